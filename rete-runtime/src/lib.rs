@@ -1,1 +1,32 @@
-//! Runtime.
+//! A rule engine whose rules are checked and compiled with your program.
+
+#![no_std]
+#![warn(missing_docs)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod action;
+mod activation;
+mod aggregate;
+mod compare;
+mod engine;
+mod error;
+mod fact;
+mod goal;
+mod memory;
+mod network;
+mod plan;
+#[doc(hidden)]
+pub mod plumbing;
+mod query;
+mod rule_set;
+
+pub use activation::Activation;
+pub use aggregate::Aggregate;
+pub use engine::{Changes, Engine, Limits, Report, Stats};
+pub use error::{ActionError, Error, ErrorKind};
+pub use fact::{Fact, FactId, Handle, KeyOf};
+pub use rete_macros::{Fact, rules};
+pub use rule_set::{GroupId, Knows, RuleId, RuleSet, Switch};

@@ -1,0 +1,150 @@
+//! What an action's text says that it changes, and the check for a rule that feeds itself.
+
+
+use syn::Member;
+
+use super::{
+    model::{Action, Body, FactVariable, Outcome, Step, StepKind, Variable},
+    term::{Op, Term, TypeId},
+    types::Types,
+};
+use crate::{
+    diagnostics::Diagnostics,
+    names::member_name,
+    syntax::{Call, Code, Form, Use},
+};
+
+/// A field of a matched fact that `modify!` writes.
+pub struct Write<'a> {
+    pub target: &'a Variable,
+    pub fact: &'a FactVariable,
+    pub member: Member,
+    pub value: Written<'a>,
+}
+
+pub enum Written<'a> {
+    Constant,
+    Code(&'a Code),
+    ByClosure,
+}
+
+impl Action<'_> {
+    fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.code.into_iter().flat_map(Code::calls).map(|(call, _)| call)
+    }
+
+    /// The matched fact that a call acts on.
+    fn target(&self, call: &Call) -> Option<(&Variable, &FactVariable)> {
+        let name = call.target().filter(|_| !matches!(call, Call::Handle(_)))?.as_name()?;
+        let variable = self.variables.iter().find(|variable| variable.name == *name)?;
+        Some((variable, variable.fact.as_ref()?))
+    }
+
+    fn inserted(&self, types: &Types) -> impl Iterator<Item = TypeId> {
+        self.calls().filter_map(|call| match call {
+            Call::Insert(_, path) => types.find(path.as_ref()?),
+            _ => None,
+        })
+    }
+
+    pub fn changes(&self, ty: TypeId, types: &Types) -> bool {
+        self.inserted(types).chain(self.calls().filter_map(|call| Some(self.target(call)?.1.ty))).any(|changed| changed == ty)
+    }
+
+    pub fn writes(&self) -> Vec<Write<'_>> {
+        let mut writes = Vec::new();
+        for (call, (target, fact)) in self.calls().filter_map(|call| Some((call, self.target(call)?))) {
+            let mut add = |member: &Member, value| writes.push(Write { target, fact, member: member.clone(), value });
+            match call {
+                Call::Modify(_, fields) => {
+                    for (member, value) in fields {
+                        add(member, if matches!(value.form, Form::Constant(_)) { Written::Constant } else { Written::Code(&value.code) });
+                    }
+                }
+                Call::Edit(_, closure) => closure.assignments().into_iter().for_each(|(member, is_constant)| {
+                    add(&member, if is_constant { Written::Constant } else { Written::ByClosure });
+                }),
+                _ => {}
+            }
+        }
+        writes
+    }
+}
+
+impl Write<'_> {
+    /// Whether a term is, or is computed from, the field that this writes.
+    fn is_in(&self, term: &Term) -> bool {
+        let field = member_name(&self.member);
+        term.any(&mut |part| {
+            let names_it = match &part.op {
+                Op::Field(name) => member_name(&name.0) == field,
+                Op::Part(pattern) => pattern.text.replace(' ', "").contains(&format!("{{{field}:__part")),
+                _ => false,
+            };
+            names_it && matches!(part.args[0].op, Op::Fact(_)) && part.steps.iter().any(|step| self.fact.patterns.contains(step))
+        })
+    }
+
+    fn is_read(&self, body: &Body) -> bool {
+        let mut reads = self.fact.patterns.iter().filter_map(|pattern| body.reads.get(pattern));
+        reads.any(|reads| reads.everything || reads.fields.contains(&member_name(&self.member)))
+    }
+
+    fn is_tested(&self, body: &Body) -> bool {
+        let mut tests = Vec::new();
+        for step in &body.steps {
+            step.walk(false, &mut |step, _| match &step.kind {
+                StepKind::Match(pattern) => tests.extend(&pattern.tests),
+                _ => tests.extend(step.filter().into_iter().flatten()),
+            });
+        }
+        let by_fact_variable = |part: &Term| match &part.op {
+            Op::Code(code, ..) => code.mentions().iter().any(|mention| self.is_field(&mention.name, &mention.usage)),
+            _ => false,
+        };
+        tests.into_iter().any(|test| self.is_in(test) || test.any(&mut { by_fact_variable }))
+    }
+
+    fn is_field(&self, name: &str, usage: &Use) -> bool {
+        self.target.name == name && matches!(usage, Use::Field(member) if *member == self.member)
+    }
+
+    fn uses_old_value(&self, action: &Action<'_>) -> bool {
+        let Written::Code(value) = self.value else { return matches!(self.value, Written::ByClosure) };
+        let from_field = action.variables.iter().filter(|variable| variable.fact.is_none() && self.is_in(&variable.term));
+        let mut tainted: Vec<String> = from_field.map(|variable| variable.name.to_string()).collect();
+        let is_tainted = |code: &Code, tainted: &[String]| {
+            let mut mentions = code.mentions().into_iter().filter(|mention| !matches!(mention.usage, Use::Label));
+            mentions.any(|mention| tainted.contains(&mention.name) || self.is_field(&mention.name, &mention.usage))
+        };
+        for (name, value) in action.code.into_iter().flat_map(Code::locals) {
+            if is_tainted(&value, &tainted) {
+                tainted.push(name.to_string());
+            }
+        }
+        is_tainted(value, &tainted)
+    }
+}
+
+fn negates(steps: &[Step], ty: TypeId) -> bool {
+    steps.iter().any(|step| {
+        let StepKind::Nested(nested) = &step.kind else { return false };
+        let mut found = false;
+        step.walk(false, &mut |step, _| found |= matches!(&step.kind, StepKind::Match(pattern) if pattern.ty == ty));
+        found && matches!(nested.outcome, Outcome::Absent) || nested.branches.iter().any(|branch| negates(branch, ty))
+    })
+}
+
+/// Refuses a rule that would fire itself again and again, with nothing in its action to stop it.
+pub fn refuse_feedback(action: &Action<'_>, body: &Body, types: &Types, diagnostics: &mut Diagnostics) {
+    let writes = action.writes();
+    let Some(write) = writes.iter().find(|write| write.is_read(body) && write.uses_old_value(action)) else { return };
+    let stops = action.calls().any(|call| matches!(call, Call::Halt) || matches!(call, Call::Retract(_)) && action.target(call).is_some())
+        || action.inserted(types).any(|ty| negates(&body.steps, ty))
+        || writes.iter().any(|write| matches!(write.value, Written::Constant) && write.is_tested(body));
+    if !stops {
+        let help = "help: put `#[once]` on the rule to fire once for these facts, or `#[repeat]` if it is meant to loop";
+        let field = member_name(&write.member);
+        diagnostics.error(&write.member, format!("this rule reads `{field}` and computes it from its old value, so it would fire itself again\n{help}"));
+    }
+}

@@ -1,0 +1,87 @@
+//! Backward chaining, as a rewrite into forward rules over hidden goal facts (magic sets).
+//!
+//! A rule that concludes a backward type first matches a goal. Each pattern on a backward type adds
+//! a rule that concludes its goal from the conditions before it.
+
+use proc_macro2::Ident;
+use syn::{Member, spanned::Spanned};
+
+use super::{
+    fact::{fact_term, input_term},
+    model::{Body, Head, Match, Step, StepKind},
+    pattern::{Lowering, Site, equal},
+    scope::Scope,
+    term::{Term, TypeId},
+};
+use crate::{
+    names::member_name,
+    syntax::{self, Condition, ConditionKind, Expression, Form, Pattern, Source},
+};
+
+/// For each pattern on a backward type, the conditions before it and the goal that they set.
+pub fn demands(body: &Body) -> Vec<(Body, Head)> {
+    let mut found = Vec::new();
+    collect(body, &body.steps, &mut Vec::new(), &mut found);
+    found
+}
+
+fn collect<'a>(body: &Body, steps: &'a [Step], before: &mut Vec<&'a Step>, found: &mut Vec<(Body, Head)>) {
+    let outer = before.len();
+    for step in steps {
+        match &step.kind {
+            StepKind::Match(Match { goal: Some((ty, fact, constants)), .. }) => {
+                let body = Body { steps: before.iter().copied().cloned().collect(), reads: body.reads.clone(), specificity: 0 };
+                found.push((body, Head { ty: *ty, fact: fact.clone(), constants: constants.clone(), span: fact.span }));
+            }
+            StepKind::Nested(nested) => nested.branches.iter().for_each(|branch| collect(body, branch, before, found)),
+            _ => {}
+        }
+        before.push(step);
+    }
+    before.truncate(outer);
+}
+
+/// Whether a `let` among these conditions binds the name, so that a goal cannot.
+fn is_computed(name: &Ident, conditions: &[Condition]) -> bool {
+    conditions.iter().any(|condition| match &condition.kind {
+        ConditionKind::Let(pattern, ..) => pattern.binds(name),
+        ConditionKind::Aggregate(aggregate) => aggregate.name == *name,
+        ConditionKind::Either(branches) => branches.iter().any(|branch| is_computed(name, branch)),
+        ConditionKind::Best { over, .. } => is_computed(name, &over.conditions),
+        _ => false,
+    })
+}
+
+impl Scope<'_> {
+    /// Resolves a rule's conditions between a goal that binds its head's inputs and a test of those that it cannot.
+    pub fn for_goal(&mut self, goal: (TypeId, &[Member]), head: &syntax::Head, conditions: &[Condition]) -> Vec<Step> {
+        let ((ty, inputs), answer, id) = (goal, self.types.named(&head.path), self.new_step());
+        let goal = fact_term(ty, id, head.path.span());
+        let mut lowering = Lowering { scope: self, site: Site::Field, tests: Vec::new() };
+        let (mut computed, mut constants): (Vec<(Term, &Expression)>, _) = (Vec::new(), Vec::new());
+        for (index, member) in inputs.iter().enumerate() {
+            let input = input_term(&goal, index, answer, member);
+            let Some((_, value)) = head.fields.iter().find(|(field, _)| field == member) else {
+                lowering.scope.diagnostics.error(&head.path, format!("this type is backward, so the head must spell out its input `{}`", member_name(member)));
+                continue;
+            };
+            match &value.form {
+                Form::Name(name) | Form::CopyOf(name) if !is_computed(name, conditions) => lowering.pattern(&Pattern::Variable(name.clone(), None), &input),
+                Form::Constant(constant) => {
+                    constants.push((member_name(member), vec![constant.clone()]));
+                    lowering.pattern(&Pattern::equal_to(value), &input);
+                }
+                _ => computed.push((input, value)),
+            }
+        }
+        let source = Source::new(head.expression.code.tokens.clone());
+        let source = Source { text: format!("a goal asks for {}", source.text), ..source };
+        let mut steps = vec![Step { id, kind: StepKind::Match(Match { ty, tests: lowering.tests, constants, goal: None }), source: source.clone() }];
+        steps.extend(self.conditions(conditions));
+        if !computed.is_empty() {
+            let tests = computed.into_iter().map(|(input, value)| equal(value.code.span, input, self.code(&value.code, None).peeled())).collect();
+            steps.push(Step { id: self.new_step(), kind: StepKind::Filter(tests), source });
+        }
+        steps
+    }
+}

@@ -1,0 +1,189 @@
+//! Resolves conditions to steps.
+
+use proc_macro2::Ident;
+use quote::ToTokens;
+
+use super::{
+    model::{FactVariable, Fold, Nested, Outcome, Rank, Step, StepKind},
+    pattern::{Lowering, Site},
+    scope::{Frame, Scope},
+    term::{Likeness, Op, StepId, Term},
+};
+use crate::{
+    diagnostics::did_you_mean,
+    names::is_capitalised,
+    syntax::{Aggregate, Code, Condition, ConditionKind, Expression, Over, Pattern, Source, Use},
+};
+
+const AGGREGATES: [&str; 7] = ["count", "count_distinct", "sum", "mean", "min", "max", "collect"];
+
+/// The conditions after `over`, resolved.
+struct Members {
+    steps: Vec<Step>,
+    value: Option<Term>,
+    by: Vec<Term>,
+    frame: Frame,
+}
+
+fn nested(outcome: Outcome, steps: Vec<Step>, frame: &Frame, by: Vec<Term>) -> StepKind {
+    StepKind::Nested(Nested { outcome, branches: vec![steps], inputs: frame.inputs.clone(), by })
+}
+
+impl Scope<'_> {
+    pub fn conditions(&mut self, conditions: &[Condition]) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for Condition { kind, source } in conditions {
+            if let ConditionKind::Need(pattern) = kind {
+                steps.extend(self.need(pattern, source));
+            } else {
+                let id = self.new_step();
+                steps.push(Step { id, kind: self.condition(id, kind, source), source: source.clone() });
+            }
+        }
+        steps
+    }
+
+    fn condition(&mut self, id: StepId, kind: &ConditionKind, source: &Source) -> StepKind {
+        match kind {
+            ConditionKind::Fact(pattern) | ConditionKind::Need(pattern) => StepKind::Match(self.fact(id, pattern)),
+            ConditionKind::If(guard) => {
+                self.specificity += 1;
+                let mut lowering = Lowering { scope: self, site: Site::Field, tests: Vec::new() };
+                lowering.guard(guard);
+                StepKind::Filter(lowering.tests)
+            }
+            ConditionKind::Let(pattern, ty, value) => {
+                let value = self.code(&value.code, ty.as_ref().map(Code::verbatim)).peeled();
+                StepKind::Let(value.clone(), self.lower(Site::Let(id), pattern, &value))
+            }
+            ConditionKind::For(pattern, elements) => {
+                let elements = self.code(&elements.code, None);
+                let element = Op::Element.of([elements.clone(), Op::Hole(id).of([])]).peeled();
+                StepKind::For(elements, self.lower(Site::For(id), pattern, &element))
+            }
+            ConditionKind::Time { start, end } => StepKind::Timer(self.code(&start.code, None), end.as_ref().map(|end| self.code(&end.code, None))),
+            ConditionKind::Exists(inner) => {
+                let (steps, frame) = self.nested(|scope| scope.conditions(inner));
+                nested(Outcome::Present, steps, &frame, Vec::new())
+            }
+            ConditionKind::Not(inner) => {
+                let (steps, frame) = self.nested(|scope| scope.conditions(inner));
+                let names: Vec<Ident> = frame.bound.iter().map(|&slot| self.variable(slot).name.clone()).collect();
+                self.frame().negated.extend(names.into_iter().filter(|name| !name.to_string().starts_with('_')));
+                nested(Outcome::Absent, steps, &frame, Vec::new())
+            }
+            ConditionKind::Forall(each, holds) => {
+                let (steps, frame) = self.nested(|scope| {
+                    let (mut steps, id) = (scope.conditions(each), scope.new_step());
+                    let (holds, frame) = scope.nested(|scope| scope.conditions(holds));
+                    steps.push(Step { id, kind: nested(Outcome::Absent, holds, &frame, Vec::new()), source: source.clone() });
+                    steps
+                });
+                nested(Outcome::Absent, steps, &frame, Vec::new())
+            }
+            ConditionKind::Either(branches) => self.either(id, branches),
+            ConditionKind::Aggregate(aggregate) => self.aggregate(id, aggregate, source),
+            ConditionKind::Best { highest, value, over } => {
+                let Members { steps, value, by, frame } = self.members(over, Some(value));
+                frame.bound.iter().for_each(|&slot| self.reveal(slot));
+                let value = value.expect("a value was asked for");
+                nested(Outcome::Best(Rank { value, highest: *highest }), steps, &frame, by)
+            }
+        }
+    }
+
+    fn lower(&mut self, site: Site, pattern: &Pattern, value: &Term) -> Vec<Term> {
+        let mut lowering = Lowering { scope: self, site, tests: Vec::new() };
+        lowering.pattern(pattern, value);
+        lowering.tests
+    }
+
+    fn either(&mut self, id: StepId, branches: &[Vec<Condition>]) -> StepKind {
+        let resolve = |scope: &mut Self| -> (Vec<_>, Vec<_>) {
+            let branches = branches.iter().map(|branch| scope.nested(|scope| scope.conditions(branch)));
+            branches.map(|(steps, frame)| (steps, frame.bound)).unzip()
+        };
+        let ((branches, bound), Frame { inputs, .. }) = self.nested(resolve);
+        let mut values = vec![Vec::new(); branches.len()];
+        for (name, slots) in self.common(&bound) {
+            let variables: Vec<_> = slots.iter().map(|&slot| self.variable(slot).clone()).collect();
+            let facts: Option<Vec<_>> = variables.iter().map(|variable| variable.fact.clone()).collect();
+            let fact = facts.map(|facts| FactVariable {
+                ty: facts[0].ty,
+                patterns: facts.iter().flat_map(|fact| fact.patterns.clone()).collect(),
+                variant: facts[0].variant.clone().filter(|_| facts.windows(2).all(|pair| pair[0].variant == pair[1].variant)),
+            });
+            let terms = variables.into_iter().map(|variable| variable.term);
+            if fact.is_none() {
+                values.iter_mut().zip(terms.clone()).for_each(|(values, term)| values.push(term));
+            }
+            let args: Vec<_> = [Op::Hole(id).of([])].into_iter().chain(terms).collect();
+            self.bind(&name, Op::Branch(fact.is_some()).at(name.span(), args).peeled(), fact, slots);
+        }
+        StepKind::Nested(Nested { outcome: Outcome::Either(values), branches, inputs, by: Vec::new() })
+    }
+
+    fn members(&mut self, over: &Over, value: Option<&Expression>) -> Members {
+        let ((steps, value, by), frame) = self.nested(|scope| {
+            let steps = scope.conditions(&over.conditions);
+            let value = value.map(|value| scope.contribution(value));
+            (steps, value, over.by.iter().filter_map(|name| scope.group_key(name)).collect())
+        });
+        Members { steps, value, by, frame }
+    }
+
+    fn contribution(&mut self, value: &Expression) -> Term {
+        let slots: Vec<usize> = value.code.mentions().iter().filter_map(|mention| Some(self.find(&mention.name)?.1)).collect();
+        if !slots.is_empty() && !slots.iter().any(|slot| self.frame().bound.contains(slot)) {
+            let help = "help: a name that is already bound joins; bind the field to a new name after `over`";
+            self.diagnostics.error(&value.code.tokens, format!("this uses only variables from outside, so it is the same for every match\n{help}"));
+        }
+        self.value(value, Likeness::Identical)
+    }
+
+    fn group_key(&mut self, name: &Ident) -> Option<Term> {
+        let variable = self.read(&name.to_string(), &Use::Whole, Likeness::Identical);
+        if variable.is_none() {
+            let help = did_you_mean(&name.to_string(), self.visible_names());
+            self.diagnostics.error(name, format!("`by` needs a variable of the conditions after `over`, and they bind no `{name}`{help}"));
+        }
+        Some(Op::GroupKey.at(name.span(), [variable?.term]))
+    }
+
+    fn aggregate(&mut self, id: StepId, aggregate: &Aggregate, source: &Source) -> StepKind {
+        let Aggregate { name, ty, function, argument, over } = aggregate;
+        let Members { mut steps, value, by, frame } = self.members(over, argument.as_ref());
+        let keys = frame.bound.iter().filter(|&&slot| over.by.contains(&self.variable(slot).name));
+        keys.copied().collect::<Vec<_>>().into_iter().for_each(|slot| self.reveal(slot));
+        let (word, ty) = (function.to_token_stream().to_string(), ty.as_ref().map(Code::verbatim));
+        let result = Op::Hole(id).at(name.span(), []);
+        self.bind_new(name, ty.clone().map_or(result.clone(), |ty| Op::Typed(ty).of([result])), None);
+        let outcome = match (word.as_str(), value, ty) {
+            ("count", None, _) => Ok(Outcome::Count),
+            ("count", Some(_), _) => Err("`count()` takes no value\nhelp: `count_distinct(value)` counts different values".to_owned()),
+            _ if !AGGREGATES.contains(&word.as_str()) && !function.segments.last().is_some_and(|last| is_capitalised(&last.ident)) => {
+                Err(format!("unknown aggregate `{word}`{}", did_you_mean(&word, AGGREGATES)))
+            }
+            (_, None, _) => Err(format!("`{word}` needs the value that each match contributes")),
+            ("count_distinct", Some(value), _) => {
+                // The distinct values are groups, and those are counted.
+                let keys = by.iter().cloned().chain([Op::GroupKey.of([value])]).collect();
+                steps = vec![Step { id: self.new_step(), kind: nested(Outcome::Present, steps, &frame, keys), source: source.clone() }];
+                Ok(Outcome::Count)
+            }
+            (_, _, None) => Err(format!("write the type of this aggregate, as with `Iterator::sum`: `let {name}: Type = ..`")),
+            ("sum", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard("Sum", ty), value, None)),
+            ("collect", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard("Collect", ty), value, None)),
+            ("mean", Some(value), _) => Ok(Outcome::Fold(Fold::Mean, value, None)),
+            ("min" | "max", Some(value), Some(ty)) => {
+                Ok(Outcome::Fold(Fold::Standard("First", ty), value.clone(), Some(Rank { value, highest: word == "max" })))
+            }
+            (_, Some(value), _) => Ok(Outcome::Fold(Fold::Custom(Code::verbatim(function)), value, None)),
+        };
+        let outcome = outcome.unwrap_or_else(|message| {
+            self.diagnostics.error(function, message);
+            Outcome::Count
+        });
+        nested(outcome, steps, &frame, by)
+    }
+}

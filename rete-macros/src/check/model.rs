@@ -1,0 +1,227 @@
+//! A rule set with its names resolved: what planning starts from.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proc_macro2::Span;
+use syn::{Member, Path};
+
+use super::{
+    term::{Likeness, StepId, Term, TypeId},
+    types::Types,
+};
+use crate::syntax::{self, Code, Constant, Source};
+
+pub struct Model<'a> {
+    pub written: &'a syntax::RuleSet,
+    pub types: Types,
+    /// The rules as written, then those that backward chaining adds.
+    pub rules: Vec<Rule<'a>>,
+    pub queries: Vec<Query<'a>>,
+    /// The `infer` rules, in the order of evaluation.
+    pub strata: Vec<Stratum>,
+    /// Pairs of a value and a pattern that stratification took not to fit, going by their spelling.
+    pub distinct: Vec<(Constant, Constant)>,
+    /// Fields that a `modify!` writes, none of which may be a key.
+    pub writes: Vec<(TypeId, Member)>,
+}
+
+pub struct Stratum {
+    pub rules: Vec<usize>,
+    pub recursive: bool,
+}
+
+pub struct Rule<'a> {
+    /// The position of the written rule that it is, or works for.
+    pub index: usize,
+    pub written: &'a syntax::Rule,
+    pub body: Body,
+    pub effect: Effect<'a>,
+}
+
+#[derive(Clone, Default)]
+pub struct Body {
+    pub steps: Vec<Step>,
+    /// The fields that each pattern reads.
+    pub reads: BTreeMap<StepId, Reads>,
+    pub specificity: u32,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Reads {
+    pub everything: bool,
+    pub fields: BTreeSet<String>,
+}
+
+pub enum Effect<'a> {
+    Act(Action<'a>),
+    Infer(Vec<Head>),
+    Prefer(Vec<usize>, i64),
+    Block(Vec<usize>),
+}
+
+#[derive(Default)]
+pub struct Action<'a> {
+    /// Nothing, in a rule that has errors.
+    pub code: Option<&'a Code>,
+    pub variables: Vec<Variable>,
+    pub salience: Salience,
+    pub has_need: bool,
+}
+
+pub enum Salience {
+    Literal(i64),
+    Computed(Term),
+}
+
+impl Default for Salience {
+    fn default() -> Self {
+        Self::Literal(0)
+    }
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub name: proc_macro2::Ident,
+    pub term: Term,
+    /// If it names a fact, what is known of that.
+    pub fact: Option<FactVariable>,
+}
+
+#[derive(Clone)]
+pub struct FactVariable {
+    pub ty: TypeId,
+    /// The patterns that bind it: one for each branch of an `either`.
+    pub patterns: Vec<StepId>,
+    /// The variant that they match.
+    pub variant: Option<Path>,
+}
+
+pub struct Head {
+    pub ty: TypeId,
+    pub fact: Term,
+    pub constants: Constants,
+    pub span: Span,
+}
+
+/// For fields by name, constants of which one must fit. The empty name stands for an enum's variant.
+pub type Constants = Vec<(String, Vec<Constant>)>;
+
+pub struct Query<'a> {
+    pub written: &'a syntax::Query,
+    /// Nothing, in a query that has errors.
+    pub body: Option<Body>,
+    /// The variables that its result uses.
+    pub variables: Vec<Variable>,
+    /// For each pattern on a backward type, the conditions before it and the goal that they set.
+    pub demands: Vec<(Body, Head)>,
+}
+
+#[derive(Clone)]
+pub struct Step {
+    pub id: StepId,
+    pub kind: StepKind,
+    pub source: Source,
+}
+
+#[derive(Clone)]
+pub enum StepKind {
+    Match(Match),
+    Filter(Vec<Term>),
+    /// The value, and the tests on it.
+    Let(Term, Vec<Term>),
+    /// The elements, and the tests on each.
+    For(Term, Vec<Term>),
+    Timer(Term, Option<Term>),
+    Nested(Nested),
+}
+
+#[derive(Clone)]
+pub struct Match {
+    pub ty: TypeId,
+    /// In the order in which they may run.
+    pub tests: Vec<Term>,
+    pub constants: Constants,
+    /// What it asks for, if its type is backward.
+    pub goal: Option<(TypeId, Term, Constants)>,
+}
+
+#[derive(Clone)]
+pub struct Nested {
+    pub outcome: Outcome,
+    /// One, except in an `either`.
+    pub branches: Vec<Vec<Step>>,
+    /// The values from outside that it uses.
+    pub inputs: Vec<(Term, Likeness)>,
+    pub by: Vec<Term>,
+}
+
+#[derive(Clone)]
+pub enum Outcome {
+    Absent,
+    Present,
+    Count,
+    /// With the order of members, for `min` and `max`.
+    Fold(Fold, Term, Option<Rank>),
+    Best(Rank),
+    /// For each branch, the values that come out.
+    Either(Vec<Vec<Term>>),
+}
+
+#[derive(Clone, Hash)]
+pub struct Rank {
+    pub value: Term,
+    pub highest: bool,
+}
+
+#[derive(Clone, Hash)]
+pub enum Fold {
+    /// One of the runtime's, with the written type.
+    Standard(&'static str, Code),
+    Mean,
+    Custom(Code),
+}
+
+impl Step {
+    /// The tests of an `if` or `let`.
+    pub fn filter(&self) -> Option<&[Term]> {
+        match &self.kind {
+            StepKind::Filter(tests) | StepKind::Let(_, tests) => Some(tests),
+            _ => None,
+        }
+    }
+
+    /// Visits this step and all within it, each with whether a fact that it matches can undo a match.
+    pub fn walk<'a>(&'a self, negated: bool, visit: &mut impl FnMut(&'a Step, bool)) {
+        visit(self, negated);
+        if let StepKind::Nested(nested) = &self.kind {
+            let negated = negated || !matches!(nested.outcome, Outcome::Present | Outcome::Either(_)) || !nested.by.is_empty();
+            nested.branches.iter().flatten().for_each(|step| step.walk(negated, visit));
+        }
+    }
+
+    /// The conditions whose variables it uses, itself perhaps among them.
+    pub fn dependencies(&self) -> BTreeSet<StepId> {
+        let terms: Vec<&Term> = match &self.kind {
+            StepKind::Match(Match { tests, .. }) | StepKind::Filter(tests) => tests.iter().collect(),
+            StepKind::For(value, tests) | StepKind::Let(value, tests) => tests.iter().chain([value]).collect(),
+            StepKind::Timer(start, end) => end.iter().chain([start]).collect(),
+            StepKind::Nested(nested) => nested.inputs.iter().map(|(term, _)| term).collect(),
+        };
+        terms.into_iter().flat_map(|term| &term.steps).copied().collect()
+    }
+}
+
+impl Body {
+    /// Each pattern, with its step and whether a fact that it matches can undo a match.
+    pub fn patterns(&self) -> Vec<(&Step, &Match, bool)> {
+        let mut found = Vec::new();
+        for step in &self.steps {
+            step.walk(false, &mut |step, negated| {
+                if let StepKind::Match(pattern) = &step.kind {
+                    found.push((step, pattern, negated));
+                }
+            });
+        }
+        found
+    }
+}

@@ -1,0 +1,244 @@
+//! Lowers patterns and guards to tests on terms.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Member, Path, spanned::Spanned};
+
+use super::{
+    scope::Scope,
+    term::{FieldName, Likeness, Op, StepId, Term},
+    types::as_pattern,
+};
+use crate::{
+    names::generated_at,
+    syntax::{Code, Comparison, Constant, Elements, Expression, Fields, Form, Known, Operator, Pattern, Use},
+};
+
+/// Where a pattern stands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Site {
+    Field,
+    /// In the `let` with this number, where a known name is a mistake.
+    Let(StepId),
+    For(StepId),
+}
+
+/// The tests that a pattern has made so far.
+pub struct Lowering<'s, 'a> {
+    pub scope: &'s mut Scope<'a>,
+    pub site: Site,
+    pub tests: Vec<Term>,
+}
+
+pub fn compare(Comparison { operator, span }: Comparison, left: Term, right: Term) -> Term {
+    let sides = if left.is_loose() || right.is_loose() { [left.peeled(), right.peeled()] } else { [left, right] };
+    Op::Compare(operator).at(span, sides)
+}
+
+pub fn equal(span: Span, left: Term, right: Term) -> Term {
+    compare(Comparison { operator: Operator::Equal, span }, left, right)
+}
+
+fn likeness(comparison: Comparison) -> Likeness {
+    if comparison.operator == Operator::Equal { Likeness::Joined } else { Likeness::Identical }
+}
+
+pub fn fits(pattern: TokenStream, value: &Term) -> Term {
+    let pattern = Code::verbatim(pattern);
+    let span = pattern.span;
+    Op::Fits(pattern).at(span, [value.clone()])
+}
+
+/// A constant as an expression that cannot panic.
+pub fn constant_value(tokens: &TokenStream) -> Term {
+    let code = Code::verbatim(tokens);
+    let span = code.span;
+    Op::Constant(code).at(span, [])
+}
+
+/// The name that [`Op::Part`] binds.
+fn part() -> Ident {
+    Ident::new("__part", Span::call_site())
+}
+
+/// The constants of which one must fit, if a pattern says as much.
+pub fn constants(pattern: &Pattern) -> Option<Vec<Constant>> {
+    let text = |tokens, known| Some(vec![Constant { tokens, known }]);
+    match pattern {
+        Pattern::Constant(constant) => Some(vec![constant.clone()]),
+        Pattern::Text(literal) => text(quote!(#literal), Known::Text(literal.value())),
+        Pattern::Variable(_, inner) => constants(inner.as_ref()?),
+        Pattern::Or(alternatives) => alternatives.iter().map(constants).collect::<Option<Vec<_>>>().map(|all| all.concat()),
+        Pattern::Compare(comparison, Expression { form: Form::Constant(constant), .. }) => {
+            let (start, end) = match (comparison.operator, &constant.known) {
+                (Operator::Equal, _) => return Some(vec![constant.clone()]),
+                (Operator::Less, Known::Integer(number)) => (i128::MIN, number.saturating_sub(1)),
+                (Operator::LessOrEqual, Known::Integer(number)) => (i128::MIN, *number),
+                (Operator::Greater, Known::Integer(number)) => (number.saturating_add(1), i128::MAX),
+                (Operator::GreaterOrEqual, Known::Integer(number)) => (*number, i128::MAX),
+                _ => return None,
+            };
+            text(TokenStream::new(), Known::Between(start, end))
+        }
+        _ => None,
+    }
+}
+
+impl Lowering<'_, '_> {
+    pub fn pattern(&mut self, pattern: &Pattern, value: &Term) {
+        match pattern {
+            Pattern::Ignored => {}
+            Pattern::Variable(name, inner) => {
+                if let Some(inner) = inner {
+                    self.pattern(inner, value);
+                }
+                self.variable(name, value);
+            }
+            Pattern::Compare(comparison, other) => self.comparison(*comparison, value, other),
+            Pattern::Constant(constant) => self.constant(constant, value),
+            Pattern::Text(text) => self.tests.push(Op::IsText(text.value()).at(text.span(), [value.clone()])),
+            Pattern::Or(alternatives) => self.alternatives(alternatives, value),
+            Pattern::Struct(path, fields) => {
+                for (pattern, field) in self.destructure(path, fields, value) {
+                    self.pattern(pattern, &field);
+                }
+            }
+            Pattern::Tuple(span, elements) => self.elements(elements, value, |inner| quote_spanned!(*span=> (#inner))),
+            Pattern::Slice(span, elements) => {
+                self.elements(elements, &Op::Slice.at(*span, [value.clone()]), |inner| quote_spanned!(*span=> [#inner]));
+            }
+        }
+    }
+
+    fn constant(&mut self, constant: &Constant, value: &Term) {
+        let pattern = Code::verbatim(&constant.tokens);
+        let span = pattern.span;
+        self.tests.push(Op::IsConstant(pattern).at(span, [value.clone()]));
+    }
+
+    fn variable(&mut self, name: &Ident, value: &Term) {
+        let term = match self.site {
+            Site::Field => value.clone(),
+            Site::Let(step) | Site::For(step) => Op::After(step).of([value.clone()]),
+        };
+        if matches!(self.site, Site::Let(_)) {
+            return self.scope.bind_new(name, term, None);
+        }
+        match self.scope.read(&name.to_string(), &Use::Whole, Likeness::Joined) {
+            Some(earlier) => self.tests.push(equal(name.span(), value.clone(), earlier.term)),
+            None => self.scope.bind(name, term, None, Vec::new()),
+        }
+    }
+
+    fn comparison(&mut self, comparison: Comparison, value: &Term, other: &Expression) {
+        let other = match &other.form {
+            Form::Constant(constant @ Constant { known: Known::Integer(_), .. }) if comparison.operator == Operator::Equal => {
+                return self.constant(constant, value);
+            }
+            Form::Constant(Constant { known: Known::Text(text), .. }) => constant_value(&quote_spanned!(other.code.span=> #text)).peeled(),
+            Form::Constant(constant) => constant_value(&constant.tokens).peeled(),
+            _ => self.scope.value(other, likeness(comparison)),
+        };
+        self.tests.push(compare(comparison, value.clone(), other));
+    }
+
+    /// A part of a value that is known to fit `pattern`.
+    fn part(&self, pattern: TokenStream, value: &Term) -> Term {
+        let pattern = Code::verbatim(pattern);
+        let span = pattern.span;
+        let part = Op::Part(pattern).at(span, [value.clone()]);
+        if self.site == Site::Field { part } else { part.peeled() }
+    }
+
+    /// Tests that a value is this struct or variant, and gives each field's pattern with the field.
+    pub fn destructure<'p>(&mut self, path: &Path, fields: &'p Fields, value: &Term) -> Vec<(&'p Pattern, Term)> {
+        let (path, part, span) = (as_pattern(path), part(), generated_at(path.span()));
+        let mut members: Vec<&Member> = Vec::new();
+        for (member, _) in &fields.known {
+            members.extend(Some(member).filter(|member| !members.contains(member)));
+        }
+        self.tests.push(fits(quote_spanned!(span=> #path { #(#members: _,)* .. }), value));
+        let known = fields.known.iter().map(|(member, pattern)| (pattern, quote_spanned!(span=> #path { #member: #part, .. })));
+        let last = fields.last.iter().enumerate().map(|(index, pattern)| {
+            let after = fields.last[index + 1..].iter().map(|_| quote!(_));
+            (pattern, quote_spanned!(span=> #path(.., #part #(, #after)*)))
+        });
+        known.chain(last).map(|(pattern, place)| (pattern, self.part(place, value))).collect()
+    }
+
+    /// Gives each field's pattern with the field, for a fact that is a struct.
+    pub fn fields_of_struct<'p>(&mut self, path: &Path, fields: &'p Fields, fact: &Term) -> Vec<(&'p Pattern, Term)> {
+        // A field that nothing looks at must still exist.
+        let is_ignored = |pattern: &Pattern| match pattern {
+            Pattern::Variable(name, None) => name.to_string().starts_with('_'),
+            _ => matches!(pattern, Pattern::Ignored),
+        };
+        if !fields.last.is_empty() {
+            return self.destructure(path, fields, fact);
+        }
+        if fields.known.iter().any(|(_, pattern)| is_ignored(pattern)) {
+            self.destructure(path, fields, fact);
+        }
+        let field = |member: &Member| Op::Field(FieldName(member.clone())).at(member.span(), [fact.clone()]);
+        fields.known.iter().map(|(member, pattern)| (pattern, field(member))).collect()
+    }
+
+    fn elements(&mut self, elements: &Elements, value: &Term, enclose: impl Fn(TokenStream) -> TokenStream) {
+        let rest = elements.rest.as_ref().map(|name| name.clone().map_or(Pattern::Ignored, |name| Pattern::Variable(name, None)));
+        let all: Vec<&Pattern> = elements.first.iter().chain(&rest).chain(&elements.last).collect();
+        let shape = |chosen: Option<usize>| {
+            let each = (0..all.len()).map(|index| match (rest.is_some() && index == elements.first.len(), chosen == Some(index), part()) {
+                (true, true, part) => quote!(#part @ ..),
+                (true, false, _) => quote!(..),
+                (false, true, part) => quote!(#part),
+                (false, false, _) => quote!(_),
+            });
+            enclose(quote!(#(#each,)*))
+        };
+        self.tests.push(fits(shape(None), value));
+        for (index, pattern) in all.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pattern::Ignored)) {
+            let element = self.part(shape(Some(index)), value);
+            self.pattern(pattern, &element);
+        }
+    }
+
+    fn alternatives(&mut self, alternatives: &[Pattern], value: &Term) {
+        let site = self.site;
+        let lower = |alternative| {
+            let (mut tests, frame) = self.scope.nested(|scope| {
+                let mut lowering = Lowering { scope, site, tests: Vec::new() };
+                lowering.pattern(alternative, value);
+                lowering.tests
+            });
+            (if tests.len() == 1 { tests.remove(0) } else { Op::All.of(tests) }, frame.bound)
+        };
+        let (tests, bound): (Vec<Term>, Vec<Vec<usize>>) = alternatives.iter().map(lower).unzip();
+        for (name, slots) in self.scope.common(&bound) {
+            let choices = tests.iter().zip(&slots).flat_map(|(test, &slot)| [test.clone(), self.scope.variable(slot).term.clone()]);
+            let choice = Op::Choose.at(name.span(), choices.collect::<Vec<_>>());
+            self.scope.bind(&name, if site == Site::Field { choice } else { choice.peeled() }, None, slots);
+        }
+        self.tests.push(Op::Any.of(tests));
+    }
+
+    /// Adds the tests of an `if`: one for each side of an `&&`.
+    pub fn guard(&mut self, guard: &Expression) {
+        match &guard.form {
+            Form::And(parts) => parts.iter().for_each(|part| self.guard(part)),
+            Form::Compare(comparison, sides) if sides.iter().all(|side| self.scope.has_variables(side)) => {
+                let [left, right] = [&sides[0], &sides[1]].map(|side| self.scope.value(side, likeness(*comparison)));
+                self.tests.push(compare(*comparison, left, right));
+            }
+            _ => self.tests.push(self.scope.code(&guard.code, None)),
+        }
+    }
+}
+
+impl Scope<'_> {
+    /// The names bound in every one of these lists of slots, each with its slot in each.
+    pub fn common(&self, lists: &[Vec<usize>]) -> Vec<(Ident, Vec<usize>)> {
+        let names = lists[0].iter().map(|&slot| self.variable(slot).name.clone());
+        let slots = |name: &Ident| lists.iter().map(|list| list.iter().copied().find(|&slot| self.variable(slot).name == *name)).collect::<Option<_>>();
+        names.filter_map(|name| slots(&name).map(|slots| (name, slots))).collect()
+    }
+}

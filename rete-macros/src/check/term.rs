@@ -1,0 +1,237 @@
+//! Terms: what a value or test means, apart from how it is spelt.
+//!
+//! A variable is a term over *holes*, one for each condition that contributes to a match. Planning
+//! fills the holes with places in a row. Equal terms have equal hashes, which is how rules come to
+//! share nodes and generated functions.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    hash::{DefaultHasher, Hash, Hasher},
+    rc::Rc,
+};
+
+use proc_macro2::{Ident, Span};
+use syn::Member;
+
+use crate::{
+    names::member_name,
+    syntax::{Code, Operator},
+};
+
+/// Numbers a condition within its rule. 0 stands for the parameters of a query.
+pub type StepId = u32;
+pub type TypeId = usize;
+
+#[derive(Clone)]
+pub struct Term(Rc<Data>);
+
+pub struct Data {
+    pub op: Op,
+    pub args: Vec<Term>,
+    /// The conditions that it depends on.
+    pub steps: BTreeSet<StepId>,
+    /// Where errors about it belong.
+    pub span: Span,
+    pub hash: u64,
+}
+
+/// A field, which is the same as another of its name.
+#[derive(Clone)]
+pub struct FieldName(pub Member);
+
+impl Hash for FieldName {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        member_name(&self.0).hash(hasher);
+    }
+}
+
+/// A variable that code uses.
+#[derive(Clone)]
+pub struct Binding {
+    pub name: Ident,
+    /// A fact's variable is a reference even if the fact is `Copy`.
+    pub is_fact: bool,
+}
+
+impl Hash for Binding {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.name.to_string(), self.is_fact).hash(hasher);
+    }
+}
+
+/// What two keys of a group must have in common: a type of the runtime's `keys` module.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Likeness {
+    Identical,
+    Joined,
+    Equal,
+}
+
+#[derive(Clone, Hash)]
+pub enum Op {
+    // Places: numbers in the network.
+    /// What a condition contributes, not yet placed.
+    Hole(StepId),
+    Left,
+    Right,
+    /// The column of a row.
+    Cell(u32),
+    /// The row that begins at a column of another.
+    Offset(u32),
+    /// A method of the network from one address to another.
+    Follow(&'static str),
+    /// The group that an `Enrol` node found for a row.
+    Enrolled(u32),
+
+    // Values: references.
+    /// The fact in a slot.
+    Fact(TypeId),
+    /// A query's parameter, with its type.
+    Parameter(usize, Code),
+    Field(FieldName),
+    /// What `__part` binds in this pattern, which is known to fit.
+    Part(Code),
+    /// The value as a slice.
+    Slice,
+    /// An input of a goal: its position, and the type and field that it stands for.
+    Input(usize, TypeId, FieldName),
+    Constant(Code),
+    /// Users' code, with its type if that is written. Its variables are the arguments.
+    Code(Code, Vec<Binding>, Option<Code>),
+    /// The value, less one reference if it is one itself.
+    Peel,
+    /// The value, which exists only once this condition has been passed.
+    After(StepId),
+    /// The value, which must have this type.
+    Typed(Code),
+    /// The value, which `by` must be able to group by.
+    GroupKey,
+    /// The element of the first argument at the position that is the second.
+    Element,
+    /// The number of members of a reduction.
+    Count,
+    /// The value of a reduction in this fold.
+    Folded(u32),
+    /// Given a branch's port and then a value for each branch, that branch's. Says whether they are facts.
+    Branch(bool),
+    /// Given pairs of a test and a value, the value of the first test that holds.
+    Choose,
+    /// A new goal of a `backward` declaration, from its inputs.
+    Goal(TypeId, Vec<FieldName>),
+
+    // Tests.
+    /// Whether the value fits this pattern, which binds nothing.
+    Fits(Code),
+    /// Whether the value is this literal, constant or variant, or is in this range.
+    IsConstant(Code),
+    IsText(String),
+    Compare(Operator),
+    All,
+    Any,
+}
+
+impl std::ops::Deref for Term {
+    type Target = Data;
+
+    fn deref(&self) -> &Data {
+        &self.0
+    }
+}
+
+impl PartialEq for Term {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash
+    }
+}
+
+impl Eq for Term {}
+
+impl Hash for Term {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.hash);
+    }
+}
+
+pub fn hash_of(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Op {
+    pub fn at(self, span: Span, args: impl Into<Vec<Term>>) -> Term {
+        let args = args.into();
+        let own = match self {
+            Self::Hole(step) | Self::After(step) => Some(step),
+            Self::Parameter(..) => Some(0),
+            _ => None,
+        };
+        let steps = args.iter().flat_map(|arg| &arg.steps).copied().chain(own).collect();
+        Term(Rc::new(Data { hash: hash_of(&(&self, &args)), op: self, args, steps, span }))
+    }
+
+    /// A term that is reported where its first argument is.
+    pub fn of(self, args: impl Into<Vec<Term>>) -> Term {
+        let args = args.into();
+        self.at(args.first().map_or_else(Span::call_site, |first| first.span), args)
+    }
+}
+
+impl Term {
+    /// Replaces each outermost part for which `replacement` gives a term.
+    pub fn rewrite(&self, replacement: &mut impl FnMut(&Term) -> Option<Term>) -> Term {
+        self.rewrite_once(replacement, &mut HashMap::new())
+    }
+
+    fn rewrite_once(&self, replacement: &mut impl FnMut(&Term) -> Option<Term>, done: &mut HashMap<u64, Term>) -> Term {
+        if let Some(known) = replacement(self).or_else(|| done.get(&self.hash).cloned()) {
+            return known;
+        }
+        let args: Vec<_> = self.args.iter().map(|arg| arg.rewrite_once(replacement, done)).collect();
+        let new = match self.op {
+            _ if args == self.args && !matches!(self.op, Op::After(_)) => return self.clone(),
+            // Order has been settled by the time that terms are rewritten.
+            Op::After(_) => args[0].clone(),
+            _ => self.op.clone().at(self.span, args),
+        };
+        done.insert(self.hash, new.clone());
+        new
+    }
+
+    pub fn replace(&self, from: &Term, to: &Term) -> Term {
+        self.rewrite(&mut |part| (part == from).then(|| to.clone()))
+    }
+
+    /// Whether it or any part of it passes a test.
+    pub fn any(&self, test: &mut impl FnMut(&Term) -> bool) -> bool {
+        let (mut open, mut seen) = (vec![self], BTreeSet::new());
+        while let Some(term) = open.pop() {
+            if test(term) {
+                return true;
+            }
+            open.extend(term.args.iter().filter(|arg| seen.insert(arg.hash)));
+        }
+        false
+    }
+
+    pub fn peeled(&self) -> Term {
+        if self.is_loose() { self.clone() } else { Op::Peel.of([self.clone()]) }
+    }
+
+    /// Whether it comes from code, where a field comes straight from a fact, and so may borrow.
+    pub fn is_loose(&self) -> bool {
+        match self.op {
+            Op::After(_) => self.args[0].is_loose(),
+            _ => matches!(self.op, Op::Peel),
+        }
+    }
+
+    /// Whether computing it runs code that no earlier condition has been allowed to run.
+    pub fn can_panic(&self) -> bool {
+        match &self.op {
+            Op::Code(..) => true,
+            Op::After(_) | Op::Branch(_) => false,
+            _ => self.args.iter().any(Term::can_panic),
+        }
+    }
+}

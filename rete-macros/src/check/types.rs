@@ -1,0 +1,119 @@
+//! The fact types that a rule set names. A macro sees only spellings, so a type is known by the last
+//! segment of its path and its arguments.
+
+use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::{Member, Path, PathArguments};
+
+use super::term::TypeId;
+use crate::{diagnostics::Diagnostics, names::is_capitalised, syntax};
+
+#[derive(Default)]
+pub struct Types {
+    pub all: Vec<FactType>,
+    /// The names given by `facts a::Order as AOrder;`.
+    pub aliases: Vec<(Ident, Path)>,
+}
+
+pub struct FactType {
+    pub name: String,
+    arguments: String,
+    pub kind: TypeKind,
+}
+
+pub enum TypeKind {
+    /// Each way in which its path is written. All must be the same type.
+    Written(Vec<Path>),
+    /// The goals of one `backward` declaration.
+    Goal { answer: TypeId, inputs: Vec<Member> },
+}
+
+/// The type in a path, and whether the path goes on to a variant or a function.
+fn split(path: &Path) -> (Path, bool) {
+    let goes_on = path.segments.iter().rev().nth(1).is_some_and(|segment| is_capitalised(&segment.ident));
+    let segments = path.segments.iter().take(path.segments.len() - usize::from(goes_on)).cloned().collect();
+    (Path { leading_colon: path.leading_colon, segments }, goes_on)
+}
+
+fn name_and_arguments(ty: &Path) -> (String, String) {
+    let last = ty.segments.last().expect("a path has a segment");
+    let arguments = match &last.arguments {
+        PathArguments::AngleBracketed(arguments) => arguments.args.to_token_stream().to_string(),
+        _ => String::new(),
+    };
+    (last.ident.to_string(), arguments)
+}
+
+/// The path as a pattern, if it names a variant.
+pub fn variant(path: &Path) -> Option<Path> {
+    let is_variant = split(path).1 && path.segments.last().is_some_and(|last| is_capitalised(&last.ident));
+    is_variant.then(|| as_pattern(path))
+}
+
+/// The path with no arguments, which a pattern infers.
+pub fn as_pattern(path: &Path) -> Path {
+    let mut path = path.clone();
+    path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    path
+}
+
+impl Types {
+    pub fn declared(rule_set: &syntax::RuleSet, diagnostics: &mut Diagnostics) -> Self {
+        let mut types = Self::default();
+        for syntax::Declared { path, alias } in &rule_set.facts {
+            types.aliases.extend(alias.clone().map(|alias| (alias, path.clone())));
+            types.named(&alias.clone().map_or_else(|| path.clone(), Path::from));
+        }
+        for syntax::Backward { path, inputs } in &rule_set.backward {
+            let answer = types.named(path);
+            if types.directions(answer).any(|(_, known)| known.len() == inputs.len() && known.iter().all(|input| inputs.contains(input))) {
+                diagnostics.error(path, "this direction is declared twice");
+            }
+            let name = format!("goal of {}", types.all[answer].name);
+            types.all.push(FactType { name, arguments: String::new(), kind: TypeKind::Goal { answer, inputs: inputs.clone() } });
+        }
+        types
+    }
+
+    /// The type that a path names, if it is known. Arguments may be left out where there is no doubt.
+    pub fn find(&self, path: &Path) -> Option<TypeId> {
+        let (name, arguments) = name_and_arguments(&split(path).0);
+        let namesakes = || (0..self.all.len()).filter(|&ty| self.all[ty].name == name);
+        let is_only = |&ty: &TypeId| (arguments.is_empty() || self.all[ty].arguments.is_empty()) && namesakes().count() == 1;
+        namesakes().find(|&ty| self.all[ty].arguments == arguments).or_else(|| namesakes().find(is_only))
+    }
+
+    /// Whether some known type has the name in this path, whatever its arguments.
+    pub fn has_namesake(&self, path: &Path) -> bool {
+        let name = name_and_arguments(&split(path).0).0;
+        self.all.iter().any(|ty| ty.name == name)
+    }
+
+    /// The type that a path names, which is known from now on.
+    pub fn named(&mut self, path: &Path) -> TypeId {
+        let written = split(path).0;
+        let (name, arguments) = name_and_arguments(&written);
+        let id = self.find(path).unwrap_or_else(|| {
+            self.all.push(FactType { name, arguments: arguments.clone(), kind: TypeKind::Written(Vec::new()) });
+            self.all.len() - 1
+        });
+        let FactType { arguments: known, kind: TypeKind::Written(spellings), .. } = &mut self.all[id] else { return id };
+        if known.is_empty() && !arguments.is_empty() {
+            spellings.clear();
+            known.clone_from(&arguments);
+        }
+        let modules = |path: &Path| path.segments.iter().map(|segment| segment.ident.to_string()).collect::<Vec<_>>();
+        if *known == arguments && !spellings.iter().any(|other| modules(other) == modules(&written)) {
+            spellings.push(written);
+        }
+        id
+    }
+
+    /// The goal types of a type, each with its inputs.
+    pub fn directions(&self, of: TypeId) -> impl Iterator<Item = (TypeId, &[Member])> {
+        self.all.iter().enumerate().filter_map(move |(goal, ty)| match &ty.kind {
+            TypeKind::Goal { answer, inputs } if *answer == of => Some((goal, &inputs[..])),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! What can be told from a name's spelling, and how generated code names the runtime.
+
+use proc_macro_crate::{FoundCrate, crate_name};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::{Member, ext::IdentExt};
+
+/// The runtime's hidden module, under whatever name the user's manifest gives the crate.
+pub fn plumbing() -> TokenStream {
+    let name = match crate_name("rete-runtime") {
+        Ok(FoundCrate::Name(name)) => name,
+        Ok(FoundCrate::Itself) | Err(_) => "rete_runtime".to_owned(),
+    };
+    let name = Ident::new(&name, Span::call_site());
+    quote!(::#name::plumbing)
+}
+
+/// Whether a name is that of a type, variant or constant.
+pub fn is_capitalised(name: &Ident) -> bool {
+    name.unraw().to_string().starts_with(char::is_uppercase)
+}
+
+/// Whether a name is spelt like a constant, and so may be equal to one that is spelt otherwise.
+pub fn is_all_capitals(name: &Ident) -> bool {
+    let name = name.to_string();
+    name.len() > 1 && !name.contains(char::is_lowercase)
+}
+
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+/// The number that stands for a name or a string (FNV-1a). The runtime computes the same.
+pub fn fingerprint(text: &str) -> u64 {
+    text.bytes().fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
+}
+
+/// A span that points at the user's token, and that lints know to be generated.
+pub fn generated_at(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}

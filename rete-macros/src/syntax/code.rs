@@ -1,0 +1,214 @@
+//! Users' Rust, kept as tokens. Only the calls of our own macros in it are parsed.
+
+use std::{
+    hash::{Hash, Hasher},
+    rc::Rc,
+};
+
+use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{
+    Expr, FieldValue, Member, Path, Result, Token,
+    parse::{ParseStream, Parser},
+    punctuated::Punctuated,
+};
+
+use super::Expression;
+use crate::names::{is_all_capitals, is_capitalised};
+
+#[derive(Clone)]
+pub struct Code {
+    pub tokens: TokenStream,
+    pub pieces: Rc<[Piece]>,
+    /// Two pieces of code that read the same are the same.
+    pub text: Rc<str>,
+    pub span: Span,
+}
+
+impl Hash for Code {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.text.hash(hasher);
+    }
+}
+
+pub enum Piece {
+    Token(TokenTree),
+    Group(Delimiter, Span, Vec<Piece>),
+    Call(Call, Ident),
+    /// `return` with no value.
+    Return(Span),
+}
+
+pub enum Call {
+    /// With the type or variant that the code constructs, if its spelling tells.
+    Insert(Code, Option<Path>),
+    Retract(Code),
+    Modify(Code, Vec<(Member, Expression)>),
+    Edit(Code, Code),
+    Handle(Code),
+    Focus(Ident),
+    Halt,
+    Now,
+}
+
+impl Code {
+    pub fn new(tokens: TokenStream) -> Result<Self> {
+        let span = tokens.clone().into_iter().next().map_or_else(Span::call_site, |first| first.span());
+        Ok(Self { pieces: pieces(tokens.clone())?.into(), text: tokens.to_string().into(), tokens, span })
+    }
+
+    /// Code that is not searched for calls: a type, a pattern or a constant.
+    pub fn verbatim(tokens: impl ToTokens) -> Self {
+        let tokens = tokens.into_token_stream();
+        let span = tokens.clone().into_iter().next().map_or_else(Span::call_site, |first| first.span());
+        Self { pieces: tokens.clone().into_iter().map(Piece::Token).collect(), text: tokens.to_string().into(), tokens, span }
+    }
+
+    /// The name that is all of this code.
+    pub fn as_name(&self) -> Option<&Ident> {
+        match &*self.pieces {
+            [Piece::Token(TokenTree::Ident(name))] => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Each call of one of our macros, with the macro's name.
+    pub fn calls(&self) -> Vec<(&Call, &Ident)> {
+        let mut found = Vec::new();
+        calls(&self.pieces, &mut found);
+        found
+    }
+}
+
+impl Call {
+    /// What `retract!`, `modify!` or `handle!` is applied to.
+    pub fn target(&self) -> Option<&Code> {
+        match self {
+            Self::Retract(target) | Self::Handle(target) | Self::Modify(target, _) | Self::Edit(target, _) => Some(target),
+            _ => None,
+        }
+    }
+
+    pub(super) fn values(&self) -> Vec<&Code> {
+        match self {
+            Self::Insert(value, _) | Self::Edit(_, value) => vec![value],
+            Self::Modify(_, fields) => fields.iter().map(|(_, value)| &value.code).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn parse(name: &Ident, arguments: TokenStream) -> Result<Option<Self>> {
+        let code = |tokens: TokenStream| match tokens.is_empty() {
+            true => Err(syn::Error::new(name.span(), format!("`{name}!` needs a fact"))),
+            false => Code::new(without_trailing_comma(tokens)),
+        };
+        Ok(Some(match name.to_string().as_str() {
+            "insert" => {
+                let fact = code(arguments)?;
+                let path = syn::parse2(fact.tokens.clone()).ok().and_then(|fact| constructed(&fact).cloned());
+                Self::Insert(fact, path)
+            }
+            "retract" => Self::Retract(code(arguments)?),
+            "handle" => Self::Handle(code(arguments)?),
+            "modify" => Self::parse_modify.parse2(code(arguments)?.tokens)?,
+            "focus" => Self::Focus(syn::parse2(arguments).map_err(|_| syn::Error::new(name.span(), "`focus!` takes the name of a group"))?),
+            "halt" => syn::parse2::<syn::parse::Nothing>(arguments).map(|_| Self::Halt)?,
+            "now" => syn::parse2::<syn::parse::Nothing>(arguments).map(|_| Self::Now)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    fn parse_modify(input: ParseStream<'_>) -> Result<Self> {
+        let target = Code::new(Expr::parse_without_eager_brace(input)?.into_token_stream())?;
+        if input.parse::<Option<Token![,]>>()?.is_some() {
+            return Ok(Self::Edit(target, Code::new(input.parse()?)?));
+        }
+        if !input.peek(syn::token::Brace) {
+            return Err(input.error("expected `modify!(fact { field: value })` or `modify!(fact, |fact| ..)`"));
+        }
+        let content;
+        syn::braced!(content in input);
+        let fields = Punctuated::<FieldValue, Token![,]>::parse_terminated(&content)?;
+        let fields = fields.into_iter().map(|field| Ok((field.member, Expression::new(&field.expr)?)));
+        Ok(Self::Modify(target, fields.collect::<Result<_>>()?))
+    }
+}
+
+pub(super) fn without_trailing_comma(tokens: TokenStream) -> TokenStream {
+    let mut tokens: Vec<_> = tokens.into_iter().collect();
+    tokens.pop_if(|last| matches!(last, TokenTree::Punct(punct) if punct.as_char() == ','));
+    tokens.into_iter().collect()
+}
+
+/// The path in `Type { .. }`, `Type(..)`, `Type`, `Type::Variant ..` or `Type::function(..)`.
+pub fn constructed(expression: &Expr) -> Option<&Path> {
+    let path = match expression {
+        Expr::Struct(literal) => &literal.path,
+        Expr::Path(path) => Some(&path.path).filter(|path| path.get_ident().is_none_or(|name| !is_all_capitals(name)))?,
+        Expr::Call(call) => match &*call.func {
+            Expr::Path(path) => &path.path,
+            _ => return None,
+        },
+        Expr::Group(group) => return constructed(&group.expr),
+        _ => return None,
+    };
+    let names_a_type = path.segments.iter().rev().take(2).any(|segment| is_capitalised(&segment.ident));
+    (names_a_type && !["Self", "Default"].iter().any(|name| path.segments[0].ident == name)).then_some(path)
+}
+
+pub(super) fn is_punct(piece: Option<&Piece>, symbol: char) -> bool {
+    matches!(piece, Some(Piece::Token(TokenTree::Punct(punct))) if punct.as_char() == symbol)
+}
+
+/// Whether a piece begins a symbol that is this character twice: `::` or `..`.
+pub(super) fn begins_double(pieces: &[Piece], at: usize, symbol: char) -> bool {
+    let is_joint = matches!(pieces.get(at), Some(Piece::Token(TokenTree::Punct(punct))) if punct.spacing() == Spacing::Joint);
+    is_joint && is_punct(pieces.get(at), symbol) && is_punct(pieces.get(at + 1), symbol)
+}
+
+fn pieces(tokens: TokenStream) -> Result<Vec<Piece>> {
+    let mut out = Vec::new();
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let piece = match token {
+            TokenTree::Group(group) => {
+                let is_qualified = out.len() >= 4 && begins_double(&out, out.len() - 4, ':');
+                let call = match &out[..] {
+                    [.., Piece::Token(TokenTree::Ident(name)), bang] if is_punct(Some(bang), '!') && !is_qualified => {
+                        Call::parse(name, group.stream())?.map(|call| Piece::Call(call, name.clone()))
+                    }
+                    _ => None,
+                };
+                match call {
+                    Some(call) => {
+                        out.truncate(out.len() - 2);
+                        call
+                    }
+                    None => Piece::Group(group.delimiter(), group.span(), pieces(group.stream())?),
+                }
+            }
+            TokenTree::Ident(word)
+                if word == "return" && tokens.peek().is_none_or(|next| matches!(next, TokenTree::Punct(end) if ";,".contains(end.as_char()))) =>
+            {
+                Piece::Return(word.span())
+            }
+            token => Piece::Token(token),
+        };
+        out.push(piece);
+    }
+    Ok(out)
+}
+
+fn calls<'a>(pieces: &'a [Piece], found: &mut Vec<(&'a Call, &'a Ident)>) {
+    for piece in pieces {
+        match piece {
+            Piece::Group(_, _, inner) => calls(inner, found),
+            Piece::Call(call, name) => {
+                found.push((call, name));
+                call.target().into_iter().chain(call.values()).for_each(|code| calls(&code.pieces, found));
+            }
+            Piece::Token(_) | Piece::Return(_) => {}
+        }
+    }
+}
+

@@ -1,0 +1,179 @@
+//! Conditions.
+
+use proc_macro2::{Ident, TokenStream};
+use syn::{
+    Expr, Path, RangeLimits, Result, Token, Type, braced, parenthesized,
+    parse::{Parse, ParseStream},
+    punctuated::Punctuated,
+    token::{Brace, Paren},
+};
+
+use super::{Aggregate, Condition, ConditionKind, Expression, FactPattern, Fields, Over, Pattern, Source};
+use crate::{diagnostics::did_you_mean, names::is_capitalised};
+
+const KEYWORDS: [&str; 9] = ["not", "exists", "forall", "either", "highest", "lowest", "after", "during", "need"];
+
+/// Whether the next token is this word, and not a variable or module of the same name.
+pub fn peek_word(input: ParseStream<'_>, word: &str) -> bool {
+    input.cursor().ident().is_some_and(|(next, _)| next == word) && !input.peek2(Token![@]) && !input.peek2(Token![::])
+}
+
+pub fn take_word(input: ParseStream<'_>, word: &str) -> bool {
+    peek_word(input, word) && input.parse::<Ident>().is_ok()
+}
+
+/// Parses conditions up to a `=>` or the end.
+pub fn conditions(input: ParseStream<'_>) -> Result<Vec<Condition>> {
+    let at_end = || input.is_empty() || input.peek(Token![=>]);
+    let mut all = Vec::new();
+    while !at_end() {
+        all.push(condition(input)?);
+        if !at_end() && input.parse::<Option<Token![,]>>()?.is_none() {
+            return Err(input.error("expected `,` before another condition, or `=>` before the action"));
+        }
+    }
+    Ok(all)
+}
+
+/// Parses one condition, or several in braces.
+fn nested(input: ParseStream<'_>) -> Result<Vec<Condition>> {
+    if input.peek(Brace) { block(input) } else { Ok(vec![condition(input)?]) }
+}
+
+fn block(input: ParseStream<'_>) -> Result<Vec<Condition>> {
+    let content;
+    let braces = braced!(content in input);
+    let all = conditions(&content)?;
+    if !content.is_empty() {
+        return Err(content.error("only `forall` has a `=>` among its conditions"));
+    }
+    if all.is_empty() {
+        return Err(syn::Error::new(braces.span.join(), "expected a condition in these braces"));
+    }
+    Ok(all)
+}
+
+fn condition(input: ParseStream<'_>) -> Result<Condition> {
+    let mut cursor = input.cursor();
+    let kind = kind(input)?;
+    let mut tokens = TokenStream::new();
+    while cursor < input.cursor()
+        && let Some((token, next)) = cursor.token_tree()
+    {
+        tokens.extend([token]);
+        cursor = next;
+    }
+    Ok(Condition { kind, source: Source::new(tokens) })
+}
+
+fn kind(input: ParseStream<'_>) -> Result<ConditionKind> {
+    if input.parse::<Option<Token![if]>>()?.is_some() {
+        return Expression::parse(input).map(ConditionKind::If);
+    }
+    if input.parse::<Option<Token![let]>>()?.is_some() {
+        return binding(input);
+    }
+    if input.parse::<Option<Token![for]>>()?.is_some() {
+        let pattern = Pattern::parse(input)?;
+        input.parse::<Token![in]>()?;
+        return Ok(ConditionKind::For(pattern, Expression::parse(input)?));
+    }
+    match KEYWORDS.into_iter().find(|word| take_word(input, word)) {
+        Some("not") => nested(input).map(ConditionKind::Not),
+        Some("exists") => nested(input).map(ConditionKind::Exists),
+        Some("forall") => forall(input),
+        Some("either") => either(input),
+        Some(word @ ("highest" | "lowest")) => {
+            let content;
+            parenthesized!(content in input);
+            Ok(ConditionKind::Best { highest: word == "highest", value: Expression::parse(&content)?, over: over(input)? })
+        }
+        Some("after") => Ok(ConditionKind::Time { start: Expression::parse(input)?, end: None }),
+        Some("during") => during(input),
+        Some(_) => fact(input).map(ConditionKind::Need),
+        None => fact(input).map(ConditionKind::Fact),
+    }
+}
+
+fn fact(input: ParseStream<'_>) -> Result<FactPattern> {
+    let name = input.peek2(Token![@]).then(|| input.parse().and_then(|name| input.parse::<Token![@]>().map(|_| name))).transpose()?;
+    let path: Path = input.parse().map_err(|error| syn::Error::new(error.span(), "expected a condition, such as `Order { id }`"))?;
+    if let Some(last) = path.segments.last().filter(|last| !is_capitalised(&last.ident)) {
+        let help = did_you_mean(&last.ident.to_string(), KEYWORDS);
+        return Err(syn::Error::new_spanned(&path, format!("expected the capitalised name of a fact type; a test begins with `if`{help}")));
+    }
+    let fields = Fields::parse(input)?;
+    let guard = input.parse::<Option<Token![if]>>()?.map(|_| Expression::parse(input)).transpose()?;
+    Ok(FactPattern { name, path, fields, guard })
+}
+
+/// What follows `let`.
+fn binding(input: ParseStream<'_>) -> Result<ConditionKind> {
+    let pattern = Pattern::parse(input)?;
+    let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse::<Type>()).transpose()?;
+    input.parse::<Token![=]>()?;
+    let value: Expr = input.parse()?;
+    if !peek_word(input, "over") {
+        return Ok(ConditionKind::Let(pattern, ty, Expression::new(&value)?));
+    }
+    let not_a_call = || syn::Error::new_spanned(&value, "expected one aggregate before `over`, such as `sum(total)` or `count()`");
+    let Expr::Call(call) = &value else { return Err(not_a_call()) };
+    let Expr::Path(function) = &*call.func else { return Err(not_a_call()) };
+    let Pattern::Variable(name, None) = pattern else {
+        return Err(syn::Error::new_spanned(&value, "give this aggregate a plain name, and take it apart in another `let`"));
+    };
+    if let Some(extra) = call.args.get(1) {
+        return Err(syn::Error::new_spanned(extra, "an aggregate takes one value; put several in a tuple"));
+    }
+    let argument = call.args.first().map(Expression::new).transpose()?;
+    Ok(ConditionKind::Aggregate(Aggregate { name, ty, function: function.path.clone(), argument, over: over(input)? }))
+}
+
+fn over(input: ParseStream<'_>) -> Result<Over> {
+    if !take_word(input, "over") {
+        return Err(input.error("expected `over` and the conditions to choose among"));
+    }
+    let conditions = nested(input)?;
+    let by = match take_word(input, "by") {
+        false => Vec::new(),
+        true if input.peek(Paren) => {
+            let content;
+            parenthesized!(content in input);
+            Punctuated::<_, Token![,]>::parse_terminated_with(&content, Ident::parse)?.into_iter().collect()
+        }
+        true => vec![input.parse()?],
+    };
+    Ok(Over { conditions, by })
+}
+
+fn forall(input: ParseStream<'_>) -> Result<ConditionKind> {
+    let content;
+    let braces = braced!(content in input);
+    let each = conditions(&content)?;
+    content.parse::<Option<Token![=>]>>()?;
+    let holds = conditions(&content)?;
+    if each.is_empty() || holds.is_empty() || !content.is_empty() {
+        return Err(syn::Error::new(braces.span.join(), "expected `forall { conditions => conditions }`"));
+    }
+    Ok(ConditionKind::Forall(each, holds))
+}
+
+fn either(input: ParseStream<'_>) -> Result<ConditionKind> {
+    let mut branches = vec![block(input)?];
+    while take_word(input, "or") {
+        branches.push(block(input)?);
+    }
+    if branches.len() == 1 {
+        return Err(input.error("expected `or { .. }` after the first branch of `either`"));
+    }
+    Ok(ConditionKind::Either(branches))
+}
+
+fn during(input: ParseStream<'_>) -> Result<ConditionKind> {
+    match input.parse()? {
+        Expr::Range(syn::ExprRange { start: Some(start), limits: RangeLimits::HalfOpen(_), end: Some(end), .. }) => {
+            Ok(ConditionKind::Time { start: Expression::new(&start)?, end: Some(Expression::new(&end)?) })
+        }
+        other => Err(syn::Error::new_spanned(other, "expected `start..end` after `during`")),
+    }
+}

@@ -1,0 +1,92 @@
+//! Constants in patterns and expressions, and what their spelling tells of their values.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::{Expr, Lit, Path, RangeLimits, UnOp};
+
+use crate::names::{is_all_capitals, is_capitalised};
+
+#[derive(Clone)]
+pub struct Constant {
+    pub tokens: TokenStream,
+    pub known: Known,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum Known {
+    Integer(i128),
+    /// The integers between these, both included.
+    Between(i128, i128),
+    Text(String),
+    /// A `bool`, a `char` or a variant: another spelling is another value.
+    Symbol(String),
+    /// A named constant, which may equal one that is spelt otherwise.
+    Named(String),
+    /// A float, or a range with a bound that is no integer.
+    Opaque(String),
+}
+
+impl Known {
+    pub fn of_path(path: &Path) -> Option<Self> {
+        let name = &path.segments.last()?.ident;
+        match () {
+            () if is_all_capitals(name) => Some(Self::Named(path.to_token_stream().to_string())),
+            () => is_capitalised(name).then(|| Self::Symbol(name.to_string())),
+        }
+    }
+
+    fn of_literal(literal: &Lit) -> Self {
+        let opaque = || Self::Opaque(literal.to_token_stream().to_string());
+        match literal {
+            Lit::Int(number) if !number.suffix().starts_with('f') => number.base10_parse().map_or_else(|_| opaque(), Self::Integer),
+            Lit::Byte(byte) => Self::Integer(byte.value().into()),
+            Lit::Str(text) => Self::Text(text.value()),
+            Lit::Char(letter) => Self::Symbol(format!("{:?}", letter.value())),
+            Lit::Bool(truth) => Self::Symbol(truth.value.to_string()),
+            _ => opaque(),
+        }
+    }
+
+    /// The value of an expression that is a constant, or a string constant made into another string type.
+    pub fn of_expression(expression: &Expr) -> Option<Self> {
+        let as_text = |inner: &Expr| Self::of_expression(inner).filter(|known| matches!(known, Self::Text(_)));
+        match expression {
+            Expr::Lit(literal) => Some(Self::of_literal(&literal.lit)),
+            Expr::Path(path) => Self::of_path(&path.path),
+            Expr::Group(group) => Self::of_expression(&group.expr),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => match Self::of_expression(&unary.expr)? {
+                Self::Integer(number) => Some(Self::Integer(-number)),
+                _ => Some(Self::Opaque(expression.to_token_stream().to_string())),
+            },
+            Expr::MethodCall(call) if ["into", "to_owned", "to_string"].iter().any(|name| call.method == name) => as_text(&call.receiver),
+            Expr::Call(call) if call.func.to_token_stream().to_string() == "String :: from" => as_text(call.args.first()?),
+            _ => None,
+        }
+    }
+
+    pub fn of_range(range: &syn::ExprRange) -> Self {
+        let bound = |bound: &Option<Box<Expr>>, open: i128| match bound.as_deref().map(Self::of_expression) {
+            None => Some(open),
+            Some(Some(Self::Integer(number))) => Some(number),
+            Some(_) => None,
+        };
+        let excluded = i128::from(range.end.is_some() && matches!(range.limits, RangeLimits::HalfOpen(_)));
+        match bound(&range.start, i128::MIN).zip(bound(&range.end, i128::MAX)) {
+            Some((start, end)) => Self::Between(start, end.saturating_sub(excluded)),
+            None => Self::Opaque(range.to_token_stream().to_string()),
+        }
+    }
+
+    /// Whether no value fits both. With a named constant that is only what the spelling suggests.
+    pub fn excludes(&self, other: &Self) -> bool {
+        let interval = |known: &Self| match *known {
+            Self::Integer(number) => Some((number, number)),
+            Self::Between(start, end) => Some((start, end)),
+            _ => None,
+        };
+        match (interval(self), interval(other)) {
+            (Some(a), Some(b)) => a.1 < b.0 || b.1 < a.0,
+            _ => self != other && !matches!(self, Self::Opaque(_)) && !matches!(other, Self::Opaque(_)),
+        }
+    }
+}

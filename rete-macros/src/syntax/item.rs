@@ -1,0 +1,288 @@
+//! The struct and the items after it. Each item is parsed alone, so a mistake in one hides no other.
+
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{
+    Attribute, Expr, ItemStruct, Member, Result, Token, Type, braced, parenthesized,
+    parse::{Parse, ParseStream, Parser},
+    punctuated::Punctuated,
+    token::{Brace, Paren},
+};
+
+use super::{
+    Answers, Backward, Code, Condition, Criterion, Declared, Effect, Expression, Head, Known, Named, Query, Rule, RuleSet, Selection,
+    code::{constructed, without_trailing_comma},
+    condition::{conditions, peek_word, take_word},
+};
+use crate::{diagnostics::{Diagnostics, did_you_mean}, names::is_capitalised};
+
+const ITEMS: [&str; 5] = ["rule", "query", "group", "facts", "backward"];
+
+/// Each word of `#[strategy(..)]`, with the runtime's criteria that it stands for.
+const CRITERIA: [(&str, &[&str]); 9] = [
+    ("recency", &["Recency"]),
+    ("specificity", &["Specificity"]),
+    ("simplicity", &["Simplicity"]),
+    ("depth", &["Depth"]),
+    ("breadth", &["Breadth"]),
+    ("least_used", &["LeastUsed"]),
+    ("order", &["Order"]),
+    ("lex", &["Recency", "Specificity"]),
+    ("mea", &["FirstPattern", "Recency", "Specificity"]),
+];
+
+pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<RuleSet> {
+    let parse_all = |input: ParseStream<'_>| {
+        let state = input.parse().map_err(|error| syn::Error::new(error.span(), format!("`rules!` begins with a struct: {error}")))?;
+        let mut parser = Items { set: RuleSet::new(state, diagnostics), diagnostics };
+        parser.items(input.parse()?, None);
+        Ok(parser.set)
+    };
+    parse_all.parse2(input).map_err(|error| diagnostics.add(error)).ok()
+}
+
+fn comma_separated<T: Parse>(input: ParseStream<'_>) -> Result<Vec<T>> {
+    Ok(Punctuated::<T, Token![,]>::parse_terminated(input)?.into_iter().collect())
+}
+
+impl RuleSet {
+    fn new(mut state: ItemStruct, diagnostics: &mut Diagnostics) -> Self {
+        let mut strategy = Vec::new();
+        for attribute in state.attrs.extract_if(.., |attribute| attribute.path().is_ident("strategy")) {
+            match attribute.parse_args_with(comma_separated::<Expr>) {
+                Ok(words) => words.iter().for_each(|word| criteria(word).map_or_else(|error| diagnostics.add(error), |more| strategy.extend(more))),
+                Err(error) => diagnostics.add(error),
+            }
+        }
+        let optimised = state.attrs.extract_if(.., |attribute| attribute.path().is_ident("unoptimised")).count() == 0;
+        Self { state, strategy, optimised, rules: Vec::new(), groups: Vec::new(), queries: Vec::new(), facts: Vec::new(), backward: Vec::new() }
+    }
+}
+
+fn criteria(word: &Expr) -> Result<Vec<Criterion>> {
+    if let Expr::Call(call) = word
+        && call.func.to_token_stream().to_string() == "random"
+        && call.args.len() == 1
+    {
+        return Ok(vec![Criterion::Random(call.args[0].clone())]);
+    }
+    let name = word.to_token_stream().to_string();
+    match CRITERIA.iter().find(|(known, _)| *known == name) {
+        Some((_, criteria)) => Ok(criteria.iter().copied().map(Criterion::Named).collect()),
+        None if name == "random" => Err(syn::Error::new_spanned(word, "`random` needs a seed, as in `random(7)`")),
+        None => Err(syn::Error::new_spanned(word, format!("unknown strategy `{name}`{}", did_you_mean(&name, CRITERIA.map(|(known, _)| known))))),
+    }
+}
+
+/// Cuts tokens into items, each of which ends in a `;` or in braces.
+fn split(tokens: TokenStream) -> Vec<TokenStream> {
+    let (mut items, mut item) = (Vec::new(), Vec::new());
+    for token in tokens {
+        let is_end = match &token {
+            TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
+            TokenTree::Punct(punct) => punct.as_char() == ';',
+            _ => false,
+        };
+        item.push(token);
+        if is_end {
+            // A lone `;` is the one after `backward Type { .. }`.
+            let is_lone = matches!(item[..], [TokenTree::Punct(_)]);
+            items.extend(Some(item.drain(..).collect()).filter(|_| !is_lone));
+        }
+    }
+    items.extend((!item.is_empty()).then(|| item.into_iter().collect()));
+    items
+}
+
+struct Items<'a> {
+    set: RuleSet,
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl Items<'_> {
+    fn items(&mut self, tokens: TokenStream, group: Option<usize>) {
+        for item in split(tokens) {
+            if let Err(error) = (|input: ParseStream<'_>| self.item(input, group)).parse2(item) {
+                self.diagnostics.add(error);
+            }
+        }
+    }
+
+    fn item(&mut self, input: ParseStream<'_>, group: Option<usize>) -> Result<()> {
+        let mut attributes = Attribute::parse_outer(input)?;
+        let expected = format!("expected one of `{}`", ITEMS.join("`, `"));
+        let keyword: Ident = input.parse().map_err(|error| syn::Error::new(error.span(), &expected))?;
+        let docs = attributes.extract_if(.., |attribute| attribute.path().is_ident("doc")).collect();
+        let is_lint = |attribute: &mut Attribute| ["allow", "expect", "warn", "deny"].iter().any(|level| attribute.path().is_ident(level));
+        let lints = attributes.extract_if(.., is_lint).collect();
+        let named = || input.parse().map(|name| Named { name, docs, lints });
+        match keyword.to_string().as_str() {
+            "rule" => return self.rule(input, named()?, group, &attributes),
+            word if group.is_some() && ITEMS.contains(&word) => return Err(syn::Error::new(keyword.span(), "a group holds only rules")),
+            "query" => self.query(input, named()?)?,
+            "group" => {
+                self.set.groups.push(named()?);
+                self.items(body(input)?.stream(), Some(self.set.groups.len() - 1));
+            }
+            "facts" => {
+                self.set.facts.extend(Punctuated::<_, Token![,]>::parse_separated_nonempty_with(input, Declared::parse)?);
+                input.parse::<Token![;]>()?;
+            }
+            "backward" => self.set.backward.push(Backward::parse(input)?),
+            word => return Err(syn::Error::new(keyword.span(), format!("{expected}{}", did_you_mean(word, ITEMS)))),
+        }
+        attributes.iter().for_each(|attribute| self.diagnostics.error(attribute, format!("this attribute does not apply to `{keyword}`")));
+        Ok(())
+    }
+
+    fn rule(&mut self, input: ParseStream<'_>, named: Named, group: Option<usize>, attributes: &[Attribute]) -> Result<()> {
+        let mut rule = Rule { named, group, salience: None, once: false, repeat: false, auto_focus: false, body: None };
+        for attribute in attributes {
+            rule.apply(attribute).unwrap_or_else(|error| self.diagnostics.add(error));
+        }
+        let parsed = body(input).and_then(|body| in_braces(&body, rule_body));
+        let outcome = parsed.map(|body| rule.body = Some(body));
+        self.set.rules.push(rule);
+        outcome
+    }
+
+    fn query(&mut self, input: ParseStream<'_>, named: Named) -> Result<()> {
+        let content;
+        parenthesized!(content in input);
+        let parameter = |input: ParseStream<'_>| Ok((input.parse()?, input.parse::<Token![:]>().and_then(|_| input.parse())?));
+        let parameters = Punctuated::<_, Token![,]>::parse_terminated_with(&content, parameter)?.into_iter().collect();
+        input.parse::<Token![->]>()?;
+        let output: Type = input.parse()?;
+        let outer = match &output {
+            Type::Path(path) => path.path.segments.last().map(|last| last.ident.to_string()),
+            _ => None,
+        };
+        let answers = match outer.as_deref() {
+            Some("Vec") => Answers::All,
+            Some("Option") => Answers::First,
+            Some("bool") => Answers::Any,
+            _ => return Err(syn::Error::new_spanned(output, "a query gives a `Vec<T>`, an `Option<T>` or a `bool`")),
+        };
+        let body = in_braces(&body(input)?, |input| query_body(input, answers)).map_err(|error| self.diagnostics.add(error)).ok();
+        self.set.queries.push(Query { named, parameters, output, answers, body });
+        Ok(())
+    }
+}
+
+fn body(input: ParseStream<'_>) -> Result<Group> {
+    if input.peek(Brace) { input.parse() } else { Err(input.error("expected `{`")) }
+}
+
+/// Parses what is in braces, so that a missing token is reported at the closing one.
+fn in_braces<T>(body: &Group, parse: impl FnOnce(ParseStream<'_>) -> Result<T>) -> Result<T> {
+    let parse_content = |input: ParseStream<'_>| {
+        let content;
+        braced!(content in input);
+        parse(&content)
+    };
+    parse_content.parse2(body.to_token_stream())
+}
+
+impl Rule {
+    fn apply(&mut self, attribute: &Attribute) -> Result<()> {
+        let flag = match attribute.path().to_token_stream().to_string().as_str() {
+            "salience" => return attribute.parse_args_with(Expression::parse).map(|salience| self.salience = Some(salience)),
+            "once" => &mut self.once,
+            "repeat" => &mut self.repeat,
+            "auto_focus" => &mut self.auto_focus,
+            name => {
+                let help = did_you_mean(name, ["salience", "once", "repeat", "auto_focus"]);
+                return Err(syn::Error::new_spanned(attribute.path(), format!("unknown attribute `{name}` on a rule{help}")));
+            }
+        };
+        *flag = true;
+        attribute.meta.require_path_only().map(|_| ())
+    }
+}
+
+fn rule_body(input: ParseStream<'_>) -> Result<(Vec<Condition>, Effect)> {
+    let conditions = conditions(input)?;
+    input.parse::<Token![=>]>().map_err(|_| input.error("expected `=>` and an action"))?;
+    let is_effect = |word| peek_word(input, word) && input.peek2(syn::Ident) && take_word(input, word);
+    let effect = if is_effect("infer") {
+        Effect::Infer(comma_separated::<Expr>(input)?.iter().map(Head::new).collect::<Result<_>>()?)
+    } else if is_effect("block") {
+        Effect::Block(Selection::parse(input)?)
+    } else if is_effect("prefer") {
+        let selection = Selection::parse(input)?;
+        let amount = take_word(input, "by").then(|| input.parse::<Expr>()).transpose()?;
+        match amount.as_ref().and_then(Known::of_expression) {
+            Some(Known::Integer(by)) if i64::try_from(by).is_ok() => Effect::Prefer(selection, by as i64),
+            _ => return Err(input.error("expected `by` and an integer, as in `by 10`")),
+        }
+    } else if input.is_empty() {
+        return Err(input.error("expected an action; `{}` does nothing"));
+    } else {
+        Effect::Act(trailing_code(input)?)
+    };
+    Ok((conditions, effect))
+}
+
+/// The rest of an item, less a last comma.
+fn trailing_code(input: ParseStream<'_>) -> Result<Code> {
+    Code::new(without_trailing_comma(input.parse()?))
+}
+
+fn query_body(input: ParseStream<'_>, answers: Answers) -> Result<(Vec<Condition>, Option<Code>)> {
+    let conditions = conditions(input)?;
+    let result = match (input.parse::<Option<Token![=>]>>()?, answers) {
+        (None, Answers::Any) => None,
+        (Some(arrow), Answers::Any) => return Err(syn::Error::new_spanned(arrow, "a `bool` query has no `=>`: it is true if its conditions match")),
+        _ if input.is_empty() => return Err(input.error("expected `=>` and the value that each match gives")),
+        _ => Some(trailing_code(input)?),
+    };
+    Ok((conditions, result))
+}
+
+impl Head {
+    fn new(head: &Expr) -> Result<Self> {
+        let unnamed = || syn::Error::new_spanned(head, "`infer` needs a fact that begins with its type, as in `Alarm { level }`");
+        let path = constructed(head).ok_or_else(unnamed)?.clone();
+        let is_constructor = path.segments.last().is_some_and(|last| is_capitalised(&last.ident));
+        let fields: Vec<(Member, &Expr)> = match head {
+            Expr::Struct(literal) => literal.fields.iter().map(|field| (field.member.clone(), &field.expr)).collect(),
+            Expr::Call(call) if is_constructor => (0..).map(Member::from).zip(&call.args).collect(),
+            _ => Vec::new(),
+        };
+        let fields = fields.into_iter().map(|(member, value)| Ok((member, Expression::new(value)?)));
+        Ok(Self { expression: Expression::new(head)?, path, fields: fields.collect::<Result<_>>()? })
+    }
+}
+
+impl Selection {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let expected = "expected `rules(a, b)`, or `rules`, perhaps `not`, then `matching`, `changing` or `mentioning` and a type";
+        if !take_word(input, "rules") {
+            return Err(input.error(expected));
+        }
+        if input.peek(Paren) {
+            let content;
+            parenthesized!(content in input);
+            return comma_separated(&content).map(Self::Rules);
+        }
+        let negated = take_word(input, "not");
+        let verb = ["matching", "changing", "mentioning"].into_iter().find(|verb| take_word(input, verb)).ok_or_else(|| input.error(expected))?;
+        Ok(Self::About { negated, matching: verb != "changing", changing: verb != "matching", path: input.parse()? })
+    }
+}
+
+impl Declared {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        Ok(Self { path: input.parse()?, alias: input.parse::<Option<Token![as]>>()?.map(|_| input.parse()).transpose()? })
+    }
+}
+
+impl Backward {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let path = input.parse()?;
+        if input.parse::<Option<Token![;]>>()?.is_some() {
+            return Ok(Self { path, inputs: Vec::new() });
+        }
+        Ok(Self { path, inputs: in_braces(&body(input)?, comma_separated)? })
+    }
+}

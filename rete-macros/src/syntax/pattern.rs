@@ -1,0 +1,169 @@
+//! Patterns: Rust's, with comparisons allowed wherever a pattern is.
+
+use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::{
+    BinOp, Lit, Member, Pat, Path, Result, Token, braced, bracketed, parenthesized,
+    parse::ParseStream,
+    token::{Brace, Bracket, Paren},
+};
+
+use super::{Comparison, Constant, Elements, Expression, Fields, Known, Operator, Pattern};
+use crate::names::is_capitalised;
+
+impl Pattern {
+    /// The pattern `== value`.
+    pub fn equal_to(value: &Expression) -> Self {
+        Self::Compare(Comparison { operator: Operator::Equal, span: value.code.span }, value.clone())
+    }
+
+    /// Whether a variable of this name is in the pattern.
+    pub fn binds(&self, name: &Ident) -> bool {
+        let any = |patterns: &[Self]| patterns.iter().any(|pattern| pattern.binds(name));
+        match self {
+            Self::Variable(own, inner) => own == name || inner.as_ref().is_some_and(|inner| inner.binds(name)),
+            Self::Or(alternatives) => any(alternatives),
+            Self::Struct(_, fields) => fields.known.iter().any(|(_, pattern)| pattern.binds(name)) || any(&fields.last),
+            Self::Tuple(_, all) | Self::Slice(_, all) => any(&all.first) || any(&all.last) || all.rest == Some(Some(name.clone())),
+            _ => false,
+        }
+    }
+
+    pub fn parse(input: ParseStream<'_>) -> Result<Self> {
+        input.parse::<Option<Token![|]>>()?;
+        let mut alternatives = vec![Self::parse_one(input)?];
+        while input.parse::<Option<Token![|]>>()?.is_some() {
+            alternatives.push(Self::parse_one(input)?);
+        }
+        Ok(if alternatives.len() == 1 { alternatives.remove(0) } else { Self::Or(alternatives) })
+    }
+
+    fn parse_one(input: ParseStream<'_>) -> Result<Self> {
+        // References are seen through, so `&` says nothing.
+        while input.parse::<Option<Token![&]>>()?.is_some() {}
+        if let Some(comparison) = input.fork().parse::<BinOp>().ok().as_ref().and_then(Comparison::new) {
+            input.parse::<BinOp>()?;
+            return Ok(Self::Compare(comparison, Expression::parse(input)?));
+        }
+        if input.parse::<Option<Token![_]>>()?.is_some() {
+            return Ok(Self::Ignored);
+        }
+        let content;
+        if input.peek(Bracket) {
+            return Ok(Self::Slice(bracketed!(content in input).span.join(), Elements::parse(&content)?.0));
+        }
+        if input.peek(Paren) {
+            let span = parenthesized!(content in input).span.join();
+            let (mut elements, has_comma) = Elements::parse(&content)?;
+            let is_grouping = elements.first.len() == 1 && !has_comma;
+            return Ok(if is_grouping { elements.first.remove(0) } else { Self::Tuple(span, elements) });
+        }
+        if input.peek(Lit) || input.peek(Token![-]) || input.peek(Token![..]) {
+            return Self::parse_constant(input);
+        }
+        let ahead = input.fork();
+        let path = ahead.parse::<syn::ExprPath>().map_err(|error| syn::Error::new(error.span(), "expected a pattern, or a comparison such as `> 5`"))?.path;
+        if ahead.peek(Token![..]) {
+            return Self::parse_constant(input);
+        }
+        input.parse::<syn::ExprPath>()?;
+        match path.get_ident().filter(|name| !is_capitalised(name)) {
+            _ if input.peek(Brace) || input.peek(Paren) => Ok(Self::Struct(path, Fields::parse(input)?)),
+            Some(name) => {
+                let inner = input.parse::<Option<Token![@]>>()?.map(|_| Self::parse_one(input)).transpose()?;
+                Ok(Self::Variable(name.clone(), inner.map(Box::new)))
+            }
+            None => Ok(Self::Constant(Constant::of_path(&path))),
+        }
+    }
+
+    fn parse_constant(input: ParseStream<'_>) -> Result<Self> {
+        let pattern = Pat::parse_single(input)?;
+        let known = match &pattern {
+            Pat::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => return Ok(Self::Text(text.clone())),
+            Pat::Lit(literal) => Known::of_expression(&literal.clone().into()),
+            Pat::Range(range) => Some(Known::of_range(range)),
+            _ => None,
+        };
+        let known = known.ok_or_else(|| syn::Error::new_spanned(&pattern, "expected a constant or a range"))?;
+        Ok(Self::Constant(Constant { tokens: pattern.into_token_stream(), known }))
+    }
+}
+
+impl Constant {
+    fn of_path(path: &Path) -> Self {
+        let tokens = path.to_token_stream();
+        Self { known: Known::of_path(path).unwrap_or_else(|| Known::Named(tokens.to_string())), tokens }
+    }
+}
+
+/// Takes a `..` that is not the start of a range.
+fn take_rest(input: ParseStream<'_>) -> Result<bool> {
+    let ahead = input.fork();
+    let is_rest = !ahead.peek(Token![..=]) && ahead.parse::<Token![..]>().is_ok() && (ahead.is_empty() || ahead.peek(Token![,]));
+    Ok(is_rest && input.parse::<Token![..]>().map(|_| true)?)
+}
+
+impl Elements {
+    /// Also gives whether there is a comma.
+    fn parse(input: ParseStream<'_>) -> Result<(Self, bool)> {
+        let (mut elements, mut has_comma) = (Self::default(), false);
+        while !input.is_empty() {
+            let (span, ahead) = (input.span(), input.fork());
+            let is_named_rest = ahead.parse::<Ident>().is_ok() && ahead.parse::<Token![@]>().is_ok() && take_rest(&ahead)?;
+            let name = is_named_rest.then(|| input.parse().and_then(|name| input.parse::<Token![@]>().map(|_| name))).transpose()?;
+            if !take_rest(input)? {
+                let side = if elements.rest.is_some() { &mut elements.last } else { &mut elements.first };
+                side.push(Pattern::parse(input)?);
+            } else if elements.rest.replace(name).is_some() {
+                return Err(syn::Error::new(span, "`..` can be used only once in a pattern"));
+            }
+            has_comma |= separator(input, "patterns")?;
+        }
+        Ok((elements, has_comma))
+    }
+}
+
+/// Takes the comma after an element, unless that is the last.
+fn separator(input: ParseStream<'_>, between: &str) -> Result<bool> {
+    if input.is_empty() {
+        return Ok(false);
+    }
+    input.parse::<Token![,]>().map(|_| true).map_err(|error| syn::Error::new(error.span(), format!("expected `,` between {between}")))
+}
+
+impl Fields {
+    /// Parses `{ .. }`, `( .. )` or nothing.
+    pub fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let content;
+        if input.peek(Paren) {
+            let span = parenthesized!(content in input).span.join();
+            let Elements { first, rest, last } = Elements::parse(&content)?.0;
+            if let Some(Some(name)) = rest {
+                return Err(syn::Error::new(name.span(), "only the rest of a slice can have a name"));
+            }
+            let members = (0..).map(|index| Member::Unnamed(syn::Index { index, span }));
+            return Ok(Self { known: members.zip(first).collect(), last });
+        }
+        let mut fields = Self::default();
+        if input.peek(Brace) {
+            braced!(content in input);
+            while !content.is_empty() {
+                if !take_rest(&content)? {
+                    fields.known.push(Self::parse_field(&content)?);
+                }
+                separator(&content, "fields")?;
+            }
+        }
+        Ok(fields)
+    }
+
+    fn parse_field(input: ParseStream<'_>) -> Result<(Member, Pattern)> {
+        let member: Member = input.parse().map_err(|error| syn::Error::new(error.span(), "expected the name of a field"))?;
+        let pattern = match &member {
+            Member::Named(name) if !input.peek(Token![:]) => Pattern::Variable(name.clone(), None),
+            _ => input.parse::<Token![:]>().and_then(|_| Pattern::parse(input))?,
+        };
+        Ok((member, pattern))
+    }
+}

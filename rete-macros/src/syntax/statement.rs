@@ -1,0 +1,90 @@
+//! The statements in users' code that show where a value goes.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{BinOp, Expr, Member, Pat, Stmt, visit::Visit};
+
+use super::{Code, Known};
+
+impl Code {
+    /// Each `let name = value;`, in order.
+    pub fn locals(&self) -> Vec<(Ident, Code)> {
+        let mut found = Vec::new();
+        locals(self.tokens.clone(), &mut found);
+        found
+    }
+
+    /// If this is a closure, the fields of its parameter that it changes, each with whether it assigns a constant.
+    pub fn assignments(&self) -> Vec<(Member, bool)> {
+        let Ok(closure) = syn::parse2::<syn::ExprClosure>(self.tokens.clone()) else { return Vec::new() };
+        let parameter = match closure.inputs.first() {
+            Some(Pat::Type(typed)) => typed.pat.to_token_stream(),
+            other => other.to_token_stream(),
+        };
+        let mut assignments = Assignments { parameter: parameter.to_string(), found: Vec::new() };
+        assignments.note_call(&closure.body);
+        assignments.visit_expr(&closure.body);
+        assignments.found
+    }
+}
+
+fn locals(tokens: TokenStream, found: &mut Vec<(Ident, Code)>) {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let is = |token: &TokenTree, text: &str| !matches!(token, TokenTree::Group(_)) && token.to_string() == text;
+    for statement in tokens.split(|token| is(token, ";")) {
+        let after_let = statement.iter().skip_while(|token| !is(token, "let")).skip(1);
+        if let Some(TokenTree::Ident(name)) = after_let.clone().find(|token| !is(token, "mut")) {
+            let value = after_let.skip_while(|token| !is(token, "=")).skip(1).cloned().collect();
+            found.extend(Code::new(value).map(|value| (name.clone(), value)));
+        }
+        for token in statement {
+            if let TokenTree::Group(group) = token {
+                locals(group.stream(), found);
+            }
+        }
+    }
+}
+
+struct Assignments {
+    parameter: String,
+    found: Vec<(Member, bool)>,
+}
+
+impl Assignments {
+    /// Notes the parameter's field that a place lies in.
+    fn note(&mut self, place: &Expr, is_constant: bool) {
+        match place {
+            Expr::Field(field) if field.base.to_token_stream().to_string() == self.parameter => self.found.push((field.member.clone(), is_constant)),
+            Expr::Field(field) => self.note(&field.base, false),
+            Expr::Index(index) => self.note(&index.expr, false),
+            _ => {}
+        }
+    }
+
+    /// A method whose value is dropped, as in `order.items.push(..)`, is there to change its receiver.
+    fn note_call(&mut self, statement: &Expr) {
+        if let Expr::MethodCall(call) = statement {
+            self.note(&call.receiver, false);
+        }
+    }
+}
+
+impl Visit<'_> for Assignments {
+    fn visit_expr_assign(&mut self, assign: &syn::ExprAssign) {
+        self.note(&assign.left, Known::of_expression(&assign.right).is_some());
+    }
+
+    fn visit_expr_binary(&mut self, binary: &syn::ExprBinary) {
+        use BinOp::*;
+        if let AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) | BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_) = binary.op {
+            self.note(&binary.left, false);
+        }
+    }
+
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        if let Stmt::Expr(expression, Some(_)) = statement {
+            self.note_call(expression);
+        }
+        syn::visit::visit_stmt(self, statement);
+    }
+}

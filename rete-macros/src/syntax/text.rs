@@ -1,0 +1,64 @@
+//! Conditions as their authors wrote them, for messages and explanations.
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+
+use super::Source;
+
+/// The line and column at which a span starts, and those at which it ends.
+fn extent(span: Span) -> Option<[(usize, usize); 2]> {
+    let span = proc_macro::is_available().then(|| span.unwrap())?;
+    let end = span.end();
+    Some([(span.line(), span.column()), (end.line(), end.column())])
+}
+
+pub fn line(span: Span) -> u32 {
+    extent(span).map_or(0, |[(line, _), _]| line as u32)
+}
+
+impl Source {
+    pub fn new(tokens: TokenStream) -> Self {
+        let line = tokens.clone().into_iter().next().map_or(0, |first| line(first.span()));
+        let mut printer = Printer::default();
+        printer.print(tokens.clone());
+        Self { tokens, text: printer.text, line }
+    }
+}
+
+/// Prints tokens on one line, with a space wherever the source has any.
+#[derive(Default)]
+struct Printer {
+    text: String,
+    end: Option<(usize, usize)>,
+}
+
+impl Printer {
+    fn print(&mut self, tokens: TokenStream) {
+        for token in tokens {
+            let TokenTree::Group(group) = &token else {
+                self.word(&token.to_string(), token.span());
+                continue;
+            };
+            let (open, close) = match group.delimiter() {
+                Delimiter::Parenthesis => ("(", ")"),
+                Delimiter::Brace => ("{", "}"),
+                Delimiter::Bracket => ("[", "]"),
+                Delimiter::None => ("", ""),
+            };
+            self.word(open, group.span_open());
+            self.print(group.stream());
+            self.word(close, group.span_close());
+        }
+    }
+
+    fn word(&mut self, word: &str, span: Span) {
+        if word.is_empty() {
+            return;
+        }
+        let extent = extent(span);
+        if !self.text.is_empty() && extent.is_none_or(|[start, _]| Some(start) != self.end) {
+            self.text.push(' ');
+        }
+        self.text.push_str(word);
+        self.end = extent.map(|[_, end]| end);
+    }
+}

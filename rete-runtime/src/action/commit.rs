@@ -1,0 +1,127 @@
+//! Checks an action's changes, and applies them.
+
+use core::mem;
+
+use super::{Change, Log, Writes};
+use crate::{
+    ErrorKind, Fact,
+    fact::Mask,
+    memory::{Has, Memory},
+    network::Network,
+};
+
+/// What can be done with the staged values of one type, without naming it.
+pub(crate) struct StagedOps<M: Memory> {
+    key: Mask,
+    differences: fn(&M, &mut M::Staged, u32, u32) -> Mask,
+    /// Stores or replaces a fact, or moves it out if it is retracted, and gives its slot.
+    apply: fn(&mut M, &mut M::Staged, &Change) -> u32,
+    clear: fn(&mut M::Staged),
+}
+
+impl<M: Memory> StagedOps<M> {
+    pub const fn of<T: Fact>() -> Self
+    where
+        M: Has<T>,
+    {
+        Self {
+            key: T::KEY,
+            differences: |memory, staged, slot, value| {
+                let new = M::stage(staged).values[value as usize].as_ref();
+                new.map_or(0, |new| M::differences(memory.store().at(slot), new))
+            },
+            apply: |memory, staged, change| {
+                let (store, stage) = (memory.store_mut(), M::stage(staged));
+                let value = change.value.and_then(|index| stage.values[index as usize].take());
+                let (slot, old) = match (change.slot, value) {
+                    (None, value) => return store.put(value.expect("a new fact has a value"), change.hash),
+                    (Some(slot), Some(value)) => (slot, Some(mem::replace(store.at_mut(slot), value))),
+                    (Some(slot), None) => (slot, None),
+                };
+                stage.values.extend(old.map(Some));
+                stage.values.extend(change.retracted.then(|| Some(store.take(slot))));
+                slot
+            },
+            clear: |staged| {
+                let stage = M::stage(staged);
+                stage.fresh.clear();
+                stage.values.clear();
+            },
+        }
+    }
+}
+
+impl Log {
+    /// Drops what the last action left.
+    #[inline]
+    pub fn clear<M: Memory>(&mut self, staged: &mut M::Staged) {
+        (self.halted, self.fault) = (false, None);
+        self.focus.clear();
+        while let Some(change) = self.changes.pop() {
+            if change.value.is_some() || change.retracted {
+                (M::TYPES[change.ty as usize].staged.clear)(staged);
+            }
+        }
+    }
+
+    /// Finds the fields that change. Nothing is changed yet.
+    pub fn check<M: Memory>(&mut self, memory: &mut M, staged: &mut M::Staged, writes: &mut Writes<'_>, network: &Network) -> Result<(), ErrorKind> {
+        if let Some(fault) = self.fault.take() {
+            return Err(fault);
+        }
+        for write in writes {
+            let change = &mut self.changes[write.change as usize];
+            if change.value.is_some() || change.retracted {
+                write.patch = None;
+            } else if let Some((patch, slot)) = write.patch.as_ref().zip(change.slot)
+                && patch.0.would_change((M::TYPES[change.ty as usize].at_mut)(memory, slot))
+            {
+                change.fields |= write.field;
+            }
+        }
+        for change in self.changes.iter_mut().filter(|change| !change.retracted) {
+            let (ops, Some(slot)) = (&M::TYPES[change.ty as usize].staged, change.slot) else { continue };
+            if let Some(value) = change.value {
+                change.fields = (ops.differences)(memory, staged, slot, value);
+            }
+            if change.fields & ops.key != 0
+                && let Some(fact) = network.public_id(network.fact_token(change.ty, slot))
+            {
+                return Err(ErrorKind::KeyChanged(fact));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the changes of an action of `rule`. Runs no user code. Each change ends with its fact's slot.
+    pub fn apply<M: Memory>(&mut self, rule: u32, memory: &mut M, staged: &mut M::Staged, writes: &mut Writes<'_>, network: &mut Network) {
+        for write in writes {
+            let change = &self.changes[write.change as usize];
+            if let Some((patch, slot)) = write.patch.as_mut().zip(change.slot) {
+                patch.0.swap((M::TYPES[change.ty as usize].at_mut)(memory, slot));
+            }
+        }
+        for change in &mut self.changes {
+            let apply = M::TYPES[change.ty as usize].staged.apply;
+            let Some(slot) = change.slot else {
+                let slot = apply(memory, staged, change);
+                network.state(change.ty, slot, Some(rule));
+                change.slot = Some(slot);
+                continue;
+            };
+            let fact = network.fact_token(change.ty, slot);
+            if change.restated {
+                network.state(change.ty, slot, Some(rule));
+            }
+            if !change.retracted {
+                if change.value.is_some() {
+                    apply(memory, staged, change);
+                }
+                network.change(fact, change.fields);
+            } else if network.retract(fact) {
+                apply(memory, staged, change);
+            }
+        }
+        self.focus.iter().for_each(|&group| network.push_focus(group));
+    }
+}

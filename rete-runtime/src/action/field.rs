@@ -1,0 +1,97 @@
+//! The writes of `modify!(x { field: value })`, which need no clone of the fact.
+
+use core::{any::Any, marker::PhantomData, mem};
+
+use smallvec::SmallVec;
+
+use crate::{
+    Handle,
+    fact::{Mask, Modifiable},
+};
+
+/// One field of a `T`.
+pub struct Field<T, V>(fn(&mut T) -> &mut V);
+
+impl<T: Modifiable, V> Field<T, V> {
+    /// The field of the fact that `target` names.
+    #[inline]
+    pub fn new(_target: Option<Handle<T>>, place: fn(&mut T) -> &mut V) -> Self {
+        Self(place)
+    }
+
+    /// The field's type.
+    #[inline]
+    #[must_use]
+    pub fn ty(&self) -> PhantomData<V> {
+        PhantomData
+    }
+
+    /// A new value for the field, and how to tell that it is not new.
+    #[inline]
+    pub fn set(&self, same: fn(&V, &V) -> bool, value: V) -> Patch<T, V> {
+        Patch { place: self.0, same, value: Some(value) }
+    }
+}
+
+/// A new value for one field.
+pub struct Patch<T, V> {
+    place: fn(&mut T) -> &mut V,
+    same: fn(&V, &V) -> bool,
+    value: Option<V>,
+}
+
+/// A [`Patch`] of any type.
+pub(crate) trait AnyPatch {
+    fn would_change(&self, fact: &mut dyn Any) -> bool;
+    /// Puts the value in, and keeps the old one to be dropped later.
+    fn swap(&mut self, fact: &mut dyn Any);
+    fn drop_value(&mut self);
+}
+
+impl<T: 'static, V: 'static> Patch<T, V> {
+    #[inline]
+    fn place<'a>(&self, fact: &'a mut dyn Any) -> &'a mut V {
+        (self.place)(fact.downcast_mut().expect("a patch is applied to its own type"))
+    }
+}
+
+impl<T: 'static, V: 'static> AnyPatch for Patch<T, V> {
+    fn would_change(&self, fact: &mut dyn Any) -> bool {
+        self.value.as_ref().is_some_and(|value| !(self.same)(self.place(fact), value))
+    }
+
+    fn swap(&mut self, fact: &mut dyn Any) {
+        let place = self.place(fact);
+        if let Some(value) = &mut self.value {
+            mem::swap(place, value);
+        }
+    }
+
+    fn drop_value(&mut self) {
+        self.value = None;
+    }
+}
+
+/// A patch in a bump arena, which would not drop it.
+pub(super) struct Bumped<'b>(pub &'b mut dyn AnyPatch);
+
+impl Drop for Bumped<'_> {
+    fn drop(&mut self) {
+        self.0.drop_value();
+    }
+}
+
+/// One write to one field.
+pub(crate) struct Write<'b> {
+    pub(super) change: u32,
+    /// The write to the same fact before this one.
+    pub(super) previous: Option<u32>,
+    pub(super) field: Mask,
+    /// Stands for the value's spelling if that is a constant, else 0.
+    pub(super) constant: u64,
+    /// The value, until a whole new value of the fact takes it in or overrides it.
+    pub(super) patch: Option<Bumped<'b>>,
+}
+
+/// The writes of one action. They end with the firing, so their types cannot cost the engine its `Send`.
+pub(crate) type Writes<'b> = SmallVec<[Write<'b>; 8]>;

@@ -1,0 +1,237 @@
+//! What the macros in an action expand to.
+
+use alloc::vec::Vec;
+
+use bumpalo::Bump;
+
+use super::{Change, Log, Patch, Stage, Writes, field::{Bumped, Write}};
+use crate::{
+    ActionError, ErrorKind, Fact, GroupId, Handle,
+    compare::widen,
+    fact::{self, Identity, Modifiable},
+    memory::{Has, Memory, Target},
+    network::Network,
+};
+
+/// One running action: memory as it was when the action began, and the changes that it asks for.
+pub struct Transaction<'a, 'b, M: Memory> {
+    /// The facts.
+    pub memory: &'a M,
+    /// The values of aggregates.
+    pub values: &'a M::Values,
+    /// The rows.
+    pub network: &'a Network,
+    pub(crate) staged: &'a mut M::Staged,
+    pub(crate) log: &'a mut Log,
+    pub(crate) writes: &'a mut Writes<'b>,
+    pub(crate) patches: &'b Bump,
+}
+
+/// What a bare `return` gives: in the action itself, or in a closure or function within it.
+pub trait Done {
+    /// Success.
+    fn done() -> Self;
+}
+
+impl Done for () {
+    fn done() {}
+}
+
+impl Done for Result<(), ActionError> {
+    fn done() -> Self {
+        Ok(())
+    }
+}
+
+impl Log {
+    #[inline]
+    fn begin(&mut self, ty: u32, slot: Option<u32>) -> usize {
+        self.changes.push(Change { ty, slot, value: None, retracted: false, restated: false, hash: 0, last_write: None, fields: 0 });
+        self.changes.len() - 1
+    }
+
+    /// The change to the fact in a slot, begun if there is none.
+    #[inline]
+    fn change_to(&mut self, marks: &mut Vec<u32>, ty: u32, slot: u32) -> usize {
+        if marks.len() <= slot as usize {
+            marks.resize(slot as usize + 1, 0);
+        }
+        let mark = &mut marks[slot as usize];
+        if !self.changes.get(*mark as usize).is_some_and(|change| change.ty == ty && change.slot == Some(slot)) {
+            *mark = self.begin(ty, Some(slot)) as u32;
+        }
+        *mark as usize
+    }
+
+    #[cold]
+    fn fail(&mut self, fault: ErrorKind) {
+        self.fault.get_or_insert(fault);
+    }
+}
+
+impl<T> Stage<T> {
+    /// Makes `value` the whole new value of a change.
+    #[inline]
+    fn set(&mut self, change: &mut Change, value: T) {
+        match change.value {
+            Some(index) => self.values[index as usize] = Some(value),
+            None => {
+                change.value = Some(self.values.len() as u32);
+                self.values.push(Some(value));
+            }
+        }
+    }
+
+    #[inline]
+    fn value(&mut self, change: &Change) -> Option<&mut T> {
+        self.values[change.value? as usize].as_mut()
+    }
+}
+
+impl<'b, M: Memory> Transaction<'_, 'b, M> {
+    /// `insert!`.
+    pub fn insert<T: Fact>(&mut self, fact: T)
+    where
+        M: Has<T>,
+    {
+        let (stage, log) = (M::stage(self.staged), &mut *self.log);
+        let (hash, known) = self.memory.store().locate(&fact);
+        let is_twin = |&(other, change): &(u32, u32)| {
+            let value = log.changes[change as usize].value.and_then(|index| stage.values[index as usize].as_ref());
+            other == hash && value.is_some_and(|value| value.same_identity(&fact))
+        };
+        let twin = (T::IDENTITY != Identity::Plain).then(|| stage.fresh.find(widen(hash), is_twin)).flatten();
+        let twin = twin.map(|&(_, change)| change as usize);
+        // Inference decides at the next settling whether a retracted fact is gone, so until then it is the same fact.
+        let known = known.map(|slot| log.change_to(&mut stage.marks, M::TYPE, slot));
+        let known = known.filter(|&change| !log.changes[change].retracted || self.network.is_inferable(M::TYPE));
+        match twin.or(known) {
+            Some(change) if T::IDENTITY == Identity::Set => {
+                (log.changes[change].retracted, log.changes[change].restated) = (false, true);
+            }
+            Some(change) => stage.set(&mut log.changes[change], fact),
+            None => {
+                let change = log.begin(M::TYPE, None);
+                log.changes[change].hash = hash;
+                stage.set(&mut log.changes[change], fact);
+                if T::IDENTITY != Identity::Plain {
+                    stage.fresh.insert_unique(widen(hash), (hash, change as u32), |&(hash, _)| widen(hash));
+                }
+            }
+        }
+    }
+
+    /// The handle of what `retract!` or `modify!` names.
+    #[inline]
+    pub fn target<X: Target>(&mut self, target: X) -> Option<Handle<X::Fact>>
+    where
+        M: Has<X::Fact>,
+    {
+        let handle = target.handle(self.memory, self.network);
+        match handle {
+            Some(handle) if self.network.resolve(M::TYPE, handle.raw).is_some() => return Some(handle),
+            Some(handle) => self.log.fail(ErrorKind::StaleHandle(handle.into())),
+            None => self.log.fail(ErrorKind::NotAFact(X::Fact::NAME)),
+        }
+        None
+    }
+
+    /// The change to a fact that this action has not retracted.
+    #[inline]
+    fn change_to<T: Fact>(&mut self, target: Option<Handle<T>>) -> Option<(Handle<T>, usize)>
+    where
+        M: Has<T>,
+    {
+        let change = self.log.change_to(&mut M::stage(self.staged).marks, M::TYPE, target?.raw.slot);
+        target.zip((!self.log.changes[change].retracted).then_some(change))
+    }
+
+    /// `retract!`.
+    pub fn retract<T: Fact>(&mut self, target: Option<Handle<T>>)
+    where
+        M: Has<T>,
+    {
+        let Some((handle, change)) = self.change_to(target) else { return };
+        let change = &mut self.log.changes[change];
+        change.retracted = true;
+        if !change.restated && !self.network.is_stated(self.network.fact_token(M::TYPE, handle.raw.slot)) {
+            self.log.fail(ErrorKind::OnlyInferred(handle.into()));
+        }
+    }
+
+    /// One field of `modify!(x { .. })`: the fingerprints of its name and, if that is a constant, of its value.
+    #[inline]
+    pub fn write<const NAME: u64, T: Modifiable, V: 'static>(&mut self, target: Option<Handle<T>>, patch: Patch<T, V>, constant: u64)
+    where
+        M: Has<T>,
+    {
+        let write = Write { change: 0, previous: None, field: const { fact::field::<T>(NAME) }, constant, patch: Some(Bumped(self.patches.alloc(patch))) };
+        self.note_write(target, write);
+    }
+
+    fn note_write<T: Fact>(&mut self, target: Option<Handle<T>>, mut write: Write<'b>)
+    where
+        M: Has<T>,
+    {
+        let Some((handle, index)) = self.change_to(target) else { return };
+        let change = &mut self.log.changes[index];
+        let mut earlier = core::iter::successors(change.last_write, |&at| self.writes[at as usize].previous);
+        if let Some(same_field) = earlier.find(|&at| self.writes[at as usize].field == write.field) {
+            if write.constant == 0 || write.constant != self.writes[same_field as usize].constant {
+                let name = T::FIELDS.get(write.field.trailing_zeros() as usize).copied().unwrap_or_default();
+                return self.log.fail(ErrorKind::WrittenTwice(handle.into(), name));
+            }
+            if change.value.is_none() {
+                return;
+            }
+        }
+        if let Some(value) = M::stage(self.staged).value(change)
+            && let Some(patch) = write.patch.take()
+        {
+            patch.0.swap(value);
+        }
+        (write.change, write.previous) = (index as u32, change.last_write.replace(self.writes.len() as u32));
+        self.writes.push(write);
+    }
+
+    /// `modify!(x, |fact| ..)`.
+    pub fn modify<T: Modifiable + Clone>(&mut self, target: Option<Handle<T>>, edit: impl FnOnce(&mut T))
+    where
+        M: Has<T>,
+    {
+        if let Some(value) = self.copy_of(target) {
+            edit(value);
+        }
+    }
+
+    /// The fact as the action has left it so far.
+    fn copy_of<T: Modifiable + Clone>(&mut self, target: Option<Handle<T>>) -> Option<&mut T>
+    where
+        M: Has<T>,
+    {
+        let (handle, index) = self.change_to(target)?;
+        let (stage, change) = (M::stage(self.staged), &mut self.log.changes[index]);
+        if change.value.is_none() {
+            let mut copy = self.memory.store().at(handle.raw.slot).clone();
+            let mut next = change.last_write;
+            while let Some(write) = next.map(|at| &mut self.writes[at as usize]) {
+                if let Some(patch) = write.patch.take() {
+                    patch.0.swap(&mut copy);
+                }
+                next = write.previous;
+            }
+            stage.set(change, copy);
+        }
+        stage.value(change)
+    }
+
+    /// `focus!`.
+    pub fn focus<R>(&mut self, group: GroupId<R>) {
+        self.log.focus.push(group.index);
+    }
+
+    /// `halt!`.
+    pub fn halt(&mut self) {
+        self.log.halted = true;
+    }
+}

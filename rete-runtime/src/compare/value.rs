@@ -1,0 +1,214 @@
+//! Choices about one value.
+
+use alloc::{boxed::Box, rc::Rc, string::String, sync::Arc};
+use core::{
+    fmt::Debug,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
+};
+
+use super::{Float, same_value};
+use crate::fact::{CompareFields, Fact, Mask};
+
+ladder!(<T> BindCopy, BindReference);
+ladder!(<T> PeelReference, PeelNothing);
+ladder!(<T> ChangeByEquality, ChangeAlways);
+ladder!(<T> IdentityOfFloat, IdentityByHash);
+ladder!(<T> DescribeByDebug, DescribeNothing);
+ladder!(<T> FieldsOfGeneric, FieldsAsDerived);
+
+/// Chooses what a variable is: the value if that is `Copy`, else the reference.
+#[inline(always)]
+pub fn bind<T: ?Sized>(_: &T) -> BindCopy<T> {
+    BindCopy(PhantomData)
+}
+
+impl<T: Copy> BindCopy<T> {
+    /// The value.
+    #[inline(always)]
+    pub fn get(&self, value: &T) -> T {
+        *value
+    }
+}
+
+impl<T: ?Sized> BindReference<T> {
+    /// The reference.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: &'a T) -> &'a T {
+        value
+    }
+}
+
+/// Chooses how to see through a value that may be a reference itself.
+#[inline(always)]
+pub fn peel<T: ?Sized>(_: &T) -> PeelReference<T> {
+    PeelReference(PhantomData)
+}
+
+impl<T: ?Sized> PeelReference<&T> {
+    /// The inner reference.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: &&'a T) -> &'a T {
+        value
+    }
+}
+
+impl<T: ?Sized> PeelNothing<T> {
+    /// The reference.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: &'a T) -> &'a T {
+        value
+    }
+}
+
+/// Chooses how to tell whether a `T` has changed.
+#[inline(always)]
+pub fn change<T: ?Sized>(_: PhantomData<T>) -> ChangeByEquality<T> {
+    ChangeByEquality(PhantomData)
+}
+
+/// The type of a value.
+#[inline(always)]
+pub fn type_of<T: ?Sized>(_: &T) -> PhantomData<T> {
+    PhantomData
+}
+
+impl<T: PartialEq + 'static> ChangeByEquality<T> {
+    /// Says whether two values are the same.
+    #[inline(always)]
+    #[must_use]
+    pub fn same(&self) -> fn(&T, &T) -> bool {
+        same_value
+    }
+}
+
+impl<T: ?Sized> ChangeAlways<T> {
+    /// Says that two values differ.
+    #[inline(always)]
+    #[must_use]
+    pub fn same(&self) -> fn(&T, &T) -> bool {
+        |_, _| false
+    }
+}
+
+/// Chooses how to hash and compare a field of a key or a set member.
+#[inline(always)]
+pub fn identity<T: ?Sized>(_: &T) -> IdentityOfFloat<T> {
+    IdentityOfFloat(PhantomData)
+}
+
+impl<T: Float> IdentityOfFloat<T> {
+    /// Hashes the value.
+    #[inline(always)]
+    pub fn hash(&self, value: &T, hasher: &mut impl Hasher) {
+        hasher.write_u64(value.canonical());
+    }
+
+    /// Whether two values are equal, or both NaN.
+    #[inline(always)]
+    pub fn same(&self, a: &T, b: &T) -> bool {
+        a.canonical() == b.canonical()
+    }
+}
+
+/// A type that a key or a set member can hold.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be part of a key or a set fact",
+    label = "needs `Eq` and `Hash`, or to be a float"
+)]
+pub trait Identifying: Eq + Hash {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Eq + Hash + ?Sized> Identifying for T {}
+
+impl<T: ?Sized> IdentityByHash<T> {
+    /// Hashes the value.
+    #[inline(always)]
+    pub fn hash<V: Identifying + ?Sized>(&self, value: &V, hasher: &mut impl Hasher) {
+        value.hash(hasher);
+    }
+
+    /// Whether two values are equal.
+    #[inline(always)]
+    pub fn same<V: Identifying + ?Sized>(&self, a: &V, b: &V) -> bool {
+        a == b
+    }
+}
+
+/// Chooses how to show a value.
+#[inline(always)]
+pub fn describe<T>(_: &T) -> DescribeByDebug<T> {
+    DescribeByDebug(PhantomData)
+}
+
+impl<T: Debug> DescribeByDebug<T> {
+    /// The value.
+    pub fn get<'a>(&self, value: &'a T) -> Option<&'a dyn Debug> {
+        Some(value)
+    }
+}
+
+impl<T> DescribeNothing<T> {
+    /// Nothing.
+    pub fn get<'a>(&self, _: &'a T) -> Option<&'a dyn Debug> {
+        None
+    }
+}
+
+/// Chooses how to compare two facts. A derive cannot know whether a parameter has `PartialEq`.
+#[inline(always)]
+pub fn fields<T>(_: &T) -> FieldsOfGeneric<T> {
+    FieldsOfGeneric(PhantomData)
+}
+
+impl<T: CompareFields> FieldsOfGeneric<T> {
+    /// The fields in which they differ.
+    #[inline(always)]
+    pub fn differences(&self, a: &T, b: &T) -> Mask {
+        a.all_differences(b)
+    }
+}
+
+impl<T> FieldsAsDerived<T> {
+    /// The fields in which they differ.
+    #[inline(always)]
+    pub fn differences<F: Fact>(&self, a: &F, b: &F) -> Mask {
+        a.differences(b)
+    }
+}
+
+/// A value that an aggregate or a goal can keep as a `T`.
+#[diagnostic::on_unimplemented(message = "expected `{T}`, found `{Self}`", label = "this must be a `{T}`, or a reference to one")]
+pub trait Keep<T> {
+    /// The value, or a clone of it.
+    fn keep(self) -> T;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Keep<T> for T {
+    #[inline]
+    fn keep(self) -> T {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Keep<T> for &T {
+    #[inline]
+    fn keep(self) -> T {
+        self.clone()
+    }
+}
+
+macro_rules! kept_strings {
+    ($($ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Keep<$ty> for &str {
+            #[inline]
+            fn keep(self) -> $ty {
+                self.into()
+            }
+        }
+    )*};
+}
+kept_strings!(String, Box<str>, Rc<str>, Arc<str>);

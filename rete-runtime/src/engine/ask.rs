@@ -1,0 +1,125 @@
+//! Queries, and the goals that last for one of them.
+
+use alloc::vec::Vec;
+
+use super::Engine;
+use crate::{
+    Error, ErrorKind, RuleSet,
+    fact::RawHandle,
+    goal::Goal as GoalFact,
+    memory::{Has, Memory},
+    network::{Goal, Network},
+    query::Reader,
+};
+
+impl<R: RuleSet> Engine<R> {
+    /// Settles, and gives a view with a method for each query. No action fires.
+    ///
+    /// # Errors
+    /// If the engine cannot settle, or a rule with `need` is waiting to fire.
+    pub fn query(&mut self) -> Result<R::View<'_>, Error> {
+        self.settle(Goal::Facts)?;
+        self.settled_reader().map(R::view)
+    }
+
+    /// The view of [`query`](Self::query), through a shared reference.
+    ///
+    /// # Errors
+    /// If anything has changed since the engine last settled, or a rule with `need` is waiting to fire.
+    pub fn view(&self) -> Result<R::View<'_>, Error> {
+        if !self.network.is_settled() {
+            return Err(ErrorKind::Unsettled.into());
+        }
+        self.settled_reader().map(R::view)
+    }
+
+    /// Asks one query, which may read backward types. Rules with `need` fire, and no others.
+    /// The goals end with the call.
+    pub fn prove(&mut self) -> R::Prover<'_> {
+        R::prover(Proving { engine: Some(self), goals: Vec::new() })
+    }
+
+    fn reader(&self) -> Reader<'_, R::Memory> {
+        Reader { memory: &self.memory, network: &self.network }
+    }
+
+    fn settled_reader(&self) -> Result<Reader<'_, R::Memory>, Error> {
+        match self.network.next_need() {
+            Some(need) => Err(Error::from(ErrorKind::NeedWaiting).in_rules([self.network.rule(need.rule).name])),
+            None => Ok(self.reader()),
+        }
+    }
+}
+
+/// An engine, with the goals that one query has set.
+pub struct Proving<'a, R: RuleSet> {
+    /// Given up only to an answer that borrows from it.
+    engine: Option<&'a mut Engine<R>>,
+    goals: Vec<(u32, RawHandle)>,
+}
+
+impl<'a, R: RuleSet> Proving<'a, R> {
+    fn engine(&mut self) -> &mut Engine<R> {
+        self.engine.as_mut().expect("the engine is held until the answer")
+    }
+
+    /// Solves the goals so far, and gives memory as it then is.
+    ///
+    /// # Errors
+    /// If the engine cannot settle, or a rule with `need` fails or halts.
+    pub fn solve(&mut self) -> Result<Reader<'_, R::Memory>, Error> {
+        let engine = self.engine();
+        engine.run_with(u64::MAX, |network: &mut Network| network.next_need())?;
+        engine.settled_reader()
+    }
+
+    /// Sets goals. Gives whether any is new.
+    pub fn want<const N: u32>(&mut self, goals: Vec<GoalFact<N>>) -> bool
+    where
+        R::Memory: Has<GoalFact<N>>,
+    {
+        let (ty, before) = (R::Memory::TYPE, self.goals.len());
+        for goal in goals {
+            let engine = self.engine();
+            let slot = engine.memory.store_mut().intern(goal) as u32;
+            let known = engine.network.fact_token(ty, slot);
+            if known == 0 || !engine.network.is_stated(known) {
+                let token = engine.network.state(ty, slot, None);
+                let handle = engine.network.handle_of(token);
+                self.goals.push((ty, handle));
+            }
+        }
+        self.goals.len() > before
+    }
+
+    fn end_goals(&mut self) {
+        let Some(engine) = &mut self.engine else { return };
+        for (ty, handle) in self.goals.drain(..) {
+            if engine.network.resolve(ty, handle).is_some_and(|token| engine.network.retract(token)) {
+                (R::Memory::TYPES[ty as usize].discard)(&mut engine.memory, handle.slot);
+            }
+        }
+    }
+
+    /// Ends the goals, and drops their answers.
+    ///
+    /// # Errors
+    /// If the engine cannot settle.
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.end_goals();
+        self.engine().settle(Goal::Facts)
+    }
+
+    /// Ends the goals. Their answers stay until the next settling, for a result to borrow from.
+    #[must_use]
+    pub fn into_reader(mut self) -> Reader<'a, R::Memory> {
+        self.end_goals();
+        self.engine.take().expect("the engine is held until the answer").reader()
+    }
+}
+
+impl<R: RuleSet> Drop for Proving<'_, R> {
+    fn drop(&mut self) {
+        self.end_goals();
+    }
+}

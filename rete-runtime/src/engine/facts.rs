@@ -1,0 +1,220 @@
+//! Inserting, reading, changing and retracting facts.
+
+use alloc::vec::Vec;
+use core::mem;
+
+use super::Engine;
+use crate::{
+    Error, ErrorKind, Fact, Handle, KeyOf, Knows, RuleSet,
+    fact::Identity,
+    memory::Has,
+    network::{Event, Goal},
+};
+
+/// The net changes to one type's facts, each list oldest first.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changes<T> {
+    /// Facts that were not there before.
+    pub added: Vec<Handle<T>>,
+    /// Facts that were given another value.
+    pub changed: Vec<Handle<T>>,
+    /// Facts that are gone. Their handles are stale.
+    pub removed: Vec<Handle<T>>,
+}
+
+impl<R: RuleSet> Engine<R> {
+    /// States a fact. No rule runs until the engine next settles.
+    ///
+    /// An equal set fact changes nothing, and a fact with a known key replaces the old one in place.
+    pub fn insert<T: Fact>(&mut self, fact: T) -> Handle<T>
+    where
+        R: Knows<T>,
+    {
+        let (ty, store) = (R::Memory::TYPE, self.memory.store_mut());
+        let (slot, _old) = match store.locate(&fact) {
+            (hash, None) => (store.put(fact, hash), None),
+            (_, Some(slot)) if T::IDENTITY == Identity::Set => (slot, Some(fact)),
+            (_, Some(slot)) => {
+                let fields = R::Memory::differences(store.at(slot), &fact);
+                self.network.change(self.network.fact_token(ty, slot), fields);
+                (slot, Some(mem::replace(store.at_mut(slot), fact)))
+            }
+        };
+        let token = self.network.state(ty, slot, None);
+        Handle::new(self.network.handle_of(token))
+    }
+
+    /// Inserts each of these facts.
+    pub fn extend<T: Fact>(&mut self, facts: impl IntoIterator<Item = T>)
+    where
+        R: Knows<T>,
+    {
+        for fact in facts {
+            self.insert(fact);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn token<T: Fact>(&self, handle: Handle<T>) -> Result<u32, Error>
+    where
+        R: Knows<T>,
+    {
+        self.network.resolve(R::Memory::TYPE, handle.raw).ok_or_else(|| ErrorKind::StaleHandle(handle.into()).into())
+    }
+
+    /// The token of a fact that can be changed or taken.
+    #[inline]
+    fn modifiable<T: Fact>(&self, handle: Handle<T>) -> Result<u32, Error>
+    where
+        R: Knows<T>,
+    {
+        let token = self.token(handle)?;
+        if T::IDENTITY == Identity::Set { Err(ErrorKind::SetFact(handle.into()).into()) } else { Ok(token) }
+    }
+
+    /// The fact that a handle names, unless it is gone.
+    pub fn get<T: Fact>(&self, handle: Handle<T>) -> Option<&T>
+    where
+        R: Knows<T>,
+    {
+        self.network.resolve(R::Memory::TYPE, handle.raw).map(|_| self.memory.store().at(handle.raw.slot))
+    }
+
+    /// The handle of the fact with this key, or of this set fact.
+    pub fn find<T: Fact>(&self, key: &(impl KeyOf<T> + ?Sized)) -> Option<Handle<T>>
+    where
+        R: Knows<T>,
+    {
+        let token = self.network.fact_token(R::Memory::TYPE, self.memory.store().find(key)?);
+        self.network.is_visible(token).then(|| Handle::new(self.network.handle_of(token)))
+    }
+
+    fn entries_where<T: Fact>(&self, only_stated: bool) -> impl Iterator<Item = (Handle<T>, &T)>
+    where
+        R: Knows<T>,
+    {
+        let (network, store) = (&self.network, self.memory.store());
+        let is_listed = move |&token: &u32| if only_stated { network.is_stated(token) } else { network.is_visible(token) };
+        let handles = network.fact_tokens(R::Memory::TYPE).filter(is_listed).map(|token| network.handle_of(token));
+        handles.map(|raw| (Handle::new(raw), store.at(raw.slot)))
+    }
+
+    /// The facts of a type with their handles, oldest first. Inferred facts are as of the last settling.
+    pub fn entries<T: Fact>(&self) -> impl Iterator<Item = (Handle<T>, &T)>
+    where
+        R: Knows<T>,
+    {
+        self.entries_where(false)
+    }
+
+    /// The facts of a type, oldest first. Inferred facts are as of the last settling.
+    pub fn facts<T: Fact>(&self) -> impl Iterator<Item = &T>
+    where
+        R: Knows<T>,
+    {
+        self.entries_where(false).map(|(_, fact)| fact)
+    }
+
+    /// The facts of a type that were inserted, and not only inferred, oldest first.
+    pub fn stated<T: Fact>(&self) -> impl Iterator<Item = &T>
+    where
+        R: Knows<T>,
+    {
+        self.entries_where(true).map(|(_, fact)| fact)
+    }
+
+    /// How many facts of a type there are.
+    pub fn count<T: Fact>(&self) -> usize
+    where
+        R: Knows<T>,
+    {
+        self.network.count(R::Memory::TYPE)
+    }
+
+    /// Edits a copy of a fact, and puts that in its place. Only patterns that read a changed field look again.
+    ///
+    /// # Errors
+    /// As for [`replace`](Self::replace).
+    pub fn modify<T: Fact + Clone>(&mut self, handle: Handle<T>, edit: impl FnOnce(&mut T)) -> Result<(), Error>
+    where
+        R: Knows<T>,
+    {
+        self.modifiable(handle)?;
+        let mut copy = self.memory.store().at(handle.raw.slot).clone();
+        edit(&mut copy);
+        self.replace(handle, copy)
+    }
+
+    /// Gives a fact another value. It keeps its handle and its age.
+    ///
+    /// # Errors
+    /// If the handle is stale, the fact is a set fact, or its key would change.
+    pub fn replace<T: Fact>(&mut self, handle: Handle<T>, fact: T) -> Result<(), Error>
+    where
+        R: Knows<T>,
+    {
+        let token = self.modifiable(handle)?;
+        let stored = self.memory.store_mut().at_mut(handle.raw.slot);
+        let fields = R::Memory::differences(stored, &fact);
+        if fields & T::KEY != 0 {
+            return Err(ErrorKind::KeyChanged(handle.into()).into());
+        }
+        let _old = mem::replace(stored, fact);
+        self.network.change(token, fields);
+        Ok(())
+    }
+
+    /// Takes back a stated fact. One that is also inferred stays for as long as it is.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the fact is only inferred.
+    pub fn retract<T: Fact>(&mut self, handle: Handle<T>) -> Result<(), Error>
+    where
+        R: Knows<T>,
+    {
+        let token = self.token(handle)?;
+        if !self.network.is_stated(token) {
+            return Err(ErrorKind::OnlyInferred(handle.into()).into());
+        }
+        if self.network.retract(token) {
+            self.memory.store_mut().take(handle.raw.slot);
+        }
+        Ok(())
+    }
+
+    /// Retracts a fact, and gives it back.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the fact is a set fact.
+    pub fn take<T: Fact>(&mut self, handle: Handle<T>) -> Result<T, Error>
+    where
+        R: Knows<T>,
+    {
+        let token = self.modifiable(handle)?;
+        self.network.retract(token);
+        Ok(self.memory.store_mut().take(handle.raw.slot))
+    }
+
+    /// Settles, and gives the net changes to a type since the last call. The first call starts the
+    /// tracking and gives none.
+    ///
+    /// # Errors
+    /// If the engine cannot settle.
+    pub fn changes<T: Fact>(&mut self) -> Result<Changes<T>, Error>
+    where
+        R: Knows<T>,
+    {
+        self.settle(Goal::Facts)?;
+        let mut changes = Changes { added: Vec::new(), changed: Vec::new(), removed: Vec::new() };
+        for (raw, event) in self.network.take_journal(R::Memory::TYPE) {
+            let list = match event {
+                Event::Added => &mut changes.added,
+                Event::Changed => &mut changes.changed,
+                Event::Removed => &mut changes.removed,
+            };
+            list.push(Handle::new(raw));
+        }
+        Ok(changes)
+    }
+}

@@ -1,0 +1,187 @@
+//! The engine: a rule set's state, its facts and its network.
+
+mod ask;
+mod facts;
+mod run;
+
+use core::sync::atomic::{AtomicU32, Ordering};
+
+use bumpalo::Bump;
+use sync_wrapper::SyncWrapper;
+
+pub use ask::Proving;
+pub use facts::Changes;
+pub use run::{Limits, Report};
+
+use crate::{
+    Error, GroupId, RuleSet, Switch,
+    action::Log,
+    memory::{Generated, Memory},
+    network::{Cycle, Goal, Network, Stop},
+};
+
+type Staged<R> = <<R as RuleSet>::Memory as Memory>::Staged;
+type Values<R> = <<R as RuleSet>::Memory as Memory>::Values;
+
+/// Runs the rules of `R` over the facts that it is given.
+///
+/// It is `Send`, `Sync` and `Clone` whenever its facts and state are. A clone is an independent fork.
+pub struct Engine<R: RuleSet> {
+    state: R,
+    pub(crate) memory: R::Memory,
+    pub(crate) values: Values<R>,
+    pub(crate) network: Network,
+    staged: Staged<R>,
+    log: Log,
+    patches: SyncWrapper<Bump>,
+    limits: Limits,
+}
+
+/// How much an engine holds and has done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The facts, stated and inferred.
+    pub facts: usize,
+    /// The partial and complete matches.
+    pub partial_matches: usize,
+    /// The bytes that hold the network's matches, those that are free for reuse included.
+    pub network_bytes: usize,
+    /// The steps of matching so far: matches made and deleted, and candidates tested.
+    pub work: u64,
+    /// The firings so far.
+    pub firings: u64,
+}
+
+/// A number that no other engine in the process has.
+fn new_origin() -> u32 {
+    static ENGINES: AtomicU32 = AtomicU32::new(0);
+    ENGINES.fetch_add(1, Ordering::Relaxed)
+}
+
+impl<R: RuleSet> Engine<R> {
+    /// An engine with no facts. This allocates nothing, however many rules there are.
+    pub fn new(state: R) -> Self {
+        let limits = Limits::default();
+        Self {
+            state,
+            memory: R::Memory::default(),
+            values: Values::<R>::default(),
+            network: Network::new(R::Memory::program(), new_origin(), limits.memory),
+            staged: Staged::<R>::default(),
+            log: Log::default(),
+            patches: SyncWrapper::default(),
+            limits,
+        }
+    }
+
+    /// The struct that actions know as `self`.
+    pub fn state(&self) -> &R {
+        &self.state
+    }
+
+    /// The struct that actions know as `self`.
+    pub fn state_mut(&mut self) -> &mut R {
+        &mut self.state
+    }
+
+    /// Drops the facts, and gives back the struct that actions know as `self`.
+    pub fn into_state(self) -> R {
+        self.state
+    }
+
+    /// Forgets all facts, matches, focus and time. The state, the settings and the allocations stay.
+    pub fn reset(&mut self) {
+        self.network.reset(new_origin());
+        self.values = Values::<R>::default();
+        R::Memory::TYPES.iter().for_each(|ops| (ops.clear)(&mut self.memory));
+    }
+
+    /// Sets how far runaway rules can get.
+    pub fn set_limits(&mut self, limits: Limits) {
+        (self.limits, self.network.limit) = (limits, limits.memory);
+    }
+
+    /// How much the engine holds and has done.
+    pub fn stats(&self) -> Stats {
+        let network = &self.network;
+        Stats {
+            facts: network.fact_count(),
+            partial_matches: network.partial_matches(),
+            network_bytes: network.arena.bytes(),
+            work: network.work,
+            firings: network.clocks.firings,
+        }
+    }
+
+    /// Puts a group on top of the focus stack, where it stays until it has nothing to fire.
+    pub fn focus(&mut self, group: GroupId<R>) {
+        self.network.push_focus(group.index);
+    }
+
+    /// Hides the matches of a rule or group, without forgetting them. An `infer` rule withdraws its support.
+    pub fn disable(&mut self, id: impl Into<Switch<R>>) {
+        self.switch(&id.into(), false);
+    }
+
+    /// Undoes [`disable`](Self::disable). A rule runs when both it and its group are enabled.
+    pub fn enable(&mut self, id: impl Into<Switch<R>>) {
+        self.switch(&id.into(), true);
+    }
+
+    fn switch(&mut self, id: &Switch<R>, enabled: bool) {
+        match id {
+            Switch::Rule(rule) => self.network.switch(rule.index, 1, enabled),
+            Switch::Group(group) => {
+                let rules = self.network.program.plan.rules.iter().zip(0..);
+                for (_, rule) in rules.filter(|(rule, _)| rule.group == Some(group.index)) {
+                    self.network.switch(rule, 2, enabled);
+                }
+            }
+        }
+    }
+
+    /// Works on the network with the rule set's code.
+    #[inline]
+    pub(crate) fn cycle<T>(&mut self, work: impl FnOnce(&mut Cycle<'_>) -> Result<T, Stop>) -> Result<T, Error> {
+        let mut code = Generated { memory: &mut self.memory, values: &mut self.values };
+        let result = work(&mut Cycle { network: &mut self.network, code: &mut code, outer: None });
+        result.map_err(|stop| Error::stopped(&self.network, &stop))
+    }
+
+    #[inline]
+    pub(crate) fn settle(&mut self, goal: Goal) -> Result<(), Error> {
+        self.cycle(|cycle| cycle.settle(goal))
+    }
+}
+
+impl<R: RuleSet + Default> Default for Engine<R> {
+    fn default() -> Self {
+        Self::new(R::default())
+    }
+}
+
+impl<R: RuleSet<Memory: Clone + Memory<Values: Clone>> + Clone> Clone for Engine<R> {
+    fn clone(&self) -> Self {
+        let mut network = self.network.clone();
+        network.origin = new_origin();
+        Self {
+            state: self.state.clone(),
+            memory: self.memory.clone(),
+            values: self.values.clone(),
+            network,
+            staged: Staged::<R>::default(),
+            log: Log::default(),
+            patches: SyncWrapper::default(),
+            limits: self.limits,
+        }
+    }
+}
+
+impl<R: RuleSet> core::fmt::Debug for Engine<R> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let mut engine = f.debug_struct("Engine");
+        engine.field("rules", &self.network.program.plan.name).field("facts", &self.network.fact_count());
+        engine.field("now", &self.network.clocks.now).finish_non_exhaustive()
+    }
+}

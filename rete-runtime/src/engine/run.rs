@@ -1,0 +1,200 @@
+//! The firing loop, the agenda and the clock.
+
+use alloc::vec::Vec;
+
+use super::Engine;
+use crate::{
+    Activation, Error, ErrorKind, RuleSet,
+    action::{Transaction, Writes},
+    network::{Candidate, Goal, Network},
+    plan::Effect,
+};
+
+/// What a run did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// How many matches fired.
+    pub fired: u64,
+    /// Whether an action ended the run with `halt!`.
+    pub halted: bool,
+}
+
+/// How far runaway rules can get before the call ends in an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// The firings that any run may make. The default is 10 million.
+    pub firings: u64,
+    /// The further firings that it may make for each fact at its start. The default is 10.
+    pub firings_per_fact: u64,
+    /// The most facts and partial matches. The default is 50 million.
+    pub memory: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { firings: 10_000_000, firings_per_fact: 10, memory: 50_000_000 }
+    }
+}
+
+/// The rules in a loop are taken to be those among this many last firings.
+const LOOP_WINDOW: u64 = 10_000;
+
+#[cold]
+fn runaway(network: &Network, limit: u64, next: Candidate) -> Error {
+    let since = network.clocks.firings.saturating_sub(LOOP_WINDOW.min(limit.div_ceil(2)));
+    let rules = network.program.plan.rules.iter().zip(0..);
+    let looping = rules.filter(|&(_, rule)| rule == next.rule || network.last_fired(rule) > since);
+    Error::from(ErrorKind::FiringLimit(limit)).in_rules(looping.map(|(rule, _)| rule.name))
+}
+
+impl<R: RuleSet> Engine<R> {
+    /// Fires the best match, settles, and repeats until none is left or an action halts.
+    ///
+    /// # Errors
+    /// If an action fails or a limit is reached. Another `run` goes on from there.
+    pub fn run(&mut self) -> Result<Report, Error> {
+        self.run_for(u64::MAX)
+    }
+
+    /// Runs for at most this many firings.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn run_for(&mut self, firings: u64) -> Result<Report, Error> {
+        self.run_with(firings, Network::select)
+    }
+
+    /// Fires the best match, if there is one.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn step(&mut self) -> Result<Report, Error> {
+        self.run_for(1)
+    }
+
+    pub(super) fn run_with(&mut self, most: u64, select: fn(&mut Network) -> Option<Candidate>) -> Result<Report, Error> {
+        let mut report = Report::default();
+        let mut limit = None;
+        while report.fired < most && !report.halted {
+            self.settle(Goal::NextFiring)?;
+            let Some(next) = select(&mut self.network) else { return Ok(report) };
+            let Limits { firings, firings_per_fact, .. } = self.limits;
+            let limit = *limit.get_or_insert_with(|| firings_per_fact.saturating_mul(self.network.fact_count() as u64).saturating_add(firings));
+            if report.fired >= limit {
+                return Err(runaway(&self.network, limit, next));
+            }
+            report.halted = self.fire_match(next)?;
+            report.fired += 1;
+        }
+        self.settle(Goal::Facts)?;
+        Ok(report)
+    }
+
+    /// Runs an action and applies its changes. Gives whether it halted.
+    fn fire_match(&mut self, chosen: Candidate) -> Result<bool, Error> {
+        let Self { state, memory, values, network, staged, log, patches, .. } = self;
+        let patches = patches.get_mut();
+        patches.reset();
+        let mut writes = Writes::new();
+        // An action that panicked has left its changes behind.
+        log.clear::<R::Memory>(staged);
+        let mut transaction = Transaction { memory: &*memory, values, network, staged, log, writes: &mut writes, patches };
+        let acted = state.act(chosen.rule, &mut transaction, network.row_of(chosen.port)).map_err(ErrorKind::Action);
+        if let Err(fault) = acted.and_then(|()| log.check(memory, staged, &mut writes, network)) {
+            log.clear::<R::Memory>(staged);
+            return Err(Error::from(fault).in_action(Activation::new(network, chosen)));
+        }
+        network.spend(chosen, true);
+        log.apply(chosen.rule, memory, staged, &mut writes, network);
+        let halted = log.halted;
+        log.clear::<R::Memory>(staged);
+        Ok(halted)
+    }
+
+    /// Settles, and lists the matches that could fire, in the order in which they would.
+    ///
+    /// # Errors
+    /// If the engine cannot settle.
+    pub fn agenda(&mut self) -> Result<Vec<Activation>, Error> {
+        self.cycle(|cycle| {
+            cycle.settle(Goal::Matches)?;
+            (0..cycle.network.program.plan.rules.len() as u32).try_for_each(|rule| cycle.expand(rule))
+        })?;
+        Ok(self.network.agenda().into_iter().map(|each| Activation::new(&self.network, each)).collect())
+    }
+
+    /// Fires a chosen match, whatever its place on the agenda.
+    ///
+    /// # Errors
+    /// If the match is not on the agenda, or its action fails.
+    pub fn fire(&mut self, activation: &Activation) -> Result<Report, Error> {
+        let chosen = self.locate(activation)?;
+        let halted = self.fire_match(chosen)?;
+        self.settle(Goal::Facts)?;
+        Ok(Report { fired: 1, halted })
+    }
+
+    /// Drops a match from the agenda as if it had fired.
+    ///
+    /// # Errors
+    /// If the match is not on the agenda.
+    pub fn skip(&mut self, activation: &Activation) -> Result<(), Error> {
+        let chosen = self.locate(activation)?;
+        self.network.spend(chosen, false);
+        Ok(())
+    }
+
+    fn locate(&mut self, activation: &Activation) -> Result<Candidate, Error> {
+        let missing = || Error::from(ErrorKind::NotOnAgenda).in_rules([activation.rule()]);
+        let rule = self.network.program.plan.rules.get(activation.index as usize);
+        let sink = rule.filter(|rule| matches!(rule.effect, Effect::Act(_))).ok_or_else(missing)?.end;
+        let find = |network: &Network| {
+            let found = network.candidate(sink, network.find_match(sink, &activation.key)?);
+            (!network.is_hidden(found.rule) && Activation::new(network, found) == *activation).then_some(found)
+        };
+        // The next match to fire is found without evaluating any rule that comes after it.
+        self.settle(Goal::NextFiring)?;
+        if let Some(found) = find(&self.network) {
+            return Ok(found);
+        }
+        self.cycle(|cycle| cycle.catch_up(Goal::Matches).and_then(|()| cycle.expand(activation.index)))?;
+        find(&self.network).ok_or_else(missing)
+    }
+
+    /// The clock, which starts at 0.
+    pub fn now(&self) -> u64 {
+        self.network.clocks.now
+    }
+
+    /// Settles, and gives the next time at which an `after` or `during` changes.
+    ///
+    /// # Errors
+    /// If the engine cannot settle.
+    pub fn next_deadline(&mut self) -> Result<Option<u64>, Error> {
+        self.settle(Goal::Facts)?;
+        Ok(self.network.next_deadline())
+    }
+
+    /// Runs, moves the clock to each deadline up to `time` in turn and runs there, and ends at `time`.
+    /// If an action halts, the clock stays where it then is.
+    ///
+    /// # Errors
+    /// If `time` is in the past, or as for [`run`](Self::run). Each of the runs has the whole firing limit.
+    pub fn run_until(&mut self, time: u64) -> Result<Report, Error> {
+        if time < self.now() {
+            return Err(ErrorKind::ClockBackwards(self.now(), time).into());
+        }
+        let mut report = self.run()?;
+        while !report.halted {
+            let Some(deadline) = self.network.next_deadline().filter(|&deadline| deadline <= time) else {
+                self.network.advance(time);
+                break;
+            };
+            self.network.advance(deadline);
+            let next = self.run()?;
+            report = Report { fired: report.fired + next.fired, halted: next.halted };
+        }
+        Ok(report)
+    }
+}

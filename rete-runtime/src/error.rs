@@ -1,0 +1,148 @@
+//! What can go wrong while an engine runs.
+
+use alloc::{boxed::Box, vec::Vec};
+use core::fmt;
+
+use crate::{Activation, FactId, network::{Network, Stop}};
+
+/// What `?` converts to in an action.
+pub type ActionError = Box<dyn core::error::Error + Send + Sync>;
+
+/// A call that did not finish. Every fact is still there, and the engine can be used again.
+pub struct Error(Box<Details>);
+
+struct Details {
+    kind: ErrorKind,
+    rules: Vec<&'static str>,
+    activation: Option<Activation>,
+}
+
+/// The cause of an [`Error`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The handle's fact is gone, or is another engine's.
+    StaleHandle(FactId),
+    /// An action changed a value of this type that is not one of the engine's facts.
+    NotAFact(&'static str),
+    /// A set fact cannot be modified, replaced or taken.
+    SetFact(FactId),
+    /// The change would give the fact another key.
+    KeyChanged(FactId),
+    /// The fact is inferred and not stated, so it cannot be retracted.
+    OnlyInferred(FactId),
+    /// One action wrote this field of this fact twice.
+    WrittenTwice(FactId, &'static str),
+    /// An action failed.
+    Action(ActionError),
+    /// A run reached this many firings.
+    FiringLimit(u64),
+    /// Facts and partial matches would have passed this number, or the memory to be had.
+    MemoryLimit(usize),
+    /// A sum does not fit its type.
+    Overflow,
+    /// [`Engine::view`](crate::Engine::view) was called with changes pending.
+    Unsettled,
+    /// A rule with `need` has yet to fetch an answer.
+    NeedWaiting,
+    /// The activation has fired, was skipped or no longer matches.
+    NotOnAgenda,
+    /// The clock was asked to go back from the first time to the second.
+    ClockBackwards(u64, u64),
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn stopped(network: &Network, stop: &Stop) -> Self {
+        let (kind, node) = match *stop {
+            Stop::Memory(node) => (ErrorKind::MemoryLimit(network.limit), node),
+            Stop::Overflow(node) => (ErrorKind::Overflow, node),
+        };
+        Self::from(kind).in_rules([network.rule(network.program.plan.nodes[node as usize].rule).name])
+    }
+
+    pub(crate) fn in_rules(mut self, rules: impl IntoIterator<Item = &'static str>) -> Self {
+        self.0.rules.extend(rules);
+        self
+    }
+
+    pub(crate) fn in_action(mut self, activation: Activation) -> Self {
+        self.0.rules.push(activation.rule());
+        self.0.activation = Some(activation);
+        self
+    }
+
+    /// The cause.
+    #[must_use]
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0.kind
+    }
+
+    /// The rule at fault, or the rules in the loop.
+    #[must_use]
+    pub fn rules(&self) -> &[&'static str] {
+        &self.0.rules
+    }
+
+    /// The match whose action failed. It is still on the agenda, to be run again or
+    /// [skipped](crate::Engine::skip).
+    #[must_use]
+    pub fn activation(&self) -> Option<&Activation> {
+        self.0.activation.as_ref()
+    }
+}
+
+impl From<ErrorKind> for Error {
+    #[cold]
+    fn from(kind: ErrorKind) -> Self {
+        Self(Box::new(Details { kind, rules: Vec::new(), activation: None }))
+    }
+}
+
+impl fmt::Display for ErrorKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::StaleHandle(fact) => write!(f, "the handle of {fact} is stale: the fact is gone, or is another engine's"),
+            Self::NotAFact(ty) => write!(f, "this {ty} is not one of the engine's facts; use a matched fact or a handle"),
+            Self::SetFact(fact) => write!(f, "{fact} is a set fact, which can only be inserted and retracted"),
+            Self::KeyChanged(fact) => write!(f, "the key of {fact} cannot change; retract the fact and insert another"),
+            Self::OnlyInferred(fact) => write!(f, "{fact} is only inferred; retract what it follows from instead"),
+            Self::WrittenTwice(fact, field) => write!(f, "`{field}` of {fact} is written twice in one action; two patterns may have matched the same fact"),
+            Self::Action(cause) => write!(f, "the action failed: {cause}"),
+            Self::FiringLimit(limit) => write!(f, "still firing at the limit of {limit} firings in one run"),
+            Self::MemoryLimit(limit) => write!(f, "no room for more facts and partial matches; the limit is {limit}, or the memory to be had"),
+            Self::Overflow => f.write_str("a sum overflows its type"),
+            Self::Unsettled => f.write_str("changes are pending; call `query` or `run` before `view`"),
+            Self::NeedWaiting => f.write_str("an answer has yet to be fetched; call `run` or `prove` before asking"),
+            Self::NotOnAgenda => f.write_str("the activation is not on the agenda"),
+            Self::ClockBackwards(now, to) => write!(f, "the clock cannot go back from {now} to {to}"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let [first, rest @ ..] = self.rules() {
+            write!(f, "{} `{first}`", if rest.is_empty() { "rule" } else { "rules" })?;
+            rest.iter().try_for_each(|rule| write!(f, ", `{rule}`"))?;
+            f.write_str(": ")?;
+        }
+        self.kind().fmt(f)
+    }
+}
+
+// `main` prints an error with `Debug`, so that is the message too.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl core::error::Error for Error {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        match self.kind() {
+            ErrorKind::Action(cause) => Some(&**cause),
+            _ => None,
+        }
+    }
+}

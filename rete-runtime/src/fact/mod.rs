@@ -1,0 +1,161 @@
+//! What the engine knows about users' types, and where it keeps their values.
+
+mod handle;
+mod store;
+
+use core::hash::Hasher;
+
+pub(crate) use handle::RawHandle;
+pub use handle::{FactId, Handle};
+pub use store::Store;
+
+/// A type whose values rules can match. Derive it; its members are for generated code.
+///
+/// | Declared as | Inserting an equal fact |
+/// | --- | --- |
+/// | plain | adds a second fact |
+/// | `#[fact(set)]` | changes nothing |
+/// | `#[fact(key)]` on fields | replaces the fact with the same key |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a fact",
+    label = "not a fact",
+    note = "put `#[derive(Fact)]` on `{Self}`"
+)]
+pub trait Fact: Sized + 'static {
+    #[doc(hidden)]
+    const NAME: &'static str;
+    /// Field `i` has bit `i` of a mask. Variants share the bit of a name.
+    #[doc(hidden)]
+    const FIELDS: &'static [&'static str];
+    #[doc(hidden)]
+    const IDENTITY: Identity;
+    /// The key's fields.
+    #[doc(hidden)]
+    const KEY: Mask;
+
+    /// The fields in which two values differ.
+    #[doc(hidden)]
+    fn differences(&self, other: &Self) -> Mask;
+
+    /// Hashes the key, or all of a set member.
+    #[doc(hidden)]
+    fn hash_identity<H: Hasher>(&self, _: &mut H) {}
+
+    #[doc(hidden)]
+    fn same_identity(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+/// [`Fact::differences`] for a generic type, with its parameters compared too.
+pub trait CompareFields {
+    /// The fields in which two values differ.
+    fn all_differences(&self, other: &Self) -> Mask;
+}
+
+/// A fact that is not a set member.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be modified",
+    label = "a `#[fact(set)]` fact, or not a fact",
+    note = "retract a set fact and insert another in its place"
+)]
+pub trait Modifiable: Fact {}
+
+/// A `#[fact(set)]` fact.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be inferred, because it is not a set",
+    label = "not a set",
+    note = "put `#[fact(set)]` on `{Self}`, so that two reasons for it make one fact"
+)]
+pub trait SetMember: Fact {}
+
+/// A fact that can be found by a `Key`.
+pub trait Lookup<Key: ?Sized>: Fact {
+    /// Hashes a key as [`Fact::hash_identity`] does.
+    fn hash_key<H: Hasher>(key: &Key, hasher: &mut H);
+    /// Whether this fact has that key.
+    fn has_key(&self, key: &Key) -> bool;
+}
+
+/// What [`Engine::find`](crate::Engine::find) takes for a `T`: the value of its key field, a tuple
+/// of its key fields, or a `T` if that is a set.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the key of `{T}`",
+    note = "`find` takes the field marked `#[fact(key)]`, a tuple of several, or a whole `#[fact(set)]` fact"
+)]
+pub trait KeyOf<T> {
+    #[doc(hidden)]
+    fn hash_as_key<H: Hasher>(&self, hasher: &mut H);
+    #[doc(hidden)]
+    fn is_key_of(&self, fact: &T) -> bool;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Lookup<Key>, Key: ?Sized> KeyOf<T> for Key {
+    fn hash_as_key<H: Hasher>(&self, hasher: &mut H) {
+        T::hash_key(self, hasher);
+    }
+
+    fn is_key_of(&self, fact: &T) -> bool {
+        fact.has_key(self)
+    }
+}
+
+/// What inserting an equal fact does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Identity {
+    /// Adds another.
+    Plain,
+    /// Nothing.
+    Set,
+    /// Replaces the fact with the same key.
+    Keyed,
+}
+
+/// A set of fields. The three highest bits are not fields.
+pub type Mask = u128;
+/// The insertion of a fact.
+pub(crate) const BORN: Mask = 1 << 127;
+/// The loss, or the return, of an inferred fact's support.
+pub(crate) const REVIVED: Mask = 1 << 126;
+/// Every field, and an enum's variant.
+pub const EVERY_FIELD: Mask = REVIVED - 1;
+/// An enum's variant, which every pattern reads.
+const VARIANT: Mask = 1 << 125;
+
+/// A number that stands for a name or a string constant (FNV-1a). The macros compute the same.
+#[inline]
+#[must_use]
+pub const fn fingerprint(text: &str) -> u64 {
+    let (mut hash, mut rest) = (0xCBF2_9CE4_8422_2325_u64, text.as_bytes());
+    while let [byte, more @ ..] = rest {
+        hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01B3);
+        rest = more;
+    }
+    hash
+}
+
+/// The bit of the field with this fingerprint. A name that is no field may be reached through
+/// `Deref`, and so stands for them all.
+#[must_use]
+pub const fn field<T: Fact>(name: u64) -> Mask {
+    let mut index = 0;
+    while index < T::FIELDS.len() {
+        if fingerprint(T::FIELDS[index]) == name {
+            return 1 << index;
+        }
+        index += 1;
+    }
+    EVERY_FIELD
+}
+
+/// What a pattern that names these fields reads.
+#[must_use]
+pub const fn reads<T: Fact>(mut names: &[u64]) -> Mask {
+    let mut mask = VARIANT;
+    while let [name, rest @ ..] = names {
+        mask |= field::<T>(*name);
+        names = rest;
+    }
+    mask
+}

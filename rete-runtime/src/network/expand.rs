@@ -1,0 +1,72 @@
+//! The nodes that look at one row at a time: filters, `for`, timers and the branches of a union.
+
+use super::{Cycle, Network, Stop, tree::LOW};
+use crate::plan::{Leaf, NodeId, port};
+
+impl Cycle<'_> {
+    pub(super) fn filter(&mut self, node: NodeId, test: Leaf) -> Result<(), Stop> {
+        while let Some(port) = self.network.next_pending(node) {
+            if self.call(test, self.network.row_of(port), 0) == 0 {
+                self.network.make_room(node, 1)?;
+                self.network.extend(node, port, None, None);
+            }
+            self.network.withdraw(port);
+        }
+        Ok(())
+    }
+
+    pub(super) fn unroll(&mut self, node: NodeId, count: Leaf) -> Result<(), Stop> {
+        while let Some(port) = self.network.next_pending(node) {
+            let count = self.call(count, self.network.row_of(port), 0);
+            self.network.make_room(node, usize::try_from(count).unwrap_or(usize::MAX))?;
+            for position in 0..count as u32 {
+                self.network.extend(node, port, None, Some(position));
+            }
+            self.network.withdraw(port);
+        }
+        Ok(())
+    }
+
+    pub(super) fn time(&mut self, node: NodeId, start: Leaf, end: Option<Leaf>) -> Result<(), Stop> {
+        let (now, timers) = (self.network.clocks.now, self.network.program.timers);
+        while let Some(port) = self.network.next_pending(node) {
+            let row = self.network.row_of(port);
+            let (start, end) = (self.call(start, row, 0), end.map(|end| self.call(end, row, 0)));
+            let is_over = end.is_some_and(|end| end <= now.max(start));
+            self.network.show(node, port, start <= now && !is_over)?;
+            self.network.withdraw(port);
+            if let Some(deadline) = if start > now { Some(start) } else { end }.filter(|_| !is_over) {
+                let arena = &mut self.network.arena;
+                arena.set_long(port + port::DEADLINE, deadline);
+                let place = arena.place(timers, |other| deadline < arena.long(other + port::DEADLINE));
+                self.network.sort(port, timers, place);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Network {
+    pub(super) fn unite(&mut self, node: NodeId, union: NodeId) -> Result<(), Stop> {
+        while let Some(port) = self.next_pending(node) {
+            self.make_room(union, 1)?;
+            self.begin(union, self.token_of(port), port);
+            self.withdraw(port);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn next_deadline(&self) -> Option<u64> {
+        self.arena.end(self.program.timers, LOW).map(|port| self.arena.long(port + port::DEADLINE))
+    }
+
+    /// Sets the clock, and has the timers that it passes look at it.
+    pub(crate) fn advance(&mut self, now: u64) {
+        self.clocks.now = now;
+        while let Some(port) = self.arena.end(self.program.timers, LOW)
+            && self.arena.long(port + port::DEADLINE) <= now
+        {
+            self.pend(port);
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! The network's side of each fact: its identity, its age and the changes that wait to be announced.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use super::{
+    Network,
+    infer::{HIDDEN, IS_STATED},
+};
+use crate::{
+    fact::{BORN, FactId, Mask, REVIVED, RawHandle},
+    plan::{Kind, NodeId, STATED, change, fact, link, token},
+};
+
+/// The facts of one type.
+#[derive(Clone, Default)]
+pub(super) struct Table {
+    /// The token of each slot, or 0.
+    tokens: Vec<u32>,
+    /// How many facts are retracted, and only wait to learn whether they are inferred.
+    pub hidden: usize,
+    /// The net changes since they were last asked for.
+    journal: Option<BTreeMap<RawHandle, Event>>,
+}
+
+/// What happened to a fact.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Event {
+    Added,
+    Changed,
+    Removed,
+}
+
+impl Table {
+    fn record(&mut self, handle: RawHandle, event: Event) {
+        let Some(journal) = &mut self.journal else { return };
+        match (journal.get(&handle), event) {
+            (Some(Event::Added), Event::Changed) => {}
+            (Some(Event::Added), _) => drop(journal.remove(&handle)),
+            _ => drop(journal.insert(handle, event)),
+        }
+    }
+}
+
+impl Network {
+    /// The token of the fact in a slot, or 0.
+    #[inline]
+    pub(crate) fn fact_token(&self, ty: u32, slot: u32) -> u32 {
+        let table = self.tables.get(ty as usize);
+        table.and_then(|table| table.tokens.get(slot as usize)).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(crate) fn type_of(&self, fact: u32) -> u32 {
+        self.arena[fact + token::NODE] - self.program.facts
+    }
+
+    #[inline]
+    pub(crate) fn handle_of(&self, fact: u32) -> RawHandle {
+        RawHandle { birth: self.serial_of(fact), origin: self.arena[fact + fact::ORIGIN], slot: self.arena[fact + fact::SLOT] }
+    }
+
+    /// How users know a fact. They do not know goals.
+    pub(crate) fn public_id(&self, fact: u32) -> Option<FactId> {
+        let ty = &self.program.plan.types[self.type_of(fact) as usize];
+        (!ty.goal).then(|| FactId { raw: self.handle_of(fact), type_name: ty.name })
+    }
+
+    /// The token of the fact that a handle names, if it is still there.
+    #[inline]
+    pub(crate) fn resolve(&self, ty: u32, handle: RawHandle) -> Option<u32> {
+        let fact = self.fact_token(ty, handle.slot);
+        (fact != 0 && self.handle_of(fact) == handle && self.is_visible(fact)).then_some(fact)
+    }
+
+    #[inline]
+    pub(crate) fn is_inferable(&self, ty: u32) -> bool {
+        self.program.plan.types[ty as usize].repair.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn is_visible(&self, fact: u32) -> bool {
+        !self.is_inferable(self.type_of(fact)) || self.arena[fact + fact::FLAGS] & HIDDEN == 0
+    }
+
+    #[inline]
+    pub(crate) fn is_stated(&self, fact: u32) -> bool {
+        !self.is_inferable(self.type_of(fact)) || self.arena[fact + fact::FLAGS] & IS_STATED != 0
+    }
+
+    /// The tokens of a type's facts, oldest first.
+    pub(crate) fn fact_tokens(&self, ty: u32) -> impl Iterator<Item = u32> {
+        let list = self.arena.is_started().then_some(self.program.ages + 2 * ty);
+        list.into_iter().flat_map(|list| self.arena.cells(list)).map(|cell| cell - fact::AGE)
+    }
+
+    pub(crate) fn count(&self, ty: u32) -> usize {
+        if !self.arena.is_started() {
+            return 0;
+        }
+        self.live_tokens(self.program.facts + ty) as usize - self.tables[ty as usize].hidden
+    }
+
+    pub(crate) fn fact_count(&self) -> usize {
+        (0..self.tables.len() as u32).map(|ty| self.count(ty)).sum()
+    }
+
+    /// Gives a newly stored fact its token, for the node `announce` to route.
+    #[inline]
+    pub(super) fn add(&mut self, ty: u32, slot: u32, announce: NodeId) -> u32 {
+        let new = self.spawn(self.program.facts + ty, &[]);
+        self.clocks.stamp += 1;
+        self.arena.set_long(new + token::SERIAL, self.clocks.stamp);
+        self.arena[new + fact::SLOT] = slot;
+        self.arena[new + fact::ORIGIN] = self.origin;
+        self.arena.push(self.program.ages + 2 * ty, new + fact::AGE);
+        let table = &mut self.tables[ty as usize];
+        match table.tokens.get_mut(slot as usize) {
+            Some(token) => *token = new,
+            None => {
+                table.tokens.resize(slot as usize, 0);
+                table.tokens.push(new);
+            }
+        }
+        table.record(RawHandle { birth: self.clocks.stamp, origin: self.origin, slot }, Event::Added);
+        self.queue_change(new, BORN, self.clocks.stamp, announce);
+        new
+    }
+
+    /// States the fact in a slot, which may be there already, and gives its token.
+    #[inline]
+    pub(crate) fn state(&mut self, ty: u32, slot: u32, author: Option<u32>) -> u32 {
+        self.start();
+        let fact = match self.fact_token(ty, slot) {
+            0 => self.add(ty, slot, STATED),
+            known if self.is_stated(known) => return known,
+            known => known,
+        };
+        self.arena[fact + fact::AUTHOR] = author.map_or(0, |rule| rule + 1);
+        if self.is_inferable(ty) {
+            self.state_inferable(fact);
+        }
+        fact
+    }
+
+    /// Notes that these fields of a fact now have other values.
+    #[inline]
+    pub(crate) fn change(&mut self, fact: u32, fields: Mask) {
+        if fields != 0 {
+            self.clocks.stamp += 1;
+            self.forget(fact, fields);
+            self.queue_change(fact, fields, self.clocks.stamp, STATED);
+            let (ty, handle) = (self.type_of(fact), self.handle_of(fact));
+            self.tables[ty as usize].record(handle, Event::Changed);
+        }
+    }
+
+    /// Deletes what was matched through these fields of a fact.
+    pub(super) fn forget(&mut self, fact: u32, fields: Mask) {
+        let mut pointer = fact + token::CHILD;
+        while self.arena[pointer] != 0 {
+            let cell = self.arena[pointer];
+            let child = self.arena[cell + link::OWNER];
+            let node = self.program.plan.nodes.get(self.arena[child + token::NODE] as usize);
+            let outdated = match node.map(|node| &node.kind) {
+                Some(&Kind::Source { reads, infers, .. }) => source_mask(reads, infers) & fields != 0,
+                Some(Kind::Announce) => {
+                    let rest = self.arena.wide(child + change::FIELDS) & !fields;
+                    self.arena.set_wide(child + change::FIELDS, rest);
+                    self.arena.set_wide(child + change::LATER, self.arena.wide(child + change::LATER) | fields);
+                    rest == 0
+                }
+                _ => false,
+            };
+            if outdated {
+                self.delete(child);
+            } else {
+                pointer = cell + link::NEXT;
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn queue_change(&mut self, fact: u32, fields: Mask, stamp: u64, announce: NodeId) {
+        let new = self.spawn(announce, &[fact]);
+        self.arena[new + change::FACT] = fact;
+        self.arena.set_long(new + change::STAMP, stamp);
+        self.arena.set_wide(new + change::FIELDS, fields);
+        self.open(new + change::PORT, announce);
+    }
+
+    /// Withdraws a stated fact. Gives whether its slot is free, which it is not while inference may keep it.
+    #[inline]
+    pub(crate) fn retract(&mut self, fact: u32) -> bool {
+        let stays = self.is_inferable(self.type_of(fact)) && self.unstate(fact);
+        if !stays {
+            self.remove(fact);
+        }
+        !stays
+    }
+
+    pub(super) fn remove(&mut self, fact: u32) {
+        let (ty, handle) = (self.type_of(fact), self.handle_of(fact));
+        self.delete_children(fact);
+        if self.is_inferable(ty) {
+            self.drop_supports(fact);
+        }
+        self.arena.unlink(fact + fact::AGE);
+        self.delete(fact);
+        let table = &mut self.tables[ty as usize];
+        table.tokens[handle.slot as usize] = 0;
+        table.record(handle, Event::Removed);
+    }
+
+    /// The net changes to a type since the last call, oldest fact first.
+    pub(crate) fn take_journal(&mut self, ty: u32) -> BTreeMap<RawHandle, Event> {
+        self.start();
+        self.tables[ty as usize].journal.replace(BTreeMap::new()).unwrap_or_default()
+    }
+
+    pub(super) fn clear_tables(&mut self) {
+        for ty in 0..self.tables.len() {
+            if self.tables[ty].journal.is_some() {
+                let handles: Vec<_> = self.fact_tokens(ty as u32).map(|fact| self.handle_of(fact)).collect();
+                handles.into_iter().for_each(|handle| self.tables[ty].record(handle, Event::Removed));
+            }
+            self.tables[ty].tokens.clear();
+            self.tables[ty].hidden = 0;
+        }
+    }
+}
+
+/// The changes after which a source looks at a fact again.
+#[inline]
+pub(super) fn source_mask(reads: Mask, infers: bool) -> Mask {
+    reads | BORN | if infers { REVIVED } else { 0 }
+}

@@ -1,0 +1,174 @@
+//! Rules whose parts share no variable. Their product is made lazily.
+//!
+//! Each part ends in a valve, which keeps its matches in order and lets one through only when a
+//! product with it could be the rule's best. Only what was let through is multiplied out. When a
+//! part has nothing left through, as when a phase changes, the others take their matches back.
+//! This is exact because adding the same facts to two matches keeps their order.
+
+use smallvec::SmallVec;
+
+use super::{Cycle, Network, Stop, sink::RANKED, tree::{HIGH, LOW}};
+use crate::plan::{NodeId, Ranking, port, state};
+
+/// The progress of a port that its valve has let through.
+const RELEASED: u32 = 2;
+
+/// One port of each valve.
+type Tuple = SmallVec<[u32; 4]>;
+
+impl Cycle<'_> {
+    pub(super) fn valve(&mut self, node: NodeId, sink: NodeId, ranking: &'static Ranking) {
+        let shape = self.network.program.node(node);
+        self.network.schedule.add(sink);
+        while let Some(port) = self.network.next_pending(node) {
+            self.rank(node, ranking, port);
+            if self.network.progress(port) == 0 {
+                self.network.attract(sink);
+                self.network.set_progress(port, RANKED);
+            }
+            let tree = if self.network.progress(port) == RELEASED { state::RELEASED } else { state::WAITING };
+            self.network.sort_by_key(port, shape.state + tree, shape.ranked.length);
+        }
+    }
+
+    /// Lets matches through until the sink holds the rule's best.
+    pub(super) fn open_valves(&mut self, sink: NodeId, ranking: &'static Ranking) -> Result<(), Stop> {
+        let program = self.network.program;
+        let valves = &program.node(sink).valves;
+        let tokens = |network: &Network, valve: NodeId| network.live_tokens(program.node(valve).input);
+        if valves.iter().any(|&valve| tokens(self.network, valve) == 0) {
+            return Ok(());
+        }
+        if valves.iter().any(|&valve| self.network.first_in(valve, state::RELEASED).is_none()) {
+            self.network.start_product(sink)?;
+            self.admit_matches(sink, ranking);
+        }
+        // With one match in every other part, a part's order is the rule's.
+        let is_plain = valves.iter().filter(|&&valve| tokens(self.network, valve) > 1).count() <= 1;
+        while let Some(part) = (0..valves.len()).find(|&part| self.could_win(sink, ranking, part, is_plain)) {
+            self.network.release(sink, part)?;
+            self.admit_matches(sink, ranking);
+        }
+        Ok(())
+    }
+
+    /// Whether the best match that a valve holds back could beat the sink's best.
+    #[inline]
+    fn could_win(&mut self, sink: NodeId, ranking: &'static Ranking, part: usize, is_plain: bool) -> bool {
+        let (program, network) = (self.network.program, &mut *self.network);
+        let valves = &program.node(sink).valves;
+        let Some(held) = network.first_in(valves[part], state::WAITING) else { return false };
+        let Some(best) = network.best_match(sink) else { return true };
+        let valve = program.node(valves[part]);
+        let worst_released = network.arena.end(valve.state + state::RELEASED, HIGH);
+        let key_of = |port| network.key_of(port, valve.ranked.length);
+        if is_plain && worst_released.is_some_and(|released| key_of(released) < key_of(held)) {
+            return false;
+        }
+        let mut tuple: Tuple = valves.iter().map(|&valve| network.best_in(valve)).collect();
+        tuple[part] = held;
+        network.write_product(&tuple, program.scratch_row);
+        self.compute_key(sink, ranking, program.scratch_row, None);
+        let arena = &self.network.arena;
+        let best = (best + port::KEY..).step_by(2).map(|word| arena.long(word));
+        self.network.scratch.key.iter().copied().lt(best.take(self.network.scratch.key.len()))
+    }
+
+    /// Lets every match through, so that the sink holds all of the rule's unfired matches.
+    pub(super) fn flood(&mut self, sink: NodeId, ranking: &'static Ranking) -> Result<(), Stop> {
+        let valves = &self.network.program.node(sink).valves;
+        if valves.iter().all(|&valve| self.network.first_in(valve, state::RELEASED).is_some()) {
+            self.network.schedule.add(sink);
+            for (part, &valve) in valves.iter().enumerate() {
+                while self.network.first_in(valve, state::WAITING).is_some() {
+                    self.network.release(sink, part)?;
+                }
+            }
+        }
+        self.sink(sink, ranking)
+    }
+}
+
+impl Network {
+    #[inline]
+    fn first_in(&self, valve: NodeId, tree: u32) -> Option<u32> {
+        self.arena.end(self.program.node(valve).state + tree, LOW)
+    }
+
+    fn best_in(&self, valve: NodeId) -> u32 {
+        let firsts = [state::WAITING, state::RELEASED].into_iter().filter_map(|tree| self.first_in(valve, tree));
+        let length = self.program.node(valve).ranked.length;
+        firsts.min_by_key(|&port| self.key_of(port, length)).expect("an open gate has a match in each part")
+    }
+
+    #[inline]
+    fn shift(&mut self, valve: NodeId, port: u32, tree: u32) {
+        let shape = self.program.node(valve);
+        self.set_progress(port, if tree == state::RELEASED { RELEASED } else { RANKED });
+        self.sort_by_key(port, shape.state + tree, shape.ranked.length);
+    }
+
+    /// Begins an empty product again, from the best match of each part.
+    fn start_product(&mut self, sink: NodeId) -> Result<(), Stop> {
+        let shape = self.program.node(sink);
+        self.make_room_for(sink, shape.input, 1)?;
+        let mut tuple = Tuple::new();
+        for &valve in &shape.valves {
+            let best = self.best_in(valve);
+            while let Some(worst) = self.arena.end(self.program.node(valve).state + state::RELEASED, HIGH)
+                && worst != best
+            {
+                self.shift(valve, worst, state::WAITING);
+            }
+            if self.progress(best) != RELEASED {
+                self.shift(valve, best, state::RELEASED);
+            }
+            tuple.push(best);
+        }
+        self.multiply(shape.input, &tuple);
+        Ok(())
+    }
+
+    /// Lets one part's best held match through, and multiplies it by what the others have let through.
+    fn release(&mut self, sink: NodeId, part: usize) -> Result<(), Stop> {
+        let shape = self.program.node(sink);
+        let first = |network: &Self, index: usize| {
+            let tree = if index == part { state::WAITING } else { state::RELEASED };
+            network.first_in(shape.valves[index], tree).expect("every part has let a match through")
+        };
+        let others = || (0..shape.valves.len()).rev().filter(|&index| index != part);
+        let sizes = others().map(|index| self.arena.sorted(self.program.node(shape.valves[index]).state + state::RELEASED).count());
+        self.make_room_for(sink, shape.input, sizes.fold(1, usize::saturating_mul))?;
+        let mut tuple: Tuple = (0..shape.valves.len()).map(|index| first(self, index)).collect();
+        let released = tuple[part];
+        loop {
+            self.multiply(shape.input, &tuple);
+            let has_next = others().any(|index| {
+                let next = self.arena.step(tuple[index], HIGH);
+                tuple[index] = next.unwrap_or_else(|| first(self, index));
+                next.is_some()
+            });
+            if !has_next {
+                break;
+            }
+        }
+        self.shift(shape.valves[part], released, state::RELEASED);
+        Ok(())
+    }
+
+    #[inline]
+    fn multiply(&mut self, product: NodeId, tuple: &[u32]) {
+        let parents: Tuple = tuple.iter().map(|&port| self.token_of(port)).collect();
+        let new = self.spawn(product, &parents);
+        self.write_product(tuple, new + self.program.node(product).row);
+    }
+
+    #[inline]
+    fn write_product(&mut self, tuple: &[u32], mut row: u32) {
+        for &port in tuple {
+            let width = self.program.node(self.program.node(self.consumer(port)).input).width;
+            self.arena.copy(self.row_of(port), row, width);
+            row += width;
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Groups of rows with one key: for `by`, for merging branches, and for sharing a nested condition.
+//!
+//! A group outlives its members until its node's turn, so one that empties and fills again within a
+//! cycle is still the same group.
+
+use alloc::vec::Vec;
+use core::mem;
+
+use super::{
+    Cycle, Ingredient, Network, Stop,
+    index::narrow,
+    reduce::Leftover,
+    tree::{LOW, Place},
+};
+use crate::{
+    aggregate::Keys,
+    compare::{Order, widen},
+    plan::{Kind, Leaf, NodeId, Part, Purpose, group, port, reduction, token},
+};
+
+impl Cycle<'_> {
+    pub(super) fn enrol(&mut self, node: NodeId, groups: NodeId, key: Leaf, parts: &'static [Part]) -> Result<(), Stop> {
+        let &Kind::Group { purpose, scoped } = self.network.program.kind(groups) else {
+            unreachable!("rows enrol in groups")
+        };
+        while let Some(port) = self.network.next_pending(node) {
+            let row = self.network.row_of(port);
+            let mut group = self.network.arena[port + port::OWNER];
+            if group == 0 {
+                let scope = if scoped { self.network.cell(row, 0) } else { self.network.unit };
+                self.describe(scope, if purpose == Purpose::Merge { parts } else { &[] }, row);
+                group = self.find_group(groups, key, scope, row)?;
+                let is_old = self.network.arena.long(group + group::FIRST) != 0;
+                if purpose == Purpose::Merge && is_old && self.outer.is_none() && self.network.has_changed(parts, row) {
+                    self.network.arena[group + group::RENEWED] = 1;
+                }
+            }
+            let members = group + group::MEMBERS;
+            let place = match purpose {
+                Purpose::Demand => self.network.arena.last_place(members),
+                _ => self.place_by_age(members, port, None),
+            };
+            self.network.arena[port + port::OWNER] = group;
+            self.network.sort(port, members, place);
+            self.network.pend(group + group::PORT);
+            self.network.work += 1;
+        }
+        Ok(())
+    }
+
+    /// Sets the part of a key that the network knows: the scope, and the facts of a merged match.
+    fn describe(&mut self, scope: u32, parts: &'static [Part], row: u32) {
+        let (network, prefix) = (&*self.network, &mut self.code.values().keys().prefix);
+        let home = self.outer.unwrap_or(network);
+        prefix.clear();
+        prefix.push(scope.into());
+        network.ingredients(home, parts, row, &mut |ingredient| match ingredient {
+            Ingredient::Fact { token, .. } => prefix.push(home.serial_of(token)),
+            Ingredient::Position(index) => prefix.push(!u64::from(index)),
+            _ => {}
+        });
+    }
+
+    fn find_group(&mut self, node: NodeId, key: Leaf, scope: u32, row: u32) -> Result<u32, Stop> {
+        self.sweep_leftovers();
+        let hash = narrow(node, self.call(key, row, Keys::HASH));
+        let (network, code) = (&*self.network, &mut *self.code);
+        let arena = &network.arena;
+        let found = network.groups.find(widen(hash), |&group| {
+            arena[group + group::HASH] == hash
+                && arena[group + token::NODE] == node
+                && code.call(key, network, row, arena[group + group::KEY]) != 0
+        });
+        if let Some(&group) = found {
+            return Ok(group);
+        }
+        self.network.make_room(node, 1)?;
+        let stored = self.call(key, row, Keys::STORE) as u32;
+        let network = &mut *self.network;
+        let new = network.begin(node, scope, 0);
+        network.arena[new + network.program.node(node).row] = new;
+        network.arena[new + group::SCOPE] = scope;
+        network.arena[new + group::KEY] = stored;
+        network.arena[new + group::HASH] = hash;
+        network.open(new + group::PORT, node);
+        network.groups.insert_unique(widen(hash), new, |&group| widen(network.arena[group + group::HASH]));
+        Ok(new)
+    }
+
+    /// The place of a port among members that are ordered by `rank`, if given, and then by age.
+    pub(super) fn place_by_age(&mut self, members: u32, port: u32, rank: Option<Leaf>) -> Place {
+        let mut key = mem::take(&mut self.network.scratch.key);
+        let mut other_key = mem::take(&mut self.network.scratch.other_key);
+        let (network, code) = (&*self.network, &mut *self.code);
+        let home = self.outer.unwrap_or(network);
+        network.member_age(home, port, &mut key);
+        let place = network.arena.place(members, |other| {
+            let by_rank = rank.map(|rank| code.call(rank, network, network.row_of(port), network.row_of(other)));
+            match by_rank.map(Order::from_leaf) {
+                Some(Order::Less) => true,
+                Some(Order::Greater) => false,
+                _ => {
+                    network.member_age(home, other, &mut other_key);
+                    key < other_key
+                }
+            }
+        });
+        (self.network.scratch.key, self.network.scratch.other_key) = (key, other_key);
+        place
+    }
+}
+
+impl Network {
+    fn member_age(&self, home: &Network, port: u32, key: &mut Vec<u64>) {
+        key.clear();
+        let parts = match *self.program.kind(self.consumer(port)) {
+            Kind::Enrol { branch, parts, .. } => {
+                key.push(branch.into());
+                parts
+            }
+            Kind::Member { parts, .. } => parts,
+            _ => unreachable!("only members are ordered by age"),
+        };
+        self.age(home, parts, self.row_of(port), key);
+    }
+
+    /// Whether a fact or an aggregate in a row has changed since the last cycle.
+    fn has_changed(&self, parts: &'static [Part], row: u32) -> bool {
+        let mut changed = false;
+        self.ingredients(self, parts, row, &mut |ingredient| {
+            changed |= match ingredient {
+                Ingredient::Fact { token, source } => self.stamp(token, source) > self.clocks.settled,
+                Ingredient::Value { reduction, .. } => self.arena.long(reduction + reduction::CHANGED) > self.clocks.cycle,
+                _ => false,
+            };
+        });
+        changed
+    }
+
+    /// Settles the groups whose members changed.
+    pub(super) fn regroup(&mut self, node: NodeId, purpose: Purpose) {
+        while let Some(port) = self.next_pending(node) {
+            let group = port - group::PORT;
+            self.withdraw(port);
+            let Some(first) = self.arena.end(group + group::MEMBERS, LOW) else {
+                self.delete(group);
+                continue;
+            };
+            let (was, is) = (self.arena.long(group + group::FIRST), self.serial_of(self.token_of(first)));
+            self.arena.set_long(group + group::FIRST, is);
+            if mem::take(&mut self.arena[group + group::RENEWED]) != 0 {
+                self.renew(group);
+            } else if was != is && was != 0 && purpose != Purpose::Demand {
+                self.rerank(group);
+            }
+        }
+    }
+
+    /// Has everything that is ordered by the age of a token find its place again.
+    pub(super) fn rerank(&mut self, root: u32) {
+        let mut open = mem::take(&mut self.scratch.doomed);
+        open.push(root);
+        while let Some(token) = open.pop() {
+            open.extend(self.children(token));
+            let program = self.program;
+            for &(offset, consumer) in &program.node(self.arena[token + token::NODE]).ports {
+                let port = token + offset;
+                if !self.is_sorted(port) {
+                    continue;
+                }
+                let owner = self.arena.tree_of(port);
+                match program.kind(consumer) {
+                    Kind::Enrol { .. } => self.arena.set_long(owner - group::MEMBERS + group::FIRST, u64::MAX),
+                    Kind::Member { .. } => self.arena[owner - reduction::MEMBERS + reduction::RERANKED] = 1,
+                    Kind::Sink { .. } => self.unlist_rule(consumer),
+                    Kind::Valve { .. } => {}
+                    _ => continue,
+                }
+                self.pend(port);
+            }
+        }
+        self.scratch.doomed = open;
+    }
+
+    pub(super) fn close_enrolment(&mut self, port: u32) {
+        self.withdraw(port);
+        match self.arena[port + port::OWNER] {
+            0 => {}
+            group => self.pend(group + group::PORT),
+        }
+    }
+
+    pub(super) fn forget_group(&mut self, group: u32) {
+        // A scope may go before the members of its groups do.
+        while let Some(member) = self.arena.end(group + group::MEMBERS, LOW) {
+            self.withdraw(member);
+            self.arena[member + port::OWNER] = 0;
+        }
+        if let Ok(entry) = self.groups.find_entry(widen(self.arena[group + group::HASH]), |&other| other == group) {
+            entry.remove();
+        }
+        self.leftovers.push(Leftover::Key(self.arena[group + group::KEY]));
+    }
+}

@@ -1,0 +1,141 @@
+//! Indexes: the right inputs of joins, filed by hash and perhaps ordered within each hash.
+//!
+//! A bucket lists the entries with one hash and the rows, of any join, that look for them. A new
+//! entry only sends those rows back to their joins, so it costs nothing for a rule that it does not
+//! concern, and nothing more for one that is asleep.
+
+use super::{Cycle, Network, Stop, tree::LOW};
+use crate::{
+    compare::{Order, widen},
+    plan::{Kind, Leaf, NodeId, bucket, port, state},
+};
+
+/// The progress of an entry that is in its bucket.
+const FILED: u32 = 1;
+
+/// The hash by which one node files a key in a table that all nodes share.
+#[inline]
+pub(super) fn narrow(index: NodeId, key: u64) -> u32 {
+    (key ^ key >> 32) as u32 ^ index.wrapping_mul(0x85EB_CA6B)
+}
+
+impl Network {
+    /// The bucket for the hash of a key, or the only one of an index that has no key.
+    #[inline]
+    pub(super) fn find_bucket(&self, index: NodeId, key: Option<u64>) -> Option<u32> {
+        let Some(key) = key else {
+            return Some(self.program.node(index).state + state::BUCKET);
+        };
+        let hash = narrow(index, key);
+        let is_it = |&(other, bucket): &(u32, u32)| other == hash && self.arena[bucket + bucket::INDEX] == index;
+        self.buckets.find(widen(hash), is_it).map(|&(_, bucket)| bucket)
+    }
+
+    #[inline]
+    pub(super) fn bucket(&mut self, index: NodeId, key: Option<u64>) -> u32 {
+        self.find_bucket(index, key).unwrap_or_else(|| self.add_bucket(index, narrow(index, key.unwrap_or(0))))
+    }
+
+    fn add_bucket(&mut self, index: NodeId, hash: u32) -> u32 {
+        if self.buckets.len() == self.buckets.capacity() {
+            self.sweep_buckets();
+        }
+        let new = self.arena.allocate(bucket::CLASS, bucket::SIZE);
+        self.arena[new + bucket::INDEX] = index;
+        self.buckets.insert_unique(widen(hash), (hash, new), |&(hash, _)| widen(hash));
+        new
+    }
+
+    /// Empty buckets stay until the table is full, which keeps the table out of every deletion.
+    fn sweep_buckets(&mut self) {
+        let arena = &mut self.arena;
+        self.buckets.retain(|&mut (_, bucket)| {
+            // The first word of an empty list or tree is 0 or its own address.
+            let used = [bucket::ENTRIES, bucket::ROWS].iter().any(|part| arena.front(bucket + part).is_some());
+            if !used {
+                arena.free(bucket::CLASS, bucket);
+            }
+            used
+        });
+        self.buckets.reserve(self.buckets.len().max(48), |&(hash, _)| widen(hash));
+    }
+
+    /// Sends the rows in a list back to their joins, to look at entries from `serial` on.
+    #[inline]
+    fn wake(&mut self, rows: u32, serial: u64) {
+        while let Some(row) = self.arena.front(rows) {
+            self.pend(row);
+            self.arena.set_long(row + port::SEEN, serial);
+        }
+    }
+
+    pub(super) fn close_entry(&mut self, entry: u32, index: NodeId) {
+        let shape = self.program.node(index);
+        if self.progress(entry) != FILED {
+            return self.withdraw(entry);
+        }
+        self.arena[shape.state + state::LIVE] -= 1;
+        if shape.port_size > port::DECIDES {
+            let twin = match self.program.kind(index) {
+                Kind::Index { same: Some(_), .. } => self.leave_twins(entry),
+                _ => None,
+            };
+            match twin {
+                Some(twin) => self.arena.splice(entry + port::DECIDES, twin + port::DECIDES),
+                None => self.wake(entry + port::DECIDES, 0),
+            }
+        }
+        self.withdraw(entry);
+    }
+
+    /// A neighbour with the same key, which can take over all that an entry decides without a test.
+    fn leave_twins(&mut self, entry: u32) -> Option<u32> {
+        let (previous, next) = self.arena.neighbours(entry);
+        let like_previous = self.arena[entry + port::SAME_AS_PREVIOUS];
+        let like_next = self.consumer(next) != 0 && self.arena[next + port::SAME_AS_PREVIOUS] != 0;
+        if like_next {
+            self.arena[next + port::SAME_AS_PREVIOUS] = like_previous;
+        }
+        (like_previous != 0).then_some(previous).or(like_next.then_some(next))
+    }
+
+    /// What a join's leaves get as `right` for an entry.
+    #[inline]
+    pub(super) fn entry_value(&self, index: NodeId, entry: u32) -> u32 {
+        self.arena[entry - self.program.node(index).port_to_entry]
+    }
+}
+
+impl Cycle<'_> {
+    pub(super) fn index(&mut self, node: NodeId, key: Option<Leaf>, order: Option<Leaf>, same: Option<Leaf>) -> Result<(), Stop> {
+        let shape = self.network.program.node(node);
+        while let Some(entry) = self.network.next_pending(node) {
+            let value = self.network.entry_value(node, entry);
+            let hash = key.map(|key| self.call(key, 0, value));
+            let bucket = self.network.bucket(node, hash);
+            let entries = bucket + bucket::ENTRIES;
+            if let Some(order) = order {
+                let (network, code) = (&*self.network, &mut *self.code);
+                let place = network.arena.place(entries, |other| {
+                    Order::from_leaf(code.call(order, network, value, network.entry_value(node, other))).is_less()
+                });
+                if let Some(join) = shape.join.filter(|_| network.arena.end(bucket + bucket::ROWS, LOW).is_some()) {
+                    self.join_ordered_entry(join, entry, bucket)?;
+                }
+                self.network.sort(entry, entries, place);
+            } else {
+                if let Some((same, last)) = same.zip(self.network.arena.before(entries, entries)) {
+                    let is_same = self.call(same, self.network.entry_value(node, last), value);
+                    self.network.arena[entry + port::SAME_AS_PREVIOUS] = is_same as u32;
+                }
+                self.network.list(entry, entries);
+                self.network.wake(bucket + bucket::ROWS, self.network.serial_of(entry - shape.port));
+            }
+            self.network.set_progress(entry, FILED);
+            self.network.arena[shape.state + state::LIVE] += 1;
+            self.network.wake(shape.state + state::PARKED, 0);
+            self.network.work += 1;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,338 @@
+//! Keeps inferred facts at the least fixpoint of their rules.
+//!
+//! A fact rests on one support: a token whose parents are the two halves of one derivation. Its other
+//! derivations are only notes, called spares. When the support goes, the fact takes a spare that is
+//! older than everything that follows from the fact, since such a spare cannot be circular. With none,
+//! the fact is taken out of the `infer` rules' sources, which may doom others. After that cascade
+//! any spare that still stands is sound, so its fact is revived and the joins derive the rest again.
+//! The agenda's sources hear only of the net change.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+use core::mem;
+
+use super::{Cycle, Network, Stop};
+use crate::{
+    fact::{BORN, Mask, REVIVED},
+    plan::{Effect, Inference, NodeId, STATED, fact, port, spare, state, support, token},
+};
+
+pub(super) const IS_STATED: u32 = 1;
+/// Retracted, with no derivation in sight. It stays only in case the cycle brings it back.
+pub(super) const HIDDEN: u32 = 2;
+/// Taken out of the `infer` rules' sources.
+const WITHDRAWN: u32 = 4;
+/// Withdrawn before any source heard of it.
+const UNHEARD: u32 = 8;
+
+/// Dead spares are collected once there are this many more spares than twice the last live count.
+const SPARES_SLACK: usize = 1024;
+
+/// What is known of all spares.
+#[derive(Clone, Default)]
+pub(super) struct Spares {
+    pub count: usize,
+    collect_at: usize,
+    /// Whether a token has gone since the last collection.
+    pub suspect: bool,
+    /// For each rule that was ever disabled, the newest serial at that time.
+    void_until: BTreeMap<u32, u64>,
+}
+
+/// A rule, with the tokens that hold its match. `right` is 0 unless the rule ends in a join of its own.
+#[derive(Clone, Copy)]
+pub(crate) struct Derivation {
+    pub rule: u32,
+    pub left: u32,
+    pub right: u32,
+}
+
+impl Cycle<'_> {
+    /// Derives from the pending rows of a rule, oldest first.
+    pub(super) fn derive_pending(&mut self, node: NodeId) -> Result<(), Stop> {
+        let mut ports = mem::take(&mut self.network.scratch.hits);
+        let (mut key, mut other) = (mem::take(&mut self.network.scratch.key), mem::take(&mut self.network.scratch.other_key));
+        let network = &*self.network;
+        let parts = network.rule(network.program.plan.nodes[node as usize].rule).parts;
+        ports.clear();
+        ports.extend(network.arena.cells(network.program.node(node).state + state::PENDING));
+        ports.sort_unstable_by(|&a, &b| {
+            for (port, key) in [(a, &mut key), (b, &mut other)] {
+                key.clear();
+                network.age(network, parts, network.row_of(port), key);
+            }
+            key.cmp(&other)
+        });
+        (self.network.scratch.key, self.network.scratch.other_key) = (key, other);
+        for &port in &ports {
+            self.derive(node, port, 0, 0)?;
+            self.network.withdraw(port);
+        }
+        self.network.scratch.hits = ports;
+        Ok(())
+    }
+
+    /// Concludes a rule's heads from the row with `port`, and the token `right` that holds `value`.
+    #[inline]
+    pub(super) fn derive(&mut self, node: NodeId, port: u32, right: u32, value: u32) -> Result<(), Stop> {
+        let program = self.network.program;
+        let (rule, shape) = (program.plan.nodes[node as usize].rule, program.node(node));
+        let inference = self.network.inference(rule);
+        if self.network.disabled.contains_key(&inference.written) {
+            return Ok(());
+        }
+        let derivation = Derivation { rule, left: port - shape.port, right };
+        for &(ty, head) in inference.heads {
+            self.network.make_room_for(node, program.support, 3)?;
+            let slot = self.call(head, port - shape.port_to_row, value) as u32;
+            let network = &mut *self.network;
+            match network.fact_token(ty, slot) {
+                0 => {
+                    let new = network.add(ty, slot, inference.announce);
+                    network.rest_on(new, derivation);
+                    network.arena.set_long(new + fact::RANK, network.serial);
+                }
+                known if network.arena[known + fact::FLAGS] & WITHDRAWN != 0 => {
+                    network.rest_on(known, derivation);
+                    network.revive(known, inference.announce);
+                }
+                known => network.note_spare(known, derivation),
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the facts that ended inference withdrawn.
+    pub(super) fn publish(&mut self, node: NodeId) {
+        while let Some(port) = self.network.next_pending(node) {
+            let fact = port - fact::PORT;
+            let (ty, slot) = (self.network.type_of(fact), self.network.arena[fact + fact::SLOT]);
+            self.network.remove(fact);
+            self.code.discard(ty, slot);
+        }
+    }
+}
+
+impl Network {
+    #[inline]
+    fn inference(&self, rule: u32) -> &'static Inference {
+        match &self.rule(rule).effect {
+            Effect::Infer(inference) => inference,
+            _ => unreachable!("only `infer` rules derive"),
+        }
+    }
+
+    #[inline]
+    fn rest_on(&mut self, fact: u32, Derivation { rule, left, right }: Derivation) {
+        let new = self.spawn(self.program.support, &[left, right][..if right == 0 { 1 } else { 2 }]);
+        self.arena[new + support::FACT] = fact;
+        self.arena[new + support::RULE] = rule;
+        self.arena[new + support::LEFT] = left;
+        self.arena[new + support::RIGHT] = right;
+        self.arena[fact + fact::SUPPORT] = new;
+        self.withdraw(fact + fact::PORT);
+        self.set_hidden(fact, false);
+    }
+
+    /// The derivation that an inferred fact rests on.
+    pub(crate) fn support_of(&self, fact: u32) -> Option<Derivation> {
+        let support = if self.is_stated(fact) { 0 } else { self.arena[fact + fact::SUPPORT] };
+        let word = |offset| self.arena[support + offset];
+        (support != 0).then(|| Derivation { rule: word(support::RULE), left: word(support::LEFT), right: word(support::RIGHT) })
+    }
+
+    pub(super) fn lose_support(&mut self, support: u32) {
+        let fact = self.arena[support + support::FACT];
+        self.arena[fact + fact::SUPPORT] = 0;
+        if self.arena[fact + fact::FLAGS] & IS_STATED == 0 {
+            self.queue(fact, self.inference(self.arena[support + support::RULE]).repair);
+        }
+    }
+
+    fn queue(&mut self, fact: u32, node: NodeId) {
+        self.withdraw(fact + fact::PORT);
+        self.open(fact + fact::PORT, node);
+    }
+
+    #[inline]
+    fn set_hidden(&mut self, fact: u32, hidden: bool) {
+        if (self.arena[fact + fact::FLAGS] & HIDDEN != 0) != hidden {
+            self.arena[fact + fact::FLAGS] ^= HIDDEN;
+            let table = self.type_of(fact) as usize;
+            self.tables[table].hidden = self.tables[table].hidden.wrapping_add_signed(if hidden { 1 } else { -1 });
+        }
+    }
+
+    /// Gives a withdrawn fact back to the sources that lost it.
+    fn revive(&mut self, fact: u32, announce: NodeId) {
+        let flags = self.arena[fact + fact::FLAGS];
+        self.arena[fact + fact::FLAGS] = flags & !(WITHDRAWN | UNHEARD);
+        self.arena.set_long(fact + fact::RANK, self.serial);
+        let news = if flags & UNHEARD == 0 { REVIVED } else { BORN };
+        self.forget(fact, news);
+        self.queue_change(fact, news, self.serial_of(fact), announce);
+    }
+
+    /// Whether the sources should hear of a fact now. If not, they will when it is revived.
+    #[inline]
+    pub(super) fn may_announce(&mut self, fact: u32, news: Mask) -> bool {
+        let is_withdrawn = self.arena[fact + fact::FLAGS] & WITHDRAWN != 0;
+        if is_withdrawn && news & BORN != 0 {
+            self.arena[fact + fact::FLAGS] |= UNHEARD;
+        }
+        !is_withdrawn
+    }
+
+    pub(super) fn state_inferable(&mut self, fact: u32) {
+        let flags = self.arena[fact + fact::FLAGS];
+        self.arena[fact + fact::FLAGS] |= IS_STATED;
+        self.withdraw(fact + fact::PORT);
+        self.set_hidden(fact, false);
+        if flags & WITHDRAWN != 0 {
+            self.revive(fact, STATED);
+        } else if self.arena.long(fact + fact::RANK) == 0 {
+            self.arena.set_long(fact + fact::RANK, self.serial);
+        }
+    }
+
+    /// Takes back the stating of a fact. Gives whether inference has to decide its fate.
+    pub(super) fn unstate(&mut self, fact: u32) -> bool {
+        self.arena[fact + fact::FLAGS] &= !IS_STATED;
+        if self.arena[fact + fact::SUPPORT] != 0 {
+            return true;
+        }
+        self.prune_spares(fact, |_, _| false);
+        let is_derived = self.arena[fact + fact::SPARES] != 0;
+        if !is_derived && self.serial_of(fact) > self.clocks.settled {
+            return false;
+        }
+        self.set_hidden(fact, !is_derived);
+        if let Some(repair) = self.program.plan.types[self.type_of(fact) as usize].repair {
+            self.queue(fact, repair);
+        }
+        true
+    }
+
+    /// Frees what a fact that is being removed rests on.
+    pub(super) fn drop_supports(&mut self, fact: u32) {
+        match self.arena[fact + fact::SUPPORT] {
+            0 => {}
+            support => self.delete(support),
+        }
+        self.withdraw(fact + fact::PORT);
+        self.set_hidden(fact, false);
+        while self.prune_spares(fact, |_, _| true).is_some() {}
+    }
+
+    #[inline]
+    fn note_spare(&mut self, fact: u32, Derivation { rule, left, right }: Derivation) {
+        let new = self.arena.allocate(spare::CLASS, spare::SIZE);
+        self.arena[new + spare::NEXT] = mem::replace(&mut self.arena[fact + fact::SPARES], new);
+        self.arena[new + spare::RULE] = rule;
+        self.arena[new + spare::LEFT] = left;
+        self.arena[new + spare::RIGHT] = right;
+        self.arena.set_long(new + spare::NOTED, self.serial);
+        self.spares.count += 1;
+        self.work += 1;
+    }
+
+    /// The serial of the newer of a derivation's tokens.
+    fn newest(&self, derivation: Derivation) -> u64 {
+        let right = if derivation.right == 0 { 0 } else { self.serial_of(derivation.right) };
+        self.serial_of(derivation.left).max(right)
+    }
+
+    /// Drops a fact's dead spares, up to the first live one that is `wanted`, which it takes.
+    fn prune_spares(&mut self, fact: u32, wanted: impl Fn(&Self, Derivation) -> bool) -> Option<Derivation> {
+        let mut pointer = fact + fact::SPARES;
+        while self.arena[pointer] != 0 {
+            let note = self.arena[pointer];
+            let word = |offset| self.arena[note + offset];
+            let derivation = Derivation { rule: word(spare::RULE), left: word(spare::LEFT), right: word(spare::RIGHT) };
+            // A block is only ever reused for a token, and with a newer serial.
+            let noted = self.arena.long(note + spare::NOTED);
+            let stands = self.newest(derivation) <= noted && self.spares.void_until.get(&derivation.rule).is_none_or(|&until| noted > until);
+            self.work += 1;
+            if stands && !wanted(self, derivation) {
+                pointer = note + spare::NEXT;
+                continue;
+            }
+            self.arena[pointer] = self.arena[note + spare::NEXT];
+            self.arena.free(spare::CLASS, note);
+            self.spares.count -= 1;
+            if stands {
+                return Some(derivation);
+            }
+        }
+        None
+    }
+
+    /// Finds support for the facts that lost theirs, or withdraws them.
+    pub(super) fn repair(&mut self, node: NodeId) {
+        let publish = self.program.publish.expect("inference ends in a `Publish` node");
+        let mut withdrawn = mem::take(&mut self.scratch.hits);
+        withdrawn.clear();
+        while let Some(port) = self.next_pending(node) {
+            let fact = port - fact::PORT;
+            let rank = self.arena.long(fact + fact::RANK);
+            let is_sound = |network: &Self, derivation: Derivation| {
+                !network.inference(derivation.rule).recursive || network.newest(derivation) <= rank
+            };
+            if let Some(derivation) = self.prune_spares(fact, is_sound) {
+                self.rest_on(fact, derivation);
+                continue;
+            }
+            self.arena[fact + fact::FLAGS] |= WITHDRAWN;
+            self.queue(fact, publish);
+            self.forget(fact, REVIVED);
+            if self.arena[fact + fact::SPARES] != 0 {
+                withdrawn.push(fact);
+            }
+        }
+        for &fact in &withdrawn {
+            if let Some(derivation) = self.prune_spares(fact, |_, _| true) {
+                self.rest_on(fact, derivation);
+                self.revive(fact, self.inference(derivation.rule).announce);
+            }
+        }
+        self.scratch.hits = withdrawn;
+    }
+
+    /// Withdraws all that a rule derived, or has it derive everything again.
+    pub(super) fn switch_inference(&mut self, rule: u32, enabled: bool) {
+        let shape = self.program.node(self.rule(rule).end);
+        if !enabled {
+            self.spares.void_until.insert(rule, self.serial);
+            self.serial += 1;
+        }
+        for left in self.tokens(shape.input) {
+            if enabled {
+                self.pend(left + shape.port);
+                if shape.port_size > port::SEEN {
+                    self.arena.set_long(left + shape.port + port::SEEN, 0);
+                }
+                continue;
+            }
+            let is_own = |&child: &u32| self.arena[child + token::NODE] == self.program.support && self.arena[child + support::RULE] == rule;
+            let supports: Vec<u32> = self.children(left).filter(is_own).collect();
+            supports.into_iter().for_each(|support| self.delete(support));
+        }
+    }
+
+    /// Keeps the number of dead spares within a constant factor of what is alive.
+    #[inline]
+    pub(super) fn collect_spares(&mut self) {
+        if !self.spares.suspect {
+            // All are alive, so this is as good as a collection.
+            self.spares.collect_at = self.spares.collect_at.max(2 * self.spares.count);
+        }
+        if self.spares.count <= self.spares.collect_at + SPARES_SLACK {
+            return;
+        }
+        let types = (0..self.tables.len() as u32).filter(|&ty| self.is_inferable(ty));
+        let facts: Vec<u32> = types.flat_map(|ty| self.fact_tokens(ty)).collect();
+        for &fact in &facts {
+            self.prune_spares(fact, |_, _| false);
+        }
+        (self.spares.collect_at, self.spares.suspect) = (2 * self.spares.count + facts.len(), false);
+    }
+}

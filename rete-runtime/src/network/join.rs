@@ -1,0 +1,243 @@
+//! Joins, and `not` and `exists` over one pattern.
+//!
+//! For `not` and `exists`, a row remembers the one entry that decides it, and looks again only when
+//! that entry goes.
+
+use alloc::vec::Vec;
+use core::mem;
+
+use super::{
+    Code, Cycle, Network, Stop,
+    tree::{HIGH, LOW, Side},
+};
+use crate::{
+    compare::Order,
+    plan::{Bound, Join, Kind, Mode, NodeId, Probe, bucket, port, state},
+};
+
+/// One row's search of one bucket.
+pub(super) struct Search<'a> {
+    pub probe: &'a Probe,
+    /// The network that holds the row.
+    pub network: &'a Network,
+    /// The network that holds the index.
+    pub home: &'a Network,
+    pub row: u32,
+    /// Entries older than this serial are passed over.
+    pub seen: u64,
+    pub first_only: bool,
+}
+
+impl Bound {
+    #[inline]
+    fn admits(&self, code: &mut dyn Code, network: &Network, row: u32, value: u32) -> bool {
+        match Order::from_leaf(code.call(self.order, network, row, value)) {
+            Order::Unknown => true,
+            Order::Equal => self.inclusive,
+            order => (order == Order::Greater) == self.above,
+        }
+    }
+
+    /// The way from the bound to the entries that it admits.
+    fn side(&self) -> Side {
+        if self.above { HIGH } else { LOW }
+    }
+}
+
+impl Search<'_> {
+    /// Adds the entries that match to `hits`, the newest or nearest first. Gives how many it tried.
+    #[inline]
+    pub fn run(&self, code: &mut dyn Code, bucket: u32, hits: &mut Vec<u32>) -> u64 {
+        let Self { probe, network, home, row, .. } = *self;
+        let (entries, index) = (bucket + bucket::ENTRIES, home.program.node(probe.index));
+        let value = |entry: u32| home.arena[entry - index.port_to_entry];
+        let mut next = match &probe.range {
+            None => home.arena.before(entries, entries),
+            Some(range) => home.arena.seek(entries, range.from.side(), |entry| range.from.admits(code, network, row, value(entry))),
+        };
+        let mut tried = 0;
+        while let Some(entry) = next {
+            let past_the_end = match &probe.range {
+                None => self.seen != 0 && home.serial_of(entry - index.port) < self.seen,
+                Some(range) => range.to.as_ref().is_some_and(|to| !to.admits(code, network, row, value(entry))),
+            };
+            if past_the_end {
+                break;
+            }
+            tried += 1;
+            if probe.test.is_none_or(|test| code.call(test, network, row, value(entry)) == 0) {
+                hits.push(entry);
+                if self.first_only {
+                    break;
+                }
+            }
+            next = match &probe.range {
+                None => home.arena.before(entries, entry),
+                Some(range) => home.arena.step(entry, range.from.side()),
+            };
+        }
+        tried
+    }
+}
+
+/// Where a row waits for entries that come later.
+enum Wait {
+    /// In a query, none come.
+    Nowhere,
+    /// For the first entry of the index. Its key is not computed until then.
+    Parked,
+    Bucket(u32),
+}
+
+impl Cycle<'_> {
+    pub(super) fn join(&mut self, node: NodeId, join: &'static Join) -> Result<(), Stop> {
+        let mut hits = mem::take(&mut self.network.scratch.hits);
+        while let Some(port) = self.network.next_pending(node) {
+            hits.clear();
+            self.join_row(node, join, port, &mut hits)?;
+        }
+        self.network.scratch.hits = hits;
+        Ok(())
+    }
+
+    #[inline]
+    fn join_row(&mut self, node: NodeId, join: &'static Join, port: u32, hits: &mut Vec<u32>) -> Result<(), Stop> {
+        let program = self.network.program;
+        let row = port - program.node(node).port_to_row;
+        let reached = self.network.progress(port) as usize;
+        let (probe, is_last) = (&join.probes[reached], reached + 1 == join.probes.len());
+        let decides = matches!(join.mode, Mode::Absent | Mode::Present);
+        let seen = self.network.arena.long(port + port::SEEN);
+        let wait = self.search(probe, row, seen, decides || !is_last, hits);
+        if !is_last && !hits.is_empty() {
+            self.network.set_progress(port, reached as u32 + 1);
+            self.network.arena.set_long(port + port::SEEN, 0);
+            return Ok(());
+        }
+        if let Some(&entry) = hits.first().filter(|_| decides) {
+            self.network.show(node, port, join.mode == Mode::Present)?;
+            match wait {
+                Wait::Nowhere => self.network.withdraw(port),
+                _ => self.network.list(port, entry + port::DECIDES),
+            }
+            return Ok(());
+        }
+        let place = match (&wait, &probe.range) {
+            (&Wait::Bucket(bucket), Some(range)) => {
+                let (network, code) = (&*self.network, &mut *self.code);
+                let before = |other| Order::from_leaf(code.call(range.rows, network, row, network.row_of(other))).is_less();
+                Some(network.arena.place(bucket + bucket::ROWS, before))
+            }
+            _ => None,
+        };
+        if decides {
+            self.network.show(node, port, join.mode == Mode::Absent)?;
+        } else if !hits.is_empty() {
+            self.combine(node, join.mode, probe, hits.iter().rev().map(|&entry| (port, entry)))?;
+        }
+        match (wait, place) {
+            (Wait::Nowhere, _) => self.network.withdraw(port),
+            (Wait::Parked, _) => self.network.list(port, program.node(probe.index).state + state::PARKED),
+            (Wait::Bucket(bucket), None) => self.network.list(port, bucket + bucket::ROWS),
+            (Wait::Bucket(bucket), Some(place)) => self.network.sort(port, bucket + bucket::ROWS, place),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn search(&mut self, probe: &Probe, row: u32, seen: u64, first_only: bool, hits: &mut Vec<u32>) -> Wait {
+        let outer = self.outer.filter(|_| probe.outer);
+        self.network.work += 1;
+        if outer.unwrap_or(self.network).live_tokens(probe.index) == 0 {
+            return if probe.outer { Wait::Nowhere } else { Wait::Parked };
+        }
+        let hash = probe.key.map(|key| self.call(key, row, 0));
+        let (bucket, wait) = match outer.map(|outer| outer.find_bucket(probe.index, hash)) {
+            Some(None) => return Wait::Nowhere,
+            Some(Some(bucket)) => (bucket, Wait::Nowhere),
+            None => {
+                let bucket = self.network.bucket(probe.index, hash);
+                (bucket, Wait::Bucket(bucket))
+            }
+        };
+        let network = &*self.network;
+        let search = Search { probe, network, home: outer.unwrap_or(network), row, seen, first_only };
+        self.network.work += search.run(self.code, bucket, hits);
+        wait
+    }
+
+    /// Makes a token, or a rule's heads, from each pair of a row's port and an entry.
+    #[inline]
+    fn combine(&mut self, node: NodeId, mode: Mode, probe: &Probe, pairs: impl ExactSizeIterator<Item = (u32, u32)>) -> Result<(), Stop> {
+        let outer = self.outer.filter(|_| probe.outer);
+        let offset = outer.unwrap_or(self.network).program.node(probe.index).port;
+        if mode == Mode::Each {
+            self.network.make_room(node, pairs.len())?;
+        }
+        for (port, entry) in pairs {
+            let value = outer.unwrap_or(self.network).entry_value(probe.index, entry);
+            if mode == Mode::Each {
+                self.network.extend(node, port, outer.is_none().then_some(entry - offset), Some(value));
+            } else {
+                self.derive(node, port, entry - offset, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Joins a new entry of an ordered index with the rows that are already in its bucket.
+    pub(super) fn join_ordered_entry(&mut self, node: NodeId, entry: u32, bucket: u32) -> Result<(), Stop> {
+        let Kind::Join(Join { mode, probes: [.., probe @ Probe { range: Some(range), .. }] }) = self.network.program.kind(node) else {
+            unreachable!("an ordered index serves the last probe of one join")
+        };
+        let mut hits = mem::take(&mut self.network.scratch.hits);
+        hits.clear();
+        let (network, code) = (&*self.network, &mut *self.code);
+        let (value, side) = (network.entry_value(probe.index, entry), 1 - range.from.side());
+        let mut next = network.arena.seek(bucket + bucket::ROWS, side, |port| range.from.admits(code, network, network.row_of(port), value));
+        let mut tried = 0;
+        while let Some(port) = next {
+            tried += 1;
+            if probe.test.is_none_or(|test| code.call(test, network, network.row_of(port), value) == 0) {
+                hits.push(port);
+            }
+            next = network.arena.step(port, side);
+        }
+        self.network.work += tried;
+        if matches!(mode, Mode::Absent | Mode::Present) {
+            self.network.make_room(node, hits.len())?;
+            for &port in &hits {
+                self.network.show_in_room(node, port, *mode == Mode::Present);
+                self.network.list(port, entry + port::DECIDES);
+            }
+        } else {
+            self.combine(node, *mode, probe, hits.iter().map(|&port| (port, entry)))?;
+        }
+        self.network.scratch.hits = hits;
+        Ok(())
+    }
+}
+
+impl Network {
+    /// Makes or deletes the copy of a row that a node passes on.
+    #[inline]
+    pub(super) fn show(&mut self, node: NodeId, port: u32, shown: bool) -> Result<(), Stop> {
+        if shown {
+            self.make_room(node, 1)?;
+        }
+        self.show_in_room(node, port, shown);
+        Ok(())
+    }
+
+    #[inline]
+    fn show_in_room(&mut self, node: NodeId, port: u32, shown: bool) {
+        match (self.arena[port + port::OUTPUT], shown) {
+            (0, true) => self.arena[port + port::OUTPUT] = self.extend(node, port, None, None),
+            (0, false) | (_, true) => {}
+            (output, false) => {
+                self.arena[port + port::OUTPUT] = 0;
+                self.delete(output);
+            }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The Rete network, over integers. It knows no fact type, and reaches values only through [`Code`].
+//!
+//! Deletion is eager and runs no user code. Insertion is lazy: a new token waits, in one port for each
+//! consumer, until that node's turn. A port leaves its pending list only after all user code for it
+//! has returned, so a panic or a limit leaves a state that the next settling carries on from.
+
+mod agenda;
+mod arena;
+mod expand;
+mod facts;
+mod gate;
+mod group;
+mod index;
+mod infer;
+mod join;
+mod once;
+mod reduce;
+mod row;
+mod schedule;
+mod settle;
+mod sink;
+mod source;
+mod token;
+mod tree;
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+pub(crate) use self::{agenda::Candidate, facts::Event, row::Ingredient, settle::Goal};
+use self::{arena::Arena, facts::Table, infer::Spares, reduce::Leftover, schedule::Schedule};
+use crate::{
+    aggregate::Values,
+    plan::{Leaf, NodeId, Program},
+};
+
+/// The generated side of a network.
+pub(crate) trait Code {
+    fn call(&mut self, leaf: Leaf, network: &Network, left: u32, right: u32) -> u64;
+    fn values(&mut self) -> &mut dyn Values;
+    /// Drops the fact in a slot.
+    fn discard(&mut self, ty: u32, slot: u32);
+}
+
+/// Why a settling could not finish, and at which node.
+pub(crate) enum Stop {
+    Memory(NodeId),
+    Overflow(NodeId),
+}
+
+/// The memories and agenda of one engine.
+#[derive(Clone)]
+pub struct Network {
+    pub(crate) program: &'static Program,
+    pub(crate) arena: Arena,
+    schedule: Schedule,
+    tables: Vec<Table>,
+    buckets: HashTable<(u32, u32)>,
+    groups: HashTable<u32>,
+    marks: HashTable<u32>,
+    hasher: RandomState,
+    unit: u32,
+    /// The newest token's serial.
+    serial: u64,
+    pub(crate) clocks: Clocks,
+    /// Tells this engine's new facts from those of any other.
+    pub(crate) origin: u32,
+    /// How many tokens there are, those of facts included.
+    live: usize,
+    pub(crate) limit: usize,
+    pub(crate) work: u64,
+    /// Whether the last settling ended in an error or a panic.
+    interrupted: bool,
+    pub(crate) focus: Vec<u32>,
+    /// Rules with `#[auto_focus]` that got a match in this cycle.
+    attracting: Vec<u32>,
+    /// What keeps each disabled rule off: itself (1), its group (2) or both.
+    pub(crate) disabled: BTreeMap<u32, u8>,
+    spares: Spares,
+    leftovers: Vec<Leftover>,
+    scratch: Scratch,
+}
+
+/// The counters whose values show in what an engine does.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Clocks {
+    /// The newest stamp.
+    pub stamp: u64,
+    /// The newest stamp at the end of the last cycle.
+    pub settled: u64,
+    pub cycle: u64,
+    pub firings: u64,
+    pub now: u64,
+}
+
+/// Buffers kept for their capacity.
+#[derive(Clone, Default)]
+struct Scratch {
+    doomed: Vec<u32>,
+    hits: Vec<u32>,
+    key: Vec<u64>,
+    other_key: Vec<u64>,
+}
+
+/// A network with its code, for the length of one settling.
+pub(crate) struct Cycle<'a> {
+    pub network: &'a mut Network,
+    pub code: &'a mut dyn Code,
+    /// The network of the engine that is asked, when this one answers a query.
+    pub outer: Option<&'a Network>,
+}
+
+impl Network {
+    /// An empty network. It allocates nothing until it is used.
+    pub(crate) fn new(program: &'static Program, origin: u32, limit: usize) -> Self {
+        Self {
+            program,
+            arena: Arena::default(),
+            schedule: Schedule::default(),
+            tables: Vec::new(),
+            buckets: HashTable::new(),
+            groups: HashTable::new(),
+            marks: HashTable::new(),
+            hasher: RandomState::default(),
+            unit: 0,
+            serial: 0,
+            clocks: Clocks::default(),
+            origin,
+            live: 0,
+            limit,
+            work: 0,
+            interrupted: false,
+            focus: Vec::new(),
+            attracting: Vec::new(),
+            disabled: BTreeMap::new(),
+            spares: Spares::default(),
+            leftovers: Vec::new(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// An empty network for a query, which hashes as this one does.
+    pub(crate) fn for_query(&self, program: &'static Program) -> Self {
+        Self { hasher: self.hasher.clone(), clocks: self.clocks, ..Self::new(program, self.origin, self.limit) }
+    }
+
+    #[inline]
+    pub(crate) fn start(&mut self) {
+        if !self.arena.is_started() {
+            self.lay_out();
+        }
+    }
+
+    fn lay_out(&mut self) {
+        self.arena.start(self.program.reserved);
+        self.schedule.start(self.program.plan.nodes.len());
+        self.tables.resize_with(self.program.plan.types.len(), Table::default);
+        self.unit = self.spawn(crate::plan::UNIT, &[]);
+    }
+
+    /// Forgets all facts, matches and time, and keeps the settings and the allocations.
+    pub(crate) fn reset(&mut self, origin: u32) {
+        self.clear_tables();
+        self.arena.clear();
+        self.buckets.clear();
+        self.groups.clear();
+        self.marks.clear();
+        self.focus.clear();
+        self.attracting.clear();
+        self.leftovers.clear();
+        self.spares = Spares::default();
+        (self.serial, self.live, self.interrupted) = (0, 0, false);
+        (self.clocks, self.origin) = (Clocks::default(), origin);
+    }
+
+    /// How many tokens there are besides those of facts.
+    pub(crate) fn partial_matches(&self) -> usize {
+        self.live - self.fact_count()
+    }
+}
+
+impl Cycle<'_> {
+    #[inline]
+    pub fn call(&mut self, leaf: Leaf, left: u32, right: u32) -> u64 {
+        self.code.call(leaf, self.network, left, right)
+    }
+
+    /// The network that holds the facts.
+    #[inline]
+    fn home(&self) -> &Network {
+        self.outer.unwrap_or(self.network)
+    }
+}

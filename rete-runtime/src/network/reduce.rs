@@ -1,0 +1,199 @@
+//! Many members to one token: nested `not` and `exists`, aggregates, `highest` and `lowest`.
+//!
+//! A reduction compares its old output with its new one only after all of its members have had their
+//! turn, so nothing flickers within a cycle.
+
+use core::mem;
+
+use super::{
+    Cycle, Network, Stop,
+    tree::{HIGH, LOW},
+};
+use crate::{
+    aggregate::Outcome,
+    compare::Order,
+    plan::{Kind, Leaf, NodeId, Reduction, UNIT, port, reduction},
+};
+
+/// A value whose token is gone. Dropping it runs user code, so it waits for the next turn.
+#[derive(Clone, Copy)]
+pub(super) enum Leftover {
+    Key(u32),
+    Contribution { fold: u32, state: u32, item: u32 },
+    State { fold: u32, state: u32 },
+}
+
+impl Reduction {
+    fn fold(self) -> Option<u32> {
+        match self {
+            Self::Fold(fold) | Self::Extreme(fold) => Some(fold),
+            _ => None,
+        }
+    }
+}
+
+impl Cycle<'_> {
+    #[inline]
+    pub(super) fn sweep_leftovers(&mut self) {
+        // States go last, since contributions are taken out of them.
+        if self.network.leftovers.len() > 1 {
+            self.network.leftovers.sort_by_key(|leftover| !matches!(leftover, Leftover::State { .. }));
+        }
+        while let Some(leftover) = self.network.leftovers.pop() {
+            let values = self.code.values();
+            match leftover {
+                Leftover::Key(key) => values.keys().remove(key),
+                Leftover::Contribution { fold, state, item } => values.fold(fold).remove(state, item),
+                Leftover::State { fold, state } => values.fold(fold).close(state),
+            }
+        }
+    }
+
+    pub(super) fn count_members(
+        &mut self,
+        node: NodeId,
+        reduce: NodeId,
+        enrol: Option<NodeId>,
+        contribution: Option<Leaf>,
+        rank: Option<Leaf>,
+    ) {
+        let (kind, shape) = (self.network.reduction_kind(reduce), self.network.program.node(reduce));
+        self.sweep_leftovers();
+        while let Some(port) = self.network.next_pending(node) {
+            let row = self.network.row_of(port);
+            self.network.work += 1;
+            if rank.is_some_and(|rank| Order::from_leaf(self.call(rank, row, row)) == Order::Unknown) {
+                self.network.withdraw(port);
+                continue;
+            }
+            let scope = match enrol {
+                Some(enrol) => self.network.enrolled(row, enrol),
+                None if shape.input == UNIT => self.network.unit,
+                None => self.network.cell(row, 0),
+            };
+            let owner = scope + shape.port;
+            let members = owner + reduction::MEMBERS;
+            let place = match kind {
+                Reduction::Absent | Reduction::Present | Reduction::Count => self.network.arena.last_place(members),
+                _ => self.place_by_age(members, port, rank),
+            };
+            let is_new = self.network.arena[port + port::OWNER] == 0;
+            let fold = kind.fold().map(|fold| (fold, self.fold_state(fold, owner)));
+            let item = contribution.filter(|_| is_new).map(|leaf| self.call(leaf, row, 0) as u32);
+            self.network.sort(port, members, place);
+            self.network.pend(owner);
+            let arena = &mut self.network.arena;
+            arena[port + port::OWNER] = owner;
+            arena[owner + reduction::COUNT] += u32::from(is_new);
+            if let Some(((fold, state), item)) = fold.zip(item) {
+                arena[port + port::ITEM] = item + 1;
+                let is_last = arena.end(members, HIGH) == Some(port);
+                self.code.values().fold(fold).add(state, item, is_last);
+            }
+        }
+    }
+
+    fn fold_state(&mut self, fold: u32, owner: u32) -> u32 {
+        if self.network.arena[owner + reduction::STATE] == 0 {
+            self.network.arena[owner + reduction::STATE] = self.code.values().fold(fold).open() + 1;
+        }
+        self.network.fold_state(owner)
+    }
+
+    pub(super) fn reduce(&mut self, node: NodeId, kind: Reduction) -> Result<(), Stop> {
+        self.sweep_leftovers();
+        while let Some(owner) = self.network.next_pending(node) {
+            self.network.make_room(node, 1)?;
+            let network = &*self.network;
+            let count = network.members(owner) as u64;
+            let best = network.arena.end(owner + reduction::MEMBERS, LOW);
+            let shown = match kind {
+                Reduction::Absent => (count == 0).then_some(0),
+                Reduction::Present => (count > 0).then_some(0),
+                Reduction::Count => Some(count),
+                Reduction::Best => best.map(|best| network.serial_of(network.token_of(best))),
+                Reduction::Fold(fold) | Reduction::Extreme(fold) => {
+                    let version = network.arena.long(owner + reduction::SHOWN);
+                    match self.publish_fold(fold, owner, kind) {
+                        Outcome::Nothing => None,
+                        Outcome::Same => Some(version),
+                        Outcome::Changed => Some(version + 1),
+                        Outcome::Overflow => return Err(Stop::Overflow(node)),
+                    }
+                }
+            };
+            self.network.show_reduction(node, owner, shown, kind == Reduction::Best);
+        }
+        Ok(())
+    }
+
+    fn publish_fold(&mut self, fold: u32, owner: u32, kind: Reduction) -> Outcome {
+        let state = self.fold_state(fold, owner);
+        let (arena, fold) = (&self.network.arena, self.code.values().fold(fold));
+        let mut items = arena.sorted(owner + reduction::MEMBERS).map(|member| arena[member + port::ITEM] - 1).peekable();
+        let moved = if arena[owner + reduction::RERANKED] == 0 { None } else { items.peek().copied() };
+        if matches!(kind, Reduction::Extreme(_)) {
+            fold.rebuild(state, &mut items.take(1));
+        } else if fold.needs_rebuild(state, moved) {
+            fold.rebuild(state, &mut items);
+            self.network.work += u64::from(arena[owner + reduction::COUNT]);
+        }
+        fold.publish(state)
+    }
+}
+
+impl Network {
+    fn reduction_kind(&self, reduce: NodeId) -> Reduction {
+        match self.program.kind(reduce) {
+            Kind::Reduce(kind) => *kind,
+            _ => unreachable!("members count towards reductions"),
+        }
+    }
+
+    /// Brings a reduction's token in line with what it should stand for.
+    fn show_reduction(&mut self, node: NodeId, owner: u32, shown: Option<u64>, has_age: bool) {
+        self.withdraw(owner);
+        let output = self.arena[owner + reduction::OUTPUT];
+        let reranked = mem::take(&mut self.arena[owner + reduction::RERANKED]) != 0;
+        if output != 0 {
+            if shown == Some(self.arena.long(owner + reduction::SHOWN)) {
+                if reranked && has_age {
+                    self.rerank(output);
+                }
+                return;
+            }
+            self.arena[owner + reduction::OUTPUT] = 0;
+            self.arena.set_long(owner + reduction::CHANGED, self.clocks.cycle + 1);
+            self.delete(output);
+        }
+        if let Some(shown) = shown {
+            self.arena.set_long(owner + reduction::SHOWN, shown);
+            self.arena[owner + reduction::OUTPUT] = self.begin(node, self.token_of(owner), owner);
+        }
+    }
+
+    pub(super) fn close_member(&mut self, member: u32, reduce: NodeId) {
+        self.withdraw(member);
+        let owner = mem::take(&mut self.arena[member + port::OWNER]);
+        if owner == 0 {
+            return;
+        }
+        self.arena[owner + reduction::COUNT] -= 1;
+        self.pend(owner);
+        if let Some(fold) = self.reduction_kind(reduce).fold() {
+            let (state, item) = (self.fold_state(owner), self.arena[member + port::ITEM] - 1);
+            self.leftovers.push(Leftover::Contribution { fold, state, item });
+        }
+    }
+
+    pub(super) fn close_reduction(&mut self, owner: u32, kind: Reduction) {
+        // A scope may go before the members of its groups do.
+        while let Some(member) = self.arena.end(owner + reduction::MEMBERS, LOW) {
+            self.close_member(member, self.consumer(owner));
+        }
+        self.withdraw(owner);
+        if let Some(fold) = kind.fold().filter(|_| self.arena[owner + reduction::STATE] != 0) {
+            self.leftovers.push(Leftover::State { fold, state: self.fold_state(owner) });
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Reads rows: for generated code, and to find what a match is made of.
+
+use alloc::vec::Vec;
+use core::hash::BuildHasher;
+
+use foldhash::fast::FoldHasher;
+
+use super::{Network, tree::LOW};
+use crate::{
+    plan::{Kind, NodeId, Part, group, port, reduction, token},
+};
+
+/// One thing that a match is made of.
+#[derive(Clone, Copy)]
+pub(crate) enum Ingredient {
+    /// A fact's token, and the source that matched it.
+    Fact { token: u32, source: NodeId },
+    Position(u32),
+    Branch { index: u32, class: u32 },
+    Group { token: u32, members: &'static [Part] },
+    Value { reduction: u32, text: &'static str },
+    Holds(&'static str),
+}
+
+/// What generated code reads. Rows, groups, reductions and ports are addresses in the arena.
+impl Network {
+    /// One column of a row.
+    #[inline]
+    #[must_use]
+    pub fn cell(&self, row: u32, column: u32) -> u32 {
+        self.arena[row + column]
+    }
+
+    /// The row of the token that has this port.
+    #[inline]
+    #[must_use]
+    pub fn row_of(&self, port: u32) -> u32 {
+        port - self.program.node(self.consumer(port)).port_to_row
+    }
+
+    /// The port of a group's oldest member.
+    #[inline]
+    #[must_use]
+    pub fn first_member(&self, group: u32) -> u32 {
+        self.arena.end(group + group::MEMBERS, LOW).expect("a group has a member")
+    }
+
+    /// The port of a reduction's best member.
+    #[inline]
+    #[must_use]
+    pub fn best_member(&self, reduction: u32) -> u32 {
+        self.arena.end(reduction + reduction::MEMBERS, LOW).expect("a choice has a member")
+    }
+
+    /// The branch of an `either` that a port belongs to.
+    #[must_use]
+    pub fn branch_of(&self, port: u32) -> u32 {
+        match self.program.kind(self.consumer(port)) {
+            Kind::Enrol { branch, .. } | Kind::Branch { branch, .. } => *branch,
+            _ => unreachable!("only the ends of branches have their ports in rows"),
+        }
+    }
+
+    /// The group that a reduction reduces.
+    #[inline]
+    #[must_use]
+    pub fn reduced(&self, reduction: u32) -> u32 {
+        self.token_of(reduction)
+    }
+
+    /// The demand that a group was formed for.
+    #[inline]
+    #[must_use]
+    pub fn scope_of(&self, group: u32) -> u32 {
+        self.arena[group + group::SCOPE]
+    }
+
+    /// The group in which an `Enrol` node put a row.
+    #[inline]
+    #[must_use]
+    pub fn enrolled(&self, row: u32, enrol: NodeId) -> u32 {
+        self.arena[row + self.program.node(enrol).port_to_row + port::OWNER]
+    }
+
+    /// How many members a reduction has.
+    #[inline]
+    #[must_use]
+    pub fn members(&self, reduction: u32) -> usize {
+        self.arena[reduction + reduction::COUNT] as usize
+    }
+
+    /// The number of a reduction's state in its fold.
+    #[inline]
+    #[must_use]
+    pub fn fold_state(&self, reduction: u32) -> u32 {
+        self.arena[reduction + reduction::STATE] - 1
+    }
+
+    /// `now!`.
+    #[inline]
+    #[must_use]
+    pub fn now(&self) -> u64 {
+        self.clocks.now
+    }
+
+    /// A hasher for the key of a join.
+    #[inline]
+    #[must_use]
+    pub fn hasher(&self) -> FoldHasher<'static> {
+        self.hasher.build_hasher()
+    }
+}
+
+impl Network {
+    /// Visits what a row is made of, in the order written. `home` holds the facts.
+    pub(crate) fn ingredients(&self, home: &Network, parts: &'static [Part], row: u32, visit: &mut impl FnMut(Ingredient)) {
+        for part in parts {
+            match *part {
+                Part::Fact { column, ty, source } => {
+                    visit(Ingredient::Fact { token: home.fact_token(ty, self.cell(row, column)), source });
+                }
+                Part::Position { column } => visit(Ingredient::Position(self.cell(row, column))),
+                Part::Either { column, merged, arms } => {
+                    let cell = self.cell(row, column);
+                    let port = if merged { self.first_member(cell) } else { cell };
+                    let index = self.branch_of(port);
+                    let arm = &arms[index as usize];
+                    visit(Ingredient::Branch { index, class: arm.class });
+                    self.ingredients(home, arm.parts, self.row_of(port), visit);
+                }
+                Part::Group { column, members } => {
+                    visit(Ingredient::Group { token: self.reduced(self.cell(row, column)), members });
+                }
+                Part::Best { column, parts } => {
+                    self.ingredients(home, parts, self.row_of(self.best_member(self.cell(row, column))), visit);
+                }
+                Part::Value { column, text } => visit(Ingredient::Value { reduction: self.cell(row, column), text }),
+                Part::Holds { text } => visit(Ingredient::Holds(text)),
+            }
+        }
+    }
+
+    /// Appends the numbers by which older matches sort first. No two matches of a rule have the same.
+    pub(crate) fn age(&self, home: &Network, parts: &'static [Part], row: u32, key: &mut Vec<u64>) {
+        self.ingredients(home, parts, row, &mut |ingredient| match ingredient {
+            Ingredient::Fact { token, .. } => key.push(home.serial_of(token)),
+            Ingredient::Position(index) | Ingredient::Branch { index, .. } => key.push(index.into()),
+            Ingredient::Group { token, members } => self.age(home, members, self.row_of(self.first_member(token)), key),
+            Ingredient::Value { .. } | Ingredient::Holds(_) => {}
+        });
+    }
+
+    /// When a fact was inserted, or last changed in a field that a source reads.
+    #[inline]
+    pub(crate) fn stamp(&self, fact: u32, source: NodeId) -> u64 {
+        let matched = self.children(fact).find(|&child| self.arena[child + token::NODE] == source);
+        self.arena.long(matched.expect("a matched fact is in its source") + token::STAMP)
+    }
+}

@@ -1,0 +1,110 @@
+//! One cycle: gives each node with work its turn, lowest first.
+
+use super::{Cycle, Stop};
+use crate::plan::{Effect, Kind, NodeId};
+
+/// How much of the network a settling has to bring up to date.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    /// Inferred facts, indexes and every rule whose history matters.
+    Facts,
+    /// Those, and enough rules to know which match fires next.
+    NextFiring,
+    /// Those, and every rule that can have a match.
+    Matches,
+    /// Every node, even behind a closed gate.
+    Everything,
+}
+
+impl Cycle<'_> {
+    pub fn settle(&mut self, goal: Goal) -> Result<(), Stop> {
+        self.network.start();
+        let plan = self.network.program.plan;
+        if core::mem::replace(&mut self.network.interrupted, true) {
+            // What stopped the last settling may have lost its support since, and must not be tried first.
+            let repairs = (0..plan.nodes.len() as u32).filter(|&node| matches!(plan.nodes[node as usize].kind, Kind::Repair));
+            repairs.for_each(|node| self.network.repair(node));
+        }
+        if goal == Goal::Everything {
+            (0..plan.nodes.len() as u32).for_each(|node| self.network.schedule.add(node));
+        }
+        while let Some(node) = self.network.schedule.first().filter(|&node| node < plan.lazy_from) {
+            self.turn(node, goal)?;
+        }
+        self.end_cycle();
+        self.network.interrupted = false;
+        self.catch_up(goal)
+    }
+
+    /// Gives the rules that keep no history their turns, within the cycle that has just ended.
+    #[inline]
+    pub fn catch_up(&mut self, goal: Goal) -> Result<(), Stop> {
+        let plan = self.network.program.plan;
+        while goal != Goal::Facts
+            && let Some(node) = self.network.schedule.first()
+            && !(goal == Goal::NextFiring && self.network.is_outranked(plan.nodes[node as usize].rule))
+        {
+            self.turn(node, goal)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn end_cycle(&mut self) {
+        self.sweep_leftovers();
+        let network = &mut *self.network;
+        network.collect_spares();
+        if !network.attracting.is_empty() {
+            network.follow_attraction();
+        }
+        network.clocks.settled = network.clocks.stamp;
+        network.clocks.cycle += 1;
+    }
+
+    /// Has a rule's sink hold all of its unfired matches. The network must be settled for them.
+    pub fn expand(&mut self, rule: u32) -> Result<(), Stop> {
+        let rule = self.network.rule(rule);
+        match (&rule.effect, self.network.program.kind(rule.end)) {
+            (Effect::Act(_), Kind::Sink { ranking }) => self.flood(rule.end, ranking),
+            _ => Ok(()),
+        }
+    }
+
+    /// A node stays scheduled until its turn has ended well.
+    #[inline]
+    fn turn(&mut self, id: NodeId, goal: Goal) -> Result<(), Stop> {
+        let node = &self.network.program.plan.nodes[id as usize];
+        let sleeps = node.gate.is_some_and(|gate| self.network.live_tokens(gate) == 0);
+        if !sleeps || goal == Goal::Everything {
+            match node.kind {
+                Kind::Unit | Kind::Source { .. } | Kind::Union => {}
+                Kind::Announce => self.announce(id)?,
+                Kind::Index { key, order, same } => self.index(id, key, order, same)?,
+                Kind::Join(ref join) => self.join(id, join)?,
+                Kind::Filter { test } => self.filter(id, test)?,
+                Kind::For { count } => self.unroll(id, count)?,
+                Kind::Timer { start, end } => self.time(id, start, end)?,
+                Kind::Enrol { group, key, parts, .. } => self.enrol(id, group, key, parts)?,
+                Kind::Group { purpose, .. } => self.network.regroup(id, purpose),
+                Kind::Branch { union, .. } => self.network.unite(id, union)?,
+                Kind::Member { reduce, enrol, contribution, rank, .. } => self.count_members(id, reduce, enrol, contribution, rank),
+                Kind::Reduce(reduction) => self.reduce(id, reduction)?,
+                Kind::Valve { sink, ref ranking } => self.valve(id, sink, ranking),
+                Kind::Sink { ref ranking } => self.sink(id, ranking)?,
+                Kind::Steer { watches } => self.network.steer(id, watches),
+                Kind::Derive => self.derive_pending(id)?,
+                Kind::Repair => self.network.repair(id),
+                Kind::Publish => self.publish(id),
+            }
+        }
+        self.network.schedule.remove(id);
+        Ok(())
+    }
+}
+
+impl super::Network {
+    /// Whether a query would find the network as it is.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.arena.is_started() && self.schedule.first().is_none_or(|node| node >= self.program.plan.lazy_from)
+    }
+}

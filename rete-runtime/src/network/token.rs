@@ -1,0 +1,312 @@
+//! Making and deleting tokens, and moving their ports between lists and trees.
+
+use alloc::vec::Vec;
+
+use super::{Network, Stop, tree::Place};
+use crate::plan::{Kind, NodeId, Role, change, group, link, port, state, token};
+
+const IDLE: u32 = 0;
+const LISTED: u32 = 1;
+const SORTED: u32 = 2;
+const WHERE: u32 = 0b11;
+const PROGRESS: u32 = 0b1111_1100;
+const PROGRESS_SHIFT: u32 = 2;
+const NODE_SHIFT: u32 = 8;
+
+/// The serial of a deleted token: newer than any note that names it.
+const DEAD: u64 = u64::MAX;
+
+impl Network {
+    /// Checks that `count` more tokens of a node fit.
+    #[inline]
+    pub(super) fn make_room(&mut self, node: NodeId, count: usize) -> Result<(), Stop> {
+        self.make_room_for(node, node, count)
+    }
+
+    /// Checks that `count` more tokens of `shape` fit, and blames `node` if they do not.
+    #[inline]
+    pub(super) fn make_room_for(&mut self, node: NodeId, shape: NodeId, count: usize) -> Result<(), Stop> {
+        let size = self.program.node(shape).size as usize;
+        let total = (self.live + self.spares.count).saturating_add(count);
+        if count == 0 || total <= self.limit && self.arena.reserve(count.saturating_mul(size)) {
+            Ok(())
+        } else {
+            Err(Stop::Memory(node))
+        }
+    }
+
+    /// Makes a token that lives as long as all of its parents, and has its consumers wait for it.
+    #[inline]
+    pub(super) fn spawn(&mut self, node: NodeId, parents: &[u32]) -> u32 {
+        let shape = self.program.node(node);
+        let new = self.arena.allocate(shape.class, shape.size);
+        self.serial += 1;
+        self.live += 1;
+        self.work += 1;
+        self.arena[new + token::NODE] = node;
+        self.arena.set_long(new + token::SERIAL, self.serial);
+        let mut cell = new + token::LINKS;
+        for &parent in parents {
+            let (head, next) = (parent + token::CHILD, self.arena[parent + token::CHILD]);
+            self.arena[cell + link::NEXT] = next;
+            self.arena[cell + link::BACK] = head;
+            self.arena[cell + link::OWNER] = new;
+            self.arena[head] = cell;
+            if next != 0 {
+                self.arena[next + link::BACK] = cell + link::NEXT;
+            }
+            cell += link::SIZE;
+        }
+        for &(offset, consumer) in &shape.ports {
+            self.open(new + offset, consumer);
+        }
+        self.arena[shape.state + state::LIVE] += 1;
+        if !shape.watchers.is_empty() && self.arena[shape.state + state::LIVE] == 1 {
+            shape.watchers.iter().for_each(|&watcher| self.schedule.add(watcher));
+        }
+        new
+    }
+
+    /// Makes a token whose row is that of the token with `port`, and then `more`.
+    #[inline]
+    pub(super) fn extend(&mut self, node: NodeId, port: u32, other_parent: Option<u32>, more: Option<u32>) -> u32 {
+        let shape = self.program.node(node);
+        let parent = port - shape.port;
+        let new = match other_parent {
+            Some(other) => self.spawn(node, &[parent, other]),
+            None => self.spawn(node, &[parent]),
+        };
+        self.arena.copy(port - shape.port_to_row, new + shape.row, shape.width - u32::from(more.is_some()));
+        if let Some(more) = more {
+            self.arena[new + shape.row + shape.width - 1] = more;
+        }
+        new
+    }
+
+    /// Makes a token whose row is one number.
+    #[inline]
+    pub(super) fn begin(&mut self, node: NodeId, parent: u32, only: u32) -> u32 {
+        let new = self.spawn(node, &[parent]);
+        self.arena[new + self.program.node(node).row] = only;
+        new
+    }
+
+    /// Deletes a token and all that descend from it, children first.
+    #[inline]
+    pub(super) fn delete(&mut self, token: u32) {
+        self.delete_children(token);
+        self.free(token);
+    }
+
+    #[inline]
+    pub(super) fn delete_children(&mut self, root: u32) {
+        let mut current = root;
+        loop {
+            match self.arena[current + token::CHILD] {
+                0 if current == root => return,
+                0 => {
+                    self.free(current);
+                    current = self.scratch.doomed.pop().unwrap_or(root);
+                }
+                cell => {
+                    if current != root {
+                        self.scratch.doomed.push(current);
+                    }
+                    current = self.arena[cell + link::OWNER];
+                }
+            }
+        }
+    }
+
+    fn free(&mut self, dead: u32) {
+        let shape = self.program.node(self.arena[dead + token::NODE]);
+        for &(offset, consumer) in &shape.ports {
+            self.close(dead + offset, consumer);
+        }
+        for index in 0..shape.links {
+            let cell = dead + token::LINKS + index * link::SIZE;
+            let (next, back) = (self.arena[cell + link::NEXT], self.arena[cell + link::BACK]);
+            if back != 0 {
+                self.arena[back] = next;
+            }
+            if next != 0 {
+                self.arena[next + link::BACK] = back;
+            }
+        }
+        match shape.role {
+            Role::Match => self.spares.suspect = true,
+            Role::Fact => {}
+            Role::Change => self.withdraw(dead + change::PORT),
+            Role::Group => {
+                self.withdraw(dead + group::PORT);
+                self.forget_group(dead);
+            }
+            Role::Support => self.lose_support(dead),
+            Role::Mark => self.forget_mark(dead),
+        }
+        self.live -= 1;
+        self.work += 1;
+        self.arena[shape.state + state::LIVE] -= 1;
+        if !shape.watchers.is_empty() && self.arena[shape.state + state::LIVE] == 0 {
+            shape.watchers.iter().for_each(|&watcher| self.schedule.add(watcher));
+        }
+        self.arena.set_long(dead + token::SERIAL, DEAD);
+        self.arena.free(shape.class, dead);
+    }
+
+    /// Makes a token new to its consumers.
+    pub(super) fn renew(&mut self, token: u32) {
+        self.delete_children(token);
+        let program = self.program;
+        for &(offset, consumer) in &program.node(self.arena[token + token::NODE]).ports {
+            self.close(token + offset, consumer);
+            self.arena.zero(token + offset, program.node(consumer).port_size);
+            self.open(token + offset, consumer);
+        }
+        // Notes of derivations from the old token must not outlive it.
+        self.serial += 1;
+        self.arena.set_long(token + token::SERIAL, self.serial);
+    }
+
+    /// Gives an idle port to a node and lists it as pending.
+    #[inline]
+    pub(super) fn open(&mut self, port: u32, node: NodeId) {
+        self.arena[port + port::TAG] = node << NODE_SHIFT | LISTED;
+        self.arena.push(self.program.node(node).state + state::PENDING, port);
+        self.schedule.add(node);
+    }
+
+    /// Tells a consumer that the token with this port is going.
+    #[inline]
+    fn close(&mut self, port: u32, node: NodeId) {
+        match self.program.kind(node) {
+            Kind::Index { .. } => self.close_entry(port, node),
+            Kind::Sink { .. } => self.close_match(port, node),
+            Kind::Valve { sink, .. } => {
+                self.schedule.add(*sink);
+                self.withdraw(port);
+            }
+            Kind::Enrol { .. } => self.close_enrolment(port),
+            Kind::Member { reduce, .. } => self.close_member(port, *reduce),
+            Kind::Reduce(reduction) => self.close_reduction(port, *reduction),
+            _ => self.withdraw(port),
+        }
+    }
+
+    /// Takes a port out of whichever list or tree it is in.
+    #[inline]
+    pub(super) fn withdraw(&mut self, port: u32) {
+        let tag = self.arena[port + port::TAG];
+        match tag & WHERE {
+            IDLE => return,
+            LISTED => self.arena.unlink(port),
+            _ => self.arena.detach(port),
+        }
+        self.arena[port + port::TAG] = tag & !WHERE;
+    }
+
+    /// Moves a port to the end of a list.
+    #[inline]
+    pub(super) fn list(&mut self, port: u32, list: u32) {
+        self.withdraw(port);
+        self.arena[port + port::TAG] |= LISTED;
+        self.arena.push(list, port);
+    }
+
+    /// Moves a port to a place in a tree other than its own.
+    #[inline]
+    pub(super) fn sort(&mut self, port: u32, tree: u32, place: Place) {
+        self.withdraw(port);
+        self.arena[port + port::TAG] |= SORTED;
+        self.arena.attach(tree, place, port);
+    }
+
+    /// Has a port wait for its node's turn again.
+    #[inline]
+    pub(super) fn pend(&mut self, port: u32) {
+        let node = self.consumer(port);
+        self.list(port, self.program.node(node).state + state::PENDING);
+        self.schedule.add(node);
+    }
+
+    #[inline]
+    pub(super) fn next_pending(&self, node: NodeId) -> Option<u32> {
+        self.arena.front(self.program.node(node).state + state::PENDING)
+    }
+
+    #[inline]
+    pub(super) fn consumer(&self, port: u32) -> NodeId {
+        self.arena[port + port::TAG] >> NODE_SHIFT
+    }
+
+    #[inline]
+    pub(super) fn set_consumer(&mut self, idle_port: u32, node: NodeId) {
+        self.arena[idle_port + port::TAG] = node << NODE_SHIFT;
+    }
+
+    #[inline]
+    pub(super) fn is_idle(&self, port: u32) -> bool {
+        self.arena[port + port::TAG] & WHERE == IDLE
+    }
+
+    #[inline]
+    pub(super) fn is_sorted(&self, port: u32) -> bool {
+        self.arena[port + port::TAG] & WHERE == SORTED
+    }
+
+    /// How far a port's consumer has got with it: a number below 64, at first 0.
+    #[inline]
+    pub(super) fn progress(&self, port: u32) -> u32 {
+        (self.arena[port + port::TAG] & PROGRESS) >> PROGRESS_SHIFT
+    }
+
+    #[inline]
+    pub(super) fn set_progress(&mut self, port: u32, progress: u32) {
+        self.arena[port + port::TAG] = self.arena[port + port::TAG] & !PROGRESS | progress << PROGRESS_SHIFT;
+    }
+
+    #[inline]
+    pub(super) fn token_of(&self, port: u32) -> u32 {
+        port - self.program.node(self.consumer(port)).port
+    }
+
+    #[inline]
+    pub(super) fn serial_of(&self, token: u32) -> u64 {
+        self.arena.long(token + token::SERIAL)
+    }
+
+    #[inline]
+    pub(crate) fn live_tokens(&self, node: NodeId) -> u32 {
+        self.arena[self.program.node(node).state + state::LIVE]
+    }
+
+    /// The links of a token's children.
+    #[inline]
+    fn child_links(&self, parent: u32) -> impl Iterator<Item = u32> {
+        let some = |cell: u32| (cell != 0).then_some(cell);
+        core::iter::successors(some(self.arena[parent + token::CHILD]), move |&cell| some(self.arena[cell + link::NEXT]))
+    }
+
+    #[inline]
+    pub(super) fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
+        self.child_links(parent).map(|cell| self.arena[cell + link::OWNER])
+    }
+
+    /// Every token of a node, by a walk over the whole network.
+    pub(crate) fn tokens(&self, node: NodeId) -> Vec<u32> {
+        let types = 0..self.program.plan.types.len() as u32;
+        let mut open: Vec<u32> = types.flat_map(|ty| self.fact_tokens(ty)).collect();
+        open.push(self.unit);
+        let mut found = Vec::new();
+        while let Some(token) = open.pop() {
+            if self.arena[token + token::NODE] == node {
+                found.push(token);
+            }
+            // Following only first links reaches each token once.
+            let owners = self.child_links(token).map(|cell| (cell, self.arena[cell + link::OWNER]));
+            open.extend(owners.filter(|&(cell, owner)| cell == owner + token::LINKS).map(|(_, owner)| owner));
+        }
+        found.sort_unstable_by_key(|&token| self.serial_of(token));
+        found
+    }
+}

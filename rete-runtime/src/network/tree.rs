@@ -1,0 +1,171 @@
+//! Ordered sets of ports, as treaps in the arena.
+//!
+//! Finding a place and attaching there are separate steps, and removal compares nothing, so a
+//! comparison that panics leaves the tree whole.
+
+use super::arena::Arena;
+use crate::plan::tree::{ENDS, ROOT};
+
+const UP: u32 = 3;
+const TREE: u32 = 4;
+
+/// A direction, which is also the offset of the child and the end that lie that way.
+pub(crate) type Side = u32;
+pub(crate) const LOW: Side = 0;
+pub(crate) const HIGH: Side = 1;
+
+/// Where a new cell belongs.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    parent: u32,
+    side: Side,
+}
+
+#[inline]
+fn priority(cell: u32) -> u32 {
+    let mixed = cell.wrapping_mul(0x9E37_79B1);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B)
+}
+
+#[inline]
+fn some(cell: u32) -> Option<u32> {
+    (cell != 0).then_some(cell)
+}
+
+impl Arena {
+    #[inline]
+    pub fn end(&self, tree: u32, side: Side) -> Option<u32> {
+        some(self[tree + ENDS + side])
+    }
+
+    #[inline]
+    pub fn tree_of(&self, cell: u32) -> u32 {
+        self[cell + TREE]
+    }
+
+    /// The next cell towards `side`.
+    #[inline]
+    pub fn step(&self, mut cell: u32, side: Side) -> Option<u32> {
+        if let Some(mut next) = some(self[cell + side]) {
+            while let Some(nearer) = some(self[next + 1 - side]) {
+                next = nearer;
+            }
+            return Some(next);
+        }
+        loop {
+            let parent = some(self[cell + UP])?;
+            if self[parent + side] != cell {
+                return Some(parent);
+            }
+            cell = parent;
+        }
+    }
+
+    pub fn sorted(&self, tree: u32) -> impl Iterator<Item = u32> {
+        core::iter::successors(self.end(tree, LOW), |&cell| self.step(cell, HIGH))
+    }
+
+    /// The first cell that is `inside`, which must hold from some cell on towards `side`.
+    pub fn seek(&self, tree: u32, side: Side, mut inside: impl FnMut(u32) -> bool) -> Option<u32> {
+        let (mut found, mut cell) = (None, self[tree + ROOT]);
+        while cell != 0 {
+            if inside(cell) {
+                found = Some(cell);
+                cell = self[cell + 1 - side];
+            } else {
+                cell = self[cell + side];
+            }
+        }
+        found
+    }
+
+    /// The place after the last cell.
+    #[inline]
+    pub fn last_place(&self, tree: u32) -> Place {
+        Place { parent: self[tree + ENDS + HIGH], side: HIGH }
+    }
+
+    /// The place for a new cell that goes `before` some of the others.
+    #[inline]
+    pub fn place(&self, tree: u32, mut before: impl FnMut(u32) -> bool) -> Place {
+        // Matches mostly arrive in their order or its reverse, so the ends are tried first.
+        let (first, last) = (self[tree + ENDS + LOW], self[tree + ENDS + HIGH]);
+        if last == 0 || !before(last) {
+            return Place { parent: last, side: HIGH };
+        }
+        if first == last || before(first) {
+            return Place { parent: first, side: LOW };
+        }
+        let mut parent = self[tree + ROOT];
+        loop {
+            let side = if before(parent) { LOW } else { HIGH };
+            match some(self[parent + side]) {
+                Some(child) => parent = child,
+                None => return Place { parent, side },
+            }
+        }
+    }
+
+    #[inline]
+    pub fn attach(&mut self, tree: u32, Place { parent, side }: Place, cell: u32) {
+        (self[cell + LOW], self[cell + HIGH]) = (0, 0);
+        (self[cell + UP], self[cell + TREE]) = (parent, tree);
+        if parent == 0 {
+            (self[tree + ROOT], self[tree + ENDS + LOW], self[tree + ENDS + HIGH]) = (cell, cell, cell);
+            return;
+        }
+        self[parent + side] = cell;
+        if self[tree + ENDS + side] == parent {
+            self[tree + ENDS + side] = cell;
+        }
+        while self[cell + UP] != 0 && priority(self[cell + UP]) < priority(cell) {
+            self.raise(tree, cell);
+        }
+    }
+
+    #[inline]
+    pub fn detach(&mut self, cell: u32) {
+        let tree = self.tree_of(cell);
+        for side in [LOW, HIGH] {
+            if self[tree + ENDS + side] == cell {
+                self[tree + ENDS + side] = self.step(cell, 1 - side).unwrap_or(0);
+            }
+        }
+        let heir = loop {
+            match (self[cell + LOW], self[cell + HIGH]) {
+                (0, only) | (only, 0) => break only,
+                (low, high) => self.raise(tree, if priority(low) > priority(high) { low } else { high }),
+            }
+        };
+        self.succeed(tree, cell, heir);
+        (self[cell + UP], self[cell + TREE]) = (0, 0);
+    }
+
+    /// Rotates a cell above its parent.
+    fn raise(&mut self, tree: u32, cell: u32) {
+        let parent = self[cell + UP];
+        let side = Side::from(self[parent + HIGH] == cell);
+        let inner = self[cell + 1 - side];
+        self[parent + side] = inner;
+        if inner != 0 {
+            self[inner + UP] = parent;
+        }
+        self.succeed(tree, parent, cell);
+        self[cell + 1 - side] = parent;
+        self[parent + UP] = cell;
+    }
+
+    /// Hangs `heir` where `cell` hangs.
+    #[inline]
+    fn succeed(&mut self, tree: u32, cell: u32, heir: u32) {
+        let parent = self[cell + UP];
+        let pointer = match parent {
+            0 => tree + ROOT,
+            _ => parent + Side::from(self[parent + HIGH] == cell),
+        };
+        self[pointer] = heir;
+        if heir != 0 {
+            self[heir + UP] = parent;
+        }
+    }
+}

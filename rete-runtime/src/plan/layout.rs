@@ -1,0 +1,180 @@
+//! Where each word lies in the blocks of the arena.
+//!
+//! A token is a header, links to its parents, its node's own data, its row, and then one port for each
+//! node that consumes it. Consumers keep all that they know about a token in its port, so deleting a
+//! token needs no lookup and runs no user code.
+
+/// The header of every token.
+pub(crate) mod token {
+    pub const NODE: u32 = 0;
+    /// The first link of the list of children.
+    pub const CHILD: u32 = 1;
+    /// Two words: the order of creation. For a fact, its birth.
+    pub const SERIAL: u32 = 2;
+    pub const LINKS: u32 = 4;
+    /// Where the data of a token with one parent begins.
+    pub const DATA: u32 = LINKS + super::link::SIZE;
+    /// Two words of a source's token: the stamp, where the rule set looks at stamps.
+    pub const STAMP: u32 = DATA;
+}
+
+/// A token's place among the children of one parent.
+pub(crate) mod link {
+    pub const NEXT: u32 = 0;
+    /// The word that points at this link.
+    pub const BACK: u32 = 1;
+    pub const OWNER: u32 = 2;
+    pub const SIZE: u32 = 3;
+}
+
+/// A consumer's part of a token. It begins with a cell for a list or a tree.
+pub(crate) mod port {
+    /// The consumer, its progress, and whether the cell is in a list or a tree.
+    pub const TAG: u32 = 2;
+    pub const LISTED: u32 = 3;
+    pub const SORTED: u32 = 5;
+    /// Two words of a listed join port: entries older than this serial were joined already.
+    pub const SEEN: u32 = 3;
+    /// The token that a `not`, `exists` or timer made.
+    pub const OUTPUT: u32 = SORTED;
+    /// Two words of a timer's port.
+    pub const DEADLINE: u32 = OUTPUT + 1;
+    /// Two words of an index's port: the list of join ports that this entry decides.
+    pub const DECIDES: u32 = SORTED;
+    /// Whether an index's entry has the same key as the one before it.
+    pub const SAME_AS_PREVIOUS: u32 = 3;
+    /// The group of an `Enrol` port, or the reduction of a `Member` port.
+    pub const OWNER: u32 = SORTED;
+    /// A member's contribution, plus one.
+    pub const ITEM: u32 = OWNER + 1;
+    /// The order of a match, most significant word first.
+    pub const KEY: u32 = SORTED;
+}
+
+/// The port of a `Reduce`.
+pub(crate) mod reduction {
+    pub const MEMBERS: u32 = super::port::LISTED;
+    pub const COUNT: u32 = MEMBERS + super::tree::SIZE;
+    pub const OUTPUT: u32 = COUNT + 1;
+    /// The state of the fold, plus one.
+    pub const STATE: u32 = OUTPUT + 1;
+    /// Two words: the count, or the best member's serial, that the output stands for.
+    pub const SHOWN: u32 = STATE + 1;
+    /// Two words: the cycle in which the value last changed.
+    pub const CHANGED: u32 = SHOWN + 2;
+    pub const RERANKED: u32 = CHANGED + 2;
+    pub const SIZE: u32 = RERANKED + 1;
+}
+
+/// The data of a group's token.
+pub(crate) mod group {
+    /// A port on its own node, listed while its members have changed.
+    pub const PORT: u32 = super::token::DATA;
+    pub const MEMBERS: u32 = PORT + super::port::LISTED;
+    pub const SCOPE: u32 = MEMBERS + super::tree::SIZE;
+    pub const KEY: u32 = SCOPE + 1;
+    pub const HASH: u32 = KEY + 1;
+    /// Two words: the serial of the first member when the group last took its turn.
+    pub const FIRST: u32 = HASH + 1;
+    pub const RENEWED: u32 = FIRST + 2;
+    pub const END: u32 = RENEWED + 1;
+}
+
+/// The token that stands for a fact.
+pub(crate) mod fact {
+    /// Two words: its cell in the list of its type's facts, oldest first.
+    pub const AGE: u32 = super::token::LINKS;
+    pub const SLOT: u32 = AGE + 2;
+    pub const ORIGIN: u32 = SLOT + 1;
+    /// The rule whose action inserted it, plus one.
+    pub const AUTHOR: u32 = ORIGIN + 1;
+    pub const STATED_END: u32 = AUTHOR + 1;
+    // Only facts of a type that rules infer have the rest.
+    pub const FLAGS: u32 = STATED_END;
+    /// A port on a `Repair` or `Publish` node, listed while the fact has no support.
+    pub const PORT: u32 = FLAGS + 1;
+    pub const SUPPORT: u32 = PORT + super::port::LISTED;
+    pub const SPARES: u32 = SUPPORT + 1;
+    /// Two words: every token that follows from the fact has a greater serial.
+    pub const RANK: u32 = SPARES + 1;
+    pub const END: u32 = RANK + 2;
+}
+
+/// The data of a token that waits to announce a change.
+pub(crate) mod change {
+    pub const PORT: u32 = super::token::DATA;
+    pub const FACT: u32 = PORT + super::port::LISTED;
+    pub const STAMP: u32 = FACT + 1;
+    /// Four words: the fields that no later change has touched.
+    pub const FIELDS: u32 = STAMP + 2;
+    /// Four words: the fields that later changes touched.
+    pub const LATER: u32 = FIELDS + 4;
+    pub const END: u32 = LATER + 4;
+}
+
+/// The data of the token that holds up an inferred fact.
+pub(crate) mod support {
+    pub const FACT: u32 = super::token::LINKS + 2 * super::link::SIZE;
+    pub const RULE: u32 = FACT + 1;
+    pub const LEFT: u32 = RULE + 1;
+    pub const RIGHT: u32 = LEFT + 1;
+    pub const END: u32 = RIGHT + 1;
+}
+
+/// A note of another derivation of a fact. It is linked to nothing, and checked when it is needed.
+pub(crate) mod spare {
+    pub const NEXT: u32 = 0;
+    pub const RULE: u32 = 1;
+    pub const LEFT: u32 = 2;
+    pub const RIGHT: u32 = 3;
+    /// Two words: the newest serial when it was noted.
+    pub const NOTED: u32 = 4;
+    pub const SIZE: u32 = 6;
+    pub const CLASS: u32 = 1;
+}
+
+/// The entries of an index with one hash, and the rows that wait for more.
+pub(crate) mod bucket {
+    pub const INDEX: u32 = 0;
+    /// A tree, or a list whose third word reads as the tag of no port.
+    pub const ENTRIES: u32 = 1;
+    pub const ROWS: u32 = ENTRIES + super::tree::SIZE;
+    pub const SIZE: u32 = ROWS + super::tree::SIZE;
+    pub const CLASS: u32 = 2;
+}
+
+/// The head of a tree.
+pub(crate) mod tree {
+    pub const ROOT: u32 = 0;
+    /// Two words: the first cell and the last.
+    pub const ENDS: u32 = 1;
+    pub const SIZE: u32 = 3;
+}
+
+/// What the network knows about one node.
+pub(crate) mod state {
+    /// Two words: the list of ports that wait for the node's turn.
+    pub const PENDING: u32 = 0;
+    /// How many tokens it has; for an index, how many entries.
+    pub const LIVE: u32 = 2;
+    pub const SIZE: u32 = 3;
+    /// Two words of an index: the rows that wait for its first entry.
+    pub const PARKED: u32 = SIZE;
+    /// The only bucket of an index with no key.
+    pub const BUCKET: u32 = PARKED + 2;
+    /// The unfired matches of a sink, or those that a valve holds back.
+    pub const WAITING: u32 = SIZE;
+    /// The matches that a valve has let through.
+    pub const RELEASED: u32 = WAITING + super::tree::SIZE;
+    /// A sink's cell in the tree of its group's rules.
+    pub const CELL: u32 = WAITING + super::tree::SIZE;
+    /// Two words of a sink: what meta-rules add to its salience.
+    pub const BOOST: u32 = CELL + super::port::SORTED;
+    /// How many meta-rules block a sink.
+    pub const BLOCKS: u32 = BOOST + 2;
+    /// Two words of a sink: the number of its last firing.
+    pub const LAST_FIRED: u32 = BLOCKS + 1;
+    pub const SINK_SIZE: u32 = LAST_FIRED + 2;
+    /// Whether a meta-rule is in force.
+    pub const STEERING: u32 = SIZE;
+}

@@ -1,0 +1,331 @@
+//! Works out once, from a [`Plan`], the size and shape of every node's tokens.
+
+use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+
+use once_cell::race::OnceBox;
+
+use super::layout::{
+    bucket, change, fact, group, link, port, reduction, state, support, token, tree,
+};
+use super::{Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking};
+
+/// A plan, linked on first use.
+pub struct ProgramCell {
+    plan: &'static Plan,
+    program: OnceBox<Program>,
+}
+
+impl ProgramCell {
+    /// Wraps a plan.
+    #[must_use]
+    pub const fn new(plan: &'static Plan) -> Self {
+        Self { plan, program: OnceBox::new() }
+    }
+
+    /// The linked plan.
+    pub fn get(&'static self) -> &'static Program {
+        self.program.get_or_init(|| Box::new(Program::link(self.plan)))
+    }
+}
+
+/// A plan with its layout in the arena.
+pub struct Program {
+    pub(crate) plan: &'static Plan,
+    /// The plan's nodes, then those that only give a kind of token its shape.
+    pub(crate) nodes: Vec<Linked>,
+    /// The first of the nodes of facts, one for each type.
+    pub(crate) facts: NodeId,
+    pub(crate) support: NodeId,
+    pub(crate) publish: Option<NodeId>,
+    /// Whether tokens of sources carry stamps.
+    pub(crate) stamped: bool,
+    /// A tree of rules for the `need` rules, one for the ungrouped rules, and one for each group.
+    pub(crate) tiers: u32,
+    pub(crate) timers: u32,
+    /// A list of facts for each type.
+    pub(crate) ages: u32,
+    /// Room for a row that belongs to no token.
+    pub(crate) scratch_row: u32,
+    /// The words before the first block.
+    pub(crate) reserved: u32,
+}
+
+/// What a node's tokens stand for.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Role {
+    #[default]
+    Match,
+    Group,
+    Change,
+    Fact,
+    Support,
+    Mark,
+}
+
+/// One node's layout.
+#[derive(Default)]
+pub(crate) struct Linked {
+    pub role: Role,
+    /// The address of its state.
+    pub state: u32,
+    /// The node whose tokens have its ports.
+    pub input: NodeId,
+    /// The offset of its port in those tokens.
+    pub port: u32,
+    pub port_size: u32,
+    /// The distance back from its port to the row of the same token.
+    pub port_to_row: u32,
+    /// The distance back from its port to the last column of that row.
+    pub port_to_entry: u32,
+    pub links: u32,
+    pub row: u32,
+    pub width: u32,
+    pub size: u32,
+    /// The address of the list of free blocks of its size.
+    pub class: u32,
+    /// The offset and node of each port in its tokens.
+    pub ports: Vec<(u32, NodeId)>,
+    /// The nodes that take a turn when it gets its first token or loses its last.
+    pub watchers: Vec<NodeId>,
+    /// The join of an ordered index.
+    pub join: Option<NodeId>,
+    /// The valves of a sink.
+    pub valves: Vec<NodeId>,
+    /// The node of the `#[once]` marks of a sink.
+    pub marks: Option<NodeId>,
+    pub ranked: Ranked,
+}
+
+/// The shape of the keys of a sink or valve, in pairs of words.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Ranked {
+    pub salience: u32,
+    pub stamps: u32,
+    pub length: u32,
+}
+
+impl Ranked {
+    fn new(ranking: &Ranking, strategy: &[Criterion]) -> Self {
+        let mut ranked = Self {
+            salience: ranking.salience.is_some().into(),
+            stamps: stamps(ranking.parts),
+            length: 0,
+        };
+        let criteria: u32 = strategy.iter().map(|&each| ranked.width(each)).sum();
+        ranked.length = ranked.salience + criteria + ages(ranking.parts);
+        ranked
+    }
+
+    pub fn width(self, criterion: Criterion) -> u32 {
+        use Criterion::*;
+        match criterion {
+            Recency => self.stamps,
+            FirstPattern | Depth | Breadth | Random(_) => 1,
+            Specificity | Simplicity | LeastUsed | Order => 0,
+        }
+    }
+}
+
+impl Part {
+    /// The most stamps that it can hold.
+    pub(crate) fn stamps(&self) -> u32 {
+        match self {
+            Part::Fact { .. } => 1,
+            Part::Best { parts, .. } => stamps(parts),
+            Part::Either { arms, .. } => arms.iter().map(|arm| stamps(arm.parts)).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+}
+
+fn stamps(parts: &[Part]) -> u32 {
+    parts.iter().map(Part::stamps).sum()
+}
+
+/// The most numbers that the age of a match can take.
+fn ages(parts: &[Part]) -> u32 {
+    let age = |part: &Part| match part {
+        Part::Fact { .. } | Part::Position { .. } => 1,
+        Part::Best { parts, .. } => ages(parts),
+        Part::Group { members, .. } => ages(members).max(1),
+        Part::Either { arms, .. } => 1 + arms.iter().map(|arm| ages(arm.parts)).max().unwrap_or(0),
+        Part::Value { .. } | Part::Holds { .. } => 0,
+    };
+    parts.iter().map(age).sum()
+}
+
+impl Linked {
+    fn shaped(role: Role, links: u32, data_end: u32, width: u32) -> Self {
+        let row = data_end.max(token::LINKS + links * link::SIZE);
+        Self { role, links, row, width, size: row + width, ..Self::default() }
+    }
+}
+
+impl Program {
+    fn link(plan: &'static Plan) -> Self {
+        let stamped = plan.strategy.iter().any(|each| matches!(each, Criterion::Recency | Criterion::FirstPattern))
+            || plan.nodes.iter().any(|node| matches!(node.kind, Kind::Group { purpose: Purpose::Merge, .. }));
+        let count = plan.nodes.len() as u32;
+        let mut program = Self {
+            plan,
+            nodes: Vec::new(),
+            facts: count,
+            support: count + plan.types.len() as u32,
+            publish: (0..count).find(|&id| matches!(plan.nodes[id as usize].kind, Kind::Publish)),
+            stamped,
+            tiers: 0,
+            timers: 0,
+            ages: 0,
+            scratch_row: 0,
+            reserved: 0,
+        };
+        for id in 0..count {
+            let linked = program.shape(id);
+            program.nodes.push(linked);
+        }
+        for ty in plan.types {
+            let end = if ty.repair.is_some() { fact::END } else { fact::STATED_END };
+            program.nodes.push(Linked::shaped(Role::Fact, 0, end, 0));
+        }
+        program.nodes.push(Linked::shaped(Role::Support, 2, support::END, 0));
+        for id in 0..count {
+            program.connect(id);
+        }
+        program.place();
+        program
+    }
+
+    fn shape(&self, id: NodeId) -> Linked {
+        let node = &self.plan.nodes[id as usize];
+        let input = node.input.unwrap_or(0);
+        let width = self.nodes.get(input as usize).map_or(0, |input| input.width);
+        let rows = |links, width| Linked::shaped(Role::Match, links, 0, width);
+        let (mut linked, port_size) = match &node.kind {
+            Kind::Announce => (Linked::shaped(Role::Change, 1, change::END, 0), 0),
+            Kind::Unit => (rows(0, 0), 0),
+            Kind::Source { .. } => {
+                let end = if self.stamped { token::STAMP + 2 } else { 0 };
+                (Linked::shaped(Role::Match, 1, end, 1), 0)
+            }
+            Kind::Index { order: None, .. } => (Linked::default(), port::LISTED),
+            Kind::Index { .. } => (Linked::default(), port::SORTED),
+            Kind::Join(join) => match join.mode {
+                Mode::Each => (rows(2, width + 1), port::SORTED),
+                Mode::Derive => (Linked::default(), port::SORTED),
+                Mode::Absent | Mode::Present => (rows(1, width), port::OUTPUT + 1),
+            },
+            Kind::Filter { .. } => (rows(1, width), port::LISTED),
+            Kind::For { .. } => (rows(1, width + 1), port::LISTED),
+            Kind::Timer { .. } => (rows(1, width), port::DEADLINE + 2),
+            Kind::Enrol { .. } => (Linked::default(), port::OWNER + 1),
+            Kind::Group { .. } => (Linked::shaped(Role::Group, 1, group::END, 1), 0),
+            Kind::Branch { .. } | Kind::Derive => (Linked::default(), port::LISTED),
+            Kind::Union => (rows(1, 1), 0),
+            Kind::Member { .. } => (Linked::default(), port::ITEM + 1),
+            Kind::Reduce(_) => (rows(1, 1), reduction::SIZE),
+            Kind::Valve { ranking, .. } | Kind::Sink { ranking } => {
+                let ranked = Ranked::new(ranking, self.plan.strategy);
+                (Linked { ranked, ..Linked::default() }, port::KEY + 2 * ranked.length)
+            }
+            Kind::Steer { .. } | Kind::Repair | Kind::Publish => (Linked::default(), 0),
+        };
+        (linked.input, linked.port_size) = (input, port_size);
+        linked
+    }
+
+    /// Tells other nodes what they need to know about this one.
+    fn connect(&mut self, id: NodeId) {
+        let node = &self.plan.nodes[id as usize];
+        if let Some(gate) = node.gate {
+            self.nodes[gate as usize].watchers.push(id);
+        }
+        match &node.kind {
+            Kind::Join(join) => {
+                for probe in join.probes.iter().filter(|probe| !probe.outer) {
+                    let index = &mut self.nodes[probe.index as usize];
+                    if probe.range.is_some() {
+                        index.join = Some(id);
+                    }
+                    if matches!(join.mode, Mode::Absent | Mode::Present) {
+                        index.port_size = port::DECIDES + 2;
+                    }
+                }
+            }
+            Kind::Valve { sink, .. } => self.nodes[*sink as usize].valves.push(id),
+            Kind::Steer { watches } => {
+                for &watched in *watches {
+                    self.nodes[watched as usize].watchers.push(id);
+                }
+            }
+            Kind::Sink { ranking } => {
+                let valves = &self.nodes[id as usize].valves;
+                if !valves.is_empty() {
+                    let width = valves.iter().map(|&valve| self.node(self.node(valve).input).width).sum();
+                    let product = Linked::shaped(Role::Match, valves.len() as u32, 0, width);
+                    self.nodes[id as usize].input = self.add(product);
+                }
+                if matches!(&self.plan.rules[node.rule as usize].effect, Effect::Act(action) if action.once) {
+                    // A mark's row is its hash, then the identity of its match.
+                    let length = ages(ranking.parts);
+                    let marks = self.add(Linked::shaped(Role::Mark, length, 0, 1 + length));
+                    self.nodes[id as usize].marks = Some(marks);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, linked: Linked) -> NodeId {
+        self.nodes.push(linked);
+        self.nodes.len() as u32 - 1
+    }
+
+    /// Gives ports their offsets, and state its addresses.
+    fn place(&mut self) {
+        for id in 0..self.nodes.len() {
+            let Linked { input, port_size, .. } = self.nodes[id];
+            if port_size > 0 {
+                let input = &mut self.nodes[input as usize];
+                let (offset, row, width) = (input.size, input.row, input.width);
+                input.ports.push((offset, id as u32));
+                input.size += port_size;
+                let node = &mut self.nodes[id];
+                (node.port, node.port_to_row) = (offset, offset - row);
+                node.port_to_entry = offset - row - width.saturating_sub(1);
+            }
+        }
+        let mut next = bucket::CLASS + 1;
+        let mut take = |words: u32| {
+            next += words;
+            next - words
+        };
+        let mut classes = BTreeMap::new();
+        for (id, node) in self.nodes.iter_mut().enumerate() {
+            // A fact has a birth in place of a serial, so a spare must never find one where its token was.
+            node.class = *classes.entry((node.size, node.role == Role::Fact)).or_insert_with(|| take(1));
+            node.state = take(match self.plan.nodes.get(id).map(|node| &node.kind) {
+                Some(Kind::Index { key: None, .. }) => state::BUCKET + bucket::SIZE,
+                Some(Kind::Index { .. }) => state::BUCKET,
+                Some(Kind::Valve { .. }) => state::RELEASED + tree::SIZE,
+                Some(Kind::Sink { .. }) => state::SINK_SIZE,
+                Some(Kind::Steer { .. }) => state::STEERING + 1,
+                _ => state::SIZE,
+            });
+        }
+        self.tiers = take(tree::SIZE * (2 + self.plan.groups.len() as u32));
+        self.timers = take(tree::SIZE);
+        self.ages = take(2 * self.plan.types.len() as u32);
+        self.scratch_row = take(1 + self.nodes.iter().map(|node| node.width).max().unwrap_or(0));
+        self.reserved = next;
+    }
+
+    #[inline]
+    pub(crate) fn node(&self, id: NodeId) -> &Linked {
+        &self.nodes[id as usize]
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self, id: NodeId) -> &'static Kind {
+        &self.plan.nodes[id as usize].kind
+    }
+}

@@ -1,0 +1,62 @@
+//! Answers a query with a network of its own, which reads the engine's indexes and is then dropped.
+
+use crate::{
+    Error,
+    aggregate::Values,
+    memory::Memory,
+    network::{Code, Cycle, Goal, Network},
+    plan::{Leaf, Program},
+};
+
+/// Settled memory, which any number of threads can ask.
+pub struct Reader<'a, M> {
+    /// The facts.
+    pub memory: &'a M,
+    /// The indexes.
+    pub network: &'a Network,
+}
+
+impl<M> Clone for Reader<'_, M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M> Copy for Reader<'_, M> {}
+
+/// A query's generated functions: leaf, values, network, `left`, `right`.
+type QueryLeaves<'a, V> = &'a dyn Fn(Leaf, &mut V, &Network, u32, u32) -> u64;
+
+struct Asking<'a, V> {
+    leaves: QueryLeaves<'a, V>,
+    values: V,
+}
+
+impl<V: Values> Code for Asking<'_, V> {
+    fn call(&mut self, leaf: Leaf, network: &Network, left: u32, right: u32) -> u64 {
+        (self.leaves)(leaf, &mut self.values, network, left, right)
+    }
+
+    fn values(&mut self) -> &mut dyn Values {
+        &mut self.values
+    }
+
+    fn discard(&mut self, _: u32, _: u32) {
+        unreachable!("a query infers nothing");
+    }
+}
+
+impl<M: Memory> Reader<'_, M> {
+    /// Gives each matching row to `answer`, oldest first, for as long as that gives `true`.
+    ///
+    /// # Panics
+    /// If a sum overflows, as `Iterator::sum` does, or there are more matches than the limit on memory allows.
+    pub fn ask(self, query: &'static Program, leaves: QueryLeaves<'_, M::Values>, answer: &mut dyn FnMut(&M::Values, &Network, u32) -> bool) {
+        let mut network = self.network.for_query(query);
+        let mut code = Asking { leaves, values: M::Values::default() };
+        if let Err(stop) = (Cycle { network: &mut network, code: &mut code, outer: Some(self.network) }).settle(Goal::Facts) {
+            panic!("{}", Error::stopped(&network, &stop));
+        }
+        network.matches(network.rule(0).end).all(|port| answer(&code.values, &network, network.row_of(port)));
+    }
+}
