@@ -57,7 +57,12 @@ fn has_word(attributes: &[Attribute], word: &str, diagnostics: &mut Diagnostics)
                 name if name == word => found = true,
                 "set" => return Err(meta.error("`#[fact(set)]` goes on the type")),
                 "key" => return Err(meta.error("`#[fact(key)]` goes on a field of a struct")),
-                name => return Err(meta.error(format!("unknown option `{name}`; a fact takes `set` and `key`{}", did_you_mean(name, ["set", "key"])))),
+                name => {
+                    return Err(meta.error(format!(
+                        "unknown option `{name}`; a fact takes `set` and `key`{}",
+                        did_you_mean(name, ["set", "key"])
+                    )));
+                }
             }
             Ok(())
         });
@@ -68,7 +73,8 @@ fn has_word(attributes: &[Attribute], word: &str, diagnostics: &mut Diagnostics)
 
 impl<'a> Fact<'a> {
     fn read(input: &'a DeriveInput, diagnostics: &mut Diagnostics) -> Self {
-        let mut fact = Self { input, is_set: has_word(&input.attrs, "set", diagnostics), shapes: Vec::new(), names: Vec::new() };
+        let mut fact =
+            Self { input, is_set: has_word(&input.attrs, "set", diagnostics), shapes: Vec::new(), names: Vec::new() };
         match &input.data {
             Data::Struct(data) => fact.add_shape(quote!(Self), &data.fields, "key", diagnostics),
             Data::Enum(data) => {
@@ -81,7 +87,8 @@ impl<'a> Fact<'a> {
             Data::Union(data) => diagnostics.error(data.union_token, "a union cannot be a fact; use an enum"),
         }
         if fact.names.len() > MAX_FIELDS {
-            diagnostics.error(&input.ident, format!("a fact has at most {MAX_FIELDS} fields; move some into a nested struct"));
+            diagnostics
+                .error(&input.ident, format!("a fact has at most {MAX_FIELDS} fields; move some into a nested struct"));
             fact.shapes.clear();
         }
         if let Some(key) = fact.keys().next().filter(|_| fact.is_set) {
@@ -133,7 +140,11 @@ impl<'a> Fact<'a> {
     }
 
     /// A `match` on `self` and `other`, with the statements of `each` for the fields of a shared shape.
-    fn zip(&self, mismatch: TokenStream, each: impl Fn(&Field<'_>, &syn::Ident, &syn::Ident) -> TokenStream) -> TokenStream {
+    fn zip(
+        &self,
+        mismatch: TokenStream,
+        each: impl Fn(&Field<'_>, &syn::Ident, &syn::Ident) -> TokenStream,
+    ) -> TokenStream {
         let arms = self.shapes.iter().map(|Shape { path, fields }| {
             let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
             let [a, b] = ["a", "b"].map(|side| fields.iter().map(|field| local(side, field)).collect::<Vec<_>>());
@@ -156,11 +167,18 @@ impl<'a> Fact<'a> {
                 if self.identifies(field) { code(generated_at(field.ty.span()), a, b) } else { TokenStream::new() }
             }
         };
-        let hash = self.zip(quote!(), only_identifying(|span, a, _| quote_spanned!(span=> __rete::identity(#a).hash(#a, __hasher);)));
-        let same = self.zip(quote!(return false;), only_identifying(|span, a, b| {
-            quote_spanned!(span=> if !__rete::identity(#a).same(#a, #b) { return false; })
-        }));
-        let variant = matches!(self.input.data, Data::Enum(_)).then(|| quote!(__rete::Hash::hash(&::core::mem::discriminant(self), __hasher);));
+        let hash = self.zip(
+            quote!(),
+            only_identifying(|span, a, _| quote_spanned!(span=> __rete::identity(#a).hash(#a, __hasher);)),
+        );
+        let same = self.zip(
+            quote!(return false;),
+            only_identifying(
+                |span, a, b| quote_spanned!(span=> if !__rete::identity(#a).same(#a, #b) { return false; }),
+            ),
+        );
+        let variant = matches!(self.input.data, Data::Enum(_))
+            .then(|| quote!(__rete::Hash::hash(&::core::mem::discriminant(self), __hasher);));
         quote! {
             #[inline]
             fn hash_identity<__H: __rete::Hasher>(&self, __hasher: &mut __H) {
@@ -221,23 +239,38 @@ impl<'a> Fact<'a> {
     fn lookups(&self) -> TokenStream {
         let by_field = |field: &Field<'_>, key: TokenStream| {
             let (member, span) = (&field.member, generated_at(field.ty.span()));
-            (quote_spanned!(span=> __rete::identity(#key).hash(#key, __hasher);), quote_spanned!(span=> __rete::identity(#key).same(#key, &self.#member)))
+            (
+                quote_spanned!(span=> __rete::identity(#key).hash(#key, __hasher);),
+                quote_spanned!(span=> __rete::identity(#key).same(#key, &self.#member)),
+            )
         };
         let keys: Vec<_> = self.keys().collect();
         let mut lookups = Vec::new();
         match keys[..] {
             _ if self.is_set => {
-                lookups.push((quote!(Self), (quote!(__rete::Fact::hash_identity(__key, __hasher);), quote!(__rete::Fact::same_identity(self, __key)))));
+                lookups.push((
+                    quote!(Self),
+                    (
+                        quote!(__rete::Fact::hash_identity(__key, __hasher);),
+                        quote!(__rete::Fact::same_identity(self, __key)),
+                    ),
+                ));
             }
             [] => {}
             [field @ Field { ty, member, .. }] => {
                 lookups.push((ty.to_token_stream(), by_field(field, quote!(__key))));
                 if is_string(ty) {
-                    lookups.push((quote!(__rete::str), (quote!(__rete::Hash::hash(__key, __hasher);), quote!(*self.#member == *__key))));
+                    lookups.push((
+                        quote!(__rete::str),
+                        (quote!(__rete::Hash::hash(__key, __hasher);), quote!(*self.#member == *__key)),
+                    ));
                 }
             }
             _ => {
-                let parts = keys.iter().zip((0..).map(syn::Index::from)).map(|(field, index)| by_field(field, quote!(&__key.#index)));
+                let parts = keys
+                    .iter()
+                    .zip((0..).map(syn::Index::from))
+                    .map(|(field, index)| by_field(field, quote!(&__key.#index)));
                 let (hashes, tests): (Vec<_>, Vec<_>) = parts.unzip();
                 let types = keys.iter().map(|field| field.ty);
                 lookups.push((quote!((#(#types),*)), (quote!(#(#hashes)*), quote!(#(#tests)&&*))));
@@ -245,11 +278,13 @@ impl<'a> Fact<'a> {
         }
         let (name, generics) = (&self.input.ident, self.generics());
         let (parameters, arguments, bounds) = generics.split_for_impl();
-        let implement = |(key, (hash, test)): (TokenStream, (TokenStream, TokenStream))| quote! {
-            #[automatically_derived]
-            impl #parameters __rete::Lookup<#key> for #name #arguments #bounds {
-                fn hash_key<__H: __rete::Hasher>(__key: &#key, __hasher: &mut __H) { #hash }
-                fn has_key(&self, __key: &#key) -> __rete::bool { #test }
+        let implement = |(key, (hash, test)): (TokenStream, (TokenStream, TokenStream))| {
+            quote! {
+                #[automatically_derived]
+                impl #parameters __rete::Lookup<#key> for #name #arguments #bounds {
+                    fn hash_key<__H: __rete::Hasher>(__key: &#key, __hasher: &mut __H) { #hash }
+                    fn has_key(&self, __key: &#key) -> __rete::bool { #test }
+                }
             }
         };
         lookups.into_iter().map(implement).collect()

@@ -34,7 +34,10 @@ impl Diagnostics {
 
 /// A line of help that names the nearest candidate, or nothing if none is near.
 pub fn did_you_mean(name: &str, candidates: impl IntoIterator<Item = impl Display>) -> String {
-    let scored = candidates.into_iter().map(|each| each.to_string()).map(|each| (strsim::damerau_levenshtein(name, &each), each));
+    let scored = candidates
+        .into_iter()
+        .map(|each| each.to_string())
+        .map(|each| (strsim::damerau_levenshtein(name, &each), each));
     let nearest = scored.min().filter(|(distance, _)| *distance <= name.len().max(3) / 3);
     nearest.map_or_else(String::new, |(_, nearest)| format!("\nhelp: did you mean `{nearest}`?"))
 }

@@ -3,7 +3,10 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::fmt;
 
-use crate::{Activation, FactId, network::{Network, Stop}};
+use crate::{
+    Activation, FactId,
+    network::{Network, Stop},
+};
 
 /// What `?` converts to in an action.
 pub type ActionError = Box<dyn core::error::Error + Send + Sync>;
@@ -102,15 +105,24 @@ impl From<ErrorKind> for Error {
 impl fmt::Display for ErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::StaleHandle(fact) => write!(f, "the handle of {fact} is stale: the fact is gone, or is another engine's"),
-            Self::NotAFact(ty) => write!(f, "this {ty} is not one of the engine's facts; use a matched fact or a handle"),
+            Self::StaleHandle(fact) => {
+                write!(f, "the handle of {fact} is stale: the fact is gone, or is another engine's")
+            }
+            Self::NotAFact(ty) => {
+                write!(f, "this {ty} is not one of the engine's facts; use a matched fact or a handle")
+            }
             Self::SetFact(fact) => write!(f, "{fact} is a set fact, which can only be inserted and retracted"),
             Self::KeyChanged(fact) => write!(f, "the key of {fact} cannot change; retract the fact and insert another"),
             Self::OnlyInferred(fact) => write!(f, "{fact} is only inferred; retract what it follows from instead"),
-            Self::WrittenTwice(fact, field) => write!(f, "`{field}` of {fact} is written twice in one action; two patterns may have matched the same fact"),
+            Self::WrittenTwice(fact, field) => write!(
+                f,
+                "`{field}` of {fact} is written twice in one action; two patterns may have matched the same fact"
+            ),
             Self::Action(cause) => write!(f, "the action failed: {cause}"),
             Self::FiringLimit(limit) => write!(f, "still firing at the limit of {limit} firings in one run"),
-            Self::MemoryLimit(limit) => write!(f, "no room for more facts and partial matches; the limit is {limit}, or the memory to be had"),
+            Self::MemoryLimit(limit) => {
+                write!(f, "no room for more facts and partial matches; the limit is {limit}, or the memory to be had")
+            }
             Self::Overflow => f.write_str("a sum overflows its type"),
             Self::Unsettled => f.write_str("changes are pending; call `query` or `run` before `view`"),
             Self::NeedWaiting => f.write_str("an answer has yet to be fetched; call `run` or `prove` before asking"),

@@ -19,7 +19,9 @@ pub use crate::{
     aggregate::*,
     compare::*,
     engine::Proving,
-    fact::{CompareFields, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Store, field, fingerprint, reads},
+    fact::{
+        CompareFields, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Store, field, fingerprint, reads,
+    },
     goal::{Goal, InputOf},
     memory::{Has, LeafFn, Memory, TypeOps, handle},
     network::Network,

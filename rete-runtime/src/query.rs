@@ -51,10 +51,17 @@ impl<M: Memory> Reader<'_, M> {
     ///
     /// # Panics
     /// If a sum overflows, as `Iterator::sum` does, or there are more matches than the limit on memory allows.
-    pub fn ask(self, query: &'static Program, leaves: QueryLeaves<'_, M::Values>, answer: &mut dyn FnMut(&M::Values, &Network, u32) -> bool) {
+    pub fn ask(
+        self,
+        query: &'static Program,
+        leaves: QueryLeaves<'_, M::Values>,
+        answer: &mut dyn FnMut(&M::Values, &Network, u32) -> bool,
+    ) {
         let mut network = self.network.for_query(query);
         let mut code = Asking { leaves, values: M::Values::default() };
-        if let Err(stop) = (Cycle { network: &mut network, code: &mut code, outer: Some(self.network) }).settle(Goal::Facts) {
+        if let Err(stop) =
+            (Cycle { network: &mut network, code: &mut code, outer: Some(self.network) }).settle(Goal::Facts)
+        {
             panic!("{}", Error::stopped(&network, &stop));
         }
         network.matches(network.rule(0).end).all(|port| answer(&code.values, &network, network.row_of(port)));

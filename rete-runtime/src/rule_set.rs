@@ -22,7 +22,12 @@ pub trait RuleSet: Sized {
         Self: 'a;
 
     #[doc(hidden)]
-    fn act(&mut self, rule: u32, transaction: &mut Transaction<'_, '_, Self::Memory>, row: u32) -> Result<(), ActionError>;
+    fn act(
+        &mut self,
+        rule: u32,
+        transaction: &mut Transaction<'_, '_, Self::Memory>,
+        row: u32,
+    ) -> Result<(), ActionError>;
 
     #[doc(hidden)]
     fn view(reader: Reader<'_, Self::Memory>) -> Self::View<'_>;

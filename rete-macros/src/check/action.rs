@@ -1,6 +1,5 @@
 //! What an action's text says that it changes, and the check for a rule that feeds itself.
 
-
 use syn::Member;
 
 use super::{
@@ -48,7 +47,9 @@ impl Action<'_> {
     }
 
     pub fn changes(&self, ty: TypeId, types: &Types) -> bool {
-        self.inserted(types).chain(self.calls().filter_map(|call| Some(self.target(call)?.1.ty))).any(|changed| changed == ty)
+        self.inserted(types)
+            .chain(self.calls().filter_map(|call| Some(self.target(call)?.1.ty)))
+            .any(|changed| changed == ty)
     }
 
     pub fn writes(&self) -> Vec<Write<'_>> {
@@ -58,7 +59,14 @@ impl Action<'_> {
             match call {
                 Call::Modify(_, fields) => {
                     for (member, value) in fields {
-                        add(member, if matches!(value.form, Form::Constant(_)) { Written::Constant } else { Written::Code(&value.code) });
+                        add(
+                            member,
+                            if matches!(value.form, Form::Constant(_)) {
+                                Written::Constant
+                            } else {
+                                Written::Code(&value.code)
+                            },
+                        );
                     }
                 }
                 Call::Edit(_, closure) => closure.assignments().into_iter().for_each(|(member, is_constant)| {
@@ -81,7 +89,9 @@ impl Write<'_> {
                 Op::Part(pattern) => pattern.text.replace(' ', "").contains(&format!("{{{field}:__part")),
                 _ => false,
             };
-            names_it && matches!(part.args[0].op, Op::Fact(_)) && part.steps.iter().any(|step| self.fact.patterns.contains(step))
+            names_it
+                && matches!(part.args[0].op, Op::Fact(_))
+                && part.steps.iter().any(|step| self.fact.patterns.contains(step))
         })
     }
 
@@ -111,7 +121,8 @@ impl Write<'_> {
 
     fn uses_old_value(&self, action: &Action<'_>) -> bool {
         let Written::Code(value) = self.value else { return matches!(self.value, Written::ByClosure) };
-        let from_field = action.variables.iter().filter(|variable| variable.fact.is_none() && self.is_in(&variable.term));
+        let from_field =
+            action.variables.iter().filter(|variable| variable.fact.is_none() && self.is_in(&variable.term));
         let mut tainted: Vec<String> = from_field.map(|variable| variable.name.to_string()).collect();
         let is_tainted = |code: &Code, tainted: &[String]| {
             let mut mentions = code.mentions().into_iter().filter(|mention| !matches!(mention.usage, Use::Label));
@@ -139,12 +150,20 @@ fn negates(steps: &[Step], ty: TypeId) -> bool {
 pub fn refuse_feedback(action: &Action<'_>, body: &Body, types: &Types, diagnostics: &mut Diagnostics) {
     let writes = action.writes();
     let Some(write) = writes.iter().find(|write| write.is_read(body) && write.uses_old_value(action)) else { return };
-    let stops = action.calls().any(|call| matches!(call, Call::Halt) || matches!(call, Call::Retract(_)) && action.target(call).is_some())
+    let stops = action
+        .calls()
+        .any(|call| matches!(call, Call::Halt) || matches!(call, Call::Retract(_)) && action.target(call).is_some())
         || action.inserted(types).any(|ty| negates(&body.steps, ty))
         || writes.iter().any(|write| matches!(write.value, Written::Constant) && write.is_tested(body));
     if !stops {
-        let help = "help: put `#[once]` on the rule to fire once for these facts, or `#[repeat]` if it is meant to loop";
+        let help =
+            "help: put `#[once]` on the rule to fire once for these facts, or `#[repeat]` if it is meant to loop";
         let field = member_name(&write.member);
-        diagnostics.error(&write.member, format!("this rule reads `{field}` and computes it from its old value, so it would fire itself again\n{help}"));
+        diagnostics.error(
+            &write.member,
+            format!(
+                "this rule reads `{field}` and computes it from its old value, so it would fire itself again\n{help}"
+            ),
+        );
     }
 }

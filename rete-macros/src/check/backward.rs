@@ -30,7 +30,11 @@ fn collect<'a>(body: &Body, steps: &'a [Step], before: &mut Vec<&'a Step>, found
     for step in steps {
         match &step.kind {
             StepKind::Match(Match { goal: Some((ty, fact, constants)), .. }) => {
-                let body = Body { steps: before.iter().copied().cloned().collect(), reads: body.reads.clone(), specificity: 0 };
+                let body = Body {
+                    steps: before.iter().copied().cloned().collect(),
+                    reads: body.reads.clone(),
+                    specificity: 0,
+                };
                 found.push((body, Head { ty: *ty, fact: fact.clone(), constants: constants.clone(), span: fact.span }));
             }
             StepKind::Nested(nested) => nested.branches.iter().for_each(|branch| collect(body, branch, before, found)),
@@ -62,11 +66,16 @@ impl Scope<'_> {
         for (index, member) in inputs.iter().enumerate() {
             let input = input_term(&goal, index, answer, member);
             let Some((_, value)) = head.fields.iter().find(|(field, _)| field == member) else {
-                lowering.scope.diagnostics.error(&head.path, format!("this type is backward, so the head must spell out its input `{}`", member_name(member)));
+                lowering.scope.diagnostics.error(
+                    &head.path,
+                    format!("this type is backward, so the head must spell out its input `{}`", member_name(member)),
+                );
                 continue;
             };
             match &value.form {
-                Form::Name(name) | Form::CopyOf(name) if !is_computed(name, conditions) => lowering.pattern(&Pattern::Variable(name.clone(), None), &input),
+                Form::Name(name) | Form::CopyOf(name) if !is_computed(name, conditions) => {
+                    lowering.pattern(&Pattern::Variable(name.clone(), None), &input)
+                }
                 Form::Constant(constant) => {
                     constants.push((member_name(member), vec![constant.clone()]));
                     lowering.pattern(&Pattern::equal_to(value), &input);
@@ -76,10 +85,17 @@ impl Scope<'_> {
         }
         let source = Source::new(head.expression.code.tokens.clone());
         let source = Source { text: format!("a goal asks for {}", source.text), ..source };
-        let mut steps = vec![Step { id, kind: StepKind::Match(Match { ty, tests: lowering.tests, constants, goal: None }), source: source.clone() }];
+        let mut steps = vec![Step {
+            id,
+            kind: StepKind::Match(Match { ty, tests: lowering.tests, constants, goal: None }),
+            source: source.clone(),
+        }];
         steps.extend(self.conditions(conditions));
         if !computed.is_empty() {
-            let tests = computed.into_iter().map(|(input, value)| equal(value.code.span, input, self.code(&value.code, None).peeled())).collect();
+            let tests = computed
+                .into_iter()
+                .map(|(input, value)| equal(value.code.span, input, self.code(&value.code, None).peeled()))
+                .collect();
             steps.push(Step { id: self.new_step(), kind: StepKind::Filter(tests), source });
         }
         steps

@@ -61,7 +61,9 @@ impl Scope<'_> {
                 let element = Op::Element.of([elements.clone(), Op::Hole(id).of([])]).peeled();
                 StepKind::For(elements, self.lower(Site::For(id), pattern, &element))
             }
-            ConditionKind::Time { start, end } => StepKind::Timer(self.code(&start.code, None), end.as_ref().map(|end| self.code(&end.code, None))),
+            ConditionKind::Time { start, end } => {
+                StepKind::Timer(self.code(&start.code, None), end.as_ref().map(|end| self.code(&end.code, None)))
+            }
             ConditionKind::Exists(inner) => {
                 let (steps, frame) = self.nested(|scope| scope.conditions(inner));
                 nested(Outcome::Present, steps, &frame, Vec::new())
@@ -76,7 +78,11 @@ impl Scope<'_> {
                 let (steps, frame) = self.nested(|scope| {
                     let (mut steps, id) = (scope.conditions(each), scope.new_step());
                     let (holds, frame) = scope.nested(|scope| scope.conditions(holds));
-                    steps.push(Step { id, kind: nested(Outcome::Absent, holds, &frame, Vec::new()), source: source.clone() });
+                    steps.push(Step {
+                        id,
+                        kind: nested(Outcome::Absent, holds, &frame, Vec::new()),
+                        source: source.clone(),
+                    });
                     steps
                 });
                 nested(Outcome::Absent, steps, &frame, Vec::new())
@@ -111,7 +117,10 @@ impl Scope<'_> {
             let fact = facts.map(|facts| FactVariable {
                 ty: facts[0].ty,
                 patterns: facts.iter().flat_map(|fact| fact.patterns.clone()).collect(),
-                variant: facts[0].variant.clone().filter(|_| facts.windows(2).all(|pair| pair[0].variant == pair[1].variant)),
+                variant: facts[0]
+                    .variant
+                    .clone()
+                    .filter(|_| facts.windows(2).all(|pair| pair[0].variant == pair[1].variant)),
             });
             let terms = variables.into_iter().map(|variable| variable.term);
             if fact.is_none() {
@@ -133,10 +142,14 @@ impl Scope<'_> {
     }
 
     fn contribution(&mut self, value: &Expression) -> Term {
-        let slots: Vec<usize> = value.code.mentions().iter().filter_map(|mention| Some(self.find(&mention.name)?.1)).collect();
+        let slots: Vec<usize> =
+            value.code.mentions().iter().filter_map(|mention| Some(self.find(&mention.name)?.1)).collect();
         if !slots.is_empty() && !slots.iter().any(|slot| self.frame().bound.contains(slot)) {
             let help = "help: a name that is already bound joins; bind the field to a new name after `over`";
-            self.diagnostics.error(&value.code.tokens, format!("this uses only variables from outside, so it is the same for every match\n{help}"));
+            self.diagnostics.error(
+                &value.code.tokens,
+                format!("this uses only variables from outside, so it is the same for every match\n{help}"),
+            );
         }
         self.value(value, Likeness::Identical)
     }
@@ -145,7 +158,10 @@ impl Scope<'_> {
         let variable = self.read(&name.to_string(), &Use::Whole, Likeness::Identical);
         if variable.is_none() {
             let help = did_you_mean(&name.to_string(), self.visible_names());
-            self.diagnostics.error(name, format!("`by` needs a variable of the conditions after `over`, and they bind no `{name}`{help}"));
+            self.diagnostics.error(
+                name,
+                format!("`by` needs a variable of the conditions after `over`, and they bind no `{name}`{help}"),
+            );
         }
         Some(Op::GroupKey.at(name.span(), [variable?.term]))
     }
@@ -160,24 +176,36 @@ impl Scope<'_> {
         self.bind_new(name, ty.clone().map_or(result.clone(), |ty| Op::Typed(ty).of([result])), None);
         let outcome = match (word.as_str(), value, ty) {
             ("count", None, _) => Ok(Outcome::Count),
-            ("count", Some(_), _) => Err("`count()` takes no value\nhelp: `count_distinct(value)` counts different values".to_owned()),
-            _ if !AGGREGATES.contains(&word.as_str()) && !function.segments.last().is_some_and(|last| is_capitalised(&last.ident)) => {
+            ("count", Some(_), _) => {
+                Err("`count()` takes no value\nhelp: `count_distinct(value)` counts different values".to_owned())
+            }
+            _ if !AGGREGATES.contains(&word.as_str())
+                && !function.segments.last().is_some_and(|last| is_capitalised(&last.ident)) =>
+            {
                 Err(format!("unknown aggregate `{word}`{}", did_you_mean(&word, AGGREGATES)))
             }
             (_, None, _) => Err(format!("`{word}` needs the value that each match contributes")),
             ("count_distinct", Some(value), _) => {
                 // The distinct values are groups, and those are counted.
                 let keys = by.iter().cloned().chain([Op::GroupKey.of([value])]).collect();
-                steps = vec![Step { id: self.new_step(), kind: nested(Outcome::Present, steps, &frame, keys), source: source.clone() }];
+                steps = vec![Step {
+                    id: self.new_step(),
+                    kind: nested(Outcome::Present, steps, &frame, keys),
+                    source: source.clone(),
+                }];
                 Ok(Outcome::Count)
             }
-            (_, _, None) => Err(format!("write the type of this aggregate, as with `Iterator::sum`: `let {name}: Type = ..`")),
+            (_, _, None) => {
+                Err(format!("write the type of this aggregate, as with `Iterator::sum`: `let {name}: Type = ..`"))
+            }
             ("sum", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard("Sum", ty), value, None)),
             ("collect", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard("Collect", ty), value, None)),
             ("mean", Some(value), _) => Ok(Outcome::Fold(Fold::Mean, value, None)),
-            ("min" | "max", Some(value), Some(ty)) => {
-                Ok(Outcome::Fold(Fold::Standard("First", ty), value.clone(), Some(Rank { value, highest: word == "max" })))
-            }
+            ("min" | "max", Some(value), Some(ty)) => Ok(Outcome::Fold(
+                Fold::Standard("First", ty),
+                value.clone(),
+                Some(Rank { value, highest: word == "max" }),
+            )),
             (_, Some(value), _) => Ok(Outcome::Fold(Fold::Custom(Code::verbatim(function)), value, None)),
         };
         let outcome = outcome.unwrap_or_else(|message| {

@@ -31,7 +31,12 @@ pub fn variant_constant(path: &syn::Path) -> Option<(String, Vec<Constant>)> {
 }
 
 fn field_constants(pattern: &FactPattern) -> Constants {
-    pattern.fields.known.iter().filter_map(|(member, pattern)| Some((member_name(member), constants(pattern)?))).collect()
+    pattern
+        .fields
+        .known
+        .iter()
+        .filter_map(|(member, pattern)| Some((member_name(member), constants(pattern)?)))
+        .collect()
 }
 
 impl Scope<'_> {
@@ -52,7 +57,12 @@ impl Scope<'_> {
             None => lowering.fields_of_struct(path, fields, &fact),
         };
         let tests = lowering.fields(&fields, guard.as_ref());
-        Match { ty, tests, constants: field_constants(pattern).into_iter().chain(variant_constant(path)).collect(), goal }
+        Match {
+            ty,
+            tests,
+            constants: field_constants(pattern).into_iter().chain(variant_constant(path)).collect(),
+            goal,
+        }
     }
 
     /// The one value that a field's pattern allows, if that is known before the fact is.
@@ -62,31 +72,48 @@ impl Scope<'_> {
             Pattern::Constant(constant) => Some(constant_value(&constant.tokens)),
             Pattern::Text(text) => Some(constant_value(&quote!(#text))),
             Pattern::Variable(name, inner) => {
-                let bound = self.read(&name.to_string(), &Use::Whole, Likeness::Identical).map(|variable| variable.term);
+                let bound =
+                    self.read(&name.to_string(), &Use::Whole, Likeness::Identical).map(|variable| variable.term);
                 bound.or_else(|| self.wanted(inner.as_ref()?))
             }
-            Pattern::Compare(comparison, value) if comparison.operator == Operator::Equal => Some(self.code(&value.code, None)),
+            Pattern::Compare(comparison, value) if comparison.operator == Operator::Equal => {
+                Some(self.code(&value.code, None))
+            }
             _ => None,
         }
     }
 
     /// The goal that a pattern on a backward type sets, in the direction with the most inputs that it binds.
     fn goal(&mut self, ty: TypeId, pattern: &FactPattern) -> Option<(TypeId, Term, Constants)> {
-        let mut directions: Vec<(TypeId, Vec<Member>)> = self.types.directions(ty).map(|(goal, inputs)| (goal, inputs.to_vec())).collect();
+        let mut directions: Vec<(TypeId, Vec<Member>)> =
+            self.types.directions(ty).map(|(goal, inputs)| (goal, inputs.to_vec())).collect();
         directions.sort_by_key(|(_, inputs)| usize::MAX - inputs.len());
         for (goal, inputs) in &directions {
-            let mut value = |input: &Member| pattern.fields.known.iter().filter(|(member, _)| member == input).find_map(|(_, pattern)| self.wanted(pattern));
+            let mut value = |input: &Member| {
+                pattern
+                    .fields
+                    .known
+                    .iter()
+                    .filter(|(member, _)| member == input)
+                    .find_map(|(_, pattern)| self.wanted(pattern))
+            };
             if let Some(values) = inputs.iter().map(&mut value).collect::<Option<Vec<_>>>() {
-                let term = Op::Goal(ty, inputs.iter().cloned().map(FieldName).collect()).at(pattern.path.span(), values);
+                let term =
+                    Op::Goal(ty, inputs.iter().cloned().map(FieldName).collect()).at(pattern.path.span(), values);
                 return Some((*goal, term, field_constants(pattern)));
             }
         }
-        let listed = |inputs: &Vec<Member>| inputs.iter().map(|input| format!("`{}`", member_name(input))).collect::<Vec<_>>().join(" and ");
+        let listed = |inputs: &Vec<Member>| {
+            inputs.iter().map(|input| format!("`{}`", member_name(input))).collect::<Vec<_>>().join(" and ")
+        };
         let choices: Vec<_> = directions.iter().map(|(_, inputs)| listed(inputs)).collect();
         if !choices.is_empty() {
             let (name, choices) = (&self.types.all[ty].name, choices.join(", or "));
             let help = "help: give it a constant, a variable that is already bound, or `== expression`";
-            self.diagnostics.error(&pattern.path, format!("`{name}` is backward, so this pattern must say which {choices} it asks about\n{help}"));
+            self.diagnostics.error(
+                &pattern.path,
+                format!("`{name}` is backward, so this pattern must say which {choices} it asks about\n{help}"),
+            );
         }
         None
     }
@@ -95,8 +122,11 @@ impl Scope<'_> {
     pub fn need(&mut self, pattern: &FactPattern, source: &Source) -> Vec<Step> {
         let answer = self.types.named(&pattern.path);
         let named = || pattern.fields.known.iter().map(|(member, _)| member);
-        let directions = self.types.directions(answer).filter(|(_, inputs)| named().all(|member| inputs.contains(member)));
-        let Some((ty, inputs)) = directions.min_by_key(|(_, inputs)| inputs.len()).map(|(ty, inputs)| (ty, inputs.to_vec())) else {
+        let directions =
+            self.types.directions(answer).filter(|(_, inputs)| named().all(|member| inputs.contains(member)));
+        let Some((ty, inputs)) =
+            directions.min_by_key(|(_, inputs)| inputs.len()).map(|(ty, inputs)| (ty, inputs.to_vec()))
+        else {
             let name = pattern.path.to_token_stream();
             self.diagnostics.error(&pattern.path, format!("`need` takes a backward type and names only its inputs\nhelp: declare `backward {name} {{ .. }};` with these fields"));
             return Vec::new();
@@ -108,12 +138,18 @@ impl Scope<'_> {
         let [id, absence, answered] = [(); 3].map(|()| self.new_step());
         let span = pattern.path.span();
         let goal = fact_term(ty, id, span);
-        let values: Vec<Term> = inputs.iter().enumerate().map(|(index, member)| input_term(&goal, index, answer, member)).collect();
-        let value = |member: &Member| values[inputs.iter().position(|input| input == member).unwrap_or_default()].clone();
+        let values: Vec<Term> =
+            inputs.iter().enumerate().map(|(index, member)| input_term(&goal, index, answer, member)).collect();
+        let value =
+            |member: &Member| values[inputs.iter().position(|input| input == member).unwrap_or_default()].clone();
         let fields: Vec<_> = pattern.fields.known.iter().map(|(member, pattern)| (pattern, value(member))).collect();
-        let tests = Lowering { scope: self, site: Site::Field, tests: Vec::new() }.fields(&fields, pattern.guard.as_ref());
-        let field = |member: &Member| Op::Field(FieldName(member.clone())).at(member.span(), [fact_term(answer, answered, span)]);
-        let answers = inputs.iter().zip(&values).map(|(member, value)| equal(span, field(member), value.clone())).collect();
+        let tests =
+            Lowering { scope: self, site: Site::Field, tests: Vec::new() }.fields(&fields, pattern.guard.as_ref());
+        let field = |member: &Member| {
+            Op::Field(FieldName(member.clone())).at(member.span(), [fact_term(answer, answered, span)])
+        };
+        let answers =
+            inputs.iter().zip(&values).map(|(member, value)| equal(span, field(member), value.clone())).collect();
         self.reads.entry(answered).or_default().fields.extend(inputs.iter().map(member_name));
         let step = |id, kind| Step { id, kind, source: source.clone() };
         let matching = |ty, tests| StepKind::Match(Match { ty, tests, constants: Vec::new(), goal: None });

@@ -29,7 +29,15 @@ use crate::{
 pub fn check<'a>(written: &'a syntax::RuleSet, diagnostics: &mut Diagnostics) -> Model<'a> {
     refuse_duplicates(written, diagnostics);
     let types = Types::declared(written, diagnostics);
-    let model = Model { written, types, rules: Vec::new(), queries: Vec::new(), strata: Vec::new(), distinct: Vec::new(), writes: Vec::new() };
+    let model = Model {
+        written,
+        types,
+        rules: Vec::new(),
+        queries: Vec::new(),
+        strata: Vec::new(),
+        distinct: Vec::new(),
+        writes: Vec::new(),
+    };
     let mut checker = Checker { model, diagnostics, added: Vec::new() };
     for (index, rule) in written.rules.iter().enumerate() {
         checker.rule(index, rule);
@@ -51,12 +59,18 @@ pub fn constant_name(name: &proc_macro2::Ident) -> String {
 }
 
 fn refuse_duplicates(written: &syntax::RuleSet, diagnostics: &mut Diagnostics) {
-    let constants = written.rules.iter().map(|rule| &rule.named).chain(&written.groups).map(|named| (constant_name(&named.name), named));
+    let constants = written
+        .rules
+        .iter()
+        .map(|rule| &rule.named)
+        .chain(&written.groups)
+        .map(|named| (constant_name(&named.name), named));
     let methods = written.queries.iter().map(|query| (format!("{}()", query.named.name), &query.named));
     let mut seen = BTreeMap::new();
     for (key, syntax::Named { name, .. }) in constants.chain(methods) {
         if let Some(first) = seen.insert(key, name) {
-            diagnostics.error(name, format!("the name `{name}` is already used, on line {}", syntax::line(first.span())));
+            diagnostics
+                .error(name, format!("the name `{name}` is already used, on line {}", syntax::line(first.span())));
         }
     }
 }
@@ -75,8 +89,10 @@ impl Scope<'_> {
     }
 
     fn refuse_need(&mut self, conditions: &[Condition]) {
-        if let Some(need) = conditions.iter().find(|condition| matches!(condition.kind, syntax::ConditionKind::Need(_))) {
-            self.diagnostics.error(&need.source.tokens, "`need` belongs in a rule with an action, which can fetch the answer");
+        if let Some(need) = conditions.iter().find(|condition| matches!(condition.kind, syntax::ConditionKind::Need(_)))
+        {
+            self.diagnostics
+                .error(&need.source.tokens, "`need` belongs in a rule with an action, which can fetch the answer");
         }
     }
 
@@ -86,7 +102,12 @@ impl Scope<'_> {
             _ => None,
         };
         let constants = head.fields.iter().filter_map(constant).chain(fact::variant_constant(&head.path)).collect();
-        Head { ty: self.types.named(&head.path), fact: self.code(&head.expression.code, None), constants, span: head.path.span() }
+        Head {
+            ty: self.types.named(&head.path),
+            fact: self.code(&head.expression.code, None),
+            constants,
+            span: head.path.span(),
+        }
     }
 }
 
@@ -142,7 +163,11 @@ impl<'a> Checker<'a, '_> {
         let steps = scope.conditions(conditions);
         let salience = match written.salience.as_ref().map(|salience| (&salience.form, &salience.code)) {
             None => Salience::default(),
-            Some((&Form::Constant(Constant { known: Known::Integer(number), .. }), _)) if i64::try_from(number).is_ok() => Salience::Literal(number as i64),
+            Some((&Form::Constant(Constant { known: Known::Integer(number), .. }), _))
+                if i64::try_from(number).is_ok() =>
+            {
+                Salience::Literal(number as i64)
+            }
             Some((_, code)) => Salience::Computed(scope.code(code, None)),
         };
         let action = Action { code: Some(code), variables: scope.captured(code), salience, has_need: scope.has_need };
@@ -155,7 +180,9 @@ impl<'a> Checker<'a, '_> {
         for head in heads {
             let ty = self.model.types.named(&head.path);
             let before = versions.len();
-            versions.extend(self.model.types.directions(ty).map(|(goal, inputs)| (vec![head], Some((goal, inputs.to_vec())))));
+            versions.extend(
+                self.model.types.directions(ty).map(|(goal, inputs)| (vec![head], Some((goal, inputs.to_vec())))),
+            );
             forward.extend((versions.len() == before).then_some(head));
         }
         versions.splice(..0, (!forward.is_empty()).then_some((forward, None)));
@@ -206,7 +233,9 @@ impl<'a> Checker<'a, '_> {
         });
         for (call, _) in codes.flat_map(Code::calls) {
             match call {
-                Call::Insert(_, Some(path)) if types.find(path).is_some() || !types.has_namesake(path) => drop(types.named(path)),
+                Call::Insert(_, Some(path)) if types.find(path).is_some() || !types.has_namesake(path) => {
+                    drop(types.named(path))
+                }
                 Call::Focus(name) if !written.groups.iter().any(|group| group.name == *name) => {
                     let help = did_you_mean(&name.to_string(), written.groups.iter().map(|group| &group.name));
                     self.diagnostics.error(name, format!("there is no group `{name}`{help}"));
@@ -225,7 +254,9 @@ impl<'a> Checker<'a, '_> {
 
     fn selections(&mut self) {
         for (index, rule) in self.model.written.rules.iter().enumerate() {
-            let Some((_, syntax::Effect::Prefer(selection, _) | syntax::Effect::Block(selection))) = &rule.body else { continue };
+            let Some((_, syntax::Effect::Prefer(selection, _) | syntax::Effect::Block(selection))) = &rule.body else {
+                continue;
+            };
             let chosen = self.select(selection);
             if let Effect::Prefer(selected, _) | Effect::Block(selected) = &mut self.model.rules[index].effect {
                 *selected = chosen;
@@ -243,18 +274,28 @@ impl<'a> Checker<'a, '_> {
             Selection::Rules(names) => {
                 let known = || actions.clone().map(|(rule, _)| &rule.written.named.name);
                 for name in names.iter().filter(|&name| !known().any(|known| known == name)) {
-                    self.diagnostics.error(name, format!("there is no rule `{name}` with an action{}", did_you_mean(&name.to_string(), known())));
+                    self.diagnostics.error(
+                        name,
+                        format!("there is no rule `{name}` with an action{}", did_you_mean(&name.to_string(), known())),
+                    );
                 }
-                actions.filter(|(rule, _)| names.contains(&rule.written.named.name)).map(|(rule, _)| rule.index).collect()
+                actions
+                    .filter(|(rule, _)| names.contains(&rule.written.named.name))
+                    .map(|(rule, _)| rule.index)
+                    .collect()
             }
             Selection::About { negated, matching, changing, path } => {
                 let Some(ty) = types.find(path) else {
-                    let help = did_you_mean(&quote::ToTokens::to_token_stream(path).to_string(), types.all.iter().map(|ty| &ty.name));
+                    let help = did_you_mean(
+                        &quote::ToTokens::to_token_stream(path).to_string(),
+                        types.all.iter().map(|ty| &ty.name),
+                    );
                     self.diagnostics.error(path, format!("no rule names this type{help}"));
                     return Vec::new();
                 };
                 let is_about = |(rule, action): &(&Rule<'_>, &Action<'_>)| {
-                    *matching && rule.body.patterns().iter().any(|(_, pattern, _)| pattern.ty == ty) || *changing && action.changes(ty, types)
+                    *matching && rule.body.patterns().iter().any(|(_, pattern, _)| pattern.ty == ty)
+                        || *changing && action.changes(ty, types)
                 };
                 actions.filter(|each| is_about(each) != *negated).map(|(rule, _)| rule.index).collect()
             }

@@ -194,7 +194,8 @@ impl Step {
     pub fn walk<'a>(&'a self, negated: bool, visit: &mut impl FnMut(&'a Step, bool)) {
         visit(self, negated);
         if let StepKind::Nested(nested) = &self.kind {
-            let negated = negated || !matches!(nested.outcome, Outcome::Present | Outcome::Either(_)) || !nested.by.is_empty();
+            let negated =
+                negated || !matches!(nested.outcome, Outcome::Present | Outcome::Either(_)) || !nested.by.is_empty();
             nested.branches.iter().flatten().for_each(|step| step.walk(negated, visit));
         }
     }

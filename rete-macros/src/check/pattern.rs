@@ -68,7 +68,9 @@ pub fn constants(pattern: &Pattern) -> Option<Vec<Constant>> {
         Pattern::Constant(constant) => Some(vec![constant.clone()]),
         Pattern::Text(literal) => text(quote!(#literal), Known::Text(literal.value())),
         Pattern::Variable(_, inner) => constants(inner.as_ref()?),
-        Pattern::Or(alternatives) => alternatives.iter().map(constants).collect::<Option<Vec<_>>>().map(|all| all.concat()),
+        Pattern::Or(alternatives) => {
+            alternatives.iter().map(constants).collect::<Option<Vec<_>>>().map(|all| all.concat())
+        }
         Pattern::Compare(comparison, Expression { form: Form::Constant(constant), .. }) => {
             let (start, end) = match (comparison.operator, &constant.known) {
                 (Operator::Equal, _) => return Some(vec![constant.clone()]),
@@ -105,7 +107,11 @@ impl Lowering<'_, '_> {
             }
             Pattern::Tuple(span, elements) => self.elements(elements, value, |inner| quote_spanned!(*span=> (#inner))),
             Pattern::Slice(span, elements) => {
-                self.elements(elements, &Op::Slice.at(*span, [value.clone()]), |inner| quote_spanned!(*span=> [#inner]));
+                self.elements(
+                    elements,
+                    &Op::Slice.at(*span, [value.clone()]),
+                    |inner| quote_spanned!(*span=> [#inner]),
+                );
             }
         }
     }
@@ -132,10 +138,14 @@ impl Lowering<'_, '_> {
 
     fn comparison(&mut self, comparison: Comparison, value: &Term, other: &Expression) {
         let other = match &other.form {
-            Form::Constant(constant @ Constant { known: Known::Integer(_), .. }) if comparison.operator == Operator::Equal => {
+            Form::Constant(constant @ Constant { known: Known::Integer(_), .. })
+                if comparison.operator == Operator::Equal =>
+            {
                 return self.constant(constant, value);
             }
-            Form::Constant(Constant { known: Known::Text(text), .. }) => constant_value(&quote_spanned!(other.code.span=> #text)).peeled(),
+            Form::Constant(Constant { known: Known::Text(text), .. }) => {
+                constant_value(&quote_spanned!(other.code.span=> #text)).peeled()
+            }
             Form::Constant(constant) => constant_value(&constant.tokens).peeled(),
             _ => self.scope.value(other, likeness(comparison)),
         };
@@ -158,7 +168,8 @@ impl Lowering<'_, '_> {
             members.extend(Some(member).filter(|member| !members.contains(member)));
         }
         self.tests.push(fits(quote_spanned!(span=> #path { #(#members: _,)* .. }), value));
-        let known = fields.known.iter().map(|(member, pattern)| (pattern, quote_spanned!(span=> #path { #member: #part, .. })));
+        let known =
+            fields.known.iter().map(|(member, pattern)| (pattern, quote_spanned!(span=> #path { #member: #part, .. })));
         let last = fields.last.iter().enumerate().map(|(index, pattern)| {
             let after = fields.last[index + 1..].iter().map(|_| quote!(_));
             (pattern, quote_spanned!(span=> #path(.., #part #(, #after)*)))
@@ -184,14 +195,19 @@ impl Lowering<'_, '_> {
     }
 
     fn elements(&mut self, elements: &Elements, value: &Term, enclose: impl Fn(TokenStream) -> TokenStream) {
-        let rest = elements.rest.as_ref().map(|name| name.clone().map_or(Pattern::Ignored, |name| Pattern::Variable(name, None)));
+        let rest = elements
+            .rest
+            .as_ref()
+            .map(|name| name.clone().map_or(Pattern::Ignored, |name| Pattern::Variable(name, None)));
         let all: Vec<&Pattern> = elements.first.iter().chain(&rest).chain(&elements.last).collect();
         let shape = |chosen: Option<usize>| {
-            let each = (0..all.len()).map(|index| match (rest.is_some() && index == elements.first.len(), chosen == Some(index), part()) {
-                (true, true, part) => quote!(#part @ ..),
-                (true, false, _) => quote!(..),
-                (false, true, part) => quote!(#part),
-                (false, false, _) => quote!(_),
+            let each = (0..all.len()).map(|index| {
+                match (rest.is_some() && index == elements.first.len(), chosen == Some(index), part()) {
+                    (true, true, part) => quote!(#part @ ..),
+                    (true, false, _) => quote!(..),
+                    (false, true, part) => quote!(#part),
+                    (false, false, _) => quote!(_),
+                }
             });
             enclose(quote!(#(#each,)*))
         };
@@ -214,7 +230,10 @@ impl Lowering<'_, '_> {
         };
         let (tests, bound): (Vec<Term>, Vec<Vec<usize>>) = alternatives.iter().map(lower).unzip();
         for (name, slots) in self.scope.common(&bound) {
-            let choices = tests.iter().zip(&slots).flat_map(|(test, &slot)| [test.clone(), self.scope.variable(slot).term.clone()]);
+            let choices = tests
+                .iter()
+                .zip(&slots)
+                .flat_map(|(test, &slot)| [test.clone(), self.scope.variable(slot).term.clone()]);
             let choice = Op::Choose.at(name.span(), choices.collect::<Vec<_>>());
             self.scope.bind(&name, if site == Site::Field { choice } else { choice.peeled() }, None, slots);
         }
@@ -238,7 +257,12 @@ impl Scope<'_> {
     /// The names bound in every one of these lists of slots, each with its slot in each.
     pub fn common(&self, lists: &[Vec<usize>]) -> Vec<(Ident, Vec<usize>)> {
         let names = lists[0].iter().map(|&slot| self.variable(slot).name.clone());
-        let slots = |name: &Ident| lists.iter().map(|list| list.iter().copied().find(|&slot| self.variable(slot).name == *name)).collect::<Option<_>>();
+        let slots = |name: &Ident| {
+            lists
+                .iter()
+                .map(|list| list.iter().copied().find(|&slot| self.variable(slot).name == *name))
+                .collect::<Option<_>>()
+        };
         names.filter_map(|name| slots(&name).map(|slots| (name, slots))).collect()
     }
 }

@@ -48,7 +48,16 @@ pub struct Frame {
 impl<'a> Scope<'a> {
     pub fn new(types: &'a mut Types, diagnostics: &'a mut Diagnostics) -> Self {
         let frames = vec![Frame::default()];
-        Self { types, diagnostics, reads: BTreeMap::new(), specificity: 0, has_need: false, slots: Vec::new(), frames, last_step: 0 }
+        Self {
+            types,
+            diagnostics,
+            reads: BTreeMap::new(),
+            specificity: 0,
+            has_need: false,
+            slots: Vec::new(),
+            frames,
+            last_step: 0,
+        }
     }
 
     pub fn new_step(&mut self) -> StepId {
@@ -77,7 +86,11 @@ impl<'a> Scope<'a> {
 
     /// The level and slot of a visible variable.
     pub fn find(&self, name: &str) -> Option<(usize, usize)> {
-        let mut visible = self.frames.iter().enumerate().flat_map(|(level, frame)| frame.bound.iter().map(move |&slot| (level, slot)));
+        let mut visible = self
+            .frames
+            .iter()
+            .enumerate()
+            .flat_map(|(level, frame)| frame.bound.iter().map(move |&slot| (level, slot)));
         visible.rfind(|&(_, slot)| self.slots[slot].variable.name == name)
     }
 
@@ -153,7 +166,9 @@ impl<'a> Scope<'a> {
             self.diagnostics.error(name, format!("`{name}!` belongs in an action{help}"));
         }
         let (mut bindings, mut args): (Vec<Binding>, _) = Default::default();
-        for Mention { name, span, usage } in code.mentions().into_iter().filter(|mention| !matches!(mention.usage, Use::Label)) {
+        for Mention { name, span, usage } in
+            code.mentions().into_iter().filter(|mention| !matches!(mention.usage, Use::Label))
+        {
             self.refuse_self(&name, span);
             if let Some(variable) = self.read(&name, &usage, Likeness::Identical)
                 && !bindings.iter().any(|known| known.name == name)
@@ -175,7 +190,9 @@ impl<'a> Scope<'a> {
     pub fn value(&mut self, expression: &Expression, likeness: Likeness) -> Term {
         let direct = match &expression.form {
             Form::Name(name) => self.read(&name.to_string(), &Use::Whole, likeness).map(|variable| variable.term),
-            Form::Field(name, member) if self.find(&name.to_string()).is_some_and(|(_, slot)| self.variable(slot).fact.is_some()) => {
+            Form::Field(name, member)
+                if self.find(&name.to_string()).is_some_and(|(_, slot)| self.variable(slot).fact.is_some()) =>
+            {
                 let fact = self.read(&name.to_string(), &Use::Field(member.clone()), likeness);
                 fact.map(|fact| Op::Field(FieldName(member.clone())).of([fact.term]))
             }
@@ -210,7 +227,9 @@ impl<'a> Scope<'a> {
     }
 
     pub fn report_unused(&mut self) {
-        for Slot { variable: Variable { name, .. }, .. } in self.slots.iter().filter(|slot| !slot.is_used && slot.stands_for.is_empty()) {
+        for Slot { variable: Variable { name, .. }, .. } in
+            self.slots.iter().filter(|slot| !slot.is_used && slot.stands_for.is_empty())
+        {
             if !name.to_string().starts_with('_') {
                 self.diagnostics.error(name, format!("`{name}` is used nowhere else, so it matches any value\nhelp: to join on it, use the same name in another condition; to ignore it, leave it out or call it `_{name}`"));
             }

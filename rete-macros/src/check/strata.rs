@@ -24,7 +24,10 @@ fn ruled_out(head: &Constants, pattern: &Constants) -> Option<Vec<(Constant, Con
         let is_named = |constant: &Constant| matches!(constant.known, Known::Named(_));
         // A named constant can be told apart at compile time only from what a `match` can hold.
         let can_assert = |other: &Constant| !other.tokens.is_empty() && !matches!(other.known, Known::Text(_));
-        let excludes = |other: &Constant| value.known.excludes(&other.known) && (!is_named(value) && !is_named(other) || can_assert(value) && can_assert(other));
+        let excludes = |other: &Constant| {
+            value.known.excludes(&other.known)
+                && (!is_named(value) && !is_named(other) || can_assert(value) && can_assert(other))
+        };
         let doubtful = allowed.iter().filter(|other| is_named(value) || is_named(other));
         allowed.iter().all(excludes).then(|| doubtful.map(|other| (value.clone(), other.clone())).collect())
     })
@@ -54,8 +57,11 @@ pub fn stratify(model: &mut Model<'_>, diagnostics: &mut Diagnostics) {
     let mut search = Search { graph: &graph, low: BTreeMap::new(), stack: Vec::new(), strata: Vec::new() };
     graph.keys().for_each(|&rule| drop(search.visit(rule)));
     for stratum in &search.strata {
-        let mut inner = stratum.rules.iter().flat_map(|rule| graph[rule].iter().map(move |dependency| (*rule, dependency)));
-        if let Some((rule, negation)) = inner.find(|(_, dependency)| dependency.negated && stratum.rules.binary_search(&dependency.on).is_ok()) {
+        let mut inner =
+            stratum.rules.iter().flat_map(|rule| graph[rule].iter().map(move |dependency| (*rule, dependency)));
+        if let Some((rule, negation)) =
+            inner.find(|(_, dependency)| dependency.negated && stratum.rules.binary_search(&dependency.on).is_ok())
+        {
             diagnostics.error(&negation.step.source.tokens, explain_cycle(model, &graph, rule, negation));
         }
     }
@@ -92,7 +98,12 @@ impl Search<'_> {
     }
 }
 
-fn explain_cycle(model: &Model<'_>, graph: &BTreeMap<usize, Vec<Dependency<'_>>>, rule: usize, negation: &Dependency<'_>) -> String {
+fn explain_cycle(
+    model: &Model<'_>,
+    graph: &BTreeMap<usize, Vec<Dependency<'_>>>,
+    rule: usize,
+    negation: &Dependency<'_>,
+) -> String {
     // The shortest way back from the rule that is depended on.
     let (mut reached_by, mut open) = (BTreeMap::new(), VecDeque::from([negation.on]));
     while let Some(from) = open.pop_front().filter(|&from| from != rule) {
@@ -103,13 +114,23 @@ fn explain_cycle(model: &Model<'_>, graph: &BTreeMap<usize, Vec<Dependency<'_>>>
             });
         }
     }
-    let mut cycle: Vec<_> = std::iter::successors(reached_by.get(&rule), |(from, _)| reached_by.get(from)).copied().collect();
+    let mut cycle: Vec<_> =
+        std::iter::successors(reached_by.get(&rule), |(from, _)| reached_by.get(from)).copied().collect();
     cycle.push((rule, negation));
     let name = |rule: usize| &model.rules[rule].written.named.name;
     let lines = cycle.iter().rev().map(|(from, dependency)| {
         let verb = if dependency.negated { "negates or aggregates" } else { "matches" };
-        format!("\n  `{}` {verb} `{}`, which `{}` infers", name(*from), model.types.all[dependency.ty].name, name(dependency.on))
+        format!(
+            "\n  `{}` {verb} `{}`, which `{}` infers",
+            name(*from),
+            model.types.all[dependency.ty].name,
+            name(dependency.on)
+        )
     });
-    let help = "help: state the fact with `insert!` in an action, or test a constant that tells this pattern from the head";
-    format!("a conclusion cannot depend on its own absence, or on an aggregate of itself:{}\n{help}", lines.collect::<String>())
+    let help =
+        "help: state the fact with `insert!` in an action, or test a constant that tells this pattern from the head";
+    format!(
+        "a conclusion cannot depend on its own absence, or on an aggregate of itself:{}\n{help}",
+        lines.collect::<String>()
+    )
 }

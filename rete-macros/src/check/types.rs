@@ -66,11 +66,18 @@ impl Types {
         }
         for syntax::Backward { path, inputs } in &rule_set.backward {
             let answer = types.named(path);
-            if types.directions(answer).any(|(_, known)| known.len() == inputs.len() && known.iter().all(|input| inputs.contains(input))) {
+            if types
+                .directions(answer)
+                .any(|(_, known)| known.len() == inputs.len() && known.iter().all(|input| inputs.contains(input)))
+            {
                 diagnostics.error(path, "this direction is declared twice");
             }
             let name = format!("goal of {}", types.all[answer].name);
-            types.all.push(FactType { name, arguments: String::new(), kind: TypeKind::Goal { answer, inputs: inputs.clone() } });
+            types.all.push(FactType {
+                name,
+                arguments: String::new(),
+                kind: TypeKind::Goal { answer, inputs: inputs.clone() },
+            });
         }
         types
     }
@@ -79,7 +86,8 @@ impl Types {
     pub fn find(&self, path: &Path) -> Option<TypeId> {
         let (name, arguments) = name_and_arguments(&split(path).0);
         let namesakes = || (0..self.all.len()).filter(|&ty| self.all[ty].name == name);
-        let is_only = |&ty: &TypeId| (arguments.is_empty() || self.all[ty].arguments.is_empty()) && namesakes().count() == 1;
+        let is_only =
+            |&ty: &TypeId| (arguments.is_empty() || self.all[ty].arguments.is_empty()) && namesakes().count() == 1;
         namesakes().find(|&ty| self.all[ty].arguments == arguments).or_else(|| namesakes().find(is_only))
     }
 
@@ -97,7 +105,9 @@ impl Types {
             self.all.push(FactType { name, arguments: arguments.clone(), kind: TypeKind::Written(Vec::new()) });
             self.all.len() - 1
         });
-        let FactType { arguments: known, kind: TypeKind::Written(spellings), .. } = &mut self.all[id] else { return id };
+        let FactType { arguments: known, kind: TypeKind::Written(spellings), .. } = &mut self.all[id] else {
+            return id;
+        };
         if known.is_empty() && !arguments.is_empty() {
             spellings.clear();
             known.clone_from(&arguments);

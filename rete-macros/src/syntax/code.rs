@@ -61,7 +61,12 @@ impl Code {
     pub fn verbatim(tokens: impl ToTokens) -> Self {
         let tokens = tokens.into_token_stream();
         let span = tokens.clone().into_iter().next().map_or_else(Span::call_site, |first| first.span());
-        Self { pieces: tokens.clone().into_iter().map(Piece::Token).collect(), text: tokens.to_string().into(), tokens, span }
+        Self {
+            pieces: tokens.clone().into_iter().map(Piece::Token).collect(),
+            text: tokens.to_string().into(),
+            tokens,
+            span,
+        }
     }
 
     /// The name that is all of this code.
@@ -84,7 +89,9 @@ impl Call {
     /// What `retract!`, `modify!` or `handle!` is applied to.
     pub fn target(&self) -> Option<&Code> {
         match self {
-            Self::Retract(target) | Self::Handle(target) | Self::Modify(target, _) | Self::Edit(target, _) => Some(target),
+            Self::Retract(target) | Self::Handle(target) | Self::Modify(target, _) | Self::Edit(target, _) => {
+                Some(target)
+            }
             _ => None,
         }
     }
@@ -111,7 +118,10 @@ impl Call {
             "retract" => Self::Retract(code(arguments)?),
             "handle" => Self::Handle(code(arguments)?),
             "modify" => Self::parse_modify.parse2(code(arguments)?.tokens)?,
-            "focus" => Self::Focus(syn::parse2(arguments).map_err(|_| syn::Error::new(name.span(), "`focus!` takes the name of a group"))?),
+            "focus" => Self::Focus(
+                syn::parse2(arguments)
+                    .map_err(|_| syn::Error::new(name.span(), "`focus!` takes the name of a group"))?,
+            ),
             "halt" => syn::parse2::<syn::parse::Nothing>(arguments).map(|_| Self::Halt)?,
             "now" => syn::parse2::<syn::parse::Nothing>(arguments).map(|_| Self::Now)?,
             _ => return Ok(None),
@@ -144,7 +154,9 @@ pub(super) fn without_trailing_comma(tokens: TokenStream) -> TokenStream {
 pub fn constructed(expression: &Expr) -> Option<&Path> {
     let path = match expression {
         Expr::Struct(literal) => &literal.path,
-        Expr::Path(path) => Some(&path.path).filter(|path| path.get_ident().is_none_or(|name| !is_all_capitals(name)))?,
+        Expr::Path(path) => {
+            Some(&path.path).filter(|path| path.get_ident().is_none_or(|name| !is_all_capitals(name)))?
+        }
         Expr::Call(call) => match &*call.func {
             Expr::Path(path) => &path.path,
             _ => return None,
@@ -162,7 +174,8 @@ pub(super) fn is_punct(piece: Option<&Piece>, symbol: char) -> bool {
 
 /// Whether a piece begins a symbol that is this character twice: `::` or `..`.
 pub(super) fn begins_double(pieces: &[Piece], at: usize, symbol: char) -> bool {
-    let is_joint = matches!(pieces.get(at), Some(Piece::Token(TokenTree::Punct(punct))) if punct.spacing() == Spacing::Joint);
+    let is_joint =
+        matches!(pieces.get(at), Some(Piece::Token(TokenTree::Punct(punct))) if punct.spacing() == Spacing::Joint);
     is_joint && is_punct(pieces.get(at), symbol) && is_punct(pieces.get(at + 1), symbol)
 }
 
@@ -188,7 +201,10 @@ fn pieces(tokens: TokenStream) -> Result<Vec<Piece>> {
                 }
             }
             TokenTree::Ident(word)
-                if word == "return" && tokens.peek().is_none_or(|next| matches!(next, TokenTree::Punct(end) if ";,".contains(end.as_char()))) =>
+                if word == "return"
+                    && tokens
+                        .peek()
+                        .is_none_or(|next| matches!(next, TokenTree::Punct(end) if ";,".contains(end.as_char()))) =>
             {
                 Piece::Return(word.span())
             }
@@ -211,4 +227,3 @@ fn calls<'a>(pieces: &'a [Piece], found: &mut Vec<(&'a Call, &'a Ident)>) {
         }
     }
 }
-

@@ -86,7 +86,11 @@ fn kind(input: ParseStream<'_>) -> Result<ConditionKind> {
         Some(word @ ("highest" | "lowest")) => {
             let content;
             parenthesized!(content in input);
-            Ok(ConditionKind::Best { highest: word == "highest", value: Expression::parse(&content)?, over: over(input)? })
+            Ok(ConditionKind::Best {
+                highest: word == "highest",
+                value: Expression::parse(&content)?,
+                over: over(input)?,
+            })
         }
         Some("after") => Ok(ConditionKind::Time { start: Expression::parse(input)?, end: None }),
         Some("during") => during(input),
@@ -96,11 +100,18 @@ fn kind(input: ParseStream<'_>) -> Result<ConditionKind> {
 }
 
 fn fact(input: ParseStream<'_>) -> Result<FactPattern> {
-    let name = input.peek2(Token![@]).then(|| input.parse().and_then(|name| input.parse::<Token![@]>().map(|_| name))).transpose()?;
-    let path: Path = input.parse().map_err(|error| syn::Error::new(error.span(), "expected a condition, such as `Order { id }`"))?;
+    let name = input
+        .peek2(Token![@])
+        .then(|| input.parse().and_then(|name| input.parse::<Token![@]>().map(|_| name)))
+        .transpose()?;
+    let path: Path =
+        input.parse().map_err(|error| syn::Error::new(error.span(), "expected a condition, such as `Order { id }`"))?;
     if let Some(last) = path.segments.last().filter(|last| !is_capitalised(&last.ident)) {
         let help = did_you_mean(&last.ident.to_string(), KEYWORDS);
-        return Err(syn::Error::new_spanned(&path, format!("expected the capitalised name of a fact type; a test begins with `if`{help}")));
+        return Err(syn::Error::new_spanned(
+            &path,
+            format!("expected the capitalised name of a fact type; a test begins with `if`{help}"),
+        ));
     }
     let fields = Fields::parse(input)?;
     let guard = input.parse::<Option<Token![if]>>()?.map(|_| Expression::parse(input)).transpose()?;
@@ -116,11 +127,15 @@ fn binding(input: ParseStream<'_>) -> Result<ConditionKind> {
     if !peek_word(input, "over") {
         return Ok(ConditionKind::Let(pattern, ty, Expression::new(&value)?));
     }
-    let not_a_call = || syn::Error::new_spanned(&value, "expected one aggregate before `over`, such as `sum(total)` or `count()`");
+    let not_a_call =
+        || syn::Error::new_spanned(&value, "expected one aggregate before `over`, such as `sum(total)` or `count()`");
     let Expr::Call(call) = &value else { return Err(not_a_call()) };
     let Expr::Path(function) = &*call.func else { return Err(not_a_call()) };
     let Pattern::Variable(name, None) = pattern else {
-        return Err(syn::Error::new_spanned(&value, "give this aggregate a plain name, and take it apart in another `let`"));
+        return Err(syn::Error::new_spanned(
+            &value,
+            "give this aggregate a plain name, and take it apart in another `let`",
+        ));
     };
     if let Some(extra) = call.args.get(1) {
         return Err(syn::Error::new_spanned(extra, "an aggregate takes one value; put several in a tuple"));
@@ -171,9 +186,9 @@ fn either(input: ParseStream<'_>) -> Result<ConditionKind> {
 
 fn during(input: ParseStream<'_>) -> Result<ConditionKind> {
     match input.parse()? {
-        Expr::Range(syn::ExprRange { start: Some(start), limits: RangeLimits::HalfOpen(_), end: Some(end), .. }) => {
-            Ok(ConditionKind::Time { start: Expression::new(&start)?, end: Some(Expression::new(&end)?) })
-        }
+        Expr::Range(syn::ExprRange {
+            start: Some(start), limits: RangeLimits::HalfOpen(_), end: Some(end), ..
+        }) => Ok(ConditionKind::Time { start: Expression::new(&start)?, end: Some(Expression::new(&end)?) }),
         other => Err(syn::Error::new_spanned(other, "expected `start..end` after `during`")),
     }
 }

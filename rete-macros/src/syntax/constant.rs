@@ -38,7 +38,9 @@ impl Known {
     fn of_literal(literal: &Lit) -> Self {
         let opaque = || Self::Opaque(literal.to_token_stream().to_string());
         match literal {
-            Lit::Int(number) if !number.suffix().starts_with('f') => number.base10_parse().map_or_else(|_| opaque(), Self::Integer),
+            Lit::Int(number) if !number.suffix().starts_with('f') => {
+                number.base10_parse().map_or_else(|_| opaque(), Self::Integer)
+            }
             Lit::Byte(byte) => Self::Integer(byte.value().into()),
             Lit::Str(text) => Self::Text(text.value()),
             Lit::Char(letter) => Self::Symbol(format!("{:?}", letter.value())),
@@ -58,8 +60,12 @@ impl Known {
                 Self::Integer(number) => Some(Self::Integer(-number)),
                 _ => Some(Self::Opaque(expression.to_token_stream().to_string())),
             },
-            Expr::MethodCall(call) if ["into", "to_owned", "to_string"].iter().any(|name| call.method == name) => as_text(&call.receiver),
-            Expr::Call(call) if call.func.to_token_stream().to_string() == "String :: from" => as_text(call.args.first()?),
+            Expr::MethodCall(call) if ["into", "to_owned", "to_string"].iter().any(|name| call.method == name) => {
+                as_text(&call.receiver)
+            }
+            Expr::Call(call) if call.func.to_token_stream().to_string() == "String :: from" => {
+                as_text(call.args.first()?)
+            }
             _ => None,
         }
     }

@@ -33,7 +33,9 @@ fn form(expression: &Expr) -> Result<Form> {
         Expr::Paren(inner) => return form(&inner.expr),
         Expr::Group(inner) => return form(&inner.expr),
         Expr::Field(field) => name_of(&field.base).map(|name| Form::Field(name, field.member.clone())),
-        Expr::MethodCall(call) if copies.iter().any(|name| call.method == name) => name_of(&call.receiver).map(Form::CopyOf),
+        Expr::MethodCall(call) if copies.iter().any(|name| call.method == name) => {
+            name_of(&call.receiver).map(Form::CopyOf)
+        }
         Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => name_of(&unary.expr).map(Form::CopyOf),
         Expr::Binary(binary) if matches!(binary.op, BinOp::And(_)) => {
             let (mut rest, mut parts) = (expression, Vec::new());
@@ -44,10 +46,16 @@ fn form(expression: &Expr) -> Result<Form> {
             parts.push(rest);
             // A chain with a `let` is one test, since its later parts use what the `let` binds.
             let has_let = parts.iter().any(|part| matches!(part, Expr::Let(_)));
-            (!has_let).then(|| parts.into_iter().rev().map(Expression::new).collect::<Result<_>>()).transpose()?.map(Form::And)
+            (!has_let)
+                .then(|| parts.into_iter().rev().map(Expression::new).collect::<Result<_>>())
+                .transpose()?
+                .map(Form::And)
         }
         Expr::Binary(binary) => match Comparison::new(&binary.op) {
-            Some(comparison) => Some(Form::Compare(comparison, Box::new([Expression::new(&binary.left)?, Expression::new(&binary.right)?]))),
+            Some(comparison) => Some(Form::Compare(
+                comparison,
+                Box::new([Expression::new(&binary.left)?, Expression::new(&binary.right)?]),
+            )),
             None => None,
         },
         _ => name_of(expression).map(Form::Name),

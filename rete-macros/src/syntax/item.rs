@@ -10,11 +10,15 @@ use syn::{
 };
 
 use super::{
-    Answers, Backward, Code, Condition, Criterion, Declared, Effect, Expression, Head, Known, Named, Query, Rule, RuleSet, Selection,
+    Answers, Backward, Code, Condition, Criterion, Declared, Effect, Expression, Head, Known, Named, Query, Rule,
+    RuleSet, Selection,
     code::{constructed, without_trailing_comma},
     condition::{conditions, peek_word, take_word},
 };
-use crate::{diagnostics::{Diagnostics, did_you_mean}, names::is_capitalised};
+use crate::{
+    diagnostics::{Diagnostics, did_you_mean},
+    names::is_capitalised,
+};
 
 const ITEMS: [&str; 5] = ["rule", "query", "group", "facts", "backward"];
 
@@ -33,7 +37,9 @@ const CRITERIA: [(&str, &[&str]); 9] = [
 
 pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<RuleSet> {
     let parse_all = |input: ParseStream<'_>| {
-        let state = input.parse().map_err(|error| syn::Error::new(error.span(), format!("`rules!` begins with a struct: {error}")))?;
+        let state = input
+            .parse()
+            .map_err(|error| syn::Error::new(error.span(), format!("`rules!` begins with a struct: {error}")))?;
         let mut parser = Items { set: RuleSet::new(state, diagnostics), diagnostics };
         parser.items(input.parse()?, None);
         Ok(parser.set)
@@ -50,12 +56,23 @@ impl RuleSet {
         let mut strategy = Vec::new();
         for attribute in state.attrs.extract_if(.., |attribute| attribute.path().is_ident("strategy")) {
             match attribute.parse_args_with(comma_separated::<Expr>) {
-                Ok(words) => words.iter().for_each(|word| criteria(word).map_or_else(|error| diagnostics.add(error), |more| strategy.extend(more))),
+                Ok(words) => words.iter().for_each(|word| {
+                    criteria(word).map_or_else(|error| diagnostics.add(error), |more| strategy.extend(more))
+                }),
                 Err(error) => diagnostics.add(error),
             }
         }
         let optimised = state.attrs.extract_if(.., |attribute| attribute.path().is_ident("unoptimised")).count() == 0;
-        Self { state, strategy, optimised, rules: Vec::new(), groups: Vec::new(), queries: Vec::new(), facts: Vec::new(), backward: Vec::new() }
+        Self {
+            state,
+            strategy,
+            optimised,
+            rules: Vec::new(),
+            groups: Vec::new(),
+            queries: Vec::new(),
+            facts: Vec::new(),
+            backward: Vec::new(),
+        }
     }
 }
 
@@ -70,7 +87,10 @@ fn criteria(word: &Expr) -> Result<Vec<Criterion>> {
     match CRITERIA.iter().find(|(known, _)| *known == name) {
         Some((_, criteria)) => Ok(criteria.iter().copied().map(Criterion::Named).collect()),
         None if name == "random" => Err(syn::Error::new_spanned(word, "`random` needs a seed, as in `random(7)`")),
-        None => Err(syn::Error::new_spanned(word, format!("unknown strategy `{name}`{}", did_you_mean(&name, CRITERIA.map(|(known, _)| known))))),
+        None => Err(syn::Error::new_spanned(
+            word,
+            format!("unknown strategy `{name}`{}", did_you_mean(&name, CRITERIA.map(|(known, _)| known))),
+        )),
     }
 }
 
@@ -113,29 +133,43 @@ impl Items<'_> {
         let expected = format!("expected one of `{}`", ITEMS.join("`, `"));
         let keyword: Ident = input.parse().map_err(|error| syn::Error::new(error.span(), &expected))?;
         let docs = attributes.extract_if(.., |attribute| attribute.path().is_ident("doc")).collect();
-        let is_lint = |attribute: &mut Attribute| ["allow", "expect", "warn", "deny"].iter().any(|level| attribute.path().is_ident(level));
+        let is_lint = |attribute: &mut Attribute| {
+            ["allow", "expect", "warn", "deny"].iter().any(|level| attribute.path().is_ident(level))
+        };
         let lints = attributes.extract_if(.., is_lint).collect();
         let named = || input.parse().map(|name| Named { name, docs, lints });
         match keyword.to_string().as_str() {
             "rule" => return self.rule(input, named()?, group, &attributes),
-            word if group.is_some() && ITEMS.contains(&word) => return Err(syn::Error::new(keyword.span(), "a group holds only rules")),
+            word if group.is_some() && ITEMS.contains(&word) => {
+                return Err(syn::Error::new(keyword.span(), "a group holds only rules"));
+            }
             "query" => self.query(input, named()?)?,
             "group" => {
                 self.set.groups.push(named()?);
                 self.items(body(input)?.stream(), Some(self.set.groups.len() - 1));
             }
             "facts" => {
-                self.set.facts.extend(Punctuated::<_, Token![,]>::parse_separated_nonempty_with(input, Declared::parse)?);
+                self.set
+                    .facts
+                    .extend(Punctuated::<_, Token![,]>::parse_separated_nonempty_with(input, Declared::parse)?);
                 input.parse::<Token![;]>()?;
             }
             "backward" => self.set.backward.push(Backward::parse(input)?),
             word => return Err(syn::Error::new(keyword.span(), format!("{expected}{}", did_you_mean(word, ITEMS)))),
         }
-        attributes.iter().for_each(|attribute| self.diagnostics.error(attribute, format!("this attribute does not apply to `{keyword}`")));
+        attributes.iter().for_each(|attribute| {
+            self.diagnostics.error(attribute, format!("this attribute does not apply to `{keyword}`"))
+        });
         Ok(())
     }
 
-    fn rule(&mut self, input: ParseStream<'_>, named: Named, group: Option<usize>, attributes: &[Attribute]) -> Result<()> {
+    fn rule(
+        &mut self,
+        input: ParseStream<'_>,
+        named: Named,
+        group: Option<usize>,
+        attributes: &[Attribute],
+    ) -> Result<()> {
         let mut rule = Rule { named, group, salience: None, once: false, repeat: false, auto_focus: false, body: None };
         for attribute in attributes {
             rule.apply(attribute).unwrap_or_else(|error| self.diagnostics.add(error));
@@ -149,7 +183,8 @@ impl Items<'_> {
     fn query(&mut self, input: ParseStream<'_>, named: Named) -> Result<()> {
         let content;
         parenthesized!(content in input);
-        let parameter = |input: ParseStream<'_>| Ok((input.parse()?, input.parse::<Token![:]>().and_then(|_| input.parse())?));
+        let parameter =
+            |input: ParseStream<'_>| Ok((input.parse()?, input.parse::<Token![:]>().and_then(|_| input.parse())?));
         let parameters = Punctuated::<_, Token![,]>::parse_terminated_with(&content, parameter)?.into_iter().collect();
         input.parse::<Token![->]>()?;
         let output: Type = input.parse()?;
@@ -163,7 +198,9 @@ impl Items<'_> {
             Some("bool") => Answers::Any,
             _ => return Err(syn::Error::new_spanned(output, "a query gives a `Vec<T>`, an `Option<T>` or a `bool`")),
         };
-        let body = in_braces(&body(input)?, |input| query_body(input, answers)).map_err(|error| self.diagnostics.add(error)).ok();
+        let body = in_braces(&body(input)?, |input| query_body(input, answers))
+            .map_err(|error| self.diagnostics.add(error))
+            .ok();
         self.set.queries.push(Query { named, parameters, output, answers, body });
         Ok(())
     }
@@ -186,13 +223,18 @@ fn in_braces<T>(body: &Group, parse: impl FnOnce(ParseStream<'_>) -> Result<T>) 
 impl Rule {
     fn apply(&mut self, attribute: &Attribute) -> Result<()> {
         let flag = match attribute.path().to_token_stream().to_string().as_str() {
-            "salience" => return attribute.parse_args_with(Expression::parse).map(|salience| self.salience = Some(salience)),
+            "salience" => {
+                return attribute.parse_args_with(Expression::parse).map(|salience| self.salience = Some(salience));
+            }
             "once" => &mut self.once,
             "repeat" => &mut self.repeat,
             "auto_focus" => &mut self.auto_focus,
             name => {
                 let help = did_you_mean(name, ["salience", "once", "repeat", "auto_focus"]);
-                return Err(syn::Error::new_spanned(attribute.path(), format!("unknown attribute `{name}` on a rule{help}")));
+                return Err(syn::Error::new_spanned(
+                    attribute.path(),
+                    format!("unknown attribute `{name}` on a rule{help}"),
+                ));
             }
         };
         *flag = true;
@@ -232,7 +274,12 @@ fn query_body(input: ParseStream<'_>, answers: Answers) -> Result<(Vec<Condition
     let conditions = conditions(input)?;
     let result = match (input.parse::<Option<Token![=>]>>()?, answers) {
         (None, Answers::Any) => None,
-        (Some(arrow), Answers::Any) => return Err(syn::Error::new_spanned(arrow, "a `bool` query has no `=>`: it is true if its conditions match")),
+        (Some(arrow), Answers::Any) => {
+            return Err(syn::Error::new_spanned(
+                arrow,
+                "a `bool` query has no `=>`: it is true if its conditions match",
+            ));
+        }
         _ if input.is_empty() => return Err(input.error("expected `=>` and the value that each match gives")),
         _ => Some(trailing_code(input)?),
     };
@@ -241,7 +288,8 @@ fn query_body(input: ParseStream<'_>, answers: Answers) -> Result<(Vec<Condition
 
 impl Head {
     fn new(head: &Expr) -> Result<Self> {
-        let unnamed = || syn::Error::new_spanned(head, "`infer` needs a fact that begins with its type, as in `Alarm { level }`");
+        let unnamed =
+            || syn::Error::new_spanned(head, "`infer` needs a fact that begins with its type, as in `Alarm { level }`");
         let path = constructed(head).ok_or_else(unnamed)?.clone();
         let is_constructor = path.segments.last().is_some_and(|last| is_capitalised(&last.ident));
         let fields: Vec<(Member, &Expr)> = match head {
@@ -256,7 +304,8 @@ impl Head {
 
 impl Selection {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let expected = "expected `rules(a, b)`, or `rules`, perhaps `not`, then `matching`, `changing` or `mentioning` and a type";
+        let expected =
+            "expected `rules(a, b)`, or `rules`, perhaps `not`, then `matching`, `changing` or `mentioning` and a type";
         if !take_word(input, "rules") {
             return Err(input.error(expected));
         }
@@ -266,14 +315,20 @@ impl Selection {
             return comma_separated(&content).map(Self::Rules);
         }
         let negated = take_word(input, "not");
-        let verb = ["matching", "changing", "mentioning"].into_iter().find(|verb| take_word(input, verb)).ok_or_else(|| input.error(expected))?;
+        let verb = ["matching", "changing", "mentioning"]
+            .into_iter()
+            .find(|verb| take_word(input, verb))
+            .ok_or_else(|| input.error(expected))?;
         Ok(Self::About { negated, matching: verb != "changing", changing: verb != "matching", path: input.parse()? })
     }
 }
 
 impl Declared {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        Ok(Self { path: input.parse()?, alias: input.parse::<Option<Token![as]>>()?.map(|_| input.parse()).transpose()? })
+        Ok(Self {
+            path: input.parse()?,
+            alias: input.parse::<Option<Token![as]>>()?.map(|_| input.parse()).transpose()?,
+        })
     }
 }
 

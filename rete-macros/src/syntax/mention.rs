@@ -37,7 +37,8 @@ fn mentions(pieces: &[Piece], found: &mut Vec<Mention>) {
             Piece::Token(TokenTree::Ident(name)) => {
                 let follows = |symbol| at >= 2 && begins_double(pieces, at - 2, symbol);
                 let is_member = at >= 1 && is_punct(pieces.get(at - 1), '.') && !follows('.');
-                let is_macro = is_punct(pieces.get(at + 1), '!') && matches!(pieces.get(at + 2), Some(Piece::Group(..)));
+                let is_macro =
+                    is_punct(pieces.get(at + 1), '!') && matches!(pieces.get(at + 2), Some(Piece::Group(..)));
                 if !(is_member || is_macro || follows(':') || begins_double(pieces, at + 1, ':')) {
                     found.push(Mention { name: name.to_string(), span: name.span(), usage: usage(&pieces[at + 1..]) });
                 }
@@ -49,7 +50,9 @@ fn mentions(pieces: &[Piece], found: &mut Vec<Mention>) {
             Piece::Group(_, _, inner) => mentions(inner, found),
             Piece::Call(call, _) => {
                 match call.target().map(|target| (target, target.as_name())) {
-                    Some((_, Some(name))) => found.push(Mention { name: name.to_string(), span: name.span(), usage: Use::Identity }),
+                    Some((_, Some(name))) => {
+                        found.push(Mention { name: name.to_string(), span: name.span(), usage: Use::Identity })
+                    }
                     Some((target, None)) => mentions(&target.pieces, found),
                     None => {}
                 }
@@ -62,7 +65,8 @@ fn mentions(pieces: &[Piece], found: &mut Vec<Mention>) {
 
 /// How a name is used, from what comes after it.
 fn usage(after: &[Piece]) -> Use {
-    let is_method = matches!(after.get(2), Some(Piece::Group(Delimiter::Parenthesis, ..))) || begins_double(after, 2, ':');
+    let is_method =
+        matches!(after.get(2), Some(Piece::Group(Delimiter::Parenthesis, ..))) || begins_double(after, 2, ':');
     match after {
         [dot, Piece::Token(member), ..] if is_punct(Some(dot), '.') && !is_method => {
             syn::parse2(member.to_token_stream()).map_or(Use::Whole, Use::Field)
@@ -84,4 +88,3 @@ fn captures(literal: &str) -> Vec<String> {
     });
     names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
-

@@ -11,12 +11,12 @@ mod statement;
 mod text;
 
 pub use code::{Call, Code, Piece};
-pub use mention::{Mention, Use};
-pub use text::line;
 pub use constant::{Constant, Known};
 pub use item::parse;
+pub use mention::{Mention, Use};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Attribute, ItemStruct, LitStr, Member, Path, Type};
+pub use text::line;
 
 pub struct RuleSet {
     /// The user's struct, less the attributes that are ours.

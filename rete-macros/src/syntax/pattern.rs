@@ -24,7 +24,9 @@ impl Pattern {
             Self::Variable(own, inner) => own == name || inner.as_ref().is_some_and(|inner| inner.binds(name)),
             Self::Or(alternatives) => any(alternatives),
             Self::Struct(_, fields) => fields.known.iter().any(|(_, pattern)| pattern.binds(name)) || any(&fields.last),
-            Self::Tuple(_, all) | Self::Slice(_, all) => any(&all.first) || any(&all.last) || all.rest == Some(Some(name.clone())),
+            Self::Tuple(_, all) | Self::Slice(_, all) => {
+                any(&all.first) || any(&all.last) || all.rest == Some(Some(name.clone()))
+            }
             _ => false,
         }
     }
@@ -62,7 +64,10 @@ impl Pattern {
             return Self::parse_constant(input);
         }
         let ahead = input.fork();
-        let path = ahead.parse::<syn::ExprPath>().map_err(|error| syn::Error::new(error.span(), "expected a pattern, or a comparison such as `> 5`"))?.path;
+        let path = ahead
+            .parse::<syn::ExprPath>()
+            .map_err(|error| syn::Error::new(error.span(), "expected a pattern, or a comparison such as `> 5`"))?
+            .path;
         if ahead.peek(Token![..]) {
             return Self::parse_constant(input);
         }
@@ -81,7 +86,7 @@ impl Pattern {
         let pattern = Pat::parse_single(input)?;
         let known = match &pattern {
             Pat::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => return Ok(Self::Text(text.clone())),
-            Pat::Lit(literal) => Known::of_expression(&literal.clone().into()),
+            Pat::Lit(literal) => Known::of_expression(&syn::Expr::Lit(literal.clone())),
             Pat::Range(range) => Some(Known::of_range(range)),
             _ => None,
         };
@@ -100,7 +105,8 @@ impl Constant {
 /// Takes a `..` that is not the start of a range.
 fn take_rest(input: ParseStream<'_>) -> Result<bool> {
     let ahead = input.fork();
-    let is_rest = !ahead.peek(Token![..=]) && ahead.parse::<Token![..]>().is_ok() && (ahead.is_empty() || ahead.peek(Token![,]));
+    let is_rest =
+        !ahead.peek(Token![..=]) && ahead.parse::<Token![..]>().is_ok() && (ahead.is_empty() || ahead.peek(Token![,]));
     Ok(is_rest && input.parse::<Token![..]>().map(|_| true)?)
 }
 
@@ -110,8 +116,11 @@ impl Elements {
         let (mut elements, mut has_comma) = (Self::default(), false);
         while !input.is_empty() {
             let (span, ahead) = (input.span(), input.fork());
-            let is_named_rest = ahead.parse::<Ident>().is_ok() && ahead.parse::<Token![@]>().is_ok() && take_rest(&ahead)?;
-            let name = is_named_rest.then(|| input.parse().and_then(|name| input.parse::<Token![@]>().map(|_| name))).transpose()?;
+            let is_named_rest =
+                ahead.parse::<Ident>().is_ok() && ahead.parse::<Token![@]>().is_ok() && take_rest(&ahead)?;
+            let name = is_named_rest
+                .then(|| input.parse().and_then(|name| input.parse::<Token![@]>().map(|_| name)))
+                .transpose()?;
             if !take_rest(input)? {
                 let side = if elements.rest.is_some() { &mut elements.last } else { &mut elements.first };
                 side.push(Pattern::parse(input)?);
@@ -129,7 +138,10 @@ fn separator(input: ParseStream<'_>, between: &str) -> Result<bool> {
     if input.is_empty() {
         return Ok(false);
     }
-    input.parse::<Token![,]>().map(|_| true).map_err(|error| syn::Error::new(error.span(), format!("expected `,` between {between}")))
+    input
+        .parse::<Token![,]>()
+        .map(|_| true)
+        .map_err(|error| syn::Error::new(error.span(), format!("expected `,` between {between}")))
 }
 
 impl Fields {
@@ -159,7 +171,8 @@ impl Fields {
     }
 
     fn parse_field(input: ParseStream<'_>) -> Result<(Member, Pattern)> {
-        let member: Member = input.parse().map_err(|error| syn::Error::new(error.span(), "expected the name of a field"))?;
+        let member: Member =
+            input.parse().map_err(|error| syn::Error::new(error.span(), "expected the name of a field"))?;
         let pattern = match &member {
             Member::Named(name) if !input.peek(Token![:]) => Pattern::Variable(name.clone(), None),
             _ => input.parse::<Token![:]>().and_then(|_| Pattern::parse(input))?,

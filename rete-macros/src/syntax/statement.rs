@@ -54,7 +54,9 @@ impl Assignments {
     /// Notes the parameter's field that a place lies in.
     fn note(&mut self, place: &Expr, is_constant: bool) {
         match place {
-            Expr::Field(field) if field.base.to_token_stream().to_string() == self.parameter => self.found.push((field.member.clone(), is_constant)),
+            Expr::Field(field) if field.base.to_token_stream().to_string() == self.parameter => {
+                self.found.push((field.member.clone(), is_constant))
+            }
             Expr::Field(field) => self.note(&field.base, false),
             Expr::Index(index) => self.note(&index.expr, false),
             _ => {}
@@ -76,7 +78,9 @@ impl Visit<'_> for Assignments {
 
     fn visit_expr_binary(&mut self, binary: &syn::ExprBinary) {
         use BinOp::*;
-        if let AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) | BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_) = binary.op {
+        if let AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) | BitXorAssign(_)
+        | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_) = binary.op
+        {
             self.note(&binary.left, false);
         }
     }

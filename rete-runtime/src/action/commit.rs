@@ -65,7 +65,13 @@ impl Log {
     }
 
     /// Finds the fields that change. Nothing is changed yet.
-    pub fn check<M: Memory>(&mut self, memory: &mut M, staged: &mut M::Staged, writes: &mut Writes<'_>, network: &Network) -> Result<(), ErrorKind> {
+    pub fn check<M: Memory>(
+        &mut self,
+        memory: &mut M,
+        staged: &mut M::Staged,
+        writes: &mut Writes<'_>,
+        network: &Network,
+    ) -> Result<(), ErrorKind> {
         if let Some(fault) = self.fault.take() {
             return Err(fault);
         }
@@ -94,7 +100,14 @@ impl Log {
     }
 
     /// Makes the changes of an action of `rule`. Runs no user code. Each change ends with its fact's slot.
-    pub fn apply<M: Memory>(&mut self, rule: u32, memory: &mut M, staged: &mut M::Staged, writes: &mut Writes<'_>, network: &mut Network) {
+    pub fn apply<M: Memory>(
+        &mut self,
+        rule: u32,
+        memory: &mut M,
+        staged: &mut M::Staged,
+        writes: &mut Writes<'_>,
+        network: &mut Network,
+    ) {
         for write in writes {
             let change = &self.changes[write.change as usize];
             if let Some((patch, slot)) = write.patch.as_mut().zip(change.slot) {

@@ -4,7 +4,10 @@ use alloc::vec::Vec;
 
 use bumpalo::Bump;
 
-use super::{Change, Log, Patch, Stage, Writes, field::{Bumped, Write}};
+use super::{
+    Change, Log, Patch, Stage, Writes,
+    field::{Bumped, Write},
+};
 use crate::{
     ActionError, ErrorKind, Fact, GroupId, Handle,
     compare::widen,
@@ -46,7 +49,16 @@ impl Done for Result<(), ActionError> {
 impl Log {
     #[inline]
     fn begin(&mut self, ty: u32, slot: Option<u32>) -> usize {
-        self.changes.push(Change { ty, slot, value: None, retracted: false, restated: false, hash: 0, last_write: None, fields: 0 });
+        self.changes.push(Change {
+            ty,
+            slot,
+            value: None,
+            retracted: false,
+            restated: false,
+            hash: 0,
+            last_write: None,
+            fields: 0,
+        });
         self.changes.len() - 1
     }
 
@@ -161,11 +173,21 @@ impl<'b, M: Memory> Transaction<'_, 'b, M> {
 
     /// One field of `modify!(x { .. })`: the fingerprints of its name and, if that is a constant, of its value.
     #[inline]
-    pub fn write<const NAME: u64, T: Modifiable, V: 'static>(&mut self, target: Option<Handle<T>>, patch: Patch<T, V>, constant: u64)
-    where
+    pub fn write<const NAME: u64, T: Modifiable, V: 'static>(
+        &mut self,
+        target: Option<Handle<T>>,
+        patch: Patch<T, V>,
+        constant: u64,
+    ) where
         M: Has<T>,
     {
-        let write = Write { change: 0, previous: None, field: const { fact::field::<T>(NAME) }, constant, patch: Some(Bumped(self.patches.alloc(patch))) };
+        let write = Write {
+            change: 0,
+            previous: None,
+            field: const { fact::field::<T>(NAME) },
+            constant,
+            patch: Some(Bumped(self.patches.alloc(patch))),
+        };
         self.note_write(target, write);
     }
 

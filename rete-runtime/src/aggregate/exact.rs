@@ -11,7 +11,8 @@ pub(super) struct Whole {
 
 impl Whole {
     pub fn add(&mut self, magnitude: u128, negative: bool) {
-        let (low, carried) = if negative { self.low.overflowing_sub(magnitude) } else { self.low.overflowing_add(magnitude) };
+        let (low, carried) =
+            if negative { self.low.overflowing_sub(magnitude) } else { self.low.overflowing_add(magnitude) };
         self.low = low;
         self.high += i64::from(carried) * if negative { -1 } else { 1 };
     }
@@ -49,7 +50,8 @@ impl Exact {
         let (fraction, exponent) = (value.to_bits() & ((1 << 52) - 1), (value.to_bits() >> 52) as u32 & 0x7FF);
         let (mantissa, shift) = if exponent == 0 { (fraction, 0) } else { (fraction | 1 << 52, exponent - 1) };
         let position = (shift / DIGIT_BITS) as u8;
-        let amount = (i128::from(mantissa) << (shift % DIGIT_BITS)) * i128::from(if value < 0.0 { -sign } else { sign });
+        let amount =
+            (i128::from(mantissa) << (shift % DIGIT_BITS)) * i128::from(if value < 0.0 { -sign } else { sign });
         match self.digits.binary_search_by_key(&position, |digit| digit.0) {
             Ok(at) if self.digits[at].1 == -amount => drop(self.digits.remove(at)),
             Ok(at) => self.digits[at].1 += amount,

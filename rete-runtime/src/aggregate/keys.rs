@@ -62,7 +62,12 @@ impl Keys {
 
 impl KeyVisit<'_> {
     #[inline]
-    fn piece(&mut self, hash: impl FnOnce(&mut FoldHasher<'static>), store: impl FnOnce() -> Piece, is: impl FnOnce(&Piece) -> bool) {
+    fn piece(
+        &mut self,
+        hash: impl FnOnce(&mut FoldHasher<'static>),
+        store: impl FnOnce() -> Piece,
+        is: impl FnOnce(&Piece) -> bool,
+    ) {
         match self.task {
             Keys::HASH => hash(&mut self.hasher),
             Keys::STORE => self.pieces.push(store()),
@@ -75,7 +80,11 @@ impl KeyVisit<'_> {
 
     #[inline]
     fn word(&mut self, word: u64) {
-        self.piece(|hasher| hasher.write_u64(word), || Piece::Word(word), |piece| matches!(*piece, Piece::Word(other) if other == word));
+        self.piece(
+            |hasher| hasher.write_u64(word),
+            || Piece::Word(word),
+            |piece| matches!(*piece, Piece::Word(other) if other == word),
+        );
     }
 
     fn value<T>(&mut self, value: &T, hash: impl FnOnce(&mut FoldHasher<'static>), same: fn(&T, &T) -> bool)

@@ -68,7 +68,8 @@ impl<T: 'static> Sum<T> {
                 }
             }
             Total::Float(total) => {
-                let number = item.downcast_ref::<f64>().copied().or(item.downcast_ref::<f32>().map(|&number| number.into()));
+                let number =
+                    item.downcast_ref::<f64>().copied().or(item.downcast_ref::<f32>().map(|&number| number.into()));
                 total.add(number.unwrap_or_default(), sign);
             }
             Total::Other(_) => return false,

@@ -100,7 +100,10 @@ macro_rules! texts {
 texts!(str, &str, String, &String, Box<str>, Rc<str>, Arc<str>, Cow<'_, str>);
 
 /// A type that a string constant can match.
-#[diagnostic::on_unimplemented(message = "a string cannot match a `{Self}`", label = "this needs a field that is a string")]
+#[diagnostic::on_unimplemented(
+    message = "a string cannot match a `{Self}`",
+    label = "this needs a field that is a string"
+)]
 pub trait Str {
     /// The string.
     fn str(&self) -> &str;
@@ -176,5 +179,9 @@ pub fn same_value<T: PartialEq + 'static>(a: &T, b: &T) -> bool {
     fn same_float<F: Float + 'static>(a: &dyn Any, b: &dyn Any) -> bool {
         a.downcast_ref::<F>().zip(b.downcast_ref::<F>()).is_some_and(|(a, b)| a.canonical() == b.canonical())
     }
-    a == b || same_float::<f64>(a, b) || same_float::<f32>(a, b) || same_float::<Option<f64>>(a, b) || same_float::<Option<f32>>(a, b)
+    a == b
+        || same_float::<f64>(a, b)
+        || same_float::<f32>(a, b)
+        || same_float::<Option<f64>>(a, b)
+        || same_float::<Option<f32>>(a, b)
 }

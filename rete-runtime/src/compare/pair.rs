@@ -148,9 +148,7 @@ impl Scan {
 
     /// Hashes one side.
     #[inline(always)]
-    pub fn hash<T: ?Sized>(self, _: &T, _: &mut impl Hasher) {
-        
-    }
+    pub fn hash<T: ?Sized>(self, _: &T, _: &mut impl Hasher) {}
 
     /// Whether two values of one side are known to be equal.
     #[inline(always)]
@@ -164,4 +162,3 @@ impl Scan {
         None
     }
 }
-

@@ -178,7 +178,10 @@ impl<T> FieldsAsDerived<T> {
 }
 
 /// A value that an aggregate or a goal can keep as a `T`.
-#[diagnostic::on_unimplemented(message = "expected `{T}`, found `{Self}`", label = "this must be a `{T}`, or a reference to one")]
+#[diagnostic::on_unimplemented(
+    message = "expected `{T}`, found `{Self}`",
+    label = "this must be a `{T}`, or a reference to one"
+)]
 pub trait Keep<T> {
     /// The value, or a clone of it.
     fn keep(self) -> T;

@@ -95,7 +95,8 @@ impl<R: RuleSet> Engine<R> {
         R: Knows<T>,
     {
         let (network, store) = (&self.network, self.memory.store());
-        let is_listed = move |&token: &u32| if only_stated { network.is_stated(token) } else { network.is_visible(token) };
+        let is_listed =
+            move |&token: &u32| if only_stated { network.is_stated(token) } else { network.is_visible(token) };
         let handles = network.fact_tokens(R::Memory::TYPE).filter(is_listed).map(|token| network.handle_of(token));
         handles.map(|raw| (Handle::new(raw), store.at(raw.slot)))
     }

@@ -73,14 +73,20 @@ impl<R: RuleSet> Engine<R> {
         self.run_for(1)
     }
 
-    pub(super) fn run_with(&mut self, most: u64, select: fn(&mut Network) -> Option<Candidate>) -> Result<Report, Error> {
+    pub(super) fn run_with(
+        &mut self,
+        most: u64,
+        select: fn(&mut Network) -> Option<Candidate>,
+    ) -> Result<Report, Error> {
         let mut report = Report::default();
         let mut limit = None;
         while report.fired < most && !report.halted {
             self.settle(Goal::NextFiring)?;
             let Some(next) = select(&mut self.network) else { return Ok(report) };
             let Limits { firings, firings_per_fact, .. } = self.limits;
-            let limit = *limit.get_or_insert_with(|| firings_per_fact.saturating_mul(self.network.fact_count() as u64).saturating_add(firings));
+            let limit = *limit.get_or_insert_with(|| {
+                firings_per_fact.saturating_mul(self.network.fact_count() as u64).saturating_add(firings)
+            });
             if report.fired >= limit {
                 return Err(runaway(&self.network, limit, next));
             }
@@ -99,7 +105,8 @@ impl<R: RuleSet> Engine<R> {
         let mut writes = Writes::new();
         // An action that panicked has left its changes behind.
         log.clear::<R::Memory>(staged);
-        let mut transaction = Transaction { memory: &*memory, values, network, staged, log, writes: &mut writes, patches };
+        let mut transaction =
+            Transaction { memory: &*memory, values, network, staged, log, writes: &mut writes, patches };
         let acted = state.act(chosen.rule, &mut transaction, network.row_of(chosen.port)).map_err(ErrorKind::Action);
         if let Err(fault) = acted.and_then(|()| log.check(memory, staged, &mut writes, network)) {
             log.clear::<R::Memory>(staged);

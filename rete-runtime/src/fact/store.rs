@@ -1,7 +1,10 @@
 //! The values of one type's facts.
 
 use alloc::vec::Vec;
-use core::{hash::{BuildHasher, Hasher}, ptr};
+use core::{
+    hash::{BuildHasher, Hasher},
+    ptr,
+};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;

@@ -98,7 +98,8 @@ impl Network {
 
     fn compare_by_strategy(&self, a: Candidate, b: Candidate) -> Ordering {
         let shapes = [a, b].map(|each| self.program.node(each.sink));
-        let mut keys = [(a, shapes[0]), (b, shapes[1])].map(|(each, shape)| each.port + port::KEY + 2 * shape.ranked.salience);
+        let mut keys =
+            [(a, shapes[0]), (b, shapes[1])].map(|(each, shape)| each.port + port::KEY + 2 * shape.ranked.salience);
         let specificity = |of: Candidate| self.action(of.rule).map(|action| action.specificity);
         for &criterion in self.program.plan.strategy {
             let widths = shapes.map(|shape| shape.ranked.width(criterion));
@@ -108,7 +109,9 @@ impl Network {
                 Criterion::LeastUsed => self.last_fired(a.rule).cmp(&self.last_fired(b.rule)),
                 Criterion::Order => a.rule.cmp(&b.rule),
                 _ => {
-                    let number = |side: usize, at: u32| if at < widths[side] { self.arena.long(keys[side] + 2 * at) } else { u64::MAX };
+                    let number = |side: usize, at: u32| {
+                        if at < widths[side] { self.arena.long(keys[side] + 2 * at) } else { u64::MAX }
+                    };
                     let orders = (0..widths[0].max(widths[1])).map(|at| number(0, at).cmp(&number(1, at)));
                     orders.into_iter().find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
                 }
@@ -209,7 +212,8 @@ impl Network {
     pub(super) fn follow_attraction(&mut self) {
         self.attracting.sort_unstable();
         while let Some(rule) = self.attracting.pop().map(|rule| self.rule(rule)) {
-            if let Some(group) = rule.group.filter(|_| self.is_sorted(self.program.node(rule.end).state + state::CELL)) {
+            if let Some(group) = rule.group.filter(|_| self.is_sorted(self.program.node(rule.end).state + state::CELL))
+            {
                 self.push_focus(group);
             }
         }

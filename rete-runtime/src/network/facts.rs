@@ -56,7 +56,11 @@ impl Network {
 
     #[inline]
     pub(crate) fn handle_of(&self, fact: u32) -> RawHandle {
-        RawHandle { birth: self.serial_of(fact), origin: self.arena[fact + fact::ORIGIN], slot: self.arena[fact + fact::SLOT] }
+        RawHandle {
+            birth: self.serial_of(fact),
+            origin: self.arena[fact + fact::ORIGIN],
+            slot: self.arena[fact + fact::SLOT],
+        }
     }
 
     /// How users know a fact. They do not know goals.

@@ -7,7 +7,11 @@
 
 use smallvec::SmallVec;
 
-use super::{Cycle, Network, Stop, sink::RANKED, tree::{HIGH, LOW}};
+use super::{
+    Cycle, Network, Stop,
+    sink::RANKED,
+    tree::{HIGH, LOW},
+};
 use crate::plan::{NodeId, Ranking, port, state};
 
 /// The progress of a port that its valve has let through.
@@ -137,7 +141,8 @@ impl Network {
             network.first_in(shape.valves[index], tree).expect("every part has let a match through")
         };
         let others = || (0..shape.valves.len()).rev().filter(|&index| index != part);
-        let sizes = others().map(|index| self.arena.sorted(self.program.node(shape.valves[index]).state + state::RELEASED).count());
+        let sizes = others()
+            .map(|index| self.arena.sorted(self.program.node(shape.valves[index]).state + state::RELEASED).count());
         self.make_room_for(sink, shape.input, sizes.fold(1, usize::saturating_mul))?;
         let mut tuple: Tuple = (0..shape.valves.len()).map(|index| first(self, index)).collect();
         let released = tuple[part];

@@ -19,7 +19,13 @@ use crate::{
 };
 
 impl Cycle<'_> {
-    pub(super) fn enrol(&mut self, node: NodeId, groups: NodeId, key: Leaf, parts: &'static [Part]) -> Result<(), Stop> {
+    pub(super) fn enrol(
+        &mut self,
+        node: NodeId,
+        groups: NodeId,
+        key: Leaf,
+        parts: &'static [Part],
+    ) -> Result<(), Stop> {
         let &Kind::Group { purpose, scoped } = self.network.program.kind(groups) else {
             unreachable!("rows enrol in groups")
         };
@@ -130,7 +136,9 @@ impl Network {
         self.ingredients(self, parts, row, &mut |ingredient| {
             changed |= match ingredient {
                 Ingredient::Fact { token, source } => self.stamp(token, source) > self.clocks.settled,
-                Ingredient::Value { reduction, .. } => self.arena.long(reduction + reduction::CHANGED) > self.clocks.cycle,
+                Ingredient::Value { reduction, .. } => {
+                    self.arena.long(reduction + reduction::CHANGED) > self.clocks.cycle
+                }
                 _ => false,
             };
         });

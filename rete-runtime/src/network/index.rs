@@ -107,7 +107,13 @@ impl Network {
 }
 
 impl Cycle<'_> {
-    pub(super) fn index(&mut self, node: NodeId, key: Option<Leaf>, order: Option<Leaf>, same: Option<Leaf>) -> Result<(), Stop> {
+    pub(super) fn index(
+        &mut self,
+        node: NodeId,
+        key: Option<Leaf>,
+        order: Option<Leaf>,
+        same: Option<Leaf>,
+    ) -> Result<(), Stop> {
         let shape = self.network.program.node(node);
         while let Some(entry) = self.network.next_pending(node) {
             let value = self.network.entry_value(node, entry);

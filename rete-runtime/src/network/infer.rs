@@ -50,7 +50,8 @@ impl Cycle<'_> {
     /// Derives from the pending rows of a rule, oldest first.
     pub(super) fn derive_pending(&mut self, node: NodeId) -> Result<(), Stop> {
         let mut ports = mem::take(&mut self.network.scratch.hits);
-        let (mut key, mut other) = (mem::take(&mut self.network.scratch.key), mem::take(&mut self.network.scratch.other_key));
+        let (mut key, mut other) =
+            (mem::take(&mut self.network.scratch.key), mem::take(&mut self.network.scratch.other_key));
         let network = &*self.network;
         let parts = network.rule(network.program.plan.nodes[node as usize].rule).parts;
         ports.clear();
@@ -137,7 +138,11 @@ impl Network {
     pub(crate) fn support_of(&self, fact: u32) -> Option<Derivation> {
         let support = if self.is_stated(fact) { 0 } else { self.arena[fact + fact::SUPPORT] };
         let word = |offset| self.arena[support + offset];
-        (support != 0).then(|| Derivation { rule: word(support::RULE), left: word(support::LEFT), right: word(support::RIGHT) })
+        (support != 0).then(|| Derivation {
+            rule: word(support::RULE),
+            left: word(support::LEFT),
+            right: word(support::RIGHT),
+        })
     }
 
     pub(super) fn lose_support(&mut self, support: u32) {
@@ -250,7 +255,8 @@ impl Network {
             let derivation = Derivation { rule: word(spare::RULE), left: word(spare::LEFT), right: word(spare::RIGHT) };
             // A block is only ever reused for a token, and with a newer serial.
             let noted = self.arena.long(note + spare::NOTED);
-            let stands = self.newest(derivation) <= noted && self.spares.void_until.get(&derivation.rule).is_none_or(|&until| noted > until);
+            let stands = self.newest(derivation) <= noted
+                && self.spares.void_until.get(&derivation.rule).is_none_or(|&until| noted > until);
             self.work += 1;
             if stands && !wanted(self, derivation) {
                 pointer = note + spare::NEXT;
@@ -312,7 +318,9 @@ impl Network {
                 }
                 continue;
             }
-            let is_own = |&child: &u32| self.arena[child + token::NODE] == self.program.support && self.arena[child + support::RULE] == rule;
+            let is_own = |&child: &u32| {
+                self.arena[child + token::NODE] == self.program.support && self.arena[child + support::RULE] == rule
+            };
             let supports: Vec<u32> = self.children(left).filter(is_own).collect();
             supports.into_iter().for_each(|support| self.delete(support));
         }

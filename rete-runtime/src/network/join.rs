@@ -53,7 +53,9 @@ impl Search<'_> {
         let value = |entry: u32| home.arena[entry - index.port_to_entry];
         let mut next = match &probe.range {
             None => home.arena.before(entries, entries),
-            Some(range) => home.arena.seek(entries, range.from.side(), |entry| range.from.admits(code, network, row, value(entry))),
+            Some(range) => {
+                home.arena.seek(entries, range.from.side(), |entry| range.from.admits(code, network, row, value(entry)))
+            }
         };
         let mut tried = 0;
         while let Some(entry) = next {
@@ -125,7 +127,8 @@ impl Cycle<'_> {
         let place = match (&wait, &probe.range) {
             (&Wait::Bucket(bucket), Some(range)) => {
                 let (network, code) = (&*self.network, &mut *self.code);
-                let before = |other| Order::from_leaf(code.call(range.rows, network, row, network.row_of(other))).is_less();
+                let before =
+                    |other| Order::from_leaf(code.call(range.rows, network, row, network.row_of(other))).is_less();
                 Some(network.arena.place(bucket + bucket::ROWS, before))
             }
             _ => None,
@@ -168,7 +171,13 @@ impl Cycle<'_> {
 
     /// Makes a token, or a rule's heads, from each pair of a row's port and an entry.
     #[inline]
-    fn combine(&mut self, node: NodeId, mode: Mode, probe: &Probe, pairs: impl ExactSizeIterator<Item = (u32, u32)>) -> Result<(), Stop> {
+    fn combine(
+        &mut self,
+        node: NodeId,
+        mode: Mode,
+        probe: &Probe,
+        pairs: impl ExactSizeIterator<Item = (u32, u32)>,
+    ) -> Result<(), Stop> {
         let outer = self.outer.filter(|_| probe.outer);
         let offset = outer.unwrap_or(self.network).program.node(probe.index).port;
         if mode == Mode::Each {
@@ -187,14 +196,18 @@ impl Cycle<'_> {
 
     /// Joins a new entry of an ordered index with the rows that are already in its bucket.
     pub(super) fn join_ordered_entry(&mut self, node: NodeId, entry: u32, bucket: u32) -> Result<(), Stop> {
-        let Kind::Join(Join { mode, probes: [.., probe @ Probe { range: Some(range), .. }] }) = self.network.program.kind(node) else {
+        let Kind::Join(Join { mode, probes: [.., probe @ Probe { range: Some(range), .. }] }) =
+            self.network.program.kind(node)
+        else {
             unreachable!("an ordered index serves the last probe of one join")
         };
         let mut hits = mem::take(&mut self.network.scratch.hits);
         hits.clear();
         let (network, code) = (&*self.network, &mut *self.code);
         let (value, side) = (network.entry_value(probe.index, entry), 1 - range.from.side());
-        let mut next = network.arena.seek(bucket + bucket::ROWS, side, |port| range.from.admits(code, network, network.row_of(port), value));
+        let mut next = network
+            .arena
+            .seek(bucket + bucket::ROWS, side, |port| range.from.admits(code, network, network.row_of(port), value));
         let mut tried = 0;
         while let Some(port) = next {
             tried += 1;

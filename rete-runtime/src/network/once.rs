@@ -6,7 +6,10 @@ use core::hash::BuildHasher;
 use smallvec::SmallVec;
 
 use super::{Ingredient, Network};
-use crate::{compare::widen, plan::{NodeId, token}};
+use crate::{
+    compare::widen,
+    plan::{NodeId, token},
+};
 
 /// The row of a mark, and its parents.
 struct Mark {
@@ -42,7 +45,8 @@ impl Network {
         self.mark_of(sink, row).is_some_and(|mark| {
             let shape = self.program.node(mark.node);
             let is_it = |&other: &u32| {
-                self.arena[other + token::NODE] == mark.node && *self.arena.slice(other + shape.row, shape.width) == *mark.row
+                self.arena[other + token::NODE] == mark.node
+                    && *self.arena.slice(other + shape.row, shape.width) == *mark.row
             };
             self.marks.find(widen(mark.row[0]), is_it).is_some()
         })

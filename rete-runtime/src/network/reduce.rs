@@ -130,7 +130,8 @@ impl Cycle<'_> {
     fn publish_fold(&mut self, fold: u32, owner: u32, kind: Reduction) -> Outcome {
         let state = self.fold_state(fold, owner);
         let (arena, fold) = (&self.network.arena, self.code.values().fold(fold));
-        let mut items = arena.sorted(owner + reduction::MEMBERS).map(|member| arena[member + port::ITEM] - 1).peekable();
+        let mut items =
+            arena.sorted(owner + reduction::MEMBERS).map(|member| arena[member + port::ITEM] - 1).peekable();
         let moved = if arena[owner + reduction::RERANKED] == 0 { None } else { items.peek().copied() };
         if matches!(kind, Reduction::Extreme(_)) {
             fold.rebuild(state, &mut items.take(1));

@@ -6,19 +6,29 @@ use core::hash::BuildHasher;
 use foldhash::fast::FoldHasher;
 
 use super::{Network, tree::LOW};
-use crate::{
-    plan::{Kind, NodeId, Part, group, port, reduction, token},
-};
+use crate::plan::{Kind, NodeId, Part, group, port, reduction, token};
 
 /// One thing that a match is made of.
 #[derive(Clone, Copy)]
 pub(crate) enum Ingredient {
     /// A fact's token, and the source that matched it.
-    Fact { token: u32, source: NodeId },
+    Fact {
+        token: u32,
+        source: NodeId,
+    },
     Position(u32),
-    Branch { index: u32, class: u32 },
-    Group { token: u32, members: &'static [Part] },
-    Value { reduction: u32, text: &'static str },
+    Branch {
+        index: u32,
+        class: u32,
+    },
+    Group {
+        token: u32,
+        members: &'static [Part],
+    },
+    Value {
+        reduction: u32,
+        text: &'static str,
+    },
     Holds(&'static str),
 }
 
@@ -113,7 +123,13 @@ impl Network {
 
 impl Network {
     /// Visits what a row is made of, in the order written. `home` holds the facts.
-    pub(crate) fn ingredients(&self, home: &Network, parts: &'static [Part], row: u32, visit: &mut impl FnMut(Ingredient)) {
+    pub(crate) fn ingredients(
+        &self,
+        home: &Network,
+        parts: &'static [Part],
+        row: u32,
+        visit: &mut impl FnMut(Ingredient),
+    ) {
         for part in parts {
             match *part {
                 Part::Fact { column, ty, source } => {

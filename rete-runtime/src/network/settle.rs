@@ -22,7 +22,8 @@ impl Cycle<'_> {
         let plan = self.network.program.plan;
         if core::mem::replace(&mut self.network.interrupted, true) {
             // What stopped the last settling may have lost its support since, and must not be tried first.
-            let repairs = (0..plan.nodes.len() as u32).filter(|&node| matches!(plan.nodes[node as usize].kind, Kind::Repair));
+            let repairs =
+                (0..plan.nodes.len() as u32).filter(|&node| matches!(plan.nodes[node as usize].kind, Kind::Repair));
             repairs.for_each(|node| self.network.repair(node));
         }
         if goal == Goal::Everything {
@@ -87,7 +88,9 @@ impl Cycle<'_> {
                 Kind::Enrol { group, key, parts, .. } => self.enrol(id, group, key, parts)?,
                 Kind::Group { purpose, .. } => self.network.regroup(id, purpose),
                 Kind::Branch { union, .. } => self.network.unite(id, union)?,
-                Kind::Member { reduce, enrol, contribution, rank, .. } => self.count_members(id, reduce, enrol, contribution, rank),
+                Kind::Member { reduce, enrol, contribution, rank, .. } => {
+                    self.count_members(id, reduce, enrol, contribution, rank)
+                }
                 Kind::Reduce(reduction) => self.reduce(id, reduction)?,
                 Kind::Valve { sink, ref ranking } => self.valve(id, sink, ranking),
                 Kind::Sink { ref ranking } => self.sink(id, ranking)?,

@@ -6,7 +6,10 @@
 use alloc::vec::Vec;
 use core::mem;
 
-use super::{Cycle, Ingredient, Network, Stop, tree::{HIGH, LOW}};
+use super::{
+    Cycle, Ingredient, Network, Stop,
+    tree::{HIGH, LOW},
+};
 use crate::plan::{Criterion, Effect, NodeId, Part, Ranking, port, state};
 
 /// The progress of a port whose key has been computed before.
@@ -144,7 +147,9 @@ impl Network {
     pub(crate) fn find_match(&self, sink: NodeId, key: &[u32]) -> Option<u32> {
         let shape = self.program.node(sink);
         let key_of = |port| self.key_of(port, shape.ranked.length);
-        self.arena.seek(shape.state + state::WAITING, HIGH, |port| key_of(port) >= key).filter(|&port| key_of(port) == key)
+        self.arena
+            .seek(shape.state + state::WAITING, HIGH, |port| key_of(port) >= key)
+            .filter(|&port| key_of(port) == key)
     }
 
     /// Takes a match off the agenda for as long as its token lives.
@@ -161,7 +166,8 @@ impl Network {
     #[inline]
     pub(super) fn attract(&mut self, sink: NodeId) {
         let rule = self.program.plan.nodes[sink as usize].rule;
-        let attracts = matches!(&self.program.plan.rules[rule as usize].effect, Effect::Act(action) if action.auto_focus);
+        let attracts =
+            matches!(&self.program.plan.rules[rule as usize].effect, Effect::Act(action) if action.auto_focus);
         if attracts && self.attracting.last() != Some(&rule) {
             self.attracting.push(rule);
         }

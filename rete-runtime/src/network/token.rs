@@ -284,7 +284,9 @@ impl Network {
     #[inline]
     fn child_links(&self, parent: u32) -> impl Iterator<Item = u32> {
         let some = |cell: u32| (cell != 0).then_some(cell);
-        core::iter::successors(some(self.arena[parent + token::CHILD]), move |&cell| some(self.arena[cell + link::NEXT]))
+        core::iter::successors(some(self.arena[parent + token::CHILD]), move |&cell| {
+            some(self.arena[cell + link::NEXT])
+        })
     }
 
     #[inline]

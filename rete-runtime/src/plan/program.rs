@@ -4,9 +4,7 @@ use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 
 use once_cell::race::OnceBox;
 
-use super::layout::{
-    bucket, change, fact, group, link, port, reduction, state, support, token, tree,
-};
+use super::layout::{bucket, change, fact, group, link, port, reduction, state, support, token, tree};
 use super::{Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking};
 
 /// A plan, linked on first use.
@@ -106,11 +104,7 @@ pub(crate) struct Ranked {
 
 impl Ranked {
     fn new(ranking: &Ranking, strategy: &[Criterion]) -> Self {
-        let mut ranked = Self {
-            salience: ranking.salience.is_some().into(),
-            stamps: stamps(ranking.parts),
-            length: 0,
-        };
+        let mut ranked = Self { salience: ranking.salience.is_some().into(), stamps: stamps(ranking.parts), length: 0 };
         let criteria: u32 = strategy.iter().map(|&each| ranked.width(each)).sum();
         ranked.length = ranked.salience + criteria + ages(ranking.parts);
         ranked
