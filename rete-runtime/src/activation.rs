@@ -5,7 +5,7 @@ use core::fmt;
 
 use crate::{
     FactId,
-    network::{Candidate, Ingredient, Network},
+    network::{Candidate, Network},
 };
 
 /// A match that has not fired. It means the same to the engine that listed it and to its clones.
@@ -21,12 +21,7 @@ pub struct Activation {
 impl Activation {
     pub(crate) fn new(network: &Network, of: Candidate) -> Self {
         let rule = network.rule(of.rule);
-        let mut facts = Vec::new();
-        network.ingredients(network, rule.parts, network.row_of(of.port), &mut |ingredient| {
-            if let Ingredient::Fact { token, .. } = ingredient {
-                facts.extend(network.public_id(token));
-            }
-        });
+        let facts = network.matched_facts(of).into_iter().filter_map(|fact| network.public_id(fact)).collect();
         let key = network.key_of(of.port, network.program.node(of.sink).ranked.length).into();
         Self { index: of.rule, rule: rule.name, facts, key }
     }

@@ -130,7 +130,7 @@ impl Log {
                 if change.value.is_some() {
                     apply(memory, staged, change);
                 }
-                network.change(fact, change.fields);
+                network.change(fact, change.fields, Some(rule));
             } else if network.retract(fact) {
                 apply(memory, staged, change);
             }

@@ -37,7 +37,7 @@ impl<R: RuleSet> Engine<R> {
             (_, Some(slot)) if T::IDENTITY == Identity::Set => (slot, Some(fact)),
             (_, Some(slot)) => {
                 let fields = R::Memory::differences(store.at(slot), &fact);
-                self.network.change(self.network.fact_token(ty, slot), fields);
+                self.network.change(self.network.fact_token(ty, slot), fields, None);
                 (slot, Some(mem::replace(store.at_mut(slot), fact)))
             }
         };
@@ -162,7 +162,7 @@ impl<R: RuleSet> Engine<R> {
             return Err(ErrorKind::KeyChanged(handle.into()).into());
         }
         let _old = mem::replace(stored, fact);
-        self.network.change(token, fields);
+        self.network.change(token, fields, None);
         Ok(())
     }
 

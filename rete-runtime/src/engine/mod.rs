@@ -1,6 +1,7 @@
 //! The engine: a rule set's state, its facts and its network.
 
 mod ask;
+mod explain;
 mod facts;
 mod run;
 
@@ -16,8 +17,10 @@ pub use run::{Limits, Report};
 use crate::{
     Error, GroupId, RuleSet, Switch,
     action::Log,
+    explain::History,
     memory::{Generated, Memory},
     network::{Cycle, Goal, Network, Stop},
+    observe::Watch,
 };
 
 type Staged<R> = <<R as RuleSet>::Memory as Memory>::Staged;
@@ -35,6 +38,7 @@ pub struct Engine<R: RuleSet> {
     log: Log,
     patches: SyncWrapper<Bump>,
     limits: Limits,
+    watch: Watch,
 }
 
 /// How much an engine holds and has done.
@@ -72,6 +76,7 @@ impl<R: RuleSet> Engine<R> {
             log: Log::default(),
             patches: SyncWrapper::default(),
             limits,
+            watch: Watch::default(),
         }
     }
 
@@ -94,6 +99,7 @@ impl<R: RuleSet> Engine<R> {
     pub fn reset(&mut self) {
         self.network.reset(new_origin());
         self.values = Values::<R>::default();
+        self.watch.history.iter_mut().for_each(History::clear);
         R::Memory::TYPES.iter().for_each(|ops| (ops.clear)(&mut self.memory));
     }
 
@@ -174,6 +180,7 @@ impl<R: RuleSet<Memory: Clone + Memory<Values: Clone>> + Clone> Clone for Engine
             log: Log::default(),
             patches: SyncWrapper::default(),
             limits: self.limits,
+            watch: self.watch.clone(),
         }
     }
 }

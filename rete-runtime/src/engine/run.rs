@@ -6,6 +6,7 @@ use super::Engine;
 use crate::{
     Activation, Error, ErrorKind, RuleSet,
     action::{Transaction, Writes},
+    explain::Scene,
     network::{Candidate, Goal, Network},
     plan::Effect,
 };
@@ -99,7 +100,7 @@ impl<R: RuleSet> Engine<R> {
 
     /// Runs an action and applies its changes. Gives whether it halted.
     fn fire_match(&mut self, chosen: Candidate) -> Result<bool, Error> {
-        let Self { state, memory, values, network, staged, log, patches, .. } = self;
+        let Self { state, memory, values, network, staged, log, patches, watch, .. } = self;
         let patches = patches.get_mut();
         patches.reset();
         let mut writes = Writes::new();
@@ -112,8 +113,12 @@ impl<R: RuleSet> Engine<R> {
             log.clear::<R::Memory>(staged);
             return Err(Error::from(fault).in_action(Activation::new(network, chosen)));
         }
+        let before = watch.is_on().then(|| watch.before(Scene::new(memory, values, network), chosen, log));
         network.spend(chosen, true);
         log.apply(chosen.rule, memory, staged, &mut writes, network);
+        if let Some(before) = before {
+            watch.after(&Scene::new(memory, values, network), *before, log);
+        }
         let halted = log.halted;
         log.clear::<R::Memory>(staged);
         Ok(halted)

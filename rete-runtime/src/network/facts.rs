@@ -146,10 +146,14 @@ impl Network {
         fact
     }
 
-    /// Notes that these fields of a fact now have other values.
+    /// Notes that these fields of a fact now have other values, given by the action of `editor` or else stated anew.
     #[inline]
-    pub(crate) fn change(&mut self, fact: u32, fields: Mask) {
+    pub(crate) fn change(&mut self, fact: u32, fields: Mask, editor: Option<u32>) {
         if fields != 0 {
+            self.arena[fact + fact::EDITOR] = editor.map_or(0, |rule| rule + 1);
+            if editor.is_none() {
+                self.arena[fact + fact::AUTHOR] = 0;
+            }
             self.clocks.stamp += 1;
             self.forget(fact, fields);
             self.queue_change(fact, fields, self.clocks.stamp, STATED);

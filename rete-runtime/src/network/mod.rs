@@ -9,6 +9,7 @@ mod arena;
 mod expand;
 mod facts;
 mod gate;
+mod ground;
 mod group;
 mod index;
 mod infer;
@@ -20,6 +21,7 @@ mod schedule;
 mod settle;
 mod sink;
 mod source;
+mod tally;
 mod token;
 mod tree;
 
@@ -28,7 +30,14 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-pub(crate) use self::{agenda::Candidate, facts::Event, row::Ingredient, settle::Goal};
+pub(crate) use self::{
+    agenda::Candidate,
+    facts::Event,
+    ground::{Basis, Ground},
+    row::Ingredient,
+    settle::Goal,
+    tally::Tally,
+};
 use self::{arena::Arena, facts::Table, infer::Spares, reduce::Leftover, schedule::Schedule};
 use crate::{
     aggregate::Values,

@@ -144,7 +144,7 @@ impl Cycle<'_> {
 }
 
 impl Network {
-    fn reduction_kind(&self, reduce: NodeId) -> Reduction {
+    pub(super) fn reduction_kind(&self, reduce: NodeId) -> Reduction {
         match self.program.kind(reduce) {
             Kind::Reduce(kind) => *kind,
             _ => unreachable!("members count towards reductions"),

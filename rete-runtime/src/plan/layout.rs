@@ -88,7 +88,9 @@ pub(crate) mod fact {
     pub const ORIGIN: u32 = SLOT + 1;
     /// The rule whose action inserted it, plus one.
     pub const AUTHOR: u32 = ORIGIN + 1;
-    pub const STATED_END: u32 = AUTHOR + 1;
+    /// The rule whose action last changed it, plus one.
+    pub const EDITOR: u32 = AUTHOR + 1;
+    pub const STATED_END: u32 = EDITOR + 1;
     // Only facts of a type that rules infer have the rest.
     pub const FLAGS: u32 = STATED_END;
     /// A port on a `Repair` or `Publish` node, listed while the fact has no support.

@@ -1,0 +1,57 @@
+//! Explanations, history and observers.
+
+use alloc::boxed::Box;
+
+use super::Engine;
+use crate::{
+    Error, ErrorKind, FactId, RuleId, RuleSet,
+    explain::{Proof, Prover, Scene, WhyNot},
+    network::Goal,
+    observe::Firing,
+};
+
+impl<R: RuleSet> Engine<R> {
+    /// Settles, and proves a fact down to stated facts. It takes a [`Handle`](crate::Handle) or a [`FactId`].
+    ///
+    /// For a fact that an action inserted or changed, the proof names the rule. It goes on into what that
+    /// rule matched if [history](Self::keep_history) was on when it fired.
+    ///
+    /// # Errors
+    /// If the engine cannot settle, or the fact is gone.
+    pub fn why(&mut self, fact: impl Into<FactId>) -> Result<Proof, Error> {
+        let id = fact.into();
+        self.settle(Goal::Facts)?;
+        let mut types = 0..self.network.program.plan.types.len() as u32;
+        let token = types.find_map(|ty| self.network.resolve(ty, id.raw));
+        let mut scene = Scene::new(&self.memory, &mut self.values, &mut self.network);
+        let proof = token.and_then(|token| Prover::new(&mut scene, self.watch.history.as_ref()).prove(token));
+        proof.ok_or_else(|| ErrorKind::StaleHandle(id).into())
+    }
+
+    /// Settles, and counts a rule's matches after each of its conditions. No action fires.
+    ///
+    /// # Errors
+    /// If the engine cannot settle.
+    pub fn why_not(&mut self, rule: RuleId<R>) -> Result<WhyNot, Error> {
+        let tallies = self.cycle(|cycle| cycle.settle(Goal::Everything).map(|()| cycle.tally(rule.index)))?;
+        Ok(WhyNot::new(&Scene::new(&self.memory, &mut self.values, &mut self.network), rule.index, tallies))
+    }
+
+    /// Sets whether each firing's match is kept, as it was then, for [`why`](Self::why). Switching it off
+    /// forgets all that was kept.
+    pub fn keep_history(&mut self, keep: bool) {
+        self.watch.history = keep.then(|| self.watch.history.take().unwrap_or_default());
+    }
+
+    /// Adds an observer, which is called after each firing's changes are applied.
+    ///
+    /// Observers are called in the order in which they were added. A clone of the engine has none.
+    pub fn observe(&mut self, observer: impl FnMut(&Firing) + Send + 'static) {
+        self.watch.observers.get_mut().push(Box::new(observer));
+    }
+
+    /// Drops all observers.
+    pub fn stop_observing(&mut self) {
+        self.watch.observers.get_mut().clear();
+    }
+}

@@ -1,0 +1,103 @@
+//! Builds proofs from the supports of inferred facts, and from history.
+
+use alloc::{string::ToString, vec, vec::Vec};
+
+use hashbrown::HashMap;
+
+use super::{History, Premise, Proof, Reason, Scene, ShownFact};
+use crate::network::Ground;
+
+/// Builds proofs of one moment, which share what they have in common.
+pub(crate) struct Prover<'a, 'b> {
+    scene: &'a mut Scene<'b>,
+    history: Option<&'a History>,
+    /// Whether an inferred fact's proof may come from history, and so be of an earlier moment.
+    recalls: bool,
+    /// The proof of each fact that was reached, unless it is under way or the fact is a goal.
+    built: HashMap<u32, Option<Proof>>,
+}
+
+enum Task {
+    Begin(u32),
+    /// The premises of this inferred fact are proved.
+    Finish(u32, Reason, Vec<Ground>),
+}
+
+impl<'a, 'b> Prover<'a, 'b> {
+    pub fn new(scene: &'a mut Scene<'b>, history: Option<&'a History>) -> Self {
+        Self { scene, history, recalls: false, built: HashMap::new() }
+    }
+
+    pub(super) fn recalling(scene: &'a mut Scene<'b>, history: &'a History) -> Self {
+        Self { recalls: true, ..Self::new(scene, Some(history)) }
+    }
+
+    /// The proof of a fact, unless it is a goal.
+    pub fn prove(&mut self, root: u32) -> Option<Proof> {
+        let mut tasks = vec![Task::Begin(root)];
+        while let Some(task) = tasks.pop() {
+            match task {
+                Task::Begin(fact) if self.built.contains_key(&fact) => {}
+                Task::Begin(fact) => {
+                    let proof = self.begin(fact, &mut tasks);
+                    self.built.insert(fact, proof);
+                }
+                Task::Finish(fact, reason, grounds) => {
+                    let premises = self.assemble(&grounds);
+                    self.built.insert(fact, self.scene.fact(fact).map(|shown| Proof::new(shown, reason, premises)));
+                }
+            }
+        }
+        self.built[&root].clone()
+    }
+
+    /// The premises of a match.
+    pub(super) fn premises(&mut self, grounds: &[Ground]) -> Vec<Premise> {
+        grounds.iter().flat_map(Ground::facts).for_each(|&fact| drop(self.prove(fact)));
+        self.assemble(grounds)
+    }
+
+    pub(super) fn into_proofs(self) -> Vec<(u32, Proof)> {
+        self.built.into_iter().filter_map(|(fact, proof)| Some((fact, proof?))).collect()
+    }
+
+    /// Gives the proof of a fact that rests on no other, or adds the tasks that lead to it.
+    fn begin(&mut self, fact: u32, tasks: &mut Vec<Task>) -> Option<Proof> {
+        let network = &mut *self.scene.network;
+        network.public_id(fact)?;
+        let history = self.history.filter(|_| self.recalls || network.is_stated(fact));
+        if let Some(proof) = history.and_then(|history| history.recall(network, fact)) {
+            return Some(proof.clone());
+        }
+        let Some((rule, grounds)) = network.grounds_of_inference(fact) else { return self.stated(fact) };
+        let premises: Vec<u32> = grounds.iter().flat_map(Ground::facts).copied().collect();
+        tasks.push(Task::Finish(fact, Reason::Inferred(self.scene.rule(rule)), grounds));
+        tasks.extend(premises.into_iter().map(Task::Begin));
+        None
+    }
+
+    /// All that is known of a stated fact without history.
+    fn stated(&self, fact: u32) -> Option<Proof> {
+        let (shown, (author, editor)) = (self.scene.fact(fact)?, self.scene.network.authors(fact));
+        let origin = author.map_or(Reason::Stated, |rule| Reason::Inserted(self.scene.rule(rule)));
+        let Some(editor) = editor else { return Some(Proof::new(shown, origin, Vec::new())) };
+        let earlier = Proof::new(ShownFact { id: shown.id, text: shown.id.to_string() }, origin, Vec::new());
+        Some(Proof::new(shown, Reason::Modified(self.scene.rule(editor)), vec![Premise::Fact(earlier)]))
+    }
+
+    fn assemble(&mut self, grounds: &[Ground]) -> Vec<Premise> {
+        let (scene, built) = (&mut *self.scene, &self.built);
+        let proof = |fact: &u32| built[fact].clone();
+        let premise = |ground: &Ground| match ground {
+            Ground::Fact(fact) => proof(fact).map(Premise::Fact),
+            Ground::Condition { text, reduction, facts } => Some(Premise::Condition {
+                text,
+                value: reduction.and_then(|reduction| scene.value(reduction)),
+                facts: facts.iter().filter_map(proof).collect(),
+            }),
+        };
+        let mut premises = Vec::with_capacity(grounds.len());
+        premises.extend(grounds.iter().filter_map(premise));
+        premises
+    }
+}

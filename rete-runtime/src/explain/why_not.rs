@@ -1,0 +1,146 @@
+//! Why a rule does not fire.
+
+use alloc::{format, vec::Vec};
+use core::fmt;
+
+use super::{Line, Scene, ShownFact, ShownRule, tree::branch, write_list};
+use crate::{
+    network::{Network, Tally},
+    plan::Effect,
+};
+
+/// How far a rule's matches get, and what keeps them from firing.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WhyNot {
+    /// The rule.
+    pub rule: ShownRule,
+    /// The answer in short.
+    pub verdict: Verdict,
+    /// Its conditions, in the order written.
+    pub conditions: Vec<Stage>,
+}
+
+/// One condition of a rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// The condition as written.
+    pub text: &'static str,
+    /// Its line.
+    pub line: u32,
+    /// How many matches it and the conditions before it have together.
+    pub matches: u64,
+    /// For a `not` or `forall`, the facts that stop matches here, oldest first.
+    pub blockers: Vec<ShownFact>,
+}
+
+/// What stands between a rule and its effect.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Matches run out at the condition with this index.
+    NoMatch(usize),
+    /// It has matches, but it or its group is disabled.
+    Disabled,
+    /// It has unfired matches, which these meta-rules hide.
+    Blocked(Vec<ShownRule>),
+    /// It has unfired matches, but this group is not on the focus stack.
+    OutOfFocus(&'static str),
+    /// Every match has fired, or was skipped.
+    Fired,
+    /// Nothing: a match is on the agenda.
+    Waiting,
+    /// Nothing: it is an `infer` rule or a meta-rule, and is in force.
+    InForce,
+}
+
+impl WhyNot {
+    /// Reads the verdict on the written rule `rule` from its tallies.
+    pub(crate) fn new(scene: &Scene<'_>, rule: u32, tallies: Vec<Tally>) -> Self {
+        let stage = |tally: Tally| Stage {
+            text: tally.condition.text,
+            line: tally.condition.line,
+            matches: tally.matches,
+            blockers: tally.blockers.into_iter().filter_map(|fact| scene.fact(fact)).collect(),
+        };
+        let conditions: Vec<Stage> = tallies.into_iter().map(stage).collect();
+        let verdict = match conditions.iter().position(|stage| stage.matches == 0) {
+            Some(index) => Verdict::NoMatch(index),
+            None => Verdict::on_matches(scene.network, rule),
+        };
+        Self { rule: scene.rule(rule), verdict, conditions }
+    }
+
+    /// The condition at which matches run out, if they do.
+    #[must_use]
+    pub fn failing(&self) -> Option<&Stage> {
+        self.conditions.iter().find(|stage| stage.matches == 0)
+    }
+}
+
+impl Verdict {
+    fn on_matches(network: &Network, index: u32) -> Self {
+        let rule = network.rule(index);
+        let action = match &rule.effect {
+            Effect::Act(action) => Some(action),
+            _ => None,
+        };
+        let is_exempt = action.is_some_and(|action| action.need);
+        if !is_exempt && network.disabled.contains_key(&index) {
+            Self::Disabled
+        } else if action.is_none() {
+            Self::InForce
+        } else if network.best_match(rule.end).is_none() {
+            Self::Fired
+        } else if network.is_hidden(index) {
+            Self::Blocked(network.blocking(index).map(ShownRule::new).collect())
+        } else if let Some(group) = rule.group.filter(|group| !is_exempt && !network.focus.contains(group)) {
+            Self::OutOfFocus(network.program.plan.groups[group as usize])
+        } else {
+            Self::Waiting
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoMatch(_) => f.write_str("has no match"),
+            Self::Disabled => f.write_str("is disabled"),
+            Self::Blocked(rules) => {
+                let mut separators = core::iter::once("is blocked by").chain(core::iter::repeat(" and"));
+                rules.iter().zip(&mut separators).try_for_each(|(rule, separator)| write!(f, "{separator} {rule}"))
+            }
+            Self::OutOfFocus(group) => write!(f, "waits for its group `{group}` to get the focus"),
+            Self::Fired => f.write_str("has fired on all of its matches"),
+            Self::Waiting => f.write_str("is on the agenda"),
+            Self::InForce => f.write_str("is in force"),
+        }
+    }
+}
+
+/// The most blockers that are printed for one condition.
+const BLOCKERS_PRINTED: usize = 5;
+
+impl fmt::Display for WhyNot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.rule, self.verdict)?;
+        for (index, Stage { text, line, matches, blockers }) in self.conditions.iter().enumerate() {
+            let (head, below) = branch(index + 1 == self.conditions.len());
+            let noun = if *matches == 1 { "match" } else { "matches" };
+            let mark = if self.verdict == Verdict::NoMatch(index) { "  <- runs out here" } else { "" };
+            write!(f, "\n{head}line {line}: {}: {matches} {noun}{mark}", Line(text))?;
+            let (printed, rest) = blockers.split_at(blockers.len().min(BLOCKERS_PRINTED));
+            let rest = (!rest.is_empty()).then(|| format!("and by {} more", rest.len()));
+            write_list(f, below, printed.iter().map(|fact| format!("blocked by {fact}")).chain(rest))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for WhyNot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,175 @@
+//! Counts a rule's matches after each of its conditions, for `why_not`.
+//!
+//! A node's tokens count the last condition that it checks. For those fused in before that, its test
+//! is run again, and a row passes if it fails only at a later stage.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use super::{Code, Cycle, Network, join::Search};
+use crate::{
+    aggregate::Values,
+    plan::{Condition, Effect, Join, Kind, Leaf, Mode, NodeId, Probe, Route, Rule, fact, state},
+};
+
+/// How one condition fares.
+pub(crate) struct Tally {
+    pub condition: &'static Condition,
+    pub matches: u64,
+    /// The tokens of the facts that stop rows at a `not`.
+    pub blockers: Vec<u32>,
+}
+
+/// Code in which one test checks only its first stages.
+struct UpToStage<'a> {
+    code: &'a mut dyn Code,
+    test: Option<Leaf>,
+    stage: u32,
+}
+
+impl Code for UpToStage<'_> {
+    fn call(&mut self, leaf: Leaf, network: &Network, left: u32, right: u32) -> u64 {
+        let result = self.code.call(leaf, network, left, right);
+        if Some(leaf) == self.test && result > self.stage.into() { 0 } else { result }
+    }
+
+    fn values(&mut self) -> &mut dyn Values {
+        self.code.values()
+    }
+
+    fn discard(&mut self, ty: u32, slot: u32) {
+        self.code.discard(ty, slot);
+    }
+}
+
+impl UpToStage<'_> {
+    fn passes(&mut self, network: &Network, left: u32, right: u32) -> bool {
+        self.test.is_none_or(|test| self.call(test, network, left, right) == 0)
+    }
+}
+
+impl Cycle<'_> {
+    /// The tallies of a written rule. Of one with several heads or directions, it takes the version that gets furthest.
+    pub fn tally(&mut self, written: u32) -> Vec<Tally> {
+        let plan = self.network.program.plan;
+        let is_version = |&(rule, index): &(&Rule, u32)| match &rule.effect {
+            Effect::Infer(inference) => {
+                inference.written == written && inference.heads.iter().all(|&(ty, _)| !plan.types[ty as usize].goal)
+            }
+            _ => index == written,
+        };
+        let versions = plan.rules.iter().zip(0..).filter(is_version).map(|(rule, _)| self.tally_conditions(rule));
+        let reach = |tallies: &Vec<Tally>| tallies.iter().position(|tally| tally.matches == 0).unwrap_or(usize::MAX);
+        versions.min_by_key(|tallies| usize::MAX - reach(tallies)).unwrap_or_default()
+    }
+
+    fn tally_conditions(&mut self, rule: &'static Rule) -> Vec<Tally> {
+        // The parts of a rule that share no variable are matched apart, so its matches are their product.
+        let mut chains = BTreeMap::new();
+        let (mut tallies, mut matches) = (Vec::new(), 1);
+        for (index, condition) in rule.conditions.iter().enumerate() {
+            let mut blockers = Vec::new();
+            if matches > 0 {
+                let is_fused = rule.conditions[index + 1..].iter().any(|later| later.node == condition.node);
+                chains.insert(condition.chain, self.count(condition, is_fused));
+                matches = chains.values().copied().fold(1, u64::saturating_mul);
+                blockers = self.blockers(condition.node);
+            }
+            tallies.push(Tally { condition, matches, blockers });
+        }
+        tallies
+    }
+
+    fn count(&mut self, condition: &Condition, is_fused: bool) -> u64 {
+        let (network, node) = (&*self.network, condition.node);
+        let mut code = UpToStage { code: self.code, test: None, stage: condition.stage };
+        let count = match *network.program.kind(node) {
+            Kind::Source { ty, test, .. } if is_fused => {
+                code.test = test;
+                let route = &network.program.plan.types[ty as usize].route;
+                let slots = network.fact_tokens(ty).map(|fact| network.arena[fact + fact::SLOT]);
+                slots
+                    .filter(|&slot| network.leads_to(&mut code, route, slot, node) && code.passes(network, 0, slot))
+                    .count()
+            }
+            Kind::Filter { test } if is_fused => {
+                code.test = Some(test);
+                network.input_rows(node).filter(|&row| code.passes(network, row, 0)).count()
+            }
+            Kind::Join(Join { mode, probes: probes @ [.., last] }) if mode == Mode::Derive || is_fused => {
+                code.test = last.test;
+                if condition.probed {
+                    network.input_rows(node).map(|row| network.hits(&mut code, probes, row).len()).sum()
+                } else {
+                    let values: Vec<u32> = network.input_rows(last.index).map(|row| network.arena[row]).collect();
+                    let pairs = network.input_rows(node).flat_map(|row| values.iter().map(move |&value| (row, value)));
+                    pairs.filter(|&(row, value)| code.passes(network, row, value)).count()
+                }
+            }
+            _ => network.live_tokens(node) as usize,
+        };
+        count as u64
+    }
+
+    fn blockers(&mut self, node: NodeId) -> Vec<u32> {
+        let (network, mut facts) = (&*self.network, Vec::new());
+        if let Kind::Join(Join { mode: Mode::Absent, probes: probes @ [.., last] }) = *network.program.kind(node)
+            && let Kind::Source { ty, .. } = *network.program.kind(network.program.node(last.index).input)
+        {
+            for row in network.input_rows(node) {
+                let slots =
+                    network.hits(self.code, probes, row).into_iter().map(|hit| network.entry_value(last.index, hit));
+                facts.extend(slots.map(|slot| network.fact_token(ty, slot)));
+            }
+        }
+        network.order_by_age(&mut facts);
+        facts
+    }
+}
+
+impl Network {
+    fn input_rows(&self, node: NodeId) -> impl Iterator<Item = u32> {
+        self.tokens(self.program.node(node).input).into_iter().map(|token| self.row_in(token).0)
+    }
+
+    /// Whether a fact's constants let it reach a source.
+    fn leads_to(&self, code: &mut dyn Code, route: &Route, slot: u32, source: NodeId) -> bool {
+        route.sources.contains(&source)
+            || route.switches.iter().any(|switch| {
+                let mut from = 0;
+                loop {
+                    let found = code.call(switch.case, self, from, slot) as u32;
+                    let Some(case) = switch.cases.get(found as usize) else { return false };
+                    if self.leads_to(code, case, slot, source) {
+                        return true;
+                    }
+                    from = found + 1;
+                }
+            })
+    }
+
+    /// The entries that a join finds for a row.
+    pub(super) fn hits(&self, code: &mut dyn Code, probes: &[Probe], row: u32) -> Vec<u32> {
+        let mut hits = Vec::new();
+        for probe in probes {
+            hits.clear();
+            if self.live_tokens(probe.index) > 0
+                && let Some(bucket) = self.find_bucket(probe.index, probe.key.map(|key| code.call(key, self, row, 0)))
+            {
+                Search { probe, network: self, home: self, row, seen: 0, first_only: false }
+                    .run(code, bucket, &mut hits);
+            }
+            if hits.is_empty() {
+                break;
+            }
+        }
+        hits
+    }
+
+    /// The meta-rules in force that block a rule.
+    pub(crate) fn blocking(&self, blocked: u32) -> impl Iterator<Item = &'static Rule> {
+        self.program.plan.rules.iter().filter(move |rule| {
+            matches!(rule.effect, Effect::Block(selected) if selected.contains(&blocked))
+                && self.arena[self.program.node(rule.end).state + state::STEERING] != 0
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! Looks at each firing on both sides of its commit, for the observers and for history.
+
+use alloc::{boxed::Box, vec::Vec};
+
+use sync_wrapper::SyncWrapper;
+
+use super::{Change, Firing};
+use crate::{
+    action::{self, Log},
+    explain::{History, Motive, Scene, ShownFact},
+    network::{Candidate, Network},
+};
+
+type Observer = Box<dyn FnMut(&Firing) + Send>;
+
+/// All that wants to hear of firings.
+#[derive(Default)]
+pub(crate) struct Watch {
+    pub observers: SyncWrapper<Vec<Observer>>,
+    pub history: Option<History>,
+}
+
+/// What a commit would destroy.
+pub(crate) struct Before {
+    rule: u32,
+    /// What each entry of the log comes to.
+    outcomes: Vec<Option<Outcome>>,
+    facts: Vec<ShownFact>,
+    /// For each entry of the log, the fact as it was.
+    old: Vec<Option<ShownFact>>,
+    motive: Option<Motive>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Inserted,
+    Modified,
+    Retracted,
+}
+
+fn token(network: &Network, change: &action::Change) -> Option<u32> {
+    change.slot.map(|slot| network.fact_token(change.ty, slot))
+}
+
+fn outcome(network: &Network, change: &action::Change) -> Option<Outcome> {
+    let was_stated = token(network, change).is_some_and(|fact| network.is_stated(fact));
+    match (was_stated, change.retracted) {
+        (false, false) => Some(Outcome::Inserted),
+        (false, true) => None,
+        (true, false) => (change.fields != 0).then_some(Outcome::Modified),
+        (true, true) => Some(Outcome::Retracted),
+    }
+}
+
+impl Watch {
+    #[inline]
+    pub fn is_on(&mut self) -> bool {
+        self.history.is_some() || !self.observers.get_mut().is_empty()
+    }
+
+    /// Looks at a firing whose changes are checked and not yet applied.
+    #[cold]
+    pub fn before(&mut self, mut scene: Scene<'_>, chosen: Candidate, log: &Log) -> Box<Before> {
+        let network = &*scene.network;
+        let outcomes: Vec<_> = log.changes.iter().map(|change| outcome(network, change)).collect();
+        let entries = || log.changes.iter().zip(&outcomes);
+        let (mut facts, mut old, mut motive) = (Vec::new(), Vec::new(), None);
+        if !self.observers.get_mut().is_empty() {
+            let shown = |(change, outcome): (_, &Option<_>)| scene.fact(outcome.and(token(network, change))?);
+            old = entries().map(shown).collect();
+            facts = network.matched_facts(chosen).into_iter().filter_map(|fact| scene.fact(fact)).collect();
+        }
+        let leaves_facts = outcomes.iter().flatten().any(|&outcome| outcome != Outcome::Retracted);
+        if let Some(history) = self.history.as_mut().filter(|_| leaves_facts) {
+            let modified = entries().filter(|&(_, &outcome)| outcome == Some(Outcome::Modified));
+            let modified: Vec<u32> = modified.filter_map(|(change, _)| token(network, change)).collect();
+            let grounds = scene.network.grounds_of_match(chosen);
+            motive = Some(history.motive(&mut scene, chosen.rule, &grounds, &modified));
+        }
+        Box::new(Before { rule: chosen.rule, outcomes, facts, old, motive })
+    }
+
+    /// Records and reports a firing that is complete, so a panic in here loses nothing.
+    #[cold]
+    pub fn after(&mut self, scene: &Scene<'_>, before: Before, log: &Log) {
+        let Before { rule, outcomes, facts, old, motive } = before;
+        let network = &*scene.network;
+        let entries = || log.changes.iter().zip(&outcomes);
+        if let Some((history, motive)) = self.history.as_mut().zip(motive) {
+            let left = entries().filter(|(_, outcome)| matches!(outcome, Some(Outcome::Inserted | Outcome::Modified)));
+            left.filter_map(|(change, _)| token(network, change)).for_each(|fact| history.keep(scene, &motive, fact));
+        }
+        if self.observers.get_mut().is_empty() {
+            return;
+        }
+        let describe = |((change, outcome), old): ((&action::Change, &Option<Outcome>), Option<ShownFact>)| {
+            let new = || scene.fact(token(network, change)?);
+            Some(match (*outcome)? {
+                Outcome::Inserted => Change::Inserted(new()?),
+                Outcome::Retracted => Change::Retracted(old?),
+                Outcome::Modified => {
+                    let names = network.program.plan.types[change.ty as usize].fields.iter().zip(0..);
+                    let fields = names.filter(|&(_, bit)| change.fields >> bit & 1 != 0).map(|(&name, _)| name);
+                    Change::Modified { before: old?, after: new()?, fields: fields.collect() }
+                }
+            })
+        };
+        let firing = Firing {
+            number: network.clocks.firings,
+            time: network.clocks.now,
+            rule: scene.rule(rule),
+            facts,
+            changes: entries().zip(old).filter_map(describe).collect(),
+            halted: log.halted,
+        };
+        self.observers.get_mut().iter_mut().for_each(|observer| observer(&firing));
+    }
+}
+
+/// An observer cannot be copied, and should not hear of what a fork only tries out.
+impl Clone for Watch {
+    fn clone(&self) -> Self {
+        Self { observers: SyncWrapper::default(), history: self.history.clone() }
+    }
+}
