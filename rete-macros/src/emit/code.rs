@@ -1,0 +1,95 @@
+//! Users' code, with the calls of our macros replaced by calls of the runtime.
+
+use proc_macro2::{Group, Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Member;
+
+use super::constant;
+use crate::{
+    check::{Variable, hash_of},
+    names::{fingerprint, generated_at, member_name},
+    syntax::{Call, Code, Expression, Form, Named, Piece},
+};
+
+/// What the calls in one piece of code can refer to.
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings<'a> {
+    pub variables: &'a [Variable],
+    pub groups: &'a [Named],
+    pub is_action: bool,
+}
+
+impl Surroundings<'_> {
+    pub fn code(self, code: &Code) -> TokenStream {
+        self.pieces(&code.pieces)
+    }
+
+    fn pieces(self, pieces: &[Piece]) -> TokenStream {
+        let piece = |piece: &Piece| match piece {
+            Piece::Token(token) => token.to_token_stream(),
+            Piece::Group(delimiter, span, inner) => {
+                let mut group = Group::new(*delimiter, self.pieces(inner));
+                group.set_span(*span);
+                group.into_token_stream()
+            }
+            Piece::Call(call, name) => self.call(call, generated_at(name.span())),
+            Piece::Return(span) if self.is_action => quote_spanned!(generated_at(*span)=> return __rete::Done::done()),
+            Piece::Return(span) => quote_spanned!(*span=> return),
+        };
+        pieces.iter().map(piece).collect()
+    }
+
+    fn call(self, call: &Call, span: Span) -> TokenStream {
+        let on_target = |target: &Code, work: TokenStream| {
+            let target = self.code(target);
+            quote_spanned!(span=> { let __target = __transaction.target(#target); #work })
+        };
+        match call {
+            Call::Insert(fact, _) => {
+                let fact = self.code(fact);
+                quote_spanned!(span=> __transaction.insert(#fact))
+            }
+            Call::Retract(target) => on_target(target, quote_spanned!(span=> __transaction.retract(__target);)),
+            Call::Modify(target, fields) => {
+                on_target(target, fields.iter().map(|(member, value)| self.write(target, member, value)).collect())
+            }
+            Call::Edit(target, edit) => {
+                let edit = self.code(edit);
+                on_target(target, quote_spanned!(span=> __transaction.modify(__target, #edit);))
+            }
+            Call::Handle(target) => {
+                let target = self.code(target);
+                quote_spanned!(span=> __rete::handle(__memory, __home, #target))
+            }
+            Call::Focus(group) if self.groups.iter().any(|known| known.name == *group) => {
+                let group = constant(group);
+                quote_spanned!(span=> __transaction.focus(Self::#group))
+            }
+            Call::Focus(_) => quote!(()),
+            Call::Halt => quote_spanned!(span=> __transaction.halt()),
+            Call::Now => quote_spanned!(span=> __home.now()),
+        }
+    }
+
+    fn write(self, target: &Code, member: &Member, value: &Expression) -> TokenStream {
+        let span = generated_at(syn::spanned::Spanned::span(member));
+        let is_target = |name: &Ident| target.as_name() == Some(name);
+        let variable = self.variables.iter().find(|variable| is_target(&variable.name));
+        let place = match variable.and_then(|variable| variable.fact.as_ref()?.variant.as_ref()) {
+            Some(variant) => {
+                quote_spanned!(span=> match __fact { #variant { #member: __place, .. } => __place, _ => __rete::other_variant() })
+            }
+            None => quote_spanned!(span=> &mut __fact.#member),
+        };
+        let constant = match &value.form {
+            Form::Constant(constant) => hash_of(&constant.known) | 1,
+            _ => 0,
+        };
+        let (name, value) = (fingerprint(&member_name(member)), self.code(&value.code));
+        quote_spanned! {span=>
+            let __field = __rete::Field::new(__target, |__fact| #place);
+            let __patch = __field.set(__rete::change(__field.ty()).same(), #value);
+            __transaction.write::<#name, _, _>(__target, __patch, #constant);
+        }
+    }
+}

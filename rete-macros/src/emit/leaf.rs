@@ -1,0 +1,172 @@
+//! The generated functions that the network calls.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+use super::{
+    Emitter, fold, store, table,
+    term::{Block, number},
+};
+use crate::{
+    check::{Likeness, Op, Term},
+    names::{fingerprint, generated_at},
+    plan::Leaf,
+    syntax::Named,
+};
+
+impl<'a> Emitter<'a> {
+    /// The rule or query at this place in the table of rules.
+    fn named(self, rule: u32) -> Option<&'a Named> {
+        let rules = self.model.rules.iter().map(|rule| &rule.written.named);
+        rules.chain(self.model.queries.iter().map(|query| &query.written.named)).nth(rule as usize)
+    }
+
+    /// Each is named after its first rule, for profiles and backtraces.
+    pub(super) fn leaf_names(self) -> impl Iterator<Item = Ident> {
+        self.plan.network.leaves.iter().enumerate().map(move |(index, (leaf, rule))| {
+            let rule = self.named(*rule).filter(|_| !matches!(leaf, Leaf::Case(..)));
+            format_ident!("__{}_{index}", rule.map_or_else(|| "lookup".to_owned(), |rule| table::text(&rule.name)))
+        })
+    }
+
+    pub(super) fn leaves(self) -> TokenStream {
+        let function = |((leaf, rule), name): (&(Leaf, u32), Ident)| {
+            let (lints, body) = (self.named(*rule).into_iter().flat_map(|rule| &rule.lints), self.leaf(leaf, false));
+            let bindings = (!matches!(leaf, Leaf::Head(..))).then(|| quote!(let __memory = &*__stores;));
+            quote! {
+                #(#lints)*
+                fn #name(
+                    __stores: &mut __Memory,
+                    __values: &mut __Values,
+                    __network: &__rete::Network,
+                    __left: __rete::u32,
+                    __right: __rete::u32,
+                ) -> __rete::u64 {
+                    let __home = __network;
+                    #bindings
+                    #body
+                }
+            }
+        };
+        self.plan.network.leaves.iter().zip(self.leaf_names()).map(function).collect()
+    }
+
+    /// Statements that end in a leaf's result.
+    pub(super) fn leaf(self, leaf: &Leaf, in_query: bool) -> TokenStream {
+        let mut block = Block::new(self, in_query);
+        let result = match leaf {
+            Leaf::Test(stages) => {
+                for (tests, stage) in stages.iter().zip((1_u32..).map(number)) {
+                    for test in tests {
+                        let holds = block.test(test);
+                        block.push(quote!(let __holds: __rete::bool = #holds; if !__holds { return #stage; }));
+                    }
+                }
+                quote!(0)
+            }
+            Leaf::Address(place) => {
+                let place = block.place(place);
+                quote!(#place as __rete::u64)
+            }
+            Leaf::Hash(keys) => {
+                block.push(quote!(let mut __hasher = __network.hasher();));
+                for key in keys {
+                    let ([value], way) = block.sided(key, quote!(pair));
+                    block.push(quote!(#way.hash(#value, &mut __hasher);));
+                }
+                quote!(__rete::Hasher::finish(&__hasher))
+            }
+            Leaf::Same(keys) => {
+                for key in keys {
+                    let ([a, b], way) = block.sided(key, quote!(pair));
+                    block.push(quote!(if !#way.same(#a, #b) { return 0; }));
+                }
+                quote!(1)
+            }
+            Leaf::Order(values) => {
+                let ([a, b], way) = block.sided(values, quote!(range));
+                quote!(__rete::order(#way.order(#a, #b)))
+            }
+            Leaf::Rank(values) => {
+                let [a, b] = values.each_ref().map(|value| block.value(value));
+                quote_spanned!(a.span()=> __rete::rank(#a, #b))
+            }
+            Leaf::Count(elements) => {
+                let (span, elements) = (generated_at(elements.span), block.owned(elements));
+                quote_spanned!(span=> __rete::length(#elements, __network))
+            }
+            Leaf::Instant(time) => {
+                let time = block.owned(time);
+                quote!(let __time: __rete::u64 = #time; __time)
+            }
+            Leaf::Salience(salience) => {
+                let salience = block.owned(salience);
+                quote!(let __salience: __rete::i64 = #salience; __salience.cast_unsigned())
+            }
+            Leaf::Key(values) => key(&mut block, values),
+            Leaf::Contribution { fold: number, value, averaged } => {
+                let (fold, item) = (fold(*number), block.inner(|block| contribution(block, value, *averaged)));
+                quote!(let __item = #item; __values.#fold.store(__item))
+            }
+            Leaf::Head(ty, fact) => {
+                let (store, ty, span) = (store(*ty), self.ty(*ty), generated_at(fact.span));
+                let fact = block.inner(|block| {
+                    block.push(quote!(let __memory = &*__stores;));
+                    let fact = block.owned(fact);
+                    quote_spanned!(span=> let __fact: #ty = #fact; __rete::inferred(__fact))
+                });
+                quote!(let __fact = #fact; __stores.#store.intern(__fact))
+            }
+            Leaf::Case(subject, tests) => case(&mut block, subject, tests),
+        };
+        block.finish(result)
+    }
+}
+
+fn key(block: &mut Block<'_>, values: &[(Term, Likeness)]) -> TokenStream {
+    let visits = values.iter().map(|(value, likeness)| {
+        let value = block.value(value);
+        let likeness = match likeness {
+            Likeness::Identical => quote!(Identical),
+            Likeness::Joined => quote!(Joined),
+            Likeness::Equal => quote!(Equal),
+        };
+        quote!(__rete::key(#value, __rete::#likeness).visit(#value, &mut __visit);)
+    });
+    let visits: TokenStream = visits.collect();
+    quote!(let mut __visit = __values.keys.visit(__network.hasher(), __right); #visits __visit.finish())
+}
+
+fn contribution(block: &mut Block<'_>, value: &Term, averaged: bool) -> TokenStream {
+    let span = generated_at(value.span);
+    let item = if averaged {
+        let value = block.value(value);
+        quote_spanned!(span=> __rete::Number::to_f64(*#value))
+    } else {
+        let value = block.owned(value);
+        quote_spanned!(span=> __rete::Keep::keep(#value))
+    };
+    quote!(let __item = #item; __item)
+}
+
+fn case(block: &mut Block<'_>, subject: &Term, tests: &[Term]) -> TokenStream {
+    let scrutinee = if matches!(tests[0].op, Op::IsText(_)) {
+        let (span, value) = (generated_at(subject.span), block.value(subject));
+        quote_spanned!(span=> __rete::fingerprint(__rete::Str::str(#value)))
+    } else {
+        let value = block.value(subject);
+        quote!(__rete::pair(#value, #value).way().view(#value))
+    };
+    let arms = tests.iter().zip((0_u32..).map(number)).map(|(test, case)| {
+        let pattern = match &test.op {
+            Op::IsText(text) => {
+                let text = fingerprint(text);
+                quote!(#text)
+            }
+            _ => block.pattern(test),
+        };
+        quote!(#pattern if __left <= #case => #case,)
+    });
+    let (arms, past_the_end): (TokenStream, _) = (arms.collect(), number(tests.len()));
+    quote!(match #scrutinee { #arms _ => #past_the_end })
+}

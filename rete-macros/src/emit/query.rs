@@ -1,0 +1,187 @@
+//! Queries, as methods of a view and of a prover.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+
+use super::{
+    Emitter,
+    code::Surroundings,
+    table,
+    term::{Block, number, parameter},
+};
+use crate::{
+    check::Query,
+    plan::{self, Question},
+    syntax::{self, Answers, Named},
+};
+
+/// A type with each lifetime that it leaves out made that of the engine.
+fn borrowing(ty: TokenStream) -> TokenStream {
+    let is = |token: Option<&TokenTree>, symbol| matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == symbol);
+    let tokens: Vec<TokenTree> = ty.into_iter().collect();
+    let named = tokens.iter().enumerate().map(|(at, token)| match token {
+        TokenTree::Group(group) => {
+            let mut inner = Group::new(group.delimiter(), borrowing(group.stream()));
+            inner.set_span(group.span());
+            inner.into_token_stream()
+        }
+        TokenTree::Ident(name) if name == "_" && at > 0 && is(tokens.get(at - 1), '\'') => quote!(engine),
+        _ if is(Some(token), '&') && !is(tokens.get(at + 1), '\'') => quote!(#token 'engine),
+        _ => token.to_token_stream(),
+    });
+    named.collect()
+}
+
+/// The hidden method that answers a query from settled memory, and takes its parameters by reference.
+fn answerer(index: usize, query: &syntax::Query) -> Ident {
+    format_ident!("__{}_answer{index}", table::text(&query.named.name))
+}
+
+/// The parts of a query's methods that they have in common.
+struct Signature {
+    attributes: TokenStream,
+    parameters: TokenStream,
+    output: TokenStream,
+    /// The arguments of the answerer.
+    arguments: TokenStream,
+}
+
+impl Signature {
+    fn new(query: &syntax::Query) -> Self {
+        let (Named { name, docs, lints }, output) = (&query.named, borrowing(query.output.to_token_stream()));
+        let (names, types): (Vec<_>, Vec<_>) = query.parameters.iter().map(|(name, ty)| (name, ty)).unzip();
+        let fallback = docs.is_empty().then(|| format!("Asks `{name}`.")).into_iter();
+        Self {
+            attributes: quote!(#(#docs)* #(#[doc = #fallback])* #(#lints)*),
+            parameters: quote!(#(#names: #types),*),
+            output,
+            arguments: quote!(#(&#names),*),
+        }
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn queries(self) -> TokenStream {
+        let (mut views, mut provers) = (TokenStream::new(), TokenStream::new());
+        let mut seen = std::collections::BTreeSet::new();
+        for (index, (query, plan)) in self.model.queries.iter().zip(&self.plan.queries).enumerate() {
+            views.extend(self.answerer(index, query, plan.as_ref()));
+            // A name that is used twice has been reported.
+            if seen.insert(&query.written.named.name) {
+                views.extend(view_method(index, query));
+                provers.extend(self.prover_method(index, query, plan.as_ref()));
+            }
+        }
+        let (generics, state) = (self.borrowing_generics(), self.state());
+        let (parameters, arguments, bounds) = generics.split_for_impl();
+        quote! {
+            #[derive(__rete::Clone, __rete::Copy)]
+            pub struct __View<'engine>(__rete::Reader<'engine, __Memory>);
+
+            #[allow(dead_code)]
+            impl<'engine> __View<'engine> { #views }
+
+            pub struct __Prover #parameters(__rete::Proving<'engine, #state>) #bounds;
+
+            #[allow(dead_code)]
+            impl #parameters __Prover #arguments #bounds { #provers }
+        }
+    }
+
+    /// Statements that run `each` for the rows of a question, oldest first, while that gives `true`.
+    fn ask(self, query: &Query<'_>, question: &Question, each: TokenStream) -> TokenStream {
+        let plan = self.question_table(&query.written.named, question);
+        let leaves = question.network.leaves.iter().enumerate().map(|(index, (leaf, _))| {
+            let (index, body) = (number(index), self.leaf(leaf, true));
+            quote!(#index => { #body })
+        });
+        quote! {
+            static __PLAN: __rete::Plan = #plan;
+            static __QUESTION: __rete::ProgramCell = __rete::ProgramCell::new(&__PLAN);
+            let __rete::Reader { memory: __memory, network: __home } = __reader;
+            __reader.ask(
+                __QUESTION.get(),
+                &|__leaf, __values, __network, __left, __right| match __leaf { #(#leaves)* _ => __rete::unplanned() },
+                &mut |__values, __network, __left| { #each },
+            );
+        }
+    }
+
+    fn answerer(self, index: usize, query: &Query<'_>, plan: Option<&plan::Query>) -> TokenStream {
+        let (written, name) = (query.written, answerer(index, query.written));
+        let (lints, output) = (&written.named.lints, borrowing(written.output.to_token_stream()));
+        let parameters = written.parameters.iter().enumerate().map(|(index, (_, ty))| {
+            let parameter = parameter(index);
+            quote!(#parameter: &#ty)
+        });
+        let body = plan.map_or(quote!(__rete::unplanned()), |plan::Query { answer, .. }| {
+            let mut block = Block::new(self, true);
+            block.bind_variables(&query.variables, &answer.rule.values);
+            let result = written.body.as_ref().and_then(|(_, result)| result.as_ref());
+            let result = result.map(|result| Surroundings::default().code(result));
+            let (none, note) = match written.answers {
+                Answers::All => (quote!(__rete::Vec::new()), quote!(__answers.push(#result); true)),
+                Answers::First => (quote!(__rete::None), quote!(__answers = __rete::Some(#result); false)),
+                Answers::Any => (quote!(false), quote!(__answers = true; false)),
+            };
+            let ask = self.ask(query, answer, block.finish(note));
+            quote!(let mut __answers: #output = #none; #ask __answers)
+        });
+        quote!(#(#lints)* fn #name(__reader: __rete::Reader<'engine, __Memory>, #(#parameters),*) -> #output { #body })
+    }
+
+    fn prover_method(self, index: usize, query: &Query<'_>, plan: Option<&plan::Query>) -> TokenStream {
+        let Signature { attributes, parameters, output, arguments } = Signature::new(query.written);
+        let (name, answerer) = (&query.written.named.name, answerer(index, query.written));
+        let references = query.written.parameters.iter().enumerate().map(|(index, (name, _))| {
+            let parameter = parameter(index);
+            quote!(let #parameter = &#name;)
+        });
+        let demands = plan.into_iter().flat_map(|plan| &plan.demands).zip(&query.demands).map(|(question, (_, head))| {
+            let mut block = Block::new(self, true);
+            let (ty, goal) = (self.ty(head.ty), block.owned(&question.rule.values[0]));
+            let ask = self.ask(query, question, block.finish(quote!(__goals.push(#goal); true)));
+            quote!({
+                let (__reader, mut __goals) = (self.0.solve()?, __rete::Vec::<#ty>::new());
+                #ask
+                __grew |= self.0.want(__goals);
+            })
+        });
+        let answer = if output.to_string().contains("'engine") {
+            quote!(self.0.solve()?; __rete::Ok(__View::#answerer(self.0.into_reader(), #arguments)))
+        } else {
+            quote! {
+                let __answers = __View::#answerer(self.0.solve()?, #arguments);
+                self.0.finish()?;
+                __rete::Ok(__answers)
+            }
+        };
+        // Fetching an answer may change what earlier conditions match, and so which goals they set.
+        quote! {
+            #attributes
+            pub fn #name(mut self, #parameters) -> __rete::Result<#output, __rete::Error> {
+                #(#references)*
+                loop {
+                    #[allow(unused_mut)]
+                    let mut __grew = false;
+                    #(#demands)*
+                    if !__grew { break; }
+                }
+                #answer
+            }
+        }
+    }
+}
+
+fn view_method(index: usize, query: &Query<'_>) -> TokenStream {
+    let Signature { attributes, parameters, output, arguments } = Signature::new(query.written);
+    let (name, answerer) = (&query.written.named.name, answerer(index, query.written));
+    let refusal = (!query.demands.is_empty()).then(|| quote!(where for<'any> Self: __rete::SetsGoals));
+    quote! {
+        #attributes
+        #[must_use]
+        pub fn #name(self, #parameters) -> #output #refusal {
+            Self::#answerer(self.0, #arguments)
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! The static tables that describe a network to the runtime.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{ext::IdentExt, spanned::Spanned};
+
+use super::{Emitter, term::number};
+use crate::{
+    check::{self, Effect, Reads, Salience, TypeId, TypeKind},
+    names::{fingerprint, generated_at},
+    plan::{
+        self, Arm, Bound, Column, Condition, Inference, Kind, Network, Node, Part, Probe, Question, Range, Ranking,
+        Reduction, Route,
+    },
+    syntax::{self, Criterion, Named, line},
+};
+
+pub fn text(name: &Ident) -> String {
+    name.unraw().to_string()
+}
+
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or(quote!(__rete::None), |value| quote!(__rete::Some(#value)))
+}
+
+/// The variant of the runtime's enum that has the same name.
+fn variant(value: impl std::fmt::Debug) -> Ident {
+    format_ident!("{}", format!("{value:?}"))
+}
+
+fn parts(all: &[Part]) -> TokenStream {
+    let part = |part: &Part| match part {
+        Part::Holds(text) => quote!(Holds { text: #text }),
+        Part::At(column, Column::Fact { ty, source }) => {
+            let ty = number(*ty);
+            quote!(Fact { column: #column, ty: #ty, source: #source })
+        }
+        Part::At(column, Column::Position) => quote!(Position { column: #column }),
+        Part::At(column, Column::Either { merged, arms }) => {
+            let (classes, arms): (Vec<_>, Vec<_>) = arms.iter().map(|Arm { class, parts: own }| (class, parts(own))).unzip();
+            quote!(Either { column: #column, merged: #merged, arms: &[#(__rete::Arm { class: #classes, parts: #arms }),*] })
+        }
+        Part::At(column, Column::Group(members)) => {
+            let members = parts(members);
+            quote!(Group { column: #column, members: #members })
+        }
+        Part::At(column, Column::Best(best)) => {
+            let best = parts(best);
+            quote!(Best { column: #column, parts: #best })
+        }
+        Part::At(column, Column::Value(text)) => quote!(Value { column: #column, text: #text }),
+    };
+    let all = all.iter().map(part);
+    quote!(&[#(__rete::Part::#all),*])
+}
+
+fn ranking(Ranking { parts: all, salience, leads }: &Ranking) -> TokenStream {
+    let (parts, salience) = (parts(all), option(*salience));
+    quote!(__rete::Ranking { parts: #parts, salience: #salience, leads: #leads })
+}
+
+fn bound(Bound { order, above, inclusive }: &Bound) -> TokenStream {
+    quote!(__rete::Bound { order: #order, above: #above, inclusive: #inclusive })
+}
+
+fn probe(Probe { index, outer, key, test, range }: &Probe) -> TokenStream {
+    let range = range.as_ref().map(|Range { from, to, rows }| {
+        let (from, to) = (bound(from), option(to.as_ref().map(bound)));
+        quote!(__rete::Range { from: #from, to: #to, rows: #rows })
+    });
+    let (key, test, range) = (option(*key), option(*test), option(range));
+    quote!(__rete::Probe { index: #index, outer: #outer, key: #key, test: #test, range: #range })
+}
+
+fn reduction(reduction: Reduction) -> TokenStream {
+    match reduction {
+        Reduction::Absent => quote!(Absent),
+        Reduction::Present => quote!(Present),
+        Reduction::Count => quote!(Count),
+        Reduction::Fold(fold) => quote!(Fold(#fold)),
+        Reduction::Extreme(fold) => quote!(Extreme(#fold)),
+        Reduction::Best => quote!(Best),
+    }
+}
+
+fn route(Route { sources, switches }: &Route) -> TokenStream {
+    let switches = switches.iter().map(|(case, cases)| {
+        let cases = cases.iter().map(route);
+        quote!(__rete::Switch { case: #case, cases: &[#(#cases),*] })
+    });
+    quote!(__rete::Route { sources: &[#(#sources),*], switches: &[#(#switches),*] })
+}
+
+/// A hash of a rule's conditions that their layout does not change.
+fn conditions_fingerprint(rule: &syntax::Rule) -> u64 {
+    let conditions = rule.body.iter().flat_map(|(conditions, _)| conditions);
+    let texts: Vec<String> = conditions.map(|condition| syntax::canonical(condition.source.tokens.clone())).collect();
+    fingerprint(&texts.join(","))
+}
+
+fn rule(named: &Named, fingerprint: u64, group: Option<usize>, plan: &plan::Rule, effect: TokenStream) -> TokenStream {
+    let (name, line, group) = (text(&named.name), line(named.name.span()), option(group.map(number)));
+    let (file, end, parts) = (syntax::file(named.name.span()), plan.end, parts(&plan.parts));
+    let conditions = plan.conditions.iter().map(|Condition { text, line, chain, node, stage, probed }| {
+        quote!(__rete::Condition { text: #text, line: #line, chain: #chain, node: #node, stage: #stage, probed: #probed })
+    });
+    quote!(__rete::Rule {
+        name: #name,
+        file: #file,
+        line: #line,
+        fingerprint: #fingerprint,
+        group: #group,
+        end: #end,
+        parts: #parts,
+        conditions: &[#(#conditions),*],
+        effect: __rete::Effect::#effect,
+    })
+}
+
+impl Emitter<'_> {
+    pub(super) fn tables(self) -> TokenStream {
+        let (model, plan, written) = (self.model, self.plan, self.model.written);
+        let (name, nodes, lazy_from) = (text(&written.state.ident), self.nodes(&plan.network), plan.lazy_from);
+        let types = plan.types.iter().enumerate().map(|(ty, planned)| self.fact_type(ty, planned));
+        let rules = model.rules.iter().zip(&plan.rules).enumerate().map(|(index, (checked, planned))| {
+            // A rule that backward chaining adds is switched with its written rule, and not with the group.
+            let (group, effect) = (checked.written.group.filter(|_| index == checked.index), self.effect(index, checked));
+            rule(&checked.written.named, conditions_fingerprint(checked.written), group, planned, effect)
+        });
+        let queries = written.queries.iter().map(|query| rule(&query.named, 0, None, &plan::Rule::default(), quote!(Answer)));
+        let groups = written.groups.iter().map(|group| text(&group.name));
+        let strategy = written.strategy.iter().map(|criterion| match criterion {
+            Criterion::Named(name) => format_ident!("{name}").into_token_stream(),
+            Criterion::Random(seed) => quote!(Random(#seed)),
+        });
+        quote! {
+            static __PLAN: __rete::Plan = __rete::Plan {
+                name: #name,
+                types: &[#(#types),*],
+                nodes: #nodes,
+                rules: &[#(#rules,)* #(#queries,)*],
+                groups: &[#(#groups),*],
+                strategy: &[#(__rete::Criterion::#strategy),*],
+                lazy_from: #lazy_from,
+            };
+            static __PROGRAM: __rete::ProgramCell = __rete::ProgramCell::new(&__PLAN);
+        }
+    }
+
+    pub(super) fn question_table(self, query: &Named, question: &Question) -> TokenStream {
+        let (name, nodes) = (text(&query.name), self.nodes(&question.network));
+        let (rule, count) = (rule(query, 0, None, &question.rule, quote!(Answer)), number(question.network.nodes.len()));
+        quote!(__rete::Plan { name: #name, types: &[], nodes: #nodes, rules: &[#rule], groups: &[], strategy: &[], lazy_from: #count })
+    }
+
+    fn fact_type(self, ty: TypeId, plan::FactType { repair, route: planned }: &plan::FactType) -> TokenStream {
+        let goal = matches!(self.model.types.all[ty].kind, TypeKind::Goal { .. });
+        let (ty, repair, route) = (self.ty(ty), option(*repair), route(planned));
+        quote_spanned!(generated_at(ty.span())=> __rete::FactType::of::<#ty>(#repair, #goal, #route))
+    }
+
+    fn effect(self, index: usize, rule: &check::Rule<'_>) -> TokenStream {
+        let numbers = |rules: &[usize]| rules.iter().copied().map(number).collect::<Vec<_>>();
+        match (&rule.effect, &self.plan.rules[index].inference) {
+            (Effect::Act(action), _) => {
+                let salience = if let Salience::Literal(salience) = action.salience { salience } else { 0 };
+                let (specificity, need) = (rule.body.specificity, action.has_need);
+                let syntax::Rule { once, auto_focus, .. } = rule.written;
+                quote!(Act(__rete::Action { salience: #salience, specificity: #specificity, once: #once, auto_focus: #auto_focus, need: #need }))
+            }
+            (Effect::Infer(_), Some(Inference { heads, repair, announce, recursive })) => {
+                let (types, leaves): (Vec<_>, Vec<_>) = heads.iter().map(|&(ty, leaf)| (number(ty), leaf)).unzip();
+                // A disabled action keeps its matches, and so has to keep its goals.
+                let acts = matches!(self.model.rules[rule.index].effect, Effect::Act(_));
+                let written = number(if acts { index } else { rule.index });
+                quote!(Infer(__rete::Inference {
+                    heads: &[#((#types, #leaves)),*],
+                    repair: #repair,
+                    announce: #announce,
+                    recursive: #recursive,
+                    written: #written,
+                }))
+            }
+            (Effect::Infer(_), None) => unreachable!("each `infer` rule is in a stratum"),
+            (Effect::Prefer(rules, by), _) => {
+                let rules = numbers(rules);
+                quote!(Prefer(&[#(#rules),*], #by))
+            }
+            (Effect::Block(rules), _) => {
+                let rules = numbers(rules);
+                quote!(Block(&[#(#rules),*]))
+            }
+        }
+    }
+
+    fn nodes(self, network: &Network) -> TokenStream {
+        let nodes = network.nodes.iter().map(|Node { kind, input, rule, gate }| {
+            let (kind, input, gate) = (self.kind(kind), option(*input), option(*gate));
+            quote!(__rete::Node { kind: __rete::Kind::#kind, input: #input, rule: #rule, gate: #gate })
+        });
+        quote!(&[#(#nodes),*])
+    }
+
+    fn reads(self, ty: TypeId, reads: &Reads) -> TokenStream {
+        let (ty, names) = (self.ty(ty), reads.fields.iter().map(|name| fingerprint(name)));
+        match reads.everything {
+            true => quote!(__rete::EVERY_FIELD),
+            false => quote_spanned!(generated_at(ty.span())=> __rete::reads::<#ty>(&[#(#names),*])),
+        }
+    }
+
+    fn kind(self, kind: &Kind) -> TokenStream {
+        match kind {
+            Kind::Announce => quote!(Announce),
+            Kind::Unit => quote!(Unit),
+            Kind::Source { ty, test, reads, infers } => {
+                let (reads, ty, test) = (self.reads(*ty, reads), number(*ty), option(*test));
+                quote!(Source { ty: #ty, test: #test, reads: #reads, infers: #infers })
+            }
+            Kind::Index { key, order, same } => {
+                let [key, order, same] = [*key, *order, *same].map(option);
+                quote!(Index { key: #key, order: #order, same: #same })
+            }
+            Kind::Join(mode, probes) => {
+                let (mode, probes) = (variant(mode), probes.iter().map(probe));
+                quote!(Join(__rete::Join { mode: __rete::Mode::#mode, probes: &[#(#probes),*] }))
+            }
+            Kind::Filter { test } => quote!(Filter { test: #test }),
+            Kind::For { count } => quote!(For { count: #count }),
+            Kind::Timer { start, end } => {
+                let end = option(*end);
+                quote!(Timer { start: #start, end: #end })
+            }
+            Kind::Enrol { group, branch, key, parts: all } => {
+                let parts = parts(all);
+                quote!(Enrol { group: #group, branch: #branch, key: #key, parts: #parts })
+            }
+            Kind::Group { purpose, scoped } => {
+                let purpose = variant(purpose);
+                quote!(Group { purpose: __rete::Purpose::#purpose, scoped: #scoped })
+            }
+            Kind::Branch { union, branch } => quote!(Branch { union: #union, branch: #branch }),
+            Kind::Union => quote!(Union),
+            Kind::Member { reduce, enrol, contribution, rank, parts: all } => {
+                let ([enrol, contribution, rank], parts) = ([*enrol, *contribution, *rank].map(option), parts(all));
+                quote!(Member { reduce: #reduce, enrol: #enrol, contribution: #contribution, rank: #rank, parts: #parts })
+            }
+            Kind::Reduce(kind) => {
+                let kind = reduction(*kind);
+                quote!(Reduce(__rete::Reduction::#kind))
+            }
+            Kind::Valve { sink, ranking: own } => {
+                let ranking = ranking(own);
+                quote!(Valve { sink: #sink, ranking: #ranking })
+            }
+            Kind::Sink { ranking: own } => {
+                let ranking = ranking(own);
+                quote!(Sink { ranking: #ranking })
+            }
+            Kind::Steer { watches } => quote!(Steer { watches: &[#(#watches),*] }),
+            Kind::Derive => quote!(Derive),
+            Kind::Repair => quote!(Repair),
+            Kind::Publish => quote!(Publish),
+        }
+    }
+}

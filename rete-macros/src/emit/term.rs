@@ -1,0 +1,367 @@
+//! Writes terms as statements. A place is a number, and a value is a reference in a local of its own.
+//!
+//! The statements use `__memory`, `__values`, `__network`, `__home` (the network that holds the facts),
+//! `__left` and `__right`.
+
+use std::{
+    collections::{HashMap, HashSet},
+    mem,
+};
+
+use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+
+use super::{Emitter, code::Surroundings, fold, store};
+use crate::{
+    check::{Binding, FieldName, Op, Term, TypeId},
+    names::{generated_at, is_all_capitals},
+    plan::Sided,
+    syntax::{Code, Operator},
+};
+
+/// The statements of one generated function.
+pub struct Block<'a> {
+    emitter: Emitter<'a>,
+    /// Whether a query's parameters are in scope. An index names them only for their types.
+    has_parameters: bool,
+    statements: TokenStream,
+    /// The local that holds each term so far, by the term's hash.
+    locals: HashMap<u64, Ident>,
+    count: usize,
+    /// Within an arm whose value is a reference: the locals outside it that own what it computes.
+    owners: Option<Vec<Ident>>,
+}
+
+pub fn parameter(index: usize) -> Ident {
+    format_ident!("__parameter{index}")
+}
+
+pub fn number(value: impl TryInto<u64>) -> Literal {
+    Literal::u64_unsuffixed(value.try_into().unwrap_or(u64::MAX))
+}
+
+/// The parts of a term that are computed whenever it is.
+fn certain_parts<'t>(term: &'t Term, seen: &mut HashSet<u64>, parts: &mut Vec<&'t Term>) {
+    if seen.insert(term.hash) {
+        let certain = if matches!(term.op, Op::Branch(_) | Op::Choose | Op::All | Op::Any) { 1 } else { usize::MAX };
+        term.args.iter().take(certain).for_each(|arg| certain_parts(arg, seen, parts));
+        parts.push(term);
+    }
+}
+
+fn operator(operator: Operator, span: Span) -> TokenStream {
+    match operator {
+        Operator::Equal => quote_spanned!(span=> ==),
+        Operator::NotEqual => quote_spanned!(span=> !=),
+        Operator::Less => quote_spanned!(span=> <),
+        Operator::LessOrEqual => quote_spanned!(span=> <=),
+        Operator::Greater => quote_spanned!(span=> >),
+        Operator::GreaterOrEqual => quote_spanned!(span=> >=),
+    }
+}
+
+fn is_number(code: &Code) -> bool {
+    code.text.trim_start_matches(['-', ' ']).starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// Whether code only names something, as `order.lines` does, and so can be borrowed where it stands.
+fn is_place(code: &Code) -> bool {
+    code.tokens.clone().into_iter().all(|token| match token {
+        TokenTree::Punct(punct) => punct.as_char() == '.',
+        TokenTree::Group(_) => false,
+        TokenTree::Ident(_) | TokenTree::Literal(_) => true,
+    }) && code.text.contains('.')
+        && !code.text.contains("..")
+        && !is_number(code)
+}
+
+impl<'a> Block<'a> {
+    pub fn new(emitter: Emitter<'a>, has_parameters: bool) -> Self {
+        Self { emitter, has_parameters, statements: TokenStream::new(), locals: HashMap::new(), count: 0, owners: None }
+    }
+
+    pub fn push(&mut self, statement: TokenStream) {
+        self.statements.extend(statement);
+    }
+
+    pub fn finish(self, value: TokenStream) -> TokenStream {
+        let statements = self.statements;
+        quote!(#statements #value)
+    }
+
+    fn fresh(&mut self, span: Span) -> Ident {
+        self.count += 1;
+        format_ident!("__{}", self.count, span = generated_at(span))
+    }
+
+    pub fn local(&mut self, span: Span, value: TokenStream) -> Ident {
+        let name = self.fresh(span);
+        self.push(quote!(let #name = #value;));
+        name
+    }
+
+    /// A block within this one, whose value `write` gives.
+    pub fn inner(&mut self, write: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let (statements, locals) = (mem::take(&mut self.statements), self.locals.clone());
+        let value = write(self);
+        let inner = mem::replace(&mut self.statements, statements);
+        self.locals = locals;
+        quote!({ #inner #value })
+    }
+
+    pub fn place(&mut self, term: &Term) -> TokenStream {
+        let of = term.args.first().map(|of| self.place(of));
+        match term.op {
+            Op::Left => quote!(__left),
+            Op::Right => quote!(__right),
+            Op::Cell(column) => {
+                let column = number(column);
+                quote!(__network.cell(#of, #column))
+            }
+            Op::Offset(0) => quote!(#of),
+            Op::Offset(column) => {
+                let column = number(column);
+                quote!(#of + #column)
+            }
+            Op::Follow(method) => {
+                let method = format_ident!("{method}");
+                quote!(__network.#method(#of))
+            }
+            Op::Enrolled(node) => quote!(__network.enrolled(#of, #node)),
+            _ => unreachable!("planning fills each hole with a place"),
+        }
+    }
+
+    /// The local that refers to a term's value.
+    pub fn value(&mut self, term: &Term) -> Ident {
+        let span = generated_at(term.span);
+        if let Some(known) = self.locals.get(&term.hash) {
+            return Ident::new(&known.to_string(), span);
+        }
+        let reference = match &term.op {
+            Op::Fact(ty) => {
+                let (store, slot) = (store(*ty), self.place(&term.args[0]));
+                quote_spanned!(span=> __memory.#store.at(#slot))
+            }
+            Op::Parameter(index, _) if self.has_parameters => {
+                let parameter = parameter(*index);
+                quote!(#parameter)
+            }
+            Op::Parameter(_, Code { tokens, .. }) => quote!(__rete::never::<#tokens>()),
+            Op::Folded(number) => {
+                let (fold, reduction) = (fold(*number), self.place(&term.args[0]));
+                quote_spanned!(span=> __values.#fold.value(__network.fold_state(#reduction)))
+            }
+            Op::Constant(Code { tokens, .. }) => quote_spanned!(span=> &(#tokens)),
+            Op::Code(code, _, None) if self.owners.is_none() || is_place(code) => {
+                let value = self.owned(term);
+                quote_spanned!(span=> &(#value))
+            }
+            Op::Code(..) | Op::Element | Op::Count | Op::Goal(..) => self.borrow_of_owned(term),
+            Op::Branch(_) | Op::Choose => self.alternatives(term),
+            _ => self.projection(term, span),
+        };
+        let local = self.local(span, reference);
+        self.locals.insert(term.hash, local.clone());
+        local
+    }
+
+    /// A reference that is made from another.
+    fn projection(&mut self, term: &Term, span: Span) -> TokenStream {
+        let of = self.value(&term.args[0]);
+        match &term.op {
+            Op::Field(FieldName(member)) => quote_spanned!(span=> &#of.#member),
+            Op::Part(Code { tokens, .. }) => quote_spanned!(span=> match #of { #tokens => __part, _ => __rete::impure() }),
+            Op::Slice => quote_spanned!(span=> &#of[..]),
+            Op::Input(index, answer, member) => {
+                let input = self.input(*answer, member);
+                quote_spanned!(span=> #input.get(#of, #index))
+            }
+            Op::Peel => quote_spanned!(span=> __rete::peel(#of).get(#of)),
+            Op::Typed(Code { tokens, .. }) => quote_spanned!(span=> __rete::typed::<#tokens>(#of)),
+            Op::GroupKey => quote_spanned!(span=> __rete::group_key(#of)),
+            _ => unreachable!("a value is expected"),
+        }
+    }
+
+    fn input(&self, answer: TypeId, FieldName(member): &FieldName) -> TokenStream {
+        let (answer, span) = (self.emitter.ty(answer), generated_at(syn::spanned::Spanned::span(member)));
+        quote_spanned!(span=> __rete::InputOf::new::<#answer>(|__fact| &__fact.#member))
+    }
+
+    fn borrow_of_owned(&mut self, term: &Term) -> TokenStream {
+        let (value, owner) = (self.owned(term), self.fresh(term.span));
+        let declare = match &mut self.owners {
+            Some(owners) => {
+                owners.push(owner.clone());
+                None
+            }
+            None => Some(quote!(let)),
+        };
+        self.push(quote!(#declare #owner = #value;));
+        quote!(&#owner)
+    }
+
+    /// An expression for a term's value itself where that is computed, and for a reference to it where it is stored.
+    pub fn owned(&mut self, term: &Term) -> TokenStream {
+        let span = generated_at(term.span);
+        match &term.op {
+            Op::Peel if matches!(term.args[0].op, Op::Code(..)) => self.owned(&term.args[0]),
+            Op::Constant(code) => code.tokens.clone(),
+            Op::Code(code, bindings, ty) => {
+                self.bind(bindings.iter().cloned().zip(&term.args));
+                let code = Surroundings::default().code(code);
+                match ty {
+                    Some(Code { tokens, .. }) => quote_spanned!(span=> { let __value: #tokens = #code; __value }),
+                    None => code,
+                }
+            }
+            Op::Element => {
+                let (elements, position) = (self.owned(&term.args[0]), self.place(&term.args[1]));
+                quote_spanned!(span=> __rete::element(#elements, #position))
+            }
+            Op::Count => {
+                let reduction = self.place(&term.args[0]);
+                quote_spanned!(span=> __network.members(#reduction))
+            }
+            Op::Goal(answer, members) => {
+                let empty = quote!(<__rete::Goal<_> as __rete::Default>::default());
+                members.iter().zip(&term.args).fold(empty, |goal, (member, value)| {
+                    let (input, span, value) = (self.input(*answer, member), value.span, self.owned(value));
+                    let value = self.local(span, value);
+                    quote!(#input.push(#goal, #value))
+                })
+            }
+            _ => {
+                let value = self.value(term);
+                quote!(#value)
+            }
+        }
+    }
+
+    /// Brings variables into scope under the user's names.
+    pub fn bind<'t>(&mut self, variables: impl Iterator<Item = (Binding, &'t Term)>) {
+        let values: Vec<_> = variables.map(|(binding, term)| (binding, self.value(term))).collect();
+        for (Binding { name, is_fact }, value) in values {
+            let value = if is_fact { quote!(#value) } else { quote!(__rete::bind(#value).get(#value)) };
+            self.push(quote!(#[allow(unused_variables)] let #name = #value;));
+        }
+    }
+
+    /// The value of the branch that was taken, or of the alternative that fits.
+    fn alternatives(&mut self, term: &Term) -> TokenStream {
+        let is_branch = matches!(term.op, Op::Branch(_));
+        if is_branch {
+            self.hoist_common(&term.args[1..]);
+        }
+        let outermost = self.owners.is_none();
+        self.owners.get_or_insert_default();
+        let arm = |block: &mut Self, value: &Term| {
+            block.inner(|block| {
+                let value = block.value(value);
+                quote!(#value)
+            })
+        };
+        let choice = if is_branch {
+            let port = self.place(&term.args[0]);
+            let (numbers, arms) = ((0_u32..).map(number), term.args[1..].iter().map(|value| arm(self, value)));
+            let arms = numbers.zip(arms).map(|(number, arm)| quote!(#number => #arm));
+            quote!(match __network.branch_of(#port) { #(#arms)* _ => __rete::unplanned() })
+        } else {
+            let arms = term.args.chunks(2).map(|pair| {
+                let (test, value) = (self.inner(|block| block.test(&pair[0])), arm(self, &pair[1]));
+                quote!(if #test #value else)
+            });
+            quote!(#(#arms)* { __rete::impure() })
+        };
+        if outermost {
+            let owners = self.owners.take().unwrap_or_default();
+            self.push(quote!(#(let #owners;)*));
+        }
+        choice
+    }
+
+    /// Computes once what every arm would. Else each `either` that uses the one before doubles the code.
+    fn hoist_common(&mut self, arms: &[Term]) {
+        let parts_of = |arm| {
+            let (mut seen, mut parts) = (HashSet::new(), Vec::new());
+            certain_parts(arm, &mut seen, &mut parts);
+            (seen, parts)
+        };
+        let all: Vec<_> = arms.iter().map(parts_of).collect();
+        for part in all[0].1.iter().filter(|part| matches!(part.op, Op::Branch(_))) {
+            if all.iter().all(|(seen, _)| seen.contains(&part.hash)) {
+                self.value(part);
+            }
+        }
+    }
+
+    /// An expression for whether a test holds.
+    pub fn test(&mut self, test: &Term) -> TokenStream {
+        let span = generated_at(test.span);
+        match &test.op {
+            Op::Fits(_) | Op::IsConstant(_) => {
+                let (subject, pattern) = (self.subject(test), self.pattern(test));
+                quote_spanned!(span=> match #subject { #pattern => true, _ => false })
+            }
+            Op::IsText(text) => {
+                let value = self.value(&test.args[0]);
+                quote_spanned!(span=> __rete::Str::str(#value) == #text)
+            }
+            Op::Compare(comparison) => self.comparison(operator(*comparison, span), &test.args[0], &test.args[1]),
+            Op::All | Op::Any => {
+                let tests = test.args.iter().map(|test| self.inner(|block| block.test(test)));
+                if matches!(test.op, Op::All) { quote!(true #(&& #tests)*) } else { quote!(false #(|| #tests)*) }
+            }
+            Op::Code(code, ..) if code.tokens.clone().into_iter().any(|token| token.to_string() == "let") => {
+                let chain = self.owned(test);
+                quote_spanned!(span=> if #chain { true } else { false })
+            }
+            _ => self.owned(test),
+        }
+    }
+
+    /// What the pattern of a `Fits` or `IsConstant` is matched against. A named string constant is a `&str`.
+    pub fn subject(&mut self, test: &Term) -> TokenStream {
+        let value = self.value(&test.args[0]);
+        let is_named = |code: &Code| matches!(code.tokens.clone().into_iter().last(), Some(TokenTree::Ident(name)) if is_all_capitals(&name));
+        match &test.op {
+            Op::IsConstant(constant) if is_named(constant) => quote!(__rete::pair(#value, #value).way().view(#value)),
+            _ => quote!(#value),
+        }
+    }
+
+    pub fn pattern(&mut self, test: &Term) -> TokenStream {
+        let (Op::Fits(pattern) | Op::IsConstant(pattern)) = &test.op else { unreachable!("a pattern is expected") };
+        // A misspelt name would be a new binding, which fits anything.
+        if let Some(name) = pattern.as_name().filter(|name| !["None", "true", "false", "_"].iter().any(|word| *name == word)) {
+            self.push(quote!(let _ = &#name;));
+        }
+        pattern.tokens.clone()
+    }
+
+    fn comparison(&mut self, operator: TokenStream, left: &Term, right: &Term) -> TokenStream {
+        let a = self.value(left);
+        if let (Op::Peel, [constant]) = (&right.op, &right.args[..])
+            && let Op::Constant(number) = &constant.op
+            && is_number(number)
+        {
+            let number = &number.tokens;
+            return quote_spanned!(a.span()=> *#a #operator #number);
+        }
+        let b = self.value(right);
+        let way = self.local(left.span, quote!(__rete::pair(#a, #b).way()));
+        let [a, b] = [a, b].map(|side| quote_spanned!(side.span()=> *#way.view(#side)));
+        quote!(#a #operator #b)
+    }
+
+    /// The locals of the values, and of the way to treat them that `choose` (`pair` or `range`) finds.
+    pub fn sided<const N: usize>(&mut self, sided: &Sided<N>, choose: TokenStream) -> ([Ident; N], Ident) {
+        let values = sided.values.each_ref().map(|value| self.value(value));
+        let witness = self.inner(|block| {
+            let [a, b] = sided.sides.each_ref().map(|side| block.value(side));
+            quote!(__rete::#choose(#a, #b).way())
+        });
+        (values, self.local(sided.sides[0].span, quote!(if false #witness else { __rete::Default::default() })))
+    }
+}

@@ -1,0 +1,167 @@
+//! Plans one pattern: its source, its index and its join.
+
+use super::{
+    Planner,
+    chain::{Chain, Layout, left, right},
+    route::Entrance,
+    split::{Link, Search, Split},
+    step::{Context, stages},
+    table::{Bound, Column, Kind, Leaf, LeafId, Mode, NodeId, Probe, Range, Sided, UNIT},
+};
+use crate::check::{Match, Op, Step, Term};
+
+/// A link, placed: the fact is at `Right` and the row at `Left`.
+struct Sides {
+    own: Term,
+    other: Term,
+}
+
+impl Sides {
+    fn new(link: &Link, layout: &Layout) -> Self {
+        Self { own: layout.place(&link.own), other: layout.place(&link.other) }
+    }
+
+    /// For the index. Where the row keeps its facts is left out, so that more joins can share it.
+    fn of_entries<const N: usize>(&self, values: [Term; N]) -> Sided<N> {
+        let other = self.other.rewrite(&mut |part| match part.op {
+            Op::Fact(ty) => Some(Op::Fact(ty).at(part.span, [left()])),
+            _ => None,
+        });
+        Sided { values, sides: [self.own.clone(), other] }
+    }
+
+    fn of_rows<const N: usize>(&self, values: [Term; N]) -> Sided<N> {
+        Sided { values, sides: [self.own.clone(), self.other.clone()] }
+    }
+
+    fn two_entries(&self) -> Sided<2> {
+        self.of_entries([self.own.replace(&right(), &left()), self.own.clone()])
+    }
+}
+
+impl Planner<'_> {
+    /// Matches the pattern that `steps` begin with. The rest of them are filters. Gives whether that took a join.
+    pub(super) fn pattern(
+        &mut self,
+        chain: &mut Chain,
+        pattern: &Match,
+        steps: &[&Step],
+        context: Context<'_>,
+        mode: Mode,
+    ) -> bool {
+        let tests: Vec<&[Term]> = [&pattern.tests[..]].into_iter().chain(stages(steps)).collect();
+        let leads = chain.node == UNIT && self.question.is_none();
+        let (source, probed_stage) = if leads {
+            chain.node = self.source(pattern, steps[0], &tests, context);
+            (chain.node, 0)
+        } else {
+            self.join(chain, pattern, steps, &tests, context, mode)
+        };
+        if leads || mode != Mode::Present {
+            // A join that derives has no rows, and gives its heads the fact as `Right`.
+            let slot = chain.widen();
+            chain.layout.set(steps[0].id, if mode == Mode::Derive && !leads { right() } else { slot });
+            chain.add_column(steps[0], Column::Fact { ty: pattern.ty, source });
+        }
+        chain.add_conditions(steps.iter().copied(), probed_stage);
+        !leads
+    }
+
+    /// `not` or `exists` over the pattern that `steps` begin with.
+    pub(super) fn decide(&mut self, chain: &mut Chain, pattern: &Match, steps: &[&Step], context: Context<'_>, mode: Mode) {
+        let tests: Vec<Term> = pattern.tests.iter().chain(stages(steps).flatten()).cloned().collect();
+        self.join(chain, pattern, steps, &[&tests], context, mode);
+    }
+
+    fn source(&mut self, pattern: &Match, step: &Step, tests: &[&[Term]], context: Context<'_>) -> NodeId {
+        let mut layout = Layout::default();
+        layout.set(step.id, right());
+        let source = Kind::Source {
+            ty: pattern.ty,
+            test: self.main.test(tests, &layout),
+            reads: context.reads.get(&step.id).cloned().unwrap_or_default(),
+            infers: context.infers && self.inferable.contains(&pattern.ty),
+        };
+        let (next, node) = (self.main.next_id(), self.main.node_of_class((), source, None));
+        if node == next {
+            let constants = if self.optimised { tests[0] } else { &[] };
+            self.entrances[pattern.ty].push(Entrance::new(node, constants.iter().map(|test| layout.place(test))));
+        }
+        node
+    }
+
+    /// Gives the source, and the last stage that the probes use.
+    fn join(
+        &mut self,
+        chain: &mut Chain,
+        pattern: &Match,
+        steps: &[&Step],
+        tests: &[&[Term]],
+        context: Context<'_>,
+        mode: Mode,
+    ) -> (NodeId, u32) {
+        let Split { alpha, guards, search, probed_stage } =
+            if self.optimised { Split::new(steps, tests) } else { Split::naive(tests) };
+        let source = self.source(pattern, steps[0], &[&alpha], context);
+        let mut layout = chain.layout.clone();
+        layout.set(steps[0].id, right());
+        let decides = matches!(mode, Mode::Absent | Mode::Present) && self.question.is_none();
+        // A derivation names the rule of its node, and an ordered index serves one join.
+        let owner = (mode == Mode::Derive).then_some(self.main.rule);
+        let class = (chain.node, mode, owner, placed_tests(&search, &layout));
+        let mut probes: Vec<Probe> = guards.iter().map(|guard| self.probe(source, guard, &layout, decides, &class)).collect();
+        probes.push(self.probe(source, &search, &layout, decides, &class));
+        chain.node = self.builder().node_of_class(owner, Kind::Join(mode, probes), Some(chain.node));
+        (source, probed_stage)
+    }
+
+    /// `join` tells this probe's join from every other.
+    fn probe(&mut self, source: NodeId, search: &Search, layout: &Layout, decides: bool, join: &JoinClass) -> Probe {
+        let keys: Vec<Sides> = search.keys.iter().map(|link| Sides::new(link, layout)).collect();
+        let from = search.bounds.first().map(|link| Sides::new(link, layout));
+        let hash = |sided: fn(&Sides) -> Sided<1>| (!keys.is_empty()).then(|| Leaf::Hash(keys.iter().map(sided).collect()));
+        let index = Kind::Index {
+            key: hash(|sides| sides.of_entries([sides.own.clone()])).map(|leaf| self.main.leaf(leaf)),
+            order: from.as_ref().map(|from| self.main.leaf(Leaf::Order(from.two_entries()))),
+            same: None,
+        };
+        // Twins can take over from one another only if every `not` and `exists` on the index tests just the key.
+        let has_twins = decides && self.optimised && search.tests_only_keys();
+        let private = (from.is_some() && self.question.is_none()).then_some(join);
+        let index = self.main.node_of_class((private, decides && !has_twins), index, Some(source));
+        if has_twins {
+            let leaf = self.main.leaf(Leaf::Same(keys.iter().map(Sides::two_entries).collect()));
+            if let Kind::Index { same, .. } = &mut self.main.network.nodes[index as usize].kind {
+                *same = Some(leaf);
+            }
+        }
+        Probe {
+            index,
+            outer: self.question.is_some(),
+            key: hash(|sides| sides.of_rows([sides.other.clone()])).map(|leaf| self.builder().leaf(leaf)),
+            test: self.builder().test(&search.tests, layout),
+            range: from.map(|from| Range {
+                from: self.bound(&search.bounds[0], layout),
+                to: search.bounds.get(1).map(|link| self.bound(link, layout)),
+                rows: self.order(from.of_rows([from.other.clone(), from.other.replace(&left(), &right())])),
+            }),
+        }
+    }
+
+    fn bound(&mut self, link: &Link, layout: &Layout) -> Bound {
+        let sides = Sides::new(link, layout);
+        let order = self.order(sides.of_rows([sides.own.clone(), sides.other.clone()]));
+        Bound { order, above: link.is_above(), inclusive: link.is_inclusive() }
+    }
+
+    fn order(&mut self, values: Sided<2>) -> LeafId {
+        self.builder().leaf(Leaf::Order(values))
+    }
+}
+
+/// A join's input, mode, rule if it derives, and placed tests.
+type JoinClass = (NodeId, Mode, Option<u32>, Vec<Vec<Term>>);
+
+fn placed_tests(search: &Search, layout: &Layout) -> Vec<Vec<Term>> {
+    search.tests.iter().map(|tests| tests.iter().map(|test| layout.place(test)).collect()).collect()
+}

@@ -1,0 +1,202 @@
+//! Plans the conditions that hold other conditions.
+//!
+//! The inner conditions start from a *scope*. That is the unit token if they use no outer variable. Otherwise
+//! it is a group of the outer rows that agree on those variables, so that all of these share one evaluation.
+//! A join on the scope's address then gives each outer row its results.
+
+use super::{
+    Planner,
+    builder::fold_number,
+    chain::{Chain, follow, left, right},
+    step::Context,
+    table::{Arm, Column, Kind, Leaf, Mode, NodeId, Part, Probe, Purpose, Reduction, UNIT},
+};
+use crate::check::{Fold, Likeness, Nested, Op, Outcome, Rank, Step, StepKind, Term, TypeId, hash_of};
+
+/// Where inner conditions start.
+struct Scope {
+    root: Chain,
+    /// The node that puts outer rows into groups, if there are groups.
+    enrol: Option<NodeId>,
+}
+
+/// What tells the matches of a branch from those of another: facts of these types, and `None` for a position.
+/// A branch with groups or branches of its own has no one shape.
+fn shape(parts: &[Part]) -> Option<Vec<Option<TypeId>>> {
+    let each = parts.iter().map(|part| match part {
+        Part::At(_, Column::Fact { ty, .. }) => Some(vec![Some(*ty)]),
+        Part::At(_, Column::Position) => Some(vec![None]),
+        Part::At(_, Column::Best(parts)) => shape(parts),
+        Part::At(_, Column::Either { .. } | Column::Group(_)) => None,
+        Part::At(_, Column::Value(_)) | Part::Holds(_) => Some(Vec::new()),
+    });
+    each.collect::<Option<Vec<_>>>().map(|shapes| shapes.concat())
+}
+
+fn keys(terms: &[Term], chain: &Chain) -> Leaf {
+    Leaf::Key(terms.iter().map(|term| (chain.layout.place(term), Likeness::Equal)).collect())
+}
+
+impl Planner<'_> {
+    pub(super) fn nested(&mut self, chain: &mut Chain, step: &Step, nested: &Nested, context: Context<'_>) {
+        let steps: Vec<&Step> = nested.branches[0].iter().collect();
+        let mode = match nested.outcome {
+            Outcome::Absent => Some(Mode::Absent),
+            Outcome::Present if nested.by.is_empty() => Some(Mode::Present),
+            _ => None,
+        };
+        if let (Some(mode), [Step { kind: StepKind::Match(pattern), .. }, filters @ ..]) = (mode, &steps[..])
+            && filters.iter().all(|step| step.filter().is_some())
+        {
+            self.decide(chain, pattern, &steps, context, mode);
+            return chain.add_holds(step);
+        }
+        let scope = self.scope(chain, nested);
+        match &nested.outcome {
+            Outcome::Either(values) => self.either(chain, step, nested, values, &scope, context),
+            _ => self.reduce(chain, step, nested, &scope, Context { recursive: false, ..context }),
+        }
+    }
+
+    fn scope(&mut self, chain: &Chain, nested: &Nested) -> Scope {
+        // A query's parameters are the same for every row.
+        let inputs = nested.inputs.iter().filter(|(term, _)| term.steps.iter().any(|&step| step != 0));
+        let inputs: Vec<_> = inputs.map(|(term, likeness)| (chain.layout.place(term), *likeness)).collect();
+        let mut root = Chain::unit();
+        if chain.node == UNIT || inputs.is_empty() && self.question.is_none() {
+            return Scope { root, enrol: None };
+        }
+        let key = self.builder().leaf(Leaf::Key(inputs));
+        root.node = self.builder().cluster(|first| {
+            vec![
+                (Kind::Enrol { group: first + 1, branch: 0, key, parts: Vec::new() }, Some(chain.node)),
+                (Kind::Group { purpose: Purpose::Demand, scoped: false }, None),
+            ]
+        });
+        let group = root.widen();
+        root.layout.reach(&chain.layout, &follow("row_of", follow("first_member", group)));
+        Scope { enrol: Some(root.node - 1), root }
+    }
+
+    /// Gives each row of the chain the tokens of `results` in its scope, as a new column.
+    fn rejoin(&mut self, chain: &mut Chain, scope: &Scope, results: NodeId, scope_of_result: Term) -> Term {
+        chain.node = if chain.node == UNIT {
+            results
+        } else {
+            let builder = self.builder();
+            let key = scope.enrol.map(|_| builder.leaf(Leaf::Address(scope_of_result)));
+            let index = builder.node(Kind::Index { key, order: None, same: None }, results);
+            let key = scope.enrol.map(|enrol| builder.leaf(Leaf::Address(Op::Enrolled(enrol).of([left()]))));
+            let probe = Probe { index, outer: false, key, test: None, range: None };
+            builder.node(Kind::Join(Mode::Each, vec![probe]), chain.node)
+        };
+        chain.widen()
+    }
+
+    fn branch(&mut self, scope: &Scope, steps: &[Step], context: Context<'_>) -> Chain {
+        let mut chain = scope.root.clone();
+        self.extend(&mut chain, steps, context, Mode::Each);
+        chain
+    }
+
+    fn either(
+        &mut self,
+        chain: &mut Chain,
+        step: &Step,
+        nested: &Nested,
+        values: &[Vec<Term>],
+        scope: &Scope,
+        context: Context<'_>,
+    ) {
+        let branches: Vec<Chain> = nested.branches.iter().map(|steps| self.branch(scope, steps, context)).collect();
+        let shapes: Vec<_> = branches.iter().map(|branch| shape(&branch.parts())).collect();
+        let may_repeat = |at: usize| shapes[at].is_none() || shapes[..at].contains(&shapes[at]);
+        let merged = !context.recursive && (0..shapes.len()).any(may_repeat);
+        let key_leaves: Vec<Leaf> = branches.iter().zip(values).map(|(branch, values)| keys(values, branch)).collect();
+        let classes: Vec<u64> = shapes.iter().zip(&key_leaves).map(|class| hash_of(&class)).collect();
+        let key_leaves: Vec<_> = key_leaves.into_iter().map(|leaf| merged.then(|| self.builder().leaf(leaf))).collect();
+        let results = self.builder().cluster(|first| {
+            let last = first + branches.len() as NodeId;
+            let ends = branches.iter().zip(&key_leaves).zip(0..).map(|((chain, key), branch)| match *key {
+                Some(key) => (Kind::Enrol { group: last, branch, key, parts: chain.parts() }, Some(chain.node)),
+                None => (Kind::Branch { union: last, branch }, Some(chain.node)),
+            });
+            let group = Kind::Group { purpose: Purpose::Merge, scoped: scope.enrol.is_some() };
+            ends.chain([(if merged { group } else { Kind::Union }, None)]).collect()
+        });
+        let scope_of_result = if merged { follow("scope_of", right()) } else { Op::Cell(0).of([follow("row_of", right())]) };
+        let result = self.rejoin(chain, scope, results, scope_of_result);
+        let port = if merged { follow("first_member", result) } else { result };
+        branches.iter().for_each(|branch| chain.layout.reach(&branch.layout, &follow("row_of", port.clone())));
+        chain.layout.set(step.id, port);
+        let arm = |(branch, class): (&Chain, &u64)| Arm {
+            class: classes.iter().take_while(|&other| other != class).count() as u32,
+            parts: branch.parts(),
+        };
+        chain.add_column(step, Column::Either { merged, arms: branches.iter().zip(&classes).map(arm).collect() });
+    }
+
+    fn reduce(&mut self, chain: &mut Chain, step: &Step, nested: &Nested, scope: &Scope, context: Context<'_>) {
+        let members = self.branch(scope, &nested.branches[0], context);
+        let (reduction, results) = self.reduction(nested, scope, &members);
+        let (is_grouped, owner) = (!nested.by.is_empty(), follow("reduced", right()));
+        let result = self.rejoin(chain, scope, results, if is_grouped { follow("scope_of", owner) } else { owner });
+        if is_grouped {
+            chain.add_column(step, Column::Group(members.parts()));
+        }
+        match reduction {
+            Reduction::Absent | Reduction::Present => chain.add_holds(step),
+            Reduction::Best => {
+                chain.layout.reach(&members.layout, &follow("row_of", follow("best_member", result.clone())));
+                chain.add_column(step, Column::Best(members.parts()));
+            }
+            Reduction::Count => chain.layout.set(step.id, Op::Count.of([result.clone()])),
+            Reduction::Fold(fold) | Reduction::Extreme(fold) => {
+                chain.layout.set(step.id, Op::Folded(fold).of([result.clone()]));
+            }
+        }
+        if matches!(reduction, Reduction::Count | Reduction::Fold(_) | Reduction::Extreme(_)) {
+            chain.add_column(step, Column::Value(step.source.text.clone()));
+        }
+        if is_grouped {
+            chain.layout.reach(&members.layout, &follow("row_of", follow("first_member", follow("reduced", result))));
+        }
+    }
+
+    /// Adds the nodes that reduce the rows of `members`, and gives the last.
+    fn reduction(&mut self, nested: &Nested, scope: &Scope, members: &Chain) -> (Reduction, NodeId) {
+        let (reduction, contribution, rank) = match &nested.outcome {
+            Outcome::Absent => (Reduction::Absent, None, None),
+            Outcome::Present => (Reduction::Present, None, None),
+            Outcome::Count => (Reduction::Count, None, None),
+            Outcome::Best(rank) => (Reduction::Best, None, Some(rank)),
+            Outcome::Fold(kind, value, rank) => {
+                let (fold, value) = (fold_number(&mut self.folds, kind), members.layout.place(value));
+                let contribution = Leaf::Contribution { fold, value, averaged: matches!(kind, Fold::Mean) };
+                let reduction = if rank.is_some() { Reduction::Extreme(fold) } else { Reduction::Fold(fold) };
+                (reduction, Some(contribution), rank.as_ref())
+            }
+            Outcome::Either(_) => unreachable!("branches are united, not reduced"),
+        };
+        let builder = self.builder();
+        let contribution = contribution.map(|leaf| builder.leaf(leaf));
+        let rank = rank.map(|Rank { value, highest }| {
+            let first = members.layout.place(value);
+            let second = first.replace(&left(), &right());
+            builder.leaf(Leaf::Rank(if *highest { [second, first] } else { [first, second] }))
+        });
+        let key = (!nested.by.is_empty()).then(|| builder.leaf(keys(&nested.by, members)));
+        let last = builder.cluster(|first| {
+            let mut drafts = Vec::new();
+            if let Some(key) = key {
+                drafts.push((Kind::Enrol { group: first + 1, branch: 0, key, parts: members.parts() }, Some(members.node)));
+                drafts.push((Kind::Group { purpose: Purpose::By, scoped: scope.enrol.is_some() }, None));
+            }
+            let (reduce, enrol) = (first + drafts.len() as NodeId + 1, key.map(|_| first));
+            drafts.push((Kind::Member { reduce, enrol, contribution, rank, parts: members.parts() }, Some(members.node)));
+            drafts.push((Kind::Reduce(reduction), Some(key.map_or(scope.root.node, |_| first + 1))));
+            drafts
+        });
+        (reduction, last)
+    }
+}

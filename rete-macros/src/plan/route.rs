@@ -1,0 +1,108 @@
+//! Turns the constants that sources test into lookups, so that a fact meets only the sources that it may pass.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{
+    builder::Builder,
+    table::{Leaf, NodeId, Route},
+};
+use crate::{
+    check::{Op, Term},
+    syntax::Known,
+};
+
+/// A source, with the tests of it that a lookup can make.
+#[derive(Clone)]
+pub struct Entrance {
+    source: NodeId,
+    demands: Vec<Demand>,
+}
+
+/// That a subject is one of some constants.
+#[derive(Clone)]
+struct Demand {
+    subject: Term,
+    /// Strings are looked up apart from other constants.
+    is_text: bool,
+    /// Each constant, with the test for it.
+    cases: Vec<(Known, Term)>,
+}
+
+fn case(test: &Term) -> Option<(Known, Term)> {
+    let known = match (&test.op, test.args.first().map(|subject| &subject.op)) {
+        (Op::Fits(pattern), Some(Op::Fact(_))) => Known::Symbol(pattern.text.split(['{', '(']).next()?.to_owned()),
+        (Op::IsText(text), _) => Known::Text(text.clone()),
+        (Op::IsConstant(constant), _) => Known::of_expression(&syn::parse2(constant.tokens.clone()).ok()?)?,
+        _ => return None,
+    };
+    let subject = &test.args[0];
+    let is_of_fact = |term: &Term| matches!(term.op, Op::Fact(_));
+    let is_field = matches!(subject.op, Op::Field(_) | Op::Part(_)) && is_of_fact(&subject.args[0]);
+    (is_field || is_of_fact(subject)).then(|| (known, test.clone()))
+}
+
+impl Demand {
+    fn new(test: &Term) -> Option<Self> {
+        let tests = if matches!(test.op, Op::Any) { &test.args[..] } else { std::slice::from_ref(test) };
+        let cases: Vec<_> = tests.iter().map(case).collect::<Option<_>>()?;
+        let key = |(known, test): &(Known, Term)| (test.args[0].hash, matches!(known, Known::Text(_)));
+        // A source under two constants that turn out to be equal would get the fact twice.
+        let is_distinct = |at: usize| {
+            matches!(cases[at].0, Known::Integer(_) | Known::Symbol(_) | Known::Text(_))
+                && cases[..at].iter().all(|(other, _)| *other != cases[at].0)
+                && key(&cases[at]) == key(&cases[0])
+        };
+        let (subject, is_text) = (cases[0].1.args[0].clone(), key(&cases[0]).1);
+        (cases.len() == 1 || (0..cases.len()).all(is_distinct)).then_some(Self { subject, is_text, cases })
+    }
+
+    fn key(&self) -> (u64, bool) {
+        (self.subject.hash, self.is_text)
+    }
+}
+
+impl Entrance {
+    pub fn new(source: NodeId, tests: impl Iterator<Item = Term>) -> Self {
+        Self { source, demands: tests.filter_map(|test| Demand::new(&test)).collect() }
+    }
+}
+
+/// The subject to look up next: the variant, which has to be known before its fields, or else the most varied field.
+fn best_subject(entrances: &[Entrance]) -> Option<Demand> {
+    let mut subjects: Vec<(&Demand, BTreeSet<NodeId>, std::collections::HashSet<&Known>)> = Vec::new();
+    for Entrance { source, demands } in entrances {
+        for demand in demands {
+            let at = subjects.iter().position(|(other, ..)| other.key() == demand.key()).unwrap_or_else(|| {
+                subjects.push((demand, Default::default(), Default::default()));
+                subjects.len() - 1
+            });
+            subjects[at].1.insert(*source);
+            subjects[at].2.extend(demand.cases.iter().map(|(known, _)| known));
+        }
+    }
+    let shared = subjects.iter().rev().filter(|(_, sources, _)| sources.len() > 1);
+    let best = shared.max_by_key(|(demand, _, constants)| (matches!(demand.subject.op, Op::Fact(_)), constants.len()));
+    best.map(|(demand, ..)| (*demand).clone())
+}
+
+pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
+    let mut switches = Vec::new();
+    while let Some(best) = best_subject(&entrances) {
+        let (mut tests, mut cases, mut numbers) = (Vec::new(), Vec::<Vec<Entrance>>::new(), HashMap::new());
+        entrances.retain_mut(|entrance| {
+            let Some(at) = entrance.demands.iter().position(|demand| demand.key() == best.key()) else { return true };
+            for (known, test) in entrance.demands.remove(at).cases {
+                let number = *numbers.entry(known).or_insert(cases.len());
+                if number == cases.len() {
+                    tests.push(test);
+                    cases.push(Vec::new());
+                }
+                cases[number].push(entrance.clone());
+            }
+            false
+        });
+        let leaf = builder.leaf(Leaf::Case(best.subject, tests));
+        switches.push((leaf, cases.into_iter().map(|entrances| route(builder, entrances)).collect()));
+    }
+    Route { sources: entrances.iter().map(|entrance| entrance.source).collect(), switches }
+}

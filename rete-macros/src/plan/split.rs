@@ -1,0 +1,135 @@
+//! Divides a pattern's tests among its source, its index and its join.
+//!
+//! Code that can panic never runs ahead of a test written before it. Other tests may, since nothing can tell.
+
+use crate::{
+    check::{Op, Step, StepId, Term},
+    syntax::Operator,
+};
+
+/// A comparison of a value of the fact with a value of the row.
+#[derive(Clone)]
+pub struct Link {
+    pub own: Term,
+    pub other: Term,
+    /// With the fact's value on its left.
+    pub operator: Operator,
+}
+
+/// One search of the facts that pass the source.
+#[derive(Clone, Default)]
+pub struct Search {
+    pub keys: Vec<Link>,
+    /// No more than two: where the facts that fit begin, and where they end.
+    pub bounds: Vec<Link>,
+    /// By stage. They include the keys and bounds, since those only narrow the search.
+    pub tests: Vec<Vec<Term>>,
+}
+
+#[derive(Default)]
+pub struct Split {
+    pub alpha: Vec<Term>,
+    /// Searches that must each find a fact before the next one's keys are computed.
+    pub guards: Vec<Search>,
+    pub search: Search,
+    /// The last stage that a key or bound comes from.
+    pub probed_stage: u32,
+}
+
+/// A port counts a join's probes in six bits.
+const MAX_GUARDS: usize = 62;
+
+impl Link {
+    /// `later` are the pattern and the conditions fused with it.
+    fn new(test: &Term, later: &[&Step]) -> Option<Self> {
+        let (&Op::Compare(operator), [a, b]) = (&test.op, &test.args[..]) else { return None };
+        let is_own = |term: &Term| !term.steps.is_empty() && is_about(term, later[0].id);
+        let is_earlier = |term: &Term| !term.steps.is_empty() && later.iter().all(|step| !term.steps.contains(&step.id));
+        let mirrored = match operator {
+            Operator::NotEqual => return None,
+            Operator::Equal => Operator::Equal,
+            Operator::Less => Operator::Greater,
+            Operator::LessOrEqual => Operator::GreaterOrEqual,
+            Operator::Greater => Operator::Less,
+            Operator::GreaterOrEqual => Operator::LessOrEqual,
+        };
+        let (own, other, operator) =
+            [(a, b, operator), (b, a, mirrored)].into_iter().find(|(own, other, _)| is_own(own) && is_earlier(other))?;
+        Some(Self { own: own.clone(), other: other.clone(), operator })
+    }
+
+    pub fn is_above(&self) -> bool {
+        matches!(self.operator, Operator::Greater | Operator::GreaterOrEqual)
+    }
+
+    pub fn is_inclusive(&self) -> bool {
+        matches!(self.operator, Operator::GreaterOrEqual | Operator::LessOrEqual)
+    }
+}
+
+fn is_about(term: &Term, step: StepId) -> bool {
+    term.steps.iter().all(|&other| other == step)
+}
+
+impl Search {
+    fn test_count(&self) -> usize {
+        self.tests.iter().map(Vec::len).sum()
+    }
+
+    /// Whether two facts with one key fit the same rows.
+    pub fn tests_only_keys(&self) -> bool {
+        self.test_count() == self.keys.len()
+    }
+
+    fn is_closed_by(&self, link: &Link) -> bool {
+        let is_safe = !link.other.can_panic() || self.test_count() == self.keys.len() + 1;
+        matches!(&self.bounds[..], [from] if from.own == link.own && from.is_above() != link.is_above() && is_safe)
+    }
+}
+
+impl Split {
+    /// Leaves every test to the join.
+    pub fn naive(stages: &[&[Term]]) -> Self {
+        let tests = stages.iter().map(|tests| tests.to_vec()).collect();
+        Self { search: Search { tests, ..Search::default() }, ..Self::default() }
+    }
+
+    /// Splits the tests of `steps`: a pattern, and the conditions fused with it.
+    pub fn new(steps: &[&Step], stages: &[&[Term]]) -> Self {
+        let mut split = Self::default();
+        for (tests, stage) in stages.iter().zip(1..) {
+            split.search.tests.push(Vec::new());
+            for test in *tests {
+                let is_first = split.search.test_count() == 0;
+                if stage == 1 && is_about(test, steps[0].id) && (is_first || !test.can_panic()) {
+                    split.alpha.push(test.clone());
+                    continue;
+                }
+                let link = Link::new(test, steps).filter(|link| is_first || !link.own.can_panic());
+                if link.is_some_and(|link| split.narrow(link)) {
+                    split.probed_stage = stage;
+                }
+                split.search.tests[stage as usize - 1].push(test.clone());
+            }
+        }
+        split
+    }
+
+    /// Gives whether the index can use the link.
+    fn narrow(&mut self, link: Link) -> bool {
+        let is_key = link.operator == Operator::Equal;
+        if !is_key && !self.search.bounds.is_empty() {
+            let closes = self.search.is_closed_by(&link);
+            self.search.bounds.extend(closes.then_some(link));
+            return closes;
+        }
+        if link.other.can_panic() && self.search.test_count() > 0 {
+            if self.guards.len() == MAX_GUARDS {
+                return false;
+            }
+            self.guards.push(Search { bounds: Vec::new(), ..self.search.clone() });
+        }
+        if is_key { &mut self.search.keys } else { &mut self.search.bounds }.push(link);
+        true
+    }
+}

@@ -1,0 +1,95 @@
+//! Turns conditions into nodes, left to right.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Planner,
+    chain::Chain,
+    table::{Column, Kind, Leaf, Mode},
+};
+use crate::check::{Nested, Outcome, Reads, Step, StepId, StepKind, Term};
+
+/// What holds for all the conditions of one rule or question.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub reads: &'a BTreeMap<StepId, Reads>,
+    /// Whether they belong to an `infer` rule.
+    pub infers: bool,
+    /// Whether their facts may follow from their own matches. No token may then outlive any one reason for it.
+    pub recursive: bool,
+}
+
+/// The steps, with each `exists` replaced by its conditions.
+fn without_exists<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<&'a Step> {
+    let opened = |step: &'a Step| match &step.kind {
+        StepKind::Nested(Nested { outcome: Outcome::Present, branches, .. }) => without_exists(&branches[0]),
+        _ => vec![step],
+    };
+    steps.into_iter().flat_map(opened).collect()
+}
+
+/// The tests of each `if` and `let`.
+pub fn stages<'a>(filters: &[&'a Step]) -> impl Iterator<Item = &'a [Term]> {
+    filters.iter().filter_map(|step| step.filter())
+}
+
+impl Planner<'_> {
+    /// Extends a chain by these steps. If they end in a join, that has the mode `last`, and this gives `true`.
+    pub(super) fn extend<'a>(
+        &mut self,
+        chain: &mut Chain,
+        steps: impl IntoIterator<Item = &'a Step>,
+        context: Context<'_>,
+        last: Mode,
+    ) -> bool {
+        let steps = if context.recursive { without_exists(steps) } else { steps.into_iter().collect() };
+        let (mut rest, mut ends_in_join) = (&steps[..], false);
+        while let [step, after @ ..] = rest {
+            let filters = after.iter().take_while(|step| step.filter().is_some()).count();
+            let (fused, mut length) = (&rest[..=filters], 1);
+            ends_in_join = false;
+            match &step.kind {
+                StepKind::Match(pattern) => {
+                    let mode = if filters == after.len() { last } else { Mode::Each };
+                    ends_in_join = self.pattern(chain, pattern, fused, context, mode);
+                    length = fused.len();
+                }
+                StepKind::Filter(_) | StepKind::Let(..) => {
+                    self.filter(chain, stages(fused));
+                    chain.add_conditions(fused.iter().copied(), 0);
+                    length = fused.len();
+                }
+                StepKind::For(elements, tests) => self.unroll(chain, step, elements, tests),
+                StepKind::Timer(start, end) => {
+                    let mut instant = |term| self.builder().leaf(Leaf::Instant(chain.layout.place(term)));
+                    let timer = Kind::Timer { start: instant(start), end: end.as_ref().map(instant) };
+                    chain.node = self.builder().node(timer, chain.node);
+                    chain.add_holds(step);
+                    chain.add_conditions([*step], 0);
+                }
+                StepKind::Nested(nested) => {
+                    self.nested(chain, step, nested, context);
+                    chain.add_conditions([*step], 0);
+                }
+            }
+            rest = &rest[length..];
+        }
+        ends_in_join
+    }
+
+    fn unroll(&mut self, chain: &mut Chain, step: &Step, elements: &Term, tests: &[Term]) {
+        let count = self.builder().leaf(Leaf::Count(chain.layout.place(elements)));
+        chain.node = self.builder().node(Kind::For { count }, chain.node);
+        let position = chain.widen();
+        chain.layout.set(step.id, position);
+        chain.add_column(step, Column::Position);
+        self.filter(chain, [tests]);
+        chain.add_conditions([step], 0);
+    }
+
+    fn filter<'a>(&mut self, chain: &mut Chain, stages: impl IntoIterator<Item = &'a [Term]>) {
+        if let Some(test) = self.builder().test(stages, &chain.layout) {
+            chain.node = self.builder().node(Kind::Filter { test }, chain.node);
+        }
+    }
+}
