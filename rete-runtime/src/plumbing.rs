@@ -65,6 +65,46 @@ pub fn never<'a, T: ?Sized>() -> &'a T {
     unreachable!("this code is only type-checked")
 }
 
-/// Checks that a capitalised name is a constant of a field's type, and not a new binding.
+/// Where a generated `match` gets a number that the plan does not hold.
+#[cold]
+pub fn unplanned() -> ! {
+    unreachable!("the network asks only for what was planned")
+}
+
+/// How many elements a `for` has. It stops counting once they cannot fit, in case they never end.
+#[inline]
+pub fn length(elements: impl IntoIterator, network: &Network) -> u64 {
+    elements.into_iter().take(network.limit.saturating_add(1)).count() as u64
+}
+
+/// Checks the written type of an aggregate.
 #[inline(always)]
-pub fn constant_of<T: ?Sized>(_field: &T, _constant: &T) {}
+pub fn typed<T>(value: &T) -> &T {
+    value
+}
+
+/// Two spellings of one type.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` and `{Other}` are different types with one name",
+    note = "give one of them another name, as in `facts billing::Order as BillingOrder;`"
+)]
+pub trait SameType<Other> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> SameType<T> for T {}
+
+/// Checks that two paths name one type.
+pub const fn same_type<First, Other: SameType<First>>() {}
+
+/// What a view would have to be to answer a query that reads a backward type.
+#[diagnostic::on_unimplemented(
+    message = "this query reads a backward type, and a view cannot set goals",
+    label = "ask it through `engine.prove()`"
+)]
+pub trait SetsGoals {}
+
+/// Whether the field with this fingerprint is part of a fact's key.
+#[must_use]
+pub const fn is_key<T: Fact>(name: u64) -> bool {
+    field::<T>(name) != EVERY_FIELD && field::<T>(name) & T::KEY != 0
+}

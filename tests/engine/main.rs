@@ -1,1 +1,3 @@
-//! The engine's behaviour, through its public interface.
+//! Each kind of node, planned and run once. The oracle tries their combinations.
+
+mod nodes;

@@ -17,7 +17,8 @@ use crate::{
 
 /// A type with each lifetime that it leaves out made that of the engine.
 fn borrowing(ty: TokenStream) -> TokenStream {
-    let is = |token: Option<&TokenTree>, symbol| matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == symbol);
+    let is =
+        |token: Option<&TokenTree>, symbol| matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == symbol);
     let tokens: Vec<TokenTree> = ty.into_iter().collect();
     let named = tokens.iter().enumerate().map(|(at, token)| match token {
         TokenTree::Group(group) => {
@@ -137,16 +138,17 @@ impl Emitter<'_> {
             let parameter = parameter(index);
             quote!(let #parameter = &#name;)
         });
-        let demands = plan.into_iter().flat_map(|plan| &plan.demands).zip(&query.demands).map(|(question, (_, head))| {
-            let mut block = Block::new(self, true);
-            let (ty, goal) = (self.ty(head.ty), block.owned(&question.rule.values[0]));
-            let ask = self.ask(query, question, block.finish(quote!(__goals.push(#goal); true)));
-            quote!({
-                let (__reader, mut __goals) = (self.0.solve()?, __rete::Vec::<#ty>::new());
-                #ask
-                __grew |= self.0.want(__goals);
-            })
-        });
+        let demands =
+            plan.into_iter().flat_map(|plan| &plan.demands).zip(&query.demands).map(|(question, (_, head))| {
+                let mut block = Block::new(self, true);
+                let (ty, goal) = (self.ty(head.ty), block.owned(&question.rule.values[0]));
+                let ask = self.ask(query, question, block.finish(quote!(__goals.push(#goal); true)));
+                quote!({
+                    let (__reader, mut __goals) = (self.0.solve()?, __rete::Vec::<#ty>::new());
+                    #ask
+                    __grew |= self.0.want(__goals);
+                })
+            });
         let answer = if output.to_string().contains("'engine") {
             quote!(self.0.solve()?; __rete::Ok(__View::#answerer(self.0.into_reader(), #arguments)))
         } else {

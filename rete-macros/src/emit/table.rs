@@ -37,7 +37,8 @@ fn parts(all: &[Part]) -> TokenStream {
         }
         Part::At(column, Column::Position) => quote!(Position { column: #column }),
         Part::At(column, Column::Either { merged, arms }) => {
-            let (classes, arms): (Vec<_>, Vec<_>) = arms.iter().map(|Arm { class, parts: own }| (class, parts(own))).unzip();
+            let (classes, arms): (Vec<_>, Vec<_>) =
+                arms.iter().map(|Arm { class, parts: own }| (*class, parts(own))).unzip();
             quote!(Either { column: #column, merged: #merged, arms: &[#(__rete::Arm { class: #classes, parts: #arms }),*] })
         }
         Part::At(column, Column::Group(members)) => {
@@ -124,10 +125,12 @@ impl Emitter<'_> {
         let types = plan.types.iter().enumerate().map(|(ty, planned)| self.fact_type(ty, planned));
         let rules = model.rules.iter().zip(&plan.rules).enumerate().map(|(index, (checked, planned))| {
             // A rule that backward chaining adds is switched with its written rule, and not with the group.
-            let (group, effect) = (checked.written.group.filter(|_| index == checked.index), self.effect(index, checked));
+            let (group, effect) =
+                (checked.written.group.filter(|_| index == checked.index), self.effect(index, checked));
             rule(&checked.written.named, conditions_fingerprint(checked.written), group, planned, effect)
         });
-        let queries = written.queries.iter().map(|query| rule(&query.named, 0, None, &plan::Rule::default(), quote!(Answer)));
+        let queries =
+            written.queries.iter().map(|query| rule(&query.named, 0, None, &plan::Rule::default(), quote!(Answer)));
         let groups = written.groups.iter().map(|group| text(&group.name));
         let strategy = written.strategy.iter().map(|criterion| match criterion {
             Criterion::Named(name) => format_ident!("{name}").into_token_stream(),
@@ -149,7 +152,8 @@ impl Emitter<'_> {
 
     pub(super) fn question_table(self, query: &Named, question: &Question) -> TokenStream {
         let (name, nodes) = (text(&query.name), self.nodes(&question.network));
-        let (rule, count) = (rule(query, 0, None, &question.rule, quote!(Answer)), number(question.network.nodes.len()));
+        let (rule, count) =
+            (rule(query, 0, None, &question.rule, quote!(Answer)), number(question.network.nodes.len()));
         quote!(__rete::Plan { name: #name, types: &[], nodes: #nodes, rules: &[#rule], groups: &[], strategy: &[], lazy_from: #count })
     }
 

@@ -171,7 +171,9 @@ impl<'a> Block<'a> {
         let of = self.value(&term.args[0]);
         match &term.op {
             Op::Field(FieldName(member)) => quote_spanned!(span=> &#of.#member),
-            Op::Part(Code { tokens, .. }) => quote_spanned!(span=> match #of { #tokens => __part, _ => __rete::impure() }),
+            Op::Part(Code { tokens, .. }) => {
+                quote_spanned!(span=> match #of { #tokens => __part, _ => __rete::impure() })
+            }
             Op::Slice => quote_spanned!(span=> &#of[..]),
             Op::Input(index, answer, member) => {
                 let input = self.input(*answer, member);
@@ -334,7 +336,9 @@ impl<'a> Block<'a> {
     pub fn pattern(&mut self, test: &Term) -> TokenStream {
         let (Op::Fits(pattern) | Op::IsConstant(pattern)) = &test.op else { unreachable!("a pattern is expected") };
         // A misspelt name would be a new binding, which fits anything.
-        if let Some(name) = pattern.as_name().filter(|name| !["None", "true", "false", "_"].iter().any(|word| *name == word)) {
+        if let Some(name) =
+            pattern.as_name().filter(|name| !["None", "true", "false", "_"].iter().any(|word| *name == word))
+        {
             self.push(quote!(let _ = &#name;));
         }
         pattern.tokens.clone()

@@ -2,7 +2,10 @@
 
 use std::{collections::HashMap, hash::Hash};
 
-use super::{chain::Layout, table::{Kind, Leaf, LeafId, Network, Node, NodeId}};
+use super::{
+    chain::Layout,
+    table::{Kind, Leaf, LeafId, Network, Node, NodeId},
+};
 use crate::check::{Fold, Term, hash_of};
 
 /// A node's kind and input.
@@ -25,7 +28,8 @@ pub struct Builder {
 impl Builder {
     pub fn new(shares: bool) -> Self {
         let network = Network::default();
-        let mut builder = Self { network, rule: 0, gate: None, shares, clusters: HashMap::new(), leaves: HashMap::new() };
+        let mut builder =
+            Self { network, rule: 0, gate: None, shares, clusters: HashMap::new(), leaves: HashMap::new() };
         builder.push(Kind::Announce, None);
         builder.push(Kind::Unit, None);
         builder

@@ -8,7 +8,7 @@ use crate::check::{Step, StepId};
 pub fn components<'a>(steps: &'a [Step], tied: &BTreeSet<StepId>) -> Vec<Vec<&'a Step>> {
     let mut position = BTreeMap::new();
     for (at, step) in steps.iter().enumerate() {
-        step.walk(false, &mut |inner, _| drop(position.insert(inner.id, at)));
+        step.walk(false, &mut |inner, _| position.extend([(inner.id, at)]));
     }
     let positions = |ids: &BTreeSet<StepId>| ids.iter().filter_map(|id| position.get(id).copied()).collect::<Vec<_>>();
     let mut labels: Vec<usize> = (0..steps.len()).collect();

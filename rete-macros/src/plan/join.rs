@@ -68,7 +68,14 @@ impl Planner<'_> {
     }
 
     /// `not` or `exists` over the pattern that `steps` begin with.
-    pub(super) fn decide(&mut self, chain: &mut Chain, pattern: &Match, steps: &[&Step], context: Context<'_>, mode: Mode) {
+    pub(super) fn decide(
+        &mut self,
+        chain: &mut Chain,
+        pattern: &Match,
+        steps: &[&Step],
+        context: Context<'_>,
+        mode: Mode,
+    ) {
         let tests: Vec<Term> = pattern.tests.iter().chain(stages(steps).flatten()).cloned().collect();
         self.join(chain, pattern, steps, &[&tests], context, mode);
     }
@@ -109,7 +116,8 @@ impl Planner<'_> {
         // A derivation names the rule of its node, and an ordered index serves one join.
         let owner = (mode == Mode::Derive).then_some(self.main.rule);
         let class = (chain.node, mode, owner, placed_tests(&search, &layout));
-        let mut probes: Vec<Probe> = guards.iter().map(|guard| self.probe(source, guard, &layout, decides, &class)).collect();
+        let mut probes: Vec<Probe> =
+            guards.iter().map(|guard| self.probe(source, guard, &layout, decides, &class)).collect();
         probes.push(self.probe(source, &search, &layout, decides, &class));
         chain.node = self.builder().node_of_class(owner, Kind::Join(mode, probes), Some(chain.node));
         (source, probed_stage)
@@ -119,7 +127,8 @@ impl Planner<'_> {
     fn probe(&mut self, source: NodeId, search: &Search, layout: &Layout, decides: bool, join: &JoinClass) -> Probe {
         let keys: Vec<Sides> = search.keys.iter().map(|link| Sides::new(link, layout)).collect();
         let from = search.bounds.first().map(|link| Sides::new(link, layout));
-        let hash = |sided: fn(&Sides) -> Sided<1>| (!keys.is_empty()).then(|| Leaf::Hash(keys.iter().map(sided).collect()));
+        let hash =
+            |sided: fn(&Sides) -> Sided<1>| (!keys.is_empty()).then(|| Leaf::Hash(keys.iter().map(sided).collect()));
         let index = Kind::Index {
             key: hash(|sides| sides.of_entries([sides.own.clone()])).map(|leaf| self.main.leaf(leaf)),
             order: from.as_ref().map(|from| self.main.leaf(Leaf::Order(from.two_entries()))),

@@ -68,7 +68,8 @@ pub fn plan(model: &Model<'_>) -> Plan {
             Effect::Infer(_) => {}
         }
     }
-    let queries = model.queries.iter().zip(model.rules.len()..).map(|(query, index)| planner.query(query, index)).collect();
+    let queries =
+        model.queries.iter().zip(model.rules.len()..).map(|(query, index)| planner.query(query, index)).collect();
     actions.sort_by_key(|&(lazy, ..)| lazy);
     let mut lazy_from = None;
     for (lazy, index, action) in actions {
@@ -111,7 +112,10 @@ impl<'a> Planner<'a> {
         self.main.rule = index as u32;
         let demands = query.demands.iter().map(|(body, head)| self.question(body, [&head.fact], Mode::Each)).collect();
         let last = if query.written.answers == Answers::Any { Mode::Present } else { Mode::Each };
-        Some(Query { demands, answer: self.question(body, query.variables.iter().map(|variable| &variable.term), last) })
+        Some(Query {
+            demands,
+            answer: self.question(body, query.variables.iter().map(|variable| &variable.term), last),
+        })
     }
 
     fn question<'t>(&mut self, body: &Body, values: impl IntoIterator<Item = &'t Term>, last: Mode) -> Question {

@@ -124,7 +124,8 @@ impl Planner<'_> {
             let group = Kind::Group { purpose: Purpose::Merge, scoped: scope.enrol.is_some() };
             ends.chain([(if merged { group } else { Kind::Union }, None)]).collect()
         });
-        let scope_of_result = if merged { follow("scope_of", right()) } else { Op::Cell(0).of([follow("row_of", right())]) };
+        let scope_of_result =
+            if merged { follow("scope_of", right()) } else { Op::Cell(0).of([follow("row_of", right())]) };
         let result = self.rejoin(chain, scope, results, scope_of_result);
         let port = if merged { follow("first_member", result) } else { result };
         branches.iter().for_each(|branch| chain.layout.reach(&branch.layout, &follow("row_of", port.clone())));
@@ -189,11 +190,15 @@ impl Planner<'_> {
         let last = builder.cluster(|first| {
             let mut drafts = Vec::new();
             if let Some(key) = key {
-                drafts.push((Kind::Enrol { group: first + 1, branch: 0, key, parts: members.parts() }, Some(members.node)));
+                drafts.push((
+                    Kind::Enrol { group: first + 1, branch: 0, key, parts: members.parts() },
+                    Some(members.node),
+                ));
                 drafts.push((Kind::Group { purpose: Purpose::By, scoped: scope.enrol.is_some() }, None));
             }
             let (reduce, enrol) = (first + drafts.len() as NodeId + 1, key.map(|_| first));
-            drafts.push((Kind::Member { reduce, enrol, contribution, rank, parts: members.parts() }, Some(members.node)));
+            drafts
+                .push((Kind::Member { reduce, enrol, contribution, rank, parts: members.parts() }, Some(members.node)));
             drafts.push((Kind::Reduce(reduction), Some(key.map_or(scope.root.node, |_| first + 1))));
             drafts
         });

@@ -37,7 +37,11 @@ impl Planner<'_> {
 
     /// The parts that can be matched apart. There is at least one.
     fn independent_parts<'b>(&self, body: &'b Body, tied: &BTreeSet<StepId>) -> Vec<Vec<&'b Step>> {
-        if self.optimised && !body.steps.is_empty() { components(&body.steps, tied) } else { vec![body.steps.iter().collect()] }
+        if self.optimised && !body.steps.is_empty() {
+            components(&body.steps, tied)
+        } else {
+            vec![body.steps.iter().collect()]
+        }
     }
 
     /// Whether adding the same facts to two matches keeps their order.
@@ -63,7 +67,9 @@ impl Planner<'_> {
         let smallest = (0..parts.len()).min_by_key(|&at| parts[at].len()).unwrap_or(0);
         let gate = self.chain(&parts[smallest], &rule.body);
         self.main.gate = may_sleep.then_some(gate.node);
-        let chain = |(at, steps): (usize, &Vec<&Step>)| if at == smallest { gate.clone() } else { self.chain(steps, &rule.body) };
+        let chain = |(at, steps): (usize, &Vec<&Step>)| {
+            if at == smallest { gate.clone() } else { self.chain(steps, &rule.body) }
+        };
         let chains: Vec<Chain> = parts.iter().enumerate().map(chain).collect();
         self.main.gate = None;
         let (whole, input) = match &chains[..] {
@@ -106,7 +112,8 @@ impl Planner<'_> {
         let repair = early.unwrap_or_else(|| self.main.push(Kind::Repair, None));
         let announce = self.main.push(Kind::Announce, None);
         for (&index, (rule, heads)) in stratum.rules.iter().zip(heads) {
-            rules[index] = Rule { inference: Some(Inference { heads, repair, announce, recursive: stratum.recursive }), ..rule };
+            rules[index] =
+                Rule { inference: Some(Inference { heads, repair, announce, recursive: stratum.recursive }), ..rule };
         }
         repair
     }
@@ -119,7 +126,8 @@ impl Planner<'_> {
         let last = if recursive && self.optimised { Mode::Derive } else { Mode::Each };
         let derives = self.extend(&mut chain, &rule.body.steps, context, last) && last == Mode::Derive;
         let end = if derives { chain.node } else { self.main.push(Kind::Derive, Some(chain.node)) };
-        let heads = heads.iter().map(|head| (head.ty, self.main.leaf(Leaf::Head(head.ty, chain.layout.place(&head.fact)))));
+        let heads =
+            heads.iter().map(|head| (head.ty, self.main.leaf(Leaf::Head(head.ty, chain.layout.place(&head.fact)))));
         (Rule::new(end, &chain, []), heads.collect())
     }
 
@@ -129,7 +137,9 @@ impl Planner<'_> {
         let rule = &self.model.rules[index];
         let is_plain = !any_step(&rule.body.steps, |kind| matches!(kind, StepKind::Nested(_) | StepKind::Timer(..)));
         match action.salience {
-            Salience::Literal(salience) if self.fires_in_order && is_plain && rule.written.group.is_none() => Some(salience),
+            Salience::Literal(salience) if self.fires_in_order && is_plain && rule.written.group.is_none() => {
+                Some(salience)
+            }
             _ => None,
         }
     }

@@ -44,7 +44,8 @@ impl Link {
     fn new(test: &Term, later: &[&Step]) -> Option<Self> {
         let (&Op::Compare(operator), [a, b]) = (&test.op, &test.args[..]) else { return None };
         let is_own = |term: &Term| !term.steps.is_empty() && is_about(term, later[0].id);
-        let is_earlier = |term: &Term| !term.steps.is_empty() && later.iter().all(|step| !term.steps.contains(&step.id));
+        let is_earlier =
+            |term: &Term| !term.steps.is_empty() && later.iter().all(|step| !term.steps.contains(&step.id));
         let mirrored = match operator {
             Operator::NotEqual => return None,
             Operator::Equal => Operator::Equal,
@@ -53,8 +54,9 @@ impl Link {
             Operator::Greater => Operator::Less,
             Operator::GreaterOrEqual => Operator::LessOrEqual,
         };
-        let (own, other, operator) =
-            [(a, b, operator), (b, a, mirrored)].into_iter().find(|(own, other, _)| is_own(own) && is_earlier(other))?;
+        let (own, other, operator) = [(a, b, operator), (b, a, mirrored)]
+            .into_iter()
+            .find(|(own, other, _)| is_own(own) && is_earlier(other))?;
         Some(Self { own: own.clone(), other: other.clone(), operator })
     }
 

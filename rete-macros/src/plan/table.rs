@@ -37,21 +37,61 @@ pub struct Node {
 pub enum Kind {
     Announce,
     Unit,
-    Source { ty: TypeId, test: Option<LeafId>, reads: Reads, infers: bool },
-    Index { key: Option<LeafId>, order: Option<LeafId>, same: Option<LeafId> },
+    Source {
+        ty: TypeId,
+        test: Option<LeafId>,
+        reads: Reads,
+        infers: bool,
+    },
+    Index {
+        key: Option<LeafId>,
+        order: Option<LeafId>,
+        same: Option<LeafId>,
+    },
     Join(Mode, Vec<Probe>),
-    Filter { test: LeafId },
-    For { count: LeafId },
-    Timer { start: LeafId, end: Option<LeafId> },
-    Enrol { group: NodeId, branch: u32, key: LeafId, parts: Vec<Part> },
-    Group { purpose: Purpose, scoped: bool },
-    Branch { union: NodeId, branch: u32 },
+    Filter {
+        test: LeafId,
+    },
+    For {
+        count: LeafId,
+    },
+    Timer {
+        start: LeafId,
+        end: Option<LeafId>,
+    },
+    Enrol {
+        group: NodeId,
+        branch: u32,
+        key: LeafId,
+        parts: Vec<Part>,
+    },
+    Group {
+        purpose: Purpose,
+        scoped: bool,
+    },
+    Branch {
+        union: NodeId,
+        branch: u32,
+    },
     Union,
-    Member { reduce: NodeId, enrol: Option<NodeId>, contribution: Option<LeafId>, rank: Option<LeafId>, parts: Vec<Part> },
+    Member {
+        reduce: NodeId,
+        enrol: Option<NodeId>,
+        contribution: Option<LeafId>,
+        rank: Option<LeafId>,
+        parts: Vec<Part>,
+    },
     Reduce(Reduction),
-    Valve { sink: NodeId, ranking: Ranking },
-    Sink { ranking: Ranking },
-    Steer { watches: Vec<NodeId> },
+    Valve {
+        sink: NodeId,
+        ranking: Ranking,
+    },
+    Sink {
+        ranking: Ranking,
+    },
+    Steer {
+        watches: Vec<NodeId>,
+    },
     Derive,
     Repair,
     Publish,
@@ -200,7 +240,11 @@ pub enum Leaf {
     Instant(Term),
     Salience(Term),
     Key(Vec<(Term, Likeness)>),
-    Contribution { fold: u32, value: Term, averaged: bool },
+    Contribution {
+        fold: u32,
+        value: Term,
+        averaged: bool,
+    },
     Head(TypeId, Term),
     /// The first of these tests of one subject that holds.
     Case(Term, Vec<Term>),

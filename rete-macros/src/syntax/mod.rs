@@ -16,7 +16,7 @@ pub use item::parse;
 pub use mention::{Mention, Use};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Attribute, ItemStruct, LitStr, Member, Path, Type};
-pub use text::line;
+pub use text::{canonical, file, line};
 
 pub struct RuleSet {
     /// The user's struct, less the attributes that are ours.

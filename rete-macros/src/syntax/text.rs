@@ -15,6 +15,20 @@ pub fn line(span: Span) -> u32 {
     extent(span).map_or(0, |[(line, _), _]| line as u32)
 }
 
+pub fn file(span: Span) -> String {
+    proc_macro::is_available().then(|| span.unwrap().file()).unwrap_or_default()
+}
+
+/// Tokens as text that does not depend on their layout, nor on a comma at the end of a list.
+pub fn canonical(tokens: TokenStream) -> String {
+    let word = |token: TokenTree| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => canonical(group.stream()),
+        TokenTree::Group(group) => format!("( {} )", canonical(group.stream()).trim_end_matches(" ,")),
+        token => token.to_string(),
+    };
+    tokens.into_iter().map(word).collect::<Vec<_>>().join(" ")
+}
+
 impl Source {
     pub fn new(tokens: TokenStream) -> Self {
         let line = tokens.clone().into_iter().next().map_or(0, |first| line(first.span()));

@@ -245,11 +245,6 @@ impl Network {
     }
 
     #[inline]
-    pub(super) fn is_idle(&self, port: u32) -> bool {
-        self.arena[port + port::TAG] & WHERE == IDLE
-    }
-
-    #[inline]
     pub(super) fn is_sorted(&self, port: u32) -> bool {
         self.arena[port + port::TAG] & WHERE == SORTED
     }

@@ -7,7 +7,7 @@ pub(crate) use layout::*;
 pub(crate) use program::Role;
 pub use program::{Program, ProgramCell};
 
-use crate::fact::{Identity, Mask};
+use crate::fact::{Fact, Identity, Mask};
 
 /// The number of a generated function. Each takes two numbers, `left` and `right`, and gives one.
 pub type Leaf = u32;
@@ -51,6 +51,14 @@ pub struct FactType {
     pub goal: bool,
     /// The way to its sources.
     pub route: Route,
+}
+
+impl FactType {
+    /// The entry for `T`.
+    #[must_use]
+    pub const fn of<T: Fact>(repair: Option<NodeId>, goal: bool, route: Route) -> Self {
+        Self { name: T::NAME, fields: T::FIELDS, identity: T::IDENTITY, repair, goal, route }
+    }
 }
 
 /// The sources that a fact may enter, narrowed by its constants.
