@@ -1,6 +1,6 @@
 //! What can go wrong while an engine runs.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 
 use crate::{
@@ -52,6 +52,12 @@ pub enum ErrorKind {
     NotOnAgenda,
     /// The clock was asked to go back from the first time to the second.
     ClockBackwards(u64, u64),
+    /// A fact would not be restored as it is, for this reason.
+    Unsavable(String),
+    /// A snapshot cannot be read, for this reason.
+    BadSnapshot(String),
+    /// A snapshot holds stated facts of this type, which the rule set does not know.
+    UnknownType(String),
 }
 
 impl Error {
@@ -128,6 +134,13 @@ impl fmt::Display for ErrorKind {
             Self::NeedWaiting => f.write_str("an answer has yet to be fetched; call `run` or `prove` before asking"),
             Self::NotOnAgenda => f.write_str("the activation is not on the agenda"),
             Self::ClockBackwards(now, to) => write!(f, "the clock cannot go back from {now} to {to}"),
+            Self::Unsavable(why) => write!(f, "cannot take a snapshot of {why}"),
+            Self::BadSnapshot(why) => write!(f, "cannot restore the snapshot: {why}"),
+            Self::UnknownType(ty) => write!(
+                f,
+                "the snapshot holds facts of the type {ty:?}, which the rule set does not know; \
+                 name it in `facts`, or restore with `UnknownTypes::Drop`"
+            ),
         }
     }
 }

@@ -16,6 +16,8 @@ mod error;
 pub mod explain;
 mod fact;
 mod goal;
+#[cfg(feature = "std")]
+pub mod live;
 mod memory;
 mod network;
 pub mod observe;
@@ -24,6 +26,9 @@ mod plan;
 pub mod plumbing;
 mod query;
 mod rule_set;
+#[cfg(feature = "serde")]
+mod snapshot;
+mod testing;
 
 pub use activation::Activation;
 pub use aggregate::Aggregate;
@@ -34,3 +39,5 @@ pub use fact::{Fact, FactId, Handle, KeyOf};
 pub use observe::Firing;
 pub use rete_macros::{Fact, rules};
 pub use rule_set::{GroupId, Knows, RuleId, RuleSet, Switch};
+#[cfg(feature = "serde")]
+pub use snapshot::{Persistent, Snapshot, UnknownTypes};

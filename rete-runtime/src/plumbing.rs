@@ -13,8 +13,10 @@ pub use core::{
     result::Result::{self, Ok},
 };
 
+#[cfg(feature = "serde")]
+pub use crate::snapshot::{Savable, Saved, SavedType};
 pub use crate::{
-    ActionError, Error, Fact, GroupId, RuleId, RuleSet,
+    __if_serde as if_serde, ActionError, Error, Fact, GroupId, RuleId, RuleSet,
     action::{Done, Field, Stage, Transaction},
     aggregate::*,
     compare::*,
@@ -28,6 +30,21 @@ pub use crate::{
     plan::*,
     query::Reader,
 };
+
+/// Keeps its items only under this crate's `serde` feature, which the macros cannot see.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($item:tt)*) => { $($item)* };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($item:tt)*) => {};
+}
 
 /// Where a generated function would have to go on without a value that a test has already seen.
 #[cold]

@@ -5,9 +5,13 @@ mod explain;
 mod facts;
 mod run;
 
-use core::sync::atomic::{AtomicU32, Ordering};
+use core::{
+    hash::BuildHasher,
+    sync::atomic::{AtomicU32, Ordering},
+};
 
 use bumpalo::Bump;
+use foldhash::fast::RandomState;
 use sync_wrapper::SyncWrapper;
 
 pub use ask::Proving;
@@ -37,7 +41,7 @@ pub struct Engine<R: RuleSet> {
     staged: Staged<R>,
     log: Log,
     patches: SyncWrapper<Bump>,
-    limits: Limits,
+    pub(crate) limits: Limits,
     watch: Watch,
 }
 
@@ -57,9 +61,13 @@ pub struct Stats {
     pub firings: u64,
 }
 
-/// A number that no other engine in the process has.
+/// A number that no other engine in the process has. The first is random, since snapshots carry them to other processes.
 fn new_origin() -> u32 {
     static ENGINES: AtomicU32 = AtomicU32::new(0);
+    if ENGINES.load(Ordering::Relaxed) == 0 {
+        let first = RandomState::default().hash_one(0_u8) as u32;
+        _ = ENGINES.compare_exchange(0, first, Ordering::Relaxed, Ordering::Relaxed);
+    }
     ENGINES.fetch_add(1, Ordering::Relaxed)
 }
 

@@ -121,7 +121,8 @@ pub(crate) const REVIVED: Mask = 1 << 126;
 /// Every field, and an enum's variant.
 pub const EVERY_FIELD: Mask = REVIVED - 1;
 /// An enum's variant, which every pattern reads.
-const VARIANT: Mask = 1 << 125;
+const VARIANT: Mask = 1 << VARIANT_BIT;
+pub(crate) const VARIANT_BIT: u32 = 125;
 
 /// A number that stands for a name or a string constant (FNV-1a). The macros compute the same.
 #[inline]

@@ -102,6 +102,22 @@ impl<T> Store<T> {
 }
 
 impl<T: Fact> Store<T> {
+    /// A store with each fact in its slot, or two slots whose facts have one identity.
+    #[cfg(feature = "serde")]
+    pub(crate) fn with_slots(values: Vec<Option<T>>) -> Result<Self, (u32, u32)> {
+        let mut store = Self { values, slots: Slots::default() };
+        store.slots.hashes.resize(if T::IDENTITY == Identity::Plain { 0 } else { store.values.len() }, 0);
+        for slot in (0..store.values.len() as u32).rev() {
+            match store.values[slot as usize].as_ref().map(|fact| store.locate(fact)) {
+                None => store.slots.free.push(slot),
+                Some((_, Some(twin))) => return Err((slot, twin)),
+                Some((hash, None)) if T::IDENTITY != Identity::Plain => store.slots.file(hash, slot),
+                Some(_) => {}
+            }
+        }
+        Ok(store)
+    }
+
     #[inline]
     pub(crate) fn hash(&self, fact: &T) -> u32 {
         let mut hasher = self.slots.hasher.build_hasher();

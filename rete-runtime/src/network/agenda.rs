@@ -130,6 +130,12 @@ impl Network {
         sink.map_or(0, |sink| self.arena.long(sink.state + state::LAST_FIRED))
     }
 
+    /// How often a rule has fired.
+    pub(crate) fn times_fired(&self, rule: u32) -> u64 {
+        let sink = self.action(rule).filter(|_| self.arena.is_started()).map(|_| self.rule(rule).end);
+        sink.map_or(0, |sink| self.arena.long(self.program.node(sink).state + state::TIMES_FIRED))
+    }
+
     #[inline]
     fn best_in_tier(&self, index: u32) -> Option<Candidate> {
         self.arena.end(self.tier(index), LOW).map(|cell| self.best_of(cell))
@@ -199,6 +205,8 @@ impl Network {
         if fired {
             self.clocks.firings += 1;
             self.arena.set_long(shape.state + state::LAST_FIRED, self.clocks.firings);
+            let times = shape.state + state::TIMES_FIRED;
+            self.arena.set_long(times, self.arena.long(times) + 1);
         }
     }
 

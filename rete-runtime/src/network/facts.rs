@@ -19,7 +19,7 @@ pub(super) struct Table {
     /// How many facts are retracted, and only wait to learn whether they are inferred.
     pub hidden: usize,
     /// The net changes since they were last asked for.
-    journal: Option<BTreeMap<RawHandle, Event>>,
+    pub journal: Option<BTreeMap<RawHandle, Event>>,
 }
 
 /// What happened to a fact.

@@ -134,7 +134,7 @@ impl Network {
     }
 
     /// Lets one part's best held match through, and multiplies it by what the others have let through.
-    fn release(&mut self, sink: NodeId, part: usize) -> Result<(), Stop> {
+    pub(super) fn release(&mut self, sink: NodeId, part: usize) -> Result<(), Stop> {
         let shape = self.program.node(sink);
         let first = |network: &Self, index: usize| {
             let tree = if index == part { state::WAITING } else { state::RELEASED };

@@ -117,7 +117,7 @@ impl Cycle<'_> {
 }
 
 impl Network {
-    fn member_age(&self, home: &Network, port: u32, key: &mut Vec<u64>) {
+    pub(super) fn member_age(&self, home: &Network, port: u32, key: &mut Vec<u64>) {
         key.clear();
         let parts = match *self.program.kind(self.consumer(port)) {
             Kind::Enrol { branch, parts, .. } => {

@@ -15,6 +15,8 @@ mod index;
 mod infer;
 mod join;
 mod once;
+#[cfg(feature = "serde")]
+mod past;
 mod reduce;
 mod row;
 mod schedule;
@@ -30,6 +32,8 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+#[cfg(feature = "serde")]
+pub(crate) use self::past::{Life, Past};
 pub(crate) use self::{
     agenda::Candidate,
     facts::Event,

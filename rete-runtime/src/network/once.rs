@@ -12,32 +12,46 @@ use crate::{
 };
 
 /// The row of a mark, and its parents.
-struct Mark {
+pub(super) struct Mark {
     node: NodeId,
     row: SmallVec<[u32; 16]>,
     parents: SmallVec<[u32; 8]>,
 }
 
+impl Mark {
+    pub fn new(node: NodeId) -> Self {
+        Self { node, row: SmallVec::from_slice(&[0]), parents: SmallVec::new() }
+    }
+
+    /// Adds a position or a branch.
+    pub fn push(&mut self, number: u32) {
+        self.row.push(number);
+    }
+
+    /// Adds a fact or a group. Its address is identity enough, since the mark goes before that is used again.
+    pub fn rest_on(&mut self, token: u32) {
+        self.parents.push(token);
+        self.row.push(token);
+    }
+}
+
 impl Network {
     fn mark_of(&self, sink: NodeId, row: u32) -> Option<Mark> {
-        let node = self.program.node(sink).marks?;
-        let plan = self.program.plan;
-        let mut mark = Mark { node, row: SmallVec::from_slice(&[0]), parents: SmallVec::new() };
-        self.ingredients(self, plan.rules[plan.nodes[sink as usize].rule as usize].parts, row, &mut |ingredient| {
-            let number = match ingredient {
-                Ingredient::Fact { token, .. } | Ingredient::Group { token, .. } => {
-                    mark.parents.push(token);
-                    // An address is identity enough, since the mark goes before it is used again.
-                    token
-                }
-                Ingredient::Position(number) | Ingredient::Branch { class: number, .. } => number,
-                Ingredient::Value { .. } | Ingredient::Holds(_) => return,
-            };
-            mark.row.push(number);
+        let mut mark = Mark::new(self.program.node(sink).marks?);
+        let parts = self.rule(self.program.plan.nodes[sink as usize].rule).parts;
+        self.ingredients(self, parts, row, &mut |ingredient| match ingredient {
+            Ingredient::Fact { token, .. } | Ingredient::Group { token, .. } => mark.rest_on(token),
+            Ingredient::Position(number) | Ingredient::Branch { class: number, .. } => mark.push(number),
+            Ingredient::Value { .. } | Ingredient::Holds(_) => {}
         });
-        mark.row.resize(self.program.node(node).width as usize, 0);
-        mark.row[0] = self.hasher.hash_one((node, &mark.row[1..])) as u32;
-        Some(mark)
+        Some(self.sealed(mark))
+    }
+
+    /// Pads a mark's row, and puts its hash first.
+    pub(super) fn sealed(&self, mut mark: Mark) -> Mark {
+        mark.row.resize(self.program.node(mark.node).width as usize, 0);
+        mark.row[0] = self.hasher.hash_one((mark.node, &mark.row[1..])) as u32;
+        mark
     }
 
     /// Whether a `#[once]` rule has fired on the facts and groups of this row.
@@ -54,7 +68,12 @@ impl Network {
 
     /// Records that a rule has fired on this row, if it is `#[once]`.
     pub(super) fn mark(&mut self, sink: NodeId, row: u32) {
-        let Some(mark) = self.mark_of(sink, row) else { return };
+        if let Some(mark) = self.mark_of(sink, row) {
+            self.put_mark(&mark);
+        }
+    }
+
+    pub(super) fn put_mark(&mut self, mark: &Mark) {
         let new = self.spawn(mark.node, &mark.parents);
         for (address, &word) in (new + self.program.node(mark.node).row..).zip(&mark.row) {
             self.arena[address] = word;

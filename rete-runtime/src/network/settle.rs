@@ -73,7 +73,7 @@ impl Cycle<'_> {
 
     /// A node stays scheduled until its turn has ended well.
     #[inline]
-    fn turn(&mut self, id: NodeId, goal: Goal) -> Result<(), Stop> {
+    pub(super) fn turn(&mut self, id: NodeId, goal: Goal) -> Result<(), Stop> {
         let node = &self.network.program.plan.nodes[id as usize];
         let sleeps = node.gate.is_some_and(|gate| self.network.live_tokens(gate) == 0);
         if !sleeps || goal == Goal::Everything {

@@ -289,20 +289,23 @@ impl Network {
         self.child_links(parent).map(|cell| self.arena[cell + link::OWNER])
     }
 
-    /// Every token of a node, by a walk over the whole network.
-    pub(crate) fn tokens(&self, node: NodeId) -> Vec<u32> {
+    /// Every token that descends from a fact or the unit, in no order.
+    pub(super) fn every_token(&self) -> impl Iterator<Item = u32> {
         let types = 0..self.program.plan.types.len() as u32;
         let mut open: Vec<u32> = types.flat_map(|ty| self.fact_tokens(ty)).collect();
         open.push(self.unit);
-        let mut found = Vec::new();
-        while let Some(token) = open.pop() {
-            if self.arena[token + token::NODE] == node {
-                found.push(token);
-            }
+        core::iter::from_fn(move || {
+            let token = open.pop()?;
             // Following only first links reaches each token once.
             let owners = self.child_links(token).map(|cell| (cell, self.arena[cell + link::OWNER]));
             open.extend(owners.filter(|&(cell, owner)| cell == owner + token::LINKS).map(|(_, owner)| owner));
-        }
+            Some(token)
+        })
+    }
+
+    /// Every token of a node, by a walk over the whole network.
+    pub(crate) fn tokens(&self, node: NodeId) -> Vec<u32> {
+        let mut found: Vec<u32> = self.every_token().filter(|&token| self.arena[token + token::NODE] == node).collect();
         found.sort_unstable_by_key(|&token| self.serial_of(token));
         found
     }

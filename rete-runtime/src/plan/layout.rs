@@ -176,7 +176,9 @@ pub(crate) mod state {
     pub const BLOCKS: u32 = BOOST + 2;
     /// Two words of a sink: the number of its last firing.
     pub const LAST_FIRED: u32 = BLOCKS + 1;
-    pub const SINK_SIZE: u32 = LAST_FIRED + 2;
+    /// Two words of a sink.
+    pub const TIMES_FIRED: u32 = LAST_FIRED + 2;
+    pub const SINK_SIZE: u32 = TIMES_FIRED + 2;
     /// Whether a meta-rule is in force.
     pub const STEERING: u32 = SIZE;
 }

@@ -1,0 +1,136 @@
+//! An engine that waits for input from other threads and tasks.
+//!
+//! ```
+//! use rete_runtime::{Engine, Fact, rules};
+//!
+//! #[derive(Fact)]
+//! struct Reading { celsius: i32 }
+//!
+//! rules! {
+//!     struct Boiler { alarms: u32 }
+//!     rule too_hot { Reading { celsius: > 90 } => self.alarms += 1 }
+//! }
+//!
+//! let (mut live, sender) = Engine::new(Boiler { alarms: 0 }).live(64);
+//! let sensor = std::thread::spawn(move || {
+//!     sender.insert(Reading { celsius: 95 })?;
+//!     Ok::<_, Box<dyn std::error::Error + Send + Sync>>(sender.ask(|engine| engine.state().alarms)?)
+//! });
+//! live.run()?; // Until the last sender is dropped.
+//! assert_eq!(sensor.join().unwrap()?, 1);
+//! # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
+//! ```
+
+mod clock;
+mod sender;
+mod wait;
+
+use core::fmt;
+
+pub use self::{
+    clock::Clock,
+    sender::{Closed, Sender},
+};
+use self::{sender::Message, wait::wait};
+use crate::{Engine, Error, Report, RuleSet};
+
+/// An engine with a queue of input. The two stay together, so what a [`Sender`] has handed over is
+/// always either in the queue or in the engine.
+pub struct Live<R: RuleSet> {
+    engine: Engine<R>,
+    inbox: Inbox<R>,
+    clock: Option<Clock>,
+}
+
+struct Inbox<R: RuleSet> {
+    queue: async_channel::Receiver<Message<R>>,
+    /// Taken from the queue, and waiting for the clock to reach it.
+    next: Option<Message<R>>,
+}
+
+impl<R: RuleSet> Drop for Inbox<R> {
+    /// Senders keep the queue alive, so those that wait for an answer have to be let go.
+    fn drop(&mut self) {
+        self.queue.close();
+        while self.queue.try_recv().is_ok() {}
+    }
+}
+
+impl<R: RuleSet> Engine<R> {
+    /// Gives the engine a queue of `capacity` messages. Its clock moves only when a message moves it.
+    ///
+    /// # Panics
+    /// If `capacity` is 0.
+    pub fn live(self, capacity: usize) -> (Live<R>, Sender<R>) {
+        Live::new(self, capacity, None)
+    }
+
+    /// Gives the engine a queue of `capacity` messages, and has it follow a clock and wake for deadlines.
+    ///
+    /// # Panics
+    /// If `capacity` is 0.
+    pub fn live_with_clock(self, capacity: usize, clock: Clock) -> (Live<R>, Sender<R>) {
+        Live::new(self, capacity, Some(clock))
+    }
+}
+
+impl<R: RuleSet> Live<R> {
+    fn new(engine: Engine<R>, capacity: usize, clock: Option<Clock>) -> (Self, Sender<R>) {
+        let (sender, queue) = async_channel::bounded(capacity);
+        (Self { engine, inbox: Inbox { queue, next: None }, clock: clock.clone() }, Sender::new(sender, clock))
+    }
+
+    /// Takes the messages one at a time, running the rules after each, and blocks while there is none.
+    ///
+    /// It ends when an action halts, or when the queue is closed and every message in it has been
+    /// dealt with. Dropping the last sender closes it, as does [`Sender::close`].
+    ///
+    /// # Errors
+    /// As for [`Engine::run`]. After an error, a panic or a halt, another `run` goes on from there.
+    pub fn run(&mut self) -> Result<Report, Error> {
+        let mut fired = 0;
+        loop {
+            // A message that came before a deadline is dealt with before it, however late the engine is.
+            let present = self.clock.as_ref().map_or(0, Clock::now);
+            self.inbox.next = self.inbox.next.take().or_else(|| self.inbox.queue.try_recv().ok());
+            let time = self.inbox.next.as_ref().map_or(present, |message| message.time);
+            let Report { fired: more, halted } = self.engine.run_until(time.max(self.engine.now()))?;
+            fired += more;
+            if halted {
+                return Ok(Report { fired, halted });
+            }
+            if let Some(message) = self.inbox.next.take() {
+                message.deliver(&mut self.engine);
+                continue;
+            }
+            let deadline = self.engine.next_deadline()?;
+            let patience = self.clock.as_ref().zip(deadline).map(|(clock, deadline)| clock.until(deadline));
+            match wait(self.inbox.queue.recv(), patience).transpose() {
+                Ok(message) => self.inbox.next = message,
+                Err(_) => return Ok(Report { fired, halted }),
+            }
+        }
+    }
+
+    /// The engine, to look at or to put right between two runs.
+    pub fn engine(&mut self) -> &mut Engine<R> {
+        &mut self.engine
+    }
+
+    /// Closes the queue, hands the engine the messages that are left without running any rule, and
+    /// gives it back.
+    pub fn into_engine(self) -> Engine<R> {
+        let Self { mut engine, mut inbox, .. } = self;
+        inbox.queue.close();
+        while let Some(message) = inbox.next.take().or_else(|| inbox.queue.try_recv().ok()) {
+            message.deliver(&mut engine);
+        }
+        engine
+    }
+}
+
+impl<R: RuleSet> fmt::Debug for Live<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Live").field("engine", &self.engine).field("queued", &self.inbox.queue.len()).finish()
+    }
+}

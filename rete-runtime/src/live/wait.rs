@@ -1,0 +1,42 @@
+//! Blocks a thread on a future.
+
+use alloc::{sync::Arc, task::Wake};
+use core::{
+    pin::pin,
+    task::{Context, Poll, Waker},
+    time::Duration,
+};
+use std::thread::{self, Thread};
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
+
+std::thread_local! {
+    static WAKER: Waker = Arc::new(Unpark(thread::current())).into();
+}
+
+/// The future's output. With a `patience`, this gives up after one sleep of at most that long.
+pub(super) fn wait<F: Future>(future: F, patience: Option<Duration>) -> Option<F::Output> {
+    let mut future = pin!(future);
+    loop {
+        if let Poll::Ready(output) = WAKER.with(|waker| future.as_mut().poll(&mut Context::from_waker(waker))) {
+            return Some(output);
+        }
+        let Some(patience) = patience else {
+            thread::park();
+            continue;
+        };
+        thread::park_timeout(patience);
+        return None;
+    }
+}
+
+/// The future's output, however long that takes.
+pub(super) fn block_on<F: Future>(future: F) -> F::Output {
+    wait(future, None).expect("a wait with no limit ends with an output")
+}

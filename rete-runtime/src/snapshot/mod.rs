@@ -1,0 +1,78 @@
+//! Saves an engine, and restores it, perhaps under other rules.
+//!
+//! A snapshot holds no part of the network. Restoring puts the facts back with their births, matches
+//! them afresh, and takes what had fired off the agenda.
+
+mod digest;
+mod format;
+mod restore;
+mod save;
+mod tape;
+mod types;
+
+use alloc::{collections::BTreeMap, string::String};
+use core::{fmt, hash::Hasher};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::types::{Savable, Saved, SavedType};
+use self::{digest::Digest, tape::Tape};
+use crate::{
+    RuleSet,
+    plan::{Effect, Plan, Rule},
+};
+
+/// An engine's facts, clock, focus and history, from [`Engine::snapshot`](crate::Engine::snapshot).
+///
+/// Write it with any serde format, alone or as a field of your own checkpoint.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Snapshot {
+    // Every version has these four fields, so that any other can be read far enough to be refused.
+    version: u32,
+    checksum: Option<u32>,
+    engine: Tape,
+    facts: BTreeMap<String, Tape>,
+}
+
+/// What restoring does with stated facts of a type that the rule set does not know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnknownTypes {
+    /// They are an error.
+    Refuse,
+    /// They are left out.
+    Drop,
+}
+
+/// A rule set whose fact types all have `Serialize` and `Deserialize`.
+pub trait Persistent: RuleSet<Memory: Saved> {}
+
+impl<R: RuleSet<Memory: Saved>> Persistent for R {}
+
+impl Snapshot {
+    fn contents_checksum(&self) -> u32 {
+        let mut digest = Digest::default();
+        digest.write_u64(self.engine.digest());
+        for (name, tape) in &self.facts {
+            digest.write(name.as_bytes());
+            digest.write_u64(tape.digest());
+        }
+        digest.finish() as u32
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut snapshot = f.debug_struct("Snapshot");
+        snapshot.field("version", &self.version).field("types", &self.facts.keys()).finish_non_exhaustive()
+    }
+}
+
+/// The rules that the user wrote, with their numbers. They come first in a plan.
+fn written_rules(plan: &'static Plan) -> impl Iterator<Item = (u32, &'static Rule)> {
+    (0..).zip(plan.rules).take_while(|&(index, rule)| match &rule.effect {
+        Effect::Infer(inference) => inference.written == index,
+        Effect::Answer => false,
+        _ => true,
+    })
+}

@@ -1,0 +1,222 @@
+//! From a snapshot to an engine. Nothing in a snapshot is trusted.
+
+use alloc::{collections::BTreeMap, format, vec::Vec};
+use core::fmt::Display;
+
+use serde::{Deserialize, Deserializer, de::IgnoredAny};
+
+use super::{
+    Persistent, Saved, Snapshot, UnknownTypes,
+    format::{Entry, Header, SavedLimits, VARIANT, VERSION},
+    tape::Tape,
+    types::Codec,
+    written_rules,
+};
+use crate::{
+    Engine, Error, ErrorKind, GroupId, Limits,
+    fact::{Identity, RawHandle, VARIANT_BIT},
+    network::{Clocks, Event, Goal, Life, Past},
+    plan::FactType,
+};
+
+/// No counter gets this far, and none that starts below it can overflow.
+const COUNTER_LIMIT: u64 = 1 << 62;
+
+fn bad(why: impl Display) -> Error {
+    ErrorKind::BadSnapshot(format!("{why}")).into()
+}
+
+impl<R: Persistent> Engine<R> {
+    /// Reads a [`Snapshot`], and carries on from it with this state. No action fires.
+    ///
+    /// # Errors
+    /// If it cannot be read, or as for [`from_snapshot`](Self::from_snapshot), which refuses unknown types.
+    pub fn restore<'de>(state: R, deserializer: impl Deserializer<'de>) -> Result<Self, Error> {
+        Self::from_snapshot(state, &Snapshot::deserialize(deserializer).map_err(bad)?, UnknownTypes::Refuse)
+    }
+
+    /// Carries on from a snapshot with this state. No action fires.
+    ///
+    /// The rule set may have changed. A rule with the same name and conditions does not fire again for
+    /// what it has fired on. Any other rule is new, and sees all of the facts.
+    ///
+    /// # Errors
+    /// If the snapshot is damaged or of another version, its facts do not fit their types, or the
+    /// engine cannot settle.
+    pub fn from_snapshot(state: R, snapshot: &Snapshot, unknown: UnknownTypes) -> Result<Self, Error> {
+        let header = snapshot.verified_header()?;
+        let mut engine = Self::new(state);
+        let written: BTreeMap<&str, u32> =
+            written_rules(engine.network.program.plan).map(|(index, rule)| (rule.name, index)).collect();
+        let rules: Vec<Option<u32>> = header.rules.iter().map(|rule| written.get(&*rule.name).copied()).collect();
+        engine.restore_settings(&header, &rules);
+        let lives = engine.load_facts(snapshot, unknown, &rules)?;
+        engine.reinstate(lives, &header, header.stamp)?;
+        engine.restore_changes(&header);
+        engine.settle(Goal::Facts)?;
+        engine.restore_goals(&header)?;
+        engine.restore_pasts(header, &rules)?;
+        Ok(engine)
+    }
+
+    fn type_named(name: &str) -> Option<u32> {
+        R::Memory::SAVED.iter().position(|saved| saved.name == name).map(|ty| ty as u32)
+    }
+
+    fn group_named(&self, name: &str) -> Option<GroupId<R>> {
+        let groups = (0..).zip(self.network.program.plan.groups);
+        groups.into_iter().find(|&(_, &group)| group == name).map(|(index, group)| GroupId::new(index, group))
+    }
+
+    fn restore_settings(&mut self, header: &Header, rules: &[Option<u32>]) {
+        let SavedLimits { firings, firings_per_fact, memory } = header.limits;
+        self.set_limits(Limits { firings, firings_per_fact, memory: memory.try_into().unwrap_or(usize::MAX) });
+        for name in &header.disabled_groups {
+            if let Some(group) = self.group_named(name) {
+                self.disable(group);
+            }
+        }
+        for rule in header.rules.iter().zip(rules).filter(|(saved, _)| saved.disabled).filter_map(|(_, &rule)| rule) {
+            self.network.switch(rule, 1, false);
+        }
+    }
+
+    /// Fills the stores, and gives what the network has to be told.
+    fn load_facts(
+        &mut self,
+        snapshot: &Snapshot,
+        unknown: UnknownTypes,
+        rules: &[Option<u32>],
+    ) -> Result<Vec<Life>, Error> {
+        let rule = |saved: Option<u32>| *rules.get(saved? as usize)?;
+        let mut lives = Vec::new();
+        for (name, tape) in &snapshot.facts {
+            let known = Self::type_named(name).map(|ty| (ty, &R::Memory::SAVED[ty as usize].codec));
+            let Some((ty, Codec::Facts { load, .. })) = known else {
+                if unknown == UnknownTypes::Refuse && has_stated_facts(tape)? {
+                    return Err(ErrorKind::UnknownType(name.clone()).into());
+                }
+                continue;
+            };
+            let slots = load(&mut self.memory, tape, self.network.is_inferable(ty));
+            for (slot, entry) in (0..).zip(slots.map_err(|why| bad(format_args!("`{name}`: {why}")))?) {
+                let Some(entry) = entry else { continue };
+                lives.push(Life {
+                    ty,
+                    handle: RawHandle { birth: entry.born, origin: entry.origin, slot },
+                    stated: !entry.inferred,
+                    authors: (rule(entry.inserted_by), rule(entry.changed_by)),
+                    changes: dated_changes(&entry, &self.network.program.plan.types[ty as usize]),
+                });
+            }
+        }
+        Ok(lives)
+    }
+
+    /// Tells an empty network of the stored facts, none of whose stamps is after `stamp`.
+    fn reinstate(&mut self, mut lives: Vec<Life>, header: &Header, stamp: u64) -> Result<(), Error> {
+        lives.sort_unstable_by_key(|life| life.handle.birth);
+        let mut older = 0;
+        for Life { handle: RawHandle { birth, .. }, changes, .. } in &lives {
+            let is_possible = |date: u64, after: u64| after < date && date <= stamp;
+            if !is_possible(*birth, older) || !changes.iter().all(|&(changed, _)| is_possible(changed, *birth)) {
+                return Err(bad(format_args!("fact #{birth} has an impossible stamp")));
+            }
+            older = *birth;
+        }
+        let &Header { now, cycle, firings, .. } = header;
+        self.network.reinstate(&lives, Clocks { stamp, settled: stamp, cycle, firings, now });
+        Ok(())
+    }
+
+    fn restore_changes(&mut self, header: &Header) {
+        for saved in &header.changes {
+            let Some(ty) = Self::type_named(&saved.name) else { continue };
+            let lists =
+                [(&saved.added, Event::Added), (&saved.changed, Event::Changed), (&saved.removed, Event::Removed)];
+            let events = lists.into_iter().flat_map(|(list, event)| list.iter().map(move |handle| (handle.raw, event)));
+            *self.network.journal_mut(ty) = Some(events.collect());
+        }
+    }
+
+    /// Goals have now been derived again, with new births. This starts over with their old ones.
+    fn restore_goals(&mut self, header: &Header) -> Result<(), Error> {
+        let mut births = BTreeMap::new();
+        for saved in &header.goals {
+            let ty = Self::type_named(&saved.name);
+            births.extend(saved.births.iter().filter_map(|&(digest, birth)| Some(((ty?, digest), birth))));
+        }
+        if births.is_empty() {
+            return Ok(());
+        }
+        let types = 0..R::Memory::SAVED.len() as u32;
+        let facts = types.clone().flat_map(|ty| self.network.fact_tokens(ty));
+        let mut lives: Vec<Life> = facts.map(|fact| self.network.life(fact)).collect();
+        let mut stamp = header.stamp;
+        for Life { ty, handle, .. } in &mut lives {
+            if let Codec::Goals { digest } = R::Memory::SAVED[*ty as usize].codec
+                && let Some(birth) = births.remove(&(*ty, digest(&self.memory, handle.slot)))
+            {
+                handle.birth = birth;
+            } else {
+                stamp = stamp.max(handle.birth);
+            }
+        }
+        let journals: Vec<_> = types.clone().map(|ty| self.network.journal_mut(ty).take()).collect();
+        self.network.reset(self.network.origin);
+        self.values = Default::default();
+        self.reinstate(lives, header, stamp)?;
+        types.zip(journals).for_each(|(ty, journal)| *self.network.journal_mut(ty) = journal);
+        self.settle(Goal::Facts)
+    }
+
+    fn restore_pasts(&mut self, header: Header, rules: &[Option<u32>]) -> Result<(), Error> {
+        let mut unchanged = BTreeMap::new();
+        for (saved, &rule) in header.rules.into_iter().zip(rules) {
+            let Some(rule) = rule else { continue };
+            self.network.set_firings(rule, saved.times_fired, saved.last_fired);
+            if saved.conditions == self.network.rule(rule).fingerprint {
+                unchanged.insert(rule, Past { fired: saved.fired, marks: saved.once, waiting: saved.waiting });
+            }
+        }
+        self.cycle(|cycle| cycle.relive(&unchanged))?;
+        self.settle(Goal::Facts)?;
+        let focus = header.focus.iter().filter_map(|name| self.group_named(name)).map(|group| group.index).collect();
+        self.network.refocus(focus, |rule| !unchanged.contains_key(&rule));
+        Ok(())
+    }
+}
+
+impl Snapshot {
+    fn verified_header(&self) -> Result<Header, Error> {
+        if self.version != VERSION {
+            return Err(bad(format_args!("it has version {}, and this runtime reads version {VERSION}", self.version)));
+        }
+        if self.checksum.is_some_and(|checksum| checksum != self.contents_checksum()) {
+            return Err(bad("its checksum does not match, so it was damaged or edited"));
+        }
+        let header: Header = self.engine.read().map_err(bad)?;
+        let counters = header.rules.iter().map(|rule| rule.times_fired);
+        if counters.chain([header.stamp, header.cycle, header.firings]).any(|counter| counter >= COUNTER_LIMIT) {
+            return Err(bad("a counter is out of range"));
+        }
+        Ok(header)
+    }
+}
+
+fn has_stated_facts(tape: &Tape) -> Result<bool, Error> {
+    let entries: Vec<Option<Entry<IgnoredAny>>> = tape.read().map_err(bad)?;
+    Ok(entries.iter().flatten().any(|entry| !entry.inferred))
+}
+
+/// The stamp and bit of each change to a field that the type still has, oldest first.
+fn dated_changes(entry: &Entry<()>, ty: &FactType) -> Vec<(u64, u32)> {
+    let bit = |name: &str| match name {
+        _ if ty.identity == Identity::Set => None,
+        VARIANT => Some(VARIANT_BIT),
+        _ => ty.fields.iter().position(|&field| field == name).map(|bit| bit as u32),
+    };
+    let mut changes: Vec<_> = entry.changed.iter().filter_map(|(name, stamp)| Some((*stamp, bit(name)?))).collect();
+    changes.sort_unstable();
+    changes
+}

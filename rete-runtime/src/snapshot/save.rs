@@ -1,0 +1,117 @@
+//! From an engine to a snapshot.
+
+use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+
+use super::{
+    Persistent, Saved, Snapshot,
+    format::{Entry, Header, SavedChanges, SavedGoals, SavedLimits, SavedRule, VARIANT, VERSION},
+    tape::Tape,
+    types::{Codec, Slots},
+    written_rules,
+};
+use crate::{
+    Engine, Error, ErrorKind, Handle, Limits,
+    network::{Event, Goal, Network, Past},
+};
+
+impl<R: Persistent> Engine<R> {
+    /// Settles, and saves the facts with their handles, the clock, the focus, the disabled rules, the
+    /// limits and what has fired. The state is yours to save.
+    ///
+    /// # Errors
+    /// If the engine cannot settle, or a fact would not be restored as it is.
+    pub fn snapshot(&mut self) -> Result<Snapshot, Error> {
+        self.settle(Goal::Facts)?;
+        let pasts = self.cycle(|cycle| cycle.pasts())?;
+        let mut header = header(&self.network, self.limits, pasts);
+        let mut facts = BTreeMap::new();
+        for (ty, saved) in (0..).zip(R::Memory::SAVED) {
+            let name = saved.name;
+            match saved.codec {
+                Codec::Facts { .. } if self.network.count(ty) == 0 => {}
+                Codec::Facts { save, .. } => {
+                    let tape = save(&self.memory, slots(&self.network, ty));
+                    facts.insert(name.into(), tape.map_err(|why| ErrorKind::Unsavable(format!("`{name}`: {why}")))?);
+                }
+                Codec::Goals { digest } => {
+                    let handles = self.network.fact_tokens(ty).map(|goal| self.network.handle_of(goal));
+                    let births = handles.map(|goal| (digest(&self.memory, goal.slot), goal.birth)).collect();
+                    header.goals.push(SavedGoals { name: name.into(), births });
+                }
+            }
+            header.changes.extend(changes(&self.network, ty, name));
+        }
+        let engine = Tape::of(&header).map_err(|fault| ErrorKind::Unsavable(format!("the engine: {fault}")))?;
+        let snapshot = Snapshot { version: VERSION, checksum: None, engine, facts };
+        Ok(Snapshot { checksum: Some(snapshot.contents_checksum()), ..snapshot })
+    }
+}
+
+fn header(network: &Network, limits: Limits, mut pasts: BTreeMap<u32, Past>) -> Header {
+    let (plan, clocks) = (network.program.plan, network.clocks);
+    let group_name = |group: u32| String::from(plan.groups[group as usize]);
+    let is_off = |rule: u32, reason: u8| network.disabled.get(&rule).is_some_and(|reasons| reasons & reason != 0);
+    let mut disabled_groups: Vec<u32> =
+        written_rules(plan).filter(|&(index, _)| is_off(index, 2)).filter_map(|(_, rule)| rule.group).collect();
+    disabled_groups.dedup();
+    let rules = written_rules(plan).map(|(index, rule)| {
+        let Past { fired, marks, waiting } = pasts.remove(&index).unwrap_or_default();
+        SavedRule {
+            name: rule.name.into(),
+            conditions: rule.fingerprint,
+            disabled: is_off(index, 1),
+            times_fired: network.times_fired(index),
+            last_fired: network.last_fired(index),
+            fired,
+            once: marks,
+            waiting,
+        }
+    });
+    let Limits { firings, firings_per_fact, memory } = limits;
+    Header {
+        now: clocks.now,
+        stamp: clocks.stamp,
+        cycle: clocks.cycle,
+        firings: clocks.firings,
+        limits: SavedLimits { firings, firings_per_fact, memory: memory as u64 },
+        focus: network.focus.iter().copied().map(group_name).collect(),
+        disabled_groups: disabled_groups.into_iter().map(group_name).collect(),
+        rules: rules.collect(),
+        goals: Vec::new(),
+        changes: Vec::new(),
+    }
+}
+
+fn slots(network: &Network, ty: u32) -> Slots {
+    let fields = network.program.plan.types[ty as usize].fields;
+    let field_name = |bit: u32| String::from(fields.get(bit as usize).copied().unwrap_or(VARIANT));
+    let mut slots = Slots::new();
+    for life in network.fact_tokens(ty).map(|fact| network.life(fact)) {
+        let slot = life.handle.slot as usize;
+        slots.resize_with(slots.len().max(slot + 1), || None);
+        slots[slot] = Some(Entry {
+            born: life.handle.birth,
+            origin: life.handle.origin,
+            inferred: !life.stated,
+            inserted_by: life.authors.0,
+            changed_by: life.authors.1,
+            changed: life.changes.into_iter().map(|(stamp, bit)| (field_name(bit), stamp)).collect(),
+            fact: (),
+        });
+    }
+    slots
+}
+
+fn changes(network: &Network, ty: u32, name: &str) -> Option<SavedChanges> {
+    let journal = network.journal(ty)?;
+    let mut changes = SavedChanges { name: name.into(), ..SavedChanges::default() };
+    for (&handle, event) in journal {
+        let list = match event {
+            Event::Added => &mut changes.added,
+            Event::Changed => &mut changes.changed,
+            Event::Removed => &mut changes.removed,
+        };
+        list.push(Handle::new(handle));
+    }
+    Some(changes)
+}

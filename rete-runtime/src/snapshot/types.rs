@@ -1,0 +1,108 @@
+//! The part of saving and restoring that knows each fact's type.
+
+use alloc::{format, string::String, vec::Vec};
+use core::hash::Hasher;
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{digest::Digest, format::Entry, tape::Tape};
+use crate::{
+    Fact,
+    fact::Store,
+    goal::Goal,
+    memory::{Has, Memory},
+};
+
+/// A fact that a snapshot can hold.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot go in a snapshot",
+    note = "put `#[derive(Serialize, Deserialize)]` on every fact type of the rule set"
+)]
+pub trait Savable: Fact + Serialize + DeserializeOwned {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Fact + Serialize + DeserializeOwned> Savable for T {}
+
+/// A [`Memory`] whose facts are all [`Savable`].
+pub trait Saved: Memory {
+    /// How each type is saved, by number.
+    const SAVED: &'static [SavedType<Self>];
+}
+
+/// A type's entries by slot, without their facts.
+pub(super) type Slots = Vec<Option<Entry<()>>>;
+
+/// How one type is saved.
+pub struct SavedType<M> {
+    pub(super) name: &'static str,
+    pub(super) codec: Codec<M>,
+}
+
+pub(super) enum Codec<M> {
+    Facts {
+        save: fn(&M, Slots) -> Result<Tape, String>,
+        /// Fills the type's store, with or without the facts that were only inferred.
+        load: fn(&mut M, &Tape, bool) -> Result<Slots, String>,
+    },
+    Goals {
+        /// Hashes the inputs of the goal in a slot.
+        digest: fn(&M, u32) -> u64,
+    },
+}
+
+impl<M: Memory> SavedType<M> {
+    /// A type of facts, with the name that snapshots know it by.
+    #[must_use]
+    pub const fn facts<T: Savable>(name: &'static str) -> Self
+    where
+        M: Has<T>,
+    {
+        Self { name, codec: Codec::Facts { save: save::<M, T>, load: load::<M, T> } }
+    }
+
+    /// The goals of a `backward` declaration.
+    #[must_use]
+    pub const fn goals<const N: u32>(name: &'static str) -> Self
+    where
+        M: Has<Goal<N>>,
+    {
+        let digest = |memory: &M, slot: u32| {
+            let mut digest = Digest::default();
+            memory.store().at(slot).hash_identity(&mut digest);
+            digest.finish()
+        };
+        Self { name, codec: Codec::Goals { digest } }
+    }
+}
+
+/// Writes the facts, and reads each back, so that what could not be restored fails now.
+fn save<M: Has<T>, T: Savable>(memory: &M, slots: Slots) -> Result<Tape, String> {
+    let with_fact = |(entry, slot): (Option<Entry<()>>, u32)| Some(entry?.swap(memory.store().at(slot)).0);
+    let entries: Vec<Option<Entry<&T>>> = slots.into_iter().zip(0..).map(with_fact).collect();
+    let tape = Tape::of(&entries).map_err(|fault| format!("{fault}"))?;
+    let copies = tape.elements::<Option<Entry<T>>>().map_err(|fault| format!("{fault}"))?;
+    for (entry, copy) in entries.iter().zip(copies) {
+        let Some(Entry { born, fact, .. }) = entry else { continue };
+        let copy = copy.map_err(|fault| format!("fact #{born} cannot be read back: {fault}"))?;
+        // A field that cannot be compared differs even from itself.
+        let lost = copy.map_or(0, |copy| M::differences(fact, &copy.fact) & !M::differences(fact, fact));
+        if lost != 0 {
+            let field = T::FIELDS.get(lost.trailing_zeros() as usize).unwrap_or(&"its variant");
+            return Err(format!("fact #{born} is read back with another value in `{field}`"));
+        }
+    }
+    Ok(tape)
+}
+
+fn load<M: Has<T>, T: Savable>(memory: &mut M, tape: &Tape, with_inferred: bool) -> Result<Slots, String> {
+    let (mut slots, mut facts) = (Slots::new(), Vec::new());
+    for entry in tape.elements::<Option<Entry<T>>>().map_err(|fault| format!("{fault}"))? {
+        let entry = entry.map_err(|fault| format!("entry {}: {fault}", slots.len()))?;
+        let (entry, fact) = entry.filter(|entry| with_inferred || !entry.inferred).map(|entry| entry.swap(())).unzip();
+        slots.push(entry);
+        facts.push(fact);
+    }
+    *memory.store_mut() = Store::with_slots(facts)
+        .map_err(|(first, second)| format!("entries {first} and {second} have the same key, or are equal set facts"))?;
+    Ok(slots)
+}

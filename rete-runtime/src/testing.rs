@@ -1,0 +1,43 @@
+//! Assertions for the tests of a rule set.
+
+use alloc::{format, string::String};
+
+use crate::{Engine, RuleId, RuleSet, plan::Effect};
+
+fn times(count: u64) -> String {
+    match count {
+        1 => "once".into(),
+        _ => format!("{count} times"),
+    }
+}
+
+impl<R: RuleSet> Engine<R> {
+    /// How often a rule has fired since the engine was made or reset. `infer` rules and meta-rules never do.
+    pub fn times_fired(&self, rule: RuleId<R>) -> u64 {
+        self.network.times_fired(rule.index)
+    }
+
+    /// Asserts that a rule has fired this many times since the engine was made or reset.
+    ///
+    /// # Panics
+    /// If it has not, with [`why_not`](Self::why_not) in the message, or if the rule has no action.
+    #[track_caller]
+    pub fn assert_fired(&mut self, rule: RuleId<R>, expected: u64) {
+        let (name, fired) = (rule.name(), self.times_fired(rule));
+        let has_action = matches!(self.network.rule(rule.index).effect, Effect::Act(_));
+        assert!(has_action, "rule `{name}` has no action, so it never fires; assert on its effect instead");
+        if fired != expected {
+            let reason = self.why_not(rule).map_or_else(|error| format!("{error}"), |why| format!("{why}"));
+            panic!("expected rule `{name}` to fire {}, but it fired {}\n{reason}", times(expected), times(fired));
+        }
+    }
+
+    /// Asserts that a rule has not fired since the engine was made or reset.
+    ///
+    /// # Panics
+    /// As for [`assert_fired`](Self::assert_fired).
+    #[track_caller]
+    pub fn assert_not_fired(&mut self, rule: RuleId<R>) {
+        self.assert_fired(rule, 0);
+    }
+}
