@@ -244,6 +244,11 @@ impl Network {
         self.arena[idle_port + port::TAG] = node << NODE_SHIFT;
     }
 
+    #[cfg(feature = "serde")]
+    pub(super) fn is_idle(&self, port: u32) -> bool {
+        self.arena[port + port::TAG] & WHERE == IDLE
+    }
+
     #[inline]
     pub(super) fn is_sorted(&self, port: u32) -> bool {
         self.arena[port + port::TAG] & WHERE == SORTED
