@@ -1,1 +1,5 @@
-//! The examples, tests and benchmarks of the workspace.
+//! Compiles and runs the code in the README and the manual.
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
