@@ -102,8 +102,9 @@ fn conditions_fingerprint(rule: &syntax::Rule) -> u64 {
 fn rule(named: &Named, fingerprint: u64, group: Option<usize>, plan: &plan::Rule, effect: TokenStream) -> TokenStream {
     let (name, line, group) = (text(&named.name), line(named.name.span()), option(group.map(number)));
     let (file, end, parts) = (syntax::file(named.name.span()), plan.end, parts(&plan.parts));
-    let conditions = plan.conditions.iter().map(|Condition { text, line, chain, node, stage, probed }| {
-        quote!(__rete::Condition { text: #text, line: #line, chain: #chain, node: #node, stage: #stage, probed: #probed })
+    let conditions = plan.conditions.iter().map(|Condition { text, line, until, node, stage, probed }| {
+        let until = option(*until);
+        quote!(__rete::Condition { text: #text, line: #line, until: #until, node: #node, stage: #stage, probed: #probed })
     });
     quote!(__rete::Rule {
         name: #name,

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::table::{Column, Condition, NodeId, Part, UNIT};
-use crate::check::{Op, Step, StepId, Term};
+use super::table::{Column, Condition, Mode, NodeId, Part, UNIT};
+use crate::check::{Op, Step, StepId, Term, TypeId};
 
 pub fn left() -> Term {
     Op::Left.of([])
@@ -45,12 +45,19 @@ impl Layout {
     }
 }
 
+impl Condition {
+    fn new(step: &Step, node: NodeId, stage: u32, probed: bool) -> Self {
+        Self { text: step.source.text.clone(), line: step.source.line, until: None, node, stage, probed }
+    }
+}
+
 #[derive(Clone)]
 pub struct Chain {
     pub node: NodeId,
     pub width: u32,
     pub layout: Layout,
     parts: Vec<(StepId, Part)>,
+    /// Here `until` names a step.
     conditions: Vec<(StepId, Condition)>,
 }
 
@@ -75,13 +82,31 @@ impl Chain {
         self.parts.push((step.id, Part::Holds(step.source.text.clone())));
     }
 
+    /// Takes in the fact that the last node matches, a join in this mode or a source.
+    pub fn add_fact(&mut self, step: &Step, ty: TypeId, source: NodeId, mode: Mode) {
+        if mode != Mode::Present {
+            // A join that derives has no rows, and gives its heads the fact as `Right`.
+            let slot = self.widen();
+            self.layout.set(step.id, if mode == Mode::Derive { right() } else { slot });
+            self.add_column(step, Column::Fact { ty, source });
+        }
+    }
+
     /// Notes that the last node checks these conditions. Its probes use those up to `probed_stage`.
     pub fn add_conditions<'a>(&mut self, steps: impl IntoIterator<Item = &'a Step>, probed_stage: u32) {
         for step in steps {
-            let fused = self.conditions.last().filter(|(_, last)| last.node == self.node);
-            let stage = fused.map_or(1, |(_, last)| last.stage + 1);
-            let (text, line) = (step.source.text.clone(), step.source.line);
-            let condition = Condition { text, line, chain: 0, node: self.node, stage, probed: stage >= probed_stage };
+            let last = self.conditions.iter_mut().rfind(|(_, last)| last.until.is_none()).map(|(_, last)| last);
+            let stage = last.as_ref().filter(|last| last.node == self.node).map_or(1, |last| last.stage + 1);
+            last.into_iter().for_each(|last| last.until = Some(step.id));
+            self.conditions.push((step.id, Condition::new(step, self.node, stage, stage >= probed_stage)));
+        }
+    }
+
+    /// Notes that a source checks these conditions, and is joined only at the step `bridge`.
+    pub fn add_conditions_aside(&mut self, steps: &[&Step], source: NodeId, bridge: StepId) {
+        let successors = steps[1..].iter().map(|step| step.id).chain([bridge]);
+        for ((step, until), stage) in steps.iter().zip(successors).zip(1..) {
+            let condition = Condition { until: Some(until), ..Condition::new(step, source, stage, true) };
             self.conditions.push((step.id, condition));
         }
     }
@@ -89,15 +114,14 @@ impl Chain {
     /// The chain whose rows are those of `factors`, one after another. It has no node of its own.
     pub fn product(factors: &[Self]) -> Self {
         let mut product = Self::unit();
-        for (factor, chain) in factors.iter().zip(0..) {
+        for factor in factors {
             let offset = product.width;
             product.layout.reach(&factor.layout, &Op::Offset(offset).of([left()]));
             product.parts.extend(factor.parts.iter().cloned().map(|(step, part)| match part {
                 Part::At(column, what) => (step, Part::At(offset + column, what)),
                 holds => (step, holds),
             }));
-            let conditions = factor.conditions.iter().cloned();
-            product.conditions.extend(conditions.map(|(step, condition)| (step, Condition { chain, ..condition })));
+            product.conditions.extend_from_slice(&factor.conditions);
             product.width += factor.width;
         }
         product
@@ -109,7 +133,9 @@ impl Chain {
     }
 
     pub fn conditions(&self) -> Vec<Condition> {
-        in_written_order(&self.conditions)
+        let position = |step: StepId| self.conditions.iter().filter(|&&(other, _)| other < step).count() as u32;
+        let numbered = |condition: Condition| Condition { until: condition.until.map(position), ..condition };
+        in_written_order(&self.conditions).into_iter().map(numbered).collect()
     }
 
     /// The first condition that puts a fact into a match.

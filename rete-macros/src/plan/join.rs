@@ -6,7 +6,7 @@ use super::{
     route::Entrance,
     split::{Link, Search, Split},
     step::{Context, stages},
-    table::{Bound, Column, Kind, Leaf, LeafId, Mode, NodeId, Probe, Range, Sided, UNIT},
+    table::{Bound, Kind, Leaf, LeafId, Mode, NodeId, Probe, Range, Sided, UNIT},
 };
 use crate::check::{Match, Op, Step, Term};
 
@@ -50,21 +50,21 @@ impl Planner<'_> {
         mode: Mode,
     ) -> bool {
         let tests: Vec<&[Term]> = [&pattern.tests[..]].into_iter().chain(stages(steps)).collect();
-        let leads = chain.node == UNIT && self.question.is_none();
+        let leads = self.leads(chain);
         let (source, probed_stage) = if leads {
             chain.node = self.source(pattern, steps[0], &tests, context);
             (chain.node, 0)
         } else {
             self.join(chain, pattern, steps, &tests, context, mode)
         };
-        if leads || mode != Mode::Present {
-            // A join that derives has no rows, and gives its heads the fact as `Right`.
-            let slot = chain.widen();
-            chain.layout.set(steps[0].id, if mode == Mode::Derive && !leads { right() } else { slot });
-            chain.add_column(steps[0], Column::Fact { ty: pattern.ty, source });
-        }
+        chain.add_fact(steps[0], pattern.ty, source, if leads { Mode::Each } else { mode });
         chain.add_conditions(steps.iter().copied(), probed_stage);
         !leads
+    }
+
+    /// Whether the chain's next pattern needs no join.
+    pub(super) fn leads(&self, chain: &Chain) -> bool {
+        chain.node == UNIT && self.question.is_none()
     }
 
     /// `not` or `exists` over the pattern that `steps` begin with.
@@ -80,7 +80,7 @@ impl Planner<'_> {
         self.join(chain, pattern, steps, &[&tests], context, mode);
     }
 
-    fn source(&mut self, pattern: &Match, step: &Step, tests: &[&[Term]], context: Context<'_>) -> NodeId {
+    pub(super) fn source(&mut self, pattern: &Match, step: &Step, tests: &[&[Term]], context: Context<'_>) -> NodeId {
         let mut layout = Layout::default();
         layout.set(step.id, right());
         let source = Kind::Source {
@@ -98,7 +98,7 @@ impl Planner<'_> {
     }
 
     /// Gives the source, and the last stage that the probes use.
-    fn join(
+    pub(super) fn join(
         &mut self,
         chain: &mut Chain,
         pattern: &Match,
@@ -107,20 +107,25 @@ impl Planner<'_> {
         context: Context<'_>,
         mode: Mode,
     ) -> (NodeId, u32) {
-        let Split { alpha, guards, search, probed_stage } =
-            if self.optimised { Split::new(steps, tests) } else { Split::naive(tests) };
-        let source = self.source(pattern, steps[0], &[&alpha], context);
+        let split = if self.optimised { Split::new(steps, tests) } else { Split::naive(tests) };
+        let source = self.source(pattern, steps[0], &[&split.alpha], context);
+        self.probe_source(chain, steps[0], source, &split, mode);
+        (source, split.probed_stage)
+    }
+
+    /// Adds the join that searches `source` for the fact of `step`.
+    pub(super) fn probe_source(&mut self, chain: &mut Chain, step: &Step, source: NodeId, split: &Split, mode: Mode) {
+        let Split { guards, search, .. } = split;
         let mut layout = chain.layout.clone();
-        layout.set(steps[0].id, right());
+        layout.set(step.id, right());
         let decides = matches!(mode, Mode::Absent | Mode::Present) && self.question.is_none();
         // A derivation names the rule of its node, and an ordered index serves one join.
         let owner = (mode == Mode::Derive).then_some(self.main.rule);
-        let class = (chain.node, mode, owner, placed_tests(&search, &layout));
+        let class = (chain.node, mode, owner, placed_tests(search, &layout));
         let mut probes: Vec<Probe> =
             guards.iter().map(|guard| self.probe(source, guard, &layout, decides, &class)).collect();
-        probes.push(self.probe(source, &search, &layout, decides, &class));
+        probes.push(self.probe(source, search, &layout, decides, &class));
         chain.node = self.builder().node_of_class(owner, Kind::Join(mode, probes), Some(chain.node));
-        (source, probed_stage)
     }
 
     /// `join` tells this probe's join from every other.

@@ -3,6 +3,7 @@
 //! Nodes take their turns lowest first, so the order in which rules are planned is the order of a cycle:
 //! inference by strata, then meta-rules, the indexes of queries, and the rules with actions.
 
+mod aside;
 mod builder;
 mod chain;
 mod component;

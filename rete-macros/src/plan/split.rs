@@ -41,7 +41,7 @@ const MAX_GUARDS: usize = 62;
 
 impl Link {
     /// `later` are the pattern and the conditions fused with it.
-    fn new(test: &Term, later: &[&Step]) -> Option<Self> {
+    pub fn new(test: &Term, later: &[&Step]) -> Option<Self> {
         let (&Op::Compare(operator), [a, b]) = (&test.op, &test.args[..]) else { return None };
         let is_own = |term: &Term| !term.steps.is_empty() && is_about(term, later[0].id);
         let is_earlier =
@@ -58,6 +58,10 @@ impl Link {
             .into_iter()
             .find(|(own, other, _)| is_own(own) && is_earlier(other))?;
         Some(Self { own: own.clone(), other: other.clone(), operator })
+    }
+
+    pub fn is_key(&self) -> bool {
+        self.operator == Operator::Equal
     }
 
     pub fn is_above(&self) -> bool {
@@ -98,12 +102,21 @@ impl Split {
 
     /// Splits the tests of `steps`: a pattern, and the conditions fused with it.
     pub fn new(steps: &[&Step], stages: &[&[Term]]) -> Self {
+        Self::of(steps, stages, true)
+    }
+
+    /// Splits tests that come after others, and so cannot go to the source.
+    pub fn continued(steps: &[&Step], stages: &[&[Term]]) -> Self {
+        Self::of(steps, stages, false)
+    }
+
+    fn of(steps: &[&Step], stages: &[&[Term]], begins: bool) -> Self {
         let mut split = Self::default();
         for (tests, stage) in stages.iter().zip(1..) {
             split.search.tests.push(Vec::new());
             for test in *tests {
-                let is_first = split.search.test_count() == 0;
-                if stage == 1 && is_about(test, steps[0].id) && (is_first || !test.can_panic()) {
+                let is_first = begins && split.search.test_count() == 0;
+                if begins && stage == 1 && is_about(test, steps[0].id) && (is_first || !test.can_panic()) {
                     split.alpha.push(test.clone());
                     continue;
                 }
@@ -119,7 +132,7 @@ impl Split {
 
     /// Gives whether the index can use the link.
     fn narrow(&mut self, link: Link) -> bool {
-        let is_key = link.operator == Operator::Equal;
+        let is_key = link.is_key();
         if !is_key && !self.search.bounds.is_empty() {
             let closes = self.search.is_closed_by(&link);
             self.search.bounds.extend(closes.then_some(link));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Planner,
+    aside::Aside,
     chain::Chain,
     table::{Column, Kind, Leaf, Mode},
 };
@@ -44,6 +45,7 @@ impl Planner<'_> {
     ) -> bool {
         let steps = if context.recursive { without_exists(steps) } else { steps.into_iter().collect() };
         let (mut rest, mut ends_in_join) = (&steps[..], false);
+        let mut asides = Vec::new();
         while let [step, after @ ..] = rest {
             let filters = after.iter().take_while(|step| step.filter().is_some()).count();
             let (fused, mut length) = (&rest[..=filters], 1);
@@ -51,8 +53,18 @@ impl Planner<'_> {
             match &step.kind {
                 StepKind::Match(pattern) => {
                     let mode = if filters == after.len() { last } else { Mode::Each };
-                    ends_in_join = self.pattern(chain, pattern, fused, context, mode);
+                    let bridged: Vec<Aside<'_>> =
+                        asides.extract_if(.., |aside: &mut Aside<'_>| aside.bridge == step.id).collect();
                     length = fused.len();
+                    if !bridged.is_empty() {
+                        self.bridge(chain, pattern, fused, &bridged, context, mode);
+                        ends_in_join = true;
+                    } else if let Some(aside) = self.set_aside(chain, pattern, rest, context) {
+                        length = aside.steps.len();
+                        asides.push(aside);
+                    } else {
+                        ends_in_join = self.pattern(chain, pattern, fused, context, mode);
+                    }
                 }
                 StepKind::Filter(_) | StepKind::Let(..) => {
                     self.filter(chain, stages(fused));

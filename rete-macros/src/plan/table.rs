@@ -189,7 +189,7 @@ pub struct Rule {
 pub struct Condition {
     pub text: String,
     pub line: u32,
-    pub chain: u32,
+    pub until: Option<u32>,
     pub node: NodeId,
     pub stage: u32,
     pub probed: bool,

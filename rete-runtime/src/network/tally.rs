@@ -3,7 +3,7 @@
 //! A node's tokens count the last condition that it checks. For those fused in before that, its test
 //! is run again, and a row passes if it fails only at a later stage.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 
 use super::{Code, Cycle, Network, join::Search};
 use crate::{
@@ -64,14 +64,15 @@ impl Cycle<'_> {
 
     fn tally_conditions(&mut self, rule: &'static Rule) -> Vec<Tally> {
         // The parts of a rule that share no variable are matched apart, so its matches are their product.
-        let mut chains = BTreeMap::new();
+        let mut factors: Vec<(Option<u32>, u64)> = Vec::new();
         let (mut tallies, mut matches) = (Vec::new(), 1);
         for (index, condition) in rule.conditions.iter().enumerate() {
             let mut blockers = Vec::new();
             if matches > 0 {
                 let is_fused = rule.conditions[index + 1..].iter().any(|later| later.node == condition.node);
-                chains.insert(condition.chain, self.count(condition, is_fused));
-                matches = chains.values().copied().fold(1, u64::saturating_mul);
+                factors.retain(|&(until, _)| until != Some(index as u32));
+                factors.push((condition.until, self.count(condition, is_fused)));
+                matches = factors.iter().map(|&(_, count)| count).fold(1, u64::saturating_mul);
                 blockers = self.blockers(condition.node);
             }
             tallies.push(Tally { condition, matches, blockers });

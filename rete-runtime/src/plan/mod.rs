@@ -384,8 +384,8 @@ pub struct Condition {
     pub text: &'static str,
     /// Its line.
     pub line: u32,
-    /// Which of the rule's independent parts it belongs to.
-    pub chain: u32,
+    /// The first later condition whose node builds on its matches. Up to there they multiply the rule's.
+    pub until: Option<u32>,
     /// The node that checks it.
     pub node: NodeId,
     /// Its number among the conditions fused into that node's test, from 1.

@@ -1,0 +1,103 @@
+//! Avoids the cross product of patterns written in an unlucky order.
+//!
+//! In `Customer { id: c }, Product { id: p }, Order { c, p }` nothing links the product to the customer. It is set
+//! aside until the order, which bridges the two, has been joined; the order's tests on it move to its join.
+
+use super::{
+    Planner,
+    chain::Chain,
+    split::{Link, Split},
+    step::{Context, stages},
+    table::{Mode, NodeId},
+};
+use crate::check::{Match, Step, StepId, StepKind, Term};
+
+/// A pattern that waits for its bridge.
+pub struct Aside<'a> {
+    pattern: &'a Match,
+    /// The pattern, and the filters on it alone.
+    pub steps: Vec<&'a Step>,
+    pub bridge: StepId,
+    source: NodeId,
+}
+
+fn is_among(steps: &[&Step], id: StepId) -> bool {
+    steps.iter().any(|step| step.id == id)
+}
+
+impl Aside<'_> {
+    fn is_used_by(&self, test: &Term) -> bool {
+        test.steps.iter().any(|&id| is_among(&self.steps, id))
+    }
+}
+
+/// Takes the tests that can run while `asides` are still missing.
+fn take_ready(tests: &mut Vec<Term>, asides: &[Aside<'_>]) -> Vec<Term> {
+    let mut any_waits = false;
+    let is_ready = |test: &mut Term| {
+        let waits = asides.iter().any(|aside| aside.is_used_by(test)) || any_waits && test.can_panic();
+        any_waits |= waits;
+        !waits
+    };
+    tests.extract_if(.., is_ready).collect()
+}
+
+/// The step that links the pattern at the start of `steps` to those before it, and how many steps wait for that.
+fn find_bridge(steps: &[&Step]) -> Option<(StepId, usize)> {
+    let is_alone = |at: usize| steps[at].dependencies().iter().all(|&id| is_among(&steps[..=at], id));
+    let length = (0..steps.len()).take_while(|&at| (at == 0 || steps[at].filter().is_some()) && is_alone(at)).count();
+    let (own, later) = steps.split_at(length);
+    let bridge = later.iter().find(|step| step.dependencies().iter().any(|&id| is_among(own, id)))?;
+    let StepKind::Match(pattern) = &bridge.kind else { return None };
+    let keys = pattern.tests.iter().filter(|test| !test.can_panic()).filter_map(|test| Link::new(test, &[bridge]));
+    let keyed: Vec<_> = keys.filter(Link::is_key).map(|key| key.other.steps.clone()).collect();
+    let links = keyed.iter().any(|ids| ids.iter().all(|&id| id == own[0].id))
+        && keyed.iter().any(|ids| ids.iter().all(|&id| !is_among(steps, id)));
+    links.then_some((bridge.id, length))
+}
+
+impl Planner<'_> {
+    /// Sets aside the pattern that `steps` begin with, if that spares a cross product.
+    pub(super) fn set_aside<'a>(
+        &mut self,
+        chain: &mut Chain,
+        pattern: &'a Match,
+        steps: &[&'a Step],
+        context: Context<'_>,
+    ) -> Option<Aside<'a>> {
+        let (bridge, length) = find_bridge(steps).filter(|_| self.optimised && !self.leads(chain))?;
+        let steps = &steps[..length];
+        let tests: Vec<&[Term]> = [&pattern.tests[..]].into_iter().chain(stages(steps)).collect();
+        let source = self.source(pattern, steps[0], &tests, context);
+        chain.add_conditions_aside(steps, source, bridge);
+        Some(Aside { pattern, steps: steps.to_vec(), bridge, source })
+    }
+
+    /// Joins the pattern that `steps` begin with, and then those that waited for it. The rest of `steps` are filters.
+    pub(super) fn bridge(
+        &mut self,
+        chain: &mut Chain,
+        pattern: &Match,
+        steps: &[&Step],
+        asides: &[Aside<'_>],
+        context: Context<'_>,
+        mode: Mode,
+    ) {
+        let mut tests = pattern.tests.clone();
+        let ready = take_ready(&mut tests, asides);
+        let (source, _) = self.join(chain, pattern, &steps[..1], &[&ready], context, Mode::Each);
+        chain.add_fact(steps[0], pattern.ty, source, Mode::Each);
+        for (at, aside) in asides.iter().enumerate() {
+            let later = &asides[at + 1..];
+            let (filters, mode) = if later.is_empty() { (&steps[1..], mode) } else { (&[][..], Mode::Each) };
+            let ready = take_ready(&mut tests, later);
+            let stages: Vec<&[Term]> = [&ready[..]].into_iter().chain(stages(filters)).collect();
+            let split = Split::continued(&[&aside.steps[..1], filters].concat(), &stages);
+            self.probe_source(chain, aside.steps[0], aside.source, &split, mode);
+            chain.add_fact(aside.steps[0], aside.pattern.ty, aside.source, mode);
+            if later.is_empty() {
+                chain.add_conditions(steps.iter().copied(), split.probed_stage);
+            }
+        }
+    }
+}
