@@ -1,0 +1,44 @@
+"""Runs the sides of a workload in turn, checks that they agree, and takes medians."""
+
+import json
+import statistics
+
+from .programs import Failure, command, output, progress
+
+
+def medians(samples):
+    """One sample, with the median of each figure."""
+    figures = [name for name, value in samples[0].items() if name != "result" and value is not None]
+    return {name: statistics.median(sample[name] for sample in samples) for name in figures}
+
+
+def in_turn(commands, rounds, group=lambda name: None):
+    """Runs each named command `rounds(name)` times. Those of one group must give one result."""
+    samples = {name: [] for name in commands}
+    results = {}
+    for turn in range(max(map(rounds, commands))):
+        for name, words in commands.items():
+            if turn >= rounds(name):
+                continue
+            sample = json.loads(output(*words).splitlines()[-1])
+            first, expected = results.setdefault(group(name), (name, sample["result"]))
+            if sample["result"] != expected:
+                raise Failure(f"{name} gave {sample['result']}, but {first} gave {expected}")
+            samples[name].append(sample)
+    return {name: medians(taken) for name, taken in samples.items()}
+
+
+def compare(workload, arguments, **rounds):
+    """The medians of each side, given how many times to run it."""
+    commands = {side: command(side, workload, *arguments) for side in rounds}
+    progress(f"{workload} {' '.join(map(str, arguments))}: {', '.join(rounds)}")
+    return in_turn(commands, rounds.get)
+
+
+def compare_cases(cases, rounds, check):
+    """Our medians for each (workload, size), each checked once by hand-written Rust if `check`."""
+    sides = ["rules", "plain"] if check else ["rules"]
+    commands = {(case, side): command(side, *case) for case in cases for side in sides}
+    progress(", ".join(f"{workload} {size}" for workload, size in cases))
+    taken = in_turn(commands, lambda name: rounds if name[1] == "rules" else 1, lambda name: name[0])
+    return [taken[case, "rules"] for case in cases]

@@ -1,0 +1,64 @@
+"""The kinds of row in the table, and how each is judged."""
+
+import dataclasses
+
+
+@dataclasses.dataclass
+class Row:
+    workload: str
+    measure: str
+    ours: str
+    other: str = ""
+    ratio: str = ""
+    goal: str = ""
+    met: bool | None = None
+    # The other side's time over ours, for the rows that the chart shows.
+    speedup: float | None = None
+
+
+def number(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
+
+
+def duration(seconds):
+    units = [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
+    scale, unit = next((unit for unit in units if seconds >= unit[0]), (1e-9, "ns"))
+    return f"{number(seconds / scale)} {unit}"
+
+
+def megabytes(count):
+    return f"{number(count / 1e6)} MB"
+
+
+def speed(workload, other_name, ours, other, *, ahead=None, within=None, charted=True):
+    """Our time beside another's. The goal is to be so many times ahead, or within so many."""
+    speedup = other / ours
+    ratio = f"{number(speedup)}× faster" if speedup >= 1 else f"{number(1 / speedup)}× slower"
+    row = Row(workload, other_name, duration(ours), duration(other), ratio)
+    if ahead:
+        row.goal, row.met = f"{ahead}× faster", speedup >= ahead
+    if within:
+        row.goal, row.met = f"within {within}×", 1 / speedup <= within
+    if charted:
+        row.speedup = speedup
+    return row
+
+
+def memory(workload, ours, clips, share):
+    """Our peak memory beside that of CLIPS, where the system reports it."""
+    if "bytes" in ours and clips.get("bytes"):
+        ratio = ours["bytes"] / clips["bytes"]
+        sizes = megabytes(ours["bytes"]), megabytes(clips["bytes"])
+        goal = f"at most {share:.0%}"
+        yield Row(workload, "CLIPS, peak memory", *sizes, f"{ratio:.0%}", goal, ratio <= share)
+
+
+def growth(workload, small, large):
+    """How much faster than the work the time and the memory grow."""
+    work = large["work"] / small["work"]
+    for measure, figure, show in [("time", "seconds", duration), ("memory", "bytes", megabytes)]:
+        if small.get(figure):
+            ratio = large[figure] / small[figure] / work
+            sizes = show(large[figure]), show(small[figure])
+            measure = f"a tenth of the size, {measure}"
+            yield Row(workload, measure, *sizes, f"{ratio:.2f}× for its work", "within 1.5×", ratio <= 1.5)

@@ -1,0 +1,156 @@
+"""What is compared for each workload, at which sizes, and against which goals."""
+
+from . import programs
+from .measure import compare, compare_cases, in_turn
+from .rows import Row, duration, growth, memory, speed
+
+HAND = "hand-written"
+SHAPES = ["random", "chain", "grid"]
+
+
+def times(taken, side):
+    return taken["rules"]["seconds"], taken[side]["seconds"]
+
+
+def source(name, file, size):
+    """The label and arguments for a file, if there is one, or for a generated input."""
+    if file:
+        return f"{name} ({file.name})", ["--file", file.resolve()]
+    return f"{name} {size:,}", [size]
+
+
+def manners(options):
+    label, arguments = source("Manners", options.manners, 128)
+    taken = compare("manners", arguments, rules=9, CLIPS=3, Drools=1)
+    yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=150)
+    yield speed(label, "Drools", *times(taken, "Drools"), ahead=100)
+    yield from memory(label, taken["rules"], taken["CLIPS"], 1)
+
+
+def manners_large(_):
+    taken = compare("manners", [512], rules=5, CLIPS=1, Drools=1)
+    for peer in ["CLIPS", "Drools"]:
+        yield speed("Manners 512", peer, *times(taken, peer), ahead=500)
+
+
+def waltz(options):
+    label, arguments = source("Waltz", options.waltz, 3_900)
+    taken = compare("waltz", arguments, rules=9, CLIPS=5)
+    yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=25)
+    yield from memory(label, taken["rules"], taken["CLIPS"], 1)
+
+
+def against_all(label, taken, within):
+    yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=20)
+    yield speed(label, "Drools", *times(taken, "Drools"), ahead=10)
+    yield speed(label, HAND, *times(taken, "plain"), within=within)
+
+
+def churn(_):
+    taken = compare("churn", [100_000], rules=5, plain=5, CLIPS=1, Drools=1)
+    yield from against_all("churn 100,000", taken, within=3)
+    yield from memory("churn 100,000", taken["rules"], taken["CLIPS"], 0.25)
+    label, steady = "churn 1,000,000", compare("churn --steady", [], rules=1, plain=1)["rules"]
+    count = steady["allocations"]
+    yield Row(label, "allocations in the later half", f"{count:,}", goal="none", met=count == 0)
+    yield Row(label, "one change, median", duration(steady["median"]))
+    yield Row(label, "one change, 99.9th percentile", duration(steady["p999"]))
+
+
+def churn_large(_):
+    taken = compare("churn", [1_000_000], rules=3, plain=3, CLIPS=1, Drools=1)
+    yield from against_all("churn 1,000,000", taken, within=3)
+    yield from memory("churn 1,000,000", taken["rules"], taken["CLIPS"], 0.25)
+
+
+def request(_):
+    taken = compare("request", [10_000], rules=5, plain=5, CLIPS=3, Drools=1)
+    yield from against_all("request 10,000", taken, within=4)
+
+
+def wide(_):
+    counts, readings = [10, 100, 1000], 1_000_000
+    builds = {count: programs.built_wide(count) for count in counts}
+    checks = {count: programs.compile_wide(count, "check") for count in counts}
+    commands = {
+        (count, side): [builds[count][0], readings, "--side", side]
+        for count in counts
+        for side in ["rules", "plain"]
+    }
+    taken = in_turn(commands, lambda _: 5, group=lambda name: name[0])
+    fact = {name: sample["seconds"] / readings for name, sample in taken.items()}
+
+    yield speed("wide 10", f"{HAND}, one fact", fact[10, "rules"], fact[10, "plain"], charted=False)
+    for count, within in [(100, None), (1000, 1.5)]:
+        pair = fact[count, "rules"], fact[10, "rules"]
+        yield speed(f"wide {count:,}", "10 rules, one fact", *pair, within=within, charted=False)
+    pair = taken[1000, "rules"]["new"], taken[10, "rules"]["new"]
+    yield speed("wide 1,000", "10 rules, `Engine::new`", *pair, within=1.5, charted=False)
+    for measure, seconds, limit in [
+        ("release build", [builds[count][1] for count in counts], 60),
+        ("`cargo check`", [checks[count] for count in counts], 10),
+    ]:
+        ours, met = ", ".join(map(duration, seconds)), seconds[-1] <= limit
+        yield Row("wide 10, 100, 1,000", measure, ours, goal=f"at most {limit} s", met=met)
+
+
+def closure(_):
+    for shape in SHAPES:
+        label = f"closure, {shape}"
+        taken = compare(f"closure {shape}", [], rules=5, ascent=5, plain=3)
+        yield speed(label, "ascent", *times(taken, "ascent"), within=1.5)
+        yield speed(label, HAND, *times(taken, "plain"))
+        edges = compare(f"closure {shape} --edges", [], rules=1, plain=1)["rules"]
+        rerun = taken["ascent"]["seconds"]
+        yield speed(label, "ascent's rerun, local edge", edges["local"], rerun, ahead=100)
+        yield speed(label, "ascent's rerun, worst edge", edges["worst"], rerun)
+
+
+def against_hand(workload, size):
+    taken = compare(workload, [size], rules=3, plain=3)
+    yield speed(f"{workload} {size:,}", HAND, *times(taken, "plain"), within=4)
+
+
+def window(_):
+    return against_hand("window", 1_000_000)
+
+
+def frame(_):
+    return against_hand("frame", 10_000)
+
+
+def newcomer(_):
+    styles = {
+        "unlucky": "unlucky pattern order",
+        "strings": "string keys",
+        "hot-key": "one hot key",
+        "config": "changing setting",
+    }
+    cases = [(f"newcomer {style}", 100_000) for style in ["tidy", *styles]]
+    tidy, *others = compare_cases(cases, 3, check=True)
+    for name, sample in zip(styles.values(), others):
+        pair = sample["seconds"], tidy["seconds"]
+        yield speed(f"newcomer, {name}", "the tidy rule", *pair, charted=False)
+
+
+def scaling(_):
+    """The usual size against ten times as much."""
+    usual = {"manners": 128, "waltz": 3_900, "churn": 1_000_000, "request": 10_000}
+    usual |= {f"closure {shape}": 1_000_000 for shape in SHAPES}
+    usual |= {"window": 1_000_000, "frame": 10_000}
+    for workload, size in usual.items():
+        classic = workload in ("manners", "waltz")
+        samples = compare_cases([(workload, size), (workload, 10 * size)], 1, check=not classic)
+        name = workload.capitalize() if classic else workload.replace(" ", ", ")
+        yield from growth(f"{name} {10 * size:,}", *samples)
+
+
+ALL = {
+    workload.__name__.replace("_", "-"): workload
+    for workload in [
+        *[manners, manners_large, waltz, churn, churn_large, request, wide, closure],
+        *[window, frame, newcomer, scaling],
+    ]
+}
+# Each of these takes minutes.
+SLOW = ["manners-large", "churn-large", "scaling"]

@@ -1,0 +1,124 @@
+//! A stream of events, with a count, sum and maximum for each key over a sliding window.
+
+use std::{collections::VecDeque, process::ExitCode};
+
+use foldhash::HashMap;
+use rete_bench::{Arguments, NO_SUCH_SIDE, Result, Sample, Side};
+use rete_runtime::{Engine, Fact, rules};
+
+/// A key has ten events in the window on average, and is reported while it has this many.
+const BUSY: usize = 15;
+
+#[derive(Fact, Clone, Copy)]
+struct Event {
+    key: u32,
+    value: u64,
+    expires: u64,
+}
+
+rules! {
+    struct Monitor { checksum: u64 }
+
+    rule expire {
+        event @ Event { expires },
+        after expires,
+        => retract!(event)
+    }
+
+    rule report {
+        let events = count() over Event { key } by key,
+        let total: u64 = sum(value) over Event { key, value },
+        let peak: u64 = max(value) over Event { key, value },
+        if events >= BUSY,
+        => self.checksum += digest(events, total, peak)
+    }
+}
+
+fn digest(events: usize, total: u64, peak: u64) -> u64 {
+    events as u64 * total + peak
+}
+
+fn main() -> ExitCode {
+    rete_bench::main(|Arguments { run }| measure(run.side, run.size.unwrap_or(1_000_000)))
+}
+
+/// One event comes at each tick. A million events have 10,000 keys.
+fn measure(side: Side, count: u32) -> Result<String> {
+    let keys = count.div_ceil(100);
+    let mut random = fastrand::Rng::with_seed(1);
+    let events = (0..u64::from(count)).map(|now| Event {
+        key: random.u32(..keys),
+        value: random.u64(..1_000),
+        expires: now + 10 * u64::from(keys),
+    });
+    let events: Vec<_> = events.collect();
+    match side {
+        Side::Rules => Ok(with_rules(&events)?.to_string()),
+        Side::Plain => Ok(by_hand(&events)?.to_string()),
+        _ => Err(NO_SUCH_SIDE.into()),
+    }
+}
+
+fn with_rules(events: &[Event]) -> Result<Sample> {
+    let mut engine = Engine::new(Monitor { checksum: 0 });
+    let (sample, work) = Sample::measure(|| {
+        let mut work = events.len() as u64;
+        for (next_tick, &event) in (1..).zip(events) {
+            engine.insert(event);
+            work += engine.run_until(next_tick)?.fired;
+        }
+        Ok(work)
+    })?;
+    Ok(sample.result(engine.state().checksum).work(work))
+}
+
+#[derive(Default)]
+struct Totals {
+    events: usize,
+    total: u64,
+    /// The values that may yet be the maximum, greatest and oldest first.
+    peaks: VecDeque<u64>,
+}
+
+impl Totals {
+    fn add(&mut self, value: u64) {
+        self.events += 1;
+        self.total += value;
+        while self.peaks.pop_back_if(|peak| *peak < value).is_some() {}
+        self.peaks.push_back(value);
+    }
+
+    fn remove_oldest(&mut self, value: u64) {
+        self.events -= 1;
+        self.total -= value;
+        self.peaks.pop_front_if(|peak| *peak == value);
+    }
+
+    fn report(&self) -> u64 {
+        if self.events < BUSY {
+            return 0;
+        }
+        digest(self.events, self.total, self.peaks[0])
+    }
+}
+
+fn by_hand(events: &[Event]) -> Result<Sample> {
+    let mut by_key = HashMap::<u32, Totals>::default();
+    let mut window = VecDeque::new();
+    let (sample, checksum) = Sample::measure(|| {
+        let mut checksum = 0;
+        for (next_tick, &event) in (1..).zip(events) {
+            window.push_back(event);
+            let totals = by_key.entry(event.key).or_default();
+            totals.add(event.value);
+            checksum += totals.report();
+            while let Some(old) = window.pop_front_if(|old| old.expires <= next_tick) {
+                let totals = by_key.entry(old.key).or_default();
+                totals.remove_oldest(old.value);
+                checksum += totals.report();
+            }
+        }
+        Ok(checksum)
+    })?;
+    Ok(sample.result(checksum))
+}

@@ -1,0 +1,69 @@
+//! What the workloads' programs share. Each runs one side once, and `benches/run` compares the sides.
+
+mod sample;
+
+use std::{fmt::Display, fs, path::Path, process::ExitCode};
+
+use clap::{Args, Parser, ValueEnum};
+
+pub use sample::{Sample, quantile};
+
+/// The outcome of a workload, or of a step of one.
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// The error of a workload that is asked for a side which it lacks.
+pub const NO_SUCH_SIDE: &str = "this workload has no such side";
+
+/// The arguments that every workload takes.
+#[derive(Args)]
+pub struct Run {
+    /// Guests, lines, changes, requests, readings, inferred facts, events, entities or orders
+    #[arg(value_parser = clap::value_parser!(u32).range(10..))]
+    pub size: Option<u32>,
+    /// What does the work
+    #[arg(long, default_value = "rules")]
+    pub side: Side,
+}
+
+/// What does a workload's work.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Side {
+    /// This engine
+    Rules,
+    /// Hand-written Rust
+    Plain,
+    /// The ascent crate
+    Ascent,
+    /// Nothing: print the input as CSV, for CLIPS and Drools
+    Input,
+}
+
+/// The arguments of a workload that has none of its own.
+#[derive(Parser)]
+#[command(about = "Runs one side of this workload once, and prints its time, memory and result as JSON")]
+pub struct Arguments {
+    /// The size and side.
+    #[command(flatten)]
+    pub run: Run,
+}
+
+/// Parses the command line, and prints what the workload makes of it.
+pub fn main<A: Parser>(workload: impl FnOnce(A) -> Result<String>) -> ExitCode {
+    match workload(A::parse()) {
+        Ok(output) => {
+            println!("{output}");
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Reads and parses a file. An error names it.
+pub fn read<T, E: Display>(path: &Path, parse: impl FnOnce(&str) -> std::result::Result<T, E>) -> Result<T> {
+    let in_file = |error: &dyn Display| format!("{}: {error}", path.display());
+    let text = fs::read_to_string(path).map_err(|error| in_file(&error))?;
+    Ok(parse(&text).map_err(|error| in_file(&error))?)
+}

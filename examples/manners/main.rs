@@ -1,0 +1,91 @@
+//! Miss Manners: seats guests in a row so that neighbours differ in sex and share a hobby.
+//!
+//! `cargo run --release --example manners -- [FILE]`
+//!
+//! The file is CSV with the columns `name,sex,hobby` and a row for each hobby of each guest.
+//! Without one, 128 guests are made up.
+
+mod party;
+mod rules;
+#[path = "../support/table.rs"]
+mod table;
+
+use std::{env, fs, process::ExitCode};
+
+use party::Party;
+use rete_runtime::Engine;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let party = match arguments.as_slice() {
+        [] => Ok(Party::generate(128)),
+        [path] => fs::read_to_string(path)
+            .map_err(|error| error.to_string())
+            .and_then(|text| Party::parse(&text))
+            .map_err(|error| format!("{}: {error}", path.display())),
+        _ => Err("expected at most one argument, a CSV file".into()),
+    };
+    match party.and_then(|party| seat(&party)) {
+        Ok(report) => {
+            println!("{report}");
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn seat(party: &Party) -> Result<String, String> {
+    let mut engine = Engine::new(rules::Manners);
+    let fired = rules::search(&mut engine, party)
+        .map_err(|error| format!("the search gave up, so there may be no seating: {error}"))?;
+    let seating = rules::seating(&engine);
+    party.check(&seating)?;
+
+    let mut lines: Vec<_> =
+        (1..).zip(&seating).map(|(seat, &guest)| format!("{seat:>4}  {}", party.people[guest].name)).collect();
+    let guests = seating.len();
+    lines.push(format!("A valid seating of {guests} guests, in {fired} firings."));
+    Ok(lines.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seat_file(text: &str) -> Result<String, String> {
+        seat(&Party::parse(text)?)
+    }
+
+    #[test]
+    fn sixteen_guests_take_the_classic_number_of_firings() {
+        let report = seat(&Party::generate(16)).unwrap();
+        assert!(report.ends_with("16 guests, in 183 firings."), "{report}");
+    }
+
+    #[test]
+    fn the_larger_group_takes_both_ends() {
+        let report = seat_file("Sex,Name,Hobby\nF,Ann,go\nf,Bea,Go\n\nmale, Cy ,go\n").unwrap();
+        assert!(report.contains("2  Cy\n"), "{report}");
+    }
+
+    #[test]
+    fn bad_files_are_refused_with_the_cause() {
+        for (rows, cause) in [
+            ("a,f,1\r\n\r\nb,x,1", "line 4: `sex` must be f or m"),
+            ("a,f,1\nb,m", "line 3: `hobby` is missing"),
+            ("a,f,1,2", "line 2: there are more values"),
+            ("a,f,1\na,m,2", "line 3: \"a\" has another sex on line 2"),
+            ("a,f,1\nb,f,1", "2 women and 0 men"),
+            ("a,f,1\nb,m,2", "no seating"),
+            ("", "no rows"),
+        ] {
+            let error = seat_file(&format!("name,sex,hobby\n{rows}")).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
+        let error = seat_file("name;sex;hobby\na;f;1").unwrap_err();
+        assert!(error.starts_with("line 1: no column `name`"), "{error}");
+    }
+}
