@@ -1,19 +1,24 @@
 //! The macros of `rete-runtime`, which re-exports and documents them.
 //!
 //! `rules!` runs four stages, each plain data in and out: `syntax` parses, `check` resolves names and
-//! finds mistakes, `plan` chooses the network, and `emit` writes the code.
+//! finds mistakes, `plan` chooses the network, and `emit` writes the code. Before them, `gather` decides
+//! `#[cfg]`s and fetches fragments. Beside them, `editor` writes a copy of the rules for rust-analyzer.
 
 mod check;
 mod derive;
 mod diagnostics;
+mod editor;
 mod emit;
+mod gather;
+#[cfg(test)]
+mod mutation;
 mod names;
 mod plan;
 mod syntax;
 
 use proc_macro::TokenStream;
 
-use crate::diagnostics::Diagnostics;
+use crate::{diagnostics::Diagnostics, gather::Outcome};
 
 /// Makes a type a fact.
 ///
@@ -32,15 +37,43 @@ pub fn rules(input: TokenStream) -> TokenStream {
     expand_rules(input.into()).into()
 }
 
+/// The later rounds of a `rules!` that has a `#[cfg]` or an `include`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn gather(input: TokenStream) -> TokenStream {
+    let mut diagnostics = Diagnostics::default();
+    finish(gather::resume(input.into(), &mut diagnostics), diagnostics).into()
+}
+
+/// The copy of a `rules!` that rust-analyzer reads.
+#[doc(hidden)]
+#[proc_macro]
+pub fn typed_copy(input: TokenStream) -> TokenStream {
+    editor::typed_copy(input.into()).into()
+}
+
 fn expand_rules(input: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
     let mut diagnostics = Diagnostics::default();
-    let mut output = proc_macro2::TokenStream::new();
-    if let Some(rule_set) = syntax::parse(input, &mut diagnostics) {
-        let model = check::check(&rule_set, &mut diagnostics);
-        let plan = plan::plan(&model);
-        output = emit::emit(&model, &plan);
-    }
+    let input = syntax::normalise(input, proc_macro2::Span::call_site(), &mut diagnostics);
+    // An editor follows a token to the first place where it comes out.
+    let mut output = editor::request(&input);
+    output.extend(finish(gather::begin(input, &mut diagnostics), diagnostics));
+    output
+}
+
+fn finish(outcome: Outcome, mut diagnostics: Diagnostics) -> proc_macro2::TokenStream {
+    let mut output = match outcome {
+        Outcome::Expanded(output) => output,
+        Outcome::Complete(input) => compile(input, &mut diagnostics).unwrap_or_default(),
+    };
     // An editor completes names only in code that comes before the errors.
     output.extend(diagnostics.into_tokens());
     output
+}
+
+fn compile(input: proc_macro2::TokenStream, diagnostics: &mut Diagnostics) -> Option<proc_macro2::TokenStream> {
+    let rule_set = syntax::parse(input, diagnostics)?;
+    let model = check::check(&rule_set, diagnostics);
+    let plan = plan::plan(&model);
+    Some(emit::emit(&model, &plan))
 }

@@ -20,6 +20,11 @@ pub fn is_capitalised(name: &Ident) -> bool {
     name.unraw().to_string().starts_with(char::is_uppercase)
 }
 
+/// Whether a name is spelt like a variable.
+pub fn is_lower_case(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_lowercase() || first == '_')
+}
+
 /// Whether a name is spelt like a constant, and so may be equal to one that is spelt otherwise.
 pub fn is_all_capitals(name: &Ident) -> bool {
     let name = name.to_string();

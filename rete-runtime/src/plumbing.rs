@@ -13,10 +13,12 @@ pub use core::{
     result::Result::{self, Ok},
 };
 
+pub use rete_macros::{gather, typed_copy};
+
 #[cfg(feature = "serde")]
 pub use crate::snapshot::{Savable, Saved, SavedType};
 pub use crate::{
-    __if_serde as if_serde, ActionError, Error, Fact, GroupId, RuleId, RuleSet,
+    __if_serde as if_serde, ActionError, Error, Fact, GroupId, Handle, RuleId, RuleSet,
     action::{Done, Field, Stage, Transaction},
     aggregate::*,
     compare::*,
@@ -25,7 +27,7 @@ pub use crate::{
         CompareFields, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Store, field, fingerprint, reads,
     },
     goal::{Goal, InputOf},
-    memory::{Has, LeafFn, Memory, TypeOps, handle},
+    memory::{Has, LeafFn, Memory, Target, TypeOps, handle},
     network::Network,
     plan::*,
     query::Reader,

@@ -7,6 +7,7 @@ use super::{
     model::{FactVariable, Fold, Nested, Outcome, Rank, Step, StepKind},
     pattern::{Lowering, Site},
     scope::{Frame, Scope},
+    slips::Fence,
     term::{Likeness, Op, StepId, Term},
 };
 use crate::{
@@ -66,18 +67,19 @@ impl Scope<'_> {
             }
             ConditionKind::Exists(inner) => {
                 let (steps, frame) = self.nested(|scope| scope.conditions(inner));
+                self.fence(&frame, Fence::Exists);
                 nested(Outcome::Present, steps, &frame, Vec::new())
             }
             ConditionKind::Not(inner) => {
                 let (steps, frame) = self.nested(|scope| scope.conditions(inner));
-                let names: Vec<Ident> = frame.bound.iter().map(|&slot| self.variable(slot).name.clone()).collect();
-                self.frame().negated.extend(names.into_iter().filter(|name| !name.to_string().starts_with('_')));
+                self.fence(&frame, Fence::Not);
                 nested(Outcome::Absent, steps, &frame, Vec::new())
             }
             ConditionKind::Forall(each, holds) => {
                 let (steps, frame) = self.nested(|scope| {
                     let (mut steps, id) = (scope.conditions(each), scope.new_step());
                     let (holds, frame) = scope.nested(|scope| scope.conditions(holds));
+                    scope.fence(&frame, Fence::Forall);
                     steps.push(Step {
                         id,
                         kind: nested(Outcome::Absent, holds, &frame, Vec::new()),
@@ -85,6 +87,7 @@ impl Scope<'_> {
                     });
                     steps
                 });
+                self.fence(&frame, Fence::Forall);
                 nested(Outcome::Absent, steps, &frame, Vec::new())
             }
             ConditionKind::Either(branches) => self.either(id, branches),
@@ -111,7 +114,7 @@ impl Scope<'_> {
         };
         let ((branches, bound), Frame { inputs, .. }) = self.nested(resolve);
         let mut values = vec![Vec::new(); branches.len()];
-        for (name, slots) in self.common(&bound) {
+        for (name, slots) in self.common(&bound, Fence::Branch) {
             let variables: Vec<_> = slots.iter().map(|&slot| self.variable(slot).clone()).collect();
             let facts: Option<Vec<_>> = variables.iter().map(|variable| variable.fact.clone()).collect();
             let fact = facts.map(|facts| FactVariable {
@@ -169,8 +172,12 @@ impl Scope<'_> {
     fn aggregate(&mut self, id: StepId, aggregate: &Aggregate, source: &Source) -> StepKind {
         let Aggregate { name, ty, function, argument, over } = aggregate;
         let Members { mut steps, value, by, frame } = self.members(over, argument.as_ref());
-        let keys = frame.bound.iter().filter(|&&slot| over.by.contains(&self.variable(slot).name));
-        keys.copied().collect::<Vec<_>>().into_iter().for_each(|slot| self.reveal(slot));
+        for &slot in &frame.bound {
+            match over.by.contains(&self.variable(slot).name) {
+                true => self.reveal(slot),
+                false => self.fence_slot(slot, Fence::Over),
+            }
+        }
         let (word, ty) = (function.to_token_stream().to_string(), ty.as_ref().map(Code::verbatim));
         let result = Op::Hole(id).at(name.span(), []);
         self.bind_new(name, ty.clone().map_or(result.clone(), |ty| Op::Typed(ty).of([result])), None);

@@ -5,9 +5,11 @@ mod action;
 mod backward;
 mod condition;
 mod fact;
+mod lint;
 mod model;
 mod pattern;
 mod scope;
+mod slips;
 mod strata;
 mod term;
 mod types;
@@ -46,8 +48,10 @@ pub fn check<'a>(written: &'a syntax::RuleSet, diagnostics: &mut Diagnostics) ->
         checker.query(query);
     }
     checker.actions();
+    written.salvaged.iter().for_each(|path| drop(checker.model.types.named(path)));
     checker.selections();
     let Checker { mut model, added, .. } = checker;
+    lint::lint(&model, diagnostics);
     model.rules.extend(added);
     strata::stratify(&mut model, diagnostics);
     model
@@ -84,7 +88,7 @@ struct Checker<'a, 'd> {
 
 impl Scope<'_> {
     fn finish(mut self, steps: Vec<Step>) -> Body {
-        self.report_unused();
+        self.report_slips();
         Body { steps, reads: self.reads, specificity: self.specificity }
     }
 
@@ -216,7 +220,7 @@ impl<'a> Checker<'a, '_> {
             let steps = scope.conditions(conditions);
             if let Some(result) = result {
                 query.variables = scope.captured(result);
-                scope.code(result, None);
+                scope.refuse_effects(result);
             }
             query.body = Some(scope.finish(steps)).filter(|_| self.diagnostics.count() == errors);
         }

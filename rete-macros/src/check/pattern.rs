@@ -6,6 +6,7 @@ use syn::{Member, Path, spanned::Spanned};
 
 use super::{
     scope::Scope,
+    slips::Fence,
     term::{FieldName, Likeness, Op, StepId, Term},
     types::as_pattern,
 };
@@ -229,7 +230,7 @@ impl Lowering<'_, '_> {
             (if tests.len() == 1 { tests.remove(0) } else { Op::All.of(tests) }, frame.bound)
         };
         let (tests, bound): (Vec<Term>, Vec<Vec<usize>>) = alternatives.iter().map(lower).unzip();
-        for (name, slots) in self.scope.common(&bound) {
+        for (name, slots) in self.scope.common(&bound, Fence::Alternative) {
             let choices = tests
                 .iter()
                 .zip(&slots)
@@ -254,8 +255,8 @@ impl Lowering<'_, '_> {
 }
 
 impl Scope<'_> {
-    /// The names bound in every one of these lists of slots, each with its slot in each.
-    pub fn common(&self, lists: &[Vec<usize>]) -> Vec<(Ident, Vec<usize>)> {
+    /// The names bound in every one of these lists of slots, each with its slot in each. The rest stay behind `fence`.
+    pub fn common(&mut self, lists: &[Vec<usize>], fence: Fence) -> Vec<(Ident, Vec<usize>)> {
         let names = lists[0].iter().map(|&slot| self.variable(slot).name.clone());
         let slots = |name: &Ident| {
             lists
@@ -263,6 +264,11 @@ impl Scope<'_> {
                 .map(|list| list.iter().copied().find(|&slot| self.variable(slot).name == *name))
                 .collect::<Option<_>>()
         };
-        names.filter_map(|name| slots(&name).map(|slots| (name, slots))).collect()
+        let common: Vec<(Ident, Vec<usize>)> =
+            names.filter_map(|name| slots(&name).map(|slots| (name, slots))).collect();
+        for slot in lists.iter().flatten().filter(|slot| !common.iter().any(|(_, slots)| slots.contains(slot))) {
+            self.fence_slot(*slot, fence);
+        }
+        common
     }
 }

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::Ident;
+use quote::quote;
 
 use super::{
     model::{FactVariable, Reads, Variable},
+    pattern::constant_value,
+    slips::Fence,
     term::{Binding, FieldName, Likeness, Op, StepId, Term},
     types::Types,
 };
 use crate::{
-    diagnostics::Diagnostics,
-    names::member_name,
+    diagnostics::{Diagnostics, nearest},
+    names::{is_lower_case, member_name},
     syntax::{Call, Code, Expression, Form, Mention, Use},
 };
 
@@ -22,16 +25,20 @@ pub struct Scope<'a> {
     pub reads: BTreeMap<StepId, Reads>,
     pub specificity: u32,
     pub has_need: bool,
-    slots: Vec<Slot>,
+    pub(super) slots: Vec<Slot>,
     frames: Vec<Frame>,
     last_step: StepId,
+    /// The names that code uses where no variable of that name is visible, each with the number of slots by then.
+    pub(super) strangers: Vec<(Ident, usize)>,
 }
 
-struct Slot {
-    variable: Variable,
-    is_used: bool,
+pub(super) struct Slot {
+    pub variable: Variable,
+    pub is_used: bool,
     /// The variables in branches or alternatives that this one stands for.
-    stands_for: Vec<usize>,
+    pub stands_for: Vec<usize>,
+    /// What keeps it from the conditions that follow.
+    pub fence: Option<Fence>,
 }
 
 /// One level of nesting.
@@ -41,8 +48,8 @@ pub struct Frame {
     pub bound: Vec<usize>,
     /// The values from outer levels that it uses.
     pub inputs: Vec<(Term, Likeness)>,
-    /// The names bound in the `not`s that it holds so far.
-    pub negated: Vec<Ident>,
+    /// The slots behind the fences that it holds so far.
+    pub fenced: Vec<usize>,
 }
 
 impl<'a> Scope<'a> {
@@ -57,6 +64,7 @@ impl<'a> Scope<'a> {
             slots: Vec::new(),
             frames,
             last_step: 0,
+            strangers: Vec::new(),
         }
     }
 
@@ -100,7 +108,12 @@ impl<'a> Scope<'a> {
 
     /// Binds a name that is not visible.
     pub fn bind(&mut self, name: &Ident, term: Term, fact: Option<FactVariable>, stands_for: Vec<usize>) {
-        self.slots.push(Slot { variable: Variable { name: name.clone(), term, fact }, is_used: false, stands_for });
+        self.slots.push(Slot {
+            variable: Variable { name: name.clone(), term, fact },
+            is_used: false,
+            stands_for,
+            fence: None,
+        });
         self.reveal(self.slots.len() - 1);
     }
 
@@ -116,11 +129,7 @@ impl<'a> Scope<'a> {
 
     /// Makes a variable visible at this level.
     pub fn reveal(&mut self, slot: usize) {
-        let name = self.variable(slot).name.clone();
-        if self.frame().negated.contains(&name) {
-            self.diagnostics.error(&name, format!("`{name}` is bound here, after its use inside a `not`, where it matched any value\nhelp: move the `not` after this condition, or rename one of the two"));
-            self.slots.iter_mut().filter(|slot| slot.variable.name == name).for_each(|slot| slot.is_used = true);
-        }
+        self.refuse_rebinding(slot);
         self.frame().bound.push(slot);
     }
 
@@ -161,29 +170,51 @@ impl<'a> Scope<'a> {
 
     /// The term of users' code in a condition, a salience or a head.
     pub fn code(&mut self, code: &Code, ty: Option<Code>) -> Term {
-        for (_, name) in code.calls().into_iter().filter(|(call, _)| !matches!(call, Call::Handle(_))) {
-            let help = if name == "now" { "\nhelp: use `after` or `during`" } else { "" };
-            self.diagnostics.error(name, format!("`{name}!` belongs in an action{help}"));
+        self.refuse_effects(code);
+        let (mut bindings, mut args): (Vec<Binding>, Vec<Term>) = Default::default();
+        let mentions = code.mentions();
+        let mut variables = self.decoys(code, &mentions);
+        for Mention { name, usage, .. } in mentions.iter().filter(|mention| !matches!(mention.usage, Use::Label)) {
+            variables.extend(self.read(name, usage, Likeness::Identical));
         }
-        let (mut bindings, mut args): (Vec<Binding>, _) = Default::default();
-        for Mention { name, span, usage } in
-            code.mentions().into_iter().filter(|mention| !matches!(mention.usage, Use::Label))
-        {
-            self.refuse_self(&name, span);
-            if let Some(variable) = self.read(&name, &usage, Likeness::Identical)
-                && !bindings.iter().any(|known| known.name == name)
-            {
+        for variable in variables {
+            if !bindings.iter().any(|known| known.name == variable.name) {
                 bindings.push(Binding { name: variable.name, is_fact: variable.fact.is_some() });
-                Vec::push(&mut args, variable.term);
+                args.push(variable.term);
             }
         }
         Op::Code(code.clone(), bindings, ty).at(code.span, args)
     }
 
-    fn refuse_self(&mut self, name: &str, span: Span) {
-        if name == "self" {
-            self.diagnostics.error_at(span, "only an action can use `self`, since the engine cannot see it change\nhelp: put the data in a fact, and match that");
+    /// Refuses what only an action may do.
+    pub fn refuse_effects(&mut self, code: &Code) {
+        for (_, name) in code.calls().into_iter().filter(|(call, _)| !matches!(call, Call::Handle(_))) {
+            let help = if name == "now" { "\nhelp: use `after` or `during`" } else { "" };
+            self.diagnostics.error(name, format!("`{name}!` belongs in an action{help}"));
         }
+        for mention in code.mentions().iter().filter(|mention| mention.name == "self") {
+            let help = "help: put the data in a fact, and match that";
+            let message = format!("only an action can use `self`, since the engine cannot see it change\n{help}");
+            self.diagnostics.error_at(mention.span, message);
+        }
+    }
+
+    /// Notes the names in code that are no variables here. Gives a stand-in for each variable that is spelt nearly
+    /// like one: the name may be a function's, but if it is not, rustc can then suggest the variable.
+    fn decoys(&mut self, code: &Code, mentions: &[Mention]) -> Vec<Variable> {
+        let is_unknown = |name: &str| is_lower_case(name) && name != "self" && self.find(name).is_none();
+        if !mentions.iter().any(|mention| !matches!(mention.usage, Use::Label) && is_unknown(&mention.name)) {
+            return Vec::new();
+        }
+        let strangers: Vec<Ident> =
+            code.free_names().into_iter().filter(|name| is_unknown(&name.to_string())).collect();
+        let near = strangers.iter().filter_map(|name| nearest(&name.to_string(), self.visible_names()));
+        let decoys = near
+            .filter(|&name| !mentions.iter().any(|mention| *name == mention.name))
+            .map(|name| Variable { name: name.clone(), term: constant_value(&quote!(())), fact: None })
+            .collect();
+        self.strangers.extend(strangers.into_iter().map(|name| (name, self.slots.len())));
+        decoys
     }
 
     /// The value of an expression. A variable or a fact's field needs no code.
@@ -207,8 +238,9 @@ impl<'a> Scope<'a> {
 
     /// The variables that an action or a query's result uses. That reads no field.
     pub fn captured(&mut self, code: &Code) -> Vec<Variable> {
-        let mut slots = Vec::new();
-        for mention in code.mentions() {
+        let (mut slots, mentions) = (Vec::new(), code.mentions());
+        let decoys = self.decoys(code, &mentions);
+        for mention in mentions {
             if let Some((_, slot)) = self.find(&mention.name) {
                 if !matches!(mention.usage, Use::Label) {
                     self.mark_used(slot);
@@ -218,21 +250,6 @@ impl<'a> Scope<'a> {
         }
         slots.sort_unstable();
         slots.dedup();
-        slots.into_iter().map(|slot| self.variable(slot).clone()).collect()
-    }
-
-    /// Lets the variables bound so far go unused.
-    pub fn excuse_unused(&mut self) {
-        self.slots.iter_mut().for_each(|slot| slot.is_used = true);
-    }
-
-    pub fn report_unused(&mut self) {
-        for Slot { variable: Variable { name, .. }, .. } in
-            self.slots.iter().filter(|slot| !slot.is_used && slot.stands_for.is_empty())
-        {
-            if !name.to_string().starts_with('_') {
-                self.diagnostics.error(name, format!("`{name}` is used nowhere else, so it matches any value\nhelp: to join on it, use the same name in another condition; to ignore it, leave it out or call it `_{name}`"));
-            }
-        }
+        slots.into_iter().map(|slot| self.variable(slot).clone()).chain(decoys).collect()
     }
 }

@@ -49,7 +49,7 @@ struct Signature {
 
 impl Signature {
     fn new(query: &syntax::Query) -> Self {
-        let (Named { name, docs, lints }, output) = (&query.named, borrowing(query.output.to_token_stream()));
+        let (Named { name, docs, lints, .. }, output) = (&query.named, borrowing(query.output.to_token_stream()));
         let (names, types): (Vec<_>, Vec<_>) = query.parameters.iter().map(|(name, ty)| (name, ty)).unzip();
         let fallback = docs.is_empty().then(|| format!("Asks `{name}`.")).into_iter();
         Self {

@@ -161,7 +161,6 @@ pub fn constructed(expression: &Expr) -> Option<&Path> {
             Expr::Path(path) => &path.path,
             _ => return None,
         },
-        Expr::Group(group) => return constructed(&group.expr),
         _ => return None,
     };
     let names_a_type = path.segments.iter().rev().take(2).any(|segment| is_capitalised(&segment.ident));

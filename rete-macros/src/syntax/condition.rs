@@ -1,14 +1,17 @@
 //! Conditions.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::{
     Expr, Path, RangeLimits, Result, Token, Type, braced, parenthesized,
-    parse::{Parse, ParseStream},
+    parse::{Parse, ParseStream, discouraged::Speculative},
     punctuated::Punctuated,
     token::{Brace, Paren},
 };
 
-use super::{Aggregate, Condition, ConditionKind, Expression, FactPattern, Fields, Over, Pattern, Source};
+use super::{
+    Aggregate, Condition, ConditionKind, Expression, FactPattern, Fields, Over, Pattern, Source, foreign,
+    outline::{split_at_arrow, split_at_commas, trees},
+};
 use crate::{diagnostics::did_you_mean, names::is_capitalised};
 
 const KEYWORDS: [&str; 9] = ["not", "exists", "forall", "either", "highest", "lowest", "after", "during", "need"];
@@ -22,17 +25,44 @@ pub fn take_word(input: ParseStream<'_>, word: &str) -> bool {
     peek_word(input, word) && input.parse::<Ident>().is_ok()
 }
 
-/// Parses conditions up to a `=>` or the end.
+/// Parses conditions up to a `=>` or the end. After a mistake it goes on from the next comma, to find more.
 pub fn conditions(input: ParseStream<'_>) -> Result<Vec<Condition>> {
-    let at_end = || input.is_empty() || input.peek(Token![=>]);
-    let mut all = Vec::new();
-    while !at_end() {
-        all.push(condition(input)?);
-        if !at_end() && input.parse::<Option<Token![,]>>()?.is_none() {
-            return Err(input.error("expected `,` before another condition, or `=>` before the action"));
+    let (mut all, mut errors) = (Vec::new(), Vec::new());
+    while !at_end(input) {
+        let ahead = input.fork();
+        match condition_and_comma(&ahead) {
+            Ok(condition) => {
+                all.push(condition);
+                input.advance_to(&ahead);
+            }
+            Err(error) => errors.push(foreign::sigil(skip_condition(input)?).unwrap_or(error)),
         }
     }
-    Ok(all)
+    let combined = errors.into_iter().reduce(|mut first, next| {
+        first.combine(next);
+        first
+    });
+    combined.map_or(Ok(all), Err)
+}
+
+fn at_end(input: ParseStream<'_>) -> bool {
+    input.is_empty() || input.peek(Token![=>])
+}
+
+fn condition_and_comma(input: ParseStream<'_>) -> Result<Condition> {
+    let condition = condition(input)?;
+    if !at_end(input) && input.parse::<Option<Token![,]>>()?.is_none() {
+        return Err(foreign::after_condition(input));
+    }
+    Ok(condition)
+}
+
+/// Takes the tokens of one condition and its comma, without parsing them.
+fn skip_condition(input: ParseStream<'_>) -> Result<TokenStream> {
+    let rest = trees(input.cursor().token_stream());
+    let conditions = split_at_arrow(&rest).0;
+    let length = conditions.len().min(split_at_commas(conditions)[0].len() + 1);
+    (0..length.max(1)).map(|_| input.parse::<TokenTree>()).collect()
 }
 
 /// Parses one condition, or several in braces.
@@ -68,7 +98,7 @@ fn condition(input: ParseStream<'_>) -> Result<Condition> {
 
 fn kind(input: ParseStream<'_>) -> Result<ConditionKind> {
     if input.parse::<Option<Token![if]>>()?.is_some() {
-        return Expression::parse(input).map(ConditionKind::If);
+        return Expression::parse_test(input).map(ConditionKind::If);
     }
     if input.parse::<Option<Token![let]>>()?.is_some() {
         return binding(input);
@@ -100,6 +130,7 @@ fn kind(input: ParseStream<'_>) -> Result<ConditionKind> {
 }
 
 fn fact(input: ParseStream<'_>) -> Result<FactPattern> {
+    foreign::before_condition(input)?;
     let name = input
         .peek2(Token![@])
         .then(|| input.parse().and_then(|name| input.parse::<Token![@]>().map(|_| name)))
@@ -114,7 +145,7 @@ fn fact(input: ParseStream<'_>) -> Result<FactPattern> {
         ));
     }
     let fields = Fields::parse(input)?;
-    let guard = input.parse::<Option<Token![if]>>()?.map(|_| Expression::parse(input)).transpose()?;
+    let guard = input.parse::<Option<Token![if]>>()?.map(|_| Expression::parse_test(input)).transpose()?;
     Ok(FactPattern { name, path, fields, guard })
 }
 
@@ -174,9 +205,13 @@ fn forall(input: ParseStream<'_>) -> Result<ConditionKind> {
 }
 
 fn either(input: ParseStream<'_>) -> Result<ConditionKind> {
-    let mut branches = vec![block(input)?];
+    let branch = || match input.peek(Brace) {
+        true => block(input),
+        false => Err(input.error("each branch is in braces\nhelp: write `either { A } or { B }`")),
+    };
+    let mut branches = vec![branch()?];
     while take_word(input, "or") {
-        branches.push(block(input)?);
+        branches.push(branch()?);
     }
     if branches.len() == 1 {
         return Err(input.error("expected `or { .. }` after the first branch of `either`"));
@@ -185,7 +220,11 @@ fn either(input: ParseStream<'_>) -> Result<ConditionKind> {
 }
 
 fn during(input: ParseStream<'_>) -> Result<ConditionKind> {
-    match input.parse()? {
+    let range = match input.parse()? {
+        Expr::Paren(inner) => *inner.expr,
+        other => other,
+    };
+    match range {
         Expr::Range(syn::ExprRange {
             start: Some(start), limits: RangeLimits::HalfOpen(_), end: Some(end), ..
         }) => Ok(ConditionKind::Time { start: Expression::new(&start)?, end: Some(Expression::new(&end)?) }),

@@ -55,7 +55,7 @@ impl Known {
         match expression {
             Expr::Lit(literal) => Some(Self::of_literal(&literal.lit)),
             Expr::Path(path) => Self::of_path(&path.path),
-            Expr::Group(group) => Self::of_expression(&group.expr),
+            Expr::Paren(inner) => Self::of_expression(&inner.expr),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => match Self::of_expression(&unary.expr)? {
                 Self::Integer(number) => Some(Self::Integer(-number)),
                 _ => Some(Self::Opaque(expression.to_token_stream().to_string())),

@@ -4,12 +4,19 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{BinOp, Expr, Result, UnOp, parse::ParseStream};
 
-use super::{Code, Comparison, Constant, Expression, Form, Known, Operator};
+use super::{Code, Comparison, Constant, Expression, Form, Known, Operator, foreign};
 use crate::names::is_capitalised;
 
 impl Expression {
     pub fn parse(input: ParseStream<'_>) -> Result<Self> {
         Self::new(&input.parse()?)
+    }
+
+    /// Parses what follows `if`.
+    pub(super) fn parse_test(input: ParseStream<'_>) -> Result<Self> {
+        let test = input.parse()?;
+        foreign::in_test(&test)?;
+        Self::new(&test)
     }
 
     pub fn new(expression: &Expr) -> Result<Self> {
@@ -25,13 +32,14 @@ fn name_of(expression: &Expr) -> Option<Ident> {
 }
 
 fn form(expression: &Expr) -> Result<Form> {
+    if let Expr::Paren(inner) = expression {
+        return form(&inner.expr);
+    }
     if let Some(known) = Known::of_expression(expression) {
         return Ok(Form::Constant(Constant { tokens: expression.to_token_stream(), known }));
     }
     let copies = ["clone", "to_owned", "to_string", "into"];
     let form = match expression {
-        Expr::Paren(inner) => return form(&inner.expr),
-        Expr::Group(inner) => return form(&inner.expr),
         Expr::Field(field) => name_of(&field.base).map(|name| Form::Field(name, field.member.clone())),
         Expr::MethodCall(call) if copies.iter().any(|name| call.method == name) => {
             name_of(&call.receiver).map(Form::CopyOf)

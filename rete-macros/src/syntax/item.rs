@@ -1,9 +1,9 @@
 //! The struct and the items after it. Each item is parsed alone, so a mistake in one hides no other.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, TokenStream};
 use quote::ToTokens;
 use syn::{
-    Attribute, Expr, ItemStruct, Member, Result, Token, Type, braced, parenthesized,
+    Attribute, Expr, ItemStruct, Member, Result, Token, Type, Visibility, braced, parenthesized,
     parse::{Parse, ParseStream, Parser},
     punctuated::Punctuated,
     token::{Brace, Paren},
@@ -14,13 +14,14 @@ use super::{
     RuleSet, Selection,
     code::{constructed, without_trailing_comma},
     condition::{conditions, peek_word, take_word},
+    foreign,
+    outline::{self, ITEMS, Item},
+    salvage,
 };
 use crate::{
-    diagnostics::{Diagnostics, did_you_mean},
+    diagnostics::{Diagnostics, Levels, did_you_mean, is_lint},
     names::is_capitalised,
 };
-
-const ITEMS: [&str; 5] = ["rule", "query", "group", "facts", "backward"];
 
 /// Each word of `#[strategy(..)]`, with the runtime's criteria that it stands for.
 const CRITERIA: [(&str, &[&str]); 9] = [
@@ -36,15 +37,18 @@ const CRITERIA: [(&str, &[&str]); 9] = [
 ];
 
 pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<RuleSet> {
-    let parse_all = |input: ParseStream<'_>| {
-        let state = input
-            .parse()
-            .map_err(|error| syn::Error::new(error.span(), format!("`rules!` begins with a struct: {error}")))?;
-        let mut parser = Items { set: RuleSet::new(state, diagnostics), diagnostics };
-        parser.items(input.parse()?, None);
-        Ok(parser.set)
+    let items = outline::items(input);
+    let Some((state, items)) = items.split_first().filter(|(first, _)| first.is("struct")) else {
+        let help = "help: write `struct Name;` first, or `fragment name;` for rules that a rule set includes";
+        let first = items.first().and_then(|item| item.tokens.first());
+        diagnostics.error(first, format!("`rules!` begins with a struct\n{help}"));
+        return None;
     };
-    parse_all.parse2(input).map_err(|error| diagnostics.add(error)).ok()
+    let mut state: ItemStruct = syn::parse2(state.to_token_stream()).map_err(|error| diagnostics.add(error)).ok()?;
+    let levels = Levels::default().within(&mut state.attrs);
+    let mut parser = Items { set: RuleSet::new(state, diagnostics), diagnostics, levels };
+    parser.items(items, None);
+    Some(parser.set)
 }
 
 fn comma_separated<T: Parse>(input: ParseStream<'_>) -> Result<Vec<T>> {
@@ -72,6 +76,7 @@ impl RuleSet {
             queries: Vec::new(),
             facts: Vec::new(),
             backward: Vec::new(),
+            salvaged: Vec::new(),
         }
     }
 }
@@ -94,50 +99,49 @@ fn criteria(word: &Expr) -> Result<Vec<Criterion>> {
     }
 }
 
-/// Cuts tokens into items, each of which ends in a `;` or in braces.
-fn split(tokens: TokenStream) -> Vec<TokenStream> {
-    let (mut items, mut item) = (Vec::new(), Vec::new());
-    for token in tokens {
-        let is_end = match &token {
-            TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
-            TokenTree::Punct(punct) => punct.as_char() == ';',
-            _ => false,
-        };
-        item.push(token);
-        if is_end {
-            // A lone `;` is the one after `backward Type { .. }`.
-            let is_lone = matches!(item[..], [TokenTree::Punct(_)]);
-            items.extend(Some(item.drain(..).collect()).filter(|_| !is_lone));
-        }
-    }
-    items.extend((!item.is_empty()).then(|| item.into_iter().collect()));
-    items
-}
-
 struct Items<'a> {
     set: RuleSet,
     diagnostics: &'a mut Diagnostics,
+    /// What the struct says of our warnings.
+    levels: Levels,
 }
 
 impl Items<'_> {
-    fn items(&mut self, tokens: TokenStream, group: Option<usize>) {
-        for item in split(tokens) {
-            if let Err(error) = (|input: ParseStream<'_>| self.item(input, group)).parse2(item) {
+    fn items(&mut self, items: &[Item], group: Option<usize>) {
+        let mut is_lost = false;
+        for item in items {
+            let is_known = ITEMS.iter().any(|keyword| item.is(keyword));
+            let outcome = (|input: ParseStream<'_>| self.item(input, group)).parse2(item.to_token_stream());
+            let has_failed = outcome.is_err();
+            // What follows a broken item, up to the next keyword, is most likely the rest of it.
+            if let Some(error) = outcome.err().filter(|_| is_known || !is_lost) {
                 self.diagnostics.add(error);
+                self.salvage(item);
             }
+            is_lost = has_failed && !(is_known && item.body().is_some_and(|_| item.tokens.len() == 3));
         }
+    }
+
+    fn salvage(&mut self, item: &Item) {
+        let tokens = match item.body() {
+            _ if item.is("facts") => item.tokens.iter().cloned().collect(),
+            Some(body) => body.stream(),
+            None => return,
+        };
+        self.set.salvaged.extend(salvage::fact_types(tokens));
     }
 
     fn item(&mut self, input: ParseStream<'_>, group: Option<usize>) -> Result<()> {
         let mut attributes = Attribute::parse_outer(input)?;
+        if let visibility @ (Visibility::Public(_) | Visibility::Restricted(_)) = input.parse()? {
+            self.diagnostics.error(visibility, "an item is as visible as the struct\nhelp: remove this");
+        }
         let expected = format!("expected one of `{}`", ITEMS.join("`, `"));
         let keyword: Ident = input.parse().map_err(|error| syn::Error::new(error.span(), &expected))?;
         let docs = attributes.extract_if(.., |attribute| attribute.path().is_ident("doc")).collect();
-        let is_lint = |attribute: &mut Attribute| {
-            ["allow", "expect", "warn", "deny"].iter().any(|level| attribute.path().is_ident(level))
-        };
-        let lints = attributes.extract_if(.., is_lint).collect();
-        let named = || input.parse().map(|name| Named { name, docs, lints });
+        let levels = group.map_or(&self.levels, |group| &self.set.groups[group].levels).within(&mut attributes);
+        let lints = attributes.extract_if(.., |attribute| is_lint(attribute)).collect();
+        let named = || name(input, &keyword).map(|name| Named { name, docs, lints, levels });
         match keyword.to_string().as_str() {
             "rule" => return self.rule(input, named()?, group, &attributes),
             word if group.is_some() && ITEMS.contains(&word) => {
@@ -146,15 +150,17 @@ impl Items<'_> {
             "query" => self.query(input, named()?)?,
             "group" => {
                 self.set.groups.push(named()?);
-                self.items(body(input)?.stream(), Some(self.set.groups.len() - 1));
+                self.items(&outline::items(body(input)?.stream()), Some(self.set.groups.len() - 1));
             }
             "facts" => {
                 self.set
                     .facts
                     .extend(Punctuated::<_, Token![,]>::parse_separated_nonempty_with(input, Declared::parse)?);
-                input.parse::<Token![;]>()?;
+                input.parse::<Token![;]>().map_err(|_| syn::Error::new(keyword.span(), "expected `facts A, B;`"))?;
             }
             "backward" => self.set.backward.push(Backward::parse(input)?),
+            // Those that are well formed have been replaced by now.
+            "include" => return Err(syn::Error::new(keyword.span(), "expected `include path::to::fragment;`")),
             word => return Err(syn::Error::new(keyword.span(), format!("{expected}{}", did_you_mean(word, ITEMS)))),
         }
         attributes.iter().for_each(|attribute| {
@@ -174,13 +180,17 @@ impl Items<'_> {
         for attribute in attributes {
             rule.apply(attribute).unwrap_or_else(|error| self.diagnostics.add(error));
         }
-        let parsed = body(input).and_then(|body| in_braces(&body, rule_body));
+        let body = if input.peek(Brace) { input.parse() } else { Err(foreign::instead_of_body(input)) };
+        let parsed = body.and_then(|body| in_braces(&body, rule_body));
         let outcome = parsed.map(|body| rule.body = Some(body));
         self.set.rules.push(rule);
         outcome
     }
 
     fn query(&mut self, input: ParseStream<'_>, named: Named) -> Result<()> {
+        if !input.peek(Paren) || !input.peek2(Token![->]) {
+            return Err(syn::Error::new(named.name.span(), "expected `query name(parameters) -> Type { .. }`"));
+        }
         let content;
         parenthesized!(content in input);
         let parameter =
@@ -198,12 +208,17 @@ impl Items<'_> {
             Some("bool") => Answers::Any,
             _ => return Err(syn::Error::new_spanned(output, "a query gives a `Vec<T>`, an `Option<T>` or a `bool`")),
         };
-        let body = in_braces(&body(input)?, |input| query_body(input, answers))
-            .map_err(|error| self.diagnostics.add(error))
-            .ok();
-        self.set.queries.push(Query { named, parameters, output, answers, body });
-        Ok(())
+        let mut query = Query { named, parameters, output, answers, body: None };
+        let parsed = body(input).and_then(|body| in_braces(&body, |input| query_body(input, answers)));
+        let outcome = parsed.map(|body| query.body = Some(body));
+        self.set.queries.push(query);
+        outcome
     }
+}
+
+fn name(input: ParseStream<'_>, keyword: &Ident) -> Result<Ident> {
+    let span = if input.is_empty() { keyword.span() } else { input.span() };
+    input.parse().map_err(|_| syn::Error::new(span, format!("expected a name, as in `{keyword} gold_discount`")))
 }
 
 fn body(input: ParseStream<'_>) -> Result<Group> {
@@ -220,6 +235,11 @@ fn in_braces<T>(body: &Group, parse: impl FnOnce(ParseStream<'_>) -> Result<T>) 
     parse_content.parse2(body.to_token_stream())
 }
 
+/// An error on the next token or the closing brace, in our words alone.
+fn error(input: ParseStream<'_>, message: &str) -> syn::Error {
+    syn::Error::new(input.span(), message)
+}
+
 impl Rule {
     fn apply(&mut self, attribute: &Attribute) -> Result<()> {
         let flag = match attribute.path().to_token_stream().to_string().as_str() {
@@ -230,7 +250,9 @@ impl Rule {
             "repeat" => &mut self.repeat,
             "auto_focus" => &mut self.auto_focus,
             name => {
-                let help = did_you_mean(name, ["salience", "once", "repeat", "auto_focus"]);
+                let help = Some(did_you_mean(name, ["salience", "once", "repeat", "auto_focus"]))
+                    .filter(|help| !help.is_empty())
+                    .unwrap_or_else(|| "\nhelp: a rule takes `salience`, `once`, `repeat` and `auto_focus`".into());
                 return Err(syn::Error::new_spanned(
                     attribute.path(),
                     format!("unknown attribute `{name}` on a rule{help}"),
@@ -244,7 +266,7 @@ impl Rule {
 
 fn rule_body(input: ParseStream<'_>) -> Result<(Vec<Condition>, Effect)> {
     let conditions = conditions(input)?;
-    input.parse::<Token![=>]>().map_err(|_| input.error("expected `=>` and an action"))?;
+    input.parse::<Token![=>]>().map_err(|_| error(input, "expected `=>` and an action"))?;
     let is_effect = |word| peek_word(input, word) && input.peek2(syn::Ident) && take_word(input, word);
     let effect = if is_effect("infer") {
         Effect::Infer(comma_separated::<Expr>(input)?.iter().map(Head::new).collect::<Result<_>>()?)
@@ -252,13 +274,14 @@ fn rule_body(input: ParseStream<'_>) -> Result<(Vec<Condition>, Effect)> {
         Effect::Block(Selection::parse(input)?)
     } else if is_effect("prefer") {
         let selection = Selection::parse(input)?;
+        let span = input.span();
         let amount = take_word(input, "by").then(|| input.parse::<Expr>()).transpose()?;
         match amount.as_ref().and_then(Known::of_expression) {
             Some(Known::Integer(by)) if i64::try_from(by).is_ok() => Effect::Prefer(selection, by as i64),
-            _ => return Err(input.error("expected `by` and an integer, as in `by 10`")),
+            _ => return Err(syn::Error::new(span, "expected `by` and an integer, as in `by 10`")),
         }
     } else if input.is_empty() {
-        return Err(input.error("expected an action; `{}` does nothing"));
+        return Err(error(input, "expected an action; `{}` does nothing"));
     } else {
         Effect::Act(trailing_code(input)?)
     };
@@ -280,7 +303,7 @@ fn query_body(input: ParseStream<'_>, answers: Answers) -> Result<(Vec<Condition
                 "a `bool` query has no `=>`: it is true if its conditions match",
             ));
         }
-        _ if input.is_empty() => return Err(input.error("expected `=>` and the value that each match gives")),
+        _ if input.is_empty() => return Err(error(input, "expected `=>` and the value that each match gives")),
         _ => Some(trailing_code(input)?),
     };
     Ok((conditions, result))

@@ -77,7 +77,7 @@ fn usage(after: &[Piece]) -> Use {
 }
 
 /// The names that a format string would capture: `{name}`, `{name:?}` and `{:width$}`.
-fn captures(literal: &str) -> Vec<String> {
+pub(super) fn captures(literal: &str) -> Vec<String> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let unescaped = literal.replace("{{", "");
     let holes = unescaped.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));

@@ -4,9 +4,14 @@ mod code;
 mod condition;
 mod constant;
 mod expression;
+mod foreign;
+mod free;
 mod item;
 mod mention;
+mod normalise;
+pub mod outline;
 mod pattern;
+mod salvage;
 mod statement;
 mod text;
 
@@ -14,6 +19,7 @@ pub use code::{Call, Code, Piece};
 pub use constant::{Constant, Known};
 pub use item::parse;
 pub use mention::{Mention, Use};
+pub use normalise::normalise;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Attribute, ItemStruct, LitStr, Member, Path, Type};
 pub use text::{canonical, file, line};
@@ -28,6 +34,8 @@ pub struct RuleSet {
     pub queries: Vec<Query>,
     pub facts: Vec<Declared>,
     pub backward: Vec<Backward>,
+    /// The fact types in items that did not parse.
+    pub salvaged: Vec<Path>,
 }
 
 #[derive(Clone)]
@@ -43,6 +51,8 @@ pub struct Named {
     pub name: Ident,
     pub docs: Vec<Attribute>,
     pub lints: Vec<Attribute>,
+    /// What its attributes, and those round it, say of our own warnings.
+    pub levels: crate::diagnostics::Levels,
 }
 
 /// One type of `facts A, b::A as B;`.
@@ -157,6 +167,8 @@ pub struct Fields {
     pub known: Vec<(Member, Pattern)>,
     /// Those after a `..` in a tuple, whose numbers are not known.
     pub last: Vec<Pattern>,
+    /// Those written as a name alone, which is also their variable.
+    pub shorthand: Vec<Ident>,
 }
 
 pub enum Pattern {

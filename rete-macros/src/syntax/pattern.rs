@@ -8,7 +8,7 @@ use syn::{
     token::{Brace, Bracket, Paren},
 };
 
-use super::{Comparison, Constant, Elements, Expression, Fields, Known, Operator, Pattern};
+use super::{Comparison, Constant, Elements, Expression, Fields, Known, Operator, Pattern, foreign};
 use crate::names::is_capitalised;
 
 impl Pattern {
@@ -45,7 +45,12 @@ impl Pattern {
         while input.parse::<Option<Token![&]>>()?.is_some() {}
         if let Some(comparison) = input.fork().parse::<BinOp>().ok().as_ref().and_then(Comparison::new) {
             input.parse::<BinOp>()?;
-            return Ok(Self::Compare(comparison, Expression::parse(input)?));
+            let operand = input.parse()?;
+            foreign::in_operand(&operand)?;
+            return Ok(Self::Compare(comparison, Expression::new(&operand)?));
+        }
+        if input.peek(Token![=]) {
+            return Err(foreign::single_equals(input));
         }
         if input.parse::<Option<Token![_]>>()?.is_some() {
             return Ok(Self::Ignored);
@@ -138,10 +143,7 @@ fn separator(input: ParseStream<'_>, between: &str) -> Result<bool> {
     if input.is_empty() {
         return Ok(false);
     }
-    input
-        .parse::<Token![,]>()
-        .map(|_| true)
-        .map_err(|error| syn::Error::new(error.span(), format!("expected `,` between {between}")))
+    input.parse::<Token![,]>().map(|_| true).map_err(|_| foreign::after_field(input, between))
 }
 
 impl Fields {
@@ -155,14 +157,14 @@ impl Fields {
                 return Err(syn::Error::new(name.span(), "only the rest of a slice can have a name"));
             }
             let members = (0..).map(|index| Member::Unnamed(syn::Index { index, span }));
-            return Ok(Self { known: members.zip(first).collect(), last });
+            return Ok(Self { known: members.zip(first).collect(), last, shorthand: Vec::new() });
         }
         let mut fields = Self::default();
         if input.peek(Brace) {
             braced!(content in input);
             while !content.is_empty() {
                 if !take_rest(&content)? {
-                    fields.known.push(Self::parse_field(&content)?);
+                    fields.parse_field(&content)?;
                 }
                 separator(&content, "fields")?;
             }
@@ -170,13 +172,17 @@ impl Fields {
         Ok(fields)
     }
 
-    fn parse_field(input: ParseStream<'_>) -> Result<(Member, Pattern)> {
+    fn parse_field(&mut self, input: ParseStream<'_>) -> Result<()> {
         let member: Member =
             input.parse().map_err(|error| syn::Error::new(error.span(), "expected the name of a field"))?;
         let pattern = match &member {
-            Member::Named(name) if !input.peek(Token![:]) => Pattern::Variable(name.clone(), None),
+            Member::Named(name) if !input.peek(Token![:]) => {
+                self.shorthand.push(name.clone());
+                Pattern::Variable(name.clone(), None)
+            }
             _ => input.parse::<Token![:]>().and_then(|_| Pattern::parse(input))?,
         };
-        Ok((member, pattern))
+        self.known.push((member, pattern));
+        Ok(())
     }
 }

@@ -1,0 +1,64 @@
+//! The warning for a join that no index can serve.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Delimiter, TokenTree};
+
+use crate::{
+    check::{Body, Op, Step, StepId, StepKind, Term},
+    diagnostics::{Diagnostics, Lint},
+    syntax::{Named, Operator, Piece},
+};
+
+pub fn lint(named: &Named, body: &Body, diagnostics: &mut Diagnostics) {
+    let patterns: BTreeSet<StepId> = body.patterns().iter().map(|(step, ..)| step.id).collect();
+    let mut levels = vec![&body.steps];
+    while let Some(steps) = levels.pop() {
+        for (at, step) in steps.iter().enumerate() {
+            if let StepKind::Nested(nested) = &step.kind {
+                levels.extend(&nested.branches);
+            }
+            if let Some(call) = only_link(step, &steps[at + 1..], &patterns) {
+                let help = "help: also join on a variable, or compare a field with `==` or `<`, so that an index can narrow the search";
+                let message = format!(
+                    "this call is the pattern's only link to earlier ones, so it runs on every pair of facts\n{help}"
+                );
+                diagnostics.warn(Lint::ScanningJoin, &named.levels, call.span, message);
+            }
+        }
+    }
+}
+
+/// The call that links a pattern to earlier ones, if nothing that an index can use does.
+fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>) -> Option<Term> {
+    let StepKind::Match(pattern) = &step.kind else { return None };
+    let is_own = |term: &Term| term.steps.contains(&step.id);
+    let is_earlier = |term: &Term| term.steps.range(..step.id).next().is_some();
+    let is_last_pattern = |test: &&Term| !test.steps.range(step.id + 1..).any(|later| patterns.contains(later));
+    let tests = pattern.tests.iter().chain(later.iter().filter_map(Step::filter).flatten());
+    let links: Vec<&Term> = tests.filter(|test| is_own(test) && is_earlier(test)).filter(is_last_pattern).collect();
+    let is_indexed = |test: &&Term| {
+        matches!(test.op, Op::Compare(operator) if operator != Operator::NotEqual)
+            && test.args.iter().all(|side| is_own(side) != is_earlier(side))
+    };
+    if links.iter().any(is_indexed) {
+        return None;
+    }
+    let mut found = None;
+    let mut note_call = |part: &Term| {
+        let spans_patterns = is_own(part) && part.steps.range(..step.id).any(|earlier| patterns.contains(earlier));
+        if spans_patterns && matches!(&part.op, Op::Code(code, ..) if has_call(&code.pieces)) {
+            found = Some(part.clone());
+        }
+        found.is_some()
+    };
+    links.iter().any(|test| test.any(&mut note_call));
+    found
+}
+
+fn has_call(pieces: &[Piece]) -> bool {
+    let is_call =
+        |pair: &[Piece]| matches!(pair, [Piece::Token(TokenTree::Ident(_)), Piece::Group(Delimiter::Parenthesis, ..)]);
+    pieces.windows(2).any(is_call)
+        || pieces.iter().any(|piece| matches!(piece, Piece::Group(_, _, inner) if has_call(inner)))
+}

@@ -1,0 +1,113 @@
+//! Brings a rule set's items together: drops those that `#[cfg]` turns off, and fetches the fragments that it includes.
+//!
+//! Only rustc can evaluate a `cfg` or find a macro by its path. So each round expands to a question, whose
+//! answer is a call of the hidden macro `gather!`, and the round with nothing left to ask compiles the rules.
+
+mod cfg;
+mod fragment;
+
+use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+
+use crate::{
+    diagnostics::Diagnostics,
+    names::plumbing,
+    syntax::{
+        self,
+        outline::{self, Item, trees},
+    },
+};
+
+/// What a round ends in.
+pub enum Outcome {
+    /// The struct and all of its items.
+    Complete(TokenStream),
+    /// Code that needs no compiling: the next round, or a fragment's definition.
+    Expanded(TokenStream),
+}
+
+/// What is carried from round to round.
+#[derive(Clone)]
+struct Round {
+    /// Where `rules!` was called. The last round is called from there too, so its code has the user's hygiene.
+    site: Span,
+    items: Vec<Item>,
+    /// The fragments fetched so far. Each comes in once, however many ways lead to it.
+    included: Vec<Literal>,
+}
+
+pub fn begin(input: TokenStream, diagnostics: &mut Diagnostics) -> Outcome {
+    Round { site: Span::call_site(), items: outline::items(input), included: Vec::new() }.advance(diagnostics)
+}
+
+/// Goes on from the input of `gather!`: a round, then an identity and items for each fragment that it asked for.
+pub fn resume(input: TokenStream, diagnostics: &mut Diagnostics) -> Outcome {
+    let input = trees(input);
+    let [TokenTree::Ident(site), TokenTree::Group(included), TokenTree::Group(items), fetched @ ..] = &input[..] else {
+        diagnostics.error_at(Span::call_site(), "only `rules!` calls this macro");
+        return Outcome::Expanded(TokenStream::new());
+    };
+    let included = included.stream().into_iter().filter_map(|id| syn::parse2(id.into_token_stream()).ok()).collect();
+    let mut round = Round { site: site.span(), items: outline::items(items.stream()), included };
+    if fetched.is_empty() {
+        return round.advance(diagnostics);
+    }
+    round.splice(fetched, diagnostics);
+    Outcome::Expanded(round.call())
+}
+
+impl Round {
+    fn advance(self, diagnostics: &mut Diagnostics) -> Outcome {
+        let Self { site, items, .. } = &self;
+        if let Some(predicate) = cfg::first_predicate(items) {
+            let branches = [(true, predicate.clone()), (false, quote_spanned!(*site=> not(#predicate)))];
+            let branches = branches.into_iter().filter_map(|(holds, condition)| {
+                let call = Self { items: cfg::assume(items, &predicate, holds)?, ..self.clone() }.call();
+                Some(quote!(#[cfg(#condition)] #call))
+            });
+            return Outcome::Expanded(branches.collect());
+        }
+        if let Some((header, items)) = items.split_first().filter(|(first, _)| first.is("fragment")) {
+            return Outcome::Expanded(fragment::define(header, items, diagnostics));
+        }
+        let paths: Vec<_> = items.iter().filter_map(fragment::included_path).collect();
+        let Some((first, others)) = paths.split_first() else { return Outcome::Complete(quote!(#(#items)*)) };
+        let (gather, state) = (self.macro_path(), self.state());
+        Outcome::Expanded(quote_spanned!(*site=> #first! { #({ #others })* { #gather } #state }))
+    }
+
+    /// Puts each fragment's items in the place of its `include`.
+    fn splice(&mut self, fetched: &[TokenTree], diagnostics: &mut Diagnostics) {
+        let mut fetched = fetched.chunks(2);
+        for item in std::mem::take(&mut self.items) {
+            if fragment::included_path(&item).is_none() {
+                self.items.push(item);
+            } else if let Some([TokenTree::Literal(id), TokenTree::Group(items)]) = fetched.next()
+                && !self.included.iter().any(|known| known.to_string() == id.to_string())
+            {
+                self.included.push(id.clone());
+                self.items.extend(outline::items(syntax::normalise(items.stream(), self.site, diagnostics)));
+            }
+        }
+    }
+
+    fn macro_path(&self) -> TokenStream {
+        let plumbing = plumbing();
+        let at_site = |mut token: TokenTree| {
+            token.set_span(self.site);
+            token
+        };
+        quote!(#plumbing::gather).into_iter().map(at_site).collect()
+    }
+
+    fn state(&self) -> TokenStream {
+        let Self { site, items, included } = self;
+        let site = Ident::new("site", *site);
+        quote!(#site [#(#included)*] { #(#items)* })
+    }
+
+    fn call(&self) -> TokenStream {
+        let (gather, state) = (self.macro_path(), self.state());
+        quote_spanned!(self.site=> #gather! { #state })
+    }
+}

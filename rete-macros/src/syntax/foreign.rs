@@ -1,0 +1,158 @@
+//! Recognises what people bring from other rule languages, to say how it is written here.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{
+    BinOp, Error, Expr, Result, Token,
+    parse::ParseStream,
+    token::{Brace, Paren},
+};
+
+use super::{
+    Comparison,
+    condition::peek_word,
+    outline::{is_symbol, trees},
+};
+use crate::names::is_capitalised;
+
+const RULE: &str = "help: a rule is `rule name { conditions => action }`";
+const COMMA: &str = "conditions are separated by commas\nhelp: write `,` here";
+const NO_ARROW: &str = "expected `=>` before the action";
+
+/// An error on the next token, which may be a symbol of two characters.
+fn at_next(input: ParseStream<'_>, message: impl std::fmt::Display) -> Error {
+    let operator = input.fork().parse::<BinOp>().ok().filter(|_| !input.peek(Token![->]));
+    match (operator, input.fork().parse::<Token![->]>()) {
+        (Some(operator), _) => Error::new_spanned(operator, message),
+        (_, Ok(arrow)) => Error::new_spanned(arrow, message),
+        _ => input.error(message),
+    }
+}
+
+fn keyword(input: ParseStream<'_>) -> Option<String> {
+    let is = |word| peek_word(input, word);
+    if is("when") {
+        Some(format!("there is no `when`: the conditions come first\n{RULE}"))
+    } else if is("then") || input.peek(Token![->]) {
+        Some(format!("write `=>` between the conditions and the action\n{RULE}"))
+    } else if is("salience") {
+        Some("salience is an attribute\nhelp: write `#[salience(10)]` before the rule".into())
+    } else {
+        None
+    }
+}
+
+/// The error for what stands where a rule's braces should.
+pub fn instead_of_body(input: ParseStream<'_>) -> Error {
+    at_next(input, keyword(input).unwrap_or_else(|| format!("expected `{{`\n{RULE}")))
+}
+
+/// Refuses a start that no condition has.
+pub fn before_condition(input: ParseStream<'_>) -> Result<()> {
+    let ahead = input.fork();
+    let name = ahead.parse::<Ident>().ok().filter(|name| !is_capitalised(name));
+    let is_binder = ahead.peek(Token![<-])
+        || ahead.peek(Token![:]) && !ahead.peek(Token![::])
+        || ahead.peek(Token![=]) && !ahead.peek(Token![==]) && !ahead.peek(Token![=>]);
+    let message = match name {
+        Some(name) if is_binder => {
+            format!("a fact is named with `@`, and a value with `let`\nhelp: write `{name} @ Type {{ .. }}`, or `let {name} = ..`")
+        }
+        Some(_) if ahead.peek(Token![!]) && !ahead.peek(Token![!=]) => NO_ARROW.into(),
+        Some(name) if name == "infer" && ahead.peek(syn::Ident) => NO_ARROW.into(),
+        _ if input.peek(Brace) || input.peek(Token![self]) && input.peek2(Token![.]) => NO_ARROW.into(),
+        _ if input.peek(Token![!]) => "a condition is negated with `not`\nhelp: write `not Type { .. }`, or `if !test`".into(),
+        _ if input.peek(Paren) => {
+            "a condition has no parentheses round it\nhelp: write `Order { id }`, and group conditions with braces, as in `not { A, B }`".into()
+        }
+        _ => match keyword(input) {
+            Some(message) => message,
+            None => return Ok(()),
+        },
+    };
+    Err(at_next(input, message))
+}
+
+/// The error for what follows a condition, when that is no comma.
+pub fn after_condition(input: ParseStream<'_>) -> Error {
+    let message = if input.peek(Token![&&]) || input.peek(Token![;]) || peek_word(input, "and") {
+        COMMA.into()
+    } else if input.peek(Token![|]) || peek_word(input, "or") {
+        "alternatives are written with `either`\nhelp: write `either { A } or { B }`".into()
+    } else if input.peek(Token![where]) {
+        "a test begins with `if`".into()
+    } else if peek_word(input, "from") {
+        "there is no `from`\nhelp: match the elements of a collection with `for pattern in &collection`".into()
+    } else {
+        keyword(input).unwrap_or_else(|| "expected `,` before another condition, or `=>` before the action".into())
+    };
+    at_next(input, message)
+}
+
+/// The error for what follows a field or an element, when that is no comma.
+pub fn after_field(input: ParseStream<'_>, between: &str) -> Error {
+    let operator = input.fork().parse::<BinOp>().ok().filter(|operator| Comparison::new(operator).is_some());
+    let message = match operator.map(|operator| operator.to_token_stream()) {
+        Some(operator) => {
+            format!(
+                "a comparison comes after the field's name and a colon\nhelp: write `Type {{ field: {operator} value }}`"
+            )
+        }
+        None if input.peek(Token![=]) => return single_equals(input),
+        None => format!("expected `,` between {between}"),
+    };
+    at_next(input, message)
+}
+
+pub fn single_equals(input: ParseStream<'_>) -> Error {
+    input.error(
+        "`=` does not compare\nhelp: write `field: value` for a pattern, or `field: == value` for any expression",
+    )
+}
+
+/// Refuses a test that assigns, or that has a pattern among its operands.
+pub fn in_test(test: &Expr) -> Result<()> {
+    let mut open = vec![test];
+    while let Some(part) = open.pop() {
+        match part {
+            Expr::Assign(assign) => {
+                return Err(Error::new_spanned(assign.eq_token, "`=` does not compare\nhelp: write `==`"));
+            }
+            Expr::Paren(inner) => open.push(&inner.expr),
+            Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
+                if matches!((&binary.op, &*binary.right), (BinOp::And(_), Expr::Struct(_))) {
+                    return Err(Error::new_spanned(binary.op, COMMA));
+                }
+                open.extend([&*binary.left, &*binary.right]);
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Refuses `field: > 1 && field < 5`, which would compare the field with a `bool`.
+pub fn in_operand(operand: &Expr) -> Result<()> {
+    match operand {
+        Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => Err(Error::new_spanned(
+            binary.op,
+            "a field takes one comparison at a time\nhelp: name it twice, as in `total: > 1, total: < 5`, or use `if`",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The error for the first `?x` or `$x` in tokens that did not parse.
+pub fn sigil(tokens: TokenStream) -> Option<Error> {
+    let tokens = trees(tokens);
+    (0..tokens.len()).find_map(|at| match &tokens[at..] {
+        [TokenTree::Group(group), ..] => sigil(group.stream()),
+        [sign, TokenTree::Ident(name), ..] if is_symbol(sign, '$') || is_symbol(sign, '?') && name != "as" => {
+            let help =
+                format!("help: write `{name}`; its first use binds it, and `{name} @ Type {{ .. }}` names a fact");
+            let both: TokenStream = tokens[at..at + 2].iter().cloned().collect();
+            Some(Error::new_spanned(both, format!("a variable has no `{sign}` before it\n{help}")))
+        }
+        _ => None,
+    })
+}

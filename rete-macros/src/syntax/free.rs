@@ -1,0 +1,83 @@
+//! Finds the names that users' code takes from outside itself. Unlike a mention, each is certain.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::Ident;
+use syn::{
+    Block, Expr, Lit, Token,
+    parse::Parser,
+    punctuated::Punctuated,
+    visit::{self, Visit},
+};
+
+use super::{Code, mention::captures};
+use crate::names::is_capitalised;
+
+/// Macros whose arguments are expressions. Any other may give a name a meaning of its own.
+const PLAIN: [&str; 9] = ["insert", "retract", "modify", "handle", "vec", "dbg", "assert", "assert_eq", "assert_ne"];
+const FORMATTING: [&str; 8] = ["format", "print", "println", "eprint", "eprintln", "write", "writeln", "panic"];
+
+impl Code {
+    /// The lower-case names that it uses as values and binds nowhere.
+    pub fn free_names(&self) -> Vec<Ident> {
+        let mut names = Names::default();
+        let statements = Block::parse_within.parse2(self.tokens.clone()).unwrap_or_default();
+        statements.iter().for_each(|statement| names.visit_stmt(statement));
+        names.used.retain(|name| !is_capitalised(name) && name != "self" && names.bound.insert(name.clone()));
+        names.used
+    }
+}
+
+#[derive(Default)]
+struct Names {
+    used: Vec<Ident>,
+    bound: BTreeSet<Ident>,
+}
+
+impl Visit<'_> for Names {
+    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+        self.bound.insert(pattern.ident.clone());
+        visit::visit_pat_ident(self, pattern);
+    }
+
+    fn visit_item(&mut self, item: &syn::Item) {
+        if let syn::Item::Fn(function) = item {
+            self.bound.insert(function.sig.ident.clone());
+        }
+    }
+
+    fn visit_expr_path(&mut self, path: &syn::ExprPath) {
+        self.used.extend(path.path.get_ident().cloned());
+    }
+
+    fn visit_expr_call(&mut self, call: &syn::ExprCall) {
+        call.args.iter().for_each(|argument| self.visit_expr(argument));
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let is_among = |names: &[&str]| names.iter().any(|name| call.path.is_ident(name));
+        if !is_among(&PLAIN) && !is_among(&FORMATTING) {
+            return;
+        }
+        for argument in call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).unwrap_or_default() {
+            match &argument {
+                Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if is_among(&FORMATTING) => {
+                    let names = captures(&text.token().to_string());
+                    let names = names.iter().filter_map(|name| syn::parse_str::<Ident>(name).ok());
+                    self.used.extend(names.map(|mut name| {
+                        name.set_span(text.span());
+                        name
+                    }));
+                }
+                // A named argument.
+                Expr::Assign(assign) => {
+                    if let Expr::Path(name) = &*assign.left {
+                        self.bound.extend(name.path.get_ident().cloned());
+                    }
+                    self.visit_expr(&assign.right);
+                }
+                other => self.visit_expr(other),
+            }
+        }
+    }
+}

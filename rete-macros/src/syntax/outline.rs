@@ -1,0 +1,157 @@
+//! Cuts tokens into items and lists without parsing them, so it works on text that is half typed.
+
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
+use quote::{ToTokens, TokenStreamExt};
+
+use crate::names::{is_all_capitals, is_capitalised};
+
+/// The words that begin an item.
+pub const ITEMS: [&str; 6] = ["rule", "query", "group", "facts", "backward", "include"];
+
+/// The struct, or one item after it.
+#[derive(Clone, Default)]
+pub struct Item {
+    /// Each `#` with its brackets.
+    pub attributes: Vec<(Punct, Group)>,
+    pub tokens: Vec<TokenTree>,
+}
+
+impl Item {
+    /// The tokens after `pub` or `pub(..)`.
+    pub fn after_visibility(&self) -> &[TokenTree] {
+        match &self.tokens[..] {
+            [first, TokenTree::Group(_), rest @ ..] | [first, rest @ ..] if is_word(first, "pub") => rest,
+            all => all,
+        }
+    }
+
+    pub fn is(&self, keyword: &str) -> bool {
+        self.after_visibility().first().is_some_and(|first| is_word(first, keyword))
+    }
+
+    pub fn name(&self) -> Option<&Ident> {
+        match self.after_visibility() {
+            [_, TokenTree::Ident(name), ..] => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn body(&self) -> Option<&Group> {
+        delimited(self.tokens.last()?, Delimiter::Brace)
+    }
+
+    /// The items in a `group`.
+    pub fn members(&self) -> Option<Vec<Self>> {
+        self.body().filter(|_| self.is("group")).map(|body| items(body.stream()))
+    }
+
+    /// The item with other tokens in its braces.
+    pub fn with_body(mut self, tokens: TokenStream) -> Self {
+        if let Some(TokenTree::Group(body)) = self.tokens.last_mut() {
+            *body = regroup(body, tokens);
+        }
+        self
+    }
+}
+
+impl ToTokens for Item {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        for (pound, brackets) in &self.attributes {
+            tokens.append(pound.clone());
+            tokens.append(brackets.clone());
+        }
+        tokens.extend(self.tokens.iter().cloned());
+    }
+}
+
+/// Cuts tokens into items. One ends in a `;` or in braces or, if it is broken, where the next begins.
+pub fn items(tokens: TokenStream) -> Vec<Item> {
+    let (mut all, mut item, tokens) = (Vec::new(), Item::default(), trees(tokens));
+    let mut rest = &tokens[..];
+    while let [token, after @ ..] = rest {
+        let attribute = match rest {
+            [TokenTree::Punct(pound), brackets, ..] if pound.as_char() == '#' => {
+                delimited(brackets, Delimiter::Bracket).map(|brackets| (pound.clone(), brackets.clone()))
+            }
+            _ => None,
+        };
+        let is_start = attribute.is_some()
+            || matches!(after, [TokenTree::Ident(_) | TokenTree::Literal(_), ..]) && is_one_of(token, &ITEMS);
+        if is_start && !item.after_visibility().is_empty() {
+            all.push(std::mem::take(&mut item));
+        }
+        rest = &after[usize::from(attribute.is_some())..];
+        match attribute {
+            Some(attribute) => item.attributes.push(attribute),
+            // The `;` after `backward Type { .. }`.
+            None if is_symbol(token, ';') && item.tokens.is_empty() => {}
+            None => item.tokens.push(token.clone()),
+        }
+        if item.body().is_some() || is_symbol(token, ';') && !item.tokens.is_empty() {
+            all.push(std::mem::take(&mut item));
+        }
+    }
+    all.extend((!item.tokens.is_empty() || !item.attributes.is_empty()).then_some(item));
+    all
+}
+
+pub fn trees(tokens: TokenStream) -> Vec<TokenTree> {
+    tokens.into_iter().collect()
+}
+
+/// The same brackets round other tokens.
+pub fn regroup(group: &Group, tokens: TokenStream) -> Group {
+    let mut new = Group::new(group.delimiter(), tokens);
+    new.set_span(group.span());
+    new
+}
+
+pub fn delimited(token: &TokenTree, delimiter: Delimiter) -> Option<&Group> {
+    match token {
+        TokenTree::Group(group) if group.delimiter() == delimiter => Some(group),
+        _ => None,
+    }
+}
+
+pub fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(name) if name == word)
+}
+
+pub fn is_one_of(token: &TokenTree, words: &[&str]) -> bool {
+    matches!(token, TokenTree::Ident(name) if words.contains(&name.to_string().as_str()))
+}
+
+pub fn is_symbol(token: &TokenTree, symbol: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
+}
+
+/// Whether the tokens begin with a symbol of two characters, such as `=>`.
+pub fn starts_with(tokens: &[TokenTree], [first, second]: [char; 2]) -> bool {
+    matches!(tokens, [TokenTree::Punct(a), b, ..]
+        if a.as_char() == first && a.spacing() == Spacing::Joint && is_symbol(b, second))
+}
+
+/// What comes before the first `=>`, and what comes after it.
+pub fn split_at_arrow(tokens: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
+    let arrow = (0..tokens.len()).find(|&at| starts_with(&tokens[at..], ['=', '>']));
+    arrow.map_or((tokens, &[]), |at| (&tokens[..at], &tokens[at + 2..]))
+}
+
+/// The parts between commas, empty ones too. A comma among a type's arguments parts nothing.
+pub fn split_at_commas(tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
+    let (mut parts, mut start, mut open) = (Vec::new(), 0, 0_usize);
+    for (at, token) in tokens.iter().enumerate() {
+        if is_symbol(token, '<') {
+            let is_after_type = matches!(&tokens[..at], [.., TokenTree::Ident(name)]
+                if is_capitalised(name) && !is_all_capitals(name));
+            open += usize::from(is_after_type || at >= 2 && starts_with(&tokens[at - 2..], [':', ':']));
+        } else if is_symbol(token, '>') {
+            open = open.saturating_sub(1);
+        } else if is_symbol(token, ',') && open == 0 {
+            parts.push(&tokens[start..at]);
+            start = at + 1;
+        }
+    }
+    parts.push(&tokens[start..]);
+    parts
+}
