@@ -35,7 +35,7 @@ fn collect<'a>(body: &Body, steps: &'a [Step], before: &mut Vec<&'a Step>, found
                     reads: body.reads.clone(),
                     specificity: 0,
                 };
-                found.push((body, Head { ty: *ty, fact: fact.clone(), constants: constants.clone(), span: fact.span }));
+                found.push((body, Head { ty: *ty, fact: fact.clone(), constants: constants.clone() }));
             }
             StepKind::Nested(nested) => nested.branches.iter().for_each(|branch| collect(body, branch, before, found)),
             _ => {}

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 
 pub use model::*;
 use scope::Scope;
-use syn::{ext::IdentExt, spanned::Spanned};
+use syn::ext::IdentExt;
 pub use term::{Binding, FieldName, Likeness, Op, StepId, Term, TypeId, hash_of};
 pub use types::{TypeKind, Types};
 
@@ -48,7 +48,9 @@ pub fn check<'a>(written: &'a syntax::RuleSet, diagnostics: &mut Diagnostics) ->
         checker.query(query);
     }
     checker.actions();
-    written.salvaged.iter().for_each(|path| drop(checker.model.types.named(path)));
+    for path in &written.salvaged {
+        checker.model.types.named(path);
+    }
     checker.selections();
     let Checker { mut model, added, .. } = checker;
     lint::lint(&model, diagnostics);
@@ -106,12 +108,7 @@ impl Scope<'_> {
             _ => None,
         };
         let constants = head.fields.iter().filter_map(constant).chain(fact::variant_constant(&head.path)).collect();
-        Head {
-            ty: self.types.named(&head.path),
-            fact: self.code(&head.expression.code, None),
-            constants,
-            span: head.path.span(),
-        }
+        Head { ty: self.types.named(&head.path), fact: self.code(&head.expression.code, None), constants }
     }
 }
 
@@ -238,7 +235,7 @@ impl<'a> Checker<'a, '_> {
         for (call, _) in codes.flat_map(Code::calls) {
             match call {
                 Call::Insert(_, Some(path)) if types.find(path).is_some() || !types.has_namesake(path) => {
-                    drop(types.named(path))
+                    types.named(path);
                 }
                 Call::Focus(name) if !written.groups.iter().any(|group| group.name == *name) => {
                     let help = did_you_mean(&name.to_string(), written.groups.iter().map(|group| &group.name));

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proc_macro2::Span;
 use syn::{Member, Path};
 
 use super::{
@@ -100,7 +99,6 @@ pub struct Head {
     pub ty: TypeId,
     pub fact: Term,
     pub constants: Constants,
-    pub span: Span,
 }
 
 /// For fields by name, constants of which one must fit. The empty name stands for an enum's variant.

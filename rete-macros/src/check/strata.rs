@@ -55,7 +55,9 @@ pub fn stratify(model: &mut Model<'_>, diagnostics: &mut Diagnostics) {
         graph.insert(index, dependencies);
     }
     let mut search = Search { graph: &graph, low: BTreeMap::new(), stack: Vec::new(), strata: Vec::new() };
-    graph.keys().for_each(|&rule| drop(search.visit(rule)));
+    for &rule in graph.keys() {
+        search.visit(rule);
+    }
     for stratum in &search.strata {
         let mut inner =
             stratum.rules.iter().flat_map(|rule| graph[rule].iter().map(move |dependency| (*rule, dependency)));

@@ -16,7 +16,7 @@ pub fn line(span: Span) -> u32 {
 }
 
 pub fn file(span: Span) -> String {
-    proc_macro::is_available().then(|| span.unwrap().file()).unwrap_or_default()
+    if proc_macro::is_available() { span.unwrap().file() } else { String::new() }
 }
 
 /// Tokens as text that does not depend on their layout, nor on a comma at the end of a list.
