@@ -1,0 +1,61 @@
+//! Prints the generated rule sets, each with the few lines that fit it to the harness.
+
+use std::path::Path;
+use std::{env, fs};
+
+use rete_reference::program::Program;
+use rete_reference::schema::Type;
+use rete_reference::{generate, print};
+
+fn main() -> std::io::Result<()> {
+    let seed = setting("ORACLE_SEED").unwrap_or(generate::DEFAULT_SEED);
+    let numbers = match setting("ORACLE_ONLY") {
+        Some(only) => only..only + 1,
+        None => 0..setting("ORACLE_SETS").unwrap_or(200),
+    };
+    let (mut modules, mut builds) = (String::new(), String::new());
+    for number in numbers {
+        for (place, program) in generate::case(seed, number as usize).builds.iter().enumerate() {
+            let name = format!("set_{number}_{place}");
+            modules += &format!("mod {name} {{\nuse super::*;\n{}\n{}}}\n\n", print::source(program), glue(program));
+            builds += &format!("    Build {{ case: {number}, place: {place}, new: subject::<{name}::Rules> }},\n");
+        }
+    }
+    let source = format!("{modules}pub const SEED: u64 = {seed};\npub const BUILDS: &[Build] = &[\n{builds}];\n");
+    fs::write(Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("sets.rs"), source)
+}
+
+fn setting(name: &str) -> Option<u64> {
+    println!("cargo::rerun-if-env-changed={name}");
+    let text = env::var(name).ok()?;
+    Some(text.parse().unwrap_or_else(|_| panic!("{name} must be a number, not {text:?}")))
+}
+
+fn glue(program: &Program) -> String {
+    let stores: String = program.kinds.iter().map(|kind| format!("Store::of::<{kind:?}>(), ")).collect();
+    let rules: String = (0..program.rules.len()).map(|index| format!("Self::R{index}, ")).collect();
+    let groups: String = (0..program.groups()).map(|index| format!("Self::G{index}, ")).collect();
+    let mut arms = String::new();
+    for (index, query) in program.queries.iter().enumerate() {
+        let argument = |(place, ty): (usize, &Type)| {
+            format!("arguments[{place}].{}(), ", if *ty == Type::Str { "text" } else { "int" })
+        };
+        let call = format!("q{index}({})", query.parameters.iter().enumerate().map(argument).collect::<String>());
+        arms += &format!("({index}, true) => Ok(engine.prove().{call}?.rows()), ");
+        if !program.must_prove(query) {
+            arms += &format!("({index}, false) => Ok(engine.query()?.{call}.rows()), ");
+        }
+    }
+    format!(
+        "impl Generated for Rules {{
+    const STORES: &[Store<Self>] = &[{stores}];
+    const RULES: &[RuleId<Self>] = &[{rules}];
+    const GROUPS: &[GroupId<Self>] = &[{groups}];
+    fn log(&mut self) -> &mut Log {{ &mut self.log }}
+    fn ask(engine: &mut Engine<Self>, query: usize, arguments: &[Value], prove: bool) -> Result<Vec<Row>, Error> {{
+        match (query, prove) {{ {arms}_ => unreachable!() }}
+    }}
+}}
+"
+    )
+}

@@ -1,0 +1,290 @@
+//! What can be told from the text of a rule.
+
+use crate::program::*;
+use crate::schema::Kind;
+
+impl Condition {
+    /// The lists of conditions directly inside this one.
+    pub fn blocks(&self) -> Vec<&[Condition]> {
+        match self {
+            Self::Not(inner) | Self::Exists(inner) => vec![inner],
+            Self::Aggregate { over, .. } | Self::Best { over, .. } => vec![over],
+            Self::Forall(left, right) => vec![left, right],
+            Self::Either { branches, .. } => branches.iter().map(Vec::as_slice).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Its pattern, if it is one.
+    pub fn pattern(&self) -> Option<&Pattern> {
+        match self {
+            Self::Pattern(pattern) | Self::Need(pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// Its own tests and their parts.
+    pub fn tests(&self) -> Vec<&Test> {
+        let mut found: Vec<_> = match self {
+            Self::Pattern(pattern) | Self::Need(pattern) => pattern.fields.iter().map(|(_, test)| test).collect(),
+            Self::Let(test, _) => vec![test],
+            _ => Vec::new(),
+        };
+        for index in 0..found.len() {
+            if let Test::Present(inner) | Test::First(inner) | Test::SpotX(inner) = found[index] {
+                found.push(inner);
+            }
+        }
+        found
+    }
+
+    /// Its own expressions and their parts.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let mut roots: Vec<&Expr> = match self {
+            Self::Pattern(pattern) | Self::Need(pattern) => pattern.guard.iter().collect(),
+            Self::If(expr) | Self::Let(_, expr) | Self::For(_, expr) | Self::After(expr) => vec![expr],
+            Self::Aggregate { of, .. } => of.iter().collect(),
+            Self::Best { of, .. } => vec![of],
+            Self::During(from, until) => vec![from, until],
+            _ => Vec::new(),
+        };
+        for test in self.tests() {
+            if let Test::Compare(_, expr) = test {
+                roots.push(expr);
+            }
+        }
+        roots.into_iter().flat_map(Expr::parts).collect()
+    }
+
+    /// The variables that it uses itself, other than by binding them.
+    pub fn uses(&self) -> Vec<Var> {
+        let mut used: Vec<_> = self.expressions().into_iter().filter_map(Expr::var).collect();
+        for test in self.tests() {
+            if let Test::Same(var) = test {
+                used.push(*var);
+            }
+        }
+        if let Self::Aggregate { by, .. } | Self::Best { by, .. } = self {
+            used.extend(by);
+        }
+        used
+    }
+
+    /// Whether it can add a fact to a match.
+    pub fn can_hold_fact(&self) -> bool {
+        match self {
+            Self::Pattern(_) => true,
+            Self::Either { .. } | Self::Best { .. } => self.blocks().into_iter().flatten().any(Self::can_hold_fact),
+            _ => false,
+        }
+    }
+}
+
+/// These conditions and all that are nested in them.
+pub fn flatten(conditions: &[Condition]) -> Vec<&Condition> {
+    let mut all = Vec::new();
+    for condition in conditions {
+        all.push(condition);
+        all.extend(condition.blocks().into_iter().flat_map(flatten));
+    }
+    all
+}
+
+/// Whether a pattern at any depth names the type.
+pub fn matches_kind(conditions: &[Condition], kind: Kind) -> bool {
+    let mut patterns = flatten(conditions).into_iter().filter_map(Condition::pattern);
+    patterns.any(|pattern| pattern.shape.kind == kind)
+}
+
+impl Expr {
+    /// This expression and all that are nested in it.
+    pub fn parts(&self) -> Vec<&Expr> {
+        let operands: Vec<&Expr> = match self {
+            Self::Add(a, b) | Self::Compare(_, a, b) | Self::And(a, b) | Self::Or(a, b) => vec![a, b],
+            Self::Wrap(a) | Self::UpTo(a) => vec![a],
+            Self::Array(items) => items.iter().collect(),
+            _ => Vec::new(),
+        };
+        let nested = operands.into_iter().flat_map(Self::parts);
+        std::iter::once(self).chain(nested).collect()
+    }
+
+    /// The variable that it names directly.
+    pub fn var(&self) -> Option<Var> {
+        match *self {
+            Self::Var(var)
+            | Self::Field(var, ..)
+            | Self::Digest(var)
+            | Self::Handle(var)
+            | Self::Signed(var)
+            | Self::Length(var)
+            | Self::SixOver(var) => Some(var),
+            _ => None,
+        }
+    }
+}
+
+impl Step {
+    /// The step without the `if` around it.
+    pub fn unconditional(&self) -> &Step {
+        match self {
+            Self::When(_, step) => step.unconditional(),
+            step => step,
+        }
+    }
+
+    /// The matched fact that it changes.
+    pub fn target(&self) -> Option<Target> {
+        match *self.unconditional() {
+            Self::Retract(target) | Self::Write(target, _) | Self::Bump(target, ..) | Self::Overwrite(target, _) => {
+                Some(target)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Rule {
+    /// Whether it has an action, and so goes on the agenda.
+    pub fn acts(&self) -> bool {
+        matches!(self.consequence, Consequence::Act { .. })
+    }
+
+    /// Whether it has a `need`.
+    pub fn needs(&self) -> bool {
+        matches!(self.conditions.first(), Some(Condition::Need(_)))
+    }
+
+    /// The statements of its action.
+    pub fn steps(&self) -> &[Step] {
+        match &self.consequence {
+            Consequence::Act { steps, .. } => steps,
+            _ => &[],
+        }
+    }
+
+    /// The facts that it infers.
+    pub fn heads(&self) -> &[Template] {
+        match &self.consequence {
+            Consequence::Infer(heads) => heads,
+            _ => &[],
+        }
+    }
+
+    /// Every expression that watches what it reads: those in conditions, salience and heads.
+    pub fn watching_expressions(&self) -> Vec<&Expr> {
+        let heads = self.heads().iter().flat_map(|head| &head.fields);
+        let outside = heads.chain(&self.salience).flat_map(Expr::parts);
+        let inside = flatten(&self.conditions).into_iter().flat_map(Condition::expressions);
+        inside.chain(outside).collect()
+    }
+
+    /// What `specificity` compares.
+    pub fn specificity(&self) -> usize {
+        let count = |condition: &Condition| match condition {
+            Condition::Pattern(pattern) | Condition::Need(pattern) => {
+                let tested = |(_, test): &&(usize, Test)| !matches!(test, Test::Any | Test::Bind(_));
+                1 + pattern.fields.iter().filter(tested).count() + usize::from(pattern.guard.is_some())
+            }
+            Condition::If(_) => 1,
+            _ => 0,
+        };
+        flatten(&self.conditions).into_iter().map(count).sum()
+    }
+
+    fn changes_kind(&self, kind: Kind) -> bool {
+        self.steps().iter().any(|step| match step.unconditional() {
+            Step::Insert(template) => template.shape.kind == kind,
+            step => step.target().is_some_and(|target| !target.by_handle && target.shape.kind == kind),
+        })
+    }
+}
+
+impl Selection {
+    /// Whether it takes in the rule that has this index.
+    pub fn selects(&self, index: usize, rule: &Rule) -> bool {
+        match *self {
+            Self::Named(ref rules) => rules.contains(&index),
+            Self::ByType { negated, relation, kind } => {
+                let named = match relation {
+                    Relation::Matching => matches_kind(&rule.conditions, kind),
+                    Relation::Changing => rule.changes_kind(kind),
+                    Relation::Mentioning => matches_kind(&rule.conditions, kind) || rule.changes_kind(kind),
+                };
+                named != negated
+            }
+        }
+    }
+}
+
+impl Program {
+    /// How many groups it has.
+    pub fn groups(&self) -> usize {
+        self.rules.iter().filter_map(|rule| rule.group).max().map_or(0, |last| last + 1)
+    }
+
+    /// Whether an `infer` rule concludes the type.
+    pub fn concludes(&self, kind: Kind) -> bool {
+        self.rules.iter().flat_map(Rule::heads).any(|head| head.shape.kind == kind)
+    }
+
+    /// Whether the type is inferred only on demand.
+    pub fn infers_on_demand(&self, kind: Kind) -> bool {
+        self.backward.is_some_and(|backward| backward.kind == kind) && self.concludes(kind)
+    }
+
+    /// Whether the query reads a backward type, so that only `prove` can ask it.
+    pub fn must_prove(&self, query: &Query) -> bool {
+        self.backward.is_some_and(|backward| matches_kind(&query.conditions, backward.kind))
+    }
+
+    /// Whether goals decide how many matches the rule has.
+    pub fn is_goal_driven(&self, rule: &Rule) -> bool {
+        self.backward.is_some_and(|Backward { kind, .. }| {
+            matches_kind(&rule.conditions, kind) || rule.heads().iter().any(|head| head.shape.kind == kind)
+        })
+    }
+
+    /// Whether any condition looks at the clock.
+    pub fn has_timers(&self) -> bool {
+        let rules = self.rules.iter().map(|rule| &rule.conditions);
+        let lists = rules.chain(self.queries.iter().map(|query| &query.conditions));
+        lists
+            .flat_map(|list| flatten(list))
+            .any(|condition| matches!(condition, Condition::After(_) | Condition::During(..)))
+    }
+
+    /// Whether its strategy shuffles.
+    pub fn is_random(&self) -> bool {
+        self.strategy.contains(&Criterion::Random)
+    }
+
+    /// Whether the language leaves some of the agenda's order to the engine.
+    pub fn has_open_agenda(&self) -> bool {
+        self.is_random() || self.fetches()
+    }
+
+    /// Whether it has a rule with `need`.
+    pub fn fetches(&self) -> bool {
+        self.rules.iter().any(Rule::needs)
+    }
+
+    /// Whether `#[once]` may have to remember a match that holds no stated fact.
+    pub fn remembers_without_facts(&self) -> bool {
+        let is_stated = |pattern: &Pattern| !self.concludes(pattern.shape.kind);
+        let holds_stated = |rule: &Rule| rule.conditions.iter().filter_map(Condition::pattern).any(is_stated);
+        self.rules.iter().any(|rule| rule.once && !holds_stated(rule))
+    }
+
+    /// Whether what it infers or answers may depend on the ages of inferred facts.
+    pub fn depends_on_inferred_ages(&self) -> bool {
+        let inferring = self.rules.iter().filter(|rule| !rule.heads().is_empty()).map(|rule| &rule.conditions);
+        let lists = inferring.chain(self.queries.iter().map(|query| &query.conditions));
+        lists.flat_map(|list| flatten(list)).any(|condition| match condition {
+            Condition::Best { over, .. } | Condition::Aggregate { function: Function::Collect, over, .. } => {
+                self.kinds.iter().any(|&kind| self.concludes(kind) && matches_kind(over, kind))
+            }
+            _ => false,
+        })
+    }
+}

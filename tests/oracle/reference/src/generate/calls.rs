@@ -1,0 +1,86 @@
+//! Makes sequences of calls.
+
+use super::dice::Dice;
+use crate::call::{Call, Control, Pick, Sabotage, Switch, Trouble};
+use crate::interpret::follows_each_cycle;
+use crate::program::Program;
+use crate::schema::Kind;
+
+pub fn sequence(dice: &mut Dice, program: &Program) -> Vec<Call<Pick>> {
+    let stated = |kind: &Kind| !matches!(kind, Kind::Reach | Kind::Aside);
+    // A sequence that dwells on a few types fills their joins.
+    let mut kinds = Vec::new();
+    for kind in program.kinds.iter().copied().filter(stated) {
+        let most = if program.concludes(kind) || kind == Kind::Flag { 2 } else { 5 };
+        kinds.extend(std::iter::repeat_n(kind, 1 + dice.below(most)));
+    }
+    let timed = program.has_timers() && !follows_each_cycle(program);
+    let (opening, changing) = (dice.below(12), dice.pick(&[45, 60, 75]));
+    let call = |place| {
+        let kind = dice.pick(&kinds);
+        if place < opening {
+            Call::Insert(dice.fact(kind))
+        } else if dice.percent(changing) {
+            change(dice, kind)
+        } else {
+            Call::Control(dice.retry(|dice| control(dice, program, timed)))
+        }
+    };
+    let mut calls: Vec<_> = (0..opening + 40).map(call).chain([Call::Control(Control::Agenda)]).collect();
+    if dice.percent(40) {
+        calls.insert(dice.below(30), Call::Control(Control::Sabotage(Some(sabotage(dice)))));
+    }
+    calls
+}
+
+fn sabotage(dice: &mut Dice) -> Sabotage {
+    use Trouble::*;
+    let resumes = dice.percent(70);
+    let delay = dice.below(if resumes { 3 } else { 8 }) as u32;
+    Sabotage { trouble: dice.pick(&[Panic, Panic, Panic, Panic, Memory, Memory, Overflow]), delay, resumes }
+}
+
+fn change(dice: &mut Dice, kind: Kind) -> Call<Pick> {
+    let keys = if dice.percent(92) { (1 << kind.keys()) - 1 } else { 0 };
+    let keep = keys | dice.below(256) as u8 & if dice.percent(70) { !0 } else { 0 };
+    let pick = Pick { kind, place: dice.below(60), or_gone: dice.percent(6), keep };
+    let mutable = !kind.is_set() || dice.percent(3);
+    match dice.below(20) {
+        0..4 if mutable => Call::Modify(pick, dice.fact(kind)),
+        4..7 if mutable => Call::Replace(pick, dice.fact(kind)),
+        7 if mutable => Call::Take(pick),
+        7..12 => Call::Retract(pick),
+        _ => Call::Insert(dice.fact(kind)),
+    }
+}
+
+fn control(dice: &mut Dice, program: &Program, timed: bool) -> Option<Control> {
+    if timed && dice.percent(25) {
+        return Some(Control::Advance(dice.pick(&[0, 1, 1, 2, 2, 3])));
+    }
+    Some(match dice.below(48) {
+        0..12 => Control::Run,
+        12..17 => Control::RunFor(dice.pick(&[0, 2, 3, 5])),
+        17..22 => Control::Step,
+        22..25 => Control::Agenda,
+        25..27 if !program.has_open_agenda() => Control::Fire(dice.below(8)),
+        27..29 if !program.has_open_agenda() => Control::Skip(dice.below(8)),
+        29..34 => Control::Focus(dice.any(0..program.groups())?),
+        34..36 => {
+            let switchable = |&index: &usize| !program.rules[index].needs();
+            let rules = (0..program.rules.len()).filter(switchable).map(Switch::Rule);
+            Control::Switch(dice.any(rules.chain((0..program.groups()).map(Switch::Group)))?, dice.percent(55))
+        }
+        36..41 => {
+            let (query, asked) = dice.any(program.queries.iter().enumerate())?;
+            let arguments = asked.parameters.iter().map(|ty| dice.value(*ty)).collect();
+            Control::Ask { query, arguments, prove: program.must_prove(asked) || dice.percent(20) }
+        }
+        41 => Control::Fork,
+        42 if dice.percent(25) => Control::Reset,
+        43 | 44 => Control::Failing(dice.percent(50)),
+        45 | 46 => Control::Explain(dice.below(program.rules.len())),
+        47 => Control::Watch,
+        _ => return None,
+    })
+}

@@ -1,0 +1,189 @@
+//! Makes conditions, nested in each other.
+
+use super::scope::{Builder, Variable};
+use crate::program::{Condition, Expr, Function, Test, Var};
+use crate::schema::Type;
+use crate::value::{Op, Value};
+
+/// How many lists of conditions may lie around a condition.
+const MAX_DEPTH: usize = 2;
+
+impl Builder<'_> {
+    /// At least `count` conditions, which bring their variables into scope.
+    pub fn conditions(&mut self, count: usize, depth: usize) -> Vec<Condition> {
+        let mut list = Vec::new();
+        while list.len() < count {
+            let opening = list.is_empty() && (depth > 0 || self.scope.visible.is_empty());
+            if self.dice.percent(if opening { 75 } else { 30 }) {
+                let shape = self.shape();
+                list.push(Condition::Pattern(self.pattern(shape)));
+            } else if self.palette.timers && self.dice.percent(35) {
+                list.push(self.timer());
+            } else if self.dice.percent(3) {
+                list.extend(self.guarded_division().into_iter().flatten());
+            } else {
+                list.extend(self.other_condition(depth));
+            }
+        }
+        list
+    }
+
+    fn other_condition(&mut self, depth: usize) -> Option<Condition> {
+        let forks = !self.palette.telling;
+        Some(match self.dice.below(if depth < MAX_DEPTH { 42 } else { 8 }) {
+            0..3 => Condition::If(self.test()?),
+            3..5 => self.binding()?,
+            5..8 if forks => self.each(),
+            8..15 => Condition::Not(self.hidden(|this| this.block(depth))),
+            15..18 => Condition::Exists(self.hidden(|this| this.block(depth))),
+            18..21 => self.hidden(|this| Condition::Forall(this.block(depth), this.block(depth))),
+            21..27 if forks => self.either(depth),
+            27..37 => self.aggregate(depth)?,
+            37..42 => self.best(depth)?,
+            _ => return None,
+        })
+    }
+
+    fn timer(&mut self) -> Condition {
+        let start = self.int();
+        if self.dice.percent(50) {
+            return Condition::After(start);
+        }
+        let length = Expr::Const(Value::Int(self.dice.pick(&[0, 1, 1, 2, 2, 3])));
+        Condition::During(start.clone(), Expr::Add(start.into(), length.into()))
+    }
+
+    fn block(&mut self, depth: usize) -> Vec<Condition> {
+        let count = self.dice.pick(if depth == 0 { &[1, 1, 2, 2, 2] } else { &[1, 1, 1, 1, 2] });
+        self.conditions(count, depth + 1)
+    }
+
+    /// Makes something whose variables stay inside it.
+    pub fn hidden<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
+        let (visible, owed) = (self.scope.visible.clone(), std::mem::take(&mut self.owed));
+        let made = make(self);
+        (self.scope.visible, self.owed) = (visible, owed);
+        made
+    }
+
+    fn guarded_division(&mut self) -> Option<[Condition; 2]> {
+        let divisor = self.var_of(Type::Int)?;
+        let guard = Expr::Compare(Op::Ne, Expr::Var(divisor).into(), Expr::Const(Value::Int(0)).into());
+        let test = Expr::Compare(self.dice.pick(&[Op::Ge, Op::Ne]), Expr::SixOver(divisor).into(), self.int().into());
+        Some([Condition::If(guard), Condition::If(test)])
+    }
+
+    fn binding(&mut self) -> Option<Condition> {
+        if let Some(maybe) = self.var_of(Type::MaybeInt) {
+            return Some(Condition::Let(Test::Present(Test::Bind(self.bind(Type::Int)).into()), Expr::Var(maybe)));
+        }
+        let value = Expr::Wrap(self.computed()?.into());
+        let var = self.bind(Type::Int);
+        Some(Condition::Let(if self.dice.percent(20) { Test::BindFrom(var, 0) } else { Test::Bind(var) }, value))
+    }
+
+    fn each(&mut self) -> Condition {
+        let list = self.var_of(Type::List).map(Expr::Var).or_else(|| self.field_of(Type::List));
+        let items = list.unwrap_or_else(|| match self.dice.percent(50) {
+            true => Expr::UpTo(Expr::Wrap(self.int().into()).into()),
+            false => Expr::Array(vec![Expr::Wrap(self.int().into()), self.field_value(Type::Int)]),
+        });
+        Condition::For(self.bind(Type::Int), items)
+    }
+
+    fn either(&mut self, depth: usize) -> Condition {
+        let shape = self.shape();
+        let fields =
+            shape.fields().iter().map(|(_, ty)| *ty).filter(|ty| matches!(ty, Type::Int | Type::Str | Type::Colour));
+        let types: Vec<_> = fields.chain([Type::Fact(shape)]).filter(|_| self.dice.percent(35)).collect();
+        let visible = self.scope.visible.len();
+        for ty in types {
+            self.bind(ty);
+        }
+        let out = self.scope.visible.split_off(visible);
+        let count = self.dice.pick(&[2, 2, 2, 3]);
+        // Branches that start with the same type often hold the same fact, and so merge.
+        let alike = out.iter().any(|each| each.ty != Type::Int) || self.dice.percent(40);
+        let branch = |this: &mut Self| {
+            this.owed = out.clone();
+            let mut list = Vec::new();
+            if alike {
+                let mut pattern = this.pattern(shape);
+                for owed in this.owed.extract_if(.., |owed| owed.ty != Type::Int) {
+                    if let Some(field) = shape.fields().iter().position(|(_, ty)| *ty == owed.ty) {
+                        pattern.fields.push((field, Test::Bind(owed.var)));
+                    } else {
+                        // The branch must not use the name that this replaces.
+                        let replaced = pattern.fact.replace(owed.var);
+                        this.scope.visible.retain(|each| Some(each.var) != replaced);
+                        pattern.guard = None;
+                    }
+                }
+                list.push(Condition::Pattern(pattern));
+            }
+            if !alike || this.dice.percent(45) {
+                let count = if alike { 1 } else { this.dice.pick(&[1, 1, 2]) };
+                list.extend(this.conditions(count, depth + 1));
+            }
+            for owed in std::mem::take(&mut this.owed) {
+                list.push(Condition::Let(Test::Bind(owed.var), Expr::Wrap(this.int().into())));
+            }
+            list
+        };
+        let branches = (0..count).map(|_| self.hidden(branch)).collect();
+        Condition::Either { branches, out: out.into_iter().map(|each| self.show(each)).collect() }
+    }
+
+    /// A variable of one of these types that was bound after the first `outer` ones.
+    fn inner(&mut self, outer: usize, types: &[Type]) -> Option<Variable> {
+        self.dice.any(self.scope.visible[outer..].iter().copied().filter(|each| types.contains(&each.ty)))
+    }
+
+    fn keys(&mut self, outer: usize) -> Vec<Variable> {
+        let count = self.dice.pick(&[0, 0, 0, 1, 1, 1, 2]);
+        let types = [Type::Int, Type::Str, Type::Colour];
+        let mut keys: Vec<_> = (0..count).filter_map(|_| self.inner(outer, &types)).collect();
+        keys.dedup_by_key(|key| key.var);
+        keys
+    }
+
+    fn aggregate(&mut self, depth: usize) -> Option<Condition> {
+        use Function::*;
+        let outer = self.scope.visible.len();
+        let (over, of, keys) = self.hidden(|this| {
+            let over = this.block(depth);
+            (over, this.inner(outer, &[Type::Int, Type::Float, Type::Str, Type::Colour]), this.keys(outer))
+        });
+        let functions: &[Function] = match of {
+            Some(Variable { ty: Type::Int, wide: true, .. }) => &[Sum, Min, Max],
+            Some(Variable { ty: Type::Int, .. }) => &[CountDistinct, Sum, Collect, Min, Max, Mean, Squares, Spread],
+            Some(Variable { ty: Type::Float, .. }) => &[Sum, Sum, Min, Max],
+            Some(_) => &[CountDistinct, Min, Max],
+            None if self.dice.percent(15) => &[Count],
+            None => return None,
+        };
+        let function = if self.dice.percent(12) { Count } else { self.dice.pick(functions) };
+        let ty = match (function, of.map(|of| of.ty)) {
+            (Count | CountDistinct, _) | (_, None) => Type::Count,
+            (Collect, _) => Type::List,
+            (Mean, _) | (_, Some(Type::Float)) => Type::Measure,
+            (_, Some(ty)) => ty,
+        };
+        let by = keys.into_iter().map(|key| self.show(key)).collect();
+        let result = Variable { wide: true, ..self.fresh(ty) };
+        let of = of.filter(|_| function != Count).map(|of| Expr::Var(of.var));
+        Some(Condition::Aggregate { var: self.show(result), ty, function, of, over, by })
+    }
+
+    fn best(&mut self, depth: usize) -> Option<Condition> {
+        let (outer, owed) = (self.scope.visible.len(), self.owed.clone());
+        let over = self.block(depth);
+        let Some(of) = self.inner(outer, &[Type::Int, Type::Float, Type::Count, Type::Colour]) else {
+            self.scope.visible.truncate(outer);
+            self.owed = owed;
+            return None;
+        };
+        let by: Vec<Var> = self.keys(outer).iter().map(|key| key.var).collect();
+        Some(Condition::Best { highest: self.dice.percent(50), of: Expr::Var(of.var), over, by })
+    }
+}

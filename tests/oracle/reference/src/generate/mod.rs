@@ -1,0 +1,77 @@
+//! Makes valid rule sets, and calls on them, from a seed.
+
+mod actions;
+mod calls;
+mod conditions;
+mod dice;
+mod goals;
+mod patterns;
+mod rule_set;
+mod scope;
+
+use self::dice::Dice;
+use self::rule_set::{Composer, Theme};
+use crate::call::{Call, Pick};
+use crate::program::{Criterion, Program};
+
+/// The seed of the test command.
+pub const DEFAULT_SEED: u64 = 1;
+
+/// One generated rule set.
+pub struct Case {
+    /// What the interpreter runs.
+    pub program: Program,
+    /// What is compiled: the program, and perhaps another that must behave just as it does.
+    pub builds: Vec<Program>,
+}
+
+/// Themes and strategies take turns. The lengths of their lists are coprime, so that all pairs meet.
+const THEMES: [Theme; 10] = {
+    use Theme::*;
+    [Actions, Inference, Steering, Recursion, Time, Actions, Backward, Actions, Need, Time]
+};
+
+const FIRST_CRITERIA: [Option<Criterion>; 13] = {
+    use Criterion::*;
+    [
+        None,
+        Some(Recency),
+        Some(Depth),
+        Some(Mea),
+        None,
+        Some(Specificity),
+        Some(Breadth),
+        Some(Lex),
+        Some(LeastUsed),
+        None,
+        Some(Random),
+        Some(Simplicity),
+        Some(Order),
+    ]
+};
+
+/// The rule set with this number, which is the same however many others are made.
+pub fn case(seed: u64, number: usize) -> Case {
+    let mut dice = Dice::new(&[seed, number as u64]);
+    let first = FIRST_CRITERIA[number % FIRST_CRITERIA.len()];
+    let chained = first.is_some() && dice.percent(50);
+    let last = dice.pick(&FIRST_CRITERIA).filter(|_| chained);
+    let (program, unrelated) = Composer::new(dice, THEMES[number % THEMES.len()], first, last).compose();
+    let mut builds = vec![program.clone()];
+    let mut twin = program.clone();
+    match number % 9 {
+        0 => twin.unoptimised = true,
+        4 => {
+            twin.kinds.extend(unrelated.heads().iter().map(|head| head.shape.kind));
+            twin.rules.push(unrelated);
+        }
+        _ => return Case { program, builds },
+    }
+    builds.push(twin);
+    Case { program, builds }
+}
+
+/// The call sequence with this number, for the rule set with that one.
+pub fn calls(seed: u64, case: usize, number: usize, program: &Program) -> Vec<Call<Pick>> {
+    calls::sequence(&mut Dice::new(&[seed, case as u64, number as u64]), program)
+}

@@ -1,0 +1,231 @@
+//! Which matches are new, and which of them fires.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Interpreter;
+use super::evaluate::Bindings;
+use super::matching::{Match, Matcher, Part, Watched};
+use crate::call::Switch;
+use crate::program::{Consequence, Criterion};
+use crate::value::Value;
+
+/// What is remembered of one rule from cycle to cycle.
+#[derive(Default)]
+pub struct History {
+    matches: BTreeMap<Vec<Part>, Record>,
+    /// The lasting identities that `#[once]` has used up.
+    spent: BTreeSet<Vec<Part>>,
+    /// The number of its last firing among all firings, or 0.
+    pub last_fired: u64,
+}
+
+struct Record {
+    found: Match,
+    appeared: u64,
+    fired: bool,
+}
+
+impl History {
+    /// Takes the matches of a new cycle, and says whether a new one among them can fire.
+    fn advance(&mut self, matches: Vec<Match>, groups: &BTreeSet<Vec<Part>>, cycle: u64, settled_at: u64) -> bool {
+        self.spent.retain(|parts| {
+            (0..parts.len()).all(|end| !matches!(parts[end], Part::Group(_)) || groups.contains(&parts[..=end]))
+        });
+        let mut former = std::mem::take(&mut self.matches);
+        for found in matches {
+            let unchanged = |old: &Record| {
+                let differs = |(var, value): &(_, Value)| {
+                    old.found.aggregates.iter().any(|(same, was)| same == var && was != value)
+                };
+                found.newest <= settled_at && !found.aggregates.iter().any(differs)
+            };
+            let old = former.remove(&found.identity).filter(unchanged);
+            let (appeared, fired) = old.map_or((cycle, false), |old| (old.appeared, old.fired));
+            self.matches.insert(found.identity.clone(), Record { found, appeared, fired });
+        }
+        self.waiting().any(|record| record.appeared == cycle)
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = &Record> {
+        self.matches.values().filter(|record| !record.fired && !self.spent.contains(&record.found.lasting))
+    }
+
+    pub fn refract(&mut self, found: &Match, once: bool) {
+        self.matches.get_mut(&found.identity).expect("the match is current").fired = true;
+        if once {
+            self.spent.insert(found.lasting.clone());
+        }
+    }
+}
+
+/// A match that can fire.
+pub struct Activation {
+    pub rule: usize,
+    pub found: Match,
+    appeared: u64,
+    salience: i64,
+    /// Newest first.
+    stamps: Vec<u64>,
+}
+
+impl Interpreter<'_> {
+    /// Makes one cycle, unless nothing has changed since the last.
+    pub(super) fn settle(&mut self) {
+        if std::mem::replace(&mut self.settled, true) {
+            return;
+        }
+        self.cycle += 1;
+        self.infer();
+        let rules = &self.program.rules;
+        let mut goals =
+            self.proving.as_ref().map(|(query, arguments)| self.search(*query, arguments).1).unwrap_or_default();
+        let mut order: Vec<_> = (0..rules.len()).filter(|&index| rules[index].heads().is_empty()).collect();
+        order.sort_by_key(|&index| rules[index].needs());
+        let mut woken = Vec::new();
+        for index in order {
+            let mut matcher = Matcher::new(self.world(), &self.watched[index]);
+            matcher.goals = goals;
+            let matches = matcher.all(&rules[index].conditions, Bindings::default());
+            let groups = matcher.groups;
+            goals = matcher.goals;
+            if self.histories[index].advance(matches, &groups, self.cycle, self.memory.settled_at) {
+                woken.push(index);
+            }
+        }
+        self.memory.settled_at = self.memory.stamp;
+        for &index in woken.iter().rev() {
+            if !rules[index].acts() {
+                self.effects[index] += 1;
+            } else if rules[index].auto_focus && self.bonus(index).is_some() {
+                self.focus(rules[index].group.expect("only a rule in a group takes the focus"));
+            }
+        }
+    }
+
+    /// The matches of a query, and the goals that it sets.
+    pub(super) fn search(&self, query: usize, arguments: &[Value]) -> (Vec<Match>, BTreeSet<Value>) {
+        let mut bindings = Bindings::default();
+        for (var, argument) in arguments.iter().enumerate() {
+            bindings.bind(var, argument.clone());
+        }
+        let watched = Watched::new();
+        let mut matcher = Matcher::new(self.world(), &watched);
+        (matcher.all(&self.program.queries[query].conditions, bindings), matcher.goals)
+    }
+
+    pub(super) fn focus(&mut self, group: usize) {
+        if self.stack.last() != Some(&group) {
+            self.stack.push(group);
+        }
+    }
+
+    pub(super) fn is_enabled(&self, rule: usize) -> bool {
+        let group = self.program.rules[rule].group.map(Switch::Group);
+        !group.into_iter().chain([Switch::Rule(rule)]).any(|switch| self.disabled.contains(&switch))
+    }
+
+    /// What meta-rules add to a rule's salience, or `None` if its matches are hidden.
+    fn bonus(&self, index: usize) -> Option<i64> {
+        let rule = &self.program.rules[index];
+        let mut bonus = 0;
+        for (meta, steering) in self.program.rules.iter().enumerate() {
+            if rule.needs() || !self.is_enabled(meta) || self.histories[meta].matches.is_empty() {
+                continue;
+            }
+            match &steering.consequence {
+                Consequence::Prefer(selection, by) if selection.selects(index, rule) => bonus += by,
+                Consequence::Block(selection) if selection.selects(index, rule) => return None,
+                _ => {}
+            }
+        }
+        self.is_enabled(index).then_some(bonus)
+    }
+
+    /// The activations of the `need` rules.
+    pub(super) fn needs(&self) -> Vec<Activation> {
+        self.ranked(|index| self.program.rules[index].needs())
+    }
+
+    fn in_group(&self, group: Option<usize>) -> Vec<Activation> {
+        self.ranked(|index| self.program.rules[index].group == group && !self.program.rules[index].needs())
+    }
+
+    fn ranked(&self, chosen: impl Fn(usize) -> bool) -> Vec<Activation> {
+        let mut activations = Vec::new();
+        for (index, rule) in self.program.rules.iter().enumerate().filter(|(index, rule)| rule.acts() && chosen(*index))
+        {
+            let Some(bonus) = self.bonus(index) else { continue };
+            for Record { found, appeared, .. } in self.histories[index].waiting() {
+                let own =
+                    rule.salience.as_ref().map_or(0, |salience| self.world().value(salience, &found.bindings).int());
+                let mut stamps: Vec<_> = found.facts.iter().map(|(_, stamp)| *stamp).collect();
+                stamps.sort_by(|a, b| b.cmp(a));
+                activations.push(Activation {
+                    rule: index,
+                    found: found.clone(),
+                    appeared: *appeared,
+                    salience: own + bonus,
+                    stamps,
+                });
+            }
+        }
+        activations
+            .sort_by(|a, b| self.compare(a, b).then(a.rule.cmp(&b.rule)).then_with(|| a.found.age.cmp(&b.found.age)));
+        activations
+    }
+
+    /// Compares by salience and by the criteria that stand before any `random`.
+    fn compare(&self, a: &Activation, b: &Activation) -> Ordering {
+        let criteria = self.program.strategy.iter().take_while(|criterion| **criterion != Criterion::Random);
+        criteria.fold(b.salience.cmp(&a.salience), |order, criterion| order.then_with(|| self.prefer(*criterion, a, b)))
+    }
+
+    fn prefer(&self, criterion: Criterion, a: &Activation, b: &Activation) -> Ordering {
+        match criterion {
+            Criterion::Recency => b.stamps.cmp(&a.stamps),
+            Criterion::Specificity => self.specificity[b.rule].cmp(&self.specificity[a.rule]),
+            Criterion::Simplicity => self.prefer(Criterion::Specificity, b, a),
+            Criterion::Depth => b.appeared.cmp(&a.appeared),
+            Criterion::Breadth => a.appeared.cmp(&b.appeared),
+            Criterion::LeastUsed => self.histories[a.rule].last_fired.cmp(&self.histories[b.rule].last_fired),
+            Criterion::Order => a.rule.cmp(&b.rule),
+            Criterion::Random => Ordering::Equal,
+            Criterion::Lex => self.prefer(Criterion::Recency, a, b).then(self.prefer(Criterion::Specificity, a, b)),
+            Criterion::Mea => b.found.lead.cmp(&a.found.lead).then(self.prefer(Criterion::Lex, a, b)),
+        }
+    }
+
+    pub(super) fn agenda(&self) -> Vec<Activation> {
+        let mut groups = Vec::new();
+        for group in self.stack.iter().rev().copied().map(Some).chain([None]) {
+            if !groups.contains(&group) {
+                groups.push(group);
+            }
+        }
+        self.needs().into_iter().chain(groups.into_iter().flat_map(|group| self.in_group(group))).collect()
+    }
+
+    /// The match to fire next. Looking for it pops the groups that have none.
+    pub(super) fn next(&mut self) -> Option<Activation> {
+        let mut ranked = self.needs();
+        while ranked.is_empty() {
+            ranked = self.in_group(self.stack.last().copied());
+            if ranked.is_empty() {
+                self.stack.pop()?;
+            }
+        }
+        self.choose(ranked)
+    }
+
+    /// The first, or the engine's choice if the language permits that as well.
+    pub(super) fn choose(&self, mut ranked: Vec<Activation>) -> Option<Activation> {
+        let best = ranked.first()?;
+        let open = self.program.rules[best.rule].needs() || self.program.is_random();
+        let followed = self.choices.firings.get(self.log.len()).filter(|_| open).and_then(|chosen| {
+            let mut permitted = ranked.iter().take_while(|other| self.compare(best, other).is_eq());
+            permitted.position(|other| self.firing(other).rename(&mut Some) == *chosen)
+        });
+        Some(ranked.swap_remove(followed.unwrap_or(0)))
+    }
+}

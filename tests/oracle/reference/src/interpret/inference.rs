@@ -1,0 +1,72 @@
+//! Works out the inferred facts from nothing.
+
+use std::collections::BTreeMap;
+
+use super::Interpreter;
+use super::evaluate::Bindings;
+use super::matching::Matcher;
+use super::memory::Entry;
+use crate::schema::Fact;
+use crate::strata::Stratum;
+use crate::value::Id;
+
+impl Interpreter<'_> {
+    /// Takes away all that is not stated, then derives stratum by stratum. A fact that is derived
+    /// again gets its old entry back.
+    pub(super) fn infer(&mut self) {
+        self.memory.entries.values_mut().for_each(|entry| entry.derived = false);
+        let withdrawn = self.memory.entries.extract_if(.., |_, entry| !entry.stated);
+        let mut former: BTreeMap<Fact, (Id, Entry)> =
+            withdrawn.map(|(id, entry)| (entry.fact.clone(), (id, entry))).collect();
+        // The engine holds only the backward facts that are wanted, and makes the others anew.
+        former.retain(|fact, _| !self.program.infers_on_demand(fact.kind()) || self.shown.contains(fact));
+        let start = self.memory.stamp;
+        for stratum in self.strata.clone() {
+            let before = self.memory.stamp;
+            while self.derive(&stratum, &mut former) && stratum.recursive {}
+            if stratum.recursive {
+                self.follow_ages(before, |_| true);
+            }
+        }
+        let program = self.program;
+        self.follow_ages(start, |fact| program.infers_on_demand(fact.kind()));
+        self.shown.clone_from(&self.choices.ages);
+    }
+
+    /// Applies each rule once, and says whether that added anything.
+    fn derive(&mut self, stratum: &Stratum, former: &mut BTreeMap<Fact, (Id, Entry)>) -> bool {
+        let count = self.memory.entries.len();
+        for &index in &stratum.rules {
+            if !self.is_enabled(index) {
+                continue;
+            }
+            let (rule, world) = (&self.program.rules[index], self.world());
+            let supports = Matcher::new(world, &self.watched[index]).all(&rule.conditions, Bindings::default());
+            let conclusions: Vec<_> = supports
+                .iter()
+                .flat_map(|support| rule.heads().iter().map(|head| world.build(head, &support.bindings)))
+                .collect();
+            for fact in conclusions {
+                if let Some((id, entry)) = former.remove(&fact) {
+                    self.memory.entries.insert(id, Entry { derived: true, ..entry });
+                } else if let Some(id) = self.memory.namesake(&fact) {
+                    self.memory.entry(id).derived = true;
+                } else {
+                    self.memory.add(fact, false);
+                    self.effects[index] += 1;
+                }
+            }
+        }
+        self.memory.entries.len() > count
+    }
+
+    /// Ages the chosen facts that came after a stamp in the order that the engine gave them.
+    fn follow_ages(&mut self, after: u64, chosen: impl Fn(&Fact) -> bool) {
+        let new = self.memory.entries.extract_if(after + 1.., |_, entry| chosen(&entry.fact));
+        let mut new: Vec<_> = new.map(|(_, entry)| entry.fact).collect();
+        new.sort_by_key(|fact| self.choices.ages.iter().position(|other| other == fact));
+        for fact in new {
+            self.memory.add(fact, false);
+        }
+    }
+}

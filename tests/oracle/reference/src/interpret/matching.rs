@@ -1,0 +1,277 @@
+//! Finds every match of a list of conditions by trying every fact.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::aggregate::aggregate;
+use super::evaluate::{Bindings, World};
+use crate::program::{Condition, Expr, Pattern, Rule, Test, Var};
+use crate::schema::Kind;
+use crate::value::{Id, Value, instant};
+
+/// One of the things that tell a match from the others of its rule.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Fact(Id),
+    Position(usize),
+    Group(Vec<Value>),
+    /// The values that come out of an `either`.
+    Out(Vec<Value>),
+    /// The first branch of an `either` that binds those variables in the same way.
+    Way(usize),
+}
+
+#[derive(Clone, Default)]
+pub struct Match {
+    pub bindings: Bindings,
+    pub identity: Vec<Part>,
+    /// The identity that `#[once]` remembers, which no change of a field can alter.
+    pub lasting: Vec<Part>,
+    /// Ages, branches and positions as written. The least is the oldest match.
+    pub age: Vec<u64>,
+    /// Its facts, with the stamps of their patterns.
+    pub facts: Vec<(Id, u64)>,
+    /// The newest stamp in any branch that holds it.
+    pub newest: u64,
+    /// The stamp that `mea` looks at first.
+    pub lead: u64,
+    /// The values of its aggregates, in any branch that holds it.
+    pub aggregates: Vec<(Var, Value)>,
+}
+
+/// The fields that a rule reads through each fact variable. `None` stands for all of them.
+pub type Watched = BTreeSet<(Var, Option<usize>)>;
+
+pub fn watched(rule: &Rule) -> Watched {
+    let read = |expr: &Expr| match *expr {
+        Expr::Field(var, _, field) => Some((var, Some(field))),
+        Expr::Digest(var) => Some((var, None)),
+        _ => None,
+    };
+    rule.watching_expressions().into_iter().filter_map(read).collect()
+}
+
+/// One search, with what it came across on the way.
+pub struct Matcher<'a> {
+    world: World<'a>,
+    watched: &'a Watched,
+    /// The `by` groups that were asked for, each after the lasting identity of the asker.
+    pub groups: BTreeSet<Vec<Part>>,
+    /// The inputs that patterns on `Price` asked about, and that `need` looks at.
+    pub goals: BTreeSet<Value>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(world: World<'a>, watched: &'a Watched) -> Self {
+        Self { world, watched, groups: BTreeSet::new(), goals: BTreeSet::new() }
+    }
+
+    /// The matches of a whole rule or query, oldest first.
+    pub fn all(&mut self, conditions: &[Condition], bindings: Bindings) -> Vec<Match> {
+        let start = Match { bindings, ..Match::default() };
+        let leading = conditions.iter().position(Condition::can_hold_fact).map_or(0, |first| first + 1);
+        let mut matches = Vec::new();
+        for mut partial in self.solve(&conditions[..leading], &start) {
+            partial.lead = partial.facts.first().map_or(0, |(_, stamp)| *stamp);
+            matches.extend(self.solve(&conditions[leading..], &partial));
+        }
+        matches
+    }
+
+    /// Every way to extend a match by these conditions, oldest first.
+    fn solve(&mut self, conditions: &[Condition], from: &Match) -> Vec<Match> {
+        let Some((first, rest)) = conditions.split_first() else {
+            return vec![from.clone()];
+        };
+        let partials = self.extend(first, from);
+        if rest.is_empty() {
+            return partials;
+        }
+        partials.iter().flat_map(|partial| self.solve(rest, partial)).collect()
+    }
+
+    /// Solves conditions whose facts and groups do not become part of the match.
+    fn inside(&mut self, conditions: &[Condition], from: &Match) -> Vec<Match> {
+        let groups = std::mem::take(&mut self.groups);
+        let start = Match { bindings: from.bindings.clone(), ..Match::default() };
+        let matches = self.solve(conditions, &start);
+        self.groups = groups;
+        matches
+    }
+
+    fn extend(&mut self, condition: &Condition, from: &Match) -> Vec<Match> {
+        let world = self.world;
+        let value = |expr| world.value(expr, &from.bindings);
+        let reached = |time| world.now >= instant(value(time).int());
+        let keep_if = |holds: bool| if holds { vec![from.clone()] } else { Vec::new() };
+        match condition {
+            Condition::Pattern(pattern) => self.pattern(pattern, from),
+            Condition::Need(pattern) => self.need(pattern, from),
+            Condition::If(test) => keep_if(world.holds(test, &from.bindings)),
+            Condition::Let(test, expr) => {
+                let mut next = from.clone();
+                if world.fits(&value(expr), test, &mut next.bindings) { vec![next] } else { Vec::new() }
+            }
+            Condition::For(var, items) => {
+                let element = |(position, item): (usize, &Value)| {
+                    let mut next = from.with(Part::Position(position));
+                    next.age.push(position as u64);
+                    next.bindings.bind(*var, item.clone());
+                    next
+                };
+                value(items).list().iter().enumerate().map(element).collect()
+            }
+            Condition::Not(inner) => keep_if(self.inside(inner, from).is_empty()),
+            Condition::Exists(inner) => keep_if(!self.inside(inner, from).is_empty()),
+            Condition::Forall(left, right) => {
+                keep_if(self.inside(left, from).iter().all(|case| !self.inside(right, case).is_empty()))
+            }
+            Condition::Either { branches, out } => self.either(branches, out, from),
+            Condition::Aggregate { var, ty, function, of, over, by } => {
+                let members = self.inside(over, from);
+                let summarise = |(mut next, members): (Match, Vec<Match>)| {
+                    let contribution =
+                        |member: &Match| of.as_ref().map_or(Value::Int(1), |of| world.value(of, &member.bindings));
+                    let result = aggregate(*function, *ty, members.iter().map(contribution).collect())?;
+                    next.aggregates.push((*var, result.clone()));
+                    next.bindings.bind(*var, result);
+                    Some(next)
+                };
+                self.group(members, by, from).into_iter().filter_map(summarise).collect()
+            }
+            Condition::Best { highest, of, over, by } => self.best(*highest, of, over, by, from),
+            Condition::After(time) => keep_if(reached(time)),
+            Condition::During(start, end) => keep_if(reached(start) && !reached(end)),
+        }
+    }
+
+    fn pattern(&mut self, pattern: &Pattern, from: &Match) -> Vec<Match> {
+        let world = self.world;
+        if pattern.shape.kind == Kind::Price {
+            self.goals.insert(match &pattern.fields[0].1 {
+                Test::Is(value) => value.clone(),
+                Test::Same(var) => from.bindings.get(*var).clone(),
+                Test::Compare(_, expr) => world.value(expr, &from.bindings),
+                other => unreachable!("{other:?} gives a goal no input"),
+            });
+        }
+        let mut matches = Vec::new();
+        for (&id, entry) in world.memory.entries.iter().filter(|(_, entry)| entry.fact.shape == pattern.shape) {
+            world.effort.update(|tried| tried + 1);
+            let mut bindings = from.bindings.clone();
+            if let Some(var) = pattern.fact {
+                bindings.bind(var, Value::Fact(id));
+            }
+            if pattern.fields.iter().all(|(field, test)| world.fits(&entry.fact.fields[*field], test, &mut bindings))
+                && pattern.guard.iter().all(|guard| world.holds(guard, &bindings))
+            {
+                let read = entry.field_stamps.iter().enumerate().filter(|(field, _)| self.reads(pattern, *field));
+                let stamp = read.map(|(_, stamp)| *stamp).fold(entry.stamp, u64::max);
+                let mut next = Match { bindings, ..from.with(Part::Fact(id)) };
+                next.age.push(id);
+                next.facts.push((id, stamp));
+                next.newest = next.newest.max(stamp);
+                matches.push(next);
+            }
+        }
+        matches
+    }
+
+    fn reads(&self, pattern: &Pattern, field: usize) -> bool {
+        let through = |var| self.watched.contains(&(var, Some(field))) || self.watched.contains(&(var, None));
+        pattern.fields.iter().any(|(named, test)| *named == field && !matches!(test, Test::Any))
+            || pattern.fact.is_some_and(through)
+    }
+
+    fn need(&self, pattern: &Pattern, from: &Match) -> Vec<Match> {
+        let facts = || self.world.memory.entries.values().map(|entry| &entry.fact);
+        let open = |goal: &&Value| !facts().any(|fact| fact.shape == pattern.shape && fact.fields[0] == **goal);
+        let fit = |goal: &Value| {
+            let mut next = from.with(Part::Out(vec![goal.clone()]));
+            self.world.fits(goal, &pattern.fields[0].1, &mut next.bindings).then_some(next)
+        };
+        self.goals.iter().filter(open).filter_map(fit).collect()
+    }
+
+    fn either(&mut self, branches: &[Vec<Condition>], out: &[Var], from: &Match) -> Vec<Match> {
+        let mut merged: Vec<Match> = Vec::new();
+        for (index, branch) in branches.iter().enumerate() {
+            let alike = |other: &Vec<Condition>| {
+                out.iter().all(|&var| binder(branch, var).is_some_and(|way| Some(way) == binder(other, var)))
+            };
+            let mut start = from.clone();
+            start.age.push(index as u64);
+            start.lasting.push(Part::Way(branches.iter().position(alike).unwrap_or(index)));
+            for mut found in self.solve(branch, &start) {
+                // What came out of an inner `either` is not compared unless it comes out of this one.
+                let own = found.identity.split_off(from.identity.len());
+                found.identity.extend(own.into_iter().filter(|part| !matches!(part, Part::Out(_))));
+                found.identity.push(Part::Out(found.bindings.all(out)));
+                match merged.iter_mut().find(|first| first.identity == found.identity) {
+                    Some(first) => {
+                        first.newest = first.newest.max(found.newest);
+                        first.aggregates.extend(found.aggregates);
+                    }
+                    None => merged.push(found),
+                }
+            }
+        }
+        merged
+    }
+
+    fn best(&mut self, highest: bool, of: &Expr, over: &[Condition], by: &[Var], from: &Match) -> Vec<Match> {
+        let mut winners: BTreeMap<Vec<Value>, (Value, Match)> = BTreeMap::new();
+        for member in self.solve(over, from) {
+            let (key, score) = (member.bindings.all(by), self.world.value(of, &member.bindings));
+            let beats = |(best, _): &(Value, Match)| if highest { score > *best } else { score < *best };
+            if !score.is_nan() && winners.get(&key).is_none_or(beats) {
+                winners.insert(key, (score, member));
+            }
+        }
+        let mut winners: Vec<_> = winners.into_values().map(|(_, winner)| winner).collect();
+        winners.sort_by(|a, b| a.age.cmp(&b.age));
+        winners
+    }
+
+    /// Splits members by key, in the order of each group's oldest, and extends the match by each.
+    fn group(&mut self, members: Vec<Match>, by: &[Var], from: &Match) -> Vec<(Match, Vec<Match>)> {
+        if by.is_empty() {
+            return vec![(from.clone(), members)];
+        }
+        let mut groups: Vec<(Match, Vec<Match>)> = Vec::new();
+        for member in members {
+            let key = member.bindings.all(by);
+            if let Some((_, fellows)) = groups.iter_mut().find(|(next, _)| next.bindings.all(by) == key) {
+                fellows.push(member);
+                continue;
+            }
+            let mut next = from.with(Part::Group(key.clone()));
+            next.age.extend(&member.age);
+            for (&var, value) in by.iter().zip(key) {
+                next.bindings.bind(var, value);
+            }
+            self.groups.insert(next.lasting.clone());
+            groups.push((next, vec![member]));
+        }
+        groups
+    }
+}
+
+impl Match {
+    fn with(&self, part: Part) -> Self {
+        let mut next = self.clone();
+        next.identity.push(part.clone());
+        next.lasting.push(part);
+        next
+    }
+}
+
+/// Which of a branch's patterns binds the variable, and to which field (`None` for the fact).
+fn binder(branch: &[Condition], var: Var) -> Option<(usize, Option<usize>)> {
+    branch.iter().filter_map(Condition::pattern).enumerate().find_map(|(place, pattern)| {
+        let field = pattern
+            .fields
+            .iter()
+            .find(|(_, test)| matches!(test, Test::Bind(bound) | Test::BindFrom(bound, _) if *bound == var));
+        (field.is_some() || pattern.fact == Some(var)).then(|| (place, field.map(|(field, _)| *field)))
+    })
+}

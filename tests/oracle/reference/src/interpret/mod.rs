@@ -1,0 +1,259 @@
+//! The meaning of the rule language, as plainly as it can be put.
+//!
+//! Every cycle infers all facts and finds all matches from nothing. Only what has fired is kept.
+
+mod action;
+mod agenda;
+mod aggregate;
+mod evaluate;
+mod inference;
+mod matching;
+mod memory;
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+use self::agenda::History;
+pub use self::evaluate::digest;
+use self::evaluate::{Bindings, World};
+use self::matching::{Matcher, Watched, watched};
+use self::memory::Memory;
+use crate::call::{Call, Control, FIRING_LIMIT, Fault, Firing, Observation, Reply, Switch};
+use crate::program::{Program, Returns, Rule};
+use crate::schema::Fact;
+use crate::strata::{Stratum, stratify};
+use crate::value::{Id, Value};
+
+/// What the engine did in the same call. The interpreter follows it only where the language leaves
+/// the order open, and only if it is permitted.
+#[derive(Default)]
+pub struct Choices {
+    /// Its firings, for `random` and among goals. A fact that is new in this call has no id.
+    pub firings: Vec<Firing<Option<Id>>>,
+    /// Its set facts afterwards, oldest first, for ages inside a recursion or a backward type.
+    pub ages: Vec<Fact>,
+}
+
+/// Runs one program.
+pub struct Interpreter<'a> {
+    program: &'a Program,
+    strata: Vec<Stratum>,
+    watched: Vec<Watched>,
+    specificity: Vec<usize>,
+    memory: Memory,
+    histories: Vec<History>,
+    stack: Vec<usize>,
+    disabled: BTreeSet<Switch>,
+    now: u64,
+    cycle: u64,
+    firings: u64,
+    settled: bool,
+    failing: bool,
+    /// The query that `prove` is asking, with its arguments.
+    proving: Option<(usize, Vec<Value>)>,
+    log: Vec<Firing<Id>>,
+    choices: Choices,
+    /// The set facts that the engine held after the last cycle.
+    shown: Vec<Fact>,
+    effects: Vec<u64>,
+    effort: Cell<u64>,
+}
+
+impl<'a> Interpreter<'a> {
+    /// An interpreter with no facts.
+    pub fn new(program: &'a Program) -> Self {
+        let rules = &program.rules;
+        Self {
+            program,
+            strata: stratify(rules).expect("the generator makes only stratified programs"),
+            watched: rules.iter().map(watched).collect(),
+            specificity: rules.iter().map(Rule::specificity).collect(),
+            memory: Memory::default(),
+            histories: rules.iter().map(|_| History::default()).collect(),
+            stack: Vec::new(),
+            disabled: BTreeSet::new(),
+            now: 0,
+            cycle: 0,
+            firings: 0,
+            settled: false,
+            failing: false,
+            proving: None,
+            log: Vec::new(),
+            choices: Choices::default(),
+            shown: Vec::new(),
+            effects: vec![0; rules.len()],
+            effort: Cell::new(0),
+        }
+    }
+
+    /// How often each rule has fired, inferred a fact or begun to steer.
+    pub fn effects(&self) -> &[u64] {
+        &self.effects
+    }
+
+    /// How many times it has tried a fact against a pattern.
+    pub fn effort(&self) -> u64 {
+        self.effort.get()
+    }
+
+    /// The rules and groups that are switched off.
+    pub fn disabled(&self) -> &BTreeSet<Switch> {
+        &self.disabled
+    }
+
+    /// Makes a call.
+    pub fn call(&mut self, call: &Call<Id>, choices: Choices) -> Observation<Id> {
+        self.choices = choices;
+        let reply = self.perform(call).unwrap_or_else(Reply::Failed);
+        let wanted = |fact: &Fact| !self.program.infers_on_demand(fact.kind()) || self.choices.ages.contains(fact);
+        let mut entries: Vec<_> =
+            self.memory.entries.iter().filter(|(_, entry)| entry.is_present() && wanted(&entry.fact)).collect();
+        entries.sort_by_key(|(_, entry)| entry.fact.kind());
+        Observation {
+            reply,
+            firings: std::mem::take(&mut self.log),
+            facts: entries.iter().map(|(id, entry)| (**id, entry.fact.clone())).collect(),
+            stated: entries.iter().filter(|(_, entry)| entry.stated).map(|(_, entry)| entry.fact.clone()).collect(),
+            now: self.now,
+        }
+    }
+
+    fn world(&self) -> World<'_> {
+        World { memory: &self.memory, now: self.now, effort: &self.effort }
+    }
+
+    fn perform(&mut self, call: &Call<Id>) -> Result<Reply<Id>, Fault> {
+        let reply = match call {
+            Call::Control(control) => return self.control(control),
+            Call::Insert(fact) => Reply::Inserted(self.memory.insert(fact.clone())),
+            Call::Modify(id, fact) | Call::Replace(id, fact) => {
+                self.memory.replace(*id, fact.clone())?;
+                Reply::Done
+            }
+            Call::Retract(id) => {
+                let fact = self.memory.fact(*id)?.clone();
+                self.memory.retract(*id, self.program.concludes(fact.kind()))?;
+                // The engine may have seen already that changes since the last cycle took its support.
+                if let Some(entry) = self.memory.entries.get_mut(id).filter(|_| !self.settled) {
+                    entry.derived &= self.choices.ages.contains(&fact);
+                }
+                Reply::Done
+            }
+            Call::Take(id) => {
+                let fact = self.memory.fact(*id)?.clone();
+                if fact.kind().is_set() {
+                    return Err(Fault::SetFact);
+                }
+                self.memory.retract(*id, false)?;
+                Reply::Taken(fact)
+            }
+        };
+        self.settled = false;
+        Ok(reply)
+    }
+
+    fn control(&mut self, control: &Control) -> Result<Reply<Id>, Fault> {
+        match *control {
+            Control::Run => return self.run(u64::MAX, self.now),
+            Control::RunFor(most) => return self.run(most, self.now),
+            Control::Step => return self.run(1, self.now),
+            Control::Advance(by) => return self.run(u64::MAX, self.now + by),
+            Control::Ask { query, ref arguments, prove } => return self.ask(query, arguments, prove),
+            Control::Agenda => {
+                self.settle();
+                let listed = self
+                    .agenda()
+                    .into_iter()
+                    .map(|each| (each.rule, each.found.facts.iter().map(|(id, _)| *id).collect()));
+                return Ok(Reply::Agenda(listed.collect()));
+            }
+            Control::Fire(place) | Control::Skip(place) => {
+                self.settle();
+                let agenda = self.agenda();
+                let Some(chosen) = agenda.iter().cycle().nth(place) else { return Ok(Reply::Done) };
+                if matches!(control, Control::Fire(_)) {
+                    return Ok(Reply::Ran { fired: 1, halted: self.fire(chosen)? });
+                }
+                self.histories[chosen.rule].refract(&chosen.found, self.program.rules[chosen.rule].once);
+            }
+            Control::Focus(group) => self.focus(group),
+            Control::Switch(switch, on) => {
+                if on {
+                    self.disabled.remove(&switch);
+                } else {
+                    self.disabled.insert(switch);
+                }
+                self.settled = false;
+            }
+            Control::Explain(rule) => {
+                self.settle();
+                let conditions = &self.program.rules[rule].conditions;
+                let mut matcher = Matcher::new(self.world(), &self.watched[rule]);
+                let count = |end| matcher.all(&conditions[..=end], Bindings::default()).len() as u64;
+                return Ok(Reply::Counts((0..conditions.len()).map(count).collect()));
+            }
+            Control::Fork | Control::Watch | Control::Sabotage(_) => {}
+            Control::Reset => {
+                let old = std::mem::replace(self, Self::new(self.program));
+                (self.disabled, self.failing, self.effects) = (old.disabled, old.failing, old.effects);
+                self.memory.stamp = old.memory.stamp;
+            }
+            Control::Failing(failing) => self.failing = failing,
+        }
+        Ok(Reply::Done)
+    }
+
+    /// Fires up to `most` matches, and moves the clock a tick whenever none is left.
+    fn run(&mut self, most: u64, until: u64) -> Result<Reply<Id>, Fault> {
+        let (mut fired, mut halted, mut limit) = (0, false, FIRING_LIMIT);
+        self.settle();
+        while fired < most && !halted {
+            match self.next() {
+                Some(_) if fired == limit => return Err(Fault::Runaway),
+                Some(activation) => {
+                    halted = self.fire(&activation)?;
+                    fired += 1;
+                }
+                None if self.now < until => {
+                    self.now += 1;
+                    limit = fired + FIRING_LIMIT;
+                    self.settled = false;
+                    self.settle();
+                }
+                None => break,
+            }
+        }
+        Ok(Reply::Ran { fired, halted })
+    }
+
+    fn ask(&mut self, index: usize, arguments: &[Value], prove: bool) -> Result<Reply<Id>, Fault> {
+        self.settle();
+        let fetches = prove && self.program.fetches();
+        if fetches {
+            self.set_proving(Some((index, arguments.to_vec())));
+            while let Some(activation) = self.choose(self.needs()) {
+                self.fire(&activation)?;
+            }
+            self.set_proving(None);
+        } else if !self.needs().is_empty() {
+            return Err(Fault::Needed);
+        }
+        let query = &self.program.queries[index];
+        let most = if query.returns == Returns::All { usize::MAX } else { 1 };
+        let (matches, _) = self.search(index, arguments);
+        Ok(Reply::Rows(matches.iter().take(most).map(|found| found.bindings.all(&query.row)).collect()))
+    }
+
+    fn set_proving(&mut self, query: Option<(usize, Vec<Value>)>) {
+        self.proving = query;
+        self.settled = false;
+        self.settle();
+    }
+}
+
+/// Whether the interpreter must see the engine's facts after every cycle, to follow its choices.
+pub fn follows_each_cycle(program: &Program) -> bool {
+    program.is_random()
+        || program.kinds.iter().any(|&kind| program.infers_on_demand(kind))
+        || stratify(&program.rules).into_iter().flatten().any(|stratum| stratum.recursive)
+}

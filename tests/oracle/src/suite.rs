@@ -1,0 +1,125 @@
+//! Runs every rule set under its sequences, and shrinks and reports what fails.
+
+use std::cell::Cell;
+use std::fmt::Write;
+use std::panic::{self, AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+use std::{env, thread};
+
+use rete_reference::call::{Call, Pick};
+use rete_reference::program::Program;
+use rete_reference::{generate, print};
+
+use crate::properties;
+use crate::subject::Subject;
+use crate::tally::Tally;
+use crate::trial::{Difference, Trial};
+
+/// Other seeds, and fewer rule sets or sequences than these, are not expected to reach every construct.
+const FULL_BUILDS: usize = 200;
+const FULL_SEQUENCES: usize = 30;
+
+thread_local! {
+    /// The last panic. Shrinking repeats it many times, so it is not printed as it happens.
+    static PANIC: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// One compiled rule set.
+pub struct Build {
+    /// The number of its case.
+    pub case: usize,
+    /// Its place among that case's builds.
+    pub place: usize,
+    /// Makes an engine.
+    pub new: fn() -> Box<dyn Subject>,
+}
+
+/// Checks the rule sets that were generated from the seed.
+///
+/// # Panics
+/// If an engine differs from the interpreter, or a full run leaves some construct nearly untried.
+pub fn check(seed: u64, builds: &[Build]) {
+    let parse = |text: String| text.parse().expect("ORACLE_SEQUENCES must be a number");
+    let sequences = env::var("ORACLE_SEQUENCES").map_or(FULL_SEQUENCES, parse);
+    let waiting = Mutex::new(builds.iter());
+    let results = Mutex::new((Tally::default(), Vec::new()));
+    let next = || waiting.lock().unwrap().next();
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|info| PANIC.set(info.to_string())));
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(build) = next() {
+                    match check_build(seed, build, sequences) {
+                        Ok(tally) => results.lock().unwrap().0.absorb(tally),
+                        Err(report) => results.lock().unwrap().1.push((build.case, report)),
+                    }
+                }
+            });
+        }
+    });
+    panic::set_hook(hook);
+    let (tally, mut failures) = results.into_inner().unwrap();
+    failures.sort_by_key(|(_, report)| report.len());
+    let (cases, reports): (Vec<_>, Vec<_>) = failures.into_iter().rev().unzip();
+    assert!(cases.is_empty(), "{}\n\nthese rule sets failed: {cases:?}", reports.join("\n\n"));
+    println!("{tally}");
+    if seed == generate::DEFAULT_SEED && builds.len() >= FULL_BUILDS && sequences >= FULL_SEQUENCES {
+        let rare = tally.rare();
+        assert!(rare.is_empty(), "these hardly ever took effect: {rare:?}");
+    }
+}
+
+fn check_build(seed: u64, build: &Build, sequences: usize) -> Result<Tally, String> {
+    let case = generate::case(seed, build.case);
+    let program = &case.program;
+    let mut tally = Tally::default();
+    let mut effects = vec![0; program.rules.len()];
+    for number in 0..sequences {
+        let calls = generate::calls(seed, build.case, number, program);
+        let (trial, result) = attempt(program, build, &calls);
+        if result.is_err() {
+            let rerun = format!("ORACLE_SEED={seed} ORACLE_ONLY={}", build.case);
+            let source = print::source(&case.builds[build.place]);
+            return Err(format!("{rerun}, sequence {number}\n{source}\n{}", report(program, build, calls)));
+        }
+        for (total, count) in effects.iter_mut().zip(trial.interpreter.effects()) {
+            *total += count;
+        }
+        tally.absorb(trial.tally);
+    }
+    tally.note_effects(program, &effects);
+    Ok(tally)
+}
+
+fn attempt<'a>(program: &'a Program, build: &Build, calls: &[Call<Pick>]) -> (Trial<'a>, Result<(), Difference>) {
+    let mut trial = Trial::new(program, (build.new)());
+    let result = catch_unwind(AssertUnwindSafe(|| {
+        trial.play(calls)?;
+        properties::concludes_as_fresh(&mut trial, build)?;
+        properties::empties(&mut trial, build)
+    }));
+    (trial, result.unwrap_or_else(|_| Err(PANIC.take())))
+}
+
+/// Drops calls for as long as the rest still fail, and prints those.
+fn report(program: &Program, build: &Build, mut calls: Vec<Call<Pick>>) -> String {
+    loop {
+        let before = calls.len();
+        for place in (0..before).rev() {
+            let dropped = calls.remove(place);
+            if attempt(program, build, &calls).1.is_ok() {
+                calls.insert(place, dropped);
+            }
+        }
+        if calls.len() == before {
+            break;
+        }
+    }
+    let (trial, result) = attempt(program, build, &calls);
+    let mut text = String::new();
+    for call in &trial.calls {
+        _ = writeln!(text, "  {call:?}");
+    }
+    text + &result.expect_err("the same calls give the same result")
+}

@@ -1,0 +1,275 @@
+//! Makes each call on an engine and on the interpreter, and compares all that can be seen.
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+
+use rete_reference::call::{Call, Control, FIRING_LIMIT, Observation, Pick, Reply, Sabotage, Trouble};
+use rete_reference::interpret::{Choices, Interpreter, follows_each_cycle};
+use rete_reference::program::Program;
+use rete_reference::schema::{Fact, Kind};
+use rete_reference::value::Id;
+use rete_runtime::FactId;
+use rete_runtime::explain::Reason;
+
+use crate::sabotage::Ordeal;
+use crate::subject::{Handles, Subject, fault, rule_index};
+use crate::tally::Tally;
+
+/// A sequence ends early once the interpreter has tried this many facts, since some joins explode.
+const MOST_EFFORT: u64 = 8_000;
+/// Or once the engine holds this many partial matches.
+const MOST_MATCHES: usize = 2_000;
+
+/// Both sides name a fact by the order in which it was first seen.
+pub type Name = usize;
+
+/// How the engine differed from the interpreter.
+pub type Difference = String;
+
+pub struct Trial<'a> {
+    pub program: &'a Program,
+    pub engine: Box<dyn Subject>,
+    pub interpreter: Interpreter<'a>,
+    /// What both sides showed after the last call.
+    pub last: Observation<Name>,
+    /// The calls so far, as they were really made.
+    pub calls: Vec<Call<Name>>,
+    pub tally: Tally,
+    stepwise: bool,
+    sabotage: Option<Sabotage>,
+    /// Whether a call was left half done. The language does not say what that cycle saw, so the
+    /// interpreter can follow no further.
+    abandoned: bool,
+    handles: Handles,
+    engine_names: Names<FactId>,
+    interpreter_names: Names<Id>,
+    /// The last value of every fact that was ever listed.
+    known: BTreeMap<Name, Fact>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(program: &'a Program, engine: Box<dyn Subject>) -> Self {
+        Self {
+            program,
+            engine,
+            interpreter: Interpreter::new(program),
+            last: blank(Reply::Done),
+            calls: Vec::new(),
+            tally: Tally::default(),
+            stepwise: follows_each_cycle(program),
+            sabotage: None,
+            abandoned: false,
+            handles: Handles::default(),
+            engine_names: Names(Vec::new()),
+            interpreter_names: Names(Vec::new()),
+            known: BTreeMap::new(),
+        }
+    }
+
+    pub fn play(&mut self, calls: &[Call<Pick>]) -> Result<(), Difference> {
+        for call in calls {
+            if self.interpreter.effort() > MOST_EFFORT || self.engine.stats().partial_matches > MOST_MATCHES {
+                break;
+            }
+            if let Some(call) = self.resolve(call) {
+                self.call(call)?;
+            }
+        }
+        self.sabotage = None;
+        Ok(())
+    }
+
+    /// Makes the call. If the interpreter must follow the engine, it does so a cycle at a time.
+    pub fn call(&mut self, call: Call<Name>) -> Result<(), Difference> {
+        let steps = match call {
+            _ if !self.stepwise => return self.compare(call),
+            Call::Control(Control::Run) => FIRING_LIMIT,
+            Call::Control(Control::RunFor(most)) => most,
+            Call::Control(Control::Step) => 1,
+            Call::Control(Control::Fire(_)) => {
+                self.compare(Call::Control(Control::RunFor(0)))?;
+                return self.compare(call);
+            }
+            _ => return self.compare(call),
+        };
+        self.compare(Call::Control(Control::RunFor(0)))?;
+        for _ in 0..steps {
+            self.compare(Call::Control(Control::Step))?;
+            if self.last.reply != (Reply::Ran { fired: 1, halted: false }) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The call on the fact that it picks, if there is one.
+    fn resolve(&self, call: &Call<Pick>) -> Option<Call<Name>> {
+        let choose = |pick: &Pick| {
+            let present = |name: Name| self.last.facts.iter().any(|(listed, _)| *listed == name);
+            let fitting =
+                self.known.iter().filter(|(name, fact)| fact.kind() == pick.kind && (pick.or_gone || present(**name)));
+            fitting.cycle().nth(pick.place)
+        };
+        let write = |pick: &Pick, new: &Fact| {
+            let ((&name, old), mut new) = (choose(pick)?, new.clone());
+            for field in (0..old.fields.len()).filter(|field| old.shape == new.shape && pick.keep >> field & 1 == 1) {
+                new.fields[field] = old.fields[field].clone();
+            }
+            Some((name, new))
+        };
+        Some(match call {
+            Call::Insert(fact) => Call::Insert(fact.clone()),
+            Call::Modify(pick, new) => write(pick, new).map(|(name, new)| Call::Modify(name, new))?,
+            Call::Replace(pick, new) => write(pick, new).map(|(name, new)| Call::Replace(name, new))?,
+            Call::Retract(pick) => Call::Retract(*choose(pick)?.0),
+            Call::Take(pick) => Call::Take(*choose(pick)?.0),
+            Call::Control(control) => Call::Control(control.clone()),
+        })
+    }
+
+    fn compare(&mut self, call: Call<Name>) -> Result<(), Difference> {
+        self.calls.push(call.clone());
+        let engine = self.call_engine(&call)?;
+        if self.abandoned {
+            // It still keeps the list of what is switched off.
+            if let Call::Control(switch @ Control::Switch(..)) = call {
+                self.interpreter.call(&Call::Control(switch), Choices::default());
+            }
+            let engine = engine.rename(&mut |id| self.engine_names.name(id));
+            self.remember(engine);
+            return Ok(());
+        }
+        let choices = self.choices(&engine);
+        let interpreter = self.interpreter.call(&call.rename(|name| self.interpreter_names.0[name]), choices);
+        let mut engine = engine.rename(&mut |id| self.engine_names.name(id));
+        let mut interpreter = interpreter.rename(&mut |id| self.interpreter_names.name(id));
+        self.drop_open_order(&call, &mut engine.reply);
+        self.drop_open_order(&call, &mut interpreter.reply);
+        same("firings", &engine.firings, &interpreter.firings)?;
+        same("reply", &engine.reply, &interpreter.reply)?;
+        same("facts", &engine.facts, &interpreter.facts)?;
+        same("stated facts", &engine.stated, &interpreter.stated)?;
+        same("clock", &engine.now, &interpreter.now)?;
+        self.tally.note_call(&call, &engine.reply);
+        self.remember(engine);
+        if matches!(call, Call::Control(Control::Explain(_))) { self.check_proofs() } else { Ok(()) }
+    }
+
+    /// Every fact has a proof, which rests on an `infer` rule unless the fact is stated.
+    fn check_proofs(&mut self) -> Result<(), Difference> {
+        for (name, fact) in &self.last.facts {
+            let proof = self.engine.why(self.engine_names.0[*name]).map_err(|error| error.to_string())?;
+            let is_inferred = matches!(proof.reason(), Reason::Inferred(_));
+            if is_inferred == self.last.stated.contains(fact) {
+                return Err(format!("the wrong reason for {fact:?}:\n{proof}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn remember(&mut self, seen: Observation<Name>) {
+        self.known.extend(seen.facts.iter().cloned());
+        self.last = seen;
+    }
+
+    /// The sabotage that a call is under.
+    fn sabotage_of(&mut self, call: &Call<Name>) -> Option<Sabotage> {
+        match *call {
+            Call::Control(Control::Sabotage(sabotage)) => self.sabotage = sabotage,
+            // A second `prove` sets its goals anew, and so rightly fetches again.
+            Call::Control(Control::Ask { prove: true, .. }) if self.program.fetches() => return None,
+            // A query has no `Result` for these, and panics.
+            Call::Control(Control::Ask { .. }) => return self.sabotage.filter(|each| each.trouble == Trouble::Panic),
+            _ => {}
+        }
+        self.sabotage
+    }
+
+    fn call_engine(&mut self, call: &Call<Name>) -> Result<Observation<FactId>, Difference> {
+        let (sabotage, call) = (self.sabotage_of(call), call.rename(|name| self.engine_names.0[name]));
+        let (engine, handles) = (&mut *self.engine, &mut self.handles);
+        let result = match sabotage {
+            Some(sabotage) => Ordeal { engine, handles, tally: &mut self.tally }.perform(&call, sabotage),
+            None => Some(engine.perform(&call, handles)),
+        };
+        self.abandoned |= result.is_none();
+        let mut seen = Observation { firings: self.engine.log().take(), now: self.engine.now(), ..blank(Reply::Done) };
+        self.engine.list_facts(&mut seen, &mut self.handles);
+        seen.facts.retain(|(_, fact)| fact.kind() != Kind::Aside);
+        seen.reply = match result.unwrap_or(Ok(Reply::Done)) {
+            Ok(reply) => reply,
+            Err(error) => {
+                let mut blamed = error.rules().iter().map(|name| rule_index(name));
+                if sabotage.is_none()
+                    && !seen.firings.is_empty()
+                    && !blamed.any(|rule| seen.firings.iter().any(|firing| firing.rule == rule))
+                {
+                    return Err(format!("the error names no rule that fired: {error}"));
+                }
+                Reply::Failed(fault(&error))
+            }
+        };
+        Ok(seen)
+    }
+
+    fn choices(&self, engine: &Observation<FactId>) -> Choices {
+        let mut translate = |id| Some(self.interpreter_names.0[self.engine_names.find(id)?]);
+        let firings = engine.firings.iter().map(|firing| firing.clone().rename(&mut translate)).collect();
+        let mut sets: Vec<_> = engine.facts.iter().filter(|(_, fact)| fact.kind().is_set()).collect();
+        sets.sort_by_key(|(id, _)| *id);
+        Choices { firings, ages: sets.into_iter().map(|(_, fact)| fact.clone()).collect() }
+    }
+
+    /// Sorts or drops what the language leaves open.
+    fn drop_open_order(&self, call: &Call<Name>, reply: &mut Reply<Name>) {
+        let program = self.program;
+        match (call, reply) {
+            (_, Reply::Agenda(list)) if program.has_open_agenda() => {
+                for (_, facts) in list.iter_mut().filter(|(rule, _)| program.rules[*rule].needs()) {
+                    facts.clear();
+                }
+                if program.is_random() {
+                    list.sort();
+                }
+            }
+            (Call::Control(Control::Ask { query, .. }), Reply::Rows(rows))
+                if program.must_prove(&program.queries[*query]) =>
+            {
+                rows.sort()
+            }
+            (Call::Control(Control::Explain(rule)), Reply::Counts(counts))
+                if program.is_goal_driven(&program.rules[*rule]) =>
+            {
+                counts.clear()
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn same<T: PartialEq + Debug>(what: &str, found: &T, expected: &T) -> Result<(), Difference> {
+    if found == expected {
+        return Ok(());
+    }
+    Err(format!("{what}:\n  found    {found:?}\n  expected {expected:?}"))
+}
+
+fn blank<F>(reply: Reply<F>) -> Observation<F> {
+    Observation { reply, firings: Vec::new(), facts: Vec::new(), stated: Vec::new(), now: 0 }
+}
+
+/// One side's ids, at the index of their names.
+struct Names<F>(Vec<F>);
+
+impl<F: Copy + PartialEq> Names<F> {
+    fn find(&self, id: F) -> Option<Name> {
+        self.0.iter().position(|known| *known == id)
+    }
+
+    fn name(&mut self, id: F) -> Name {
+        self.find(id).unwrap_or_else(|| {
+            self.0.push(id);
+            self.0.len() - 1
+        })
+    }
+}
