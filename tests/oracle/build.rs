@@ -8,11 +8,9 @@ use rete_reference::schema::Type;
 use rete_reference::{generate, print};
 
 fn main() -> std::io::Result<()> {
-    let seed = setting("ORACLE_SEED").unwrap_or(generate::DEFAULT_SEED);
-    let numbers = match setting("ORACLE_ONLY") {
-        Some(only) => only..only + 1,
-        None => 0..setting("ORACLE_SETS").unwrap_or(200),
-    };
+    let seed = setting("ORACLE_SEED").map_or(generate::DEFAULT_SEED, |seed| seed[0]);
+    let count = setting("ORACLE_SETS").map_or(200, |count| count[0]);
+    let numbers = setting("ORACLE_ONLY").unwrap_or_else(|| (0..count).collect());
     let (mut modules, mut builds) = (String::new(), String::new());
     for number in numbers {
         for (place, program) in generate::case(seed, number as usize).builds.iter().enumerate() {
@@ -25,10 +23,12 @@ fn main() -> std::io::Result<()> {
     fs::write(Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("sets.rs"), source)
 }
 
-fn setting(name: &str) -> Option<u64> {
+/// The numbers in an environment variable, separated by commas.
+fn setting(name: &str) -> Option<Vec<u64>> {
     println!("cargo::rerun-if-env-changed={name}");
     let text = env::var(name).ok()?;
-    Some(text.parse().unwrap_or_else(|_| panic!("{name} must be a number, not {text:?}")))
+    let number = |each: &str| each.trim().parse().unwrap_or_else(|_| panic!("{name} must hold numbers, not {text:?}"));
+    Some(text.split(',').map(number).collect())
 }
 
 fn glue(program: &Program) -> String {

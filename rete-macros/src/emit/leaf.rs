@@ -104,6 +104,7 @@ impl<'a> Emitter<'a> {
                 quote!(let __salience: __rete::i64 = #salience; __salience.cast_unsigned())
             }
             Leaf::Key(values) => key(&mut block, values),
+            Leaf::UniqueKey => quote!(__values.keys.visit(__network.hasher(), __right).unique()),
             Leaf::Contribution { fold: number, value, averaged } => {
                 let (fold, item) = (fold(*number), block.inner(|block| contribution(block, value, *averaged)));
                 quote!(let __item = #item; __values.#fold.store(__item))

@@ -33,6 +33,22 @@ fn shape(parts: &[Part]) -> Option<Vec<Option<TypeId>>> {
     each.collect::<Option<Vec<_>>>().map(|shapes| shapes.concat())
 }
 
+/// Whether the matches of a branch hold a `by` group that the values coming out of it do not tell from others.
+fn hides_group(steps: &[Step], values: &[Term]) -> bool {
+    fn carries(value: &Term, key: &Term) -> bool {
+        value == key || matches!(value.op, Op::Peel | Op::Branch(_)) && value.args.iter().any(|arg| carries(arg, key))
+    }
+    steps.iter().any(|step| match &step.kind {
+        StepKind::Nested(Nested { outcome: Outcome::Either(_) | Outcome::Best(_), branches, .. }) => {
+            branches.iter().any(|steps| hides_group(steps, values))
+        }
+        StepKind::Nested(Nested { by, .. }) => {
+            by.iter().any(|key| !values.iter().any(|value| carries(value, &key.args[0])))
+        }
+        _ => false,
+    })
+}
+
 fn keys(terms: &[Term], chain: &Chain) -> Leaf {
     Leaf::Key(terms.iter().map(|term| (chain.layout.place(term), Likeness::Equal)).collect())
 }
@@ -110,10 +126,13 @@ impl Planner<'_> {
     ) {
         let branches: Vec<Chain> = nested.branches.iter().map(|steps| self.branch(scope, steps, context)).collect();
         let shapes: Vec<_> = branches.iter().map(|branch| shape(&branch.parts())).collect();
-        let may_repeat = |at: usize| shapes[at].is_none() || shapes[..at].contains(&shapes[at]);
+        let is_apart = |at: usize| hides_group(&nested.branches[at], &values[at]);
+        let may_repeat = |at: usize| !is_apart(at) && (shapes[at].is_none() || shapes[..at].contains(&shapes[at]));
         let merged = !context.recursive && (0..shapes.len()).any(may_repeat);
-        let key_leaves: Vec<Leaf> = branches.iter().zip(values).map(|(branch, values)| keys(values, branch)).collect();
-        let classes: Vec<u64> = shapes.iter().zip(&key_leaves).map(|class| hash_of(&class)).collect();
+        let key_leaf = |at: usize| if is_apart(at) { Leaf::UniqueKey } else { keys(&values[at], &branches[at]) };
+        let key_leaves: Vec<Leaf> = (0..branches.len()).map(key_leaf).collect();
+        let class = |at: usize| hash_of(&(shapes[at].as_ref().ok_or(at), &key_leaves[at]));
+        let classes: Vec<u64> = (0..branches.len()).map(class).collect();
         let key_leaves: Vec<_> = key_leaves.into_iter().map(|leaf| merged.then(|| self.builder().leaf(leaf))).collect();
         let results = self.builder().cluster(|first| {
             let last = first + branches.len() as NodeId;

@@ -240,6 +240,8 @@ pub enum Leaf {
     Instant(Term),
     Salience(Term),
     Key(Vec<(Term, Likeness)>),
+    /// A key that equals no other.
+    UniqueKey,
     Contribution {
         fold: u32,
         value: Term,

@@ -98,6 +98,18 @@ impl KeyVisit<'_> {
         self.piece(hash, || Piece::Value(Arc::new(value.to_owned())), is);
     }
 
+    fn stranger(&mut self) {
+        self.keys.strangers += 1;
+        self.word(self.keys.strangers);
+    }
+
+    /// Finishes a key that equals no other.
+    #[must_use]
+    pub fn unique(mut self) -> u64 {
+        self.stranger();
+        self.finish()
+    }
+
     /// The hash, the number of the stored key, or whether the keys are equal.
     #[inline]
     #[must_use]
@@ -194,8 +206,7 @@ impl<T: PartialEq + Clone + Any + Send + Sync> KeyByScan<T, Equal> {
 impl<T: ?Sized, L> KeyOfStranger<T, L> {
     /// Makes the key differ from every other.
     pub fn visit(&self, _: &T, visit: &mut KeyVisit<'_>) {
-        visit.keys.strangers += 1;
-        visit.word(visit.keys.strangers);
+        visit.stranger();
     }
 }
 

@@ -196,15 +196,20 @@ impl<'a> Matcher<'a> {
         let mut merged: Vec<Match> = Vec::new();
         for (index, branch) in branches.iter().enumerate() {
             let alike = |other: &Vec<Condition>| {
-                out.iter().all(|&var| binder(branch, var).is_some_and(|way| Some(way) == binder(other, var)))
+                [branch, other].iter().all(|each| !has_group_or_either(each))
+                    && out.iter().all(|&var| binder(branch, var).is_some_and(|way| Some(way) == binder(other, var)))
             };
             let mut start = from.clone();
             start.age.push(index as u64);
             start.lasting.push(Part::Way(branches.iter().position(alike).unwrap_or(index)));
             for mut found in self.solve(branch, &start) {
-                // What came out of an inner `either` is not compared unless it comes out of this one.
-                let own = found.identity.split_off(from.identity.len());
-                found.identity.extend(own.into_iter().filter(|part| !matches!(part, Part::Out(_))));
+                if hides_group(branch, out) {
+                    found.identity.push(Part::Way(index));
+                } else {
+                    // Values count only if they come out of this `either`.
+                    let own = found.identity.split_off(from.identity.len());
+                    found.identity.extend(own.into_iter().filter(|part| !matches!(part, Part::Out(_) | Part::Group(_))));
+                }
                 found.identity.push(Part::Out(found.bindings.all(out)));
                 match merged.iter_mut().find(|first| first.identity == found.identity) {
                     Some(first) => {
@@ -263,6 +268,25 @@ impl Match {
         next.lasting.push(part);
         next
     }
+}
+
+/// Whether a branch's matches hold a `by` group whose key stays inside. They then equal no others.
+fn hides_group(branch: &[Condition], out: &[Var]) -> bool {
+    branch.iter().any(|condition| match condition {
+        Condition::Aggregate { by, .. } => by.iter().any(|key| !out.contains(key)),
+        Condition::Either { .. } | Condition::Best { .. } => {
+            condition.blocks().into_iter().any(|block| hides_group(block, out))
+        }
+        _ => false,
+    })
+}
+
+fn has_group_or_either(branch: &[Condition]) -> bool {
+    branch.iter().any(|condition| match condition {
+        Condition::Aggregate { by, .. } => !by.is_empty(),
+        Condition::Best { over, .. } => has_group_or_either(over),
+        other => matches!(other, Condition::Either { .. }),
+    })
 }
 
 /// Which of a branch's patterns binds the variable, and to which field (`None` for the fact).
