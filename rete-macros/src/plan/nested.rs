@@ -39,11 +39,10 @@ fn hides_group(steps: &[Step], values: &[Term]) -> bool {
         value == key || matches!(value.op, Op::Peel | Op::Branch(_)) && value.args.iter().any(|arg| carries(arg, key))
     }
     steps.iter().any(|step| match &step.kind {
-        StepKind::Nested(Nested { outcome: Outcome::Either(_) | Outcome::Best(_), branches, .. }) => {
-            branches.iter().any(|steps| hides_group(steps, values))
-        }
-        StepKind::Nested(Nested { by, .. }) => {
+        StepKind::Nested(Nested { outcome, branches, by, .. }) => {
             by.iter().any(|key| !values.iter().any(|value| carries(value, &key.args[0])))
+                || matches!(outcome, Outcome::Either(_) | Outcome::Best(_))
+                    && branches.iter().any(|steps| hides_group(steps, values))
         }
         _ => false,
     })

@@ -70,6 +70,35 @@ impl Condition {
         used
     }
 
+    /// The variables that it binds itself.
+    pub fn binds(&self) -> Vec<Var> {
+        let in_tests = self.tests().into_iter().filter_map(|test| match test {
+            Test::Bind(var) | Test::BindFrom(var, _) => Some(*var),
+            _ => None,
+        });
+        let own = match self {
+            Self::For(var, _) | Self::Aggregate { var, .. } => Some(*var),
+            _ => self.pattern().and_then(|pattern| pattern.fact),
+        };
+        in_tests.chain(own).collect()
+    }
+
+    /// Whether it uses no variable from outside.
+    pub fn is_closed(&self) -> bool {
+        let all = flatten(std::slice::from_ref(self));
+        let bound: Vec<_> = all.iter().flat_map(|each| each.binds()).collect();
+        all.iter().flat_map(|each| each.uses()).all(|var| bound.contains(&var))
+    }
+
+    /// Whether it can add a `by` group to a match.
+    pub fn holds_group(&self) -> bool {
+        match self {
+            Self::Aggregate { by, .. } | Self::Best { by, .. } if !by.is_empty() => true,
+            Self::Either { .. } | Self::Best { .. } => self.blocks().into_iter().flatten().any(Self::holds_group),
+            _ => false,
+        }
+    }
+
     /// Whether it can add a fact to a match.
     pub fn can_hold_fact(&self) -> bool {
         match self {

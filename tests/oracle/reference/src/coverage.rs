@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Debug;
 
 use crate::analysis::flatten;
-use crate::program::{Condition, Consequence, Expr, Program, Selection, Step, Test, Var};
+use crate::program::{Condition, Consequence, Expr, Program, Selection, Step, Var};
 use crate::strata::stratify;
 
 /// The name of an enum's variant.
@@ -80,13 +80,7 @@ pub fn constructs(program: &Program, index: usize) -> BTreeSet<String> {
 /// Whether one of several patterns shares no variable with any other condition.
 fn has_gate(conditions: &[Condition]) -> bool {
     let mentions = |condition: &Condition| -> BTreeSet<Var> {
-        let own = |each: &Condition| {
-            let bound = each.tests().into_iter().filter_map(|test| match test {
-                Test::Bind(var) | Test::BindFrom(var, _) => Some(*var),
-                _ => None,
-            });
-            bound.chain(each.uses()).chain(each.pattern().and_then(|pattern| pattern.fact)).collect::<Vec<_>>()
-        };
+        let own = |each: &Condition| [each.binds(), each.uses()].concat();
         flatten(std::slice::from_ref(condition)).into_iter().flat_map(own).collect()
     };
     let sets: Vec<_> = conditions.iter().map(mentions).collect();

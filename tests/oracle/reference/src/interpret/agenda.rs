@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Interpreter;
 use super::evaluate::Bindings;
-use super::matching::{Match, Matcher, Part, Watched};
+use super::matching::{GroupName, Match, Matcher, Part, Watched};
 use crate::call::Switch;
 use crate::program::{Consequence, Criterion};
 use crate::value::Value;
@@ -14,8 +14,8 @@ use crate::value::Value;
 #[derive(Default)]
 pub struct History {
     matches: BTreeMap<Vec<Part>, Record>,
-    /// The lasting identities that `#[once]` has used up.
-    spent: BTreeSet<Vec<Part>>,
+    /// The lasting identities that `#[once]` has used up, each with the groups that it lasts as long as.
+    spent: BTreeMap<Vec<Part>, Vec<GroupName>>,
     /// The number of its last firing among all firings, or 0.
     pub last_fired: u64,
 }
@@ -28,10 +28,8 @@ struct Record {
 
 impl History {
     /// Takes the matches of a new cycle, and says whether a new one among them can fire.
-    fn advance(&mut self, matches: Vec<Match>, groups: &BTreeSet<Vec<Part>>, cycle: u64, settled_at: u64) -> bool {
-        self.spent.retain(|parts| {
-            (0..parts.len()).all(|end| !matches!(parts[end], Part::Group(_)) || groups.contains(&parts[..=end]))
-        });
+    fn advance(&mut self, matches: Vec<Match>, groups: &BTreeSet<GroupName>, cycle: u64, settled_at: u64) -> bool {
+        self.spent.retain(|_, own| own.iter().all(|group| groups.contains(group)));
         let mut former = std::mem::take(&mut self.matches);
         for found in matches {
             let unchanged = |old: &Record| {
@@ -48,13 +46,13 @@ impl History {
     }
 
     fn waiting(&self) -> impl Iterator<Item = &Record> {
-        self.matches.values().filter(|record| !record.fired && !self.spent.contains(&record.found.lasting))
+        self.matches.values().filter(|record| !record.fired && !self.spent.contains_key(&record.found.lasting))
     }
 
     pub fn refract(&mut self, found: &Match, once: bool) {
         self.matches.get_mut(&found.identity).expect("the match is current").fired = true;
         if once {
-            self.spent.insert(found.lasting.clone());
+            self.spent.insert(found.lasting.clone(), found.groups.clone());
         }
     }
 }
@@ -87,8 +85,11 @@ impl Interpreter<'_> {
             let mut matcher = Matcher::new(self.world(), &self.watched[index]);
             matcher.goals = goals;
             let matches = matcher.all(&rules[index].conditions, Bindings::default());
-            let groups = matcher.groups;
             goals = matcher.goals;
+            let groups = match self.histories[index].spent.values().any(|groups| !groups.is_empty()) {
+                true => Matcher::new(self.world(), &self.watched[index]).groups(&rules[index].conditions),
+                false => BTreeSet::new(),
+            };
             if self.histories[index].advance(matches, &groups, self.cycle, self.memory.settled_at) {
                 woken.push(index);
             }

@@ -1,9 +1,10 @@
 //! Finds every match of a list of conditions by trying every fact.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::aggregate::aggregate;
 use super::evaluate::{Bindings, World};
+use crate::analysis::flatten;
 use crate::program::{Condition, Expr, Pattern, Rule, Test, Var};
 use crate::schema::Kind;
 use crate::value::{Id, Value, instant};
@@ -20,12 +21,19 @@ pub enum Part {
     Way(usize),
 }
 
+/// A `by` group: where its condition is, and the lasting identity of what it was formed for, with its key.
+pub type GroupName = (*const Var, Vec<Part>);
+
 #[derive(Clone, Default)]
 pub struct Match {
     pub bindings: Bindings,
     pub identity: Vec<Part>,
     /// The identity that `#[once]` remembers, which no change of a field can alter.
     pub lasting: Vec<Part>,
+    /// Where in `lasting` the innermost condition that uses no outer variable began.
+    home: usize,
+    /// Its `by` groups.
+    pub groups: Vec<GroupName>,
     /// Ages, branches and positions as written. The least is the oldest match.
     pub age: Vec<u64>,
     /// Its facts, with the stamps of their patterns.
@@ -54,8 +62,8 @@ pub fn watched(rule: &Rule) -> Watched {
 pub struct Matcher<'a> {
     world: World<'a>,
     watched: &'a Watched,
-    /// The `by` groups that were asked for, each after the lasting identity of the asker.
-    pub groups: BTreeSet<Vec<Part>>,
+    /// The `by` groups that it formed.
+    groups: BTreeSet<GroupName>,
     /// The inputs that patterns on `Price` asked about, and that `need` looks at.
     pub goals: BTreeSet<Value>,
 }
@@ -77,12 +85,25 @@ impl<'a> Matcher<'a> {
         matches
     }
 
+    /// The `by` groups that exist. One that uses no outer variable does so whatever stands before it.
+    pub fn groups(mut self, conditions: &[Condition]) -> BTreeSet<GroupName> {
+        self.solve(conditions, &Match::default());
+        for condition in flatten(conditions).into_iter().filter(|each| each.holds_group() && each.is_closed()) {
+            self.extend(condition, &Match::default());
+        }
+        self.groups
+    }
+
     /// Every way to extend a match by these conditions, oldest first.
     fn solve(&mut self, conditions: &[Condition], from: &Match) -> Vec<Match> {
         let Some((first, rest)) = conditions.split_first() else {
             return vec![from.clone()];
         };
-        let partials = self.extend(first, from);
+        let mut partials = match first.holds_group() && first.is_closed() {
+            true => self.extend(first, &Match { home: from.lasting.len(), ..from.clone() }),
+            false => self.extend(first, from),
+        };
+        partials.iter_mut().for_each(|partial| partial.home = from.home);
         if rest.is_empty() {
             return partials;
         }
@@ -91,11 +112,7 @@ impl<'a> Matcher<'a> {
 
     /// Solves conditions whose facts and groups do not become part of the match.
     fn inside(&mut self, conditions: &[Condition], from: &Match) -> Vec<Match> {
-        let groups = std::mem::take(&mut self.groups);
-        let start = Match { bindings: from.bindings.clone(), ..Match::default() };
-        let matches = self.solve(conditions, &start);
-        self.groups = groups;
-        matches
+        self.solve(conditions, &Match { bindings: from.bindings.clone(), ..Match::default() })
     }
 
     fn extend(&mut self, condition: &Condition, from: &Match) -> Vec<Match> {
@@ -136,7 +153,7 @@ impl<'a> Matcher<'a> {
                     next.bindings.bind(*var, result);
                     Some(next)
                 };
-                self.group(members, by, from).into_iter().filter_map(summarise).collect()
+                self.group(members, by, from, 0).into_iter().filter_map(summarise).collect()
             }
             Condition::Best { highest, of, over, by } => self.best(*highest, of, over, by, from),
             Condition::After(time) => keep_if(reached(time)),
@@ -208,7 +225,9 @@ impl<'a> Matcher<'a> {
                 } else {
                     // Values count only if they come out of this `either`.
                     let own = found.identity.split_off(from.identity.len());
-                    found.identity.extend(own.into_iter().filter(|part| !matches!(part, Part::Out(_) | Part::Group(_))));
+                    found
+                        .identity
+                        .extend(own.into_iter().filter(|part| !matches!(part, Part::Out(_) | Part::Group(_))));
                 }
                 found.identity.push(Part::Out(found.bindings.all(out)));
                 match merged.iter_mut().find(|first| first.identity == found.identity) {
@@ -224,21 +243,26 @@ impl<'a> Matcher<'a> {
     }
 
     fn best(&mut self, highest: bool, of: &Expr, over: &[Condition], by: &[Var], from: &Match) -> Vec<Match> {
-        let mut winners: BTreeMap<Vec<Value>, (Value, Match)> = BTreeMap::new();
-        for member in self.solve(over, from) {
-            let (key, score) = (member.bindings.all(by), self.world.value(of, &member.bindings));
-            let beats = |(best, _): &(Value, Match)| if highest { score > *best } else { score < *best };
-            if !score.is_nan() && winners.get(&key).is_none_or(beats) {
-                winners.insert(key, (score, member));
-            }
-        }
-        let mut winners: Vec<_> = winners.into_values().map(|(_, winner)| winner).collect();
-        winners.sort_by(|a, b| a.age.cmp(&b.age));
-        winners
+        let (world, members) = (self.world, self.solve(over, from));
+        let choose = |(group, members): (Match, Vec<Match>)| {
+            let scored = members.into_iter().map(|member| (world.value(of, &member.bindings), member));
+            let better = |best: (Value, Match), next: (Value, Match)| {
+                let beats = if highest { next.0 > best.0 } else { next.0 < best.0 };
+                if beats { next } else { best }
+            };
+            let (_, mut winner) = scored.filter(|(score, _)| !score.is_nan()).reduce(better)?;
+            winner.age.splice(..from.age.len(), group.age);
+            winner.identity.splice(..from.identity.len(), group.identity);
+            winner.lasting.splice(..from.lasting.len(), group.lasting);
+            winner.groups.splice(..from.groups.len(), group.groups);
+            Some(winner)
+        };
+        self.group(members, by, from, from.age.len()).into_iter().filter_map(choose).collect()
     }
 
     /// Splits members by key, in the order of each group's oldest, and extends the match by each.
-    fn group(&mut self, members: Vec<Match>, by: &[Var], from: &Match) -> Vec<(Match, Vec<Match>)> {
+    /// The first `skipped` numbers of a member's age are those of the match.
+    fn group(&mut self, members: Vec<Match>, by: &[Var], from: &Match, skipped: usize) -> Vec<(Match, Vec<Match>)> {
         if by.is_empty() {
             return vec![(from.clone(), members)];
         }
@@ -250,11 +274,13 @@ impl<'a> Matcher<'a> {
                 continue;
             }
             let mut next = from.with(Part::Group(key.clone()));
-            next.age.extend(&member.age);
+            next.age.extend(&member.age[skipped..]);
             for (&var, value) in by.iter().zip(key) {
                 next.bindings.bind(var, value);
             }
-            self.groups.insert(next.lasting.clone());
+            let name = (by.as_ptr(), next.lasting[next.home..].to_vec());
+            next.groups.push(name.clone());
+            self.groups.insert(name);
             groups.push((next, vec![member]));
         }
         groups
@@ -273,7 +299,7 @@ impl Match {
 /// Whether a branch's matches hold a `by` group whose key stays inside. They then equal no others.
 fn hides_group(branch: &[Condition], out: &[Var]) -> bool {
     branch.iter().any(|condition| match condition {
-        Condition::Aggregate { by, .. } => by.iter().any(|key| !out.contains(key)),
+        Condition::Aggregate { by, .. } | Condition::Best { by, .. } if by.iter().any(|key| !out.contains(key)) => true,
         Condition::Either { .. } | Condition::Best { .. } => {
             condition.blocks().into_iter().any(|block| hides_group(block, out))
         }
@@ -284,7 +310,7 @@ fn hides_group(branch: &[Condition], out: &[Var]) -> bool {
 fn has_group_or_either(branch: &[Condition]) -> bool {
     branch.iter().any(|condition| match condition {
         Condition::Aggregate { by, .. } => !by.is_empty(),
-        Condition::Best { over, .. } => has_group_or_either(over),
+        Condition::Best { over, by, .. } => !by.is_empty() || has_group_or_either(over),
         other => matches!(other, Condition::Either { .. }),
     })
 }
