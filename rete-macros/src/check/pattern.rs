@@ -120,6 +120,9 @@ impl Lowering<'_, '_> {
     fn constant(&mut self, constant: &Constant, value: &Term) {
         let pattern = Code::verbatim(&constant.tokens);
         let span = pattern.span;
+        if pattern.text.starts_with("b\"") || pattern.text.starts_with("br") && pattern.text.ends_with(['"', '#']) {
+            return self.tests.push(fits(pattern.tokens, &Op::Slice.at(span, [value.clone()])));
+        }
         self.tests.push(Op::IsConstant(pattern).at(span, [value.clone()]));
     }
 

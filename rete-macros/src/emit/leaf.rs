@@ -1,6 +1,6 @@
 //! The generated functions that the network calls.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::{
@@ -120,7 +120,23 @@ impl<'a> Emitter<'a> {
             }
             Leaf::Case(subject, tests) => case(&mut block, subject, tests),
         };
-        block.finish(result)
+        self.naming_the_state(block.finish(result))
+    }
+
+    /// Conditions lie outside the `impl` of the user's struct, and `Self` in them means that struct all the same.
+    pub(super) fn naming_the_state(self, tokens: TokenStream) -> TokenStream {
+        let named = |token| match token {
+            TokenTree::Ident(word) if word == "Self" => {
+                Ident::new(&table::text(&self.model.written.state.ident), word.span()).into()
+            }
+            TokenTree::Group(group) => {
+                let mut inner = Group::new(group.delimiter(), self.naming_the_state(group.stream()));
+                inner.set_span(group.span());
+                inner.into()
+            }
+            token => token,
+        };
+        tokens.into_iter().map::<TokenTree, _>(named).collect()
     }
 }
 
@@ -155,8 +171,7 @@ fn case(block: &mut Block<'_>, subject: &Term, tests: &[Term]) -> TokenStream {
         let (span, value) = (generated_at(subject.span), block.value(subject));
         quote_spanned!(span=> __rete::fingerprint(__rete::Str::str(#value)))
     } else {
-        let value = block.value(subject);
-        quote!(__rete::pair(#value, #value).way().view(#value))
+        block.matched(subject)
     };
     let arms = tests.iter().zip((0_u32..).map(number)).map(|(test, case)| {
         let pattern = match &test.op {

@@ -91,7 +91,7 @@ impl Emitter<'_> {
 
     /// Statements that run `each` for the rows of a question, oldest first, while that gives `true`.
     fn ask(self, query: &Query<'_>, question: &Question, each: TokenStream) -> TokenStream {
-        let plan = self.question_table(&query.written.named, question);
+        let (plan, each) = (self.question_table(&query.written.named, question), self.naming_the_state(each));
         let leaves = question.network.leaves.iter().enumerate().map(|(index, (leaf, _))| {
             let (index, body) = (number(index), self.leaf(leaf, true));
             quote!(#index => { #body })

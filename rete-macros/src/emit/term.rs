@@ -9,12 +9,12 @@ use std::{
 };
 
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::{Emitter, code::Surroundings, fold, store};
 use crate::{
     check::{Binding, FieldName, Op, Term, TypeId},
-    names::{generated_at, is_all_capitals},
+    names::generated_at,
     plan::Sided,
     syntax::{Code, Operator},
 };
@@ -181,7 +181,7 @@ impl<'a> Block<'a> {
             }
             Op::Peel => quote_spanned!(span=> __rete::peel(#of).get(#of)),
             Op::Typed(Code { tokens, .. }) => quote_spanned!(span=> __rete::typed::<#tokens>(#of)),
-            Op::GroupKey => quote_spanned!(span=> __rete::group_key(#of)),
+            Op::GroupKey => quote_spanned!(span=> __rete::group_key(__rete::pair(#of, #of).way().view(#of))),
             _ => unreachable!("a value is expected"),
         }
     }
@@ -303,7 +303,11 @@ impl<'a> Block<'a> {
         let span = generated_at(test.span);
         match &test.op {
             Op::Fits(_) | Op::IsConstant(_) => {
-                let (subject, pattern) = (self.subject(test), self.pattern(test));
+                let subject = match test.op {
+                    Op::Fits(_) => self.value(&test.args[0]).into_token_stream(),
+                    _ => self.matched(&test.args[0]),
+                };
+                let pattern = self.pattern(test);
                 quote_spanned!(span=> match #subject { #pattern => true, _ => false })
             }
             Op::IsText(text) => {
@@ -323,14 +327,10 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// What the pattern of a `Fits` or `IsConstant` is matched against. A named string constant is a `&str`.
-    pub fn subject(&mut self, test: &Term) -> TokenStream {
-        let value = self.value(&test.args[0]);
-        let is_named = |code: &Code| matches!(code.tokens.clone().into_iter().last(), Some(TokenTree::Ident(name)) if is_all_capitals(&name));
-        match &test.op {
-            Op::IsConstant(constant) if is_named(constant) => quote!(__rete::pair(#value, #value).way().view(#value)),
-            _ => quote!(#value),
-        }
+    /// What constants are matched against: a place, since a named one does not see through a reference.
+    pub fn matched(&mut self, subject: &Term) -> TokenStream {
+        let value = self.value(subject);
+        quote_spanned!(value.span()=> *__rete::matched(#value).get(#value))
     }
 
     pub fn pattern(&mut self, test: &Term) -> TokenStream {

@@ -1,10 +1,10 @@
 //! Patterns: Rust's, with comparisons allowed wherever a pattern is.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{
     BinOp, Lit, Member, Pat, Path, Result, Token, braced, bracketed, parenthesized,
-    parse::ParseStream,
+    parse::{ParseStream, discouraged::Speculative},
     token::{Brace, Bracket, Paren},
 };
 
@@ -43,9 +43,9 @@ impl Pattern {
     fn parse_one(input: ParseStream<'_>) -> Result<Self> {
         // References are seen through, so `&` says nothing.
         while input.parse::<Option<Token![&]>>()?.is_some() {}
-        if let Some(comparison) = input.fork().parse::<BinOp>().ok().as_ref().and_then(Comparison::new) {
+        if let Some(comparison) = peek_comparison(input) {
             input.parse::<BinOp>()?;
-            let operand = input.parse()?;
+            let operand = operand(input)?;
             foreign::in_operand(&operand)?;
             return Ok(Self::Compare(comparison, Expression::new(&operand)?));
         }
@@ -105,6 +105,28 @@ impl Constant {
         let tokens = path.to_token_stream();
         Self { known: Known::of_path(path).unwrap_or_else(|| Known::Named(tokens.to_string())), tokens }
     }
+}
+
+fn peek_comparison(input: ParseStream<'_>) -> Option<Comparison> {
+    Comparison::new(&input.fork().parse().ok()?)
+}
+
+/// The expression of a comparison. It ends at a `|`, as in `< 0 | > 9`.
+fn operand(input: ParseStream<'_>) -> Result<syn::Expr> {
+    let (ahead, mut tokens) = (input.fork(), TokenStream::new());
+    while !ahead.peek(Token![|]) {
+        if ahead.is_empty() || ahead.peek(Token![,]) || ahead.peek(Token![=]) || ahead.peek(Token![in]) {
+            return input.parse();
+        }
+        tokens.extend([ahead.parse::<TokenTree>()?]);
+    }
+    input.advance_to(&ahead);
+    let bar: Token![|] = ahead.parse()?;
+    if peek_comparison(&ahead).is_none() {
+        let help = "help: write `> (a | b)` for one value, or `(> a) | b` for two patterns";
+        return Err(syn::Error::new(bar.span, format!("this `|` could be read in two ways\n{help}")));
+    }
+    syn::parse2(tokens)
 }
 
 /// Takes a `..` that is not the start of a range.

@@ -61,7 +61,7 @@ impl Exact {
     }
 
     /// The sum, rounded once by `round`, which converts an integer to the float type in use.
-    pub fn value(&self, round: fn(i128) -> f64) -> f64 {
+    pub fn value(&self, round: impl FnOnce(i128) -> f64) -> f64 {
         match (self.nans, self.infinities) {
             (0, [0, 0]) => {}
             (0, [_, 0]) => return f64::INFINITY,

@@ -9,7 +9,6 @@ use core::{
 };
 
 use foldhash::fast::FoldHasher;
-use smallvec::SmallVec;
 
 use super::slab::Slab;
 use crate::compare::{Float, Text, ladder, same_value};
@@ -20,10 +19,17 @@ enum Piece {
     Value(Arc<dyn Any + Send + Sync>),
 }
 
+/// A piece of a stored key. They form a list, so that a key of any length needs no allocation of its own.
+#[derive(Clone)]
+struct Link {
+    piece: Piece,
+    next: Option<u32>,
+}
+
 /// Every group's key. One leaf visits a row's key to hash it, to store it, or to compare it with a stored one.
 #[derive(Clone, Default)]
 pub struct Keys {
-    stored: Slab<SmallVec<[Piece; 2]>>,
+    stored: Slab<Link>,
     /// The part of the next key that the network knows.
     pub(crate) prefix: Vec<u64>,
     /// Spreads the hashes of keys that equal no other.
@@ -36,8 +42,10 @@ pub struct KeyVisit<'a> {
     /// [`Keys::HASH`], [`Keys::STORE`] or the number of a stored key.
     task: u32,
     hasher: FoldHasher<'static>,
-    pieces: SmallVec<[Piece; 2]>,
-    compared: usize,
+    /// The first piece that was stored.
+    first: u32,
+    /// The last piece that was stored, or the next to compare.
+    cursor: Option<u32>,
     equal: bool,
 }
 
@@ -48,7 +56,8 @@ impl Keys {
     /// Begins a visit.
     #[inline]
     pub fn visit(&mut self, hasher: FoldHasher<'static>, task: u32) -> KeyVisit<'_> {
-        let mut visit = KeyVisit { keys: self, task, hasher, pieces: SmallVec::new(), compared: 0, equal: true };
+        let cursor = (task < Self::STORE).then_some(task);
+        let mut visit = KeyVisit { keys: self, task, hasher, first: 0, cursor, equal: true };
         for index in 0..visit.keys.prefix.len() {
             visit.word(visit.keys.prefix[index]);
         }
@@ -56,7 +65,10 @@ impl Keys {
     }
 
     pub(crate) fn remove(&mut self, key: u32) {
-        self.stored.remove(key);
+        let mut next = Some(key);
+        while let Some(link) = next {
+            next = self.stored.remove(link).next;
+        }
     }
 }
 
@@ -70,10 +82,17 @@ impl KeyVisit<'_> {
     ) {
         match self.task {
             Keys::HASH => hash(&mut self.hasher),
-            Keys::STORE => self.pieces.push(store()),
-            key => {
-                self.equal = self.equal && self.keys.stored[key].get(self.compared).is_some_and(is);
-                self.compared += 1;
+            Keys::STORE => {
+                let new = self.keys.stored.insert(Link { piece: store(), next: None });
+                match self.cursor.replace(new) {
+                    Some(last) => self.keys.stored[last].next = Some(new),
+                    None => self.first = new,
+                }
+            }
+            _ => {
+                let link = self.cursor.map(|link| &self.keys.stored[link]);
+                self.equal = self.equal && link.is_some_and(|link| is(&link.piece));
+                self.cursor = link.and_then(|link| link.next);
             }
         }
     }
@@ -116,8 +135,8 @@ impl KeyVisit<'_> {
     pub fn finish(self) -> u64 {
         match self.task {
             Keys::HASH => self.hasher.finish(),
-            Keys::STORE => self.keys.stored.insert(self.pieces).into(),
-            key => (self.equal && self.keys.stored[key].len() == self.compared).into(),
+            Keys::STORE => self.first.into(),
+            _ => (self.equal && self.cursor.is_none()).into(),
         }
     }
 }

@@ -139,7 +139,8 @@ impl Aggregate for Mean {
     }
 
     fn value(&self) -> Option<f64> {
-        (self.count > 0).then(|| self.total.value(|whole| whole as f64) / f64::from(self.count))
+        // Dividing before the sum is scaled keeps the mean finite where the sum is not.
+        (self.count > 0).then(|| self.total.value(|whole| whole as f64 / f64::from(self.count)))
     }
 }
 

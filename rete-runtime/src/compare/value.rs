@@ -5,13 +5,15 @@ use core::{
     fmt::Debug,
     hash::{Hash, Hasher},
     marker::PhantomData,
+    ops::Deref,
 };
 
-use super::{Float, same_value};
+use super::{Float, Text, same_value};
 use crate::fact::{CompareFields, Fact, Mask};
 
 ladder!(<T> BindCopy, BindReference);
 ladder!(<T> PeelReference, PeelNothing);
+ladder!(<T> MatchText, MatchItself);
 ladder!(<T> ChangeByEquality, ChangeAlways);
 ladder!(<T> IdentityOfFloat, IdentityByHash);
 ladder!(<T> DescribeByDebug, DescribeNothing);
@@ -54,6 +56,40 @@ impl<T: ?Sized> PeelReference<&T> {
 }
 
 impl<T: ?Sized> PeelNothing<T> {
+    /// The reference.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: &'a T) -> &'a T {
+        value
+    }
+}
+
+/// Chooses what a constant is matched against: a `&str` for any string, else the value.
+#[inline(always)]
+pub fn matched<T: ?Sized>(_: &T) -> MatchText<T> {
+    MatchText(PhantomData)
+}
+
+/// A `&str`, as a place.
+pub struct HeldText<'a>(&'a str);
+
+impl<'a> Deref for HeldText<'a> {
+    type Target = &'a str;
+
+    #[inline(always)]
+    fn deref(&self) -> &&'a str {
+        &self.0
+    }
+}
+
+impl<T: Text + ?Sized> MatchText<T> {
+    /// What dereferences to the string.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: &'a T) -> HeldText<'a> {
+        HeldText(value.text())
+    }
+}
+
+impl<T: ?Sized> MatchItself<T> {
     /// The reference.
     #[inline(always)]
     pub fn get<'a>(&self, value: &'a T) -> &'a T {
@@ -210,6 +246,14 @@ macro_rules! kept_strings {
             #[inline]
             fn keep(self) -> $ty {
                 self.into()
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl Keep<$ty> for &&str {
+            #[inline]
+            fn keep(self) -> $ty {
+                (*self).into()
             }
         }
     )*};

@@ -1,0 +1,22 @@
+//! What the rule language means, through whole rule sets: one module for each part of `docs/language.md`.
+
+#[macro_use]
+mod support;
+
+mod actions;
+mod aggregates;
+mod conditions;
+mod control;
+mod engine;
+mod facts;
+mod failures;
+mod floats;
+mod memory;
+mod order;
+mod patterns;
+mod queries;
+mod refraction;
+mod rule_sets;
+mod strings;
+mod traps;
+mod work;
