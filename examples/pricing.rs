@@ -3,6 +3,7 @@
 //!
 //! `cargo run --example pricing`
 
+#[path = "pricing/rules.rs"]
 mod rules;
 
 use std::{fmt::Write, sync::Arc, thread};

@@ -3,6 +3,7 @@
 //! `cargo run --example sudoku` solves three hard ones. To give your own, add `-- PUZZLE`: 81 cells in reading
 //! order, with `.` for an empty one.
 
+#[path = "sudoku/grid.rs"]
 mod grid;
 
 use std::{collections::BTreeSet, fmt, process::ExitCode};
@@ -297,8 +298,9 @@ impl fmt::Display for Step {
 fn solve(grid: &mut Grid) -> Result<Vec<Step>, Error> {
     let givens: Vec<(Cell, u8)> = grid.filled().collect();
     let marks = Cell::all().flat_map(|cell| (1..=9).map(move |digit| Mark { cell, digit }));
-    let is_ruled_out =
-        |mark: &Mark| givens.iter().any(|&(cell, digit)| mark.cell == cell || mark.digit == digit && mark.cell.sees(cell));
+    let is_ruled_out = |mark: &Mark| {
+        givens.iter().any(|&(cell, digit)| mark.cell == cell || mark.digit == digit && mark.cell.sees(cell))
+    };
 
     let mut engine = Engine::new(Sudoku);
     engine.extend(givens.iter().map(|&(cell, digit)| Step::place(cell, digit, "given", String::new())));
@@ -317,7 +319,9 @@ fn show(puzzle: &str) -> Result<(), Box<dyn std::error::Error>> {
     println!("\n{grid}");
     match 81 - grid.filled().count() {
         0 => Ok(()),
-        open => Err(format!("{open} cells are left: the puzzle needs a harder technique, or has no one solution").into()),
+        open => {
+            Err(format!("{open} cells are left: the puzzle needs a harder technique, or has no one solution").into())
+        }
     }
 }
 

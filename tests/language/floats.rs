@@ -37,7 +37,8 @@ fn an_ordered_index_agrees_with_the_operators() {
         rule near { Level(x), Mark(y) if y >= x - 1.0 && y <= x + 1.0 => self.0[2] += 1 }
         rule top { Level(x), not Mark(> x) => self.0[3] += 1 }
     }
-    let pairs = |test: fn(f64, f64) -> bool| VALUES.iter().flat_map(|&x| VALUES.map(|y| test(x, y))).filter(|&is| is).count();
+    let pairs =
+        |test: fn(f64, f64) -> bool| VALUES.iter().flat_map(|&x| VALUES.map(|y| test(x, y))).filter(|&is| is).count();
     let expected = [pairs(|x, y| y < x), pairs(|x, y| y >= x), pairs(|x, y| y >= x - 1.0 && y <= x + 1.0)];
 
     let mut engine = Engine::<Counts>::default();

@@ -122,6 +122,7 @@ fn the_fields_that_a_guard_reads_are_known() {
     rules! {
         #[derive(Default)]
         struct Rules { log: Log }
+        #[allow(scanning_join)]
         rule warn {
             a @ Account, Limit { max } if exceeds(a.balance, max),
             => { self.log.say(a.balance); modify!(a { memo: "over" }) }

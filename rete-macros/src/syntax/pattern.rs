@@ -114,8 +114,13 @@ fn peek_comparison(input: ParseStream<'_>) -> Option<Comparison> {
 /// The expression of a comparison. It ends at a `|`, as in `< 0 | > 9`.
 fn operand(input: ParseStream<'_>) -> Result<syn::Expr> {
     let (ahead, mut tokens) = (input.fork(), TokenStream::new());
-    while !ahead.peek(Token![|]) {
-        if ahead.is_empty() || ahead.peek(Token![,]) || ahead.peek(Token![=]) || ahead.peek(Token![in]) {
+    while !ahead.peek(Token![|]) || ahead.peek(Token![||]) {
+        if ahead.is_empty()
+            || ahead.peek(Token![|])
+            || ahead.peek(Token![,])
+            || ahead.peek(Token![=])
+            || ahead.peek(Token![in])
+        {
             return input.parse();
         }
         tokens.extend([ahead.parse::<TokenTree>()?]);

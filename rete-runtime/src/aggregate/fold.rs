@@ -44,6 +44,8 @@ pub trait AnyFold {
     fn open(&mut self) -> u32;
     /// Drops the state of a group.
     fn close(&mut self, state: u32);
+    /// Drops every state and item.
+    fn clear(&mut self);
     /// Counts a stored item, which may not be the group's youngest.
     fn add(&mut self, state: u32, item: u32, is_youngest: bool);
     /// Takes an item out, and drops it.
@@ -105,6 +107,11 @@ impl<A: Aggregate> AnyFold for Fold<A> {
 
     fn close(&mut self, state: u32) {
         self.states.remove(state);
+    }
+
+    fn clear(&mut self) {
+        self.states.clear();
+        self.items.clear();
     }
 
     fn add(&mut self, state: u32, item: u32, is_youngest: bool) {

@@ -64,6 +64,10 @@ impl Keys {
         visit
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.stored.clear();
+    }
+
     pub(crate) fn remove(&mut self, key: u32) {
         let mut next = Some(key);
         while let Some(link) = next {

@@ -16,6 +16,11 @@ impl<T> Default for Slab<T> {
 }
 
 impl<T> Slab<T> {
+    pub fn clear(&mut self) {
+        self.values.clear();
+        self.free.clear();
+    }
+
     #[inline]
     pub fn insert(&mut self, value: T) -> u32 {
         let number = self.free.pop().unwrap_or_else(|| {

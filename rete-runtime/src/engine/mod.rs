@@ -106,7 +106,7 @@ impl<R: RuleSet> Engine<R> {
     /// Forgets all facts, matches, focus and time. The state, the settings and the allocations stay.
     pub fn reset(&mut self) {
         self.network.reset(new_origin());
-        self.values = Values::<R>::default();
+        crate::aggregate::Values::clear(&mut self.values, self.network.program.folds);
         self.watch.history.iter_mut().for_each(History::clear);
         R::Memory::TYPES.iter().for_each(|ops| (ops.clear)(&mut self.memory));
     }

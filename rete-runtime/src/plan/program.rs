@@ -5,7 +5,7 @@ use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use once_cell::race::OnceBox;
 
 use super::layout::{bucket, change, fact, group, link, port, reduction, state, support, token, tree};
-use super::{Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking};
+use super::{Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking, Reduction};
 
 /// A plan, linked on first use.
 pub struct ProgramCell {
@@ -37,6 +37,8 @@ pub struct Program {
     pub(crate) publish: Option<NodeId>,
     /// Whether tokens of sources carry stamps.
     pub(crate) stamped: bool,
+    /// One more than the greatest number of a fold in use.
+    pub(crate) folds: u32,
     /// A tree of rules for the `need` rules, one for the ungrouped rules, and one for each group.
     pub(crate) tiers: u32,
     pub(crate) timers: u32,
@@ -167,6 +169,7 @@ impl Program {
             support: count + plan.types.len() as u32,
             publish: (0..count).find(|&id| matches!(plan.nodes[id as usize].kind, Kind::Publish)),
             stamped,
+            folds: 0,
             tiers: 0,
             timers: 0,
             ages: 0,
@@ -245,6 +248,7 @@ impl Program {
                     }
                 }
             }
+            Kind::Reduce(Reduction::Fold(fold) | Reduction::Extreme(fold)) => self.folds = self.folds.max(fold + 1),
             Kind::Valve { sink, .. } => self.nodes[*sink as usize].valves.push(id),
             Kind::Steer { watches } => {
                 for &watched in *watches {

@@ -35,7 +35,9 @@ fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>) -> Option
     let is_own = |term: &Term| term.steps.contains(&step.id);
     let is_earlier = |term: &Term| term.steps.range(..step.id).next().is_some();
     let is_last_pattern = |test: &&Term| !test.steps.range(step.id + 1..).any(|later| patterns.contains(later));
-    let tests = pattern.tests.iter().chain(later.iter().filter_map(Step::filter).flatten());
+    // A `let` looks a value up, most often in the one fact that holds a table.
+    let guards = later.iter().filter(|step| matches!(step.kind, StepKind::Filter(_)));
+    let tests = pattern.tests.iter().chain(guards.filter_map(Step::filter).flatten());
     let links: Vec<&Term> = tests.filter(|test| is_own(test) && is_earlier(test)).filter(is_last_pattern).collect();
     let is_indexed = |test: &&Term| {
         matches!(test.op, Op::Compare(operator) if operator != Operator::NotEqual)
