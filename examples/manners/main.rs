@@ -25,7 +25,7 @@ fn main() -> ExitCode {
             .map_err(|error| format!("{}: {error}", path.display())),
         _ => Err("expected at most one argument, a CSV file".into()),
     };
-    match party.and_then(|party| seat(&party)) {
+    match party.and_then(seat) {
         Ok(report) => {
             println!("{report}");
             ExitCode::SUCCESS
@@ -37,11 +37,27 @@ fn main() -> ExitCode {
     }
 }
 
-fn seat(party: &Party) -> Result<String, String> {
-    let mut engine = Engine::new(rules::Manners);
-    let fired = rules::search(&mut engine, party)
-        .map_err(|error| format!("the search gave up, so there may be no seating: {error}"))?;
-    let seating = rules::seating(&engine);
+/// The rules begin the row with the last guest. If that leads nowhere, each other guest of that sex gets a turn:
+/// one of them sits at an end of any seating.
+fn search(party: &mut Party) -> Result<(Vec<usize>, u64), String> {
+    let (last, mut fired) = (party.people.len() - 1, 0);
+    let firsts: Vec<_> = (0..=last).rev().filter(|&at| party.people[at].sex == party.people[last].sex).collect();
+    for first in firsts {
+        party.people.swap(first, last);
+        let mut engine = Engine::new(rules::Manners);
+        let limit = rules::patience(party).saturating_sub(fired);
+        fired += rules::search(&mut engine, party, limit)
+            .map_err(|error| format!("the search gave up, so there may be no seating: {error}"))?;
+        let seating = rules::seating(&engine);
+        if !seating.is_empty() {
+            return Ok((seating, fired));
+        }
+    }
+    Err("there is no seating in which all neighbours differ in sex and share a hobby".into())
+}
+
+fn seat(mut party: Party) -> Result<String, String> {
+    let (seating, fired) = search(&mut party)?;
     party.check(&seating)?;
 
     let mut lines: Vec<_> =
@@ -56,12 +72,12 @@ mod tests {
     use super::*;
 
     fn seat_file(text: &str) -> Result<String, String> {
-        seat(&Party::parse(text)?)
+        seat(Party::parse(text)?)
     }
 
     #[test]
     fn sixteen_guests_take_the_classic_number_of_firings() {
-        let report = seat(&Party::generate(16)).unwrap();
+        let report = seat(Party::generate(16)).unwrap();
         assert!(report.ends_with("16 guests, in 183 firings."), "{report}");
     }
 
@@ -69,6 +85,19 @@ mod tests {
     fn the_larger_group_takes_both_ends() {
         let report = seat_file("Sex,Name,Hobby\nF,Ann,go\nf,Bea,Go\n\nmale, Cy ,go\n").unwrap();
         assert!(report.contains("2  Cy\n"), "{report}");
+    }
+
+    #[test]
+    fn a_last_guest_who_has_to_sit_inside_is_seated() {
+        let report = seat_file("name,sex,hobby\na,m,1\nb,f,3\nc,m,2\nc,m,3\nd,f,1\nd,f,2").unwrap();
+        assert!(report.starts_with("   1  b\n   2  c\n   3  d\n   4  a\n"), "{report}");
+    }
+
+    #[test]
+    fn a_spreadsheet_export_reads_like_a_clean_file() {
+        let export = "\u{feff}name,sex,hobby,\r\n\"Lee, Ann\",f,go,\r\nBo,m,go,\r\n,,,\r\n\r\n";
+        let clean = "name,sex,hobby\n\"Lee, Ann\",f,go\nBo,m,go";
+        assert_eq!(seat_file(export).unwrap(), seat_file(clean).unwrap());
     }
 
     #[test]
@@ -80,6 +109,7 @@ mod tests {
             ("a,f,1\na,m,2", "line 3: \"a\" has another sex on line 2"),
             ("a,f,1\nb,f,1", "2 women and 0 men"),
             ("a,f,1\nb,m,2", "no seating"),
+            ("a,f,1", "at least two guests"),
             ("", "no rows"),
         ] {
             let error = seat_file(&format!("name,sex,hobby\n{rows}")).unwrap_err();

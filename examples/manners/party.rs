@@ -49,12 +49,15 @@ impl Party {
             }
         }
 
+        if people.len() < 2 {
+            return Err("a party needs at least two guests".into());
+        }
         let women = people.iter().filter(|p| p.sex == Sex::Female).count();
         let men = people.len() - women;
         if women.abs_diff(men) > 1 {
             return Err(format!("{women} women and {men} men cannot sit alternately"));
         }
-        // The search starts from the last guest and keeps to it, so the larger group goes last.
+        // The row begins with the last guest, so the larger group goes last.
         if women != men {
             people.sort_by_key(|person| (person.sex == Sex::Female) == (women > men));
         }
@@ -82,7 +85,7 @@ impl Party {
         let mut seated = seating.to_vec();
         seated.sort_unstable();
         if !seated.into_iter().eq(0..self.people.len()) {
-            return Err("the search found no seating for all the guests".into());
+            return Err("not every guest has one seat".into());
         }
         for pair in seating.windows(2) {
             let (a, b) = (&self.people[pair[0]], &self.people[pair[1]]);

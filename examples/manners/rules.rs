@@ -147,11 +147,16 @@ rules! {
     }
 }
 
-/// Searches for a seating, and gives the number of firings.
-pub fn search(engine: &mut Engine<Manners>, party: &Party) -> Result<u64, Error> {
+/// The firings after which to give up. Without backtracking a search takes about guests² / 2. With it, it may take
+/// for ever.
+pub fn patience(party: &Party) -> u64 {
+    1_000_000 + (party.people.len() as u64).pow(2)
+}
+
+/// Searches for a seating that begins with the last guest, and gives the number of firings.
+pub fn search(engine: &mut Engine<Manners>, party: &Party, limit: u64) -> Result<u64, Error> {
     let seats = party.people.len() as u32;
-    // Without backtracking the search takes about seats² / 2 firings. With it, it may take for ever.
-    engine.set_limits(Limits { firings: 1_000_000 + u64::from(seats).pow(2), ..Limits::default() });
+    engine.set_limits(Limits { firings: limit, ..Limits::default() });
     for (name, person) in (0..).zip(&party.people) {
         let sex = person.sex;
         for &hobby in &person.hobbies {

@@ -42,7 +42,7 @@ fn main() -> ExitCode {
 
 fn seat(party: &Party) -> Result<Sample> {
     let mut engine = Engine::new(rules::Manners);
-    let (sample, fired) = Sample::measure(|| Ok(rules::search(&mut engine, party)?))?;
+    let (sample, fired) = Sample::measure(|| Ok(rules::search(&mut engine, party, rules::patience(party))?))?;
     let seating = rules::seating(&engine);
     party.check(&seating)?;
     let result = json!({ "seated": seating.len(), "fired": fired });
