@@ -44,13 +44,14 @@ def speed(workload, other_name, ours, other, *, ahead=None, within=None, charted
     return row
 
 
-def memory(workload, ours, clips, share):
-    """Our peak memory beside that of CLIPS, where the system reports it."""
-    if "bytes" in ours and clips.get("bytes"):
-        ratio = ours["bytes"] / clips["bytes"]
-        sizes = megabytes(ours["bytes"]), megabytes(clips["bytes"])
-        goal = f"at most {share:.0%}"
-        yield Row(workload, "CLIPS, peak memory", *sizes, f"{ratio:.0%}", goal, ratio <= share)
+def memory(workload, taken, peer, share=None):
+    """Our peak memory beside a peer's, where the system reports it. The goal is a share of the peer's."""
+    ours, other = taken["rules"].get("bytes"), taken[peer].get("bytes")
+    if ours and other:
+        row = Row(workload, f"{peer}, peak memory", megabytes(ours), megabytes(other), f"{ours / other:.0%}")
+        if share:
+            row.goal, row.met = f"at most {share:.0%}", ours / other <= share
+        yield row
 
 
 def growth(workload, small, large):

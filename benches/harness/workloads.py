@@ -24,7 +24,7 @@ def manners(options):
     taken = compare("manners", arguments, rules=9, CLIPS=3, Drools=1)
     yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=150)
     yield speed(label, "Drools", *times(taken, "Drools"), ahead=100)
-    yield from memory(label, taken["rules"], taken["CLIPS"], 1)
+    yield from memory(label, taken, "CLIPS", 1)
 
 
 def manners_large(_):
@@ -37,7 +37,7 @@ def waltz(options):
     label, arguments = source("Waltz", options.waltz, 3_900)
     taken = compare("waltz", arguments, rules=9, CLIPS=5)
     yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=25)
-    yield from memory(label, taken["rules"], taken["CLIPS"], 1)
+    yield from memory(label, taken, "CLIPS", 1)
 
 
 def against_all(label, taken, within):
@@ -49,7 +49,7 @@ def against_all(label, taken, within):
 def churn(_):
     taken = compare("churn", [100_000], rules=5, plain=5, CLIPS=1, Drools=1)
     yield from against_all("churn 100,000", taken, within=3)
-    yield from memory("churn 100,000", taken["rules"], taken["CLIPS"], 0.25)
+    yield from memory("churn 100,000", taken, "CLIPS", 0.25)
     label, steady = "churn 1,000,000", compare("churn --steady", [], rules=1, plain=1)["rules"]
     count = steady["allocations"]
     yield Row(label, "allocations in the later half", f"{count:,}", goal="none", met=count == 0)
@@ -60,7 +60,7 @@ def churn(_):
 def churn_large(_):
     taken = compare("churn", [1_000_000], rules=3, plain=3, CLIPS=1, Drools=1)
     yield from against_all("churn 1,000,000", taken, within=3)
-    yield from memory("churn 1,000,000", taken["rules"], taken["CLIPS"], 0.25)
+    yield from memory("churn 1,000,000", taken, "CLIPS", 0.25)
 
 
 def request(_):
@@ -99,6 +99,7 @@ def closure(_):
         label = f"closure, {shape}"
         taken = compare(f"closure {shape}", [], rules=5, ascent=5, plain=3)
         yield speed(label, "ascent", *times(taken, "ascent"), within=1.5)
+        yield from memory(label, taken, "ascent")
         yield speed(label, HAND, *times(taken, "plain"))
         edges = compare(f"closure {shape} --edges", [], rules=1, plain=1)["rules"]
         rerun = taken["ascent"]["seconds"]
@@ -135,7 +136,7 @@ def newcomer(_):
 
 def scaling(_):
     """The usual size against ten times as much."""
-    usual = {"manners": 128, "waltz": 3_900, "churn": 1_000_000, "request": 10_000}
+    usual = {"manners": 128, "waltz": 3_900, "churn": 1_000_000, "request": 10_000, "wide": 1_000_000}
     usual |= {f"closure {shape}": 1_000_000 for shape in SHAPES}
     usual |= {"window": 1_000_000, "frame": 10_000}
     for workload, size in usual.items():

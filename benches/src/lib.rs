@@ -5,6 +5,7 @@ mod sample;
 use std::{fmt::Display, fs, path::Path, process::ExitCode};
 
 use clap::{Args, Parser, ValueEnum};
+use rete_runtime::Limits;
 
 pub use sample::{Sample, quantile};
 
@@ -59,6 +60,11 @@ pub fn main<A: Parser>(workload: impl FnOnce(A) -> Result<String>) -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// No limit on memory, since the largest sizes pass the default one.
+pub fn limits() -> Limits {
+    Limits { memory: usize::MAX, ..Limits::default() }
 }
 
 /// Reads and parses a file. An error names it.

@@ -158,6 +158,7 @@ fn apply(engine: &mut Engine<Book>, change: Change) -> Result<()> {
 }
 
 fn load(engine: &mut Engine<Book>, script: &Script) -> Result<u64> {
+    engine.set_limits(rete_bench::limits());
     for &step in &script.load {
         apply(engine, script.change(step))?;
     }

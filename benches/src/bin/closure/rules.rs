@@ -24,6 +24,7 @@ rules! {
 
 fn build(graph: &Graph) -> Result<Engine<Reachability>> {
     let mut engine = Engine::new(Reachability);
+    engine.set_limits(rete_bench::limits());
     engine.extend(graph.edges.iter().map(|&(a, b)| Edge(a, b)));
     engine.run()?;
     Ok(engine)
