@@ -21,14 +21,23 @@ pub mod live;
 mod memory;
 mod network;
 pub mod observe;
+pub mod picture;
 mod plan;
 #[doc(hidden)]
 pub mod plumbing;
+#[cfg(feature = "profile")]
+pub mod profile;
 mod query;
+#[cfg(feature = "record")]
+pub mod record;
 mod rule_set;
+#[cfg(feature = "search")]
+pub mod search;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod testing;
+#[cfg(feature = "uncertainty")]
+pub mod uncertainty;
 
 pub use activation::Activation;
 pub use aggregate::Aggregate;

@@ -29,6 +29,7 @@ pub use crate::{
     goal::{Goal, InputOf},
     memory::{Has, LeafFn, Memory, Target, TypeOps, handle},
     network::Network,
+    picture::Graph,
     plan::*,
     query::Reader,
 };

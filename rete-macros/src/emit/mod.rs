@@ -118,7 +118,18 @@ impl Emitter<'_> {
         let constants = rules.chain(groups).filter(|(_, _, named)| seen.insert(constant_name(&named.name)));
         let constants = constants.map(|(kind, index, named)| define(kind, index, named));
         let (state, (parameters, _, bounds)) = (self.state(), written.state.generics.split_for_impl());
-        quote!(#[allow(dead_code, unreachable_pub)] impl #parameters #state #bounds { #(#constants)* })
+        quote! {
+            #[allow(dead_code, unreachable_pub)]
+            impl #parameters #state #bounds {
+                #(#constants)*
+
+                /// The compiled network, which prints as a list, as DOT and as Mermaid.
+                #[must_use]
+                pub fn network() -> #plumbing::Graph {
+                    #plumbing::Graph::of::<Self>()
+                }
+            }
+        }
     }
 
     fn rule_set(self) -> TokenStream {

@@ -199,9 +199,10 @@ impl Emitter<'_> {
     }
 
     fn nodes(self, network: &Network) -> TokenStream {
-        let nodes = network.nodes.iter().map(|Node { kind, input, rule, gate }| {
+        let nodes = network.nodes.iter().map(|Node { kind, input, rule, gate, caption }| {
+            let caption = caption.as_deref().unwrap_or_default();
             let (kind, input, gate) = (self.kind(kind), option(*input), option(*gate));
-            quote!(__rete::Node { kind: __rete::Kind::#kind, input: #input, rule: #rule, gate: #gate })
+            quote!(__rete::Node { kind: __rete::Kind::#kind, input: #input, rule: #rule, gate: #gate, caption: #caption })
         });
         quote!(&[#(#nodes),*])
     }

@@ -92,8 +92,9 @@ impl Planner<'_> {
             let (filters, mode) = if later.is_empty() { (&steps[1..], mode) } else { (&[][..], Mode::Each) };
             let ready = take_ready(&mut tests, later);
             let stages: Vec<&[Term]> = [&ready[..]].into_iter().chain(stages(filters)).collect();
-            let split = Split::continued(&[&aside.steps[..1], filters].concat(), &stages);
-            self.probe_source(chain, aside.steps[0], aside.source, &split, mode);
+            let joined = [&aside.steps[..1], filters].concat();
+            let split = Split::continued(&joined, &stages);
+            self.probe_source(chain, &joined, aside.source, &split, mode);
             chain.add_fact(aside.steps[0], aside.pattern.ty, aside.source, mode);
             if later.is_empty() {
                 chain.add_conditions(steps.iter().copied(), split.probed_stage);

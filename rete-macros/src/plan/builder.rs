@@ -42,7 +42,7 @@ impl Builder {
     /// Adds a node that is this rule's alone.
     pub fn push(&mut self, kind: Kind, input: Option<NodeId>) -> NodeId {
         let gate = self.gate.filter(|_| !matches!(kind, Kind::Source { .. }));
-        self.network.nodes.push(Node { kind, input, rule: self.rule, gate });
+        self.network.nodes.push(Node { kind, input, rule: self.rule, gate, caption: None });
         self.next_id() - 1
     }
 
@@ -74,6 +74,11 @@ impl Builder {
             node.gate = node.gate.filter(|_| node.gate == self.gate);
         }
         first + count - 1
+    }
+
+    /// Gives a node its words for pictures, unless it has them.
+    pub fn caption(&mut self, node: NodeId, words: impl FnOnce() -> String) {
+        self.network.nodes[node as usize].caption.get_or_insert_with(words);
     }
 
     pub fn leaf(&mut self, leaf: Leaf) -> LeafId {

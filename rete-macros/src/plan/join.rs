@@ -1,14 +1,14 @@
 //! Plans one pattern: its source, its index and its join.
 
 use super::{
-    Planner,
+    Planner, caption,
     chain::{Chain, Layout, left, right},
     route::Entrance,
     split::{Link, Search, Split},
     step::{Context, stages},
     table::{Bound, Kind, Leaf, LeafId, Mode, NodeId, Probe, Range, Sided, UNIT},
 };
-use crate::check::{Match, Op, Step, Term};
+use crate::check::{Match, Op, Step, Term, TypeKind};
 
 /// A link, placed: the fact is at `Right` and the row at `Left`.
 struct Sides {
@@ -90,6 +90,11 @@ impl Planner<'_> {
             infers: context.infers && self.inferable.contains(&pattern.ty),
         };
         let (next, node) = (self.main.next_id(), self.main.node_of_class((), source, None));
+        let is_goal = matches!(self.model.types.all[pattern.ty].kind, TypeKind::Goal { .. });
+        self.main.caption(node, || match is_goal {
+            true => caption::of_steps(&[step]),
+            false => caption::of_terms(tests.iter().copied().flatten(), ", "),
+        });
         if node == next {
             let constants = if self.optimised { tests[0] } else { &[] };
             self.entrances[pattern.ty].push(Entrance::new(node, constants.iter().map(|test| layout.place(test))));
@@ -109,15 +114,15 @@ impl Planner<'_> {
     ) -> (NodeId, u32) {
         let split = if self.optimised { Split::new(steps, tests) } else { Split::naive(tests) };
         let source = self.source(pattern, steps[0], &[&split.alpha], context);
-        self.probe_source(chain, steps[0], source, &split, mode);
+        self.probe_source(chain, steps, source, &split, mode);
         (source, split.probed_stage)
     }
 
-    /// Adds the join that searches `source` for the fact of `step`.
-    pub(super) fn probe_source(&mut self, chain: &mut Chain, step: &Step, source: NodeId, split: &Split, mode: Mode) {
+    /// Adds the join that searches `source` for the fact of the first of `steps`.
+    pub(super) fn probe_source(&mut self, chain: &mut Chain, steps: &[&Step], source: NodeId, split: &Split, mode: Mode) {
         let Split { guards, search, .. } = split;
         let mut layout = chain.layout.clone();
-        layout.set(step.id, right());
+        layout.set(steps[0].id, right());
         let decides = matches!(mode, Mode::Absent | Mode::Present) && self.question.is_none();
         // A derivation names the rule of its node, and an ordered index serves one join.
         let owner = (mode == Mode::Derive).then_some(self.main.rule);
@@ -126,6 +131,7 @@ impl Planner<'_> {
             guards.iter().map(|guard| self.probe(source, guard, &layout, decides, &class)).collect();
         probes.push(self.probe(source, search, &layout, decides, &class));
         chain.node = self.builder().node_of_class(owner, Kind::Join(mode, probes), Some(chain.node));
+        self.builder().caption(chain.node, || caption::of_steps(steps));
     }
 
     /// `join` tells this probe's join from every other.
@@ -143,6 +149,9 @@ impl Planner<'_> {
         let has_twins = decides && self.optimised && search.tests_only_keys();
         let private = (from.is_some() && self.question.is_none()).then_some(join);
         let index = self.main.node_of_class((private, decides && !has_twins), index, Some(source));
+        self.main.caption(index, || {
+            caption::of_terms(search.keys.iter().chain(search.bounds.first()).map(|link| &link.own), ", ")
+        });
         if has_twins {
             let leaf = self.main.leaf(Leaf::Same(keys.iter().map(Sides::two_entries).collect()));
             if let Kind::Index { same, .. } = &mut self.main.network.nodes[index as usize].kind {

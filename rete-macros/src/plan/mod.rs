@@ -5,6 +5,7 @@
 
 mod aside;
 mod builder;
+mod caption;
 mod chain;
 mod component;
 mod join;

@@ -7,6 +7,7 @@
 use super::{
     Planner,
     builder::fold_number,
+    caption,
     chain::{Chain, follow, left, right},
     step::Context,
     table::{Arm, Column, Kind, Leaf, Mode, NodeId, Part, Probe, Purpose, Reduction, UNIT},
@@ -88,6 +89,7 @@ impl Planner<'_> {
                 (Kind::Group { purpose: Purpose::Demand, scoped: false }, None),
             ]
         });
+        self.builder().caption(root.node, || caption::of_terms(nested.inputs.iter().map(|(term, _)| term), ", "));
         let group = root.widen();
         root.layout.reach(&chain.layout, &follow("row_of", follow("first_member", group)));
         Scope { enrol: Some(root.node - 1), root }
@@ -103,7 +105,9 @@ impl Planner<'_> {
             let index = builder.node(Kind::Index { key, order: None, same: None }, results);
             let key = scope.enrol.map(|enrol| builder.leaf(Leaf::Address(Op::Enrolled(enrol).of([left()]))));
             let probe = Probe { index, outer: false, key, test: None, range: None };
-            builder.node(Kind::Join(Mode::Each, vec![probe]), chain.node)
+            let join = builder.node(Kind::Join(Mode::Each, vec![probe]), chain.node);
+            builder.caption(join, || "with its results".to_owned());
+            join
         };
         chain.widen()
     }
@@ -158,6 +162,7 @@ impl Planner<'_> {
     fn reduce(&mut self, chain: &mut Chain, step: &Step, nested: &Nested, scope: &Scope, context: Context<'_>) {
         let members = self.branch(scope, &nested.branches[0], context);
         let (reduction, results) = self.reduction(nested, scope, &members);
+        self.builder().caption(results, || caption::of_steps(&[step]));
         let (is_grouped, owner) = (!nested.by.is_empty(), follow("reduced", right()));
         let result = self.rejoin(chain, scope, results, if is_grouped { follow("scope_of", owner) } else { owner });
         if is_grouped {
@@ -220,6 +225,9 @@ impl Planner<'_> {
             drafts.push((Kind::Reduce(reduction), Some(key.map_or(scope.root.node, |_| first + 1))));
             drafts
         });
+        if key.is_some() {
+            builder.caption(last - 2, || caption::of_terms(&nested.by, ", "));
+        }
         (reduction, last)
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     Planner,
     aside::Aside,
+    caption,
     chain::Chain,
     table::{Column, Kind, Leaf, Mode},
 };
@@ -84,6 +85,7 @@ impl Planner<'_> {
                     chain.add_conditions([*step], 0);
                 }
             }
+            self.builder().caption(chain.node, || caption::of_steps(&rest[..length]));
             rest = &rest[length..];
         }
         ends_in_join
@@ -92,6 +94,7 @@ impl Planner<'_> {
     fn unroll(&mut self, chain: &mut Chain, step: &Step, elements: &Term, tests: &[Term]) {
         let count = self.builder().leaf(Leaf::Count(chain.layout.place(elements)));
         chain.node = self.builder().node(Kind::For { count }, chain.node);
+        self.builder().caption(chain.node, || caption::of_steps(&[step]));
         let position = chain.widen();
         chain.layout.set(step.id, position);
         chain.add_column(step, Column::Position);

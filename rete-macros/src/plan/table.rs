@@ -31,6 +31,7 @@ pub struct Node {
     pub input: Option<NodeId>,
     pub rule: u32,
     pub gate: Option<NodeId>,
+    pub caption: Option<String>,
 }
 
 #[derive(Hash)]

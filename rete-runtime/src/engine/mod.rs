@@ -43,6 +43,8 @@ pub struct Engine<R: RuleSet> {
     patches: SyncWrapper<Bump>,
     pub(crate) limits: Limits,
     watch: Watch,
+    #[cfg(feature = "record")]
+    pub(crate) recorder: Option<alloc::boxed::Box<crate::record::Recorder>>,
 }
 
 /// How much an engine holds and has done.
@@ -85,6 +87,8 @@ impl<R: RuleSet> Engine<R> {
             patches: SyncWrapper::default(),
             limits,
             watch: Watch::default(),
+            #[cfg(feature = "record")]
+            recorder: None,
         }
     }
 
@@ -165,7 +169,12 @@ impl<R: RuleSet> Engine<R> {
 
     #[inline]
     pub(crate) fn settle(&mut self, goal: Goal) -> Result<(), Error> {
-        self.cycle(|cycle| cycle.settle(goal))
+        self.cycle(|cycle| cycle.settle(goal))?;
+        #[cfg(feature = "record")]
+        if self.recorder.is_some() {
+            return self.record_step();
+        }
+        Ok(())
     }
 }
 
@@ -189,6 +198,8 @@ impl<R: RuleSet<Memory: Clone + Memory<Values: Clone>> + Clone> Clone for Engine
             patches: SyncWrapper::default(),
             limits: self.limits,
             watch: self.watch.clone(),
+            #[cfg(feature = "record")]
+            recorder: None,
         }
     }
 }

@@ -74,7 +74,7 @@ impl<R: RuleSet> Engine<R> {
         self.run_for(1)
     }
 
-    pub(super) fn run_with(
+    pub(crate) fn run_with(
         &mut self,
         most: u64,
         select: fn(&mut Network) -> Option<Candidate>,
@@ -114,6 +114,10 @@ impl<R: RuleSet> Engine<R> {
             return Err(Error::from(fault).in_action(Activation::new(network, chosen)));
         }
         let before = watch.is_on().then(|| watch.before(Scene::new(memory, values, network), chosen, log));
+        #[cfg(feature = "record")]
+        if let Some(recorder) = &mut self.recorder {
+            recorder.firing(&mut Scene::new(memory, values, network), chosen);
+        }
         network.spend(chosen, true);
         log.apply(chosen.rule, memory, staged, &mut writes, network);
         if let Some(before) = before {
@@ -133,7 +137,7 @@ impl<R: RuleSet> Engine<R> {
             cycle.settle(Goal::Matches)?;
             (0..cycle.network.program.plan.rules.len() as u32).try_for_each(|rule| cycle.expand(rule))
         })?;
-        Ok(self.network.agenda().into_iter().map(|each| Activation::new(&self.network, each)).collect())
+        Ok(self.network.agenda(usize::MAX).into_iter().map(|each| Activation::new(&self.network, each)).collect())
     }
 
     /// Fires a chosen match, whatever its place on the agenda.

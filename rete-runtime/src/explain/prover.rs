@@ -69,7 +69,7 @@ impl<'a, 'b> Prover<'a, 'b> {
         if let Some(proof) = history.and_then(|history| history.recall(network, fact)) {
             return Some(proof.clone());
         }
-        let Some((rule, grounds)) = network.grounds_of_inference(fact) else { return self.stated(fact) };
+        let Some((rule, grounds)) = network.grounds_of_inference(fact, usize::MAX) else { return self.stated(fact) };
         let premises: Vec<u32> = grounds.iter().flat_map(Ground::facts).copied().collect();
         tasks.push(Task::Finish(fact, Reason::Inferred(self.scene.rule(rule)), grounds));
         tasks.extend(premises.into_iter().map(Task::Begin));

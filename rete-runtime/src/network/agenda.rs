@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use super::{Network, sink::salience_key, tree::LOW};
+use super::{Count, Network, sink::salience_key, tree::LOW};
 use crate::plan::{Action, Criterion, Effect, NodeId, Rule, port, state, tree};
 
 const NEED_TIER: u32 = 0;
@@ -173,8 +173,8 @@ impl Network {
             || self.focus.iter().rev().any(|group| self.best_in_tier(FIRST_GROUP_TIER + group).is_some())
     }
 
-    /// Every match that has reached the sink of a rule that could fire, in firing order.
-    pub(crate) fn agenda(&self) -> Vec<Candidate> {
+    /// The matches that have reached the sink of a rule that could fire, in firing order: the `most` best of each.
+    pub(crate) fn agenda(&self, most: usize) -> Vec<Candidate> {
         let mut tiers = Vec::from([NEED_TIER]);
         for tier in self.focus.iter().rev().map(|group| FIRST_GROUP_TIER + group).chain([UNGROUPED_TIER]) {
             if !tiers.contains(&tier) {
@@ -185,7 +185,7 @@ impl Network {
         for tier in tiers {
             let start = all.len();
             for sink in self.arena.sorted(self.tier(tier)).map(|cell| self.consumer(cell)) {
-                all.extend(self.matches(sink).map(|port| self.candidate(sink, port)));
+                all.extend(self.matches(sink).take(most).map(|port| self.candidate(sink, port)));
             }
             all[start..].sort_by(|&a, &b| self.compare(a, b));
         }
@@ -204,6 +204,7 @@ impl Network {
         }
         if fired {
             self.clocks.firings += 1;
+            self.meter.add(spent.sink, Count::Firings, 1);
             self.arena.set_long(shape.state + state::LAST_FIRED, self.clocks.firings);
             let times = shape.state + state::TIMES_FIRED;
             self.arena.set_long(times, self.arena.long(times) + 1);

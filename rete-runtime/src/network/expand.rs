@@ -6,6 +6,7 @@ use crate::plan::{Leaf, NodeId, port};
 impl Cycle<'_> {
     pub(super) fn filter(&mut self, node: NodeId, test: Leaf) -> Result<(), Stop> {
         while let Some(port) = self.network.next_pending(node) {
+            self.network.tested(node, 1);
             if self.call(test, self.network.row_of(port), 0) == 0 {
                 self.network.make_room(node, 1)?;
                 self.network.extend(node, port, None, None);

@@ -141,6 +141,7 @@ impl Network {
         };
         self.arena[fact + fact::AUTHOR] = author.map_or(0, |rule| rule + 1);
         if self.is_inferable(ty) {
+            self.touch(fact);
             self.state_inferable(fact);
         }
         fact
@@ -189,6 +190,7 @@ impl Network {
 
     #[inline]
     pub(super) fn queue_change(&mut self, fact: u32, fields: Mask, stamp: u64, announce: NodeId) {
+        self.touch(fact);
         let new = self.spawn(announce, &[fact]);
         self.arena[new + change::FACT] = fact;
         self.arena.set_long(new + change::STAMP, stamp);
@@ -199,6 +201,7 @@ impl Network {
     /// Withdraws a stated fact. Gives whether its slot is free, which it is not while inference may keep it.
     #[inline]
     pub(crate) fn retract(&mut self, fact: u32) -> bool {
+        self.touch(fact);
         let stays = self.is_inferable(self.type_of(fact)) && self.unstate(fact);
         if !stays {
             self.remove(fact);

@@ -54,12 +54,13 @@ impl Network {
         facts
     }
 
-    pub(crate) fn grounds_of_match(&self, of: Candidate) -> Vec<Ground> {
-        self.grounds(self.rule(of.rule).parts, self.row_of(of.port))
+    /// Of the members of an aggregate, it takes no more once it has `most` facts.
+    pub(crate) fn grounds_of_match(&self, of: Candidate, most: usize) -> Vec<Ground> {
+        self.grounds(self.rule(of.rule).parts, self.row_of(of.port), most)
     }
 
     /// The rule and the match that hold up a fact, unless it is stated.
-    pub(crate) fn grounds_of_inference(&mut self, fact: u32) -> Option<(u32, Vec<Ground>)> {
+    pub(crate) fn grounds_of_inference(&mut self, fact: u32, most: usize) -> Option<(u32, Vec<Ground>)> {
         let Derivation { rule, left, right } = self.support_of(fact)?;
         // The last join of an `infer` rule makes no token, so the row of the match is put together here.
         let (row, (start, width)) = (self.program.scratch_row, self.row_in(left));
@@ -68,7 +69,7 @@ impl Network {
             let (start, length) = self.row_in(right);
             self.arena.copy(start + length - 1, row + width, 1);
         }
-        Some((rule, self.grounds(self.rule(rule).parts, row)))
+        Some((rule, self.grounds(self.rule(rule).parts, row, most)))
     }
 
     /// The address and width of a token's row.
@@ -77,14 +78,14 @@ impl Network {
         (token + shape.row, shape.width)
     }
 
-    fn grounds(&self, parts: &'static [Part], row: u32) -> Vec<Ground> {
+    fn grounds(&self, parts: &'static [Part], row: u32, most: usize) -> Vec<Ground> {
         let mut grounds = Vec::new();
         self.ingredients(self, parts, row, &mut |ingredient| match ingredient {
             Ingredient::Fact { token, .. } => grounds.push(Ground::Fact(token)),
             Ingredient::Holds(text) => grounds.push(Ground::Condition { text, reduction: None, facts: Vec::new() }),
             Ingredient::Value { reduction, text } => {
                 let mut facts = Vec::new();
-                self.member_facts(reduction + reduction::MEMBERS, &mut facts);
+                self.member_facts(reduction + reduction::MEMBERS, most, &mut facts);
                 self.order_by_age(&mut facts);
                 grounds.push(Ground::Condition { text, reduction: Some(reduction), facts });
             }
@@ -93,17 +94,20 @@ impl Network {
         grounds
     }
 
-    /// Adds the facts of all members in the tree of a group or a reduction.
-    pub(super) fn member_facts(&self, members: u32, facts: &mut Vec<u32>) {
+    /// Adds the facts of the members in the tree of a group or a reduction, until there are `most`.
+    pub(super) fn member_facts(&self, members: u32, most: usize, facts: &mut Vec<u32>) {
         for member in self.arena.sorted(members) {
+            if facts.len() >= most {
+                return;
+            }
             let (Kind::Enrol { parts, .. } | Kind::Member { parts, .. }) = *self.program.kind(self.consumer(member))
             else {
                 unreachable!("groups and reductions hold only members")
             };
             self.ingredients(self, parts, self.row_of(member), &mut |ingredient| match ingredient {
                 Ingredient::Fact { token, .. } => facts.push(token),
-                Ingredient::Group { token, .. } => self.member_facts(token + group::MEMBERS, facts),
-                Ingredient::Value { reduction, .. } => self.member_facts(reduction + reduction::MEMBERS, facts),
+                Ingredient::Group { token, .. } => self.member_facts(token + group::MEMBERS, most, facts),
+                Ingredient::Value { reduction, .. } => self.member_facts(reduction + reduction::MEMBERS, most, facts),
                 Ingredient::Position(_) | Ingredient::Branch { .. } | Ingredient::Holds(_) => {}
             });
         }

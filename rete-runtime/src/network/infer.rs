@@ -10,7 +10,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::mem;
 
-use super::{Cycle, Network, Stop};
+use super::{Count, Cycle, Network, Stop};
 use crate::{
     fact::{BORN, Mask, REVIVED},
     plan::{Effect, Inference, NodeId, STATED, fact, port, spare, state, support, token},
@@ -81,6 +81,7 @@ impl Cycle<'_> {
         if self.network.disabled.contains_key(&inference.written) {
             return Ok(());
         }
+        self.network.meter.add(node, Count::Firings, 1);
         let derivation = Derivation { rule, left: port - shape.port, right };
         for &(ty, head) in inference.heads {
             self.network.make_room_for(node, program.support, 3)?;
@@ -279,6 +280,7 @@ impl Network {
         withdrawn.clear();
         while let Some(port) = self.next_pending(node) {
             let fact = port - fact::PORT;
+            self.touch(fact);
             let rank = self.arena.long(fact + fact::RANK);
             let is_sound = |network: &Self, derivation: Derivation| {
                 !network.inference(derivation.rule).recursive || network.newest(derivation) <= rank

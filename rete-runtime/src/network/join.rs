@@ -110,7 +110,7 @@ impl Cycle<'_> {
         let (probe, is_last) = (&join.probes[reached], reached + 1 == join.probes.len());
         let decides = matches!(join.mode, Mode::Absent | Mode::Present);
         let seen = self.network.arena.long(port + port::SEEN);
-        let wait = self.search(probe, row, seen, decides || !is_last, hits);
+        let wait = self.search(node, probe, row, seen, decides || !is_last, hits);
         if !is_last && !hits.is_empty() {
             self.network.set_progress(port, reached as u32 + 1);
             self.network.arena.set_long(port + port::SEEN, 0);
@@ -148,7 +148,7 @@ impl Cycle<'_> {
     }
 
     #[inline]
-    fn search(&mut self, probe: &Probe, row: u32, seen: u64, first_only: bool, hits: &mut Vec<u32>) -> Wait {
+    fn search(&mut self, node: NodeId, probe: &Probe, row: u32, seen: u64, first_only: bool, hits: &mut Vec<u32>) -> Wait {
         let outer = self.outer.filter(|_| probe.outer);
         self.network.work += 1;
         if outer.unwrap_or(self.network).live_tokens(probe.index) == 0 {
@@ -165,7 +165,8 @@ impl Cycle<'_> {
         };
         let network = &*self.network;
         let search = Search { probe, network, home: outer.unwrap_or(network), row, seen, first_only };
-        self.network.work += search.run(self.code, bucket, hits);
+        let tried = search.run(self.code, bucket, hits);
+        self.network.tested(node, tried);
         wait
     }
 
@@ -216,7 +217,7 @@ impl Cycle<'_> {
             }
             next = network.arena.step(port, side);
         }
-        self.network.work += tried;
+        self.network.tested(node, tried);
         if matches!(mode, Mode::Absent | Mode::Present) {
             self.network.make_room(node, hits.len())?;
             for &port in &hits {

@@ -14,9 +14,12 @@ mod group;
 mod index;
 mod infer;
 mod join;
+mod meter;
 mod once;
 #[cfg(feature = "serde")]
 mod past;
+#[cfg(feature = "record")]
+mod preview;
 mod reduce;
 mod row;
 mod schedule;
@@ -38,11 +41,12 @@ pub(crate) use self::{
     agenda::Candidate,
     facts::Event,
     ground::{Basis, Ground},
+    meter::Count,
     row::Ingredient,
     settle::Goal,
     tally::Tally,
 };
-use self::{arena::Arena, facts::Table, infer::Spares, reduce::Leftover, schedule::Schedule};
+use self::{arena::Arena, facts::Table, infer::Spares, meter::Meter, reduce::Leftover, schedule::Schedule};
 use crate::{
     aggregate::Values,
     plan::{Leaf, NodeId, Program},
@@ -83,6 +87,7 @@ pub struct Network {
     live: usize,
     pub(crate) limit: usize,
     pub(crate) work: u64,
+    pub(crate) meter: Meter,
     /// Whether the last settling ended in an error or a panic.
     interrupted: bool,
     pub(crate) focus: Vec<u32>,
@@ -143,6 +148,7 @@ impl Network {
             live: 0,
             limit,
             work: 0,
+            meter: Meter::default(),
             interrupted: false,
             focus: Vec::new(),
             attracting: Vec::new(),

@@ -61,7 +61,7 @@ impl Cycle<'_> {
         self.sweep_leftovers();
         while let Some(port) = self.network.next_pending(node) {
             let row = self.network.row_of(port);
-            self.network.work += 1;
+            self.network.tested(node, 1);
             if rank.is_some_and(|rank| Order::from_leaf(self.call(rank, row, row)) == Order::Unknown) {
                 self.network.withdraw(port);
                 continue;
@@ -137,7 +137,8 @@ impl Cycle<'_> {
             fold.rebuild(state, &mut items.take(1));
         } else if fold.needs_rebuild(state, moved) {
             fold.rebuild(state, &mut items);
-            self.network.work += u64::from(arena[owner + reduction::COUNT]);
+            drop(items);
+            self.network.tested(self.network.consumer(owner), self.network.members(owner) as u64);
         }
         fold.publish(state)
     }

@@ -54,7 +54,7 @@ impl Cycle<'_> {
             if mask & news.fields == 0 || mask & news.later != 0 {
                 continue;
             }
-            self.network.work += 1;
+            self.network.tested(source, 1);
             if test.is_none_or(|test| self.call(test, 0, news.slot) == 0) {
                 self.network.scratch.hits.push(source);
             }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Network, Stop, tree::Place};
+use super::{Count, Network, Stop, tree::Place};
 use crate::plan::{Kind, NodeId, Role, change, group, link, port, state, token};
 
 const IDLE: u32 = 0;
@@ -43,6 +43,7 @@ impl Network {
         self.serial += 1;
         self.live += 1;
         self.work += 1;
+        self.meter.add(node, Count::Tokens, 1);
         self.arena[new + token::NODE] = node;
         self.arena.set_long(new + token::SERIAL, self.serial);
         let mut cell = new + token::LINKS;

@@ -2,10 +2,12 @@
 
 mod layout;
 mod program;
+mod wiring;
 
 pub(crate) use layout::*;
 pub(crate) use program::Role;
 pub use program::{Program, ProgramCell};
+pub(crate) use wiring::Wiring;
 
 use crate::fact::{Fact, Identity, Mask};
 
@@ -87,6 +89,8 @@ pub struct Node {
     pub rule: u32,
     /// It sleeps while this node has no token.
     pub gate: Option<NodeId>,
+    /// What pictures say of it.
+    pub caption: &'static str,
 }
 
 /// What a node does. A test gives 0 to pass, else the number of the fused condition that failed.

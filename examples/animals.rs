@@ -1,0 +1,76 @@
+//! Two rules that start alike share that part of the network.
+//!
+//! `cargo run --example animals -- dot`, or `mermaid`, prints only the network, in that language.
+
+use std::{env, error::Error};
+
+use rete_runtime::{Engine, Fact, rules};
+
+#[derive(Fact, Debug)]
+struct Animal(&'static str);
+
+#[derive(Fact, Debug)]
+struct Mammal(&'static str);
+
+#[derive(Fact, Debug)]
+struct Feline(&'static str);
+
+#[derive(Fact, Debug)]
+struct Carnivore(&'static str);
+
+#[derive(Fact, Debug)]
+struct Spots(&'static str);
+
+#[derive(Fact, Debug)]
+struct Stripes(&'static str);
+
+rules! {
+    #[derive(Default)]
+    struct Zoo { found: Vec<String> }
+
+    rule leopard {
+        Animal(name), Mammal(name), Feline(name), Carnivore(name), Spots(name),
+        => self.found.push(format!("{name} is a leopard"))
+    }
+
+    rule tiger {
+        Animal(name), Mammal(name), Feline(name), Carnivore(name), Stripes(name),
+        => self.found.push(format!("{name} is a tiger"))
+    }
+}
+
+fn identify() -> Result<Vec<String>, rete_runtime::Error> {
+    let mut engine = Engine::new(Zoo::default());
+    engine.extend(["Kito", "Raja", "Zuri"].map(Animal));
+    engine.extend(["Kito", "Raja", "Zuri"].map(Mammal));
+    engine.extend(["Kito", "Raja"].map(Feline));
+    engine.extend(["Kito", "Raja"].map(Carnivore));
+    engine.insert(Spots("Kito"));
+    // Zuri is a zebra.
+    engine.extend(["Raja", "Zuri"].map(Stripes));
+    engine.run()?;
+    Ok(engine.into_state().found)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    match env::args().nth(1).as_deref() {
+        None => println!("{}\n\n{}", identify()?.join("\n"), Zoo::network()),
+        Some("dot") => print!("{}", Zoo::network().dot()),
+        Some("mermaid") => print!("{}", Zoo::network().mermaid()),
+        Some(other) => return Err(format!("unknown format `{other}`: expected `dot` or `mermaid`").into()),
+    }
+    Ok(())
+}
+
+#[test]
+fn leopard_and_tiger_share_three_joins() -> Result<(), Box<dyn Error>> {
+    assert_eq!(identify()?, ["Kito is a leopard", "Raja is a tiger"]);
+    let network = Zoo::network();
+    let joins = network.nodes.iter().filter(|node| node.kind == rete_runtime::picture::NodeKind::Join);
+    let joins: Vec<_> = joins.map(|node| format!("{}: {}", node.text, node.rules.join(", "))).collect();
+    let shared = ["Mammal", "Feline", "Carnivore"].map(|class| format!("{class}(name): leopard, tiger"));
+    assert_eq!(joins[..3], shared);
+    assert_eq!(joins[3..], ["Spots(name): leopard", "Stripes(name): tiger"]);
+    assert!(network.to_string().contains("Carnivore(name)  [shared by leopard, tiger]"), "{network}");
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! Finds the head of the agenda without multiplying out the rules whose parts share no variable.
+
+use alloc::vec::Vec;
+
+use super::{Candidate, Cycle, Goal, Network, Stop};
+use crate::plan::{Kind, NodeId, Ranking};
+
+impl Network {
+    /// Whether the last settling ended in an error or a panic.
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupted
+    }
+}
+
+impl Cycle<'_> {
+    /// The first matches on the agenda of a network that has settled. The cycle stays the same.
+    pub fn preview(&mut self, most: usize) -> Result<Vec<Candidate>, Stop> {
+        self.catch_up(Goal::Matches)?;
+        let program = self.network.program;
+        for (node, id) in program.plan.nodes.iter().zip(0..) {
+            if let Kind::Sink { ranking } = &node.kind
+                && !program.node(id).valves.is_empty()
+                && self.network.best_match(id).is_some()
+            {
+                self.draw_best(id, ranking, most)?;
+            }
+        }
+        let mut agenda = self.network.agenda(most);
+        agenda.truncate(most);
+        Ok(agenda)
+    }
+
+    /// A sink is only sure to hold its best match. So each in turn is set aside, as if fired, and then all go back.
+    fn draw_best(&mut self, sink: NodeId, ranking: &'static Ranking, most: usize) -> Result<(), Stop> {
+        let (mut aside, mut drawn) = (Vec::new(), Ok(()));
+        while drawn.is_ok()
+            && aside.len() + 1 < most
+            && let Some(best) = self.network.best_match(sink)
+        {
+            self.network.close_match(best, sink);
+            aside.push(best);
+            drawn = self.sink(sink, ranking);
+        }
+        aside.into_iter().for_each(|port| self.network.pend(port));
+        drawn?;
+        self.sink(sink, ranking)?;
+        self.network.schedule.remove(sink);
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! Puts a finished recording, its script and its style into one page.
+
+use alloc::{format, string::String, vec::Vec};
+use core::fmt;
+
+use serde::Serialize;
+
+use super::{AGENDA_LENGTH, layout::Drawing, tape::Tape};
+use crate::{
+    picture::Graph,
+    plan::Plan,
+    profile::{Profile, RuleCost},
+};
+
+/// A finished recording.
+pub struct Recording {
+    plan: &'static Plan,
+    graph: Graph,
+    tape: Tape,
+    profile: Profile,
+}
+
+/// All that the page's script is given.
+#[derive(Serialize)]
+struct Data<'a> {
+    name: &'static str,
+    /// The name, file and line of each rule.
+    rules: Vec<(&'static str, &'static str, u32)>,
+    /// An agenda with one match more than this was cut short.
+    agenda_length: usize,
+    network: Drawing<'a>,
+    profile: &'a [RuleCost],
+    #[serde(flatten)]
+    tape: &'a Tape,
+}
+
+impl Recording {
+    pub(super) fn new(plan: &'static Plan, graph: Graph, tape: Tape, profile: Profile) -> Self {
+        Self { plan, graph, tape, profile }
+    }
+
+    /// Whether the page ends before the run did.
+    #[must_use]
+    pub fn is_cut(&self) -> bool {
+        self.tape.cut.is_some()
+    }
+
+    /// What each rule cost over the whole run. To show the agenda, a recording matches rules that could have slept.
+    #[must_use]
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    /// The page. It loads nothing from anywhere.
+    #[must_use]
+    pub fn html(&self) -> String {
+        let data = Data {
+            name: self.plan.name,
+            rules: self.plan.rules.iter().map(|rule| (rule.name, rule.file, rule.line)).collect(),
+            agenda_length: AGENDA_LENGTH,
+            network: Drawing::new(&self.graph),
+            profile: &self.profile.rules,
+            tape: &self.tape,
+        };
+        // In JSON `<` occurs only within strings. With none left, no text can end the script element.
+        let data = serde_json::to_string(&data).expect("the data is plain").replace('<', "\\u003c");
+        format!(
+            include_str!("page/page.html"),
+            style = include_str!("page/style.css"),
+            data = data,
+            script = concat!(
+                include_str!("page/timeline.js"),
+                include_str!("page/facts.js"),
+                include_str!("page/network.js"),
+                include_str!("page/main.js"),
+            ),
+        )
+    }
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut recording = f.debug_struct("Recording");
+        recording.field("rules", &self.plan.name).field("steps", &self.tape.steps.len());
+        recording.field("cut", &self.tape.cut).finish_non_exhaustive()
+    }
+}

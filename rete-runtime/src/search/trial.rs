@@ -1,0 +1,23 @@
+//! One move: a firing, and then the `need` rules, which are never a choice.
+
+use alloc::vec::Vec;
+
+use crate::{Activation, Engine, Error, RuleSet, network::Goal};
+
+impl<R: RuleSet> Engine<R> {
+    /// Fires the rules with `need`, and lists what could fire then. If one halts, nothing could.
+    pub(super) fn moves(&mut self) -> Result<Vec<Activation>, Error> {
+        if self.meet_needs()? { Ok(Vec::new()) } else { self.agenda() }
+    }
+
+    /// Gives whether an action halted.
+    pub(super) fn make_move(&mut self, activation: &Activation) -> Result<bool, Error> {
+        Ok(self.fire(activation)?.halted || self.meet_needs()?)
+    }
+
+    /// Settles. Gives whether an action halted.
+    pub(super) fn meet_needs(&mut self) -> Result<bool, Error> {
+        self.settle(Goal::Facts)?;
+        Ok(self.network.next_need().is_some() && self.run_with(u64::MAX, |network| network.next_need())?.halted)
+    }
+}
