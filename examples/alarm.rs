@@ -64,7 +64,8 @@ fn main() -> Result<(), Error> {
 #[test]
 fn volumes_rise_with_the_danger_and_agree_with_scikit_fuzzy() -> Result<(), Error> {
     // From scikit-fuzzy 0.5.0; `.ci/checks/scikit-fuzzy` computes them afresh.
-    let expected = [16.6667, 16.6667, 32.1520, 41.1892, 49.8123, 60.0000, 70.1999, 79.0241, 88.2885, 102.7778, 102.7778];
+    let expected =
+        [16.6667, 16.6667, 32.1520, 41.1892, 49.8123, 60.0000, 70.1999, 79.0241, 88.2885, 102.7778, 102.7778];
     let volumes = volumes()?;
     assert!(volumes.is_sorted(), "{volumes:?}");
     assert!(volumes.iter().zip(expected).all(|(ours, theirs)| (ours - theirs).abs() < 1e-3), "{volumes:?}");

@@ -96,7 +96,8 @@ fn story() -> Result<Vec<(&'static str, Degree)>, Error> {
         if_ringing: Degree::new(if_ringing),
         if_silent: Degree::new(if_silent),
     }));
-    let chance = |engine: &mut Engine<House>| engine.query().map(|view| view.burglary().expect("no call is impossible"));
+    let chance =
+        |engine: &mut Engine<House>| engine.query().map(|view| view.burglary().expect("no call is impossible"));
 
     let mut story = vec![("before any call", chance(&mut engine)?)];
     let john = engine.insert(Call("John"));
@@ -123,7 +124,8 @@ fn the_chance_follows_the_calls_and_agrees_with_the_joint_distribution() -> Resu
             chances.product::<f64>()
         };
         let rows = ALARM.iter().filter(|row| row.0 == wanted);
-        let given = rows.map(|&(_, quake, rings)| chance_of(quake) * (rings * calls(true) + (1.0 - rings) * calls(false)));
+        let given =
+            rows.map(|&(_, quake, rings)| chance_of(quake) * (rings * calls(true) + (1.0 - rings) * calls(false)));
         given.sum::<f64>() * if wanted { BURGLARY } else { !BURGLARY }.get()
     };
     let story = story()?;

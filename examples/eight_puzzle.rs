@@ -137,7 +137,8 @@ mod tests {
         while !layer.contains(&SOLVED) {
             let next = layer.iter().flat_map(|&board| {
                 let gap = board.iter().position(|&tile| tile == 0).unwrap();
-                let beside = (0..9_usize).filter(move |at| (at / 3).abs_diff(gap / 3) + (at % 3).abs_diff(gap % 3) == 1);
+                let beside =
+                    (0..9_usize).filter(move |at| (at / 3).abs_diff(gap / 3) + (at % 3).abs_diff(gap % 3) == 1);
                 beside.map(move |at| {
                     let mut board = board;
                     board.swap(at, gap);
@@ -153,7 +154,8 @@ mod tests {
     fn boards_are_solved_in_the_fewest_moves() -> Result<(), Box<dyn Error>> {
         for text in ["8134_2765", "_13425786", "4125_8763", "12345678_"] {
             let start = parse(text)?;
-            let (expected, answer) = (format!("{} moves to 1 2 3 / 4 5 6 / 7 8 _:", fewest_moves(start)), solve(start)?);
+            let (expected, answer) =
+                (format!("{} moves to 1 2 3 / 4 5 6 / 7 8 _:", fewest_moves(start)), solve(start)?);
             assert!(answer.starts_with(&expected), "{text}: {answer}, not {expected}");
         }
         Ok(())

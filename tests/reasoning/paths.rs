@@ -64,7 +64,8 @@ fn a_star_is_shortest_with_any_estimate_that_is_not_too_high() -> Result<(), Err
         // All or nothing, so that it is far from consistent.
         let estimates = distances.map(|distance| distance.unwrap_or(9) * random.u64(..2));
         let engine = map(roads);
-        let guided = Search::new(place).a_star(&engine, |fork| place(fork) == 1, |fork| estimates[place(fork) as usize])?;
+        let guided =
+            Search::new(place).a_star(&engine, |fork| place(fork) == 1, |fork| estimates[place(fork) as usize])?;
         let length = |outcome: Outcome<Walk>| outcome.found().map(|solution| solution.firings.len() as u64);
         assert_eq!((length(guided), length(route(&engine, 1)?)), (distances[0], distances[0]));
     }

@@ -17,6 +17,7 @@ rules! {
     struct Books;
 
     rule hashed { Order(id), Payment(id) => {} }
+    #[allow(scanning_join)]
     rule scanned { Order(id), Payment(order) if id.abs_diff(order) == 0 => {} }
     rule paid { Payment(id) if id % 2 == 0 => infer Paid(id) }
 }

@@ -119,7 +119,14 @@ impl Planner<'_> {
     }
 
     /// Adds the join that searches `source` for the fact of the first of `steps`.
-    pub(super) fn probe_source(&mut self, chain: &mut Chain, steps: &[&Step], source: NodeId, split: &Split, mode: Mode) {
+    pub(super) fn probe_source(
+        &mut self,
+        chain: &mut Chain,
+        steps: &[&Step],
+        source: NodeId,
+        split: &Split,
+        mode: Mode,
+    ) {
         let Split { guards, search, .. } = split;
         let mut layout = chain.layout.clone();
         layout.set(steps[0].id, right());

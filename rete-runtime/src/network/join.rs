@@ -148,7 +148,15 @@ impl Cycle<'_> {
     }
 
     #[inline]
-    fn search(&mut self, node: NodeId, probe: &Probe, row: u32, seen: u64, first_only: bool, hits: &mut Vec<u32>) -> Wait {
+    fn search(
+        &mut self,
+        node: NodeId,
+        probe: &Probe,
+        row: u32,
+        seen: u64,
+        first_only: bool,
+        hits: &mut Vec<u32>,
+    ) -> Wait {
         let outer = self.outer.filter(|_| probe.outer);
         self.network.work += 1;
         if outer.unwrap_or(self.network).live_tokens(probe.index) == 0 {

@@ -3,7 +3,11 @@
 use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 
 use super::{Edge, Graph, Node, NodeKind};
-use crate::{RuleSet, memory::Memory, plan::{Effect, Join, Kind, Mode, NodeId, Plan, Purpose, Reduction, UNIT, Wiring}};
+use crate::{
+    RuleSet,
+    memory::Memory,
+    plan::{Effect, Join, Kind, Mode, NodeId, Plan, Purpose, Reduction, UNIT, Wiring},
+};
 
 impl Graph {
     /// The network of a rule set. `Shop::network()` is short for `Graph::of::<Shop>()`.

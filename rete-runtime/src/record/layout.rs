@@ -73,7 +73,10 @@ impl<'a> Drawing<'a> {
         }
         let route = |edge: &Edge| {
             let routed = layout.edge(&edge.from.to_string(), &edge.to.to_string(), None).expect("every edge is routed");
-            Route { to: edge.to, points: routed.points.iter().map(|point| [point.x.round(), point.y.round()]).collect() }
+            Route {
+                to: edge.to,
+                points: routed.points.iter().map(|point| [point.x.round(), point.y.round()]).collect(),
+            }
         };
         Self { nodes, edges: graph.edges.iter().map(route).collect(), line_height: LINE_HEIGHT }
     }

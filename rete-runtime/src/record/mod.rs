@@ -39,8 +39,7 @@ impl<R: RuleSet> Engine<R> {
     pub fn finish_recording(&mut self) -> Option<Recording> {
         self.recorder.as_ref()?;
         // Settling again would meet the error or panic that stopped the last settling.
-        let is_whole =
-            !self.network.is_interrupted() && self.settle(Goal::Facts).is_ok();
+        let is_whole = !self.network.is_interrupted() && self.settle(Goal::Facts).is_ok();
         let mut recorder = self.recorder.take()?;
         if !is_whole {
             recorder.cut("The engine could not settle after the last step shown.");

@@ -70,5 +70,7 @@ pub(super) enum Reason {
     /// By this step's firing.
     Modified,
     /// By a firing of this rule before the recording began.
-    Earlier { rule: u32 },
+    Earlier {
+        rule: u32,
+    },
 }

@@ -17,7 +17,11 @@ const PIECES: i32 = 8;
 ///
 /// The constructors that panic are for constants, where a bad shape is a compile error.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(into = "Shape<Real>", try_from = "Shape<f64>"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(into = "Shape<Real>", try_from = "Shape<f64>")
+)]
 pub struct Membership(Shape<Real>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,7 +87,8 @@ impl Membership {
         );
         // Two equal infinite corners differ by NaN.
         if (b - a).is_infinite() || (d - c).is_infinite() {
-            let requirement = "a slope of a fuzzy set must have a finite length (for a shoulder, make both ends infinite)";
+            let requirement =
+                "a slope of a fuzzy set must have a finite length (for a shoulder, make both ends infinite)";
             return Err(Invalid { requirement, found: f64::INFINITY });
         }
         Ok(Self(shape))
@@ -115,7 +120,8 @@ impl Membership {
     /// # Errors
     /// If it is NaN.
     pub fn try_degree(self, value: f64) -> Result<Degree, Invalid> {
-        let x = Real::within(value, f64::NEG_INFINITY, f64::INFINITY, "only a number has a degree of membership")?.get();
+        let x =
+            Real::within(value, f64::NEG_INFINITY, f64::INFINITY, "only a number has a degree of membership")?.get();
         Ok(Degree::clamped(match self.0 {
             Shape::Trapezoid(a, b, c, d) => match [a, b, c, d].map(Real::get) {
                 [a, _, _, d] if x < a || x > d => 0.0,
