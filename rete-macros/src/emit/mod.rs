@@ -6,6 +6,7 @@ mod code;
 mod leaf;
 mod memory;
 mod query;
+mod stand_in;
 mod table;
 mod term;
 

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{ext::IdentExt, spanned::Spanned};
 
-use super::{Emitter, term::number};
+use super::{Emitter, stand_in, term::number};
 use crate::{
     check::{self, Effect, Reads, Salience, TypeId, TypeKind},
     names::{fingerprint, generated_at},
@@ -64,12 +64,13 @@ fn bound(Bound { order, above, inclusive }: &Bound) -> TokenStream {
     quote!(__rete::Bound { order: #order, above: #above, inclusive: #inclusive })
 }
 
-fn probe(Probe { index, outer, key, test, range }: &Probe) -> TokenStream {
+fn probe(Probe { index, has_stand_in, outer, key, test, range }: &Probe) -> TokenStream {
     let range = range.as_ref().map(|Range { from, to, rows }| {
         let (from, to) = (bound(from), option(to.as_ref().map(bound)));
         quote!(__rete::Range { from: #from, to: #to, rows: #rows })
     });
     let (key, test, range) = (option(*key), option(*test), option(range));
+    let index = if *has_stand_in { stand_in::chosen(*index).into_token_stream() } else { index.into_token_stream() };
     quote!(__rete::Probe { index: #index, outer: #outer, key: #key, test: #test, range: #range })
 }
 
@@ -85,9 +86,9 @@ fn reduction(reduction: Reduction) -> TokenStream {
 }
 
 fn route(Route { sources, switches }: &Route) -> TokenStream {
-    let switches = switches.iter().map(|(case, cases)| {
+    let switches = switches.iter().map(|plan::Switch { case, cases, distinct }| {
         let cases = cases.iter().map(route);
-        quote!(__rete::Switch { case: #case, cases: &[#(#cases),*] })
+        quote!(__rete::Switch { case: #case, cases: &[#(#cases),*], distinct: #distinct })
     });
     quote!(__rete::Route { sources: &[#(#sources),*], switches: &[#(#switches),*] })
 }
@@ -137,7 +138,9 @@ impl Emitter<'_> {
             Criterion::Named(name) => format_ident!("{name}").into_token_stream(),
             Criterion::Random(seed) => quote!(Random(#seed)),
         });
+        let stand_ins = self.stand_ins();
         quote! {
+            #stand_ins
             static __PLAN: __rete::Plan = __rete::Plan {
                 name: #name,
                 types: &[#(#types),*],
@@ -199,9 +202,10 @@ impl Emitter<'_> {
     }
 
     fn nodes(self, network: &Network) -> TokenStream {
-        let nodes = network.nodes.iter().map(|Node { kind, input, rule, gate, caption }| {
+        let nodes = network.nodes.iter().zip(0..).map(|(Node { kind, input, rule, gate, caption, stand_in }, id)| {
             let caption = caption.as_deref().unwrap_or_default();
             let (kind, input, gate) = (self.kind(kind), option(*input), option(*gate));
+            let input = if stand_in.is_some() { stand_in::input(id, &input) } else { input };
             quote!(__rete::Node { kind: __rete::Kind::#kind, input: #input, rule: #rule, gate: #gate, caption: #caption })
         });
         quote!(&[#(#nodes),*])

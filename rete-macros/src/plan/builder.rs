@@ -4,7 +4,7 @@ use std::{collections::HashMap, hash::Hash};
 
 use super::{
     chain::Layout,
-    table::{Kind, Leaf, LeafId, Network, Node, NodeId},
+    table::{Kind, Leaf, LeafId, Network, Node, NodeId, StandIn},
 };
 use crate::check::{Fold, Term, hash_of};
 
@@ -14,6 +14,7 @@ pub type Draft = (Kind, Option<NodeId>);
 /// Stands for the first node of a cluster while that is hashed.
 const UNPLACED: NodeId = NodeId::MAX / 2;
 
+#[derive(Default)]
 pub struct Builder {
     pub network: Network,
     /// The rule that is being planned.
@@ -23,13 +24,13 @@ pub struct Builder {
     shares: bool,
     clusters: HashMap<u64, NodeId>,
     leaves: HashMap<u64, LeafId>,
+    /// The first index on each list of keys, with the two sides of each key.
+    indexes: HashMap<u64, (NodeId, Vec<[Term; 2]>)>,
 }
 
 impl Builder {
     pub fn new(shares: bool) -> Self {
-        let network = Network::default();
-        let mut builder =
-            Self { network, rule: 0, gate: None, shares, clusters: HashMap::new(), leaves: HashMap::new() };
+        let mut builder = Self { shares, ..Self::default() };
         builder.push(Kind::Announce, None);
         builder.push(Kind::Unit, None);
         builder
@@ -42,7 +43,7 @@ impl Builder {
     /// Adds a node that is this rule's alone.
     pub fn push(&mut self, kind: Kind, input: Option<NodeId>) -> NodeId {
         let gate = self.gate.filter(|_| !matches!(kind, Kind::Source { .. }));
-        self.network.nodes.push(Node { kind, input, rule: self.rule, gate, caption: None });
+        self.network.nodes.push(Node { kind, input, rule: self.rule, gate, stand_in: None, caption: None });
         self.next_id() - 1
     }
 
@@ -69,11 +70,26 @@ impl Builder {
             }
             return self.next_id() - 1;
         };
-        // A node may sleep only while all of its rules can.
-        for node in &mut self.network.nodes[first as usize..][..count as usize] {
-            node.gate = node.gate.filter(|_| node.gate == self.gate);
-        }
+        (first..first + count).for_each(|node| self.reuse(node));
         first + count - 1
+    }
+
+    /// A node may sleep only while all of its rules can.
+    fn reuse(&mut self, node: NodeId) {
+        let gate = &mut self.network.nodes[node as usize].gate;
+        *gate = gate.filter(|_| *gate == self.gate);
+    }
+
+    /// Gives an index the first other one of its class as its stand-in.
+    pub fn stand_in(&mut self, class: impl Hash, index: NodeId, sides: Vec<[Term; 2]>) -> Option<NodeId> {
+        let (first, theirs) = self.indexes.entry(hash_of(&class)).or_insert_with(|| (index, sides.clone())).clone();
+        if first == index {
+            return None;
+        }
+        self.reuse(first);
+        let keys = theirs.into_iter().zip(sides).map(<[_; 2]>::from).collect();
+        self.network.nodes[index as usize].stand_in = Some(StandIn { index: first, keys });
+        Some(first)
     }
 
     /// Gives a node its words for pictures, unless it has them.

@@ -21,6 +21,10 @@ impl Sides {
         Self { own: layout.place(&link.own), other: layout.place(&link.other) }
     }
 
+    fn has_code(&self) -> bool {
+        [&self.own, &self.other].iter().any(|side| side.any(&mut |part| matches!(part.op, Op::Code(..))))
+    }
+
     /// For the index. Where the row keeps its facts is left out, so that more joins can share it.
     fn of_entries<const N: usize>(&self, values: [Term; N]) -> Sided<N> {
         let other = self.other.rewrite(&mut |part| match part.op {
@@ -143,7 +147,11 @@ impl Planner<'_> {
 
     /// `join` tells this probe's join from every other.
     fn probe(&mut self, source: NodeId, search: &Search, layout: &Layout, decides: bool, join: &JoinClass) -> Probe {
-        let keys: Vec<Sides> = search.keys.iter().map(|link| Sides::new(link, layout)).collect();
+        let mut keys: Vec<Sides> = search.keys.iter().map(|link| Sides::new(link, layout)).collect();
+        let is_plain = !keys.iter().any(Sides::has_code);
+        if is_plain {
+            keys.sort_by_key(|sides| sides.own.hash);
+        }
         let from = search.bounds.first().map(|link| Sides::new(link, layout));
         let hash =
             |sided: fn(&Sides) -> Sided<1>| (!keys.is_empty()).then(|| Leaf::Hash(keys.iter().map(sided).collect()));
@@ -159,14 +167,22 @@ impl Planner<'_> {
         self.main.caption(index, || {
             caption::of_terms(search.keys.iter().chain(search.bounds.first()).map(|link| &link.own), ", ")
         });
+        let stand_in = (self.optimised && is_plain && from.is_none()).then(|| {
+            let class = (source, decides && !has_twins, Vec::from_iter(keys.iter().map(|sides| &sides.own)));
+            self.main.stand_in(class, index, keys.iter().map(|sides| sides.of_entries([]).sides).collect())
+        });
+        let stand_in = stand_in.flatten();
         if has_twins {
             let leaf = self.main.leaf(Leaf::Same(keys.iter().map(Sides::two_entries).collect()));
-            if let Kind::Index { same, .. } = &mut self.main.network.nodes[index as usize].kind {
-                *same = Some(leaf);
+            for index in stand_in.into_iter().chain([index]) {
+                if let Kind::Index { same, .. } = &mut self.main.network.nodes[index as usize].kind {
+                    same.get_or_insert(leaf);
+                }
             }
         }
         Probe {
             index,
+            has_stand_in: stand_in.is_some(),
             outer: self.question.is_some(),
             key: hash(|sides| sides.of_rows([sides.other.clone()])).map(|leaf| self.builder().leaf(leaf)),
             test: self.builder().test(&search.tests, layout),

@@ -104,7 +104,7 @@ impl Planner<'_> {
             let key = scope.enrol.map(|_| builder.leaf(Leaf::Address(scope_of_result)));
             let index = builder.node(Kind::Index { key, order: None, same: None }, results);
             let key = scope.enrol.map(|enrol| builder.leaf(Leaf::Address(Op::Enrolled(enrol).of([left()]))));
-            let probe = Probe { index, outer: false, key, test: None, range: None };
+            let probe = Probe { index, has_stand_in: false, outer: false, key, test: None, range: None };
             let join = builder.node(Kind::Join(Mode::Each, vec![probe]), chain.node);
             builder.caption(join, || "with its results".to_owned());
             join

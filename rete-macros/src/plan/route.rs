@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{
     builder::Builder,
-    table::{Leaf, NodeId, Route},
+    table::{Leaf, NodeId, Route, Switch},
 };
 use crate::{
     check::{Op, Term},
@@ -101,8 +101,10 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
             }
             false
         });
-        let leaf = builder.leaf(Leaf::Case(best.subject, tests));
-        switches.push((leaf, cases.into_iter().map(|entrances| route(builder, entrances)).collect()));
+        let distinct = numbers.keys().all(|known| matches!(known, Known::Integer(_)));
+        let case = builder.leaf(Leaf::Case(best.subject, tests));
+        let cases = cases.into_iter().map(|entrances| route(builder, entrances)).collect();
+        switches.push(Switch { case, cases, distinct });
     }
     Route { sources: entrances.iter().map(|entrance| entrance.source).collect(), switches }
 }

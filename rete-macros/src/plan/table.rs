@@ -31,7 +31,16 @@ pub struct Node {
     pub input: Option<NodeId>,
     pub rule: u32,
     pub gate: Option<NodeId>,
+    pub stand_in: Option<StandIn>,
     pub caption: Option<String>,
+}
+
+/// An earlier index on the same keys, which other values look up. It serves in place of this one if it turns out to
+/// hash the same of those keys, which depends on types that only the compiler knows.
+pub struct StandIn {
+    pub index: NodeId,
+    /// For each key, the two sides of its comparison there and here.
+    pub keys: Vec<[[Term; 2]; 2]>,
 }
 
 #[derive(Hash)]
@@ -126,6 +135,7 @@ pub enum Reduction {
 #[derive(Clone, Hash)]
 pub struct Probe {
     pub index: NodeId,
+    pub has_stand_in: bool,
     pub outer: bool,
     pub key: Option<LeafId>,
     pub test: Option<LeafId>,
@@ -211,7 +221,13 @@ pub struct FactType {
 #[derive(Default)]
 pub struct Route {
     pub sources: Vec<NodeId>,
-    pub switches: Vec<(LeafId, Vec<Route>)>,
+    pub switches: Vec<Switch>,
+}
+
+pub struct Switch {
+    pub case: LeafId,
+    pub cases: Vec<Route>,
+    pub distinct: bool,
 }
 
 pub struct Query {

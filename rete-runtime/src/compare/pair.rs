@@ -61,6 +61,24 @@ pub struct AsFloat;
 #[derive(Clone, Copy, Default)]
 pub struct Scan;
 
+/// A way to treat the two sides of a join.
+pub trait Way {
+    /// Whether values that differ get different buckets. If so, the type of either side decides the hash.
+    const IS_HASHED: bool = true;
+}
+
+impl Way for AsText {}
+impl Way for AsItself {}
+impl Way for AsFloat {}
+impl Way for Scan {
+    const IS_HASHED: bool = false;
+}
+
+/// Whether the way that a function would give is hashed. The function is never called.
+pub const fn is_hashed<M, V, N, W: Way>(_: &impl Fn(&M, &V, &N, u32) -> W) -> bool {
+    W::IS_HASHED
+}
+
 impl AsText {
     /// What an operator is applied to.
     #[inline(always)]

@@ -5,11 +5,7 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use super::{Count, Network, sink::salience_key, tree::LOW};
-use crate::plan::{Action, Criterion, Effect, NodeId, Rule, port, state, tree};
-
-const NEED_TIER: u32 = 0;
-const UNGROUPED_TIER: u32 = 1;
-const FIRST_GROUP_TIER: u32 = 2;
+use crate::plan::{Action, Criterion, Effect, NodeId, Rule, port, state, tier, tree};
 
 /// A match, with what the agenda needs to know of its rule.
 #[derive(Clone, Copy)]
@@ -35,7 +31,7 @@ impl Network {
 
     #[inline]
     pub(crate) fn candidate(&self, sink: NodeId, port: u32) -> Candidate {
-        Candidate { rule: self.program.plan.nodes[sink as usize].rule, sink, port }
+        Candidate { rule: self.program.node(sink).listing.rule, sink, port }
     }
 
     #[inline]
@@ -64,26 +60,28 @@ impl Network {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn list_rule(&mut self, sink: NodeId) {
-        let Some(best) = self.best_match(sink).map(|port| self.candidate(sink, port)) else { return };
-        let Some(action) = self.action(best.rule).filter(|_| !self.is_hidden(best.rule)) else { return };
-        let tier = self.tier(match self.rule(best.rule).group {
-            _ if action.need => NEED_TIER,
-            Some(group) => FIRST_GROUP_TIER + group,
-            None => UNGROUPED_TIER,
-        });
-        let cell = self.program.node(sink).state + state::CELL;
+        if let Some(port) = self.best_match(sink) {
+            self.list_by(self.candidate(sink, port));
+        }
+    }
+
+    fn list_by(&mut self, best: Candidate) {
+        let shape = self.program.node(best.sink);
+        let may_be_hidden = self.arena[shape.state + state::BLOCKS] > 0 || !self.disabled.is_empty();
+        let Some(tier) = shape.listing.tier.filter(|_| !(may_be_hidden && self.is_hidden(best.rule))) else { return };
+        let (tier, cell) = (self.tier(tier), shape.state + state::CELL);
         let place = self.arena.place(tier, |other| self.compare(best, self.best_of(other)).is_lt());
-        self.set_consumer(cell, sink);
+        self.set_consumer(cell, best.sink);
         self.sort(cell, tier, place);
     }
 
-    #[inline]
+    #[inline(always)]
     fn salience(&self, of: Candidate) -> i128 {
         let shape = self.program.node(of.sink);
         let own = match shape.ranked.salience {
-            0 => self.action(of.rule).map_or(0, |action| action.salience),
+            0 => shape.listing.salience,
             _ => salience_key(self.arena.long(of.port + port::KEY)).cast_signed(),
         };
         i128::from(own) + i128::from(self.arena.long(shape.state + state::BOOST).cast_signed())
@@ -93,14 +91,15 @@ impl Network {
     #[inline]
     fn compare(&self, a: Candidate, b: Candidate) -> Ordering {
         let by_salience = self.salience(b).cmp(&self.salience(a));
-        by_salience.then_with(|| self.compare_by_strategy(a, b)).then(a.rule.cmp(&b.rule))
+        let is_tied = by_salience.is_eq() && !self.program.plan.strategy.is_empty();
+        if is_tied { self.compare_by_strategy(a, b) } else { by_salience }.then(a.rule.cmp(&b.rule))
     }
 
     fn compare_by_strategy(&self, a: Candidate, b: Candidate) -> Ordering {
         let shapes = [a, b].map(|each| self.program.node(each.sink));
         let mut keys =
             [(a, shapes[0]), (b, shapes[1])].map(|(each, shape)| each.port + port::KEY + 2 * shape.ranked.salience);
-        let specificity = |of: Candidate| self.action(of.rule).map(|action| action.specificity);
+        let specificity = |of: Candidate| self.program.node(of.sink).listing.specificity;
         for &criterion in self.program.plan.strategy {
             let widths = shapes.map(|shape| shape.ranked.width(criterion));
             let order = match criterion {
@@ -136,7 +135,7 @@ impl Network {
         sink.map_or(0, |sink| self.arena.long(self.program.node(sink).state + state::TIMES_FIRED))
     }
 
-    #[inline]
+    #[inline(always)]
     fn best_in_tier(&self, index: u32) -> Option<Candidate> {
         self.arena.end(self.tier(index), LOW).map(|cell| self.best_of(cell))
     }
@@ -144,7 +143,7 @@ impl Network {
     /// The best match of a rule with `need`.
     #[inline]
     pub(crate) fn next_need(&self) -> Option<Candidate> {
-        self.best_in_tier(NEED_TIER)
+        self.best_in_tier(tier::NEED)
     }
 
     /// The match to fire next. Groups with nothing to fire lose the focus.
@@ -152,12 +151,12 @@ impl Network {
     pub(crate) fn select(&mut self) -> Option<Candidate> {
         self.next_need().or_else(|| {
             while let Some(&group) = self.focus.last() {
-                match self.best_in_tier(FIRST_GROUP_TIER + group) {
+                match self.best_in_tier(tier::FIRST_GROUP + group) {
                     None => self.focus.pop(),
                     best => return best,
                 };
             }
-            self.best_in_tier(UNGROUPED_TIER)
+            self.best_in_tier(tier::UNGROUPED)
         })
     }
 
@@ -168,15 +167,15 @@ impl Network {
             let (theirs, own) = (self.salience(best), self.action(rule).map_or(0, |action| action.salience).into());
             theirs > own || theirs == own && best.rule < rule
         };
-        self.best_in_tier(UNGROUPED_TIER).is_some_and(beats)
+        self.best_in_tier(tier::UNGROUPED).is_some_and(beats)
             || self.next_need().is_some()
-            || self.focus.iter().rev().any(|group| self.best_in_tier(FIRST_GROUP_TIER + group).is_some())
+            || self.focus.iter().rev().any(|group| self.best_in_tier(tier::FIRST_GROUP + group).is_some())
     }
 
     /// The matches that have reached the sink of a rule that could fire, in firing order: the `most` best of each.
     pub(crate) fn agenda(&self, most: usize) -> Vec<Candidate> {
-        let mut tiers = Vec::from([NEED_TIER]);
-        for tier in self.focus.iter().rev().map(|group| FIRST_GROUP_TIER + group).chain([UNGROUPED_TIER]) {
+        let mut tiers = Vec::from([tier::NEED]);
+        for tier in self.focus.iter().rev().map(|group| tier::FIRST_GROUP + group).chain([tier::UNGROUPED]) {
             if !tiers.contains(&tier) {
                 tiers.push(tier);
             }
@@ -229,6 +228,7 @@ impl Network {
     }
 
     /// Puts a meta-rule in or out of force.
+    #[inline(never)]
     pub(super) fn steer(&mut self, node: NodeId, watches: &[NodeId]) {
         let rule = self.program.plan.nodes[node as usize].rule;
         let steers = !self.is_hidden(rule) && watches.iter().all(|&watched| self.live_tokens(watched) > 0);

@@ -1,63 +1,88 @@
 //! One vector of words that holds every token, with circular lists threaded through it.
 
 use alloc::vec::Vec;
-use core::ops::{Index, IndexMut};
+use core::{
+    mem,
+    ops::{Index, IndexMut},
+};
 
 /// Blocks of words, addressed by `u32`. Address 0 means none.
 #[derive(Clone, Default)]
 pub(crate) struct Arena {
     words: Vec<u32>,
+    /// The words from here on are zeros that no block has had yet.
+    top: usize,
+}
+
+/// One panic with no arguments keeps every access short.
+#[cold]
+fn outside() -> ! {
+    unreachable!("addresses lie in the arena")
 }
 
 impl Index<u32> for Arena {
     type Output = u32;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, address: u32) -> &u32 {
-        &self.words[address as usize]
+        if (address as usize) < self.words.len() { &self.words[address as usize] } else { outside() }
     }
 }
 
 impl IndexMut<u32> for Arena {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, address: u32) -> &mut u32 {
-        &mut self.words[address as usize]
+        if (address as usize) < self.words.len() { &mut self.words[address as usize] } else { outside() }
     }
 }
 
 /// Room for the first tokens, so that a small engine allocates once.
-const FIRST_BLOCKS: usize = 2048;
+const FIRST_BLOCKS: usize = 4096;
 /// Room that `reserve` keeps for the buckets and links that go with new tokens.
 const SLACK: usize = 256;
+/// How many more words are zeroed when the room runs out.
+const STEP: usize = 512;
 
 impl Arena {
+    #[inline]
     pub fn is_started(&self) -> bool {
-        !self.words.is_empty()
+        self.top != 0
     }
 
     /// Sets aside the first `reserved` words, as zeros.
     pub fn start(&mut self, reserved: u32) {
-        self.words.reserve(reserved as usize + FIRST_BLOCKS);
-        self.words.resize(reserved as usize, 0);
+        self.top = reserved as usize;
+        self.words.reserve(self.top + FIRST_BLOCKS);
+        self.words.resize(self.top + SLACK + STEP, 0);
     }
 
     pub fn clear(&mut self) {
         self.words.clear();
+        self.top = 0;
     }
 
     pub fn bytes(&self) -> usize {
-        self.words.len() * size_of::<u32>()
+        self.top * size_of::<u32>()
     }
 
     /// Whether `words` more can be had.
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, words: usize) -> bool {
-        let words = words.saturating_add(SLACK);
-        words <= u32::MAX as usize - self.words.len() && self.words.try_reserve(words).is_ok()
+        words.saturating_add(SLACK) <= self.words.len() - self.top || self.grow(words)
+    }
+
+    #[cold]
+    fn grow(&mut self, words: usize) -> bool {
+        let end = words.saturating_add(self.top + SLACK + STEP);
+        let fits = end <= u32::MAX as usize && self.words.try_reserve(end - self.words.len()).is_ok();
+        if fits {
+            self.words.resize(end, 0);
+        }
+        fits
     }
 
     /// A block of zeros, from the free list at `class` if that has one.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(&mut self, class: u32, size: u32) -> u32 {
         let free = self[class];
         if free != 0 {
@@ -65,26 +90,39 @@ impl Arena {
             self.zero(free, size);
             return free;
         }
-        let start = self.words.len();
-        let end = u32::try_from(start + size as usize).expect("an engine holds at most 16 GiB of tokens");
-        self.words.resize(end as usize, 0);
+        let start = self.top;
+        assert!(start + size as usize <= self.words.len() || self.grow(size as usize), "the engine is out of memory");
+        self.top = start + size as usize;
         start as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn free(&mut self, class: u32, block: u32) {
-        self[block] = self[class];
-        self[class] = block;
+        self[block] = mem::replace(&mut self[class], block);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn zero(&mut self, start: u32, length: u32) {
-        self.words[start as usize..][..length as usize].fill(0);
+        let start = start as usize;
+        self.words.get_mut(start..start + length as usize).unwrap_or_else(|| outside()).fill(0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice(&self, start: u32, length: u32) -> &[u32] {
-        &self.words[start as usize..][..length as usize]
+        let start = start as usize;
+        self.words.get(start..start + length as usize).unwrap_or_else(|| outside())
+    }
+
+    /// Several words for one check of bounds.
+    #[inline(always)]
+    pub fn read<const N: usize>(&self, start: u32) -> [u32; N] {
+        *self.slice(start, N as u32).as_array().unwrap_or_else(|| outside())
+    }
+
+    #[inline(always)]
+    pub fn write<const N: usize>(&mut self, start: u32, words: [u32; N]) {
+        let block = self.words.get_mut(start as usize..start as usize + N).and_then(<[u32]>::as_mut_array);
+        *block.unwrap_or_else(|| outside()) = words;
     }
 
     #[inline]
@@ -98,13 +136,13 @@ impl Arena {
     /// Two words, the more significant first, so that slices of them order as the numbers do.
     #[inline]
     pub fn long(&self, address: u32) -> u64 {
-        let words = self.slice(address, 2);
-        u64::from(words[0]) << 32 | u64::from(words[1])
+        let [high, low] = self.read(address);
+        u64::from(high) << 32 | u64::from(low)
     }
 
     #[inline]
     pub fn set_long(&mut self, address: u32, value: u64) {
-        self.words[address as usize..][..2].copy_from_slice(&[(value >> 32) as u32, value as u32]);
+        self.write(address, [(value >> 32) as u32, value as u32]);
     }
 
     #[inline]
@@ -148,26 +186,28 @@ impl Arena {
         core::iter::successors(self.front(list), move |&cell| self.after(list, cell))
     }
 
-    #[inline]
-    pub fn push(&mut self, list: u32, cell: u32) {
-        self.append(list, cell, cell);
+    /// Adds a cell at the end, and gives whether it is the only one.
+    #[inline(always)]
+    pub fn push(&mut self, list: u32, cell: u32) -> bool {
+        let tail = self.extend_to(list, cell, cell);
+        self.write(cell, [list, tail]);
+        tail == list
     }
 
-    #[inline]
-    fn append(&mut self, list: u32, first: u32, last: u32) {
-        let tail = match self[list + PREVIOUS] {
+    /// Has a list go on with `first` and end with `last`, and gives what came before those.
+    #[inline(always)]
+    fn extend_to(&mut self, list: u32, first: u32, last: u32) -> u32 {
+        let tail = match mem::replace(&mut self[list + PREVIOUS], last) {
             0 => list,
             tail => tail,
         };
         self[tail + NEXT] = first;
-        self[first + PREVIOUS] = tail;
-        self[last + NEXT] = list;
-        self[list + PREVIOUS] = last;
+        tail
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unlink(&mut self, cell: u32) {
-        let (previous, next) = self.neighbours(cell);
+        let [next, previous] = self.read(cell);
         self[previous + NEXT] = next;
         self[next + PREVIOUS] = previous;
     }
@@ -175,8 +215,10 @@ impl Arena {
     /// Moves every cell of `from` to the end of `to`.
     pub fn splice(&mut self, from: u32, to: u32) {
         if let Some(first) = self.front(from) {
-            self.append(to, first, self[from + PREVIOUS]);
-            self.zero(from, 2);
+            let last = self[from + PREVIOUS];
+            self[first + PREVIOUS] = self.extend_to(to, first, last);
+            self[last + NEXT] = to;
+            self.write(from, [0, 0]);
         }
     }
 }

@@ -4,30 +4,33 @@ use super::{Cycle, Network, Stop, tree::LOW};
 use crate::plan::{Leaf, NodeId, port};
 
 impl Cycle<'_> {
+    #[inline(never)]
     pub(super) fn filter(&mut self, node: NodeId, test: Leaf) -> Result<(), Stop> {
         while let Some(port) = self.network.next_pending(node) {
             self.network.tested(node, 1);
             if self.call(test, self.network.row_of(port), 0) == 0 {
                 self.network.make_room(node, 1)?;
-                self.network.extend(node, port, None, None);
+                self.network.pass_on(node, port);
             }
             self.network.withdraw(port);
         }
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn unroll(&mut self, node: NodeId, count: Leaf) -> Result<(), Stop> {
         while let Some(port) = self.network.next_pending(node) {
             let count = self.call(count, self.network.row_of(port), 0);
             self.network.make_room(node, usize::try_from(count).unwrap_or(usize::MAX))?;
             for position in 0..count as u32 {
-                self.network.extend(node, port, None, Some(position));
+                self.network.extend(node, port, None, position);
             }
             self.network.withdraw(port);
         }
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn time(&mut self, node: NodeId, start: Leaf, end: Option<Leaf>) -> Result<(), Stop> {
         let (now, timers) = (self.network.clocks.now, self.network.program.timers);
         while let Some(port) = self.network.next_pending(node) {
@@ -48,6 +51,7 @@ impl Cycle<'_> {
 }
 
 impl Network {
+    #[inline(never)]
     pub(super) fn unite(&mut self, node: NodeId, union: NodeId) -> Result<(), Stop> {
         while let Some(port) = self.next_pending(node) {
             self.make_room(union, 1)?;

@@ -1,4 +1,4 @@
-//! The network's side of each fact: its identity, its age and the changes that wait to be announced.
+//! The network's side of each fact: its identity, its age and its history of changes.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
@@ -7,8 +7,8 @@ use super::{
     infer::{HIDDEN, IS_STATED},
 };
 use crate::{
-    fact::{BORN, FactId, Mask, REVIVED, RawHandle},
-    plan::{Kind, NodeId, STATED, change, fact, link, token},
+    fact::{FactId, Mask, RawHandle},
+    plan::{NodeId, STATED, fact, token},
 };
 
 /// The facts of one type.
@@ -31,13 +31,19 @@ pub(crate) enum Event {
 }
 
 impl Table {
+    #[inline]
     fn record(&mut self, handle: RawHandle, event: Event) {
-        let Some(journal) = &mut self.journal else { return };
-        match (journal.get(&handle), event) {
-            (Some(Event::Added), Event::Changed) => {}
-            (Some(Event::Added), _) => drop(journal.remove(&handle)),
-            _ => drop(journal.insert(handle, event)),
+        if let Some(journal) = &mut self.journal {
+            net(journal, handle, event);
         }
+    }
+}
+
+fn net(journal: &mut BTreeMap<RawHandle, Event>, handle: RawHandle, event: Event) {
+    match (journal.get(&handle), event) {
+        (Some(Event::Added), Event::Changed) => {}
+        (Some(Event::Added), _) => drop(journal.remove(&handle)),
+        _ => drop(journal.insert(handle, event)),
     }
 }
 
@@ -56,11 +62,8 @@ impl Network {
 
     #[inline]
     pub(crate) fn handle_of(&self, fact: u32) -> RawHandle {
-        RawHandle {
-            birth: self.serial_of(fact),
-            origin: self.arena[fact + fact::ORIGIN],
-            slot: self.arena[fact + fact::SLOT],
-        }
+        let [slot, origin] = self.arena.read(fact + fact::SLOT);
+        RawHandle { birth: self.serial_of(fact), origin, slot }
     }
 
     /// How users know a fact. They do not know goals.
@@ -73,7 +76,8 @@ impl Network {
     #[inline]
     pub(crate) fn resolve(&self, ty: u32, handle: RawHandle) -> Option<u32> {
         let fact = self.fact_token(ty, handle.slot);
-        (fact != 0 && self.handle_of(fact) == handle && self.is_visible(fact)).then_some(fact)
+        let is_there = fact != 0 && self.handle_of(fact) == handle;
+        (is_there && (!self.is_inferable(ty) || self.is_visible(fact))).then_some(fact)
     }
 
     #[inline]
@@ -109,13 +113,13 @@ impl Network {
     }
 
     /// Gives a newly stored fact its token, for the node `announce` to route.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, ty: u32, slot: u32, announce: NodeId) -> u32 {
-        let new = self.spawn(self.program.facts + ty, &[]);
+        let node = self.program.facts + ty;
+        let new = self.make(node, self.program.node(node), &[]);
         self.clocks.stamp += 1;
         self.arena.set_long(new + token::SERIAL, self.clocks.stamp);
-        self.arena[new + fact::SLOT] = slot;
-        self.arena[new + fact::ORIGIN] = self.origin;
+        self.arena.write(new + fact::SLOT, [slot, self.origin]);
         self.arena.push(self.program.ages + 2 * ty, new + fact::AGE);
         let table = &mut self.tables[ty as usize];
         match table.tokens.get_mut(slot as usize) {
@@ -126,12 +130,11 @@ impl Network {
             }
         }
         table.record(RawHandle { birth: self.clocks.stamp, origin: self.origin, slot }, Event::Added);
-        self.queue_change(new, BORN, self.clocks.stamp, announce);
+        self.tell_birth(new, announce);
         new
     }
 
     /// States the fact in a slot, which may be there already, and gives its token.
-    #[inline]
     pub(crate) fn state(&mut self, ty: u32, slot: u32, author: Option<u32>) -> u32 {
         self.start();
         let fact = match self.fact_token(ty, slot) {
@@ -148,7 +151,6 @@ impl Network {
     }
 
     /// Notes that these fields of a fact now have other values, given by the action of `editor` or else stated anew.
-    #[inline]
     pub(crate) fn change(&mut self, fact: u32, fields: Mask, editor: Option<u32>) {
         if fields != 0 {
             self.arena[fact + fact::EDITOR] = editor.map_or(0, |rule| rule + 1);
@@ -156,46 +158,10 @@ impl Network {
                 self.arena[fact + fact::AUTHOR] = 0;
             }
             self.clocks.stamp += 1;
-            self.forget(fact, fields);
-            self.queue_change(fact, fields, self.clocks.stamp, STATED);
+            self.tell_edit(fact, fields);
             let (ty, handle) = (self.type_of(fact), self.handle_of(fact));
             self.tables[ty as usize].record(handle, Event::Changed);
         }
-    }
-
-    /// Deletes what was matched through these fields of a fact.
-    pub(super) fn forget(&mut self, fact: u32, fields: Mask) {
-        let mut pointer = fact + token::CHILD;
-        while self.arena[pointer] != 0 {
-            let cell = self.arena[pointer];
-            let child = self.arena[cell + link::OWNER];
-            let node = self.program.plan.nodes.get(self.arena[child + token::NODE] as usize);
-            let outdated = match node.map(|node| &node.kind) {
-                Some(&Kind::Source { reads, infers, .. }) => source_mask(reads, infers) & fields != 0,
-                Some(Kind::Announce) => {
-                    let rest = self.arena.wide(child + change::FIELDS) & !fields;
-                    self.arena.set_wide(child + change::FIELDS, rest);
-                    self.arena.set_wide(child + change::LATER, self.arena.wide(child + change::LATER) | fields);
-                    rest == 0
-                }
-                _ => false,
-            };
-            if outdated {
-                self.delete(child);
-            } else {
-                pointer = cell + link::NEXT;
-            }
-        }
-    }
-
-    #[inline]
-    pub(super) fn queue_change(&mut self, fact: u32, fields: Mask, stamp: u64, announce: NodeId) {
-        self.touch(fact);
-        let new = self.spawn(announce, &[fact]);
-        self.arena[new + change::FACT] = fact;
-        self.arena.set_long(new + change::STAMP, stamp);
-        self.arena.set_wide(new + change::FIELDS, fields);
-        self.open(new + change::PORT, announce);
     }
 
     /// Withdraws a stated fact. Gives whether its slot is free, which it is not while inference may keep it.
@@ -215,6 +181,7 @@ impl Network {
         if self.is_inferable(ty) {
             self.drop_supports(fact);
         }
+        self.drop_news(fact);
         self.arena.unlink(fact + fact::AGE);
         self.delete(fact);
         let table = &mut self.tables[ty as usize];
@@ -238,10 +205,4 @@ impl Network {
             self.tables[ty].hidden = 0;
         }
     }
-}
-
-/// The changes after which a source looks at a fact again.
-#[inline]
-pub(super) fn source_mask(reads: Mask, infers: bool) -> Mask {
-    reads | BORN | if infers { REVIVED } else { 0 }
 }

@@ -12,7 +12,7 @@ use super::{
     sink::RANKED,
     tree::{HIGH, LOW},
 };
-use crate::plan::{NodeId, Ranking, port, state};
+use crate::plan::{Kind, NodeId, Ranking, state};
 
 /// The progress of a port that its valve has let through.
 const RELEASED: u32 = 2;
@@ -21,11 +21,14 @@ const RELEASED: u32 = 2;
 type Tuple = SmallVec<[u32; 4]>;
 
 impl Cycle<'_> {
-    pub(super) fn valve(&mut self, node: NodeId, sink: NodeId, ranking: &'static Ranking) {
-        let shape = self.network.program.node(node);
-        self.network.schedule.add(sink);
-        while let Some(port) = self.network.next_pending(node) {
-            self.rank(node, ranking, port);
+    /// Puts the new matches of one part in order.
+    #[inline]
+    fn hold(&mut self, valve: NodeId, sink: NodeId) {
+        let (program, shape) = (self.network.program, self.network.program.node(valve));
+        while let Some(port) = self.network.next_pending(valve)
+            && let Kind::Valve { ranking, .. } = program.kind(valve)
+        {
+            self.rank(valve, ranking, port);
             if self.network.progress(port) == 0 {
                 self.network.attract(sink);
                 self.network.set_progress(port, RANKED);
@@ -35,20 +38,28 @@ impl Cycle<'_> {
         }
     }
 
-    /// Lets matches through until the sink holds the rule's best.
+    /// Lets matches through until the sink holds the rule's best. While one part has none, the others wait unordered.
+    #[inline(always)]
     pub(super) fn open_valves(&mut self, sink: NodeId, ranking: &'static Ranking) -> Result<(), Stop> {
-        let program = self.network.program;
-        let valves = &program.node(sink).valves;
-        let tokens = |network: &Network, valve: NodeId| network.live_tokens(program.node(valve).input);
-        if valves.iter().any(|&valve| tokens(self.network, valve) == 0) {
-            return Ok(());
+        let (program, mut crowded) = (self.network.program, 0);
+        for &valve in &program.node(sink).valves {
+            match self.network.live_tokens(program.node(valve).input) {
+                0 => return Ok(()),
+                tokens => crowded += u32::from(tokens > 1),
+            }
         }
+        // With one match in every other part, a part's order is the rule's.
+        self.draw(sink, ranking, crowded <= 1)
+    }
+
+    #[inline(never)]
+    fn draw(&mut self, sink: NodeId, ranking: &'static Ranking, is_plain: bool) -> Result<(), Stop> {
+        let valves = &self.network.program.node(sink).valves;
+        valves.iter().for_each(|&valve| self.hold(valve, sink));
         if valves.iter().any(|&valve| self.network.first_in(valve, state::RELEASED).is_none()) {
             self.network.start_product(sink)?;
             self.admit_matches(sink, ranking);
         }
-        // With one match in every other part, a part's order is the rule's.
-        let is_plain = valves.iter().filter(|&&valve| tokens(self.network, valve) > 1).count() <= 1;
         while let Some(part) = (0..valves.len()).find(|&part| self.could_win(sink, ranking, part, is_plain)) {
             self.network.release(sink, part)?;
             self.admit_matches(sink, ranking);
@@ -72,10 +83,11 @@ impl Cycle<'_> {
         let mut tuple: Tuple = valves.iter().map(|&valve| network.best_in(valve)).collect();
         tuple[part] = held;
         network.write_product(&tuple, program.scratch_row);
-        self.compute_key(sink, ranking, program.scratch_row, None);
-        let arena = &self.network.arena;
-        let best = (best + port::KEY..).step_by(2).map(|word| arena.long(word));
-        self.network.scratch.key.iter().copied().lt(best.take(self.network.scratch.key.len()))
+        let shape = program.node(sink);
+        self.network.arena.zero(program.scratch_key, 2 * shape.ranked.length);
+        self.write_key(shape, ranking, program.scratch_row, program.scratch_key, false);
+        let length = shape.ranked.length;
+        self.network.arena.slice(program.scratch_key, 2 * length) < self.network.key_of(best, length)
     }
 
     /// Lets every match through, so that the sink holds all of the rule's unfired matches.
@@ -94,6 +106,14 @@ impl Cycle<'_> {
 }
 
 impl Network {
+    /// A product may have to begin again when a match that was let through goes.
+    #[inline(always)]
+    pub(super) fn close_held(&mut self, port: u32, sink: NodeId) {
+        if self.progress(port) == RELEASED {
+            self.schedule.add(sink);
+        }
+    }
+
     #[inline]
     fn first_in(&self, valve: NodeId, tree: u32) -> Option<u32> {
         self.arena.end(self.program.node(valve).state + tree, LOW)
@@ -140,30 +160,33 @@ impl Network {
             let tree = if index == part { state::WAITING } else { state::RELEASED };
             network.first_in(shape.valves[index], tree).expect("every part has let a match through")
         };
-        let others = || (0..shape.valves.len()).rev().filter(|&index| index != part);
-        let sizes = others()
-            .map(|index| self.arena.sorted(self.program.node(shape.valves[index]).state + state::RELEASED).count());
-        self.make_room_for(sink, shape.input, sizes.fold(1, usize::saturating_mul))?;
-        let mut tuple: Tuple = (0..shape.valves.len()).map(|index| first(self, index)).collect();
-        let released = tuple[part];
-        loop {
-            self.multiply(shape.input, &tuple);
-            let has_next = others().any(|index| {
-                let next = self.arena.step(tuple[index], HIGH);
-                tuple[index] = next.unwrap_or_else(|| first(self, index));
-                next.is_some()
-            });
-            if !has_next {
-                break;
+        let (mut tuple, mut products) = (Tuple::new(), 1_usize);
+        for (index, &valve) in shape.valves.iter().enumerate() {
+            tuple.push(first(self, index));
+            let released = self.program.node(valve).state + state::RELEASED;
+            if index != part && self.arena.end(released, LOW) != self.arena.end(released, HIGH) {
+                products = products.saturating_mul(self.arena.sorted(released).count());
             }
         }
-        self.shift(shape.valves[part], released, state::RELEASED);
+        self.make_room_for(sink, shape.input, products)?;
+        self.multiply(shape.input, &tuple);
+        for _ in 1..products {
+            for index in (0..tuple.len()).rev().filter(|&index| index != part) {
+                let next = self.arena.step(tuple[index], HIGH);
+                tuple[index] = next.unwrap_or_else(|| first(self, index));
+                if next.is_some() {
+                    break;
+                }
+            }
+            self.multiply(shape.input, &tuple);
+        }
+        self.shift(shape.valves[part], tuple[part], state::RELEASED);
         Ok(())
     }
 
-    #[inline]
     fn multiply(&mut self, product: NodeId, tuple: &[u32]) {
-        let parents: Tuple = tuple.iter().map(|&port| self.token_of(port)).collect();
+        let mut parents = Tuple::from_slice(tuple);
+        parents.iter_mut().for_each(|port| *port = self.token_of(*port));
         let new = self.spawn(product, &parents);
         self.write_product(tuple, new + self.program.node(product).row);
     }

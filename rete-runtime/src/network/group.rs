@@ -15,10 +15,11 @@ use super::{
 use crate::{
     aggregate::Keys,
     compare::{Order, widen},
-    plan::{Kind, Leaf, NodeId, Part, Purpose, group, port, reduction, token},
+    plan::{Kind, Leaf, NodeId, Outlet, Part, Purpose, group, port, reduction, token},
 };
 
 impl Cycle<'_> {
+    #[inline(never)]
     pub(super) fn enrol(
         &mut self,
         node: NodeId,
@@ -146,6 +147,7 @@ impl Network {
     }
 
     /// Settles the groups whose members changed.
+    #[inline(never)]
     pub(super) fn regroup(&mut self, node: NodeId, purpose: Purpose) {
         while let Some(port) = self.next_pending(node) {
             let group = port - group::PORT;
@@ -171,7 +173,7 @@ impl Network {
         while let Some(token) = open.pop() {
             open.extend(self.children(token));
             let program = self.program;
-            for &(offset, consumer) in &program.node(self.arena[token + token::NODE]).ports {
+            for &Outlet { offset, consumer, .. } in &program.node(self.arena[token + token::NODE]).outlets {
                 let port = token + offset;
                 if !self.is_sorted(port) {
                     continue;
@@ -191,7 +193,6 @@ impl Network {
     }
 
     pub(super) fn close_enrolment(&mut self, port: u32) {
-        self.withdraw(port);
         match self.arena[port + port::OWNER] {
             0 => {}
             group => self.pend(group + group::PORT),

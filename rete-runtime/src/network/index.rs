@@ -21,7 +21,7 @@ pub(super) fn narrow(index: NodeId, key: u64) -> u32 {
 
 impl Network {
     /// The bucket for the hash of a key, or the only one of an index that has no key.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_bucket(&self, index: NodeId, key: Option<u64>) -> Option<u32> {
         let Some(key) = key else {
             return Some(self.program.node(index).state + state::BUCKET);
@@ -31,11 +31,12 @@ impl Network {
         self.buckets.find(widen(hash), is_it).map(|&(_, bucket)| bucket)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bucket(&mut self, index: NodeId, key: Option<u64>) -> u32 {
         self.find_bucket(index, key).unwrap_or_else(|| self.add_bucket(index, narrow(index, key.unwrap_or(0))))
     }
 
+    #[inline(never)]
     fn add_bucket(&mut self, index: NodeId, hash: u32) -> u32 {
         if self.buckets.len() == self.buckets.capacity() {
             self.sweep_buckets();
@@ -47,6 +48,7 @@ impl Network {
     }
 
     /// Empty buckets stay until the table is full, which keeps the table out of every deletion.
+    #[cold]
     fn sweep_buckets(&mut self) {
         let arena = &mut self.arena;
         self.buckets.retain(|&mut (_, bucket)| {
@@ -69,23 +71,27 @@ impl Network {
         }
     }
 
+    #[inline(always)]
     pub(super) fn close_entry(&mut self, entry: u32, index: NodeId) {
-        let shape = self.program.node(index);
-        if self.progress(entry) != FILED {
-            return self.withdraw(entry);
-        }
-        self.arena[shape.state + state::LIVE] -= 1;
-        if shape.port_size > port::DECIDES {
-            let twin = match self.program.kind(index) {
-                Kind::Index { same: Some(_), .. } => self.leave_twins(entry),
-                _ => None,
-            };
-            match twin {
-                Some(twin) => self.arena.splice(entry + port::DECIDES, twin + port::DECIDES),
-                None => self.wake(entry + port::DECIDES, 0),
+        if self.progress(entry) == FILED {
+            let shape = self.program.node(index);
+            self.arena[shape.state + state::LIVE] -= 1;
+            if shape.port_size > port::DECIDES {
+                self.hand_over(entry, index);
             }
         }
-        self.withdraw(entry);
+    }
+
+    /// Finds another entry for the rows that this one decides, or has them look again.
+    fn hand_over(&mut self, entry: u32, index: NodeId) {
+        let twin = match self.program.kind(index) {
+            Kind::Index { same: Some(_), .. } => self.leave_twins(entry),
+            _ => None,
+        };
+        match twin {
+            Some(twin) => self.arena.splice(entry + port::DECIDES, twin + port::DECIDES),
+            None => self.wake(entry + port::DECIDES, 0),
+        }
     }
 
     /// A neighbour with the same key, which can take over all that an entry decides without a test.
@@ -107,6 +113,7 @@ impl Network {
 }
 
 impl Cycle<'_> {
+    #[inline(never)]
     pub(super) fn index(
         &mut self,
         node: NodeId,
@@ -116,7 +123,7 @@ impl Cycle<'_> {
     ) -> Result<(), Stop> {
         let shape = self.network.program.node(node);
         while let Some(entry) = self.network.next_pending(node) {
-            let value = self.network.entry_value(node, entry);
+            let value = self.network.arena[entry - shape.port_to_entry];
             let hash = key.map(|key| self.call(key, 0, value));
             let bucket = self.network.bucket(node, hash);
             let entries = bucket + bucket::ENTRIES;
@@ -135,11 +142,16 @@ impl Cycle<'_> {
                     self.network.arena[entry + port::SAME_AS_PREVIOUS] = is_same as u32;
                 }
                 self.network.list(entry, entries);
-                self.network.wake(bucket + bucket::ROWS, self.network.serial_of(entry - shape.port));
+                if self.network.arena.front(bucket + bucket::ROWS).is_some() {
+                    self.network.wake(bucket + bucket::ROWS, self.network.serial_of(entry - shape.port));
+                }
             }
             self.network.set_progress(entry, FILED);
-            self.network.arena[shape.state + state::LIVE] += 1;
-            self.network.wake(shape.state + state::PARKED, 0);
+            let live = &mut self.network.arena[shape.state + state::LIVE];
+            *live += 1;
+            if *live == 1 {
+                self.network.wake(shape.state + state::PARKED, 0);
+            }
             self.network.work += 1;
         }
         Ok(())

@@ -48,6 +48,7 @@ pub(crate) struct Derivation {
 
 impl Cycle<'_> {
     /// Derives from the pending rows of a rule, oldest first.
+    #[inline(never)]
     pub(super) fn derive_pending(&mut self, node: NodeId) -> Result<(), Stop> {
         let mut ports = mem::take(&mut self.network.scratch.hits);
         let (mut key, mut other) =
@@ -104,6 +105,7 @@ impl Cycle<'_> {
     }
 
     /// Removes the facts that ended inference withdrawn.
+    #[inline(never)]
     pub(super) fn publish(&mut self, node: NodeId) {
         while let Some(port) = self.network.next_pending(node) {
             let fact = port - fact::PORT;
@@ -173,9 +175,7 @@ impl Network {
         let flags = self.arena[fact + fact::FLAGS];
         self.arena[fact + fact::FLAGS] = flags & !(WITHDRAWN | UNHEARD);
         self.arena.set_long(fact + fact::RANK, self.serial);
-        let news = if flags & UNHEARD == 0 { REVIVED } else { BORN };
-        self.forget(fact, news);
-        self.queue_change(fact, news, self.serial_of(fact), announce);
+        self.tell_revival(fact, flags & UNHEARD != 0, announce);
     }
 
     /// Whether the sources should hear of a fact now. If not, they will when it is revived.
@@ -274,6 +274,7 @@ impl Network {
     }
 
     /// Finds support for the facts that lost theirs, or withdraws them.
+    #[inline(never)]
     pub(super) fn repair(&mut self, node: NodeId) {
         let publish = self.program.publish.expect("inference ends in a `Publish` node");
         let mut withdrawn = mem::take(&mut self.scratch.hits);

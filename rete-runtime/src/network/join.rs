@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     compare::Order,
-    plan::{Bound, Join, Kind, Mode, NodeId, Probe, bucket, port, state},
+    plan::{Bound, Join, Kind, Mode, NodeId, Probe, Range, bucket, port, state},
 };
 
 /// One row's search of one bucket.
@@ -46,37 +46,61 @@ impl Bound {
 
 impl Search<'_> {
     /// Adds the entries that match to `hits`, the newest or nearest first. Gives how many it tried.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, code: &mut dyn Code, bucket: u32, hits: &mut Vec<u32>) -> u64 {
-        let Self { probe, network, home, row, .. } = *self;
-        let (entries, index) = (bucket + bucket::ENTRIES, home.program.node(probe.index));
-        let value = |entry: u32| home.arena[entry - index.port_to_entry];
-        let mut next = match &probe.range {
-            None => home.arena.before(entries, entries),
-            Some(range) => {
-                home.arena.seek(entries, range.from.side(), |entry| range.from.admits(code, network, row, value(entry)))
+        let (arena, entries) = (&self.home.arena, bucket + bucket::ENTRIES);
+        let index = self.home.program.node(self.probe.index);
+        match &self.probe.range {
+            Some(range) => self.run_in_range(code, range, entries, hits),
+            None => {
+                let is_seen =
+                    |_: &mut dyn Code, entry, _| self.seen != 0 && self.home.serial_of(entry - index.port) < self.seen;
+                self.walk(code, arena.before(entries, entries), |entry| arena.before(entries, entry), is_seen, hits)
             }
-        };
-        let mut tried = 0;
+        }
+    }
+
+    #[inline(never)]
+    fn run_in_range(
+        &self,
+        code: &mut dyn Code,
+        Range { from, to, .. }: &Range,
+        entries: u32,
+        hits: &mut Vec<u32>,
+    ) -> u64 {
+        let Self { probe, network, home, row, .. } = *self;
+        let is_inside = |entry| from.admits(code, network, row, home.entry_value(probe.index, entry));
+        let first = home.arena.seek(entries, from.side(), is_inside);
+        let is_past =
+            |code: &mut dyn Code, _, value| to.as_ref().is_some_and(|to| !to.admits(code, network, row, value));
+        self.walk(code, first, |entry| home.arena.step(entry, from.side()), is_past, hits)
+    }
+
+    /// Tests entries from `next` on, up to the one that, with its value, is past the end.
+    #[inline(always)]
+    fn walk(
+        &self,
+        code: &mut dyn Code,
+        mut next: Option<u32>,
+        step: impl Fn(u32) -> Option<u32>,
+        is_past_the_end: impl Fn(&mut dyn Code, u32, u32) -> bool,
+        hits: &mut Vec<u32>,
+    ) -> u64 {
+        let Self { probe, network, home, row, .. } = *self;
+        let (to_value, mut tried) = (home.program.node(probe.index).port_to_entry, 0);
         while let Some(entry) = next {
-            let past_the_end = match &probe.range {
-                None => self.seen != 0 && home.serial_of(entry - index.port) < self.seen,
-                Some(range) => range.to.as_ref().is_some_and(|to| !to.admits(code, network, row, value(entry))),
-            };
-            if past_the_end {
+            let value = home.arena[entry - to_value];
+            if is_past_the_end(code, entry, value) {
                 break;
             }
             tried += 1;
-            if probe.test.is_none_or(|test| code.call(test, network, row, value(entry)) == 0) {
+            if probe.test.is_none_or(|test| code.call(test, network, row, value) == 0) {
                 hits.push(entry);
                 if self.first_only {
                     break;
                 }
             }
-            next = match &probe.range {
-                None => home.arena.before(entries, entry),
-                Some(range) => home.arena.step(entry, range.from.side()),
-            };
+            next = step(entry);
         }
         tried
     }
@@ -92,6 +116,7 @@ enum Wait {
 }
 
 impl Cycle<'_> {
+    #[inline(never)]
     pub(super) fn join(&mut self, node: NodeId, join: &'static Join) -> Result<(), Stop> {
         let mut hits = mem::take(&mut self.network.scratch.hits);
         while let Some(port) = self.network.next_pending(node) {
@@ -195,7 +220,7 @@ impl Cycle<'_> {
         for (port, entry) in pairs {
             let value = outer.unwrap_or(self.network).entry_value(probe.index, entry);
             if mode == Mode::Each {
-                self.network.extend(node, port, outer.is_none().then_some(entry - offset), Some(value));
+                self.network.extend(node, port, outer.is_none().then_some(entry - offset), value);
             } else {
                 self.derive(node, port, entry - offset, value)?;
             }
@@ -251,10 +276,10 @@ impl Network {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn show_in_room(&mut self, node: NodeId, port: u32, shown: bool) {
         match (self.arena[port + port::OUTPUT], shown) {
-            (0, true) => self.arena[port + port::OUTPUT] = self.extend(node, port, None, None),
+            (0, true) => self.arena[port + port::OUTPUT] = self.pass_on(node, port),
             (0, false) | (_, true) => {}
             (output, false) => {
                 self.arena[port + port::OUTPUT] = 0;

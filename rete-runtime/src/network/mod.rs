@@ -15,6 +15,7 @@ mod index;
 mod infer;
 mod join;
 mod meter;
+mod news;
 mod once;
 #[cfg(feature = "serde")]
 mod past;
@@ -203,11 +204,5 @@ impl Cycle<'_> {
     #[inline]
     pub fn call(&mut self, leaf: Leaf, left: u32, right: u32) -> u64 {
         self.code.call(leaf, self.network, left, right)
-    }
-
-    /// The network that holds the facts.
-    #[inline]
-    fn home(&self) -> &Network {
-        self.outer.unwrap_or(self.network)
     }
 }

@@ -10,7 +10,7 @@ use core::slice;
 use super::{Clocks, Cycle, Event, Goal, Network, Stop, once::Mark};
 use crate::{
     fact::{RawHandle, VARIANT_BIT},
-    plan::{Criterion, Effect, Kind, NodeId, Part, Purpose, Role, fact, group, port, state, token},
+    plan::{Criterion, Effect, Kind, NodeId, Outlet, Part, Purpose, Role, fact, group, port, state, token},
 };
 
 /// The network's side of one fact.
@@ -219,7 +219,7 @@ impl Network {
     fn pasts(&self) -> BTreeMap<u32, Past> {
         let (program, mut pasts) = (self.program, BTreeMap::<u32, Past>::new());
         for token in self.every_token() {
-            for &(offset, consumer) in &program.node(self.arena[token + token::NODE]).ports {
+            for &Outlet { offset, consumer, .. } in &program.node(self.arena[token + token::NODE]).outlets {
                 let (node, port) = (&program.plan.nodes[consumer as usize], token + offset);
                 if !matches!((&node.kind, &self.rule(node.rule).effect), (Kind::Sink { .. }, Effect::Act(_))) {
                     continue;

@@ -38,6 +38,7 @@ impl Cycle<'_> {
             && let Some(best) = self.network.best_match(sink)
         {
             self.network.close_match(best, sink);
+            self.network.withdraw(best);
             aside.push(best);
             drawn = self.sink(sink, ranking);
         }

@@ -33,8 +33,14 @@ impl Reduction {
 }
 
 impl Cycle<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn sweep_leftovers(&mut self) {
+        if !self.network.leftovers.is_empty() {
+            self.drop_leftovers();
+        }
+    }
+
+    fn drop_leftovers(&mut self) {
         // States go last, since contributions are taken out of them.
         if self.network.leftovers.len() > 1 {
             self.network.leftovers.sort_by_key(|leftover| !matches!(leftover, Leftover::State { .. }));
@@ -49,6 +55,7 @@ impl Cycle<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn count_members(
         &mut self,
         node: NodeId,
@@ -100,6 +107,7 @@ impl Cycle<'_> {
         self.network.fold_state(owner)
     }
 
+    #[inline(never)]
     pub(super) fn reduce(&mut self, node: NodeId, kind: Reduction) -> Result<(), Stop> {
         self.sweep_leftovers();
         while let Some(owner) = self.network.next_pending(node) {

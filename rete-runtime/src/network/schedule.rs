@@ -4,43 +4,52 @@ use alloc::vec::Vec;
 
 use crate::plan::NodeId;
 
-/// A bit for each node, under a bit for each word, so that idle nodes cost nothing.
+/// A bit for each node, under a bit for each run of words, so that idle nodes cost nothing.
 #[derive(Clone, Default)]
 pub(crate) struct Schedule {
-    /// The summary words, then the nodes' words.
     words: Vec<u64>,
-    summary: usize,
+    summary: u64,
+    /// A run is 2 to this power of words: one word, for up to 4,096 nodes.
+    shift: u32,
 }
 
 impl Schedule {
     pub fn start(&mut self, nodes: usize) {
         let words = nodes.div_ceil(64);
-        self.summary = words.div_ceil(64);
+        let run = words.div_ceil(64).next_power_of_two();
+        (self.summary, self.shift) = (0, run.ilog2());
         self.words.clear();
-        self.words.resize(self.summary + words, 0);
+        self.words.resize(words.next_multiple_of(run), 0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, node: NodeId) {
-        let word = node as usize / 64;
-        self.words[self.summary + word] |= 1 << (node % 64);
-        self.words[word / 64] |= 1 << (word % 64);
+        self.words[node as usize / 64] |= 1 << (node % 64);
+        self.summary |= 1 << ((node / 64) >> self.shift);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, node: NodeId) {
-        let word = node as usize / 64;
-        let bits = &mut self.words[self.summary + word];
+        let (bits, run) = (&mut self.words[node as usize / 64], (node / 64) >> self.shift);
         *bits &= !(1 << (node % 64));
-        if *bits == 0 {
-            self.words[word / 64] &= !(1 << (word % 64));
+        if *bits == 0 && (self.shift == 0 || self.is_idle(run)) {
+            self.summary &= !(1 << run);
         }
     }
 
-    #[inline]
+    fn is_idle(&self, run: u32) -> bool {
+        self.words[(run as usize) << self.shift..][..1 << self.shift].iter().all(|&bits| bits == 0)
+    }
+
+    #[inline(always)]
     pub fn first(&self) -> Option<NodeId> {
-        let group = self.words[..self.summary].iter().position(|&bits| bits != 0)?;
-        let word = group * 64 + self.words[group].trailing_zeros() as usize;
-        Some(word as u32 * 64 + self.words[self.summary + word].trailing_zeros())
+        if self.summary == 0 {
+            return None;
+        }
+        let mut word = self.summary.trailing_zeros() << self.shift;
+        while self.words[word as usize] == 0 {
+            word += 1;
+        }
+        Some(word * 64 + self.words[word as usize].trailing_zeros())
     }
 }

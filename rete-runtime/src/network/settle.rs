@@ -41,10 +41,15 @@ impl Cycle<'_> {
     #[inline]
     pub fn catch_up(&mut self, goal: Goal) -> Result<(), Stop> {
         let plan = self.network.program.plan;
+        let mut due = None;
         while goal != Goal::Facts
             && let Some(node) = self.network.schedule.first()
-            && !(goal == Goal::NextFiring && self.network.is_outranked(plan.nodes[node as usize].rule))
         {
+            // A rule's nodes end with its sink, so the agenda stays the same until the next rule's.
+            let rule = plan.nodes[node as usize].rule;
+            if due.replace(rule) != Some(rule) && goal == Goal::NextFiring && self.network.is_outranked(rule) {
+                break;
+            }
             self.turn(node, goal)?;
         }
         Ok(())
@@ -78,7 +83,7 @@ impl Cycle<'_> {
         let sleeps = node.gate.is_some_and(|gate| self.network.live_tokens(gate) == 0);
         if !sleeps || goal == Goal::Everything {
             match node.kind {
-                Kind::Unit | Kind::Source { .. } | Kind::Union => {}
+                Kind::Unit | Kind::Source { .. } | Kind::Union | Kind::Valve { .. } => {}
                 Kind::Announce => self.announce(id)?,
                 Kind::Index { key, order, same } => self.index(id, key, order, same)?,
                 Kind::Join(ref join) => self.join(id, join)?,
@@ -92,7 +97,6 @@ impl Cycle<'_> {
                     self.count_members(id, reduce, enrol, contribution, rank)
                 }
                 Kind::Reduce(reduction) => self.reduce(id, reduction)?,
-                Kind::Valve { sink, ref ranking } => self.valve(id, sink, ranking),
                 Kind::Sink { ref ranking } => self.sink(id, ranking)?,
                 Kind::Steer { watches } => self.network.steer(id, watches),
                 Kind::Derive => self.derive_pending(id)?,

@@ -3,14 +3,13 @@
 //! A match is a port in its sink's tree, with a key that sorts as the strategy does. Firing takes it
 //! out, and that is all the refraction there is: a match that is new again is a new token.
 
-use alloc::vec::Vec;
-use core::mem;
+use core::{mem, ops::Range, slice};
 
 use super::{
-    Cycle, Ingredient, Network, Stop,
+    Cycle, Network, Stop,
     tree::{HIGH, LOW},
 };
-use crate::plan::{Criterion, Effect, NodeId, Part, Ranking, port, state};
+use crate::plan::{Criterion, Linked, NodeId, Part, Ranking, port, state};
 
 /// The progress of a port whose key has been computed before.
 pub(super) const RANKED: u32 = 1;
@@ -30,6 +29,7 @@ fn mix(state: u64, word: u64) -> u64 {
 }
 
 impl Cycle<'_> {
+    #[inline(never)]
     pub(super) fn sink(&mut self, node: NodeId, ranking: &'static Ranking) -> Result<(), Stop> {
         let shape = self.network.program.node(node);
         self.network.unlist_rule(node);
@@ -41,8 +41,14 @@ impl Cycle<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn admit_matches(&mut self, node: NodeId, ranking: &'static Ranking) {
+        if self.network.next_pending(node).is_some() {
+            self.admit_pending(node, ranking);
+        }
+    }
+
+    fn admit_pending(&mut self, node: NodeId, ranking: &'static Ranking) {
         let shape = self.network.program.node(node);
         while let Some(port) = self.network.next_pending(node) {
             if shape.marks.is_some() && self.network.is_marked(node, port - shape.port_to_row) {
@@ -61,62 +67,81 @@ impl Cycle<'_> {
     /// Writes a port's key.
     #[inline]
     pub(super) fn rank(&mut self, node: NodeId, ranking: &'static Ranking, port: u32) {
-        let row = port - self.network.program.node(node).port_to_row;
+        let shape = self.network.program.node(node);
         let is_known = self.network.progress(port) != 0;
-        self.compute_key(node, ranking, row, is_known.then_some(port + port::KEY));
-        let network = &mut *self.network;
-        for (word, &number) in (port + port::KEY..).step_by(2).zip(&network.scratch.key) {
-            network.arena.set_long(word, number);
-        }
-        network.work += 1;
+        self.write_key(shape, ranking, port - shape.port_to_row, port + port::KEY, is_known);
+        self.network.work += 1;
     }
 
-    /// Leaves the key of a row in `scratch.key`. A match keeps the cycle in its `old` key.
-    pub(super) fn compute_key(&mut self, node: NodeId, ranking: &'static Ranking, row: u32, old: Option<u32>) {
-        let salience = ranking.salience.map(|leaf| salience_key(self.call(leaf, row, 0)));
-        let mut key = mem::take(&mut self.network.scratch.key);
-        let (network, home) = (&*self.network, self.home());
-        let (plan, ranked) = (network.program.plan, network.program.node(node).ranked);
-        key.clear();
-        key.extend(salience);
-        for &criterion in plan.strategy {
-            let start = key.len();
-            let kept = old.map(|old| network.arena.long(old + 2 * start as u32));
+    /// Writes the key of a row from the address `key` on. A match that `is_known` keeps the cycle that is there.
+    pub(super) fn write_key(&mut self, shape: &Linked, ranking: &'static Ranking, row: u32, key: u32, is_known: bool) {
+        let mut at = key;
+        if let Some(leaf) = ranking.salience {
+            let salience = salience_key(self.call(leaf, row, 0));
+            self.network.arena.set_long(at, salience);
+            at += 2;
+        }
+        let (network, outer) = (&mut *self.network, self.outer);
+        for &criterion in network.program.plan.strategy {
+            let end = at + 2 * shape.ranked.width(criterion);
             match criterion {
-                Criterion::Recency => {
-                    network.push_stamps(ranking.parts, row, &mut key);
-                    key[start..].sort_unstable();
-                }
+                Criterion::Recency => network.write_stamps(ranking.parts, row, at..end),
                 Criterion::FirstPattern => {
                     let first = ranking.parts.iter().find(|part| part.stamps() > 0).filter(|_| ranking.leads);
-                    network.push_stamps(first.map_or(&[], core::slice::from_ref), row, &mut key);
+                    let mut leading = None;
+                    network
+                        .stamps(first.map_or(&[], slice::from_ref), row, &mut |stamp| _ = leading.get_or_insert(stamp));
+                    network.arena.set_long(at, !leading.unwrap_or(0));
                 }
-                Criterion::Depth => key.push(kept.unwrap_or(!network.clocks.cycle)),
-                Criterion::Breadth => key.push(kept.unwrap_or(network.clocks.cycle)),
+                Criterion::Depth if !is_known => network.arena.set_long(at, !network.clocks.cycle),
+                Criterion::Breadth if !is_known => network.arena.set_long(at, network.clocks.cycle),
                 Criterion::Random(seed) => {
-                    network.age(home, ranking.parts, row, &mut key);
-                    let name = plan.rules[plan.nodes[node as usize].rule as usize].name.bytes().map(u64::from);
-                    let shuffled = name.chain(key.drain(start..)).fold(seed, mix);
-                    key.push(shuffled);
+                    let mut ages = mem::take(&mut network.scratch.key);
+                    ages.clear();
+                    network.age(network, ranking.parts, row, &mut ages);
+                    let name = network.rule(shape.listing.rule).name.bytes().map(u64::from);
+                    network.arena.set_long(at, name.chain(ages.iter().copied()).fold(seed, mix));
+                    network.scratch.key = ages;
                 }
                 _ => {}
             }
-            key.resize(start + ranked.width(criterion) as usize, u64::MAX);
+            at = end;
         }
-        network.age(home, ranking.parts, row, &mut key);
-        key.resize(ranked.length as usize, 0);
-        self.network.scratch.key = key;
+        for part in ranking.parts {
+            // Most parts are facts, which need no detour through a buffer.
+            if let Part::Fact { column, ty, .. } = *part {
+                let home = outer.unwrap_or(network);
+                network.arena.set_long(at, home.serial_of(home.fact_token(ty, network.cell(row, column))));
+                at += 2;
+            } else if !matches!(part, Part::Holds { .. }) {
+                let mut ages = mem::take(&mut network.scratch.key);
+                ages.clear();
+                network.age(outer.unwrap_or(network), slice::from_ref(part), row, &mut ages);
+                for &age in &ages {
+                    network.arena.set_long(at, age);
+                    at += 2;
+                }
+                network.scratch.key = ages;
+            }
+        }
+        if is_known {
+            network.arena.zero(at, key + 2 * shape.ranked.length - at);
+        }
     }
 }
 
 impl Network {
+    /// Writes the stamps of a row so that the newest sorts first, and pads them with what sorts last.
     #[inline]
-    fn push_stamps(&self, parts: &'static [Part], row: u32, key: &mut Vec<u64>) {
-        self.ingredients(self, parts, row, &mut |ingredient| {
-            if let Ingredient::Fact { token, source } = ingredient {
-                key.push(!self.stamp(token, source));
-            }
-        });
+    fn write_stamps(&mut self, parts: &'static [Part], row: u32, words: Range<u32>) {
+        let mut stamps = mem::take(&mut self.scratch.key);
+        stamps.clear();
+        self.stamps(parts, row, &mut |stamp| stamps.push(!stamp));
+        stamps.sort_unstable();
+        for index in 0..words.len() / 2 {
+            self.arena.set_long(words.start + 2 * index as u32, stamps.get(index).copied().unwrap_or(u64::MAX));
+        }
+        self.scratch.key = stamps;
     }
 
     #[inline]
@@ -125,7 +150,6 @@ impl Network {
     }
 
     /// Moves a port into a tree of ports with keys of this length.
-    #[inline]
     pub(super) fn sort_by_key(&mut self, port: u32, tree: u32, length: u32) {
         let key = self.key_of(port, length);
         let place = self.arena.place(tree, |other| key < self.key_of(other, length));
@@ -152,24 +176,21 @@ impl Network {
             .filter(|&port| key_of(port) == key)
     }
 
-    /// Takes a match off the agenda for as long as its token lives.
-    #[inline]
+    /// Has a rule take its place on the agenda again if this match, which is about to leave, is its best.
+    #[inline(always)]
     pub(crate) fn close_match(&mut self, port: u32, sink: NodeId) {
-        if self.best_match(sink) == Some(port) {
+        if self.is_sorted(port) && self.best_match(sink) == Some(port) {
             self.unlist_rule(sink);
             self.schedule.add(sink);
         }
-        self.withdraw(port);
     }
 
     /// Notes that a rule has a new match, for `#[auto_focus]`.
     #[inline]
     pub(super) fn attract(&mut self, sink: NodeId) {
-        let rule = self.program.plan.nodes[sink as usize].rule;
-        let attracts =
-            matches!(&self.program.plan.rules[rule as usize].effect, Effect::Act(action) if action.auto_focus);
-        if attracts && self.attracting.last() != Some(&rule) {
-            self.attracting.push(rule);
+        let listing = &self.program.node(sink).listing;
+        if listing.auto_focus && self.attracting.last() != Some(&listing.rule) {
+            self.attracting.push(listing.rule);
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Making and deleting tokens, and moving their ports between lists and trees.
 
 use alloc::vec::Vec;
+use core::mem;
 
 use super::{Count, Network, Stop, tree::Place};
-use crate::plan::{Kind, NodeId, Role, change, group, link, port, state, token};
+use crate::plan::{Closing, Kind, Linked, NodeId, Outlet, Role, group, link, port, state, token};
 
-const IDLE: u32 = 0;
 const LISTED: u32 = 1;
 const SORTED: u32 = 2;
 const WHERE: u32 = 0b11;
@@ -36,97 +36,105 @@ impl Network {
     }
 
     /// Makes a token that lives as long as all of its parents, and has its consumers wait for it.
-    #[inline]
     pub(super) fn spawn(&mut self, node: NodeId, parents: &[u32]) -> u32 {
-        let shape = self.program.node(node);
+        self.make(node, self.program.node(node), parents)
+    }
+
+    /// The same, copied into each caller that knows how many parents there are.
+    #[inline(always)]
+    pub(super) fn make(&mut self, node: NodeId, shape: &'static Linked, parents: &[u32]) -> u32 {
         let new = self.arena.allocate(shape.class, shape.size);
         self.serial += 1;
         self.live += 1;
         self.work += 1;
         self.meter.add(node, Count::Tokens, 1);
-        self.arena[new + token::NODE] = node;
-        self.arena.set_long(new + token::SERIAL, self.serial);
+        self.arena.write(new, [node, 0, (self.serial >> 32) as u32, self.serial as u32]);
         let mut cell = new + token::LINKS;
         for &parent in parents {
-            let (head, next) = (parent + token::CHILD, self.arena[parent + token::CHILD]);
-            self.arena[cell + link::NEXT] = next;
-            self.arena[cell + link::BACK] = head;
-            self.arena[cell + link::OWNER] = new;
-            self.arena[head] = cell;
+            let next = mem::replace(&mut self.arena[parent + token::CHILD], cell);
+            self.arena.write(cell, [next, parent + token::CHILD, new]);
             if next != 0 {
                 self.arena[next + link::BACK] = cell + link::NEXT;
             }
             cell += link::SIZE;
         }
-        for &(offset, consumer) in &shape.ports {
-            self.open(new + offset, consumer);
+        for outlet in &shape.outlets {
+            self.offer(new + outlet.offset, outlet);
         }
-        self.arena[shape.state + state::LIVE] += 1;
-        if !shape.watchers.is_empty() && self.arena[shape.state + state::LIVE] == 1 {
-            shape.watchers.iter().for_each(|&watcher| self.schedule.add(watcher));
+        let live = &mut self.arena[shape.state + state::LIVE];
+        *live += 1;
+        if *live == 1 {
+            self.alert(shape);
         }
+        new
+    }
+
+    #[inline(always)]
+    fn alert(&mut self, watched: &Linked) {
+        watched.watchers.iter().for_each(|&watcher| self.schedule.add(watcher));
+    }
+
+    /// Makes a token with the row of the token that has `port`.
+    pub(super) fn pass_on(&mut self, node: NodeId, port: u32) -> u32 {
+        let shape = self.program.node(node);
+        let new = self.make(node, shape, &[port - shape.port]);
+        self.arena.copy(port - shape.port_to_row, new + shape.row, shape.width);
         new
     }
 
     /// Makes a token whose row is that of the token with `port`, and then `more`.
-    #[inline]
-    pub(super) fn extend(&mut self, node: NodeId, port: u32, other_parent: Option<u32>, more: Option<u32>) -> u32 {
+    pub(super) fn extend(&mut self, node: NodeId, port: u32, other_parent: Option<u32>, more: u32) {
         let shape = self.program.node(node);
-        let parent = port - shape.port;
         let new = match other_parent {
-            Some(other) => self.spawn(node, &[parent, other]),
-            None => self.spawn(node, &[parent]),
+            Some(other) => self.make(node, shape, &[port - shape.port, other]),
+            None => self.spawn(node, &[port - shape.port]),
         };
-        self.arena.copy(port - shape.port_to_row, new + shape.row, shape.width - u32::from(more.is_some()));
-        if let Some(more) = more {
-            self.arena[new + shape.row + shape.width - 1] = more;
-        }
-        new
+        self.arena.copy(port - shape.port_to_row, new + shape.row, shape.width - 1);
+        self.arena[new + shape.row + shape.width - 1] = more;
     }
 
     /// Makes a token whose row is one number.
-    #[inline]
     pub(super) fn begin(&mut self, node: NodeId, parent: u32, only: u32) -> u32 {
-        let new = self.spawn(node, &[parent]);
-        self.arena[new + self.program.node(node).row] = only;
+        let shape = self.program.node(node);
+        let new = self.make(node, shape, &[parent]);
+        self.arena[new + shape.row] = only;
         new
     }
 
     /// Deletes a token and all that descend from it, children first.
-    #[inline]
-    pub(super) fn delete(&mut self, token: u32) {
-        self.delete_children(token);
-        self.free(token);
-    }
-
-    #[inline]
-    pub(super) fn delete_children(&mut self, root: u32) {
+    pub(super) fn delete(&mut self, root: u32) {
         let mut current = root;
         loop {
-            match self.arena[current + token::CHILD] {
-                0 if current == root => return,
-                0 => {
-                    self.free(current);
-                    current = self.scratch.doomed.pop().unwrap_or(root);
+            let [node, child] = self.arena.read(current);
+            if child != 0 {
+                if current != root {
+                    self.scratch.doomed.push(current);
                 }
-                cell => {
-                    if current != root {
-                        self.scratch.doomed.push(current);
-                    }
-                    current = self.arena[cell + link::OWNER];
-                }
+                current = self.arena[child + link::OWNER];
+                continue;
             }
+            self.free(current, self.program.node(node));
+            if current == root {
+                return;
+            }
+            current = self.scratch.doomed.pop().unwrap_or(root);
         }
     }
 
-    fn free(&mut self, dead: u32) {
-        let shape = self.program.node(self.arena[dead + token::NODE]);
-        for &(offset, consumer) in &shape.ports {
-            self.close(dead + offset, consumer);
+    #[inline]
+    pub(super) fn delete_children(&mut self, parent: u32) {
+        while let cell @ 1.. = self.arena[parent + token::CHILD] {
+            self.delete(self.arena[cell + link::OWNER]);
+        }
+    }
+
+    #[inline(always)]
+    fn free(&mut self, dead: u32, shape: &'static Linked) {
+        for outlet in &shape.outlets {
+            self.close(dead + outlet.offset, outlet);
         }
         for index in 0..shape.links {
-            let cell = dead + token::LINKS + index * link::SIZE;
-            let (next, back) = (self.arena[cell + link::NEXT], self.arena[cell + link::BACK]);
+            let [next, back] = self.arena.read(dead + token::LINKS + index * link::SIZE);
             if back != 0 {
                 self.arena[back] = next;
             }
@@ -137,7 +145,23 @@ impl Network {
         match shape.role {
             Role::Match => self.spares.suspect = true,
             Role::Fact => {}
-            Role::Change => self.withdraw(dead + change::PORT),
+            role => self.resign(dead, role),
+        }
+        self.live -= 1;
+        self.work += 1;
+        let live = &mut self.arena[shape.state + state::LIVE];
+        *live -= 1;
+        if *live == 0 {
+            self.alert(shape);
+        }
+        self.arena.set_long(dead + token::SERIAL, DEAD);
+        self.arena.free(shape.class, dead);
+    }
+
+    #[inline(never)]
+    fn resign(&mut self, dead: u32, role: Role) {
+        match role {
+            Role::Match | Role::Fact => {}
             Role::Group => {
                 self.withdraw(dead + group::PORT);
                 self.forget_group(dead);
@@ -145,32 +169,34 @@ impl Network {
             Role::Support => self.lose_support(dead),
             Role::Mark => self.forget_mark(dead),
         }
-        self.live -= 1;
-        self.work += 1;
-        self.arena[shape.state + state::LIVE] -= 1;
-        if !shape.watchers.is_empty() && self.arena[shape.state + state::LIVE] == 0 {
-            shape.watchers.iter().for_each(|&watcher| self.schedule.add(watcher));
-        }
-        self.arena.set_long(dead + token::SERIAL, DEAD);
-        self.arena.free(shape.class, dead);
     }
 
     /// Makes a token new to its consumers.
     pub(super) fn renew(&mut self, token: u32) {
         self.delete_children(token);
         let program = self.program;
-        for &(offset, consumer) in &program.node(self.arena[token + token::NODE]).ports {
-            self.close(token + offset, consumer);
-            self.arena.zero(token + offset, program.node(consumer).port_size);
-            self.open(token + offset, consumer);
+        for outlet in &program.node(self.arena[token + token::NODE]).outlets {
+            let port = token + outlet.offset;
+            self.close(port, outlet);
+            self.arena.zero(port, program.node(outlet.consumer).port_size);
+            self.offer(port, outlet);
         }
         // Notes of derivations from the old token must not outlive it.
         self.serial += 1;
         self.arena.set_long(token + token::SERIAL, self.serial);
     }
 
+    /// Lists a new port as pending. A node that has others is scheduled already, or is woken by its gate.
+    #[inline(always)]
+    fn offer(&mut self, port: u32, outlet: &Outlet) {
+        self.arena[port + port::TAG] = outlet.consumer << NODE_SHIFT | LISTED;
+        if self.arena.push(outlet.pending, port) {
+            self.schedule.add(outlet.wakes);
+        }
+    }
+
     /// Gives an idle port to a node and lists it as pending.
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(&mut self, port: u32, node: NodeId) {
         self.arena[port + port::TAG] = node << NODE_SHIFT | LISTED;
         self.arena.push(self.program.node(node).state + state::PENDING, port);
@@ -178,56 +204,64 @@ impl Network {
     }
 
     /// Tells a consumer that the token with this port is going.
-    #[inline]
-    fn close(&mut self, port: u32, node: NodeId) {
-        match self.program.kind(node) {
-            Kind::Index { .. } => self.close_entry(port, node),
-            Kind::Sink { .. } => self.close_match(port, node),
-            Kind::Valve { sink, .. } => {
-                self.schedule.add(*sink);
-                self.withdraw(port);
-            }
-            Kind::Enrol { .. } => self.close_enrolment(port),
-            Kind::Member { reduce, .. } => self.close_member(port, *reduce),
-            Kind::Reduce(reduction) => self.close_reduction(port, *reduction),
-            _ => self.withdraw(port),
+    #[inline(always)]
+    fn close(&mut self, port: u32, outlet: &Outlet) {
+        match outlet.closing {
+            Closing::Nothing => {}
+            Closing::Entry => self.close_entry(port, outlet.consumer),
+            Closing::Match => self.close_match(port, outlet.consumer),
+            Closing::Valve => self.close_held(port, outlet.wakes),
+            Closing::Gathered => self.close_gathered(port, outlet.consumer),
+        }
+        self.take_out(port);
+    }
+
+    #[inline(never)]
+    fn close_gathered(&mut self, port: u32, node: NodeId) {
+        match *self.program.kind(node) {
+            Kind::Member { reduce, .. } => self.close_member(port, reduce),
+            Kind::Reduce(reduction) => self.close_reduction(port, reduction),
+            _ => self.close_enrolment(port),
         }
     }
 
-    /// Takes a port out of whichever list or tree it is in.
-    #[inline]
-    pub(super) fn withdraw(&mut self, port: u32) {
-        let tag = self.arena[port + port::TAG];
-        match tag & WHERE {
-            IDLE => return,
-            LISTED => self.arena.unlink(port),
-            _ => self.arena.detach(port),
+    /// Takes a port out of whichever list or tree it is in, and gives the tag that it should now get.
+    #[inline(always)]
+    fn take_out(&mut self, port: u32) -> u32 {
+        let [_, _, tag] = self.arena.read(port);
+        if tag & LISTED != 0 {
+            self.arena.unlink(port);
+        } else if tag & SORTED != 0 {
+            self.arena.detach(port);
         }
-        self.arena[port + port::TAG] = tag & !WHERE;
+        tag & !WHERE
+    }
+
+    /// Leaves a port idle.
+    #[inline(always)]
+    pub(super) fn withdraw(&mut self, port: u32) {
+        self.arena[port + port::TAG] = self.take_out(port);
     }
 
     /// Moves a port to the end of a list.
-    #[inline]
+    #[inline(always)]
     pub(super) fn list(&mut self, port: u32, list: u32) {
-        self.withdraw(port);
-        self.arena[port + port::TAG] |= LISTED;
+        self.arena[port + port::TAG] = self.take_out(port) | LISTED;
         self.arena.push(list, port);
     }
 
     /// Moves a port to a place in a tree other than its own.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sort(&mut self, port: u32, tree: u32, place: Place) {
-        self.withdraw(port);
-        self.arena[port + port::TAG] |= SORTED;
+        self.arena[port + port::TAG] = self.take_out(port) | SORTED;
         self.arena.attach(tree, place, port);
     }
 
     /// Has a port wait for its node's turn again.
-    #[inline]
     pub(super) fn pend(&mut self, port: u32) {
-        let node = self.consumer(port);
-        self.list(port, self.program.node(node).state + state::PENDING);
-        self.schedule.add(node);
+        let shape = self.program.node(self.consumer(port));
+        self.list(port, shape.state + state::PENDING);
+        self.schedule.add(shape.wakes);
     }
 
     #[inline]
@@ -245,9 +279,9 @@ impl Network {
         self.arena[idle_port + port::TAG] = node << NODE_SHIFT;
     }
 
-    #[cfg(feature = "serde")]
+    #[inline]
     pub(super) fn is_idle(&self, port: u32) -> bool {
-        self.arena[port + port::TAG] & WHERE == IDLE
+        self.arena[port + port::TAG] & WHERE == 0
     }
 
     #[inline]

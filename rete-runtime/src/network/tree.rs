@@ -66,6 +66,7 @@ impl Arena {
     }
 
     /// The first cell that is `inside`, which must hold from some cell on towards `side`.
+    #[inline]
     pub fn seek(&self, tree: u32, side: Side, mut inside: impl FnMut(u32) -> bool) -> Option<u32> {
         let (mut found, mut cell) = (None, self[tree + ROOT]);
         while cell != 0 {
@@ -89,14 +90,14 @@ impl Arena {
     #[inline]
     pub fn place(&self, tree: u32, mut before: impl FnMut(u32) -> bool) -> Place {
         // Matches mostly arrive in their order or its reverse, so the ends are tried first.
-        let (first, last) = (self[tree + ENDS + LOW], self[tree + ENDS + HIGH]);
+        let [root, first, last] = self.read(tree);
         if last == 0 || !before(last) {
             return Place { parent: last, side: HIGH };
         }
         if first == last || before(first) {
             return Place { parent: first, side: LOW };
         }
-        let mut parent = self[tree + ROOT];
+        let mut parent = root;
         loop {
             let side = if before(parent) { LOW } else { HIGH };
             match some(self[parent + side]) {
@@ -106,14 +107,14 @@ impl Arena {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn attach(&mut self, tree: u32, Place { parent, side }: Place, cell: u32) {
-        (self[cell + LOW], self[cell + HIGH]) = (0, 0);
-        (self[cell + UP], self[cell + TREE]) = (parent, tree);
-        if parent == 0 {
-            (self[tree + ROOT], self[tree + ENDS + LOW], self[tree + ENDS + HIGH]) = (cell, cell, cell);
-            return;
-        }
+        self.write(cell, [0, 0]);
+        self.write(cell + UP, [parent, tree]);
+        if parent == 0 { self.write(tree, [cell; 3]) } else { self.hang(tree, parent, side, cell) }
+    }
+
+    fn hang(&mut self, tree: u32, parent: u32, side: Side, cell: u32) {
         self[parent + side] = cell;
         if self[tree + ENDS + side] == parent {
             self[tree + ENDS + side] = cell;
@@ -123,9 +124,18 @@ impl Arena {
         }
     }
 
-    #[inline]
     pub fn detach(&mut self, cell: u32) {
-        let tree = self.tree_of(cell);
+        let [low, high, _, up, tree] = self.read(cell);
+        if low | high | up == 0 {
+            self.write(tree, [0; 3]);
+        } else {
+            self.unhang(tree, cell);
+        }
+        self.write(cell + UP, [0, 0]);
+    }
+
+    #[inline(never)]
+    fn unhang(&mut self, tree: u32, cell: u32) {
         for side in [LOW, HIGH] {
             if self[tree + ENDS + side] == cell {
                 self[tree + ENDS + side] = self.step(cell, 1 - side).unwrap_or(0);
@@ -138,7 +148,6 @@ impl Arena {
             }
         };
         self.succeed(tree, cell, heir);
-        (self[cell + UP], self[cell + TREE]) = (0, 0);
     }
 
     /// Rotates a cell above its parent.

@@ -90,7 +90,11 @@ pub(crate) mod fact {
     pub const AUTHOR: u32 = ORIGIN + 1;
     /// The rule whose action last changed it, plus one.
     pub const EDITOR: u32 = AUTHOR + 1;
-    pub const STATED_END: u32 = EDITOR + 1;
+    /// A port on an `Announce` node, listed until the sources have heard all of the fact.
+    pub const NEWS: u32 = EDITOR + 1;
+    /// The newest of the edits that they have not heard of.
+    pub const EDITS: u32 = NEWS + super::port::LISTED;
+    pub const STATED_END: u32 = EDITS + 1;
     // Only facts of a type that rules infer have the rest.
     pub const FLAGS: u32 = STATED_END;
     /// A port on a `Repair` or `Publish` node, listed while the fact has no support.
@@ -102,16 +106,14 @@ pub(crate) mod fact {
     pub const END: u32 = RANK + 2;
 }
 
-/// The data of a token that waits to announce a change.
-pub(crate) mod change {
-    pub const PORT: u32 = super::token::DATA;
-    pub const FACT: u32 = PORT + super::port::LISTED;
-    pub const STAMP: u32 = FACT + 1;
-    /// Four words: the fields that no later change has touched.
+/// A change to a fact that waits to be announced.
+pub(crate) mod edit {
+    pub const OLDER: u32 = 0;
+    pub const STAMP: u32 = 1;
+    /// Four words: its fields that no later change has touched.
     pub const FIELDS: u32 = STAMP + 2;
-    /// Four words: the fields that later changes touched.
-    pub const LATER: u32 = FIELDS + 4;
-    pub const END: u32 = LATER + 4;
+    pub const SIZE: u32 = FIELDS + 4;
+    pub const CLASS: u32 = 3;
 }
 
 /// The data of the token that holds up an inferred fact.
@@ -143,6 +145,13 @@ pub(crate) mod bucket {
     pub const ROWS: u32 = ENTRIES + super::tree::SIZE;
     pub const SIZE: u32 = ROWS + super::tree::SIZE;
     pub const CLASS: u32 = 2;
+}
+
+/// The trees of the agenda, by number.
+pub(crate) mod tier {
+    pub const NEED: u32 = 0;
+    pub const UNGROUPED: u32 = 1;
+    pub const FIRST_GROUP: u32 = 2;
 }
 
 /// The head of a tree.

@@ -5,7 +5,7 @@ mod program;
 mod wiring;
 
 pub(crate) use layout::*;
-pub(crate) use program::Role;
+pub(crate) use program::{Closing, Linked, Outlet, Role};
 pub use program::{Program, ProgramCell};
 pub(crate) use wiring::Wiring;
 
@@ -77,13 +77,15 @@ pub struct Switch {
     pub case: Leaf,
     /// Where each constant leads.
     pub cases: &'static [Route],
+    /// Whether the constants are known to differ. Else the lookup goes on after each case that it finds.
+    pub distinct: bool,
 }
 
 /// One step of the network.
 pub struct Node {
     /// What it does.
     pub kind: Kind,
-    /// The node whose tokens it consumes.
+    /// The node whose tokens it consumes. An index has none if another serves in its place.
     pub input: Option<NodeId>,
     /// The first rule that uses it.
     pub rule: u32,

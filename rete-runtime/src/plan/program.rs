@@ -4,8 +4,8 @@ use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 
 use once_cell::race::OnceBox;
 
-use super::layout::{bucket, change, fact, group, link, port, reduction, state, support, token, tree};
-use super::{Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking, Reduction};
+use super::layout::{bucket, edit, fact, group, link, port, reduction, state, support, tier, token, tree};
+use super::{Action, Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking, Reduction};
 
 /// A plan, linked on first use.
 pub struct ProgramCell {
@@ -46,6 +46,8 @@ pub struct Program {
     pub(crate) ages: u32,
     /// Room for a row that belongs to no token.
     pub(crate) scratch_row: u32,
+    /// Room for the key of that row.
+    pub(crate) scratch_key: u32,
     /// The words before the first block.
     pub(crate) reserved: u32,
 }
@@ -56,7 +58,6 @@ pub(crate) enum Role {
     #[default]
     Match,
     Group,
-    Change,
     Fact,
     Support,
     Mark,
@@ -83,8 +84,10 @@ pub(crate) struct Linked {
     pub size: u32,
     /// The address of the list of free blocks of its size.
     pub class: u32,
-    /// The offset and node of each port in its tokens.
-    pub ports: Vec<(u32, NodeId)>,
+    /// The ports in its tokens.
+    pub outlets: Vec<Outlet>,
+    /// The node that takes a turn for its pending ports: itself, or a valve's sink.
+    pub wakes: NodeId,
     /// The nodes that take a turn when it gets its first token or loses its last.
     pub watchers: Vec<NodeId>,
     /// The join of an ordered index.
@@ -94,6 +97,51 @@ pub(crate) struct Linked {
     /// The node of the `#[once]` marks of a sink.
     pub marks: Option<NodeId>,
     pub ranked: Ranked,
+    pub listing: Listing,
+}
+
+/// One consumer of a node's tokens, with all that making and deleting them needs to know of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Outlet {
+    pub offset: u32,
+    pub consumer: NodeId,
+    /// The address of the consumer's pending list.
+    pub pending: u32,
+    pub wakes: NodeId,
+    pub closing: Closing,
+}
+
+/// What a consumer has to do when a token goes, besides letting go of its port.
+#[derive(Clone, Copy)]
+pub(crate) enum Closing {
+    Nothing,
+    Entry,
+    Match,
+    Valve,
+    Gathered,
+}
+
+/// How a sink's rule takes part in the agenda.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Listing {
+    pub rule: u32,
+    /// The number of its tree, unless it is a query's.
+    pub tier: Option<u32>,
+    /// Its salience, if that is a literal.
+    pub salience: i64,
+    pub specificity: u32,
+    pub auto_focus: bool,
+}
+
+impl Listing {
+    fn new(plan: &Plan, rule: u32) -> Self {
+        let written = &plan.rules[rule as usize];
+        let Effect::Act(Action { salience, specificity, auto_focus, need, .. }) = written.effect else {
+            return Self { rule, ..Self::default() };
+        };
+        let tier = written.group.map_or(tier::UNGROUPED, |group| tier::FIRST_GROUP + group);
+        Self { rule, tier: Some(if need { tier::NEED } else { tier }), salience, specificity, auto_focus }
+    }
 }
 
 /// The shape of the keys of a sink or valve, in pairs of words.
@@ -174,6 +222,7 @@ impl Program {
             timers: 0,
             ages: 0,
             scratch_row: 0,
+            scratch_key: 0,
             reserved: 0,
         };
         for id in 0..count {
@@ -189,6 +238,11 @@ impl Program {
             program.connect(id);
         }
         program.place();
+        for id in 0..count {
+            let Linked { input, port_size, .. } = *program.node(id);
+            let outlet = (port_size > 0).then(|| program.outlet(id));
+            program.nodes[input as usize].outlets.extend(outlet);
+        }
         program
     }
 
@@ -198,12 +252,12 @@ impl Program {
         let width = self.nodes.get(input as usize).map_or(0, |input| input.width);
         let rows = |links, width| Linked::shaped(Role::Match, links, 0, width);
         let (mut linked, port_size) = match &node.kind {
-            Kind::Announce => (Linked::shaped(Role::Change, 1, change::END, 0), 0),
             Kind::Unit => (rows(0, 0), 0),
             Kind::Source { .. } => {
                 let end = if self.stamped { token::STAMP + 2 } else { 0 };
                 (Linked::shaped(Role::Match, 1, end, 1), 0)
             }
+            Kind::Index { .. } if node.input.is_none() => (Linked::default(), 0),
             Kind::Index { order: None, .. } => (Linked::default(), port::LISTED),
             Kind::Index { .. } => (Linked::default(), port::SORTED),
             Kind::Join(join) => match join.mode {
@@ -222,11 +276,13 @@ impl Program {
             Kind::Reduce(_) => (rows(1, 1), reduction::SIZE),
             Kind::Valve { ranking, .. } | Kind::Sink { ranking } => {
                 let ranked = Ranked::new(ranking, self.plan.strategy);
-                (Linked { ranked, ..Linked::default() }, port::KEY + 2 * ranked.length)
+                let listing = Listing::new(self.plan, node.rule);
+                (Linked { ranked, listing, ..Linked::default() }, port::KEY + 2 * ranked.length)
             }
-            Kind::Steer { .. } | Kind::Repair | Kind::Publish => (Linked::default(), 0),
+            Kind::Announce | Kind::Steer { .. } | Kind::Repair | Kind::Publish => (Linked::default(), 0),
         };
         (linked.input, linked.port_size) = (input, port_size);
+        linked.wakes = if let Kind::Valve { sink, .. } = node.kind { sink } else { id };
         linked
     }
 
@@ -285,14 +341,13 @@ impl Program {
             if port_size > 0 {
                 let input = &mut self.nodes[input as usize];
                 let (offset, row, width) = (input.size, input.row, input.width);
-                input.ports.push((offset, id as u32));
                 input.size += port_size;
                 let node = &mut self.nodes[id];
                 (node.port, node.port_to_row) = (offset, offset - row);
                 node.port_to_entry = offset - row - width.saturating_sub(1);
             }
         }
-        let mut next = bucket::CLASS + 1;
+        let mut next = edit::CLASS + 1;
         let mut take = |words: u32| {
             next += words;
             next - words
@@ -314,10 +369,23 @@ impl Program {
         self.timers = take(tree::SIZE);
         self.ages = take(2 * self.plan.types.len() as u32);
         self.scratch_row = take(1 + self.nodes.iter().map(|node| node.width).max().unwrap_or(0));
+        self.scratch_key = take(2 * self.nodes.iter().map(|node| node.ranked.length).max().unwrap_or(0));
         self.reserved = next;
     }
 
-    #[inline]
+    fn outlet(&self, consumer: NodeId) -> Outlet {
+        let &Linked { port: offset, state, wakes, .. } = self.node(consumer);
+        let closing = match self.kind(consumer) {
+            Kind::Index { .. } => Closing::Entry,
+            Kind::Sink { .. } => Closing::Match,
+            Kind::Valve { .. } => Closing::Valve,
+            Kind::Enrol { .. } | Kind::Member { .. } | Kind::Reduce(_) => Closing::Gathered,
+            _ => Closing::Nothing,
+        };
+        Outlet { offset, consumer, pending: state + state::PENDING, wakes, closing }
+    }
+
+    #[inline(always)]
     pub(crate) fn node(&self, id: NodeId) -> &Linked {
         &self.nodes[id as usize]
     }
