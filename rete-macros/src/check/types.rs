@@ -6,7 +6,11 @@ use quote::ToTokens;
 use syn::{Member, Path, PathArguments};
 
 use super::term::TypeId;
-use crate::{diagnostics::Diagnostics, names::is_capitalised, syntax};
+use crate::{
+    diagnostics::Diagnostics,
+    names::{is_capitalised, member_name},
+    syntax,
+};
 
 #[derive(Default)]
 pub struct Types {
@@ -117,6 +121,19 @@ impl Types {
             spellings.push(written);
         }
         id
+    }
+
+    /// What snapshots call a type: `Order`, `Reading<f32>`, or `Reach{from}` for goals.
+    pub fn saved_name(&self, ty: TypeId) -> String {
+        let FactType { name, arguments, kind } = &self.all[ty];
+        match kind {
+            TypeKind::Goal { answer, inputs } => {
+                let inputs: Vec<String> = inputs.iter().map(member_name).collect();
+                format!("{}{{{}}}", self.saved_name(*answer), inputs.join(","))
+            }
+            TypeKind::Written(_) if arguments.is_empty() => name.clone(),
+            TypeKind::Written(_) => format!("{name}<{}>", arguments.split_whitespace().collect::<String>()),
+        }
     }
 
     /// The goal types of a type, each with its inputs.

@@ -43,7 +43,7 @@ impl Emitter<'_> {
     pub(super) fn memory(self) -> TokenStream {
         let count = self.model.types.all.len();
         let (stores, types): (Vec<_>, Vec<_>) = (0..count).map(|ty| (store(ty), self.ty(ty))).unzip();
-        let (numbers, leaves) = (0..count as u32, self.leaf_names());
+        let (numbers, leaves, saving) = (0..count as u32, self.leaf_names(), self.saving());
         let operations = types.iter().map(|ty| quote_spanned!(generated_at(ty.span())=> __rete::TypeOps::of::<#ty>()));
         let differences =
             types.iter().map(|ty| quote_spanned!(generated_at(ty.span())=> __rete::fields(__a).differences(__a, __b)));
@@ -59,6 +59,8 @@ impl Emitter<'_> {
                     Self { #(#stores: __rete::Clone::clone(&self.#stores),)* }
                 }
             }
+
+            #saving
 
             impl __rete::Memory for __Memory {
                 type Staged = __Staged;
@@ -98,6 +100,27 @@ impl Emitter<'_> {
                     __rete::describe(__fact).get(__fact)
                 }
             })*
+        }
+    }
+
+    /// How each type is saved. Like `Clone`, this holds only when the facts allow it.
+    fn saving(self) -> TokenStream {
+        let (types, mut bounds, mut saved) = (&self.model.types, Vec::new(), Vec::new());
+        for (id, each) in types.all.iter().enumerate() {
+            let (name, ty, number) = (types.saved_name(id), self.ty(id), id as u32);
+            if matches!(each.kind, TypeKind::Goal { .. }) {
+                saved.push(quote!(goals::<#number>(#name)));
+            } else {
+                saved.push(quote!(facts::<#ty>(#name)));
+                bounds.push(quote!(for<'any> #ty: __rete::Savable));
+            }
+        }
+        quote! {
+            __rete::if_serde! {
+                impl __rete::Saved for __Memory where #(#bounds,)* {
+                    const SAVED: &'static [__rete::SavedType<Self>] = &[#(__rete::SavedType::#saved),*];
+                }
+            }
         }
     }
 

@@ -10,7 +10,10 @@ mod save;
 mod tape;
 mod types;
 
-use alloc::{collections::BTreeMap, string::String};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    string::String,
+};
 use core::{fmt, hash::Hasher};
 
 use serde::{Deserialize, Serialize};
@@ -68,11 +71,8 @@ impl fmt::Debug for Snapshot {
     }
 }
 
-/// The rules that the user wrote, with their numbers. They come first in a plan.
+/// The rules that the user wrote, with their numbers. Those that derive goals follow, and repeat their names.
 fn written_rules(plan: &'static Plan) -> impl Iterator<Item = (u32, &'static Rule)> {
-    (0..).zip(plan.rules).take_while(|&(index, rule)| match &rule.effect {
-        Effect::Infer(inference) => inference.written == index,
-        Effect::Answer => false,
-        _ => true,
-    })
+    let mut names = BTreeSet::new();
+    (0..).zip(plan.rules).take_while(move |(_, rule)| !matches!(rule.effect, Effect::Answer) && names.insert(rule.name))
 }

@@ -1,0 +1,46 @@
+//! One file that holds the engine and the places in the input and output that go with it.
+
+use std::{
+    fs::{self, File},
+    io::{ErrorKind, Write},
+    path::Path,
+};
+
+use rete_runtime::{Engine, Snapshot, UnknownTypes};
+use serde::{Deserialize, Serialize};
+
+use crate::{Result, rules::Fraud};
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// How many bytes of events have been dealt with.
+    pub events_end: u64,
+    /// How many bytes of alerts those raised.
+    pub alerts_end: u64,
+    pub lines: u64,
+    pub bad_lines: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Checkpoint {
+    progress: Progress,
+    engine: Snapshot,
+}
+
+/// The last checkpoint, unless this is the first run.
+pub fn load(path: &Path) -> Result<Option<(Engine<Fraud>, Progress)>> {
+    let Checkpoint { progress, engine } = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        bytes => serde_json::from_slice(&bytes?)?,
+    };
+    Ok(Some((Engine::from_snapshot(Fraud, &engine, UnknownTypes::Refuse)?, progress)))
+}
+
+/// Replaces the checkpoint in one step, so that a crash leaves either the old one or the new.
+pub fn save(path: &Path, engine: &mut Engine<Fraud>, progress: Progress) -> Result<()> {
+    let draft = path.with_added_extension("new");
+    let mut file = File::create(&draft)?;
+    file.write_all(&serde_json::to_vec(&Checkpoint { progress, engine: engine.snapshot()? })?)?;
+    file.sync_all()?;
+    Ok(fs::rename(draft, path)?)
+}

@@ -1,0 +1,161 @@
+//! Watches card events for fraud, and survives being killed.
+//!
+//! ```text
+//! cargo run --example fraud -- examples/fraud/events.jsonl alerts.jsonl checkpoint.json
+//! ```
+//!
+//! Events are JSON Lines in order of time, and alerts are appended to their file in the same form. Run
+//! again after a crash, or once more events have been appended, it goes on from its checkpoint, and each
+//! alert ends up in the file exactly once. A bad line is reported with its number and skipped.
+
+mod checkpoint;
+mod rules;
+
+use std::{
+    env,
+    error::Error,
+    fs::File,
+    io::{self, BufRead, BufReader, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use rete_runtime::Engine;
+use serde::Deserialize;
+
+use crate::{
+    checkpoint::Progress,
+    rules::{Alert, Confirmation, Fraud, Purchase},
+};
+
+type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
+
+/// The fewest lines between two checkpoints.
+const CHECKPOINT_LINES: usize = 500;
+/// The end of the year 9999. A later time is in some other unit than seconds.
+const LATEST: u64 = 253_402_300_799;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", tag = "type")]
+enum Event {
+    Purchase(Purchase),
+    Confirmation(Confirmation),
+}
+
+impl Event {
+    fn at(&self) -> u64 {
+        let (Self::Purchase(Purchase { at, .. }) | Self::Confirmation(Confirmation { at, .. })) = self;
+        *at
+    }
+
+    /// The event on a line, which must not be before `now`. A blank line has none.
+    fn parse(line: &[u8], now: u64) -> Result<Option<Self>> {
+        let line = str::from_utf8(line)?.trim_start_matches('\u{FEFF}').trim_end();
+        if line.is_empty() {
+            return Ok(None);
+        }
+        // The parser sees one line, so its own line number would mislead.
+        let event: Self = serde_json::from_str(line).map_err(|error| error.to_string().replace(" line 1 ", " "))?;
+        match event.at() {
+            at if at < now => Err(format!("the time {at} is before that of an earlier event, {now}").into()),
+            at if at > LATEST => Err(format!("the time {at} is too late to be in seconds since 1970").into()),
+            _ => Ok(Some(event)),
+        }
+    }
+
+    /// Runs the rules up to the event, and then on it.
+    fn happen(self, engine: &mut Engine<Fraud>) -> Result<()> {
+        engine.run_until(self.at())?;
+        match self {
+            Self::Purchase(purchase) => _ = engine.insert(purchase),
+            Self::Confirmation(confirmation) => _ = engine.insert(confirmation),
+        }
+        engine.run()?;
+        Ok(())
+    }
+}
+
+fn write_alerts(engine: &mut Engine<Fraud>, alerts: &mut File) -> Result<()> {
+    let raised: Vec<_> = engine.entries::<Alert>().map(|(handle, _)| handle).collect();
+    for handle in raised {
+        let line = serde_json::to_string(&engine.take(handle)?)? + "\n";
+        alerts.write_all(line.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// Names the file in an error.
+fn in_file<T, E: Into<Box<dyn Error>>>(path: &Path, result: Result<T, E>) -> Result<T> {
+    result.map_err(|error| format!("{}: {}", path.display(), error.into()).into())
+}
+
+/// Goes back to where a file was at the checkpoint.
+fn resume(file: &mut File, offset: u64) -> io::Result<()> {
+    if file.metadata()?.len() < offset {
+        return Err(io::Error::other("the file is shorter than it was at the checkpoint"));
+    }
+    file.seek(SeekFrom::Start(offset)).map(drop)
+}
+
+/// Gives the number of bad lines, those before the checkpoint included.
+fn watch(events_path: &Path, alerts_path: &Path, checkpoint_path: &Path) -> Result<u64> {
+    let mut events = in_file(events_path, File::open(events_path))?;
+    let mut alerts = in_file(alerts_path, File::options().create(true).truncate(false).write(true).open(alerts_path))?;
+    let (mut engine, mut progress) = match in_file(checkpoint_path, checkpoint::load(checkpoint_path))? {
+        Some(saved) => saved,
+        None => (Engine::new(Fraud), Progress { alerts_end: alerts.metadata()?.len(), ..Progress::default() }),
+    };
+    in_file(events_path, resume(&mut events, progress.events_end))?;
+    in_file(alerts_path, resume(&mut alerts, progress.alerts_end))?;
+    // Alerts from after the checkpoint are about to be raised again.
+    alerts.set_len(progress.alerts_end)?;
+
+    let save = |engine: &mut Engine<Fraud>, progress: Progress, alerts: &mut File| {
+        in_file(alerts_path, alerts.sync_all())?;
+        let progress = Progress { alerts_end: alerts.stream_position()?, ..progress };
+        in_file(checkpoint_path, checkpoint::save(checkpoint_path, engine, progress))
+    };
+    save(&mut engine, progress, &mut alerts)?;
+    let (mut events, mut line, mut unsaved, mut is_cut_off) = (BufReader::new(events), Vec::new(), 0, false);
+    while in_file(events_path, events.read_until(b'\n', &mut line))? > 0 {
+        let is_whole = line.ends_with(b"\n");
+        match Event::parse(&line, engine.now()) {
+            Ok(event) => event.map_or(Ok(()), |event| event.happen(&mut engine))?,
+            Err(error) => {
+                eprintln!("{}: line {}: {error}", events_path.display(), progress.lines + 1);
+                // The rest of it may yet be written, so the next run starts with it.
+                is_cut_off = !is_whole;
+                if is_cut_off {
+                    break;
+                }
+                progress.bad_lines += 1;
+            }
+        }
+        in_file(alerts_path, write_alerts(&mut engine, &mut alerts))?;
+        progress.events_end += line.len() as u64;
+        progress.lines += u64::from(is_whole);
+        line.clear();
+        // A checkpoint costs as much as there are facts, so this keeps its cost for each line constant.
+        unsaved += 1;
+        if unsaved >= CHECKPOINT_LINES.max(engine.stats().facts) {
+            save(&mut engine, progress, &mut alerts)?;
+            unsaved = 0;
+        }
+    }
+    save(&mut engine, progress, &mut alerts)?;
+    Ok(progress.bad_lines + u64::from(is_cut_off))
+}
+
+fn main() -> ExitCode {
+    let paths: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
+    let [events, alerts, checkpoint] = &paths[..] else {
+        eprintln!("usage: fraud EVENTS ALERTS CHECKPOINT");
+        return ExitCode::from(2);
+    };
+    match watch(events, alerts, checkpoint) {
+        Ok(0) => return ExitCode::SUCCESS,
+        Ok(bad_lines) => eprintln!("bad lines skipped: {bad_lines}"),
+        Err(error) => eprintln!("{error}"),
+    }
+    ExitCode::FAILURE
+}
