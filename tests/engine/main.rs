@@ -1,4 +1,7 @@
 //! Each kind of node, planned and run once. The oracle tries their combinations.
 
+mod either;
 mod join_order;
 mod nodes;
+mod once;
+mod sleeping;

@@ -1,14 +1,14 @@
 //! Resolves conditions to steps.
 
 use proc_macro2::Ident;
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 
 use super::{
     model::{FactVariable, Fold, Nested, Outcome, Rank, Step, StepKind},
     pattern::{Lowering, Site},
     scope::{Frame, Scope},
     slips::Fence,
-    term::{Likeness, Op, StepId, Term},
+    term::{Binding, Likeness, Op, StepId, Term, TypeId},
 };
 use crate::{
     diagnostics::did_you_mean,
@@ -28,6 +28,18 @@ struct Members {
 
 fn nested(outcome: Outcome, steps: Vec<Step>, frame: &Frame, by: Vec<Term>) -> StepKind {
     StepKind::Nested(Nested { outcome, branches: vec![steps], inputs: frame.inputs.clone(), by })
+}
+
+fn patterns_on(ty: TypeId, steps: &[Step]) -> usize {
+    let mut count = 0;
+    let is_on = |step: &Step| matches!(&step.kind, StepKind::Match(pattern) if pattern.ty == ty);
+    steps.iter().for_each(|step| step.walk(false, &mut |step, _| count += usize::from(is_on(step))));
+    count
+}
+
+fn handle_of(name: &Ident, fact: Term) -> Term {
+    let code = Code::new(quote!(handle!(#name))).expect("it is a call of `handle!`");
+    Op::Code(code, vec![Binding { name: name.clone(), is_fact: true }], None).of([fact])
 }
 
 impl Scope<'_> {
@@ -126,8 +138,15 @@ impl Scope<'_> {
                     .filter(|_| facts.windows(2).all(|pair| pair[0].variant == pair[1].variant)),
             });
             let terms = variables.into_iter().map(|variable| variable.term);
-            if fact.is_none() {
-                values.iter_mut().zip(terms.clone()).for_each(|(values, term)| values.push(term));
+            for (values, term) in values.iter_mut().zip(terms.clone()) {
+                match &fact {
+                    None => values.push(term),
+                    // Two facts of one type can change places between branches.
+                    Some(fact) if branches.iter().any(|steps| patterns_on(fact.ty, steps) > 1) => {
+                        values.push(handle_of(&name, term));
+                    }
+                    Some(_) => {}
+                }
             }
             let args: Vec<_> = [Op::Hole(id).of([])].into_iter().chain(terms).collect();
             self.bind(&name, Op::Branch(fact.is_some()).at(name.span(), args).peeled(), fact, slots);

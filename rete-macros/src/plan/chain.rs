@@ -55,6 +55,8 @@ impl Condition {
 pub struct Chain {
     pub node: NodeId,
     pub width: u32,
+    /// Whether its first column is the group that it starts from.
+    pub is_scoped: bool,
     pub layout: Layout,
     parts: Vec<(StepId, Part)>,
     /// Here `until` names a step.
@@ -64,7 +66,7 @@ pub struct Chain {
 impl Chain {
     /// The chain of no conditions.
     pub fn unit() -> Self {
-        Self { node: UNIT, width: 0, layout: Layout::default(), parts: Vec::new(), conditions: Vec::new() }
+        Self { node: UNIT, width: 0, is_scoped: false, layout: Layout::default(), parts: Vec::new(), conditions: Vec::new() }
     }
 
     /// Lengthens the row, and gives the new column.

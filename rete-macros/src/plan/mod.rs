@@ -8,6 +8,7 @@ mod builder;
 mod caption;
 mod chain;
 mod component;
+mod identity;
 mod join;
 mod nested;
 mod route;
@@ -123,7 +124,7 @@ impl<'a> Planner<'a> {
     fn question<'t>(&mut self, body: &Body, values: impl IntoIterator<Item = &'t Term>, last: Mode) -> Question {
         self.question = Some(Builder::new(self.optimised));
         let mut chain = Chain::unit();
-        self.extend(&mut chain, &body.steps, Context { reads: &body.reads, infers: false, recursive: false }, last);
+        self.extend(&mut chain, &body.steps, Context::new(body), last);
         let ranking = Ranking { parts: chain.parts(), salience: None, leads: true };
         let end = self.builder().push(Kind::Sink { ranking }, Some(chain.node));
         let network = mem::take(&mut self.builder().network);

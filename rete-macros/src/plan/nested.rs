@@ -2,6 +2,7 @@
 //!
 //! The inner conditions start from a *scope*. That is the unit token if they use no outer variable. Otherwise
 //! it is a group of the outer rows that agree on those variables, so that all of these share one evaluation.
+//! The groups that `#[once]` remembers must outlast changes of those variables, so there each outer match has its own.
 //! A join on the scope's address then gives each outer row its results.
 
 use super::{
@@ -9,44 +10,17 @@ use super::{
     builder::fold_number,
     caption,
     chain::{Chain, follow, left, right},
+    identity::{by_place, has_group, hides_group, passes_on, shape, types},
     step::Context,
-    table::{Arm, Column, Kind, Leaf, Mode, NodeId, Part, Probe, Purpose, Reduction, UNIT},
+    table::{Arm, Column, Kind, Leaf, Mode, NodeId, Probe, Purpose, Reduction, UNIT},
 };
-use crate::check::{Fold, Likeness, Nested, Op, Outcome, Rank, Step, StepKind, Term, TypeId, hash_of};
+use crate::check::{Fold, Likeness, Nested, Op, Outcome, Rank, Step, StepKind, Term, hash_of};
 
 /// Where inner conditions start.
 struct Scope {
     root: Chain,
     /// The node that puts outer rows into groups, if there are groups.
     enrol: Option<NodeId>,
-}
-
-/// What tells the matches of a branch from those of another: facts of these types, and `None` for a position.
-/// A branch with groups or branches of its own has no one shape.
-fn shape(parts: &[Part]) -> Option<Vec<Option<TypeId>>> {
-    let each = parts.iter().map(|part| match part {
-        Part::At(_, Column::Fact { ty, .. }) => Some(vec![Some(*ty)]),
-        Part::At(_, Column::Position) => Some(vec![None]),
-        Part::At(_, Column::Best(parts)) => shape(parts),
-        Part::At(_, Column::Either { .. } | Column::Group(_)) => None,
-        Part::At(_, Column::Value(_)) | Part::Holds(_) => Some(Vec::new()),
-    });
-    each.collect::<Option<Vec<_>>>().map(|shapes| shapes.concat())
-}
-
-/// Whether the matches of a branch hold a `by` group that the values coming out of it do not tell from others.
-fn hides_group(steps: &[Step], values: &[Term]) -> bool {
-    fn carries(value: &Term, key: &Term) -> bool {
-        value == key || matches!(value.op, Op::Peel | Op::Branch(_)) && value.args.iter().any(|arg| carries(arg, key))
-    }
-    steps.iter().any(|step| match &step.kind {
-        StepKind::Nested(Nested { outcome, branches, by, .. }) => {
-            by.iter().any(|key| !values.iter().any(|value| carries(value, &key.args[0])))
-                || matches!(outcome, Outcome::Either(_) | Outcome::Best(_))
-                    && branches.iter().any(|steps| hides_group(steps, values))
-        }
-        _ => false,
-    })
 }
 
 fn keys(terms: &[Term], chain: &Chain) -> Leaf {
@@ -67,14 +41,17 @@ impl Planner<'_> {
             self.decide(chain, pattern, &steps, context, mode);
             return chain.add_holds(step);
         }
-        let scope = self.scope(chain, nested);
+        let scope = self.scope(chain, nested, context);
         match &nested.outcome {
             Outcome::Either(values) => self.either(chain, step, nested, values, &scope, context),
-            _ => self.reduce(chain, step, nested, &scope, Context { recursive: false, ..context }),
+            _ => {
+                let owns_groups = context.owns_groups && passes_on(nested);
+                self.reduce(chain, step, nested, &scope, Context { recursive: false, owns_groups, ..context });
+            }
         }
     }
 
-    fn scope(&mut self, chain: &Chain, nested: &Nested) -> Scope {
+    fn scope(&mut self, chain: &Chain, nested: &Nested, context: Context<'_>) -> Scope {
         // A query's parameters are the same for every row.
         let inputs = nested.inputs.iter().filter(|(term, _)| term.steps.iter().any(|&step| step != 0));
         let inputs: Vec<_> = inputs.map(|(term, likeness)| (chain.layout.place(term), *likeness)).collect();
@@ -82,14 +59,19 @@ impl Planner<'_> {
         if chain.node == UNIT || inputs.is_empty() && self.question.is_none() {
             return Scope { root, enrol: None };
         }
-        let key = self.builder().leaf(Leaf::Key(inputs));
+        let (purpose, inputs, parts) = match context.owns_groups && has_group(nested) {
+            true => (Purpose::Owner, Vec::new(), chain.parts()),
+            false => (Purpose::Demand, inputs, Vec::new()),
+        };
+        let (key, scoped) = (self.builder().leaf(Leaf::Key(inputs)), chain.is_scoped && matches!(purpose, Purpose::Owner));
         root.node = self.builder().cluster(|first| {
             vec![
-                (Kind::Enrol { group: first + 1, branch: 0, key, parts: Vec::new() }, Some(chain.node)),
-                (Kind::Group { purpose: Purpose::Demand, scoped: false }, None),
+                (Kind::Enrol { group: first + 1, branch: 0, key, parts: parts.clone() }, Some(chain.node)),
+                (Kind::Group { purpose, scoped }, None),
             ]
         });
         self.builder().caption(root.node, || caption::of_terms(nested.inputs.iter().map(|(term, _)| term), ", "));
+        root.is_scoped = true;
         let group = root.widen();
         root.layout.reach(&chain.layout, &follow("row_of", follow("first_member", group)));
         Scope { enrol: Some(root.node - 1), root }
@@ -128,13 +110,17 @@ impl Planner<'_> {
         context: Context<'_>,
     ) {
         let branches: Vec<Chain> = nested.branches.iter().map(|steps| self.branch(scope, steps, context)).collect();
-        let shapes: Vec<_> = branches.iter().map(|branch| shape(&branch.parts())).collect();
+        let shapes: Vec<_> = nested.branches.iter().map(|steps| shape(steps)).collect();
+        let types: Vec<_> = shapes.iter().map(|shape| shape.as_ref().map(types)).collect();
         let is_apart = |at: usize| hides_group(&nested.branches[at], &values[at]);
-        let may_repeat = |at: usize| !is_apart(at) && (shapes[at].is_none() || shapes[..at].contains(&shapes[at]));
+        let may_repeat = |at: usize| !is_apart(at) && (types[at].is_none() || types[..at].contains(&types[at]));
         let merged = !context.recursive && (0..shapes.len()).any(may_repeat);
         let key_leaf = |at: usize| if is_apart(at) { Leaf::UniqueKey } else { keys(&values[at], &branches[at]) };
         let key_leaves: Vec<Leaf> = (0..branches.len()).map(key_leaf).collect();
-        let class = |at: usize| hash_of(&(shapes[at].as_ref().ok_or(at), &key_leaves[at]));
+        let class = |at: usize| match &shapes[at] {
+            Some(shape) => hash_of(&(&types[at], Vec::from_iter(values[at].iter().map(|each| by_place(each, shape))))),
+            None => hash_of(&at),
+        };
         let classes: Vec<u64> = (0..branches.len()).map(class).collect();
         let key_leaves: Vec<_> = key_leaves.into_iter().map(|leaf| merged.then(|| self.builder().leaf(leaf))).collect();
         let results = self.builder().cluster(|first| {

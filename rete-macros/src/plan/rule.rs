@@ -6,6 +6,7 @@ use super::{
     Planner,
     chain::Chain,
     component::components,
+    identity::has_owned_group,
     step::Context,
     table::{Inference, Kind, Leaf, Mode, NodeId, Ranking, Rule},
 };
@@ -28,9 +29,8 @@ fn any_step(steps: &[Step], test: impl Fn(&StepKind) -> bool) -> bool {
 }
 
 impl Planner<'_> {
-    fn chain(&mut self, steps: &[&Step], body: &Body) -> Chain {
+    fn chain(&mut self, steps: &[&Step], context: Context<'_>) -> Chain {
         let mut chain = Chain::unit();
-        let context = Context { reads: &body.reads, infers: false, recursive: false };
         self.extend(&mut chain, steps.iter().copied(), context, Mode::Each);
         chain
     }
@@ -57,21 +57,26 @@ impl Planner<'_> {
             Salience::Computed(term) => Some(term),
             Salience::Literal(_) => None,
         };
-        let tied = salience.map(|term| term.steps.clone()).unwrap_or_default();
-        let parts = match self.strategy_is_monotonic() {
+        let (steps, once) = (&rule.body.steps, rule.written.once);
+        let mut tied = salience.map(|term| term.steps.clone()).unwrap_or_default();
+        // A group's owner is a match of all that stands before it.
+        let last_owned = steps.iter().rposition(has_owned_group).filter(|_| once);
+        tied.extend(last_owned.into_iter().flat_map(|last| &steps[..=last]).map(|step| step.id));
+        let context = Context { owns_groups: last_owned.is_some(), ..Context::new(&rule.body) };
+        // Whether a part's new match is news to a `#[once]` rule shows only in the product.
+        let parts = match self.strategy_is_monotonic() && !(once && rule.written.auto_focus) {
             true => self.independent_parts(&rule.body, &tied),
             false => vec![rule.body.steps.iter().collect()],
         };
         // Marks outlive matches, and deadlines can be asked for, so those have to stay up to date.
         let may_sleep = !rule.written.once && !any_step(&rule.body.steps, |kind| matches!(kind, StepKind::Timer(..)));
         let smallest = (0..parts.len()).min_by_key(|&at| parts[at].len()).unwrap_or(0);
-        let gate = self.chain(&parts[smallest], &rule.body);
+        let gate = self.chain(&parts[smallest], context);
         self.main.gate = may_sleep.then_some(gate.node);
         let chain = |(at, steps): (usize, &Vec<&Step>)| {
-            if at == smallest { gate.clone() } else { self.chain(steps, &rule.body) }
+            if at == smallest { gate.clone() } else { self.chain(steps, context) }
         };
         let chains: Vec<Chain> = parts.iter().enumerate().map(chain).collect();
-        self.main.gate = None;
         let (whole, input) = match &chains[..] {
             [only] => (only.clone(), Some(only.node)),
             _ => (Chain::product(&chains), None),
@@ -84,6 +89,8 @@ impl Planner<'_> {
                 self.main.push(Kind::Valve { sink, ranking }, Some(chain.node));
             }
         }
+        // A valve sleeps with its part, whose groups may have lost their members meanwhile.
+        self.main.gate = None;
         let ranking = self.ranking(&whole, salience, true);
         let sink = self.main.push(Kind::Sink { ranking }, input);
         Rule::new(sink, &whole, action.variables.iter().map(|variable| &variable.term))
@@ -98,7 +105,7 @@ impl Planner<'_> {
         let body = &self.model.rules[index].body;
         self.main.rule = index as u32;
         let parts = self.independent_parts(body, &BTreeSet::new());
-        let chains: Vec<Chain> = parts.iter().map(|steps| self.chain(steps, body)).collect();
+        let chains: Vec<Chain> = parts.iter().map(|steps| self.chain(steps, Context::new(body))).collect();
         let end = self.main.push(Kind::Steer { watches: chains.iter().map(|chain| chain.node).collect() }, None);
         Rule::new(end, &Chain::product(&chains), [])
     }
@@ -122,7 +129,7 @@ impl Planner<'_> {
         let rule = &self.model.rules[index];
         let Effect::Infer(heads) = &rule.effect else { unreachable!("a stratum holds `infer` rules") };
         self.main.rule = index as u32;
-        let (mut chain, context) = (Chain::unit(), Context { reads: &rule.body.reads, infers: true, recursive });
+        let (mut chain, context) = (Chain::unit(), Context { infers: true, recursive, ..Context::new(&rule.body) });
         let last = if recursive && self.optimised { Mode::Derive } else { Mode::Each };
         let derives = self.extend(&mut chain, &rule.body.steps, context, last) && last == Mode::Derive;
         let end = if derives { chain.node } else { self.main.push(Kind::Derive, Some(chain.node)) };

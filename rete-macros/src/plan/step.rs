@@ -9,7 +9,7 @@ use super::{
     chain::Chain,
     table::{Column, Kind, Leaf, Mode},
 };
-use crate::check::{Nested, Outcome, Reads, Step, StepId, StepKind, Term};
+use crate::check::{Body, Nested, Outcome, Reads, Step, StepId, StepKind, Term};
 
 /// What holds for all the conditions of one rule or question.
 #[derive(Clone, Copy)]
@@ -19,6 +19,14 @@ pub struct Context<'a> {
     pub infers: bool,
     /// Whether their facts may follow from their own matches. No token may then outlive any one reason for it.
     pub recursive: bool,
+    /// Whether `#[once]` marks rest on `by` groups of theirs that use outer variables.
+    pub owns_groups: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(body: &'a Body) -> Self {
+        Self { reads: &body.reads, infers: false, recursive: false, owns_groups: false }
+    }
 }
 
 /// The steps, with each `exists` replaced by its conditions.

@@ -118,6 +118,7 @@ pub enum Mode {
 #[derive(Clone, Copy, Debug, Hash)]
 pub enum Purpose {
     Demand,
+    Owner,
     By,
     Merge,
 }

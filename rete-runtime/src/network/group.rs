@@ -35,16 +35,17 @@ impl Cycle<'_> {
             let mut group = self.network.arena[port + port::OWNER];
             if group == 0 {
                 let scope = if scoped { self.network.cell(row, 0) } else { self.network.unit };
-                self.describe(scope, if purpose == Purpose::Merge { parts } else { &[] }, row);
+                self.describe(scope, purpose, parts, row);
                 group = self.find_group(groups, key, scope, row)?;
                 let is_old = self.network.arena.long(group + group::FIRST) != 0;
-                if purpose == Purpose::Merge && is_old && self.outer.is_none() && self.network.has_changed(parts, row) {
+                let has_changed = || self.outer.is_none() && self.network.has_changed(parts, row);
+                if is_old && (purpose == Purpose::Owner || purpose == Purpose::Merge && has_changed()) {
                     self.network.arena[group + group::RENEWED] = 1;
                 }
             }
             let members = group + group::MEMBERS;
             let place = match purpose {
-                Purpose::Demand => self.network.arena.last_place(members),
+                Purpose::Demand | Purpose::Owner => self.network.arena.last_place(members),
                 _ => self.place_by_age(members, port, None),
             };
             self.network.arena[port + port::OWNER] = group;
@@ -55,14 +56,17 @@ impl Cycle<'_> {
         Ok(())
     }
 
-    /// Sets the part of a key that the network knows: the scope, and the facts of a merged match.
-    fn describe(&mut self, scope: u32, parts: &'static [Part], row: u32) {
+    /// Sets the part of a key that the network knows: the scope, and what a merged match or an owner is made of.
+    fn describe(&mut self, scope: u32, purpose: Purpose, parts: &'static [Part], row: u32) {
         let (network, prefix) = (&*self.network, &mut self.code.values().keys().prefix);
         let home = self.outer.unwrap_or(network);
         prefix.clear();
         prefix.push(scope.into());
+        let (parts, is_owner) = (if purpose == Purpose::By { &[] } else { parts }, purpose == Purpose::Owner);
         network.ingredients(home, parts, row, &mut |ingredient| match ingredient {
             Ingredient::Fact { token, .. } => prefix.push(home.serial_of(token)),
+            Ingredient::Group { token, .. } if is_owner => prefix.push(network.serial_of(token)),
+            Ingredient::Branch { class, .. } if is_owner => prefix.push(class.into()),
             Ingredient::Position(index) => prefix.push(!u64::from(index)),
             _ => {}
         });
@@ -160,7 +164,7 @@ impl Network {
             self.arena.set_long(group + group::FIRST, is);
             if mem::take(&mut self.arena[group + group::RENEWED]) != 0 {
                 self.renew(group);
-            } else if was != is && was != 0 && purpose != Purpose::Demand {
+            } else if was != is && was != 0 && matches!(purpose, Purpose::By | Purpose::Merge) {
                 self.rerank(group);
             }
         }

@@ -171,10 +171,17 @@ impl Network {
         }
     }
 
-    /// Makes a token new to its consumers.
+    /// Makes a token new to its consumers. The groups in its scope stay, for their members to come back to.
     pub(super) fn renew(&mut self, token: u32) {
-        self.delete_children(token);
         let program = self.program;
+        let mut pointer = token + token::CHILD;
+        while let cell @ 1.. = self.arena[pointer] {
+            let child = self.arena[cell + link::OWNER];
+            match program.node(self.arena[child + token::NODE]).role {
+                Role::Group => pointer = cell + link::NEXT,
+                _ => self.delete(child),
+            }
+        }
         for outlet in &program.node(self.arena[token + token::NODE]).outlets {
             let port = token + outlet.offset;
             self.close(port, outlet);

@@ -155,7 +155,7 @@ pub enum Kind {
     Group {
         /// Why rows are grouped.
         purpose: Purpose,
-        /// Whether its members start from a group of [`Purpose::Demand`], which then owns its tokens.
+        /// Whether its members start from a group of [`Purpose::Demand`] or [`Purpose::Owner`], which then owns its tokens.
         scoped: bool,
     },
     /// Passes the rows of one branch to a `Union`.
@@ -268,6 +268,8 @@ pub struct Bound {
 pub enum Purpose {
     /// To match a nested condition once for all rows that ask the same of it.
     Demand,
+    /// To match a nested condition for one match, and keep its `by` groups through changes of that match's facts.
+    Owner,
     /// For `by`.
     By,
     /// To count once what several branches of an `either` match.

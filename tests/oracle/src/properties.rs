@@ -11,7 +11,7 @@ use rete_reference::value::Value;
 use crate::suite::Build;
 use crate::trial::{Difference, Trial, same};
 
-/// A fresh engine that is given the stated facts infers the same ones, and gives the same answers.
+/// A fresh engine that is given the stated facts infers the same ones, and has the same answers and matches.
 pub fn concludes_as_fresh(used: &mut Trial, build: &Build) -> Result<(), Difference> {
     let program = used.program;
     if program.depends_on_inferred_ages() {
@@ -30,6 +30,13 @@ pub fn concludes_as_fresh(used: &mut Trial, build: &Build) -> Result<(), Differe
     same("facts, against a fresh engine's", &forward(used), &forward(&fresh))?;
     for query in (0..program.queries.len()).filter(|_| !program.fetches()) {
         same("answers, against a fresh engine's", &answers(used, query)?, &answers(&mut fresh, query)?)?;
+    }
+    for (index, rule) in program.rules.iter().enumerate() {
+        if used.is_abandoned() && !program.is_goal_driven(rule) && !program.reads_inferred_ages(&rule.conditions) {
+            used.call(Call::Control(Control::Explain(index)))?;
+            fresh.call(Call::Control(Control::Explain(index)))?;
+            same("matches, against a fresh engine's", &used.last.reply, &fresh.last.reply)?;
+        }
     }
     Ok(())
 }

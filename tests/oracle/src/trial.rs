@@ -66,6 +66,10 @@ impl<'a> Trial<'a> {
         }
     }
 
+    pub fn is_abandoned(&self) -> bool {
+        self.abandoned
+    }
+
     pub fn play(&mut self, calls: &[Call<Pick>]) -> Result<(), Difference> {
         for call in calls {
             if self.interpreter.effort() > MOST_EFFORT || self.engine.stats().partial_matches > MOST_MATCHES {

@@ -309,7 +309,12 @@ impl Program {
     pub fn depends_on_inferred_ages(&self) -> bool {
         let inferring = self.rules.iter().filter(|rule| !rule.heads().is_empty()).map(|rule| &rule.conditions);
         let lists = inferring.chain(self.queries.iter().map(|query| &query.conditions));
-        lists.flat_map(|list| flatten(list)).any(|condition| match condition {
+        lists.into_iter().any(|list| self.reads_inferred_ages(list))
+    }
+
+    /// Whether the matches of these conditions may depend on the ages of inferred facts.
+    pub fn reads_inferred_ages(&self, conditions: &[Condition]) -> bool {
+        flatten(conditions).into_iter().any(|condition| match condition {
             Condition::Best { over, .. } | Condition::Aggregate { function: Function::Collect, over, .. } => {
                 self.kinds.iter().any(|&kind| self.concludes(kind) && matches_kind(over, kind))
             }

@@ -29,7 +29,7 @@ impl Builder<'_> {
             step => matches!(step, Step::Bump(..) | Step::Overwrite(..)),
         });
         let mut rule = Rule::new(conditions, self.act(steps));
-        rule.once = self.dice.percent(if feeds { 55 } else { 18 });
+        rule.once = self.dice.percent(if feeds || self.palette.groups { 60 } else { 18 });
         rule.repeat = feeds && !rule.once;
         rule.salience = self.dice.percent(30).then(|| self.int());
         rule

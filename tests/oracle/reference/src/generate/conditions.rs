@@ -14,7 +14,9 @@ impl Builder<'_> {
         let mut list = Vec::new();
         while list.len() < count {
             let opening = list.is_empty() && (depth > 0 || self.scope.visible.is_empty());
-            if self.dice.percent(if opening { 75 } else { 30 }) {
+            if opening && self.dice.percent(if depth == 0 { 10 } else { 2 }) {
+                list.extend(self.bridged(depth));
+            } else if self.dice.percent(if opening { 75 } else { 30 }) {
                 let shape = self.shape();
                 list.push(Condition::Pattern(self.pattern(shape)));
             } else if self.palette.timers && self.dice.percent(35) {
@@ -30,7 +32,8 @@ impl Builder<'_> {
 
     fn other_condition(&mut self, depth: usize) -> Option<Condition> {
         let forks = !self.palette.telling;
-        Some(match self.dice.below(if depth < MAX_DEPTH { 42 } else { 8 }) {
+        let first = if self.palette.groups && depth < MAX_DEPTH && self.dice.percent(60) { 21 } else { 0 };
+        Some(match first + self.dice.below(if depth < MAX_DEPTH { 42 - first } else { 8 }) {
             0..3 => Condition::If(self.test()?),
             3..5 => self.binding()?,
             5..8 if forks => self.each(),
@@ -42,6 +45,24 @@ impl Builder<'_> {
             37..42 => self.best(depth)?,
             _ => return None,
         })
+    }
+
+    /// Two patterns that share no variable, and a later one that links them.
+    fn bridged(&mut self, depth: usize) -> Vec<Condition> {
+        let (mut list, mut links) = (Vec::new(), Vec::new());
+        for field in 0..2 {
+            let (earlier, shape) = (std::mem::take(&mut self.scope.visible), self.shape());
+            list.push(Condition::Pattern(self.pattern(shape)));
+            links.extend(self.var_of(Type::Int).map(|var| (field, Test::Same(var))));
+            self.scope.visible.splice(..0, earlier);
+        }
+        if self.dice.percent(20) {
+            list.extend(self.other_condition(depth));
+        }
+        let mut bridge = self.plain_pattern(self.palette.kinds[0].shape(), links);
+        bridge.guard = self.dice.percent(30).then(|| self.test()).flatten();
+        list.push(Condition::Pattern(bridge));
+        list
     }
 
     fn timer(&mut self) -> Condition {
@@ -104,9 +125,12 @@ impl Builder<'_> {
         let count = self.dice.pick(&[2, 2, 2, 3]);
         // Branches that start with the same type often hold the same fact, and so merge.
         let alike = out.iter().any(|each| each.ty != Type::Int) || self.dice.percent(40);
+        let twins = alike && self.dice.percent(20);
         let branch = |this: &mut Self| {
             this.owed = out.clone();
             let mut list = Vec::new();
+            // With two facts of one type, branches can hold the same facts under other names.
+            let twin = twins.then(|| this.hidden(|this| Condition::Pattern(this.pattern(shape))));
             if alike {
                 let mut pattern = this.pattern(shape);
                 for owed in this.owed.extract_if(.., |owed| owed.ty != Type::Int) {
@@ -120,6 +144,9 @@ impl Builder<'_> {
                     }
                 }
                 list.push(Condition::Pattern(pattern));
+            }
+            if let Some(twin) = twin {
+                list.insert(this.dice.below(2), twin);
             }
             if !alike || this.dice.percent(45) {
                 let count = if alike { 1 } else { this.dice.pick(&[1, 1, 2]) };
@@ -140,7 +167,7 @@ impl Builder<'_> {
     }
 
     fn keys(&mut self, outer: usize) -> Vec<Variable> {
-        let count = self.dice.pick(&[0, 0, 0, 1, 1, 1, 2]);
+        let count = self.dice.pick(if self.palette.groups { &[0, 1, 1, 1, 1, 1, 2] } else { &[0, 0, 0, 1, 1, 1, 2] });
         let types = [Type::Int, Type::Str, Type::Colour];
         let mut keys: Vec<_> = (0..count).filter_map(|_| self.inner(outer, &types)).collect();
         keys.dedup_by_key(|key| key.var);

@@ -26,9 +26,9 @@ pub struct Case {
 }
 
 /// Themes and strategies take turns. The lengths of their lists are coprime, so that all pairs meet.
-const THEMES: [Theme; 10] = {
+const THEMES: [Theme; 11] = {
     use Theme::*;
-    [Actions, Inference, Steering, Recursion, Time, Actions, Backward, Actions, Need, Time]
+    [Actions, Inference, Steering, Recursion, Time, Actions, Backward, Actions, Need, Time, Groups]
 };
 
 const FIRST_CRITERIA: [Option<Criterion>; 13] = {

@@ -10,6 +10,8 @@ use crate::strata::stratify;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Theme {
     Actions,
+    /// `by` groups, `either` and `#[once]`, whose meetings are otherwise rare.
+    Groups,
     Steering,
     Time,
     Inference,
@@ -47,7 +49,8 @@ impl Composer {
         let telling = strategy.contains(&Criterion::Random);
         let timers = theme == Theme::Time && !telling;
         let program = Program { kinds: kinds.clone(), strategy, ..Program::default() };
-        Self { dice, theme, palette: Palette { kinds, concluded, timers, telling }, program, prefixes: Vec::new() }
+        let palette = Palette { kinds, concluded, timers, telling, groups: theme == Theme::Groups };
+        Self { dice, theme, palette, program, prefixes: Vec::new() }
     }
 
     /// The rule set, and an unrelated rule that could be added to it.

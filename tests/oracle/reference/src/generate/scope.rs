@@ -28,6 +28,8 @@ pub struct Palette {
     /// The types that `infer` rules may conclude.
     pub concluded: Vec<Kind>,
     pub timers: bool,
+    /// Whether groups and `#[once]` are to be common.
+    pub groups: bool,
     /// Whether a firing's log must tell its match from every other.
     pub telling: bool,
 }

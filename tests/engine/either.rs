@@ -1,0 +1,81 @@
+//! Which matches of an `either` count as one.
+
+use rete_runtime::{Engine, Fact, rules};
+
+#[derive(Fact, Debug, Clone)]
+struct Sale {
+    shop: u32,
+}
+#[derive(Fact, Debug, Clone)]
+struct Refund {
+    shop: u32,
+}
+#[derive(Fact, Debug, Clone)]
+struct Player {
+    rank: u32,
+}
+
+#[test]
+fn groups_whose_keys_stay_inside_are_each_a_match() {
+    rules! {
+        struct Shops;
+        rule busy {
+            either { let _sales = count() over Sale { shop } by shop } or { exists Refund },
+            => {}
+        }
+    }
+    let mut engine = Engine::new(Shops);
+    engine.extend([Sale { shop: 1 }, Sale { shop: 2 }, Sale { shop: 2 }]);
+    engine.insert(Refund { shop: 1 });
+    assert_eq!(engine.run().unwrap().fired, 3);
+}
+
+#[test]
+fn groups_whose_keys_come_out_count_once_for_each_value() {
+    rules! {
+        struct Shops { seen: Vec<u32> }
+        rule active {
+            either { let _sales = count() over Sale { shop } by shop }
+            or { let _refunds = count() over Refund { shop } by shop },
+            => self.seen.push(shop)
+        }
+    }
+    let mut engine = Engine::new(Shops { seen: Vec::new() });
+    engine.extend([Sale { shop: 1 }, Sale { shop: 2 }]);
+    engine.extend([Refund { shop: 2 }, Refund { shop: 3 }]);
+    engine.run().unwrap();
+    assert_eq!(engine.state().seen, [1, 2, 3]);
+}
+
+#[test]
+fn the_same_facts_under_swapped_names_are_two_matches() {
+    rules! {
+        struct Games { pairs: Vec<(u32, u32)> }
+        #[once]
+        rule pair {
+            either { home @ Player { rank: 1 }, away @ Player { rank: 2 } }
+            or { away @ Player { rank: 1 }, home @ Player { rank: 2 } },
+            => self.pairs.push((home.rank, away.rank))
+        }
+    }
+    let mut engine = Engine::new(Games { pairs: Vec::new() });
+    engine.extend([Player { rank: 1 }, Player { rank: 2 }]);
+    engine.run().unwrap();
+    assert_eq!(engine.state().pairs, [(1, 2), (2, 1)]);
+}
+
+#[test]
+fn once_tells_apart_branches_that_differ_only_in_an_aggregate() {
+    rules! {
+        struct Shops { counts: Vec<usize> }
+        #[once]
+        rule tally {
+            either { let n = count() over Sale } or { let n = count() over Refund },
+            => self.counts.push(n)
+        }
+    }
+    let mut engine = Engine::new(Shops { counts: Vec::new() });
+    engine.insert(Sale { shop: 1 });
+    engine.run().unwrap();
+    assert_eq!(engine.state().counts, [1, 0]);
+}

@@ -1,0 +1,38 @@
+//! Rules whose work is put off.
+
+use rete_runtime::{Engine, Fact, rules};
+
+#[derive(Fact, Debug, Clone)]
+struct Open;
+#[derive(Fact, Debug, Clone)]
+struct Sale {
+    shop: u32,
+}
+#[derive(Fact, Debug, Clone)]
+struct Clerk {
+    shop: u32,
+}
+
+#[test]
+fn a_closed_rule_does_not_rank_matches_that_are_out_of_date() {
+    rules! {
+        struct Shops;
+        rule sold { let _most: u32 = max(shop) over Sale { shop } by shop => {} }
+        rule served {
+            Open,
+            let _most: u32 = max(shop) over Sale { shop } by shop,
+            either { Clerk { shop } } or { Clerk { shop: > shop } },
+            => {}
+        }
+    }
+    let mut engine = Engine::new(Shops);
+    let (open, clerk) = (engine.insert(Open), engine.insert(Clerk { shop: 1 }));
+    let first = engine.insert(Sale { shop: 1 });
+    engine.insert(Sale { shop: 1 });
+    assert_eq!(engine.run().unwrap().fired, 2);
+
+    engine.retract(open).unwrap();
+    engine.retract(clerk).unwrap();
+    engine.retract(first).unwrap();
+    assert_eq!(engine.run().unwrap().fired, 0);
+}
