@@ -65,7 +65,8 @@ impl Planner<'_> {
         steps: &[&'a Step],
         context: Context<'_>,
     ) -> Option<Aside<'a>> {
-        let (bridge, length) = find_bridge(steps).filter(|_| self.optimised && !self.leads(chain) && !context.owns_groups)?;
+        let (bridge, length) =
+            find_bridge(steps).filter(|_| self.optimised && !self.leads(chain) && !context.owns_groups)?;
         let steps = &steps[..length];
         let tests: Vec<&[Term]> = [&pattern.tests[..]].into_iter().chain(stages(steps)).collect();
         let source = self.source(pattern, steps[0], &tests, context);

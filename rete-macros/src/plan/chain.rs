@@ -66,7 +66,14 @@ pub struct Chain {
 impl Chain {
     /// The chain of no conditions.
     pub fn unit() -> Self {
-        Self { node: UNIT, width: 0, is_scoped: false, layout: Layout::default(), parts: Vec::new(), conditions: Vec::new() }
+        Self {
+            node: UNIT,
+            width: 0,
+            is_scoped: false,
+            layout: Layout::default(),
+            parts: Vec::new(),
+            conditions: Vec::new(),
+        }
     }
 
     /// Lengthens the row, and gives the new column.

@@ -63,7 +63,8 @@ impl Planner<'_> {
             true => (Purpose::Owner, Vec::new(), chain.parts()),
             false => (Purpose::Demand, inputs, Vec::new()),
         };
-        let (key, scoped) = (self.builder().leaf(Leaf::Key(inputs)), chain.is_scoped && matches!(purpose, Purpose::Owner));
+        let (key, scoped) =
+            (self.builder().leaf(Leaf::Key(inputs)), chain.is_scoped && matches!(purpose, Purpose::Owner));
         root.node = self.builder().cluster(|first| {
             vec![
                 (Kind::Enrol { group: first + 1, branch: 0, key, parts: parts.clone() }, Some(chain.node)),

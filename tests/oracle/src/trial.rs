@@ -136,10 +136,11 @@ impl<'a> Trial<'a> {
         let engine = self.call_engine(&call)?;
         if self.abandoned {
             // It still keeps the list of what is switched off.
-            if let Call::Control(switch @ Control::Switch(..)) = call {
-                self.interpreter.call(&Call::Control(switch), Choices::default());
+            if let Call::Control(Control::Switch(..)) = call {
+                self.interpreter.call(&call.rename(|_| unreachable!("it names no fact")), Choices::default());
             }
-            let engine = engine.rename(&mut |id| self.engine_names.name(id));
+            let mut engine = engine.rename(&mut |id| self.engine_names.name(id));
+            self.drop_open_order(&call, &mut engine.reply);
             self.remember(engine);
             return Ok(());
         }
@@ -245,6 +246,9 @@ impl<'a> Trial<'a> {
                 if program.is_goal_driven(&program.rules[*rule]) =>
             {
                 counts.clear()
+            }
+            (Call::Control(Control::Explain(rule)), Reply::Counts(counts)) if program.counts_derivations(*rule) => {
+                *counts = counts.last().map(|&count| count.min(1)).into_iter().collect();
             }
             _ => {}
         }

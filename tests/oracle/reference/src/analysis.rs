@@ -2,6 +2,7 @@
 
 use crate::program::*;
 use crate::schema::Kind;
+use crate::strata::stratify;
 
 impl Condition {
     /// The lists of conditions directly inside this one.
@@ -272,6 +273,17 @@ impl Program {
         self.backward.is_some_and(|Backward { kind, .. }| {
             matches_kind(&rule.conditions, kind) || rule.heads().iter().any(|head| head.shape.kind == kind)
         })
+    }
+
+    /// Whether the rule with this index reads its own conclusions, directly or through others.
+    pub fn is_recursive(&self, rule: usize) -> bool {
+        stratify(&self.rules).into_iter().flatten().any(|stratum| stratum.recursive && stratum.rules.contains(&rule))
+    }
+
+    /// Whether `why_not` may count each way in which an `exists` or an `either` of the rule holds.
+    pub fn counts_derivations(&self, rule: usize) -> bool {
+        let has_ways = |each: &&Condition| matches!(each, Condition::Exists(_) | Condition::Either { .. });
+        flatten(&self.rules[rule].conditions).iter().any(has_ways) && self.is_recursive(rule)
     }
 
     /// Whether any condition looks at the clock.

@@ -5,7 +5,6 @@ use std::fmt::Debug;
 
 use crate::analysis::flatten;
 use crate::program::{Condition, Consequence, Expr, Program, Selection, Step, Var};
-use crate::strata::stratify;
 
 /// The name of an enum's variant.
 pub fn variant(value: &impl Debug) -> String {
@@ -53,10 +52,6 @@ pub fn constructs(program: &Program, index: usize) -> BTreeSet<String> {
             },
         );
     }
-    let recursive = stratify(&program.rules)
-        .into_iter()
-        .flatten()
-        .any(|stratum| stratum.recursive && stratum.rules.contains(&index));
     let start = |index: usize| format!("{:?}", program.rules[index].conditions.first());
     let traits = [
         ("once", rule.once),
@@ -66,7 +61,7 @@ pub fn constructs(program: &Program, index: usize) -> BTreeSet<String> {
         ("static_salience", matches!(rule.salience, Some(Expr::Const(_)))),
         ("dynamic_salience", !matches!(rule.salience, None | Some(Expr::Const(_)))),
         ("chain", program.strategy.len() > 1),
-        ("recursive", recursive),
+        ("recursive", program.is_recursive(index)),
         ("backward", rule.heads().iter().any(|head| program.infers_on_demand(head.shape.kind))),
         ("gate", has_gate(&rule.conditions)),
         ("shared_start", (0..index).any(|earlier| start(earlier) == start(index))),

@@ -224,7 +224,9 @@ impl Interpreter<'_> {
         let best = ranked.first()?;
         let open = self.program.rules[best.rule].needs() || self.program.is_random();
         let followed = self.choices.firings.get(self.log.len()).filter(|_| open).and_then(|chosen| {
-            let mut permitted = ranked.iter().take_while(|other| self.compare(best, other).is_eq());
+            // A query may set its goals in any order.
+            let is_permitted = |other: &&Activation| self.proving.is_some() || self.compare(best, other).is_eq();
+            let mut permitted = ranked.iter().take_while(is_permitted);
             permitted.position(|other| self.firing(other).rename(&mut Some) == *chosen)
         });
         Some(ranked.swap_remove(followed.unwrap_or(0)))

@@ -230,9 +230,12 @@ impl<'a> Interpreter<'a> {
         self.settle();
         let fetches = prove && self.program.fetches();
         if fetches {
-            self.set_proving(Some((index, arguments.to_vec())));
-            while let Some(activation) = self.choose(self.needs()) {
-                self.fire(&activation)?;
+            // What rules already need comes first.
+            for proving in [None, Some((index, arguments.to_vec()))] {
+                self.set_proving(proving);
+                while let Some(activation) = self.choose(self.needs()) {
+                    self.fire(&activation)?;
+                }
             }
             self.set_proving(None);
         } else if !self.needs().is_empty() {
