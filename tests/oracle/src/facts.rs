@@ -6,31 +6,32 @@ use std::hash::{Hash, Hasher};
 use rete_reference::schema::{self, Kind, Shape};
 use rete_reference::value::Value;
 use rete_runtime::Fact;
+use serde::{Deserialize, Serialize};
 
 use crate::convert::{FromValue, Member, ToValue};
 use crate::fuse::{Site, pass};
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub struct Item {
     pub a: i64,
     pub b: i64,
     pub c: i64,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub struct Pair(pub i64, pub i64);
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub struct Flag;
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub struct Note {
     pub a: i64,
     pub name: String,
     pub weight: f64,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub struct Bag {
     pub a: i64,
     pub items: Vec<i64>,
@@ -40,14 +41,14 @@ pub struct Bag {
     pub colour: Colour,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub enum Event {
     Open { a: i64, b: i64 },
     Close(i64),
     Tick,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub struct Account {
     #[fact(key)]
     pub id: i64,
@@ -55,7 +56,7 @@ pub struct Account {
     pub b: i64,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub struct Cell {
     #[fact(key)]
     pub name: String,
@@ -64,7 +65,7 @@ pub struct Cell {
     pub weight: f64,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub struct Paint {
     #[fact(key)]
     pub colour: Colour,
@@ -72,67 +73,67 @@ pub struct Paint {
     pub trim: Colour,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Shade {
     pub a: i64,
     pub colour: Colour,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Edge(pub i64, pub i64);
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Tag {
     pub name: String,
     pub weight: f64,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Mark {
     pub a: i64,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Link {
     pub a: i64,
     pub b: i64,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Alarm;
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Reach {
     pub from: i64,
     pub to: i64,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Price {
     pub sku: i64,
     pub cost: i64,
 }
 
-#[derive(Fact, Debug, Clone)]
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Aside;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Spot {
     pub x: i64,
     pub y: i64,
 }
 
 /// A type whose every trait can be made to panic.
-#[derive(Debug, Copy, Eq)]
+#[derive(Debug, Copy, Eq, Serialize, Deserialize)]
 pub enum Colour {
     Red,
     Green,

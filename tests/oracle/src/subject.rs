@@ -9,7 +9,8 @@ use rete_reference::value::Value;
 use rete_runtime::explain::{Proof, WhyNot};
 use rete_runtime::observe::Firing;
 use rete_runtime::{
-    Activation, Engine, Error, ErrorKind, FactId, GroupId, Handle, Knows, Limits, Report, RuleId, RuleSet, Stats,
+    Activation, Engine, Error, ErrorKind, FactId, GroupId, Handle, Knows, Limits, Persistent, Report, RuleId, RuleSet,
+    Stats, UnknownTypes,
 };
 
 use crate::convert::Member;
@@ -20,7 +21,7 @@ use crate::user::{Log, Row, edited};
 pub const LIMITS: Limits = Limits { firings: FIRING_LIMIT, firings_per_fact: 0, memory: 1_000_000 };
 
 /// What the build script writes for each rule set.
-pub trait Generated: RuleSet + Default + 'static {
+pub trait Generated: Persistent + Clone + Default + 'static {
     /// One for each fact type, in the order of `Kind`.
     const STORES: &[Store<Self>];
     /// Its rules, as written.
@@ -135,6 +136,10 @@ where
             let fork = engine.clone();
             // Whatever becomes of the original must not show in the fork.
             _ = std::mem::replace(engine, fork).run();
+        }
+        Control::Restore => {
+            let snapshot = engine.snapshot()?;
+            *engine = Engine::from_snapshot(engine.state().clone(), &snapshot, UnknownTypes::Refuse)?;
         }
         Control::Reset => engine.reset(),
         Control::Failing(failing) => engine.state_mut().log().failing = failing,

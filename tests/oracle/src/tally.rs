@@ -27,7 +27,7 @@ const EXPECTED: &str = "
     rule recursive backward gate shared_start
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
     call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
-    call Focus Switch Ask Explain Watch Fork Reset
+    call Focus Switch Ask Explain Watch Fork Restore Reset
     error Stale SetFact KeyChanged OnlyInferred WrittenTwice Action Runaway Needed
     interruption Expression Salience Action Closure Observer Hash Eq Ord Clone
     interruption AggregateAdd AggregateRemove AggregateValue Overflow Memory

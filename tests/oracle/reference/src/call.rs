@@ -54,6 +54,8 @@ pub enum Control {
     Watch,
     /// Goes on with a `clone`.
     Fork,
+    /// Goes on with an engine that is restored from a `snapshot`.
+    Restore,
     /// `reset`
     Reset,
     /// Makes the actions that can fail do so, or stop doing so.

@@ -27,6 +27,9 @@ pub fn sequence(dice: &mut Dice, program: &Program) -> Vec<Call<Pick>> {
         }
     };
     let mut calls: Vec<_> = (0..opening + 40).map(call).chain([Call::Control(Control::Agenda)]).collect();
+    for _ in 0..if dice.percent(10) { 12 } else { 0 } {
+        calls.insert(dice.below(calls.len()), Call::Control(Control::Restore));
+    }
     if dice.percent(40) {
         calls.insert(dice.below(30), Call::Control(Control::Sabotage(Some(sabotage(dice)))));
     }
@@ -58,7 +61,7 @@ fn control(dice: &mut Dice, program: &Program, timed: bool) -> Option<Control> {
     if timed && dice.percent(25) {
         return Some(Control::Advance(dice.pick(&[0, 1, 1, 2, 2, 3])));
     }
-    Some(match dice.below(48) {
+    Some(match dice.below(50) {
         0..12 => Control::Run,
         12..17 => Control::RunFor(dice.pick(&[0, 2, 3, 5])),
         17..22 => Control::Step,
@@ -81,6 +84,7 @@ fn control(dice: &mut Dice, program: &Program, timed: bool) -> Option<Control> {
         43 | 44 => Control::Failing(dice.percent(50)),
         45 | 46 => Control::Explain(dice.below(program.rules.len())),
         47 => Control::Watch,
+        48 | 49 => Control::Restore,
         _ => return None,
     })
 }

@@ -193,6 +193,7 @@ impl<'a> Interpreter<'a> {
                 return Ok(Reply::Counts((0..conditions.len()).map(count).collect()));
             }
             Control::Fork | Control::Watch | Control::Sabotage(_) => {}
+            Control::Restore => self.settle(),
             Control::Reset => {
                 let old = std::mem::replace(self, Self::new(self.program));
                 (self.disabled, self.failing, self.effects) = (old.disabled, old.failing, old.effects);
