@@ -79,3 +79,38 @@ fn once_tells_apart_branches_that_differ_only_in_an_aggregate() {
     engine.run().unwrap();
     assert_eq!(engine.state().counts, [1, 0]);
 }
+
+#[test]
+fn one_more_reason_for_a_match_does_not_fire_it_again() {
+    rules! {
+        struct Shops;
+        rule review {
+            either { exists Refund } or { let sales = count() over Sale, if sales >= 2 },
+            => {}
+        }
+    }
+    let mut engine = Engine::new(Shops);
+    engine.insert(Refund { shop: 1 });
+    engine.insert(Sale { shop: 1 });
+    assert_eq!(engine.run().unwrap().fired, 1);
+    engine.insert(Sale { shop: 1 });
+    assert_eq!(engine.run().unwrap().fired, 0);
+    engine.insert(Sale { shop: 1 });
+    assert_eq!(engine.run().unwrap().fired, 1, "an aggregate that it held has changed");
+}
+
+#[test]
+fn a_change_in_any_inner_branch_makes_the_match_new() {
+    rules! {
+        struct Games;
+        rule call {
+            either { either { Player } or { Player { rank: 1.. } } } or { Sale },
+            => {}
+        }
+    }
+    let mut engine = Engine::new(Games);
+    let player = engine.insert(Player { rank: 1 });
+    assert_eq!(engine.run().unwrap().fired, 1);
+    engine.modify(player, |player| player.rank = 2).unwrap();
+    assert_eq!(engine.run().unwrap().fired, 1);
+}

@@ -38,9 +38,11 @@ impl Cycle<'_> {
                 self.describe(scope, purpose, parts, row);
                 group = self.find_group(groups, key, scope, row)?;
                 let is_old = self.network.arena.long(group + group::FIRST) != 0;
-                let has_changed = || self.outer.is_none() && self.network.has_changed(parts, row);
-                if is_old && (purpose == Purpose::Owner || purpose == Purpose::Merge && has_changed()) {
-                    self.network.arena[group + group::RENEWED] = 1;
+                let network = &mut *self.network;
+                let held = || network.arena[group + group::LEFT] & network.branch_bit(port) != 0;
+                let is_renewed = || purpose == Purpose::Merge && self.outer.is_none() && network.renews(port, held());
+                if is_old && (purpose == Purpose::Owner || is_renewed()) {
+                    network.arena.set_long(group + group::RENEWED, network.clocks.cycle + 1);
                 }
             }
             let members = group + group::MEMBERS;
@@ -135,19 +137,41 @@ impl Network {
         self.age(home, parts, self.row_of(port), key);
     }
 
-    /// Whether a fact or an aggregate in a row has changed since the last cycle.
-    fn has_changed(&self, parts: &'static [Part], row: u32) -> bool {
-        let mut changed = false;
-        self.ingredients(self, parts, row, &mut |ingredient| {
-            changed |= match ingredient {
-                Ingredient::Fact { token, source } => self.stamp(token, source) > self.clocks.settled,
-                Ingredient::Value { reduction, .. } => {
-                    self.arena.long(reduction + reduction::CHANGED) > self.clocks.cycle
-                }
-                _ => false,
-            };
-        });
-        changed
+    /// The bit of a member's branch among those that have left its group.
+    fn branch_bit(&self, member: u32) -> u32 {
+        1_u32.rotate_left(self.branch_of(member))
+    }
+
+    /// Whether a member that has just come makes a merged match new. Its aggregates do only if its branch held
+    /// the match before, since one more reason for a match is no news.
+    fn renews(&self, member: u32, held: bool) -> bool {
+        let Kind::Enrol { parts, .. } = self.program.kind(self.consumer(member)) else {
+            unreachable!("members were enrolled")
+        };
+        self.has_changed(parts, self.row_of(member), held)
+    }
+
+    fn has_changed(&self, parts: &'static [Part], row: u32, held: bool) -> bool {
+        let is_this_cycle = |word: u32| held && self.arena.long(word) > self.clocks.cycle;
+        parts.iter().any(|part| match *part {
+            Part::Fact { column, ty, source } => {
+                self.stamp(self.fact_token(ty, self.cell(row, column)), source) > self.clocks.settled
+            }
+            Part::Value { column, .. } => is_this_cycle(self.cell(row, column) + reduction::CHANGED),
+            Part::Best { column, parts, .. } => {
+                self.has_changed(parts, self.row_of(self.best_member(self.cell(row, column))), held)
+            }
+            Part::Either { column, merged: true, .. } => {
+                let group = self.cell(row, column);
+                is_this_cycle(group + group::RENEWED)
+                    || self.arena.sorted(group + group::MEMBERS).any(|member| self.renews(member, false))
+            }
+            Part::Either { column, arms, .. } => {
+                let port = self.cell(row, column);
+                self.has_changed(arms[self.branch_of(port) as usize].parts, self.row_of(port), held)
+            }
+            _ => false,
+        })
     }
 
     /// Settles the groups whose members changed.
@@ -162,7 +186,8 @@ impl Network {
             };
             let (was, is) = (self.arena.long(group + group::FIRST), self.serial_of(self.token_of(first)));
             self.arena.set_long(group + group::FIRST, is);
-            if mem::take(&mut self.arena[group + group::RENEWED]) != 0 {
+            self.arena[group + group::LEFT] = 0;
+            if self.arena.long(group + group::RENEWED) > self.clocks.cycle {
                 self.renew(group);
             } else if was != is && was != 0 && matches!(purpose, Purpose::By | Purpose::Merge) {
                 self.rerank(group);
@@ -199,7 +224,10 @@ impl Network {
     pub(super) fn close_enrolment(&mut self, port: u32) {
         match self.arena[port + port::OWNER] {
             0 => {}
-            group => self.pend(group + group::PORT),
+            group => {
+                self.arena[group + group::LEFT] |= self.branch_bit(port);
+                self.pend(group + group::PORT);
+            }
         }
     }
 

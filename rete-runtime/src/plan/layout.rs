@@ -76,8 +76,11 @@ pub(crate) mod group {
     pub const HASH: u32 = KEY + 1;
     /// Two words: the serial of the first member when the group last took its turn.
     pub const FIRST: u32 = HASH + 1;
+    /// Two words: the cycle in which it last became new.
     pub const RENEWED: u32 = FIRST + 2;
-    pub const END: u32 = RENEWED + 1;
+    /// A bit for each branch that has lost a member since its last turn.
+    pub const LEFT: u32 = RENEWED + 2;
+    pub const END: u32 = LEFT + 1;
 }
 
 /// The token that stands for a fact.

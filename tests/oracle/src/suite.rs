@@ -17,7 +17,7 @@ use crate::trial::{Difference, Trial};
 
 /// Other seeds, and fewer rule sets or sequences than these, are not expected to reach every construct.
 const FULL_BUILDS: usize = 200;
-const FULL_SEQUENCES: usize = 30;
+const FULL_SEQUENCES: usize = 25;
 
 thread_local! {
     /// The last panic. Shrinking repeats it many times, so it is not printed as it happens.

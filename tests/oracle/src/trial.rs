@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
-use rete_reference::call::{Call, Control, FIRING_LIMIT, Observation, Pick, Reply, Sabotage, Trouble};
+use rete_reference::call::{Call, Control, FIRING_LIMIT, Observation, Pick, Reply, Sabotage, Switch, Trouble};
 use rete_reference::interpret::{Choices, Interpreter, follows_each_cycle};
 use rete_reference::program::Program;
 use rete_reference::schema::{Fact, Kind};
@@ -15,8 +15,8 @@ use crate::sabotage::Ordeal;
 use crate::subject::{Handles, Subject, fault, rule_index};
 use crate::tally::Tally;
 
-/// A sequence ends early once the interpreter has tried this many facts, since some joins explode.
-const MOST_EFFORT: u64 = 8_000;
+/// A sequence ends early once the interpreter has tried this many facts for each of its calls, since some joins explode.
+const EFFORT_PER_CALL: u64 = 160;
 /// Or once the engine holds this many partial matches.
 const MOST_MATCHES: usize = 2_000;
 
@@ -72,7 +72,7 @@ impl<'a> Trial<'a> {
 
     pub fn play(&mut self, calls: &[Call<Pick>]) -> Result<(), Difference> {
         for call in calls {
-            if self.interpreter.effort() > MOST_EFFORT || self.engine.stats().partial_matches > MOST_MATCHES {
+            if self.interpreter.effort() > EFFORT_PER_CALL * calls.len() as u64 || self.engine.stats().partial_matches > MOST_MATCHES {
                 break;
             }
             if let Some(call) = self.resolve(call) {
@@ -90,6 +90,7 @@ impl<'a> Trial<'a> {
             Call::Control(Control::Run) => FIRING_LIMIT,
             Call::Control(Control::RunFor(most)) => most,
             Call::Control(Control::Step) => 1,
+            Call::Control(Control::Advance(by)) => return self.tick(by),
             Call::Control(Control::Fire(_)) => {
                 self.compare(Call::Control(Control::RunFor(0)))?;
                 return self.compare(call);
@@ -104,6 +105,16 @@ impl<'a> Trial<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Moves the clock an instant at a time, with no action to fire before the interpreter has seen each cycle.
+    fn tick(&mut self, instants: u64) -> Result<(), Difference> {
+        let acting = self.program.rules.iter().enumerate().filter(|(_, rule)| rule.acts());
+        let switches = acting.map(|(index, _)| Switch::Rule(index));
+        let switches: Vec<_> = switches.filter(|switch| !self.interpreter.disabled().contains(switch)).collect();
+        let switch = |on| switches.iter().map(move |&switch| Control::Switch(switch, on));
+        let ticks = [Control::RunFor(0)].into_iter().chain((0..instants).map(|_| Control::Advance(1)));
+        switch(false).chain(ticks).chain(switch(true)).try_for_each(|control| self.compare(Call::Control(control)))
     }
 
     /// The call on the fact that it picks, if there is one.

@@ -2,7 +2,6 @@
 
 use super::dice::Dice;
 use crate::call::{Call, Control, Pick, Sabotage, Switch, Trouble};
-use crate::interpret::follows_each_cycle;
 use crate::program::Program;
 use crate::schema::Kind;
 
@@ -14,8 +13,9 @@ pub fn sequence(dice: &mut Dice, program: &Program) -> Vec<Call<Pick>> {
         let most = if program.concludes(kind) || kind == Kind::Flag { 2 } else { 5 };
         kinds.extend(std::iter::repeat_n(kind, 1 + dice.below(most)));
     }
-    let timed = program.has_timers() && !follows_each_cycle(program);
+    let timed = program.has_timers();
     let (opening, changing) = (dice.below(12), dice.pick(&[45, 60, 75]));
+    let length = if dice.percent(8) { 150 } else { 40 };
     let call = |place| {
         let kind = dice.pick(&kinds);
         if place < opening {
@@ -26,7 +26,7 @@ pub fn sequence(dice: &mut Dice, program: &Program) -> Vec<Call<Pick>> {
             Call::Control(dice.retry(|dice| control(dice, program, timed)))
         }
     };
-    let mut calls: Vec<_> = (0..opening + 40).map(call).chain([Call::Control(Control::Agenda)]).collect();
+    let mut calls: Vec<_> = (0..opening + length).map(call).chain([Call::Control(Control::Agenda)]).collect();
     for _ in 0..if dice.percent(10) { 12 } else { 0 } {
         calls.insert(dice.below(calls.len()), Call::Control(Control::Restore));
     }

@@ -124,7 +124,9 @@ impl Builder<'_> {
         let out = self.scope.visible.split_off(visible);
         let count = self.dice.pick(&[2, 2, 2, 3]);
         // Branches that start with the same type often hold the same fact, and so merge.
-        let alike = out.iter().any(|each| each.ty != Type::Int) || self.dice.percent(40);
+        let alike = out.iter().any(|each| each.ty != Type::Int) || self.dice.percent(45);
+        // Branches that hold no fact always merge.
+        let reasons = !alike && self.dice.percent(30);
         let twins = alike && self.dice.percent(20);
         let branch = |this: &mut Self| {
             this.owed = out.clone();
@@ -148,7 +150,9 @@ impl Builder<'_> {
             if let Some(twin) = twin {
                 list.insert(this.dice.below(2), twin);
             }
-            if !alike || this.dice.percent(45) {
+            if reasons || alike && this.dice.percent(25) {
+                list.extend(this.hidden(|this| this.reason(depth + 1)));
+            } else if !alike || this.dice.percent(45) {
                 let count = if alike { 1 } else { this.dice.pick(&[1, 1, 2]) };
                 list.extend(this.conditions(count, depth + 1));
             }
@@ -159,6 +163,26 @@ impl Builder<'_> {
         };
         let branches = (0..count).map(|_| self.hidden(branch)).collect();
         Condition::Either { branches, out: out.into_iter().map(|each| self.show(each)).collect() }
+    }
+
+    /// Conditions that add no fact to a match.
+    fn reason(&mut self, depth: usize) -> Vec<Condition> {
+        if depth <= MAX_DEPTH && self.dice.percent(15) {
+            let branches = (0..2).map(|_| self.hidden(|this| this.reason(depth + 1))).collect();
+            return vec![Condition::Either { branches, out: Vec::new() }];
+        }
+        let shape = self.shape();
+        let over = vec![self.hidden(|this| Condition::Pattern(this.pattern(shape)))];
+        match self.dice.below(4) {
+            0 => vec![Condition::Exists(over)],
+            1 => vec![Condition::Not(over)],
+            _ => {
+                let (var, limit) = (self.bind(Type::Count), Expr::Const(self.constant(Type::Count)));
+                let enough = Expr::Compare(self.op(), Expr::Var(var).into(), limit.into());
+                let (ty, function) = (Type::Count, Function::Count);
+                vec![Condition::Aggregate { var, ty, function, of: None, over, by: Vec::new() }, Condition::If(enough)]
+            }
+        }
     }
 
     /// A variable of one of these types that was bound after the first `outer` ones.

@@ -47,7 +47,7 @@ impl Composer {
         kinds.extend(&concluded);
         let strategy: Vec<_> = first.into_iter().chain(last.filter(|last| first != Some(*last))).collect();
         let telling = strategy.contains(&Criterion::Random);
-        let timers = theme == Theme::Time && !telling;
+        let timers = theme == Theme::Time || matches!(theme, Theme::Recursion | Theme::Backward) && dice.percent(25);
         let program = Program { kinds: kinds.clone(), strategy, ..Program::default() };
         let palette = Palette { kinds, concluded, timers, telling, groups: theme == Theme::Groups };
         Self { dice, theme, palette, program, prefixes: Vec::new() }
@@ -64,6 +64,7 @@ impl Composer {
             let rule = builder.action_rule(conditions, groups);
             self.add_anywhere(rule);
         }
+        self.add_leaf();
         self.add_meta_rules();
         self.assign_groups(groups);
         if self.program.backward.is_some() || self.dice.percent(60) {
@@ -160,6 +161,16 @@ impl Composer {
             };
             let heads = (0..if conditions.len() == 2 { 2 } else { 1 }).map(head).collect();
             self.add_anywhere(Rule::new(conditions, Consequence::Infer(heads)));
+        }
+    }
+
+    /// Adds a forward rule that infers from a backward type. Nothing reads what it concludes.
+    fn add_leaf(&mut self) {
+        if self.theme == Theme::Backward && !self.palette.kinds.contains(&Kind::Link) {
+            let (conditions, mut builder) = self.conditions(true, 30);
+            let head = builder.template(Kind::Link);
+            self.add_anywhere(Rule::new(conditions, Consequence::Infer(vec![head])));
+            self.program.kinds.push(Kind::Link);
         }
     }
 

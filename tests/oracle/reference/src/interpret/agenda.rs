@@ -40,13 +40,14 @@ impl History {
             };
             let old = former.remove(&found.identity).filter(unchanged);
             let (appeared, fired) = old.map_or((cycle, false), |old| (old.appeared, old.fired));
+            let fired = fired || self.spent.contains_key(&found.lasting);
             self.matches.insert(found.identity.clone(), Record { found, appeared, fired });
         }
         self.waiting().any(|record| record.appeared == cycle)
     }
 
     fn waiting(&self) -> impl Iterator<Item = &Record> {
-        self.matches.values().filter(|record| !record.fired && !self.spent.contains_key(&record.found.lasting))
+        self.matches.values().filter(|record| !record.fired)
     }
 
     pub fn refract(&mut self, found: &Match, once: bool) {

@@ -24,7 +24,7 @@ impl Interpreter<'_> {
         for stratum in self.strata.clone() {
             let before = self.memory.stamp;
             while self.derive(&stratum, &mut former) && stratum.recursive {}
-            if stratum.recursive {
+            if stratum.recursive || self.program.is_goal_driven(&self.program.rules[stratum.rules[0]]) {
                 self.follow_ages(before, |_| true);
             }
         }

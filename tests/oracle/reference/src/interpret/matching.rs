@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::aggregate::aggregate;
+use super::branches::{are_alike, hides_group};
 use super::evaluate::{Bindings, World};
 use crate::analysis::flatten;
 use crate::program::{Condition, Expr, Pattern, Rule, Test, Var};
@@ -212,13 +213,9 @@ impl<'a> Matcher<'a> {
     fn either(&mut self, branches: &[Vec<Condition>], out: &[Var], from: &Match) -> Vec<Match> {
         let mut merged: Vec<Match> = Vec::new();
         for (index, branch) in branches.iter().enumerate() {
-            let alike = |other: &Vec<Condition>| {
-                [branch, other].iter().all(|each| !has_group_or_either(each))
-                    && out.iter().all(|&var| binder(branch, var).is_some_and(|way| Some(way) == binder(other, var)))
-            };
             let mut start = from.clone();
             start.age.push(index as u64);
-            start.lasting.push(Part::Way(branches.iter().position(alike).unwrap_or(index)));
+            start.lasting.push(Part::Way(branches.iter().position(|other| are_alike(branch, other, out)).unwrap_or(index)));
             for mut found in self.solve(branch, &start) {
                 if hides_group(branch, out) {
                     found.identity.push(Part::Way(index));
@@ -294,34 +291,4 @@ impl Match {
         next.lasting.push(part);
         next
     }
-}
-
-/// Whether a branch's matches hold a `by` group whose key stays inside. They then equal no others.
-fn hides_group(branch: &[Condition], out: &[Var]) -> bool {
-    branch.iter().any(|condition| match condition {
-        Condition::Aggregate { by, .. } | Condition::Best { by, .. } if by.iter().any(|key| !out.contains(key)) => true,
-        Condition::Either { .. } | Condition::Best { .. } => {
-            condition.blocks().into_iter().any(|block| hides_group(block, out))
-        }
-        _ => false,
-    })
-}
-
-fn has_group_or_either(branch: &[Condition]) -> bool {
-    branch.iter().any(|condition| match condition {
-        Condition::Aggregate { by, .. } => !by.is_empty(),
-        Condition::Best { over, by, .. } => !by.is_empty() || has_group_or_either(over),
-        other => matches!(other, Condition::Either { .. }),
-    })
-}
-
-/// Which of a branch's patterns binds the variable, and to which field (`None` for the fact).
-fn binder(branch: &[Condition], var: Var) -> Option<(usize, Option<usize>)> {
-    branch.iter().filter_map(Condition::pattern).enumerate().find_map(|(place, pattern)| {
-        let field = pattern
-            .fields
-            .iter()
-            .find(|(_, test)| matches!(test, Test::Bind(bound) | Test::BindFrom(bound, _) if *bound == var));
-        (field.is_some() || pattern.fact == Some(var)).then(|| (place, field.map(|(field, _)| *field)))
-    })
 }

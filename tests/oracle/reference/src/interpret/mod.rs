@@ -5,6 +5,7 @@
 mod action;
 mod agenda;
 mod aggregate;
+mod branches;
 mod evaluate;
 mod inference;
 mod matching;
