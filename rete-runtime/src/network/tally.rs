@@ -96,7 +96,9 @@ impl Cycle<'_> {
                 code.test = Some(test);
                 network.input_rows(node).filter(|&row| code.passes(network, row, 0)).count()
             }
-            Kind::Join(Join { mode, probes: probes @ [.., last] }) if mode == Mode::Derive || is_fused => {
+            Kind::Join(Join { mode, probes: probes @ [.., last] })
+                if mode == Mode::Derive || mode == Mode::Each && is_fused =>
+            {
                 code.test = last.test;
                 if condition.probed {
                     network.input_rows(node).map(|row| network.hits(&mut code, probes, row).len()).sum()

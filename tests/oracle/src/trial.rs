@@ -72,7 +72,9 @@ impl<'a> Trial<'a> {
 
     pub fn play(&mut self, calls: &[Call<Pick>]) -> Result<(), Difference> {
         for call in calls {
-            if self.interpreter.effort() > EFFORT_PER_CALL * calls.len() as u64 || self.engine.stats().partial_matches > MOST_MATCHES {
+            if self.interpreter.effort() > EFFORT_PER_CALL * calls.len() as u64
+                || self.engine.stats().partial_matches > MOST_MATCHES
+            {
                 break;
             }
             if let Some(call) = self.resolve(call) {

@@ -215,7 +215,9 @@ impl<'a> Matcher<'a> {
         for (index, branch) in branches.iter().enumerate() {
             let mut start = from.clone();
             start.age.push(index as u64);
-            start.lasting.push(Part::Way(branches.iter().position(|other| are_alike(branch, other, out)).unwrap_or(index)));
+            start
+                .lasting
+                .push(Part::Way(branches.iter().position(|other| are_alike(branch, other, out)).unwrap_or(index)));
             for mut found in self.solve(branch, &start) {
                 if hides_group(branch, out) {
                     found.identity.push(Part::Way(index));
