@@ -3,6 +3,7 @@
 pub use alloc::vec::Vec;
 pub use core::{
     clone::Clone,
+    cmp::Ord,
     default::Default,
     fmt::Debug,
     hash::{Hash, Hasher},
@@ -28,7 +29,7 @@ pub use crate::{
     },
     goal::{Goal, InputOf},
     memory::{Has, LeafFn, Memory, Target, TypeOps, handle},
-    network::Network,
+    network::{Network, Wanted},
     picture::Graph,
     plan::*,
     query::Reader,

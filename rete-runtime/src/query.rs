@@ -4,7 +4,7 @@ use crate::{
     Error,
     aggregate::Values,
     memory::Memory,
-    network::{Code, Cycle, Goal, Network},
+    network::{ANSWER, Code, Cycle, Network, Wanted},
     plan::{Leaf, Program},
 };
 
@@ -27,13 +27,21 @@ impl<M> Copy for Reader<'_, M> {}
 /// A query's generated functions: leaf, values, network, `left`, `right`.
 type QueryLeaves<'a, V> = &'a dyn Fn(Leaf, &mut V, &Network, u32, u32) -> u64;
 
+/// Takes one match of a query: values, network, row.
+type Answer<'a, V> = &'a mut dyn FnMut(&V, &Network, u32);
+
 struct Asking<'a, V> {
     leaves: QueryLeaves<'a, V>,
+    answer: Answer<'a, V>,
     values: V,
 }
 
 impl<V: Values> Code for Asking<'_, V> {
     fn call(&mut self, leaf: Leaf, network: &Network, left: u32, right: u32) -> u64 {
+        if leaf == ANSWER {
+            (self.answer)(&self.values, network, left);
+            return 0;
+        }
         (self.leaves)(leaf, &mut self.values, network, left, right)
     }
 
@@ -47,23 +55,22 @@ impl<V: Values> Code for Asking<'_, V> {
 }
 
 impl<M: Memory> Reader<'_, M> {
-    /// Gives each matching row to `answer`, oldest first, for as long as that gives `true`.
+    /// Gives the wanted rows to `answer`.
     ///
     /// # Panics
     /// If a sum overflows, as `Iterator::sum` does, or there are more matches than the limit on memory allows.
-    pub fn ask(
+    pub fn ask<'a>(
         self,
         query: &'static Program,
-        leaves: QueryLeaves<'_, M::Values>,
-        answer: &mut dyn FnMut(&M::Values, &Network, u32) -> bool,
+        wanted: Wanted,
+        leaves: QueryLeaves<'a, M::Values>,
+        answer: Answer<'a, M::Values>,
     ) {
         let mut network = self.network.for_query(query);
-        let mut code = Asking { leaves, values: M::Values::default() };
-        if let Err(stop) =
-            (Cycle { network: &mut network, code: &mut code, outer: Some(self.network) }).settle(Goal::Facts)
+        let mut code = Asking { leaves, answer, values: M::Values::default() };
+        if let Err(stop) = (Cycle { network: &mut network, code: &mut code, outer: Some(self.network) }).answer(wanted)
         {
             panic!("{}", Error::stopped(&network, &stop));
         }
-        network.matches(network.rule(0).end).all(|port| answer(&code.values, &network, network.row_of(port)));
     }
 }

@@ -13,6 +13,7 @@ mod failures;
 mod floats;
 mod memory;
 mod order;
+mod ordered;
 mod patterns;
 mod queries;
 mod refraction;

@@ -151,7 +151,7 @@ rules! {
     rule best { Bid { amount }, not Bid { amount: > amount } => {} }
     rule best_of_lot { Bid { key, amount }, not Bid { key, amount: > amount } => {} }
     rule outbid { Bid { amount }, exists Bid { amount: other } if amount < other => {} }
-    rule near { Ask { amount }, not Bid { amount: >= amount } => {} }
+    rule near { Ask { amount }, Bid { amount: >= amount, amount: < Key(amount.0 + 2) } => {} }
 }
 
 #[test]
@@ -184,6 +184,46 @@ fn bids_are_served_best_first_at_a_constant_cost_each() {
         rule serve { bid @ Bid { amount }, not Bid { amount: > amount } => retract!(bid) }
     }
     assert_linear(|size| cost(&mut Engine::new(Rules), |engine| engine.extend(scattered(size).map(|n| bid(0, n)))));
+}
+
+#[test]
+fn sliding_windows_are_not_scanned_in_whatever_order_they_come() {
+    rules! {
+        struct Rules;
+        rule after { Ask { amount }, Bid { amount: >= amount, amount: < Key(amount.0 + 2) } => {} }
+        rule before { Ask { amount }, not Bid { amount: < amount, amount: >= Key(amount.0.saturating_sub(2)) } => {} }
+    }
+    assert_linear(|size| one_at_a_time(&mut Engine::new(Rules), size));
+}
+
+/// The work of asks and bids that each have a run of their own, in rising, falling and scattered order.
+fn one_at_a_time<R: Knows<Ask> + Knows<Bid>>(engine: &mut Engine<R>, size: u32) -> u64 {
+    let amounts = (0..size).chain((0..size).rev()).chain(scattered(size)).zip(0..);
+    let mut bids = Vec::new();
+    let mut place = |engine: &mut Engine<R>, lot, amount| {
+        engine.insert(ask(lot, amount));
+        bids.push(engine.insert(bid(lot, amount)));
+    };
+    let placing: u64 = amounts.map(|(amount, n)| cost(engine, |engine| place(engine, n / size, amount))).sum();
+    placing + bids[..size as usize].iter().map(|&bid| cost(engine, |engine| engine.retract(bid).unwrap())).sum::<u64>()
+}
+
+#[test]
+fn the_previous_event_is_found_without_a_look_at_the_earlier_ones() {
+    rules! {
+        struct Rules;
+        rule previous { Bid { key, amount: now }, highest(amount) over Bid { key, amount } if amount < now => {} }
+        rule as_of { Ask { key, amount: now }, let _last: Key = max(amount) over Bid { key, amount: amount @ <= now } => {} }
+        rule recent {
+            Ask { amount: now },
+            highest(bid.amount) over bid @ Bid if bid.amount > Key(now.0 / 2) && bid.amount < now,
+            => {}
+        }
+    }
+    assert_linear(|size| {
+        let mut engine = Engine::new(Rules);
+        one_at_a_time(&mut engine, size) + engine.stats().partial_matches as u64
+    });
 }
 
 #[derive(Fact)]
@@ -345,6 +385,31 @@ fn queries_are_indexed_on_their_parameters() {
 }
 
 #[test]
+fn a_query_for_one_answer_stops_at_it() {
+    rules! {
+        struct Rules;
+        query any(key: Key) -> bool { Bid { key, amount }, Ask { key: amount } }
+        query first(key: Key) -> Option<Key> { Ask { key }, Bid { key, amount } if spied(amount.0) > 1 => amount }
+        query nested() -> Option<usize> { Bid { amount }, let n = count() over Ask { key: amount } => n }
+        query best(key: Key) -> Option<Key> { highest(amount) over Bid { key, amount } => amount }
+        query as_of(limit: Key) -> Option<Key> { let most: Key = max(amount) over Bid { amount } if amount < limit => most }
+    }
+    assert_constant(|size| {
+        let mut engine = Engine::new(Rules);
+        let oldest = engine.insert(bid(1, 9));
+        engine.extend((0..size).map(|n| bid(0, n)));
+        engine.extend((0..size).map(|n| ask(n, 0)));
+        cost(&mut engine, |_| {});
+        engine.replace(oldest, bid(0, 7)).unwrap();
+        let view = engine.query().unwrap();
+        let before = LOOKS.get();
+        assert_eq!((view.any(Key(0)), view.first(Key(0)), view.nested()), (true, Some(Key(7)), Some(1)));
+        assert_eq!((view.best(Key(0)), view.as_of(Key(50))), (Some(Key(size - 1)), Some(Key(49))));
+        LOOKS.get() - before
+    });
+}
+
+#[test]
 fn hiding_or_re_ranking_a_rule_costs_nothing_for_each_match() {
     rules! {
         struct Rules;
@@ -360,7 +425,7 @@ fn hiding_or_re_ranking_a_rule_costs_nothing_for_each_match() {
         let before = engine.stats().work;
         for key in [0, 1] {
             let ask = engine.insert(ask(key, 0));
-            assert_eq!(engine.step().unwrap().fired, key.into());
+            assert_eq!(engine.step().unwrap().fired, u64::from(key));
             engine.retract(ask).unwrap();
         }
         engine.disable(Rules::SERVE);

@@ -87,6 +87,18 @@ impl<'a> Emitter<'a> {
                 let ([a, b], way) = block.sided(values, quote!(range));
                 quote!(__rete::order(#way.order(#a, #b)))
             }
+            Leaf::NoOrder => quote!(__rete::order(__rete::None)),
+            Leaf::Precedence { ty, values, descending, youngest_first } => {
+                let (ty, reverse) = (number(*ty), youngest_first.then(|| quote!(.reverse())));
+                let mut ordering =
+                    quote!(__rete::Ord::cmp(&__home.birth(#ty, __left), &__home.birth(#ty, __right)) #reverse);
+                if let Some(values) = values {
+                    let [a, b] = values.each_ref().map(|value| block.value(value));
+                    let by_value = quote_spanned!(a.span()=> __rete::precedence(#a, #b, #descending));
+                    ordering = quote!(#by_value.then_with(|| #ordering));
+                }
+                quote!(__rete::order(__rete::Some(#ordering)))
+            }
             Leaf::Rank(values) => {
                 let [a, b] = values.each_ref().map(|value| block.value(value));
                 quote_spanned!(a.span()=> __rete::rank(#a, #b))

@@ -89,8 +89,13 @@ impl Emitter<'_> {
         }
     }
 
-    /// Statements that run `each` for the rows of a question, oldest first, while that gives `true`.
-    fn ask(self, query: &Query<'_>, question: &Question, each: TokenStream) -> TokenStream {
+    /// Statements that run `each` for the wanted rows of a question.
+    fn ask(self, query: &Query<'_>, question: &Question, wanted: Answers, each: TokenStream) -> TokenStream {
+        let wanted = match wanted {
+            Answers::All => quote!(All),
+            Answers::First => quote!(First),
+            Answers::Any => quote!(Any),
+        };
         let (plan, each) = (self.question_table(&query.written.named, question), self.naming_the_state(each));
         let leaves = question.network.leaves.iter().enumerate().map(|(index, (leaf, _))| {
             let (index, body) = (number(index), self.leaf(leaf, true));
@@ -102,6 +107,7 @@ impl Emitter<'_> {
             let __rete::Reader { memory: __memory, network: __home } = __reader;
             __reader.ask(
                 __QUESTION.get(),
+                __rete::Wanted::#wanted,
                 &|__leaf, __values, __network, __left, __right| match __leaf { #(#leaves)* _ => __rete::unplanned() },
                 &mut |__values, __network, __left| { #each },
             );
@@ -121,11 +127,11 @@ impl Emitter<'_> {
             let result = written.body.as_ref().and_then(|(_, result)| result.as_ref());
             let result = result.map(|result| Surroundings::default().code(result));
             let (none, note) = match written.answers {
-                Answers::All => (quote!(__rete::Vec::new()), quote!(__answers.push(#result); true)),
-                Answers::First => (quote!(__rete::None), quote!(__answers = __rete::Some(#result); false)),
-                Answers::Any => (quote!(false), quote!(__answers = true; false)),
+                Answers::All => (quote!(__rete::Vec::new()), quote!(__answers.push(#result);)),
+                Answers::First => (quote!(__rete::None), quote!(__answers = __rete::Some(#result);)),
+                Answers::Any => (quote!(false), quote!(__answers = true;)),
             };
-            let ask = self.ask(query, answer, block.finish(note));
+            let ask = self.ask(query, answer, written.answers, block.finish(note));
             quote!(let mut __answers: #output = #none; #ask __answers)
         });
         quote!(#(#lints)* fn #name(__reader: __rete::Reader<'engine, __Memory>, #(#parameters),*) -> #output { #body })
@@ -142,7 +148,7 @@ impl Emitter<'_> {
             plan.into_iter().flat_map(|plan| &plan.demands).zip(&query.demands).map(|(question, (_, head))| {
                 let mut block = Block::new(self, true);
                 let (ty, goal) = (self.ty(head.ty), block.owned(&question.rule.values[0]));
-                let ask = self.ask(query, question, block.finish(quote!(__goals.push(#goal); true)));
+                let ask = self.ask(query, question, Answers::All, block.finish(quote!(__goals.push(#goal);)));
                 quote!({
                     let (__reader, mut __goals) = (self.0.solve()?, __rete::Vec::<#ty>::new());
                     #ask

@@ -4,7 +4,7 @@ use super::{
     Planner, caption,
     chain::{Chain, Layout, left, right},
     route::Entrance,
-    split::{Link, Search, Split},
+    split::{Link, Precedence, Search, Split},
     step::{Context, stages},
     table::{Bound, Kind, Leaf, LeafId, Mode, NodeId, Probe, Range, Sided, UNIT},
 };
@@ -131,7 +131,10 @@ impl Planner<'_> {
         split: &Split,
         mode: Mode,
     ) {
-        let Split { guards, search, .. } = split;
+        let (guards, search) = (&split.guards, &mut split.search.clone());
+        if self.wants_oldest && mode == Mode::Each && search.bounds.is_empty() {
+            search.order = Some(Precedence::default());
+        }
         let mut layout = chain.layout.clone();
         layout.set(steps[0].id, right());
         let decides = matches!(mode, Mode::Absent | Mode::Present) && self.question.is_none();
@@ -157,7 +160,10 @@ impl Planner<'_> {
             |sided: fn(&Sides) -> Sided<1>| (!keys.is_empty()).then(|| Leaf::Hash(keys.iter().map(sided).collect()));
         let index = Kind::Index {
             key: hash(|sides| sides.of_entries([sides.own.clone()])).map(|leaf| self.main.leaf(leaf)),
-            order: from.as_ref().map(|from| self.main.leaf(Leaf::Order(from.two_entries()))),
+            order: match &search.order {
+                Some(order) => Some(self.precedence(source, order, layout)),
+                None => from.as_ref().map(|from| self.main.leaf(Leaf::Order(from.two_entries()))),
+            },
             same: None,
         };
         // Twins can take over from one another only if every `not` and `exists` on the index tests just the key.
@@ -167,7 +173,7 @@ impl Planner<'_> {
         self.main.caption(index, || {
             caption::of_terms(search.keys.iter().chain(search.bounds.first()).map(|link| &link.own), ", ")
         });
-        let stand_in = (self.optimised && is_plain && from.is_none()).then(|| {
+        let stand_in = (self.optimised && is_plain && from.is_none() && search.order.is_none()).then(|| {
             let class = (source, decides && !has_twins, Vec::from_iter(keys.iter().map(|sides| &sides.own)));
             self.main.stand_in(class, index, keys.iter().map(|sides| sides.of_entries([]).sides).collect())
         });
@@ -186,12 +192,45 @@ impl Planner<'_> {
             outer: self.question.is_some(),
             key: hash(|sides| sides.of_rows([sides.other.clone()])).map(|leaf| self.builder().leaf(leaf)),
             test: self.builder().test(&search.tests, layout),
-            range: from.map(|from| Range {
-                from: self.bound(&search.bounds[0], layout),
-                to: search.bounds.get(1).map(|link| self.bound(link, layout)),
-                rows: self.order(from.of_rows([from.other.clone(), from.other.replace(&left(), &right())])),
-            }),
+            range: self.range(search, &keys, layout),
         }
+    }
+
+    fn precedence(&mut self, source: NodeId, order: &Precedence, layout: &Layout) -> LeafId {
+        let Kind::Source { ty, .. } = self.main.network.nodes[source as usize].kind else {
+            unreachable!("only facts are searched in order")
+        };
+        let values = order.value.as_ref().map(|value| layout.place(value));
+        let values = values.map(|value| [value.replace(&right(), &left()), value]);
+        self.main.leaf(Leaf::Precedence {
+            ty,
+            values,
+            descending: order.descending,
+            youngest_first: order.youngest_first,
+        })
+    }
+
+    fn range(&mut self, search: &Search, keys: &[Sides], layout: &Layout) -> Option<Range> {
+        let Some(from) = search.bounds.first() else {
+            let (by_age, order) = (search.order.as_ref()?.value.is_none(), self.builder().leaf(Leaf::NoOrder));
+            let from = Bound { order, above: true, inclusive: true };
+            return Some(Range { from, to: None, rows: order, ends: None, same: None, by_age });
+        };
+        let (to, has_rows) = (search.bounds.get(1), self.question.is_none());
+        let can_outdo = has_rows && search.order.is_some() && search.tests_only_links();
+        Some(Range {
+            from: self.bound(from, layout),
+            to: to.map(|link| self.bound(link, layout)),
+            rows: self.order_of_rows(from, layout),
+            ends: to.filter(|_| has_rows).map(|link| self.order_of_rows(link, layout)),
+            same: can_outdo.then(|| self.main.leaf(Leaf::Same(keys.iter().map(Sides::two_entries).collect()))),
+            by_age: false,
+        })
+    }
+
+    fn order_of_rows(&mut self, link: &Link, layout: &Layout) -> LeafId {
+        let sides = Sides::new(link, layout);
+        self.order(sides.of_rows([sides.other.clone(), sides.other.replace(&left(), &right())]))
     }
 
     fn bound(&mut self, link: &Link, layout: &Layout) -> Bound {

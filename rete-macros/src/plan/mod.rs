@@ -8,6 +8,7 @@ mod builder;
 mod caption;
 mod chain;
 mod component;
+mod first;
 mod identity;
 mod join;
 mod nested;
@@ -40,6 +41,8 @@ struct Planner<'a> {
     main: Builder,
     /// The network of the query that is being planned. Its sources and indexes go to `main`.
     question: Option<Builder>,
+    /// Whether its next join should come to the oldest fact first, so that it can stop there.
+    wants_oldest: bool,
     folds: Vec<Fold>,
     /// The sources of each type.
     entrances: Vec<Vec<Entrance>>,
@@ -99,6 +102,7 @@ impl<'a> Planner<'a> {
             inferable: model.rules.iter().flat_map(inferred_types).collect(),
             main: Builder::new(optimised),
             question: None,
+            wants_oldest: false,
             folds: Vec::new(),
             entrances: vec![Vec::new(); model.types.all.len()],
         }
@@ -115,10 +119,10 @@ impl<'a> Planner<'a> {
         self.main.rule = index as u32;
         let demands = query.demands.iter().map(|(body, head)| self.question(body, [&head.fact], Mode::Each)).collect();
         let last = if query.written.answers == Answers::Any { Mode::Present } else { Mode::Each };
-        Some(Query {
-            demands,
-            answer: self.question(body, query.variables.iter().map(|variable| &variable.term), last),
-        })
+        self.wants_oldest = self.optimised && query.written.answers == Answers::First;
+        let answer = self.question(body, query.variables.iter().map(|variable| &variable.term), last);
+        self.wants_oldest = false;
+        Some(Query { demands, answer })
     }
 
     fn question<'t>(&mut self, body: &Body, values: impl IntoIterator<Item = &'t Term>, last: Mode) -> Question {

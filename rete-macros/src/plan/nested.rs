@@ -41,6 +41,7 @@ impl Planner<'_> {
             self.decide(chain, pattern, &steps, context, mode);
             return chain.add_holds(step);
         }
+        self.wants_oldest = false;
         let scope = self.scope(chain, nested, context);
         match &nested.outcome {
             Outcome::Either(values) => self.either(chain, step, nested, values, &scope, context),
@@ -147,7 +148,8 @@ impl Planner<'_> {
     }
 
     fn reduce(&mut self, chain: &mut Chain, step: &Step, nested: &Nested, scope: &Scope, context: Context<'_>) {
-        let members = self.branch(scope, &nested.branches[0], context);
+        let best = self.best_only(&scope.root, nested, context);
+        let members = best.unwrap_or_else(|| self.branch(scope, &nested.branches[0], context));
         let (reduction, results) = self.reduction(nested, scope, &members);
         self.builder().caption(results, || caption::of_steps(&[step]));
         let (is_grouped, owner) = (!nested.by.is_empty(), follow("reduced", right()));

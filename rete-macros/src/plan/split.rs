@@ -24,6 +24,16 @@ pub struct Search {
     pub bounds: Vec<Link>,
     /// By stage. They include the keys and bounds, since those only narrow the search.
     pub tests: Vec<Vec<Term>>,
+    /// The order in which it must come to the facts, if that matters.
+    pub order: Option<Precedence>,
+}
+
+/// An order of facts: by a value, if given, and then by age.
+#[derive(Clone, Default)]
+pub struct Precedence {
+    pub value: Option<Term>,
+    pub descending: bool,
+    pub youngest_first: bool,
 }
 
 #[derive(Default)]
@@ -87,9 +97,14 @@ impl Search {
         self.test_count() == self.keys.len()
     }
 
+    /// Whether two facts with one key differ only in the bounds that they lie within.
+    pub fn tests_only_links(&self) -> bool {
+        self.test_count() == self.keys.len() + self.bounds.len()
+    }
+
     fn is_closed_by(&self, link: &Link) -> bool {
         let is_safe = !link.other.can_panic() || self.test_count() == self.keys.len() + 1;
-        matches!(&self.bounds[..], [from] if from.own == link.own && from.is_above() != link.is_above() && is_safe)
+        matches!(&self.bounds[..], [from] if from.own.peeled() == link.own.peeled() && from.is_above() != link.is_above() && is_safe)
     }
 }
 

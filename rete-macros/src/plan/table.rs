@@ -110,6 +110,7 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Mode {
     Each,
+    First,
     Absent,
     Present,
     Derive,
@@ -148,6 +149,9 @@ pub struct Range {
     pub from: Bound,
     pub to: Option<Bound>,
     pub rows: LeafId,
+    pub ends: Option<LeafId>,
+    pub same: Option<LeafId>,
+    pub by_age: bool,
 }
 
 #[derive(Clone, Hash)]
@@ -253,6 +257,15 @@ pub enum Leaf {
     Hash(Vec<Sided<1>>),
     Same(Vec<Sided<2>>),
     Order(Sided<2>),
+    /// Leaves any two in no order.
+    NoOrder,
+    /// Orders two facts by a value, if given, and then by age.
+    Precedence {
+        ty: TypeId,
+        values: Option<[Term; 2]>,
+        descending: bool,
+        youngest_first: bool,
+    },
     Rank([Term; 2]),
     Count(Term),
     Instant(Term),

@@ -81,6 +81,14 @@ pub fn rank<T: PartialOrd + ?Sized>(a: &T, b: &T) -> u64 {
     order(a.partial_cmp(b))
 }
 
+/// The order of two values in an index that serves one of those. A NaN goes last whichever way that runs.
+#[inline]
+pub fn precedence<T: PartialOrd + ?Sized>(a: &T, b: &T, descending: bool) -> Ordering {
+    let is_unordered = |value: &T| value.partial_cmp(value).is_none();
+    let ordering = if descending { b.partial_cmp(a) } else { a.partial_cmp(b) };
+    ordering.unwrap_or_else(|| is_unordered(a).cmp(&is_unordered(b)))
+}
+
 /// A string type whose equality and order are those of `str`.
 pub trait Text {
     /// The string.

@@ -56,6 +56,12 @@ impl Arena {
         self.words.resize(self.top + SLACK + STEP, 0);
     }
 
+    /// The same, for a network that will make no token.
+    pub fn start_without_blocks(&mut self, reserved: u32) {
+        self.top = reserved as usize;
+        self.words.resize(self.top, 0);
+    }
+
     pub fn clear(&mut self) {
         self.words.clear();
         self.top = 0;

@@ -6,14 +6,8 @@
 use alloc::vec::Vec;
 use core::mem;
 
-use super::{
-    Code, Cycle, Network, Stop,
-    tree::{HIGH, LOW, Side},
-};
-use crate::{
-    compare::Order,
-    plan::{Bound, Join, Kind, Mode, NodeId, Probe, Range, bucket, port, state},
-};
+use super::{Code, Cycle, Network, Stop};
+use crate::plan::{Join, Mode, NodeId, Probe, Range, bucket, port, state};
 
 /// One row's search of one bucket.
 pub(super) struct Search<'a> {
@@ -28,34 +22,30 @@ pub(super) struct Search<'a> {
     pub first_only: bool,
 }
 
-impl Bound {
-    #[inline]
-    fn admits(&self, code: &mut dyn Code, network: &Network, row: u32, value: u32) -> bool {
-        match Order::from_leaf(code.call(self.order, network, row, value)) {
-            Order::Unknown => true,
-            Order::Equal => self.inclusive,
-            order => (order == Order::Greater) == self.above,
-        }
-    }
-
-    /// The way from the bound to the entries that it admits.
-    fn side(&self) -> Side {
-        if self.above { HIGH } else { LOW }
-    }
-}
-
 impl Search<'_> {
     /// Adds the entries that match to `hits`, the newest or nearest first. Gives how many it tried.
     #[inline(always)]
     pub fn run(&self, code: &mut dyn Code, bucket: u32, hits: &mut Vec<u32>) -> u64 {
+        self.resume(code, bucket, None, |entry| hits.push(entry))
+    }
+
+    /// The same for the entries after `last`, or for all.
+    #[inline(always)]
+    pub fn resume(&self, code: &mut dyn Code, bucket: u32, last: Option<u32>, hit: impl FnMut(u32)) -> u64 {
         let (arena, entries) = (&self.home.arena, bucket + bucket::ENTRIES);
         let index = self.home.program.node(self.probe.index);
         match &self.probe.range {
-            Some(range) => self.run_in_range(code, range, entries, hits),
+            Some(range) => self.run_in_range(code, range, entries, last, hit),
             None => {
                 let is_seen =
                     |_: &mut dyn Code, entry, _| self.seen != 0 && self.home.serial_of(entry - index.port) < self.seen;
-                self.walk(code, arena.before(entries, entries), |entry| arena.before(entries, entry), is_seen, hits)
+                self.walk(
+                    code,
+                    arena.before(entries, last.unwrap_or(entries)),
+                    |entry| arena.before(entries, entry),
+                    is_seen,
+                    hit,
+                )
             }
         }
     }
@@ -66,14 +56,18 @@ impl Search<'_> {
         code: &mut dyn Code,
         Range { from, to, .. }: &Range,
         entries: u32,
-        hits: &mut Vec<u32>,
+        last: Option<u32>,
+        hit: impl FnMut(u32),
     ) -> u64 {
         let Self { probe, network, home, row, .. } = *self;
         let is_inside = |entry| from.admits(code, network, row, home.entry_value(probe.index, entry));
-        let first = home.arena.seek(entries, from.side(), is_inside);
+        let first = match last {
+            None => home.arena.seek(entries, from.side(), is_inside),
+            Some(last) => home.arena.step(last, from.side()),
+        };
         let is_past =
             |code: &mut dyn Code, _, value| to.as_ref().is_some_and(|to| !to.admits(code, network, row, value));
-        self.walk(code, first, |entry| home.arena.step(entry, from.side()), is_past, hits)
+        self.walk(code, first, |entry| home.arena.step(entry, from.side()), is_past, hit)
     }
 
     /// Tests entries from `next` on, up to the one that, with its value, is past the end.
@@ -84,7 +78,7 @@ impl Search<'_> {
         mut next: Option<u32>,
         step: impl Fn(u32) -> Option<u32>,
         is_past_the_end: impl Fn(&mut dyn Code, u32, u32) -> bool,
-        hits: &mut Vec<u32>,
+        mut hit: impl FnMut(u32),
     ) -> u64 {
         let Self { probe, network, home, row, .. } = *self;
         let (to_value, mut tried) = (home.program.node(probe.index).port_to_entry, 0);
@@ -95,7 +89,7 @@ impl Search<'_> {
             }
             tried += 1;
             if probe.test.is_none_or(|test| code.call(test, network, row, value) == 0) {
-                hits.push(entry);
+                hit(entry);
                 if self.first_only {
                     break;
                 }
@@ -135,7 +129,7 @@ impl Cycle<'_> {
         let (probe, is_last) = (&join.probes[reached], reached + 1 == join.probes.len());
         let decides = matches!(join.mode, Mode::Absent | Mode::Present);
         let seen = self.network.arena.long(port + port::SEEN);
-        let wait = self.search(node, probe, row, seen, decides || !is_last, hits);
+        let wait = self.search(node, probe, row, seen, decides || !is_last || join.mode == Mode::First, hits);
         if !is_last && !hits.is_empty() {
             self.network.set_progress(port, reached as u32 + 1);
             self.network.arena.set_long(port + port::SEEN, 0);
@@ -150,16 +144,13 @@ impl Cycle<'_> {
             return Ok(());
         }
         let place = match (&wait, &probe.range) {
-            (&Wait::Bucket(bucket), Some(range)) => {
-                let (network, code) = (&*self.network, &mut *self.code);
-                let before =
-                    |other| Order::from_leaf(code.call(range.rows, network, row, network.row_of(other))).is_less();
-                Some(network.arena.place(bucket + bucket::ROWS, before))
-            }
+            (&Wait::Bucket(bucket), Some(range)) => Some((range, self.place_row(range, row, bucket))),
             _ => None,
         };
         if decides {
             self.network.show(node, port, join.mode == Mode::Absent)?;
+        } else if let Some(&entry) = hits.first().filter(|_| join.mode == Mode::First && !probe.outer) {
+            self.choose(node, probe, port, entry)?;
         } else if !hits.is_empty() {
             self.combine(node, join.mode, probe, hits.iter().rev().map(|&entry| (port, entry)))?;
         }
@@ -167,7 +158,12 @@ impl Cycle<'_> {
             (Wait::Nowhere, _) => self.network.withdraw(port),
             (Wait::Parked, _) => self.network.list(port, program.node(probe.index).state + state::PARKED),
             (Wait::Bucket(bucket), None) => self.network.list(port, bucket + bucket::ROWS),
-            (Wait::Bucket(bucket), Some(place)) => self.network.sort(port, bucket + bucket::ROWS, place),
+            (Wait::Bucket(bucket), Some((range, place))) => {
+                self.network.sort(port, bucket + bucket::ROWS, place);
+                if range.to.is_some() {
+                    self.admit_window(probe, range, port, bucket);
+                }
+            }
         }
         Ok(())
     }
@@ -205,7 +201,7 @@ impl Cycle<'_> {
 
     /// Makes a token, or a rule's heads, from each pair of a row's port and an entry.
     #[inline]
-    fn combine(
+    pub(super) fn combine(
         &mut self,
         node: NodeId,
         mode: Mode,
@@ -214,53 +210,17 @@ impl Cycle<'_> {
     ) -> Result<(), Stop> {
         let outer = self.outer.filter(|_| probe.outer);
         let offset = outer.unwrap_or(self.network).program.node(probe.index).port;
-        if mode == Mode::Each {
+        if mode != Mode::Derive {
             self.network.make_room(node, pairs.len())?;
         }
         for (port, entry) in pairs {
             let value = outer.unwrap_or(self.network).entry_value(probe.index, entry);
-            if mode == Mode::Each {
+            if mode != Mode::Derive {
                 self.network.extend(node, port, outer.is_none().then_some(entry - offset), value);
             } else {
                 self.derive(node, port, entry - offset, value)?;
             }
         }
-        Ok(())
-    }
-
-    /// Joins a new entry of an ordered index with the rows that are already in its bucket.
-    pub(super) fn join_ordered_entry(&mut self, node: NodeId, entry: u32, bucket: u32) -> Result<(), Stop> {
-        let Kind::Join(Join { mode, probes: [.., probe @ Probe { range: Some(range), .. }] }) =
-            self.network.program.kind(node)
-        else {
-            unreachable!("an ordered index serves the last probe of one join")
-        };
-        let mut hits = mem::take(&mut self.network.scratch.hits);
-        hits.clear();
-        let (network, code) = (&*self.network, &mut *self.code);
-        let (value, side) = (network.entry_value(probe.index, entry), 1 - range.from.side());
-        let mut next = network
-            .arena
-            .seek(bucket + bucket::ROWS, side, |port| range.from.admits(code, network, network.row_of(port), value));
-        let mut tried = 0;
-        while let Some(port) = next {
-            tried += 1;
-            if probe.test.is_none_or(|test| code.call(test, network, network.row_of(port), value) == 0) {
-                hits.push(port);
-            }
-            next = network.arena.step(port, side);
-        }
-        self.network.tested(node, tried);
-        if matches!(mode, Mode::Absent | Mode::Present) {
-            self.network.make_room(node, hits.len())?;
-            for &port in &hits {
-                self.network.show_in_room(node, port, *mode == Mode::Present);
-                self.network.list(port, entry + port::DECIDES);
-            }
-        } else {
-            self.combine(node, *mode, probe, hits.iter().map(|&port| (port, entry)))?;
-        }
-        self.network.scratch.hits = hits;
         Ok(())
     }
 }
@@ -277,7 +237,7 @@ impl Network {
     }
 
     #[inline(always)]
-    fn show_in_room(&mut self, node: NodeId, port: u32, shown: bool) {
+    pub(super) fn show_in_room(&mut self, node: NodeId, port: u32, shown: bool) {
         match (self.arena[port + port::OUTPUT], shown) {
             (0, true) => self.arena[port + port::OUTPUT] = self.pass_on(node, port),
             (0, false) | (_, true) => {}

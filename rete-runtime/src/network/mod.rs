@@ -6,6 +6,7 @@
 
 mod agenda;
 mod arena;
+mod descent;
 mod expand;
 mod facts;
 mod gate;
@@ -17,6 +18,7 @@ mod join;
 mod meter;
 mod news;
 mod once;
+mod ordered;
 #[cfg(feature = "serde")]
 mod past;
 #[cfg(feature = "record")]
@@ -36,6 +38,8 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+pub(crate) use self::descent::ANSWER;
+pub use self::descent::Wanted;
 #[cfg(feature = "serde")]
 pub(crate) use self::past::{Life, Past};
 pub(crate) use self::{

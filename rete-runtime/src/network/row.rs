@@ -106,6 +106,13 @@ impl Network {
         self.arena[reduction + reduction::STATE] - 1
     }
 
+    /// The number by which older facts sort first.
+    #[inline]
+    #[must_use]
+    pub fn birth(&self, ty: u32, slot: u32) -> u64 {
+        self.serial_of(self.fact_token(ty, slot))
+    }
+
     /// `now!`.
     #[inline]
     #[must_use]

@@ -83,7 +83,7 @@ impl Network {
     }
 
     /// Makes a token whose row is that of the token with `port`, and then `more`.
-    pub(super) fn extend(&mut self, node: NodeId, port: u32, other_parent: Option<u32>, more: u32) {
+    pub(super) fn extend(&mut self, node: NodeId, port: u32, other_parent: Option<u32>, more: u32) -> u32 {
         let shape = self.program.node(node);
         let new = match other_parent {
             Some(other) => self.make(node, shape, &[port - shape.port, other]),
@@ -91,6 +91,7 @@ impl Network {
         };
         self.arena.copy(port - shape.port_to_row, new + shape.row, shape.width - 1);
         self.arena[new + shape.row + shape.width - 1] = more;
+        new
     }
 
     /// Makes a token whose row is one number.
@@ -162,6 +163,7 @@ impl Network {
     fn resign(&mut self, dead: u32, role: Role) {
         match role {
             Role::Match | Role::Fact => {}
+            Role::Choice => self.lose_choice(dead),
             Role::Group => {
                 self.withdraw(dead + group::PORT);
                 self.forget_group(dead);

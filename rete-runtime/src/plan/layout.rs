@@ -35,8 +35,10 @@ pub(crate) mod port {
     pub const SORTED: u32 = 5;
     /// Two words of a listed join port: entries older than this serial were joined already.
     pub const SEEN: u32 = 3;
-    /// The token that a `not`, `exists` or timer made.
+    /// The token that a `not`, `exists`, timer or join for the first entry made.
     pub const OUTPUT: u32 = SORTED;
+    /// Whether no row that admits more entries by its first bound does so by its second.
+    pub const REACHES_FURTHEST: u32 = OUTPUT + 1;
     /// Two words of a timer's port.
     pub const DEADLINE: u32 = OUTPUT + 1;
     /// Two words of an index's port: the list of join ports that this entry decides.
@@ -49,6 +51,13 @@ pub(crate) mod port {
     pub const ITEM: u32 = OWNER + 1;
     /// The order of a match, most significant word first.
     pub const KEY: u32 = SORTED;
+}
+
+/// The data of the token that joins a row with its first entry.
+pub(crate) mod choice {
+    /// The row's port.
+    pub const PORT: u32 = super::token::LINKS + 2 * super::link::SIZE;
+    pub const END: u32 = PORT + 1;
 }
 
 /// The port of a `Reduce`.

@@ -221,6 +221,8 @@ pub struct Join {
 pub enum Mode {
     /// A longer row for each.
     Each,
+    /// A longer row for the first in an ordered index.
+    First,
     /// The same row, if there is none.
     Absent,
     /// The same row, if there is any.
@@ -251,6 +253,12 @@ pub struct Range {
     pub to: Option<Bound>,
     /// Orders two rows by their side of `from`.
     pub rows: Leaf,
+    /// Orders two rows by their side of `to`.
+    pub ends: Option<Leaf>,
+    /// Says whether two entries have the same key. Set for [`Mode::First`], when it tests only keys and bounds.
+    pub same: Option<Leaf>,
+    /// Whether the entries are ordered by the age of their facts, and `from` admits them all.
+    pub by_age: bool,
 }
 
 /// One comparison between an entry and a row.

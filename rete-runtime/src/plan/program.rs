@@ -4,7 +4,7 @@ use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 
 use once_cell::race::OnceBox;
 
-use super::layout::{bucket, edit, fact, group, link, port, reduction, state, support, tier, token, tree};
+use super::layout::{bucket, choice, edit, fact, group, link, port, reduction, state, support, tier, token, tree};
 use super::{Action, Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking, Reduction};
 
 /// A plan, linked on first use.
@@ -57,6 +57,7 @@ pub struct Program {
 pub(crate) enum Role {
     #[default]
     Match,
+    Choice,
     Group,
     Fact,
     Support,
@@ -260,11 +261,17 @@ impl Program {
             Kind::Index { .. } if node.input.is_none() => (Linked::default(), 0),
             Kind::Index { order: None, .. } => (Linked::default(), port::LISTED),
             Kind::Index { .. } => (Linked::default(), port::SORTED),
-            Kind::Join(join) => match join.mode {
-                Mode::Each => (rows(2, width + 1), port::SORTED),
-                Mode::Derive => (Linked::default(), port::SORTED),
-                Mode::Absent | Mode::Present => (rows(1, width), port::OUTPUT + 1),
-            },
+            Kind::Join(join) => {
+                let (linked, port_size) = match join.mode {
+                    Mode::First => (Linked::shaped(Role::Choice, 2, choice::END, width + 1), port::OUTPUT + 1),
+                    Mode::Each => (rows(2, width + 1), port::SORTED),
+                    Mode::Derive => (Linked::default(), port::SORTED),
+                    Mode::Absent | Mode::Present => (rows(1, width), port::OUTPUT + 1),
+                };
+                let has_window =
+                    join.probes.iter().any(|probe| probe.range.as_ref().is_some_and(|range| range.to.is_some()));
+                (linked, if has_window { port::REACHES_FURTHEST + 1 } else { port_size })
+            }
             Kind::Filter { .. } => (rows(1, width), port::LISTED),
             Kind::For { .. } => (rows(1, width + 1), port::LISTED),
             Kind::Timer { .. } => (rows(1, width), port::DEADLINE + 2),
