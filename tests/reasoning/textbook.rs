@@ -16,6 +16,8 @@ mod house_fire;
 mod marriage_agency;
 #[path = "../../examples/string_sort.rs"]
 mod string_sort;
+#[path = "../../examples/toddler.rs"]
+mod toddler;
 
 use rete_runtime::{Engine, Error, Fact, rules};
 

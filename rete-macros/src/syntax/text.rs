@@ -49,7 +49,7 @@ impl Printer {
     fn print(&mut self, tokens: TokenStream) {
         for token in tokens {
             let TokenTree::Group(group) = &token else {
-                self.word(&token.to_string(), token.span());
+                self.word(&token.to_string(), extent(token.span()));
                 continue;
             };
             let (open, close) = match group.delimiter() {
@@ -58,17 +58,18 @@ impl Printer {
                 Delimiter::Bracket => ("[", "]"),
                 Delimiter::None => ("", ""),
             };
-            self.word(open, group.span_open());
+            // A group that was given a new span no longer knows those of its brackets.
+            let whole = extent(group.span());
+            self.word(open, whole.map(|[(line, column), _]| [(line, column), (line, column + 1)]));
             self.print(group.stream());
-            self.word(close, group.span_close());
+            self.word(close, whole.map(|[_, (line, column)]| [(line, column.saturating_sub(1)), (line, column)]));
         }
     }
 
-    fn word(&mut self, word: &str, span: Span) {
+    fn word(&mut self, word: &str, extent: Option<[(usize, usize); 2]>) {
         if word.is_empty() {
             return;
         }
-        let extent = extent(span);
         if !self.text.is_empty() && extent.is_none_or(|[start, _]| Some(start) != self.end) {
             self.text.push(' ');
         }

@@ -6,7 +6,7 @@ use super::{Edge, Graph, Node, NodeKind};
 use crate::{
     RuleSet,
     memory::Memory,
-    plan::{Effect, Join, Kind, Mode, NodeId, Plan, Purpose, Reduction, UNIT, Wiring},
+    plan::{self, Effect, Join, Kind, Mode, NodeId, Plan, Purpose, Reduction, UNIT, Wiring},
 };
 
 impl Graph {
@@ -34,7 +34,7 @@ impl Graph {
                 outputs.insert(UNIT, graph.add(start, &[]));
             }
             let mut feeders: Vec<usize> = inputs.filter_map(|input| outputs.get(input)).flatten().copied().collect();
-            if let Some(kind) = kind_of(plan, &node.kind) {
+            if let Some(kind) = kind_of(plan, node) {
                 feeders = graph.add(Node { kind, text: node.caption.into(), rules: rules.clone(), id }, &feeders);
             }
             if ends_a_rule(&node.kind) {
@@ -74,9 +74,11 @@ fn ends_a_rule(kind: &Kind) -> bool {
     matches!(kind, Kind::Sink { .. } | Kind::Steer { .. } | Kind::Derive | Kind::Join(Join { mode: Mode::Derive, .. }))
 }
 
-fn kind_of(plan: &Plan, kind: &Kind) -> Option<NodeKind> {
-    Some(match kind {
+fn kind_of(plan: &Plan, node: &plan::Node) -> Option<NodeKind> {
+    Some(match &node.kind {
         Kind::Source { ty, .. } => NodeKind::Source(plan.types[*ty as usize].name),
+        // An index has no input if another turned out to serve its joins.
+        Kind::Index { .. } if node.input.is_none() => return None,
         Kind::Index { key, order, .. } => NodeKind::Index { hashed: key.is_some(), ordered: order.is_some() },
         Kind::Join(Join { mode: Mode::Absent, .. }) | Kind::Reduce(Reduction::Absent) => NodeKind::Not,
         Kind::Join(Join { mode: Mode::Present, .. }) | Kind::Reduce(Reduction::Present) => NodeKind::Exists,
@@ -95,6 +97,9 @@ fn effect_of(plan: &Plan, effect: &Effect) -> String {
     let names = |rules: &[u32]| rules.iter().map(|&rule| plan.rules[rule as usize].name).collect::<Vec<_>>().join(", ");
     match effect {
         Effect::Act(_) | Effect::Answer => String::new(),
+        Effect::Infer(inference) if inference.heads.iter().all(|&(ty, _)| plan.types[ty as usize].goal) => {
+            "sets a goal".into()
+        }
         Effect::Infer(inference) => {
             let heads = inference.heads.iter().map(|&(ty, _)| plan.types[ty as usize].name);
             format!("infers {}", heads.collect::<Vec<_>>().join(", "))

@@ -96,7 +96,9 @@ impl Node {
         for word in self.text.split_whitespace() {
             let word: String = word.chars().map(|c| if c.is_control() { '\u{FFFD}' } else { c }).collect();
             match lines.last_mut() {
-                Some(line) if line.chars().count() + word.chars().count() < COLUMNS => line.extend([" ", &word]),
+                Some(line) if word == "}" || line.chars().count() + word.chars().count() < COLUMNS => {
+                    line.extend([" ", &word])
+                }
                 _ => lines.push(word),
             }
         }

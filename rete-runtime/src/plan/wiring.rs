@@ -1,6 +1,9 @@
 //! Reads a plan as a graph, for pictures and profiles.
 
-use alloc::{collections::BTreeSet, vec, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
 
 use super::{Effect, Kind, NodeId, Plan};
 
@@ -43,14 +46,14 @@ impl Wiring {
 impl Plan {
     /// The name of each rule as written, with its last nodes: one, and more for what `backward` adds to it.
     pub(crate) fn written_rules(&self) -> impl Iterator<Item = (&'static str, Vec<NodeId>)> {
-        let mut ends = vec![Vec::new(); self.rules.len()];
-        for (index, rule) in self.rules.iter().enumerate() {
-            match &rule.effect {
-                Effect::Answer => {}
-                Effect::Infer(inference) => ends[inference.written as usize].push(rule.end),
-                _ => ends[index].push(rule.end),
+        let (mut rules, mut places) = (Vec::new(), BTreeMap::new());
+        for rule in self.rules.iter().filter(|rule| !matches!(rule.effect, Effect::Answer)) {
+            let place = *places.entry(rule.name).or_insert(rules.len());
+            if place == rules.len() {
+                rules.push((rule.name, Vec::new()));
             }
+            rules[place].1.push(rule.end);
         }
-        self.rules.iter().map(|rule| rule.name).zip(ends).filter(|(_, ends)| !ends.is_empty())
+        rules.into_iter()
     }
 }

@@ -53,7 +53,9 @@ struct Known {
 }
 
 fn shorten(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT) {
+    if text.len() > LONGEST_TEXT
+        && let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT)
+    {
         text.replace_range(end.., "…");
         text.shrink_to_fit();
     }

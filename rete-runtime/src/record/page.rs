@@ -58,7 +58,7 @@ impl Recording {
             name: self.plan.name,
             rules: self.plan.rules.iter().map(|rule| (rule.name, rule.file, rule.line)).collect(),
             agenda_length: AGENDA_LENGTH,
-            network: Drawing::new(&self.graph),
+            network: Drawing::new(&self.graph, self.profile.rules.iter().map(|cost| cost.rule)),
             profile: &self.profile.rules,
             tape: &self.tape,
         };

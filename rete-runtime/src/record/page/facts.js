@@ -58,11 +58,14 @@ function branch(label, children, level) {
   return details;
 }
 
-function premiseTree(premise, step, level) {
+/** The facts behind a condition were noted at one step, and can be exchanged later with no change in its value. */
+function premiseTree(premise, step, noted, level) {
   if (typeof premise === "number") return proofTree(premise, step, level);
   if (premise.facts.length === 0) return row(conditionText(premise));
   const rest = () => (premise.more ? [row(note("… and more"))] : []);
-  return branch([conditionText(premise)], (level) => [...premise.facts.map((fact) => proofTree(fact, step, level)), ...rest()], level);
+  const label = [conditionText(premise), noted < step ? note(` as of step ${noted}`) : ""];
+  const members = (level) => premise.facts.map((fact) => proofTree(fact, Math.min(step, noted), level));
+  return branch(label, (level) => [...members(level), ...rest()], level);
 }
 
 /** Why a fact was there at a step. An inference rests on that step's facts, and a firing on those just before it. */
@@ -73,7 +76,7 @@ function proofTree(fact, step, level) {
   const tree = (reason, premises, step) =>
     premises.length === 0
       ? row(...label(reason))
-      : branch(label(reason), (level) => premises.map((premise) => premiseTree(premise, step, level)), level);
+      : branch(label(reason), (level) => premises.map((premise) => premiseTree(premise, step, version.step, level)), level);
   if (version.how === "stated") return row(...label("stated"));
   if (version.how === "earlier") return row(...label(`written by ${ruleName(version.rule)} before the recording`));
   if (version.how === "inferred") return tree(`inferred by ${ruleName(version.rule)}`, version.premises, step);

@@ -39,7 +39,7 @@ function drawNode(node) {
   return { rules: node.rules, group, badge, pill, count };
 }
 
-const drawnNodes = data.network.nodes.map(drawNode);
+const drawnNodes = new Map(data.network.nodes.map((node) => [node.number, drawNode(node)]));
 const drawnEdges = data.network.edges.map(({ to, points }) => ({ to, path: shape("path", { class: "edge", d: curve(points) }) }));
 
 function drawNetwork() {
@@ -51,6 +51,9 @@ function drawNetwork() {
   Object.assign(svg.style, { maxWidth: `${width}px`, maxHeight: `${height}px` });
   drawnEdges.forEach(({ path }) => svg.append(path));
   drawnNodes.forEach(({ group }) => svg.append(group));
+  if (drawnNodes.size < data.network.all_nodes) {
+    byId("drawn").textContent = `only the costliest rules: ${number(drawnNodes.size)} of ${number(data.network.all_nodes)} nodes`;
+  }
   fit.checked = Math.min(canvas.clientWidth / width, canvas.clientHeight / height) >= SMALLEST_SCALE;
   fit.onchange = () => svg.classList.toggle("fit", fit.checked);
   fit.onchange();
@@ -68,7 +71,7 @@ function showNetwork(step) {
     pill.setAttribute("x", -width / 2);
     badge.setAttribute("class", `badge ${entry.count === 0 ? "empty" : ""} ${step > 0 && entry.step === step ? "fresh" : ""}`);
   });
-  drawnEdges.forEach(({ to, path }) => path.classList.toggle("active", drawnNodes[to].rules.includes(fired)));
+  drawnEdges.forEach(({ to, path }) => path.classList.toggle("active", drawnNodes.get(to).rules.includes(fired)));
   const end = byId("network").querySelector(".rule.active");
   if (!byId("fit").checked) end?.scrollIntoView({ block: "nearest", inline: "center", container: "nearest" });
 }

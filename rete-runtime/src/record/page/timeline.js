@@ -5,7 +5,7 @@ const steps = data.steps.length > 0 ? data.steps : [{ now: 0, changes: [], agend
 
 // Each of these is a list of entries, in the order of their `step`.
 const versions = data.facts.map(() => []);
-const tokenCounts = data.network.nodes.map(() => []);
+const tokenCounts = Array.from({ length: data.network.all_nodes }, () => []);
 const agendas = [];
 
 let firings = 0;

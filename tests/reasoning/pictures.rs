@@ -1,0 +1,147 @@
+//! The network as data, as a list, as DOT and as Mermaid.
+
+use rete_runtime::{
+    Fact,
+    picture::{Graph, NodeKind},
+    rules,
+};
+
+use crate::keep;
+
+#[derive(Fact)]
+struct Order {
+    id: u32,
+    customer: u32,
+    total: u64,
+    note: String,
+    items: Vec<u32>,
+}
+
+#[derive(Fact)]
+struct Limit {
+    customer: u32,
+    most: u64,
+}
+
+#[derive(Fact)]
+struct Hold(u32);
+
+struct Card {
+    issuer: String,
+}
+
+#[derive(Fact)]
+#[expect(dead_code, reason = "only the network is looked at")]
+enum Event {
+    Paid { amount: u64, card: Option<Card> },
+    Left,
+}
+
+#[derive(Fact)]
+#[fact(set)]
+struct Refers {
+    from: u32,
+    to: u32,
+}
+
+rules! {
+    struct Credit;
+
+    rule over { Order { customer, total, total: > 100 }, Limit { customer, most: < total } => {} }
+    rule held { Order { customer: who, total: > 100 }, not Hold(who) => {} }
+    rule large { Event::Paid { amount: 1000.., card: Some(Card { issuer: "A" }) } => {} }
+    query limit(customer: u32) -> Option<u64> { Limit { customer, most } => most }
+}
+
+#[test]
+fn the_list_shows_tests_indexes_and_sharing() {
+    let expected = "network of Credit
+  0  Limit
+  1  hashed index (0): customer  [for queries]
+  2  Order: total > 100  [shared by over, held]
+  3  Hold
+  4  hashed index (3): .0
+  5  not (2, 4): Hold(who)
+  6  rule held (5)
+  7  hashed and ordered index (0): customer, most
+  8  join (2, 7): Limit { customer, most: < total }
+  9  rule over (8)
+ 10  Event: Event::Paid, amount: 1000.., card: Some, card.0: Card, card.0.issuer: \"A\"
+ 11  rule large (10)";
+    assert_eq!(Credit::network().to_string(), expected);
+}
+
+rules! {
+    struct Everything;
+    backward Refers { from };
+
+    rule always { => {} }
+    rule onward { Refers { from, to: via }, Refers { from: via, to } => infer Refers { from, to } }
+    rule referred { Hold(from), Refers { from, to }, exists Limit { customer: to } => {} }
+    rule spent { let all: u64 = sum(total) over Order { customer, total } by customer, if all > 5, not Hold(customer) => {} }
+    rule best { Limit { customer }, highest(total) over Order { customer, total } => {} }
+    rule either_way { Order { id, customer }, either { Hold(id) } or { Hold(customer) } => {} }
+    rule covered { Hold(customer), forall { Order { customer, total } => Limit { most: >= total } } => {} }
+    rule late { Order { total, items }, for item in items, if item > 1, after total => {} }
+    rule apart { Hold(_), Limit { .. } => {} }
+    rule calm { Hold(0) => block rules(late, apart) }
+}
+
+#[test]
+fn every_kind_of_condition_is_drawn_and_leads_to_its_rule() {
+    use NodeKind::*;
+    let graph = Graph::of::<Everything>();
+    keep("everything.dot", &graph.dot());
+    keep("everything.mmd", &graph.mermaid());
+    for kind in [Start, Source("Hold"), Join, Not, Exists, Test, For, Timer, Group, Either, Aggregate, Rule("calm")] {
+        assert!(graph.nodes.iter().any(|node| node.kind == kind), "no {kind} in {graph}");
+    }
+    assert!(graph.edges.iter().all(|edge| edge.from < edge.to));
+    for (at, node) in graph.nodes.iter().enumerate() {
+        let is_fed = graph.edges.iter().any(|edge| edge.to == at);
+        assert_eq!(is_fed, !matches!(node.kind, Start | Source(_)), "{at} in {graph}");
+        let onward: Vec<_> =
+            graph.edges.iter().filter(|edge| edge.from == at).map(|edge| &graph.nodes[edge.to]).collect();
+        let goes_on =
+            |rule: &&'static str| node.kind == Rule(rule) || onward.iter().any(|next| next.rules.contains(rule));
+        assert!(!node.rules.is_empty() && node.rules.iter().all(goes_on), "{at} in {graph}");
+    }
+}
+
+rules! {
+    #[unoptimised]
+    struct Plain;
+
+    rule first { Order { customer }, Limit { customer } => {} }
+    rule second { Order { customer }, Limit { customer } => halt!() }
+}
+
+#[test]
+fn the_picture_is_of_the_network_that_runs() {
+    let graph = Plain::network();
+    assert!(graph.nodes.iter().all(|node| !node.is_shared()), "{graph}");
+    assert_eq!(graph.to_string().matches("scanned list").count(), 2, "{graph}");
+}
+
+rules! {
+    struct Hostile;
+
+    rule markup { Order { note: "<b>x</b>&lt;<img/src=x>" } => {} }
+    rule quotes { Order { note: "\"];n0->n0;\\N\n" } => {} }
+    rule markdown { Order { note: "`**a**`_b_#35;$$x$$" } => {} }
+    rule directive { Order { note: "%%{init:{}}%%fa:fa-car" } => {} }
+}
+
+/// `.ci/checks/recording` has Graphviz and Mermaid draw these, and reads the texts back.
+#[test]
+fn texts_cannot_leave_their_labels() {
+    let graph = Hostile::network();
+    let (dot, mermaid) = (graph.dot(), graph.mermaid());
+    let texts: Vec<&str> = graph.nodes.iter().map(|node| node.text.as_str()).filter(|text| !text.is_empty()).collect();
+    assert_eq!(texts[0], r#"note: "<b>x</b>&lt;<img/src=x>""#);
+    assert!(dot.contains(r#"\"\\\"];n0->n0;\\\\N\\n\""#) && dot.contains("&amp;lt;"), "{dot}");
+    assert!(["<b", "<img", "`", "*", "%%", "$", "fa:"].iter().all(|sign| !mermaid.replace("<br>", "").contains(sign)));
+    keep("hostile.dot", &dot);
+    keep("hostile.mmd", &mermaid);
+    keep("hostile.json", &serde_json::to_string(&texts).unwrap());
+}
