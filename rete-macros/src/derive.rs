@@ -169,12 +169,14 @@ impl<'a> Fact<'a> {
         };
         let hash = self.zip(
             quote!(),
-            only_identifying(|span, a, _| quote_spanned!(span=> __rete::identity(#a).hash(#a, __hasher);)),
+            only_identifying(
+                |span, a, _| quote_spanned!(span=> __rete::Hash::hash(&__rete::identity(#a).get(#a), __hasher);),
+            ),
         );
         let same = self.zip(
             quote!(return false;),
             only_identifying(
-                |span, a, b| quote_spanned!(span=> if !__rete::identity(#a).same(#a, #b) { return false; }),
+                |span, a, b| quote_spanned!(span=> if __rete::identity(#a).get(#a) != __rete::identity(#b).get(#b) { return false; }),
             ),
         );
         let variant = matches!(self.input.data, Data::Enum(_))
@@ -240,8 +242,8 @@ impl<'a> Fact<'a> {
         let by_field = |field: &Field<'_>, key: TokenStream| {
             let (member, span) = (&field.member, generated_at(field.ty.span()));
             (
-                quote_spanned!(span=> __rete::identity(#key).hash(#key, __hasher);),
-                quote_spanned!(span=> __rete::identity(#key).same(#key, &self.#member)),
+                quote_spanned!(span=> let __a = #key; __rete::Hash::hash(&__rete::identity(__a).get(__a), __hasher);),
+                quote_spanned!(span=> ({ let (__a, __b) = (#key, &self.#member); __rete::identity(__a).get(__a) == __rete::identity(__b).get(__b) })),
             )
         };
         let keys: Vec<_> = self.keys().collect();

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Attribute, Meta, Token, parse_quote, punctuated::Punctuated};
 
 #[derive(Default)]
@@ -32,7 +32,7 @@ impl Diagnostics {
         if level.is_some_and(|level| level == "allow" || level == "expect") {
             return;
         }
-        let level = level.map(|level| quote!(#[#level(deprecated)]));
+        let level = level.map(|level| quote_spanned!(level.span()=> #[#level(deprecated)]));
         let note = format!("{message}\nnote: `#[allow({name})]` on the rule silences this");
         let declared = Ident::new(lint.name(), Span::call_site());
         self.warnings.extend(quote! {
@@ -52,8 +52,18 @@ impl Diagnostics {
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        self.errors.into_iter().map(syn::Error::into_compile_error).chain([self.warnings]).collect()
+        let mut errors: Vec<syn::Error> = self.errors.into_iter().flatten().collect();
+        errors.sort_by_cached_key(|error| place(error.span()));
+        // Directly in a module, an error makes rustc keep quiet about that module's unknown names.
+        let errors = errors.into_iter().map(syn::Error::into_compile_error);
+        let warnings = self.warnings;
+        quote!(#(const _: () = { #errors };)* #warnings)
     }
+}
+
+/// The file and line of a span, when the macro runs in a compiler.
+pub fn place(span: Span) -> Option<(String, usize)> {
+    proc_macro::is_available().then(|| (span.unwrap().file(), span.unwrap().line()))
 }
 
 /// One of our warnings.
@@ -122,4 +132,12 @@ pub fn nearest<T: Display>(name: &str, candidates: impl IntoIterator<Item = T>) 
 /// A line of help that names the nearest candidate, or nothing if none is near.
 pub fn did_you_mean(name: &str, candidates: impl IntoIterator<Item = impl Display>) -> String {
     nearest(name, candidates).map_or_else(String::new, |nearest| format!("\nhelp: did you mean `{nearest}`?"))
+}
+
+/// A line of help that names the nearest of a few fixed words or, if none is near, them all.
+pub fn choices(name: &str, words: &[&str]) -> String {
+    match nearest(name, words) {
+        Some(_) => did_you_mean(name, words),
+        None => format!("\nhelp: write one of `{}`", words.join("`, `")),
+    }
 }

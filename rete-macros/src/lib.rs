@@ -37,12 +37,20 @@ pub fn rules(input: TokenStream) -> TokenStream {
     expand_rules(input.into()).into()
 }
 
-/// The later rounds of a `rules!` that has a `#[cfg]` or an `include`.
+/// The later rounds of a `rules!` that has an `include`.
 #[doc(hidden)]
 #[proc_macro]
 pub fn gather(input: TokenStream) -> TokenStream {
     let mut diagnostics = Diagnostics::default();
     finish(gather::resume(input.into(), &mut diagnostics), diagnostics).into()
+}
+
+/// The round of a `rules!` after rustc has decided its `#[cfg]`s.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn decided(round: TokenStream, ballot: TokenStream) -> TokenStream {
+    let mut diagnostics = Diagnostics::default();
+    finish(gather::decided(round.into(), ballot.into(), &mut diagnostics), diagnostics).into()
 }
 
 /// The copy of a `rules!` that rust-analyzer reads.
@@ -54,10 +62,11 @@ pub fn typed_copy(input: TokenStream) -> TokenStream {
 
 fn expand_rules(input: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
     let mut diagnostics = Diagnostics::default();
-    let input = syntax::normalise(input, proc_macro2::Span::call_site(), &mut diagnostics);
+    let site = gather::site(&input);
+    let input = syntax::normalise(input, site, &mut diagnostics);
     // An editor follows a token to the first place where it comes out.
     let mut output = editor::request(&input);
-    output.extend(finish(gather::begin(input, &mut diagnostics), diagnostics));
+    output.extend(finish(gather::begin(input, site, &mut diagnostics), diagnostics));
     output
 }
 

@@ -5,7 +5,7 @@ use quote::quote;
 
 use crate::{
     editor, expand_rules,
-    syntax::outline::{regroup, trees},
+    syntax::outline::{is_word, regroup, trees},
 };
 
 /// Between them these use every construct. Each is small, so that most mutations reach the later stages.
@@ -99,7 +99,10 @@ fn mutate(tokens: TokenStream, skip: &mut Option<usize>, random: &mut fastrand::
 }
 
 fn has_errors(expansion: &TokenStream) -> bool {
-    expansion.clone().into_iter().any(|token| matches!(token, TokenTree::Ident(name) if name == "compile_error"))
+    expansion.clone().into_iter().any(|token| match token {
+        TokenTree::Group(block) => block.stream().into_iter().any(|token| is_word(&token, "compile_error")),
+        _ => false,
+    })
 }
 
 fn setting(name: &str, default: u64) -> u64 {

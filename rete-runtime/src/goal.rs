@@ -14,10 +14,6 @@ use crate::{
 };
 
 /// A type that a goal can hold.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be an input of a backward type",
-    label = "needs `Eq`, `Hash`, `Send` and `Sync`"
-)]
 pub trait Input: Any + Send + Sync {
     /// Hashes the value.
     fn hash_input(&self, hasher: &mut dyn Hasher);
@@ -25,7 +21,6 @@ pub trait Input: Any + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Any + Send + Sync + Hash + Eq> Input for T {
     fn hash_input(&self, mut hasher: &mut dyn Hasher) {
         self.hash(&mut hasher);

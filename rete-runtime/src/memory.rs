@@ -78,11 +78,6 @@ impl<M: Memory> TypeOps<M> {
 }
 
 /// A matched fact or a handle.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is neither a matched fact nor a handle",
-    label = "expected a fact variable or a `Handle`",
-    note = "name the fact in its pattern, as in `order @ Order {{ .. }}`"
-)]
 pub trait Target {
     /// The fact's type.
     type Fact: Fact;
@@ -91,7 +86,6 @@ pub trait Target {
     fn handle<M: Has<Self::Fact>>(self, memory: &M, network: &Network) -> Option<Handle<Self::Fact>>;
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Fact> Target for &T {
     type Fact = T;
 
@@ -102,7 +96,6 @@ impl<T: Fact> Target for &T {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Fact> Target for Handle<T> {
     type Fact = T;
 
@@ -112,7 +105,6 @@ impl<T: Fact> Target for Handle<T> {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Fact> Target for &Handle<T> {
     type Fact = T;
 

@@ -1,5 +1,7 @@
 //! All that generated code may name. None of it is stable.
 
+mod requirement;
+
 pub use alloc::vec::Vec;
 pub use core::{
     clone::Clone,
@@ -14,7 +16,8 @@ pub use core::{
     result::Result::{self, Ok},
 };
 
-pub use rete_macros::{gather, typed_copy};
+pub use requirement::*;
+pub use rete_macros::{decided, gather, typed_copy};
 
 #[cfg(feature = "serde")]
 pub use crate::snapshot::{Savable, Saved, SavedType};
@@ -98,15 +101,34 @@ pub fn length(elements: impl IntoIterator, network: &Network) -> u64 {
     elements.into_iter().take(network.limit.saturating_add(1)).count() as u64
 }
 
-/// Checks the written type of an aggregate.
-#[inline(always)]
-pub fn typed<T>(value: &T) -> &T {
-    value
+/// The value of an aggregate, and the type that is written for it.
+#[diagnostic::on_unimplemented(
+    message = "this aggregate gives a `{Self}`, not a `{Written}`",
+    label = "write `{Self}` here"
+)]
+pub trait Gives<Written> {
+    /// The value.
+    fn typed(&self) -> &Written;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Gives<T> for T {
+    #[inline(always)]
+    fn typed(&self) -> &T {
+        self
+    }
+}
+
+/// Values whose `N`th fold can be cloned.
+pub trait CloneFold<const N: u32> {
+    /// Clones that fold.
+    fn clone_fold(&self, into: &mut Self);
 }
 
 /// Two spellings of one type.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` and `{Other}` are different types with one name",
+    label = "a rule set tells types apart by their last name",
     note = "give one of them another name, as in `facts billing::Order as BillingOrder;`"
 )]
 pub trait SameType<Other> {}

@@ -11,7 +11,7 @@ use super::{
     term::{Binding, Likeness, Op, StepId, Term, TypeId},
 };
 use crate::{
-    diagnostics::did_you_mean,
+    diagnostics::{choices, nearest},
     names::is_capitalised,
     syntax::{Aggregate, Code, Condition, ConditionKind, Expression, Over, Pattern, Source, Use},
 };
@@ -179,11 +179,11 @@ impl Scope<'_> {
     fn group_key(&mut self, name: &Ident) -> Option<Term> {
         let variable = self.read(&name.to_string(), &Use::Whole, Likeness::Identical);
         if variable.is_none() {
-            let help = did_you_mean(&name.to_string(), self.visible_names());
-            self.diagnostics.error(
-                name,
-                format!("`by` needs a variable of the conditions after `over`, and they bind no `{name}`{help}"),
-            );
+            let meant = nearest(&name.to_string(), self.visible_names()).cloned();
+            let help = meant.as_ref().map_or_else(String::new, |meant| format!("\nhelp: did you mean `{meant}`?"));
+            let message =
+                format!("`by` needs a variable of the conditions after `over`, and they bind no `{name}`{help}");
+            self.report(name, meant.as_ref().unwrap_or(name), message);
         }
         Some(Op::GroupKey.at(name.span(), [variable?.term]))
     }
@@ -208,7 +208,7 @@ impl Scope<'_> {
             _ if !AGGREGATES.contains(&word.as_str())
                 && !function.segments.last().is_some_and(|last| is_capitalised(&last.ident)) =>
             {
-                Err(format!("unknown aggregate `{word}`{}", did_you_mean(&word, AGGREGATES)))
+                Err(format!("unknown aggregate `{word}`{}", choices(&word, &AGGREGATES)))
             }
             (_, None, _) => Err(format!("`{word}` needs the value that each match contributes")),
             ("count_distinct", Some(value), _) => {

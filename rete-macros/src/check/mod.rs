@@ -23,7 +23,7 @@ pub use term::{Binding, FieldName, Likeness, Op, StepId, Term, TypeId, hash_of};
 pub use types::{TypeKind, Types};
 
 use crate::{
-    diagnostics::{Diagnostics, did_you_mean},
+    diagnostics::{Diagnostics, did_you_mean, place},
     names::member_name,
     syntax::{self, Call, Code, Condition, Constant, Form, Known, Selection},
 };
@@ -75,8 +75,10 @@ fn refuse_duplicates(written: &syntax::RuleSet, diagnostics: &mut Diagnostics) {
     let mut seen = BTreeMap::new();
     for (key, syntax::Named { name, .. }) in constants.chain(methods) {
         if let Some(first) = seen.insert(key, name) {
-            diagnostics
-                .error(name, format!("the name `{name}` is already used, on line {}", syntax::line(first.span())));
+            let ((file, line), (own, _)) =
+                (place(first.span()).unwrap_or_default(), place(name.span()).unwrap_or_default());
+            let place = if file == own { format!("on line {line}") } else { format!("at {file}:{line}") };
+            diagnostics.error(name, format!("the name `{name}` is already used, {place}\nhelp: rename one of the two"));
         }
     }
 }

@@ -250,6 +250,7 @@ impl<'a> Scope<'a> {
         }
         slots.sort_unstable();
         slots.dedup();
+        slots.iter().for_each(|&slot| self.refuse_assignment(code, slot));
         slots.into_iter().map(|slot| self.variable(slot).clone()).chain(decoys).collect()
     }
 }

@@ -6,10 +6,11 @@ use std::collections::BTreeSet;
 use proc_macro2::Ident;
 
 use super::{
+    model::Variable,
     scope::{Frame, Scope, Slot},
     term::Op,
 };
-use crate::diagnostics::nearest;
+use crate::{diagnostics::nearest, names::member_name, syntax::Code};
 
 /// What a variable is bound in, and does not come out of.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,8 +77,17 @@ impl Scope<'_> {
         }
     }
 
+    /// Refuses `order.total = 0`, for which rustc would suggest a `&mut`.
+    pub(super) fn refuse_assignment(&mut self, code: &Code, slot: usize) {
+        let Variable { name, fact: Some(_), .. } = &self.slots[slot].variable else { return };
+        if let Some(member) = code.assigned_field(name) {
+            let help = format!("help: write `modify!({name} {{ {}: value }})`", member_name(&member));
+            self.diagnostics.error(member, format!("a matched fact changes only through `modify!`\n{help}"));
+        }
+    }
+
     /// Reports a slip, after which nothing more is said of the variable.
-    fn report(&mut self, at: &Ident, variable: &Ident, message: String) {
+    pub(super) fn report(&mut self, at: &Ident, variable: &Ident, message: String) {
         self.diagnostics.error(at, message);
         self.slots.iter_mut().filter(|slot| slot.variable.name == *variable).for_each(|slot| slot.is_used = true);
     }

@@ -75,6 +75,7 @@ impl Types {
                 .any(|(_, known)| known.len() == inputs.len() && known.iter().all(|input| inputs.contains(input)))
             {
                 diagnostics.error(path, "this direction is declared twice");
+                continue;
             }
             let name = format!("goal of {}", types.all[answer].name);
             types.all.push(FactType {

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 
-use super::{Scope, local};
+use super::{Scope, local, pattern::one_field};
 use crate::syntax::outline::{delimited, is_one_of, is_symbol, is_word, regroup, split_at_commas, trees};
 
 const MACROS: [&str; 7] = ["insert", "retract", "modify", "handle", "focus", "halt", "now"];
@@ -81,7 +81,10 @@ impl Scope {
         let writes = split_at_commas(fields).into_iter().map(|field| {
             let member = field.first().into_iter();
             let find = match path {
-                Some(path) => quote!(let #path { #(#member: #place,)* .. } = #fact else { loop {} };),
+                Some(path) => {
+                    let field = one_field(path, field.first(), &place);
+                    quote!(let #field = #fact else { loop {} };)
+                }
                 None => quote!(let #place = &mut #fact #(.#member)*;),
             };
             let write = (!field.is_empty()).then(|| self.code(field.get(2..).unwrap_or(field)));

@@ -25,6 +25,15 @@ pub fn split_path(tokens: &[TokenTree]) -> (TokenStream, Option<&Group>) {
     }
 }
 
+/// A pattern that binds one field. With no name yet it is padded, since rust-analyzer looks for a pattern at least as
+/// long as the one that has its marker for a name.
+pub fn one_field(path: &TokenStream, member: Option<&TokenTree>, place: &Ident) -> TokenStream {
+    match member {
+        Some(member) => quote!(#path { #member: #place, .. }),
+        None => quote!(#path { #[allow(warnings)] .. }),
+    }
+}
+
 fn is_rest(tokens: &[TokenTree]) -> bool {
     tokens.len() == 2 && starts_with(tokens, ['.', '.'])
 }
@@ -91,13 +100,14 @@ impl Scope {
     }
 
     fn field(&mut self, path: &TokenStream, tokens: &[TokenTree], value: &Ident, free: usize) -> TokenStream {
-        let (member, place) = (tokens.first().into_iter(), local(free));
+        let place = local(free);
         let pattern = match tokens {
             [] => TokenStream::new(),
             [TokenTree::Ident(name)] => self.bind(name, &place).unwrap_or_else(|| quote!(let _ = #name;)),
             [_, colon, pattern @ ..] if is_symbol(colon, ':') => self.pattern(pattern, &place, free + 1),
             [_, other @ ..] => self.pattern(other, &place, free + 1),
         };
-        quote!(let #path { #(#member: #place,)* .. } = #value else { loop {} }; #pattern)
+        let field = one_field(path, tokens.first(), &place);
+        quote!(let #field = #value else { loop {} }; #pattern)
     }
 }

@@ -41,13 +41,13 @@ impl Surroundings<'_> {
 
     fn call(self, call: &Call, span: Span) -> TokenStream {
         let on_target = |target: &Code, work: TokenStream| {
-            let target = self.code(target);
-            quote_spanned!(span=> { let __target = __transaction.target(#target); #work })
+            let (at, target) = (generated_at(target.span), self.target(target));
+            quote_spanned!(at=> { #target let __target = __transaction.target(__target); #work })
         };
         match call {
             Call::Insert(fact, _) => {
                 let fact = self.code(fact);
-                quote_spanned!(span=> __transaction.insert(#fact))
+                quote_spanned!(span=> __rete::insert::<Self, _>(__transaction, #fact))
             }
             Call::Retract(target) => on_target(target, quote_spanned!(span=> __transaction.retract(__target);)),
             Call::Modify(target, fields) => {
@@ -58,8 +58,8 @@ impl Surroundings<'_> {
                 on_target(target, quote_spanned!(span=> __transaction.modify(__target, #edit);))
             }
             Call::Handle(target) => {
-                let target = self.code(target);
-                quote_spanned!(span=> __rete::handle(__memory, __home, #target))
+                let target = self.target(target);
+                quote_spanned!(span=> ({ #target __rete::handle(__memory, __home, __target) }))
             }
             Call::Focus(group) if self.groups.iter().any(|known| known.name == *group) => {
                 let group = constant(group);
@@ -69,6 +69,12 @@ impl Surroundings<'_> {
             Call::Halt => quote_spanned!(span=> __transaction.halt()),
             Call::Now => quote_spanned!(span=> __home.now()),
         }
+    }
+
+    /// Statements that put a matched fact or a handle in `__target`.
+    fn target(self, target: &Code) -> TokenStream {
+        let (span, target) = (generated_at(target.span), self.code(target));
+        quote_spanned!(span=> let __target = #target; let __target = __rete::FactOrHandle::checked(__target);)
     }
 
     fn write(self, target: &Code, member: &Member, value: &Expression) -> TokenStream {
@@ -86,9 +92,12 @@ impl Surroundings<'_> {
             _ => 0,
         };
         let (name, value) = (fingerprint(&member_name(member)), self.code(&value.code));
+        // The assignment gives a value of the wrong type a plainer error than an argument would.
         quote_spanned! {span=>
             let __field = __rete::Field::new(__target, |__fact| #place);
-            let __patch = __field.set(__rete::change(__field.ty()).same(), #value);
+            let __value;
+            if false { __value = __field.never(); } else { __value = #value; }
+            let __patch = __field.set(__rete::change(__field.ty()).same(), __value);
             __transaction.write::<#name, _, _>(__target, __patch, #constant);
         }
     }

@@ -4,7 +4,7 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::{
-    Emitter, fold, store, table,
+    Emitter, store, table,
     term::{Block, number},
 };
 use crate::{
@@ -58,8 +58,10 @@ impl<'a> Emitter<'a> {
             Leaf::Test(stages) => {
                 for (tests, stage) in stages.iter().zip((1_u32..).map(number)) {
                     for test in tests {
-                        let holds = block.test(test);
-                        block.push(quote!(let __holds: __rete::bool = #holds; if !__holds { return #stage; }));
+                        let (span, holds) = (generated_at(test.span), block.test(test));
+                        block.push(
+                            quote_spanned!(span=> let __holds: __rete::bool = #holds; if !__holds { return #stage; }),
+                        );
                     }
                 }
                 quote!(0)
@@ -104,22 +106,22 @@ impl<'a> Emitter<'a> {
                 quote_spanned!(a.span()=> __rete::rank(#a, #b))
             }
             Leaf::Count(elements) => {
-                let (span, elements) = (generated_at(elements.span), block.owned(elements));
+                let (span, elements) = (generated_at(elements.span), block.elements(elements));
                 quote_spanned!(span=> __rete::length(#elements, __network))
             }
             Leaf::Instant(time) => {
-                let time = block.owned(time);
-                quote!(let __time: __rete::u64 = #time; __time)
+                let (span, time) = (generated_at(time.span), block.owned(time));
+                quote_spanned!(span=> let __time: __rete::u64 = #time; __time)
             }
             Leaf::Salience(salience) => {
-                let salience = block.owned(salience);
-                quote!(let __salience: __rete::i64 = #salience; __salience.cast_unsigned())
+                let (span, salience) = (generated_at(salience.span), block.owned(salience));
+                quote_spanned!(span=> let __salience: __rete::i64 = #salience; __salience.cast_unsigned())
             }
             Leaf::Key(values) => key(&mut block, values),
             Leaf::UniqueKey => quote!(__values.keys.visit(__network.hasher(), __right).unique()),
             Leaf::Contribution { fold: number, value, averaged } => {
-                let (fold, item) = (fold(*number), block.inner(|block| contribution(block, value, *averaged)));
-                quote!(let __item = #item; __values.#fold.store(__item))
+                let (fold, item) = (self.fold(*number), block.inner(|block| contribution(block, value, *averaged)));
+                quote!(let __item = #item; #fold.store(__item))
             }
             Leaf::Head(ty, fact) => {
                 let (store, ty, span) = (store(*ty), self.ty(*ty), generated_at(fact.span));

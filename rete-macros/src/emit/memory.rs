@@ -1,14 +1,31 @@
 //! The typed storage of a rule set, and the checks of what was assumed of its types.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{PathArguments, spanned::Spanned};
 
-use super::{Emitter, fold, store};
+use super::{Emitter, store, term::Block};
 use crate::{
-    check::{Fold, TypeKind},
+    check::{FieldName, Fold, TypeKind},
     names::{fingerprint, generated_at, member_name},
+    syntax::Code,
 };
+
+fn aggregate_type(fold: &Fold) -> TokenStream {
+    match fold {
+        Fold::Standard(name, Code { tokens, .. }) => {
+            let requirement = match *name {
+                "Sum" => quote!(Summable),
+                "Collect" => quote!(Collection),
+                _ => quote!(Extreme),
+            };
+            let name = format_ident!("{name}");
+            quote!(__rete::#name<<#tokens as __rete::#requirement>::Checked>)
+        }
+        Fold::Mean => quote!(__rete::Mean),
+        Fold::Custom(Code { tokens, .. }) => quote!(<#tokens as __rete::Aggregating>::Checked),
+    }
+}
 
 impl Emitter<'_> {
     /// Aliases, and assertions about types that the macro knows only by their spelling.
@@ -28,7 +45,7 @@ impl Emitter<'_> {
             quote_spanned!(generated_at(other.span())=> const _: () = __rete::same_type::<#first, #other>();)
         });
         let writes = self.model.writes.iter().map(|(ty, member)| {
-            let (ty, name) = (self.ty(*ty), member_name(member));
+            let (ty, name) = (self.fact(*ty), member_name(member));
             let (field, message) = (fingerprint(&name), format!("`{name}` is a key, which cannot change; retract the fact and insert another"));
             quote_spanned!(generated_at(member.span())=> const _: () = ::core::assert!(!__rete::is_key::<#ty>(#field), #message);)
         });
@@ -37,19 +54,37 @@ impl Emitter<'_> {
             let message = format!("`{value}` fits `{pattern}`, so this pattern depends on that head; spell the two alike");
             quote_spanned!(generated_at(pattern.span())=> const _: () = ::core::assert!(!::core::matches!(#value, #pattern), "{}", #message);)
         });
-        quote!(#(#aliases)* #(#spellings)* #(#writes)* #(#distinct)*)
+        let facts = (0..types.all.len()).map(|ty| {
+            let (fact, ty) = (self.fact(ty), self.ty(ty));
+            quote_spanned!(fact.span()=> type #fact = <#ty as __rete::DerivesFact>::Checked;)
+        });
+        // An input must be a field even if no rule asks for it yet.
+        let inputs = types.all.iter().flat_map(|ty| match &ty.kind {
+            TypeKind::Goal { answer, inputs } => inputs.iter().map(|input| (*answer, input)).collect(),
+            TypeKind::Written(_) => Vec::new(),
+        });
+        let inputs = inputs.map(|(answer, input)| Block::new(self, false).input(answer, &FieldName(input.clone())));
+        quote!(#(#facts)* #(const _: fn() = || { #inputs; };)* #(#aliases)* #(#spellings)* #(#writes)* #(#distinct)*)
     }
 
     pub(super) fn memory(self) -> TokenStream {
         let count = self.model.types.all.len();
         let (stores, types): (Vec<_>, Vec<_>) = (0..count).map(|ty| (store(ty), self.ty(ty))).unzip();
         let (numbers, leaves, saving) = (0..count as u32, self.leaf_names(), self.saving());
-        let operations = types.iter().map(|ty| quote_spanned!(generated_at(ty.span())=> __rete::TypeOps::of::<#ty>()));
-        let differences =
-            types.iter().map(|ty| quote_spanned!(generated_at(ty.span())=> __rete::fields(__a).differences(__a, __b)));
+        let facts = (0..count).map(|ty| self.fact(ty));
+        let operations = facts.clone().map(|fact| quote_spanned!(fact.span()=> __rete::TypeOps::of::<#fact>()));
+        let differences = facts.map(|fact| {
+            quote_spanned! {fact.span()=>
+                let (__a, __b) = (__rete::DerivesFact::borrowed(__a), __rete::DerivesFact::borrowed(__b));
+                __rete::fields(__a).differences(__a, __b)
+            }
+        });
+        let memory = self.shown_name("Facts");
         quote! {
+            use #memory as __Memory;
+
             #[derive(__rete::Default)]
-            pub struct __Memory { #(#stores: __rete::Store<#types>,)* }
+            pub struct #memory { #(#stores: __rete::Store<#types>,)* }
 
             #[derive(__rete::Default)]
             pub struct __Staged { #(#stores: __rete::Stage<#types>,)* }
@@ -73,7 +108,7 @@ impl Emitter<'_> {
                 }
             }
 
-            #(impl __rete::Has<#types> for __Memory {
+            #(#[diagnostic::do_not_recommend] impl __rete::Has<#types> for __Memory {
                 const TYPE: __rete::u32 = #numbers;
 
                 #[inline]
@@ -124,36 +159,64 @@ impl Emitter<'_> {
         }
     }
 
+    /// The field of `__Values` for a fold. Wherever it is used, an error in its type is on the user's token.
+    fn fold_field(self, number: u32) -> Ident {
+        let span = match &self.plan.folds[number as usize] {
+            Fold::Standard(_, code) | Fold::Custom(code) => generated_at(code.span),
+            Fold::Mean => Span::call_site(),
+        };
+        format_ident!("fold{number}", span = span)
+    }
+
+    pub(super) fn fold(self, number: u32) -> TokenStream {
+        let field = self.fold_field(number);
+        quote_spanned!(field.span()=> __values.#field)
+    }
+
     pub(super) fn values(self) -> TokenStream {
         let numbers: Vec<u32> = (0..self.plan.folds.len() as u32).collect();
-        let folds: Vec<_> = numbers.iter().copied().map(fold).collect();
-        let aggregates = self.plan.folds.iter().map(|fold| match fold {
-            Fold::Standard(name, ty) => {
-                let (name, span, ty) = (format_ident!("{name}"), generated_at(ty.span), &ty.tokens);
-                quote_spanned!(span=> __rete::#name<#ty>)
-            }
-            Fold::Mean => quote!(__rete::Mean),
-            Fold::Custom(path) => path.tokens.clone(),
+        let folds: Vec<_> = numbers.iter().map(|&number| self.fold_field(number)).collect();
+        let names: Vec<_> = folds.iter().map(|field| format_ident!("__{field}", span = field.span())).collect();
+        let definitions = self.plan.folds.iter().map(aggregate_type);
+        let each = |write: fn(&Ident, &Ident) -> TokenStream| folds.iter().zip(&names).map(move |(a, b)| write(a, b));
+        let fields = each(|field, ty| quote_spanned!(ty.span()=> #field: __rete::Fold<#ty>));
+        let new = each(|field, ty| {
+            let output = quote_spanned!(ty.span()=> <#ty as __rete::Aggregate>::Output);
+            quote_spanned!(ty.span()=> #field: __rete::Fold::new(
+                __rete::change(__rete::PhantomData::<#output>).same(),
+                |__value: &#output| __rete::describe(__value).get(__value),
+            ))
         });
-        let aggregates: Vec<_> = aggregates.collect();
-        quote! {
-            pub struct __Values { keys: __rete::Keys, #(#folds: __rete::Fold<#aggregates>,)* }
-
-            impl __rete::Default for __Values {
-                fn default() -> Self {
-                    Self {
-                        keys: __rete::Default::default(),
-                        #(#folds: __rete::Fold::new(
-                            __rete::change(__rete::PhantomData::<<#aggregates as __rete::Aggregate>::Output>).same(),
-                            |__value: &<#aggregates as __rete::Aggregate>::Output| __rete::describe(__value).get(__value),
-                        ),)*
+        // Each fold's bound has an `impl` of its own, where an error in its type is reported.
+        let clones = folds.iter().zip(&names).zip(&numbers).map(|((field, ty), number)| {
+            quote_spanned! {ty.span()=>
+                impl __rete::CloneFold<#number> for __Values where for<'any> __rete::Fold<#ty>: __rete::Clone {
+                    fn clone_fold(&self, __into: &mut Self) {
+                        __into.#field = __rete::Clone::clone(&self.#field);
                     }
                 }
             }
+        });
+        let places: Vec<_> = numbers.iter().map(|&number| self.fold(number)).collect();
+        quote! {
+            #(#[allow(non_camel_case_types)] type #names = #definitions;)*
 
-            impl __rete::Clone for __Values where #(for<'any> __rete::Fold<#aggregates>: __rete::Clone,)* {
+            pub struct __Values { #(#fields,)* keys: __rete::Keys }
+
+            impl __rete::Default for __Values {
+                fn default() -> Self {
+                    Self { keys: __rete::Default::default(), #(#new,)* }
+                }
+            }
+
+            #(#clones)*
+
+            impl __rete::Clone for __Values where #(for<'any> Self: __rete::CloneFold<#numbers>,)* {
                 fn clone(&self) -> Self {
-                    Self { keys: __rete::Clone::clone(&self.keys), #(#folds: __rete::Clone::clone(&self.#folds),)* }
+                    let mut __clone: Self = __rete::Default::default();
+                    __clone.keys = __rete::Clone::clone(&self.keys);
+                    #(__rete::CloneFold::<#numbers>::clone_fold(self, &mut __clone);)*
+                    __clone
                 }
             }
 
@@ -163,8 +226,9 @@ impl Emitter<'_> {
                 }
 
                 fn fold(&mut self, __fold: __rete::u32) -> &mut dyn __rete::AnyFold {
+                    let __values = self;
                     match __fold {
-                        #(#numbers => &mut self.#folds,)*
+                        #(#numbers => &mut #places,)*
                         _ => __rete::unplanned(),
                     }
                 }

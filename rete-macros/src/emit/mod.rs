@@ -12,11 +12,11 @@ mod term;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Generics, parse_quote};
+use syn::{Generics, parse_quote, spanned::Spanned};
 
 use crate::{
     check::{Model, TypeId, TypeKind, constant_name},
-    names::plumbing,
+    names::{generated_at, plumbing},
     plan::Plan,
     syntax::Named,
 };
@@ -72,11 +72,6 @@ fn store(ty: TypeId) -> Ident {
     format_ident!("facts{ty}")
 }
 
-/// The field of `__Values` for a fold.
-fn fold(number: u32) -> Ident {
-    format_ident!("fold{number}")
-}
-
 impl Emitter<'_> {
     fn ty(self, ty: TypeId) -> TokenStream {
         match &self.model.types.all[ty].kind {
@@ -86,6 +81,17 @@ impl Emitter<'_> {
                 quote!(__rete::Goal<#number>)
             }
         }
+    }
+
+    /// A fact type where it is required to be one.
+    fn fact(self, ty: TypeId) -> Ident {
+        format_ident!("__Fact{ty}", span = generated_at(self.ty(ty).span()))
+    }
+
+    /// The name of a generated type that rustc may show to the user.
+    fn shown_name(self, what: &str) -> Ident {
+        let state = &self.model.written.state.ident;
+        format_ident!("{what}Of{state}", span = generated_at(state.span()))
     }
 
     /// The type of the user's struct.

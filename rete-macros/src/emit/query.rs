@@ -1,7 +1,8 @@
 //! Queries, as methods of a view and of a prover.
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{PathArguments, Type};
 
 use super::{
     Emitter,
@@ -11,6 +12,7 @@ use super::{
 };
 use crate::{
     check::Query,
+    names::generated_at,
     plan::{self, Question},
     syntax::{self, Answers, Named},
 };
@@ -31,6 +33,15 @@ fn borrowing(ty: TokenStream) -> TokenStream {
         _ => token.to_token_stream(),
     });
     named.collect()
+}
+
+/// The `T` of a `Vec<T>` or an `Option<T>`.
+fn answer_type(output: &Type) -> TokenStream {
+    let Type::Path(path) = output else { return quote!(_) };
+    match path.path.segments.last().map(|last| &last.arguments) {
+        Some(PathArguments::AngleBracketed(list)) if list.args.len() == 1 => list.args[0].to_token_stream(),
+        _ => quote!(_),
+    }
 }
 
 /// The hidden method that answers a query from settled memory, and takes its parameters by reference.
@@ -75,14 +86,17 @@ impl Emitter<'_> {
         }
         let (generics, state) = (self.borrowing_generics(), self.state());
         let (parameters, arguments, bounds) = generics.split_for_impl();
-        quote! {
+        let (view, prover) = (self.shown_name("View"), self.shown_name("Prover"));
+        quote_spanned! {view.span()=>
+            use {#view as __View, #prover as __Prover};
+
             #[derive(__rete::Clone, __rete::Copy)]
-            pub struct __View<'engine>(__rete::Reader<'engine, __Memory>);
+            pub struct #view<'engine>(__rete::Reader<'engine, __Memory>);
 
             #[allow(dead_code)]
             impl<'engine> __View<'engine> { #views }
 
-            pub struct __Prover #parameters(__rete::Proving<'engine, #state>) #bounds;
+            pub struct #prover #parameters(__rete::Proving<'engine, #state>) #bounds;
 
             #[allow(dead_code)]
             impl #parameters __Prover #arguments #bounds { #provers }
@@ -125,7 +139,10 @@ impl Emitter<'_> {
             let mut block = Block::new(self, true);
             block.bind_variables(&query.variables, &answer.rule.values);
             let result = written.body.as_ref().and_then(|(_, result)| result.as_ref());
-            let result = result.map(|result| Surroundings::default().code(result));
+            let result = result.map(|result| {
+                let (ty, result) = (borrowing(answer_type(&written.output)), Surroundings::default().code(result));
+                quote!({ let __answer: #ty = #result; __answer })
+            });
             let (none, note) = match written.answers {
                 Answers::All => (quote!(__rete::Vec::new()), quote!(__answers.push(#result);)),
                 Answers::First => (quote!(__rete::None), quote!(__answers = __rete::Some(#result);)),
@@ -184,7 +201,8 @@ impl Emitter<'_> {
 fn view_method(index: usize, query: &Query<'_>) -> TokenStream {
     let Signature { attributes, parameters, output, arguments } = Signature::new(query.written);
     let (name, answerer) = (&query.written.named.name, answerer(index, query.written));
-    let refusal = (!query.demands.is_empty()).then(|| quote!(where for<'any> Self: __rete::SetsGoals));
+    let refusal = quote_spanned!(generated_at(name.span())=> where for<'any> Self: __rete::SetsGoals);
+    let refusal = (!query.demands.is_empty()).then_some(refusal);
     quote! {
         #attributes
         #[must_use]

@@ -2,12 +2,12 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{ext::IdentExt, spanned::Spanned};
+use syn::ext::IdentExt;
 
 use super::{Emitter, stand_in, term::number};
 use crate::{
     check::{self, Effect, Reads, Salience, TypeId, TypeKind},
-    names::{fingerprint, generated_at},
+    names::fingerprint,
     plan::{
         self, Arm, Bound, Column, Condition, Inference, Kind, Network, Node, Part, Probe, Question, Range, Ranking,
         Reduction, Route,
@@ -164,8 +164,8 @@ impl Emitter<'_> {
 
     fn fact_type(self, ty: TypeId, plan::FactType { repair, route: planned }: &plan::FactType) -> TokenStream {
         let goal = matches!(self.model.types.all[ty].kind, TypeKind::Goal { .. });
-        let (ty, repair, route) = (self.ty(ty), option(*repair), route(planned));
-        quote_spanned!(generated_at(ty.span())=> __rete::FactType::of::<#ty>(#repair, #goal, #route))
+        let (ty, repair, route) = (self.fact(ty), option(*repair), route(planned));
+        quote_spanned!(ty.span()=> __rete::FactType::of::<#ty>(#repair, #goal, #route))
     }
 
     fn effect(self, index: usize, rule: &check::Rule<'_>) -> TokenStream {
@@ -213,10 +213,10 @@ impl Emitter<'_> {
     }
 
     fn reads(self, ty: TypeId, reads: &Reads) -> TokenStream {
-        let (ty, names) = (self.ty(ty), reads.fields.iter().map(|name| fingerprint(name)));
+        let (ty, names) = (self.fact(ty), reads.fields.iter().map(|name| fingerprint(name)));
         match reads.everything {
             true => quote!(__rete::EVERY_FIELD),
-            false => quote_spanned!(generated_at(ty.span())=> __rete::reads::<#ty>(&[#(#names),*])),
+            false => quote_spanned!(ty.span()=> __rete::reads::<#ty>(&[#(#names),*])),
         }
     }
 

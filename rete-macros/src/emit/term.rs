@@ -11,7 +11,7 @@ use std::{
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use super::{Emitter, code::Surroundings, fold, store};
+use super::{Emitter, code::Surroundings, store};
 use crate::{
     check::{Binding, FieldName, Op, Term, TypeId},
     names::generated_at,
@@ -49,14 +49,15 @@ fn certain_parts<'t>(term: &'t Term, seen: &mut HashSet<u64>, parts: &mut Vec<&'
     }
 }
 
-fn operator(operator: Operator, span: Span) -> TokenStream {
+/// The operator, and the runtime's method that applies it.
+fn operator(operator: Operator, span: Span) -> [TokenStream; 2] {
     match operator {
-        Operator::Equal => quote_spanned!(span=> ==),
-        Operator::NotEqual => quote_spanned!(span=> !=),
-        Operator::Less => quote_spanned!(span=> <),
-        Operator::LessOrEqual => quote_spanned!(span=> <=),
-        Operator::Greater => quote_spanned!(span=> >),
-        Operator::GreaterOrEqual => quote_spanned!(span=> >=),
+        Operator::Equal => [quote_spanned!(span=> ==), quote_spanned!(span=> Equates::equal)],
+        Operator::NotEqual => [quote_spanned!(span=> !=), quote_spanned!(span=> Equates::not_equal)],
+        Operator::Less => [quote_spanned!(span=> <), quote_spanned!(span=> Orders::less)],
+        Operator::LessOrEqual => [quote_spanned!(span=> <=), quote_spanned!(span=> Orders::less_or_equal)],
+        Operator::Greater => [quote_spanned!(span=> >), quote_spanned!(span=> Orders::greater)],
+        Operator::GreaterOrEqual => [quote_spanned!(span=> >=), quote_spanned!(span=> Orders::greater_or_equal)],
     }
 }
 
@@ -149,8 +150,8 @@ impl<'a> Block<'a> {
             }
             Op::Parameter(_, Code { tokens, .. }) => quote!(__rete::never::<#tokens>()),
             Op::Folded(number) => {
-                let (fold, reduction) = (fold(*number), self.place(&term.args[0]));
-                quote_spanned!(span=> __values.#fold.value(__network.fold_state(#reduction)))
+                let (fold, reduction) = (self.emitter.fold(*number), self.place(&term.args[0]));
+                quote_spanned!(span=> #fold.value(__network.fold_state(#reduction)))
             }
             Op::Constant(Code { tokens, .. }) => quote_spanned!(span=> &(#tokens)),
             Op::Code(code, _, None) if self.owners.is_none() || is_place(code) => {
@@ -172,7 +173,7 @@ impl<'a> Block<'a> {
         match &term.op {
             Op::Field(FieldName(member)) => quote_spanned!(span=> &#of.#member),
             Op::Part(Code { tokens, .. }) => {
-                quote_spanned!(span=> match #of { #tokens => __part, _ => __rete::impure() })
+                quote_spanned!(span=> match #of { #tokens => &*__part, _ => __rete::impure() })
             }
             Op::Slice => quote_spanned!(span=> &#of[..]),
             Op::Input(index, answer, member) => {
@@ -180,15 +181,18 @@ impl<'a> Block<'a> {
                 quote_spanned!(span=> #input.get(#of, #index))
             }
             Op::Peel => quote_spanned!(span=> __rete::peel(#of).get(#of)),
-            Op::Typed(Code { tokens, .. }) => quote_spanned!(span=> __rete::typed::<#tokens>(#of)),
+            Op::Typed(Code { tokens, span, .. }) => {
+                let of = Ident::new(&of.to_string(), generated_at(*span));
+                quote_spanned!(of.span()=> __rete::Gives::<#tokens>::typed(#of))
+            }
             Op::GroupKey => quote_spanned!(span=> __rete::group_key(__rete::pair(#of, #of).way().view(#of))),
             _ => unreachable!("a value is expected"),
         }
     }
 
-    fn input(&self, answer: TypeId, FieldName(member): &FieldName) -> TokenStream {
+    pub fn input(&self, answer: TypeId, FieldName(member): &FieldName) -> TokenStream {
         let (answer, span) = (self.emitter.ty(answer), generated_at(syn::spanned::Spanned::span(member)));
-        quote_spanned!(span=> __rete::InputOf::new::<#answer>(|__fact| &__fact.#member))
+        quote_spanned!(span=> __rete::InputOf::new::<#answer>(|__fact| { let __input = &__fact.#member; __rete::GoalInput::borrowed(__input) }))
     }
 
     fn borrow_of_owned(&mut self, term: &Term) -> TokenStream {
@@ -219,7 +223,7 @@ impl<'a> Block<'a> {
                 }
             }
             Op::Element => {
-                let (elements, position) = (self.owned(&term.args[0]), self.place(&term.args[1]));
+                let (elements, position) = (self.elements(&term.args[0]), self.place(&term.args[1]));
                 quote_spanned!(span=> __rete::element(#elements, #position))
             }
             Op::Count => {
@@ -231,7 +235,7 @@ impl<'a> Block<'a> {
                 members.iter().zip(&term.args).fold(empty, |goal, (member, value)| {
                     let (input, span, value) = (self.input(*answer, member), value.span, self.owned(value));
                     let value = self.local(span, value);
-                    quote!(#input.push(#goal, #value))
+                    quote_spanned!(value.span()=> #input.push(#goal, #value))
                 })
             }
             _ => {
@@ -239,6 +243,12 @@ impl<'a> Block<'a> {
                 quote!(#value)
             }
         }
+    }
+
+    /// What a `for` goes through. The `match` keeps its temporaries alive.
+    pub fn elements(&mut self, term: &Term) -> TokenStream {
+        let (span, all) = (generated_at(term.span), self.owned(term));
+        quote_spanned!(span=> match (#all) { __all => __rete::Iterable::checked(__all) })
     }
 
     /// Brings variables into scope under the user's names.
@@ -314,7 +324,7 @@ impl<'a> Block<'a> {
                 let value = self.value(&test.args[0]);
                 quote_spanned!(span=> __rete::Str::str(#value) == #text)
             }
-            Op::Compare(comparison) => self.comparison(operator(*comparison, span), &test.args[0], &test.args[1]),
+            Op::Compare(comparison) => self.comparison(*comparison, span, &test.args[0], &test.args[1]),
             Op::All | Op::Any => {
                 let tests = test.args.iter().map(|test| self.inner(|block| block.test(test)));
                 if matches!(test.op, Op::All) { quote!(true #(&& #tests)*) } else { quote!(false #(|| #tests)*) }
@@ -344,8 +354,8 @@ impl<'a> Block<'a> {
         pattern.tokens.clone()
     }
 
-    fn comparison(&mut self, operator: TokenStream, left: &Term, right: &Term) -> TokenStream {
-        let a = self.value(left);
+    fn comparison(&mut self, comparison: Operator, span: Span, left: &Term, right: &Term) -> TokenStream {
+        let (a, [operator, method]) = (self.value(left), operator(comparison, span));
         if let (Op::Peel, [constant]) = (&right.op, &right.args[..])
             && let Op::Constant(number) = &constant.op
             && is_number(number)
@@ -355,8 +365,9 @@ impl<'a> Block<'a> {
         }
         let b = self.value(right);
         let way = self.local(left.span, quote!(__rete::pair(#a, #b).way()));
-        let [a, b] = [a, b].map(|side| quote_spanned!(side.span()=> *#way.view(#side)));
-        quote!(#a #operator #b)
+        // An error belongs on the comparison, not where its sides were bound.
+        let [a, b, way] = [a, b, way].map(|local| Ident::new(&local.to_string(), span));
+        quote_spanned!(span=> __rete::#method(#way.view(#a), #way.view(#b), __rete::Comparison))
     }
 
     /// The locals of the values, and of the way to treat them that `choose` (`pair` or `range`) finds.

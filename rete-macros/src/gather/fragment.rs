@@ -1,11 +1,11 @@
 //! A fragment is a `macro_rules!` that adds its items to whatever it is given, and passes that to the next macro.
 
-use proc_macro2::{Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::Path;
 
 use crate::{
-    diagnostics::Diagnostics,
+    diagnostics::{Diagnostics, place},
     names::fingerprint,
     syntax::{
         self,
@@ -35,7 +35,7 @@ pub fn define(header: &Item, items: &[Item], diagnostics: &mut Diagnostics) -> T
     check_syntax(items, diagnostics);
     let items = quote!(#(#items)*);
     // Exported macros share their crate's root, so each needs a name of its own.
-    let id = fingerprint(&format!("{} {name} {items}", place(name.span())));
+    let id = fingerprint(&format!("{:?} {name} {items}", place(name.span())));
     let (unique, id) = (format_ident!("__fragment_{id:x}"), Literal::u64_unsuffixed(id));
     let attributes = Item { attributes: header.attributes.clone(), tokens: Vec::new() };
     quote! {
@@ -51,11 +51,6 @@ pub fn define(header: &Item, items: &[Item], diagnostics: &mut Diagnostics) -> T
         #[allow(unused_imports, unreachable_pub)]
         pub use #unique as #name;
     }
-}
-
-fn place(span: Span) -> String {
-    let span = proc_macro::is_available().then(|| span.unwrap());
-    span.map_or_else(String::new, |span| format!("{}:{}", span.file(), span.line()))
 }
 
 /// Reports what can be known to be wrong before the fragment is included anywhere.

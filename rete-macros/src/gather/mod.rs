@@ -1,7 +1,7 @@
 //! Brings a rule set's items together: drops those that `#[cfg]` turns off, and fetches the fragments that it includes.
 //!
 //! Only rustc can evaluate a `cfg` or find a macro by its path. So each round expands to a question, whose
-//! answer is a call of the hidden macro `gather!`, and the round with nothing left to ask compiles the rules.
+//! answer is a call of a hidden macro, and the round with nothing left to ask compiles the rules.
 
 mod cfg;
 mod fragment;
@@ -27,28 +27,28 @@ pub enum Outcome {
 }
 
 /// What is carried from round to round.
-#[derive(Clone)]
 struct Round {
-    /// Where `rules!` was called. The last round is called from there too, so its code has the user's hygiene.
+    /// See [`site`]. Each round is called from there, so its code has the user's hygiene.
     site: Span,
     items: Vec<Item>,
     /// The fragments fetched so far. Each comes in once, however many ways lead to it.
     included: Vec<Literal>,
 }
 
-pub fn begin(input: TokenStream, diagnostics: &mut Diagnostics) -> Outcome {
-    Round { site: Span::call_site(), items: outline::items(input), included: Vec::new() }.advance(diagnostics)
+/// The name of the struct or fragment, whose hygiene all of the user's tokens take. That of the call would mark them
+/// as generated: rustc would suggest nothing, lints would be silent, and a panic would name the line of `rules!`.
+pub fn site(input: &TokenStream) -> Span {
+    outline::items(input.clone()).first().and_then(Item::name).map_or_else(Span::call_site, Ident::span)
+}
+
+pub fn begin(input: TokenStream, site: Span, diagnostics: &mut Diagnostics) -> Outcome {
+    Round { site, items: outline::items(input), included: Vec::new() }.advance(diagnostics)
 }
 
 /// Goes on from the input of `gather!`: a round, then an identity and items for each fragment that it asked for.
 pub fn resume(input: TokenStream, diagnostics: &mut Diagnostics) -> Outcome {
     let input = trees(input);
-    let [TokenTree::Ident(site), TokenTree::Group(included), TokenTree::Group(items), fetched @ ..] = &input[..] else {
-        diagnostics.error_at(Span::call_site(), "only `rules!` calls this macro");
-        return Outcome::Expanded(TokenStream::new());
-    };
-    let included = included.stream().into_iter().filter_map(|id| syn::parse2(id.into_token_stream()).ok()).collect();
-    let mut round = Round { site: site.span(), items: outline::items(items.stream()), included };
+    let Some((mut round, fetched)) = Round::read(&input) else { return Outcome::Expanded(TokenStream::new()) };
     if fetched.is_empty() {
         return round.advance(diagnostics);
     }
@@ -56,23 +56,35 @@ pub fn resume(input: TokenStream, diagnostics: &mut Diagnostics) -> Outcome {
     Outcome::Expanded(round.call())
 }
 
+/// Goes on from a round whose `#[cfg]`s have been decided.
+pub fn decided(round: TokenStream, ballot: TokenStream, diagnostics: &mut Diagnostics) -> Outcome {
+    let round = Round::read(&trees(round)).map(|(round, _)| round);
+    let round = round.and_then(|round| Some(Round { items: cfg::apply(&round.items, ballot)?, ..round }));
+    round.map_or_else(|| Outcome::Expanded(TokenStream::new()), |round| round.advance(diagnostics))
+}
+
 impl Round {
+    /// What [`Self::state`] wrote, and the tokens after it.
+    fn read(tokens: &[TokenTree]) -> Option<(Self, &[TokenTree])> {
+        let [TokenTree::Ident(site), TokenTree::Group(included), TokenTree::Group(items), rest @ ..] = tokens else {
+            return None;
+        };
+        let included = included.stream().into_iter().filter_map(|id| syn::parse2(id.into_token_stream()).ok());
+        Some((Self { site: site.span(), items: outline::items(items.stream()), included: included.collect() }, rest))
+    }
+
     fn advance(self, diagnostics: &mut Diagnostics) -> Outcome {
         let Self { site, items, .. } = &self;
-        if let Some(predicate) = cfg::first_predicate(items) {
-            let branches = [(true, predicate.clone()), (false, quote_spanned!(*site=> not(#predicate)))];
-            let branches = branches.into_iter().filter_map(|(holds, condition)| {
-                let call = Self { items: cfg::assume(items, &predicate, holds)?, ..self.clone() }.call();
-                Some(quote!(#[cfg(#condition)] #call))
-            });
-            return Outcome::Expanded(branches.collect());
+        if let Some(ballot) = cfg::ballot(items) {
+            let (decided, state) = (self.macro_path("decided"), self.state());
+            return Outcome::Expanded(quote_spanned!(*site=> #ballot #[#decided(#state)] struct Ballot;));
         }
         if let Some((header, items)) = items.split_first().filter(|(first, _)| first.is("fragment")) {
             return Outcome::Expanded(fragment::define(header, items, diagnostics));
         }
         let paths: Vec<_> = items.iter().filter_map(fragment::included_path).collect();
         let Some((first, others)) = paths.split_first() else { return Outcome::Complete(quote!(#(#items)*)) };
-        let (gather, state) = (self.macro_path(), self.state());
+        let (gather, state) = (self.macro_path("gather"), self.state());
         Outcome::Expanded(quote_spanned!(*site=> #first! { #({ #others })* { #gather } #state }))
     }
 
@@ -91,13 +103,13 @@ impl Round {
         }
     }
 
-    fn macro_path(&self) -> TokenStream {
-        let plumbing = plumbing();
+    fn macro_path(&self, name: &str) -> TokenStream {
+        let (plumbing, name) = (plumbing(), Ident::new(name, self.site));
         let at_site = |mut token: TokenTree| {
             token.set_span(self.site);
             token
         };
-        quote!(#plumbing::gather).into_iter().map(at_site).collect()
+        quote!(#plumbing::#name).into_iter().map(at_site).collect()
     }
 
     fn state(&self) -> TokenStream {
@@ -107,7 +119,7 @@ impl Round {
     }
 
     fn call(&self) -> TokenStream {
-        let (gather, state) = (self.macro_path(), self.state());
+        let (gather, state) = (self.macro_path("gather"), self.state());
         quote_spanned!(self.site=> #gather! { #state })
     }
 }

@@ -16,6 +16,8 @@ use syn::{
 use super::Expression;
 use crate::names::{is_all_capitals, is_capitalised};
 
+const MODIFY: &str = "expected `modify!(fact { field: value })` or `modify!(fact, |fact| ..)`";
+
 #[derive(Clone)]
 pub struct Code {
     pub tokens: TokenStream,
@@ -117,13 +119,17 @@ impl Call {
             }
             "retract" => Self::Retract(code(arguments)?),
             "handle" => Self::Handle(code(arguments)?),
-            "modify" => Self::parse_modify.parse2(code(arguments)?.tokens)?,
+            "modify" if arguments.is_empty() => return Err(syn::Error::new(name.span(), MODIFY)),
+            "modify" => Self::parse_modify.parse2(without_trailing_comma(arguments))?,
             "focus" => Self::Focus(
                 syn::parse2(arguments)
                     .map_err(|_| syn::Error::new(name.span(), "`focus!` takes the name of a group"))?,
             ),
-            "halt" => syn::parse2::<syn::parse::Nothing>(arguments).map(|_| Self::Halt)?,
-            "now" => syn::parse2::<syn::parse::Nothing>(arguments).map(|_| Self::Now)?,
+            "halt" | "now" if !arguments.is_empty() => {
+                return Err(syn::Error::new_spanned(arguments, format!("`{name}!` takes nothing")));
+            }
+            "halt" => Self::Halt,
+            "now" => Self::Now,
             _ => return Ok(None),
         }))
     }
@@ -134,7 +140,7 @@ impl Call {
             return Ok(Self::Edit(target, Code::new(input.parse()?)?));
         }
         if !input.peek(syn::token::Brace) {
-            return Err(input.error("expected `modify!(fact { field: value })` or `modify!(fact, |fact| ..)`"));
+            return Err(syn::Error::new_spanned(target.tokens, MODIFY));
         }
         let content;
         syn::braced!(content in input);

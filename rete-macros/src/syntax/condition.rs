@@ -151,7 +151,7 @@ fn fact(input: ParseStream<'_>) -> Result<FactPattern> {
 
 /// What follows `let`.
 fn binding(input: ParseStream<'_>) -> Result<ConditionKind> {
-    let pattern = Pattern::parse(input)?;
+    let (start, pattern) = (input.span(), Pattern::parse(input)?);
     let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse::<Type>()).transpose()?;
     input.parse::<Token![=]>()?;
     let value: Expr = input.parse()?;
@@ -163,10 +163,7 @@ fn binding(input: ParseStream<'_>) -> Result<ConditionKind> {
     let Expr::Call(call) = &value else { return Err(not_a_call()) };
     let Expr::Path(function) = &*call.func else { return Err(not_a_call()) };
     let Pattern::Variable(name, None) = pattern else {
-        return Err(syn::Error::new_spanned(
-            &value,
-            "give this aggregate a plain name, and take it apart in another `let`",
-        ));
+        return Err(syn::Error::new(start, "give this aggregate a plain name, and take it apart in another `let`"));
     };
     if let Some(extra) = call.args.get(1) {
         return Err(syn::Error::new_spanned(extra, "an aggregate takes one value; put several in a tuple"));

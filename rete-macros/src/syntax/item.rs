@@ -19,7 +19,7 @@ use super::{
     salvage,
 };
 use crate::{
-    diagnostics::{Diagnostics, Levels, did_you_mean, is_lint},
+    diagnostics::{Diagnostics, Levels, choices, did_you_mean, is_lint},
     names::is_capitalised,
 };
 
@@ -92,10 +92,10 @@ fn criteria(word: &Expr) -> Result<Vec<Criterion>> {
     match CRITERIA.iter().find(|(known, _)| *known == name) {
         Some((_, criteria)) => Ok(criteria.iter().copied().map(Criterion::Named).collect()),
         None if name == "random" => Err(syn::Error::new_spanned(word, "`random` needs a seed, as in `random(7)`")),
-        None => Err(syn::Error::new_spanned(
-            word,
-            format!("unknown strategy `{name}`{}", did_you_mean(&name, CRITERIA.map(|(known, _)| known))),
-        )),
+        None => {
+            let known: Vec<_> = CRITERIA.iter().map(|(known, _)| *known).chain(["random"]).collect();
+            Err(syn::Error::new_spanned(word, format!("unknown strategy `{name}`{}", choices(&name, &known))))
+        }
     }
 }
 
@@ -235,9 +235,12 @@ fn in_braces<T>(body: &Group, parse: impl FnOnce(ParseStream<'_>) -> Result<T>) 
     parse_content.parse2(body.to_token_stream())
 }
 
-/// An error on the next token or the closing brace, in our words alone.
-fn error(input: ParseStream<'_>, message: &str) -> syn::Error {
-    syn::Error::new(input.span(), message)
+/// The error for what is missing after some conditions.
+fn after(input: ParseStream<'_>, conditions: &[Condition], message: &str) -> syn::Error {
+    match conditions.last() {
+        Some(last) => syn::Error::new_spanned(&last.source.tokens, format!("{message} after this")),
+        None => syn::Error::new(input.span(), message),
+    }
 }
 
 impl Rule {
@@ -250,9 +253,7 @@ impl Rule {
             "repeat" => &mut self.repeat,
             "auto_focus" => &mut self.auto_focus,
             name => {
-                let help = Some(did_you_mean(name, ["salience", "once", "repeat", "auto_focus"]))
-                    .filter(|help| !help.is_empty())
-                    .unwrap_or_else(|| "\nhelp: a rule takes `salience`, `once`, `repeat` and `auto_focus`".into());
+                let help = choices(name, &["salience", "once", "repeat", "auto_focus"]);
                 return Err(syn::Error::new_spanned(
                     attribute.path(),
                     format!("unknown attribute `{name}` on a rule{help}"),
@@ -266,22 +267,22 @@ impl Rule {
 
 fn rule_body(input: ParseStream<'_>) -> Result<(Vec<Condition>, Effect)> {
     let conditions = conditions(input)?;
-    input.parse::<Token![=>]>().map_err(|_| error(input, "expected `=>` and an action"))?;
+    let arrow: Token![=>] = input.parse().map_err(|_| after(input, &conditions, "expected `=>` and an action"))?;
     let is_effect = |word| peek_word(input, word) && input.peek2(syn::Ident) && take_word(input, word);
     let effect = if is_effect("infer") {
         Effect::Infer(comma_separated::<Expr>(input)?.iter().map(Head::new).collect::<Result<_>>()?)
     } else if is_effect("block") {
         Effect::Block(Selection::parse(input)?)
     } else if is_effect("prefer") {
-        let selection = Selection::parse(input)?;
-        let span = input.span();
+        let (start, selection) = (input.span(), Selection::parse(input)?);
+        let span = if input.is_empty() { start } else { input.span() };
         let amount = take_word(input, "by").then(|| input.parse::<Expr>()).transpose()?;
         match amount.as_ref().and_then(Known::of_expression) {
             Some(Known::Integer(by)) if i64::try_from(by).is_ok() => Effect::Prefer(selection, by as i64),
-            _ => return Err(syn::Error::new(span, "expected `by` and an integer, as in `by 10`")),
+            _ => return Err(syn::Error::new(span, "`prefer` needs an integer, as in `prefer rules(a, b) by 10`")),
         }
     } else if input.is_empty() {
-        return Err(error(input, "expected an action; `{}` does nothing"));
+        return Err(syn::Error::new_spanned(arrow, "expected an action after `=>`\nhelp: write `{}` to do nothing"));
     } else {
         Effect::Act(trailing_code(input)?)
     };
@@ -303,7 +304,9 @@ fn query_body(input: ParseStream<'_>, answers: Answers) -> Result<(Vec<Condition
                 "a `bool` query has no `=>`: it is true if its conditions match",
             ));
         }
-        _ if input.is_empty() => return Err(error(input, "expected `=>` and the value that each match gives")),
+        _ if input.is_empty() => {
+            return Err(after(input, &conditions, "expected `=>` and the value that each match gives"));
+        }
         _ => Some(trailing_code(input)?),
     };
     Ok((conditions, result))

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{BinOp, Expr, Member, Pat, Stmt, visit::Visit};
+use syn::{BinOp, Block, Expr, Member, Pat, Stmt, parse::Parser, visit::Visit};
 
 use super::{Code, Known};
 
@@ -21,10 +21,19 @@ impl Code {
             Some(Pat::Type(typed)) => typed.pat.to_token_stream(),
             other => other.to_token_stream(),
         };
-        let mut assignments = Assignments { parameter: parameter.to_string(), found: Vec::new() };
+        let mut assignments = Assignments { parameter: parameter.to_string(), with_calls: true, found: Vec::new() };
         assignments.note_call(&closure.body);
         assignments.visit_expr(&closure.body);
         assignments.found
+    }
+
+    /// The first field of a variable from outside that it assigns to, as in `order.total = 0`.
+    pub fn assigned_field(&self, variable: &Ident) -> Option<Member> {
+        let statements = self.text.contains('=').then(|| Block::parse_within.parse2(self.tokens.clone()))?.ok()?;
+        let mut assignments = Assignments { parameter: variable.to_string(), with_calls: false, found: Vec::new() };
+        statements.iter().for_each(|statement| assignments.visit_stmt(statement));
+        let (member, _) = assignments.found.into_iter().next()?;
+        self.free_names().contains(variable).then_some(member)
     }
 }
 
@@ -47,6 +56,8 @@ fn locals(tokens: TokenStream, found: &mut Vec<(Ident, Code)>) {
 
 struct Assignments {
     parameter: String,
+    /// Whether a method call may count as one.
+    with_calls: bool,
     found: Vec<(Member, bool)>,
 }
 
@@ -65,7 +76,7 @@ impl Assignments {
 
     /// A method whose value is dropped, as in `order.items.push(..)`, is there to change its receiver.
     fn note_call(&mut self, statement: &Expr) {
-        if let Expr::MethodCall(call) = statement {
+        if let (true, Expr::MethodCall(call)) = (self.with_calls, statement) {
             self.note(&call.receiver, false);
         }
     }

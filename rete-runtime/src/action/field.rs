@@ -4,15 +4,12 @@ use core::{any::Any, marker::PhantomData, mem};
 
 use smallvec::SmallVec;
 
-use crate::{
-    Handle,
-    fact::{Mask, Modifiable},
-};
+use crate::{Handle, fact::Mask};
 
 /// One field of a `T`.
 pub struct Field<T, V>(fn(&mut T) -> &mut V);
 
-impl<T: Modifiable, V> Field<T, V> {
+impl<T, V> Field<T, V> {
     /// The field of the fact that `target` names.
     #[inline]
     pub fn new(_target: Option<Handle<T>>, place: fn(&mut T) -> &mut V) -> Self {
@@ -24,6 +21,12 @@ impl<T: Modifiable, V> Field<T, V> {
     #[must_use]
     pub fn ty(&self) -> PhantomData<V> {
         PhantomData
+    }
+
+    /// Stands for a value of the field in code that only lends its type.
+    #[must_use]
+    pub fn never(&self) -> V {
+        unreachable!("this code is only type-checked")
     }
 
     /// A new value for the field, and how to tell that it is not new.

@@ -1,12 +1,7 @@
 //! Choices about one value.
 
 use alloc::{boxed::Box, rc::Rc, string::String, sync::Arc};
-use core::{
-    fmt::Debug,
-    hash::{Hash, Hasher},
-    marker::PhantomData,
-    ops::Deref,
-};
+use core::{fmt::Debug, hash::Hash, marker::PhantomData, ops::Deref};
 
 use super::{Float, Text, same_value};
 use crate::fact::{CompareFields, Fact, Mask};
@@ -134,16 +129,10 @@ pub fn identity<T: ?Sized>(_: &T) -> IdentityOfFloat<T> {
 }
 
 impl<T: Float> IdentityOfFloat<T> {
-    /// Hashes the value.
+    /// What is hashed and compared: the same for values that are equal, or both NaN.
     #[inline(always)]
-    pub fn hash(&self, value: &T, hasher: &mut impl Hasher) {
-        hasher.write_u64(value.canonical());
-    }
-
-    /// Whether two values are equal, or both NaN.
-    #[inline(always)]
-    pub fn same(&self, a: &T, b: &T) -> bool {
-        a.canonical() == b.canonical()
+    pub fn get(&self, value: &T) -> u64 {
+        value.canonical()
     }
 }
 
@@ -158,16 +147,10 @@ pub trait Identifying: Eq + Hash {}
 impl<T: Eq + Hash + ?Sized> Identifying for T {}
 
 impl<T: ?Sized> IdentityByHash<T> {
-    /// Hashes the value.
+    /// What is hashed and compared. Its type is hidden, so that a missing trait is reported here alone.
     #[inline(always)]
-    pub fn hash<V: Identifying + ?Sized>(&self, value: &V, hasher: &mut impl Hasher) {
-        value.hash(hasher);
-    }
-
-    /// Whether two values are equal.
-    #[inline(always)]
-    pub fn same<V: Identifying + ?Sized>(&self, a: &V, b: &V) -> bool {
-        a == b
+    pub fn get<'a, V: Identifying + ?Sized>(&self, value: &'a V) -> impl Eq + Hash + use<'a, T, V> {
+        value
     }
 }
 

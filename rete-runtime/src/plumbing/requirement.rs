@@ -1,0 +1,175 @@
+//! What rules require of users' types, arranged so that a type that falls short gets one error, in our words.
+
+use core::{iter, marker::PhantomData};
+
+use crate::{Aggregate, Fact, action::Transaction, goal::Input, memory::Target, rule_set::Knows};
+
+/// The subject of a bound that never holds.
+pub struct Rival<T>(PhantomData<T>);
+
+/// The bound that never holds.
+pub trait Unmet {}
+
+/// Declares a trait whose `Checked` is the type itself, if that meets the bounds.
+///
+/// Given one implementation, rustc works out `Checked` before it looks at the bounds, and then reports each later use
+/// of the type. Given a rival, it has to try the bounds to choose. `Checked` then stays unknown, and causes no errors.
+macro_rules! requirement {
+    ($(#[$attribute:meta])* $name:ident: $($bounds:tt)*) => {
+        $(#[$attribute])*
+        pub trait $name {
+            /// `Self`.
+            type Checked;
+
+            /// The value.
+            fn checked(self) -> Self::Checked;
+            /// The reference.
+            fn borrowed(&self) -> &Self::Checked;
+        }
+
+        requirement!(@implement $name where T: $($bounds)*);
+        requirement!(@implement $name where Rival<T>: Unmet);
+    };
+    (@implement $name:ident where $($clause:tt)*) => {
+        #[diagnostic::do_not_recommend]
+        impl<T> $name for T where $($clause)* {
+            type Checked = T;
+
+            #[inline(always)]
+            fn checked(self) -> T {
+                self
+            }
+
+            #[inline(always)]
+            fn borrowed(&self) -> &T {
+                self
+            }
+        }
+    };
+}
+
+requirement! {
+    /// A type that a rule names as a fact.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` is not a fact",
+        label = "not a fact",
+        note = "put `#[derive(Fact)]` on `{Self}`"
+    )]
+    DerivesFact: Fact
+}
+
+requirement! {
+    /// What `retract!`, `modify!` and `handle!` act on.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` is neither a matched fact nor a handle",
+        label = "expected a fact variable or a `Handle`",
+        note = "name the fact in its pattern, as in `order @ Order {{ .. }}`"
+    )]
+    FactOrHandle: Target
+}
+
+requirement! {
+    /// The type of a backward type's input.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be an input of a backward type",
+        label = "needs `Eq`, `Hash`, `Send` and `Sync`"
+    )]
+    GoalInput: Input
+}
+
+requirement! {
+    /// The type of a `sum`.
+    #[diagnostic::on_unimplemented(message = "`sum` cannot add up a `{Self}`", label = "needs `Sum` and `Clone`")]
+    Summable: iter::Sum + Clone + 'static
+}
+
+requirement! {
+    /// The type of a `collect`.
+    #[diagnostic::on_unimplemented(
+        message = "`collect` cannot make a `{Self}`",
+        label = "expected a collection, such as a `Vec`, of values that have `Clone`"
+    )]
+    Collection: IntoIterator<Item: Clone> + FromIterator<<T as IntoIterator>::Item>
+}
+
+requirement! {
+    /// The type of a `min` or a `max`.
+    #[diagnostic::on_unimplemented(
+        message = "`min` and `max` cannot keep a `{Self}`",
+        label = "needs `Clone`",
+        note = "`highest` and `lowest` choose a match, and clone nothing"
+    )]
+    Extreme: Clone
+}
+
+requirement! {
+    /// A user's aggregate.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` is not an aggregate",
+        label = "not an aggregate",
+        note = "implement `Aggregate` for it, or use `count`, `count_distinct`, `sum`, `mean`, `min`, `max` or `collect`"
+    )]
+    Aggregating: Aggregate
+}
+
+requirement! {
+    /// What a `for` goes through.
+    #[diagnostic::on_unimplemented(
+        message = "`for` cannot go through a `{Self}`",
+        label = "expected a collection, a range or an iterator"
+    )]
+    Iterable: IntoIterator
+}
+
+/// What [`Equates`] and [`Orders`] are implemented for.
+pub struct Comparison;
+
+/// Declares a trait with a method for each operator, whose own error would suggest code that no pattern takes.
+/// `Self` comes last, so that rustc knows both sides before it looks for the trait, and guesses neither.
+macro_rules! operators {
+    ($(#[$attribute:meta])* $name:ident: $bound:ident { $($method:ident $operator:tt),* }) => {
+        $(#[$attribute])*
+        pub trait $name<A: ?Sized, B: ?Sized> {
+            $(
+                #[doc = concat!("`", stringify!($operator), "`.")]
+                fn $method(a: &A, b: &B, _: Self) -> bool;
+            )*
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<A: $bound<B> + ?Sized, B: ?Sized> $name<A, B> for Comparison {
+            $(
+                #[inline(always)]
+                fn $method(a: &A, b: &B, _: Self) -> bool {
+                    *a $operator *b
+                }
+            )*
+        }
+    };
+}
+
+operators! {
+    /// The sides of a join, an `==` or a `!=`.
+    #[diagnostic::on_unimplemented(
+        message = "cannot compare `{A}` with `{B}`",
+        label = "no `==` between `{A}` and `{B}`",
+        note = "both sides need one type that has `PartialEq`; convert one, as in `field: == u64::from(other)`"
+    )]
+    Equates: PartialEq { equal ==, not_equal != }
+}
+
+operators! {
+    /// The sides of a `<`, `<=`, `>` or `>=`.
+    #[diagnostic::on_unimplemented(
+        message = "cannot order `{A}` against `{B}`",
+        label = "no `<` or `>` between `{A}` and `{B}`",
+        note = "both sides need one type that has `PartialOrd`"
+    )]
+    Orders: PartialOrd { less <, less_or_equal <=, greater >, greater_or_equal >= }
+}
+
+/// `insert!`, with a bound that names the user's rule set.
+#[inline(always)]
+pub fn insert<R: Knows<T>, T: Fact>(transaction: &mut Transaction<'_, '_, R::Memory>, fact: T) {
+    transaction.insert(fact);
+}

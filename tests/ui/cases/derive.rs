@@ -1,0 +1,49 @@
+use rete_runtime::Fact;
+
+#[derive(Fact)]
+#[fact(key)]
+struct KeyOnTheType;
+
+#[derive(Fact)]
+struct SetOnAField(#[fact(set)] u32);
+
+#[derive(Fact)]
+#[fact(sett)]
+struct Misspelt;
+
+#[derive(Fact)]
+#[fact(set)]
+struct Both {
+    #[fact(key)]
+    id: u32,
+}
+
+#[derive(Fact)]
+enum KeyInAnEnum {
+    Login(#[fact(key)] u32),
+}
+
+#[derive(Fact)]
+union Bits {
+    whole: u32,
+}
+
+struct Shape;
+
+#[derive(Fact)]
+struct NoHash {
+    #[fact(key)]
+    shape: Shape,
+}
+
+#[derive(Fact)]
+struct Wide(
+    u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8,
+    u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8,
+    u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8,
+    u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8,
+    u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8,
+    u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8,
+);
+
+fn main() {}

@@ -1,0 +1,43 @@
+include!("../shop.rs");
+
+fn near(a: u32, b: u32) -> bool {
+    a.abs_diff(b) < 5
+}
+
+rules! {
+    struct Shop;
+
+    rule ranges { Order { total: > 100, total: < 50 } => {} }
+    rule variants { Customer { tier: Tier::Gold, tier } if tier == Tier::Silver => {} }
+    rule opposites { Pair(a, b) if a < b, if b < a => {} }
+    rule negated { Hold { customer }, not Hold { customer } => {} }
+    query never() -> bool { Hold, not Hold }
+
+    rule original { Order { id: 1 } => show(1) }
+    rule copy { Order { id: 1 } => show(1) }
+
+    rule bare_id { Order { id }, Customer { id } => {} }
+    rule scan { Hold { customer }, Order { id } if near(id, customer) => {} }
+
+    #[deny(never_matches)]
+    rule denied { Pair, not Pair => {} }
+
+    #[allow(never_matches)]
+    rule quiet_never { Order, not Order => {} }
+    #[allow(duplicate_rule)]
+    rule quiet_copy { Order { id: 1 } => show(1) }
+    #[allow(joined_by_id)]
+    rule quiet_id { Customer { id }, Order { id } => {} }
+    #[allow(scanning_join)]
+    group quiet {
+        rule quiet_scan { Hold { customer }, Customer { id } if near(id, customer) => {} }
+    }
+
+    rule either_value { Order { total: 1 | 2, total: > 1 } => {} }
+    rule two_facts { Order { total: > 100 }, Order { total: < 50 } => {} }
+    rule narrower_not { Order { customer }, not Order { customer, total: > 5 } => {} }
+    rule meant_join { Order { id }, Customer { id: id } => show(id) }
+    rule indexed { Hold { customer }, Order { id, customer } if near(id, customer) => {} }
+}
+
+fn main() {}
