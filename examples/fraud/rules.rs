@@ -18,6 +18,7 @@ const DAY: u64 = 24 * 60 * 60;
 #[derive(Fact, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Purchase {
     pub id: u64,
+    #[fact(shard)]
     pub card: u64,
     pub at: u64,
     pub cents: u64,
@@ -28,6 +29,7 @@ pub struct Purchase {
 #[derive(Fact, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Confirmation {
     pub purchase: u64,
+    #[fact(shard)]
     pub card: u64,
     pub at: u64,
 }
@@ -36,6 +38,7 @@ pub struct Confirmation {
 #[derive(Fact, Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Alert {
     pub at: u64,
+    #[fact(shard)]
     pub card: u64,
     pub kind: Kind,
     /// The purchase in doubt, if it is one alone.
@@ -54,6 +57,7 @@ pub enum Kind {
 #[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
 pub struct Burst {
+    #[fact(shard)]
     pub card: u64,
 }
 
@@ -79,7 +83,7 @@ impl Place {
 }
 
 rules! {
-    #[derive(Clone, Default)]
+    #[derive(Clone, Default, Serialize, Deserialize)]
     pub struct Fraud;
 
     rule burst {

@@ -23,7 +23,8 @@ use crate::{diagnostics::Diagnostics, gather::Outcome};
 /// Makes a type a fact.
 ///
 /// `#[fact(set)]` on the type makes equal values one fact. `#[fact(key)]` on one or more fields makes
-/// a fact replace the one that has the same key.
+/// a fact replace the one that has the same key. `#[fact(shard)]` on a field has `rete-timely` choose
+/// the fact's worker by it.
 #[proc_macro_derive(Fact, attributes(fact))]
 pub fn derive_fact(input: TokenStream) -> TokenStream {
     derive::expand(&syn::parse_macro_input!(input)).into()

@@ -36,6 +36,10 @@ pub enum ErrorKind {
     OnlyInferred(FactId),
     /// One action wrote this field of this fact twice.
     WrittenTwice(FactId, &'static str),
+    /// On a worker of `rete-timely`, an action changed a fact of this type that has, or would have, another key.
+    LeftKey(&'static str),
+    /// On a worker of `rete-timely`, an action changed a fact of this type, which is not sharded.
+    ReferenceChanged(&'static str),
     /// An action failed.
     Action(ActionError),
     /// A run reached this many firings.
@@ -124,6 +128,18 @@ impl fmt::Display for ErrorKind {
                 f,
                 "`{field}` of {fact} is written twice in one action; two patterns may have matched the same fact"
             ),
+            Self::LeftKey(ty) => {
+                write!(
+                    f,
+                    "the action leaves its key: the shard field of the {ty} that it changes must be that of the match"
+                )
+            }
+            Self::ReferenceChanged(ty) => {
+                write!(
+                    f,
+                    "the action changes {ty}, which is reference data: each worker has a copy; give it a `#[fact(shard)]` field"
+                )
+            }
             Self::Action(cause) => write!(f, "the action failed: {cause}"),
             Self::FiringLimit(limit) => write!(f, "still firing at the limit of {limit} firings in one run"),
             Self::MemoryLimit(limit) => {

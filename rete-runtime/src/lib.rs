@@ -33,6 +33,7 @@ pub mod record;
 mod rule_set;
 #[cfg(feature = "search")]
 pub mod search;
+mod shard;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod testing;

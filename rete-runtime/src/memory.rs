@@ -58,6 +58,8 @@ pub struct TypeOps<M: Memory> {
     pub(crate) at_mut: fn(&mut M, u32) -> &mut dyn Any,
     pub(crate) describe: fn(&M, u32) -> Option<&dyn Debug>,
     pub(crate) staged: StagedOps<M>,
+    #[cfg(feature = "shard")]
+    pub(crate) keys: crate::shard::KeyOps<M>,
 }
 
 impl<M: Memory> TypeOps<M> {
@@ -73,6 +75,8 @@ impl<M: Memory> TypeOps<M> {
             at_mut: |memory, slot| memory.store_mut().at_mut(slot),
             describe: |memory, slot| M::describe(memory.store().at(slot)),
             staged: StagedOps::of::<T>(),
+            #[cfg(feature = "shard")]
+            keys: crate::shard::KeyOps::of::<T>(),
         }
     }
 }

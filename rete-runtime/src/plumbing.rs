@@ -28,7 +28,8 @@ pub use crate::{
     compare::*,
     engine::Proving,
     fact::{
-        CompareFields, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Store, field, fingerprint, reads,
+        CompareFields, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey, Store, field,
+        fingerprint, reads,
     },
     goal::{Goal, InputOf},
     memory::{Has, LeafFn, Memory, Target, TypeOps, handle},
@@ -37,6 +38,11 @@ pub use crate::{
     plan::*,
     query::Reader,
 };
+
+/// What `rete-timely` builds on.
+pub mod shard {
+    pub use crate::shard::*;
+}
 
 /// Keeps its items only under this crate's `serde` feature, which the macros cannot see.
 #[cfg(feature = "serde")]

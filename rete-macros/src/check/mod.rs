@@ -4,6 +4,8 @@
 mod action;
 mod backward;
 mod condition;
+#[cfg(feature = "shard")]
+pub mod equal;
 mod fact;
 mod lint;
 mod model;

@@ -6,6 +6,8 @@ mod code;
 mod leaf;
 mod memory;
 mod query;
+#[cfg(feature = "shard")]
+mod shard;
 mod stand_in;
 mod table;
 mod term;
@@ -41,6 +43,8 @@ pub fn emit(model: &Model<'_>, plan: &Plan) -> TokenStream {
         emitter.actions(),
         emitter.queries(),
         emitter.rule_set(),
+        #[cfg(feature = "shard")]
+        emitter.outline(),
     ];
     let expansion = quote! {
         #state

@@ -20,7 +20,7 @@ use crate::{ErrorKind, fact::Mask};
 
 /// The whole values that an action has prepared for one type.
 pub struct Stage<T> {
-    values: Vec<Option<T>>,
+    pub(crate) values: Vec<Option<T>>,
     /// For each slot, the change that may be its own. A stale number is harmless, so none is cleared.
     marks: Vec<u32>,
     /// The hash and change of each new fact with an identity.

@@ -4,6 +4,8 @@ mod ask;
 mod explain;
 mod facts;
 mod run;
+#[cfg(feature = "shard")]
+mod shard;
 
 use core::{
     hash::BuildHasher,
@@ -43,6 +45,9 @@ pub struct Engine<R: RuleSet> {
     patches: SyncWrapper<Bump>,
     pub(crate) limits: Limits,
     watch: Watch,
+    /// The keys to which it keeps, if it is one worker among several.
+    #[cfg(feature = "shard")]
+    share: Option<crate::shard::Share>,
     #[cfg(feature = "record")]
     pub(crate) recorder: Option<alloc::boxed::Box<crate::record::Recorder>>,
 }
@@ -87,6 +92,8 @@ impl<R: RuleSet> Engine<R> {
             patches: SyncWrapper::default(),
             limits,
             watch: Watch::default(),
+            #[cfg(feature = "shard")]
+            share: None,
             #[cfg(feature = "record")]
             recorder: None,
         }
@@ -198,6 +205,8 @@ impl<R: RuleSet<Memory: Clone + Memory<Values: Clone>> + Clone> Clone for Engine
             patches: SyncWrapper::default(),
             limits: self.limits,
             watch: self.watch.clone(),
+            #[cfg(feature = "shard")]
+            share: self.share,
             #[cfg(feature = "record")]
             recorder: None,
         }

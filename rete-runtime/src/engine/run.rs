@@ -109,7 +109,11 @@ impl<R: RuleSet> Engine<R> {
         let mut transaction =
             Transaction { memory: &*memory, values, network, staged, log, writes: &mut writes, patches };
         let acted = state.act(chosen.rule, &mut transaction, network.row_of(chosen.port)).map_err(ErrorKind::Action);
-        if let Err(fault) = acted.and_then(|()| log.check(memory, staged, &mut writes, network)) {
+        let checked = acted.and_then(|()| log.check(memory, staged, &mut writes, network));
+        #[cfg(feature = "shard")]
+        let checked =
+            checked.and_then(|()| super::shard::check_keys(self.share, chosen, log, (memory, staged, network)));
+        if let Err(fault) = checked {
             log.clear::<R::Memory>(staged);
             return Err(Error::from(fault).in_action(Activation::new(network, chosen)));
         }

@@ -1,12 +1,14 @@
 //! What the engine knows about users' types, and where it keeps their values.
 
 mod handle;
+mod shard;
 mod store;
 
 use core::hash::Hasher;
 
 pub(crate) use handle::RawHandle;
 pub use handle::{FactId, Handle};
+pub use shard::{Shard, ShardKey};
 pub use store::Store;
 
 /// A type whose values rules can match. Derive it; its members are for generated code.
@@ -32,6 +34,8 @@ pub trait Fact: Sized + 'static {
     /// The key's fields.
     #[doc(hidden)]
     const KEY: Mask;
+    #[doc(hidden)]
+    const SHARD: Option<Shard> = None;
 
     /// The fields in which two values differ.
     #[doc(hidden)]
@@ -44,6 +48,12 @@ pub trait Fact: Sized + 'static {
     #[doc(hidden)]
     fn same_identity(&self, _: &Self) -> bool {
         false
+    }
+
+    /// Hashes the shard field and gives its bit, or gives 0 if there is none.
+    #[doc(hidden)]
+    fn hash_shard<H: Hasher>(&self, _: &mut H) -> Mask {
+        0
     }
 }
 

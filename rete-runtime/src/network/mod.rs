@@ -27,6 +27,8 @@ mod reduce;
 mod row;
 mod schedule;
 mod settle;
+#[cfg(feature = "shard")]
+mod shard;
 mod sink;
 mod source;
 mod tally;

@@ -3,7 +3,7 @@
 use core::hash::Hasher;
 
 /// FNV-1a over little-endian bytes, finished with the mixer of SplitMix64.
-pub(super) struct Digest(u64);
+pub(crate) struct Digest(u64);
 
 impl Default for Digest {
     fn default() -> Self {

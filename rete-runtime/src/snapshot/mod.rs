@@ -18,8 +18,9 @@ use core::{fmt, hash::Hasher};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::digest::Digest;
+use self::tape::Tape;
 pub use self::types::{Savable, Saved, SavedType};
-use self::{digest::Digest, tape::Tape};
 use crate::{
     RuleSet,
     plan::{Effect, Plan, Rule},

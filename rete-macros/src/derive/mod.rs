@@ -1,5 +1,7 @@
 //! `#[derive(Fact)]`.
 
+mod shard;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Attribute, Data, DeriveInput, Generics, Member, Type, parse_quote, spanned::Spanned};
@@ -17,11 +19,13 @@ struct Field<'a> {
     ty: &'a Type,
     bit: usize,
     is_key: bool,
+    is_shard: bool,
 }
 
 /// A struct, or one variant of an enum.
 struct Shape<'a> {
     path: TokenStream,
+    variant: Option<&'a syn::Ident>,
     fields: Vec<Field<'a>>,
 }
 
@@ -48,19 +52,20 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     }
 }
 
-/// Whether the attributes hold `#[fact(word)]`, the only word allowed there.
-fn has_word(attributes: &[Attribute], word: &str, diagnostics: &mut Diagnostics) -> bool {
-    let mut found = false;
+/// Which of the `allowed` words the attributes hold as `#[fact(word)]`.
+fn words(attributes: &[Attribute], allowed: &[&'static str], diagnostics: &mut Diagnostics) -> Vec<&'static str> {
+    let mut found = Vec::new();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("fact")) {
         let parsed = attribute.parse_nested_meta(|meta| {
             match meta.path.to_token_stream().to_string().as_str() {
-                name if name == word => found = true,
+                name if allowed.contains(&name) => found.extend(allowed.iter().find(|&&word| word == name)),
                 "set" => return Err(meta.error("`#[fact(set)]` goes on the type")),
                 "key" => return Err(meta.error("`#[fact(key)]` goes on a field of a struct")),
+                "shard" => return Err(meta.error("`#[fact(shard)]` goes on a field")),
                 name => {
                     return Err(meta.error(format!(
-                        "unknown option `{name}`; a fact takes `set` and `key`{}",
-                        did_you_mean(name, ["set", "key"])
+                        "unknown option `{name}`; a fact takes `set`, `key` and `shard`{}",
+                        did_you_mean(name, ["set", "key", "shard"])
                     )));
                 }
             }
@@ -73,15 +78,14 @@ fn has_word(attributes: &[Attribute], word: &str, diagnostics: &mut Diagnostics)
 
 impl<'a> Fact<'a> {
     fn read(input: &'a DeriveInput, diagnostics: &mut Diagnostics) -> Self {
-        let mut fact =
-            Self { input, is_set: has_word(&input.attrs, "set", diagnostics), shapes: Vec::new(), names: Vec::new() };
+        let is_set = !words(&input.attrs, &["set"], diagnostics).is_empty();
+        let mut fact = Self { input, is_set, shapes: Vec::new(), names: Vec::new() };
         match &input.data {
-            Data::Struct(data) => fact.add_shape(quote!(Self), &data.fields, "key", diagnostics),
+            Data::Struct(data) => fact.add_shape(None, &data.fields, diagnostics),
             Data::Enum(data) => {
                 for variant in &data.variants {
-                    let name = &variant.ident;
-                    has_word(&variant.attrs, "", diagnostics);
-                    fact.add_shape(quote!(Self::#name), &variant.fields, "", diagnostics);
+                    words(&variant.attrs, &[], diagnostics);
+                    fact.add_shape(Some(&variant.ident), &variant.fields, diagnostics);
                 }
             }
             Data::Union(data) => diagnostics.error(data.union_token, "a union cannot be a fact; use an enum"),
@@ -94,20 +98,26 @@ impl<'a> Fact<'a> {
         if let Some(key) = fact.keys().next().filter(|_| fact.is_set) {
             diagnostics.error(&key.member, "a set fact is its own key; use `#[fact(set)]` or `#[fact(key)]`, not both");
         }
+        fact.check_shard(diagnostics);
         fact
     }
 
-    fn add_shape(&mut self, path: TokenStream, fields: &'a syn::Fields, word: &str, diagnostics: &mut Diagnostics) {
+    fn add_shape(&mut self, variant: Option<&'a syn::Ident>, fields: &'a syn::Fields, diagnostics: &mut Diagnostics) {
+        let (path, allowed) = match variant {
+            Some(name) => (quote!(Self::#name), &["shard"][..]),
+            None => (quote!(Self), &["key", "shard"][..]),
+        };
         let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
             let name = member_name(&member);
             let bit = self.names.iter().position(|known| *known == name).unwrap_or_else(|| {
                 self.names.push(name);
                 self.names.len() - 1
             });
-            Field { member, ty: &field.ty, bit, is_key: has_word(&field.attrs, word, diagnostics) }
+            let words = words(&field.attrs, allowed, diagnostics);
+            Field { member, ty: &field.ty, bit, is_key: words.contains(&"key"), is_shard: words.contains(&"shard") }
         });
         let fields = fields.collect();
-        self.shapes.push(Shape { path, fields });
+        self.shapes.push(Shape { path, variant, fields });
     }
 
     fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
@@ -136,6 +146,9 @@ impl<'a> Fact<'a> {
         for Field { ty, .. } in self.fields().filter(|field| self.identifies(field) && self.is_generic(field)) {
             predicates.push(parse_quote!(#ty: __rete::Identifying));
         }
+        for Field { ty, .. } in self.fields().filter(|field| field.is_shard && self.is_generic(field)) {
+            predicates.push(parse_quote!(#ty: __rete::ShardKey));
+        }
         generics
     }
 
@@ -145,7 +158,7 @@ impl<'a> Fact<'a> {
         mismatch: TokenStream,
         each: impl Fn(&Field<'_>, &syn::Ident, &syn::Ident) -> TokenStream,
     ) -> TokenStream {
-        let arms = self.shapes.iter().map(|Shape { path, fields }| {
+        let arms = self.shapes.iter().map(|Shape { path, fields, .. }| {
             let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
             let [a, b] = ["a", "b"].map(|side| fields.iter().map(|field| local(side, field)).collect::<Vec<_>>());
             let statements = fields.iter().zip(a.iter().zip(&b)).map(|(field, (a, b))| each(field, a, b));
@@ -207,7 +220,7 @@ impl<'a> Fact<'a> {
             (false, _) => (quote!(Keyed), quote!(Modifiable)),
         };
         let (text, differences) = (name.to_string(), self.differences());
-        let identity = (self.is_set || key != 0).then(|| self.identity());
+        let (identity, shard) = ((self.is_set || key != 0).then(|| self.identity()), self.shard());
         let generic: Vec<_> = self.fields().filter(|field| self.is_generic(field)).map(|field| field.ty).collect();
         let compare = (!generic.is_empty()).then(|| {
             let mut generics = generics.clone();
@@ -228,6 +241,7 @@ impl<'a> Fact<'a> {
                 fn differences #differences
 
                 #identity
+                #shard
             }
 
             #[automatically_derived]

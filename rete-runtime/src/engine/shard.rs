@@ -1,0 +1,73 @@
+//! An engine as one worker among several. Only `rete-timely` calls these.
+
+use super::Engine;
+use crate::{
+    ErrorKind, Fact, Handle, Knows, RuleSet,
+    action::Log,
+    memory::{Has, Memory},
+    network::{Candidate, Goal, Network},
+    shard::Share,
+};
+
+#[doc(hidden)]
+impl<R: RuleSet> Engine<R> {
+    /// From now on, makes it an error for an action to leave its key or to change reference data.
+    /// Gives the type of a fact that is here already and is another worker's, if there is one.
+    pub fn keep_to(&mut self, share: Share) -> Option<&'static str> {
+        self.share = Some(share);
+        let Self { network, memory, .. } = self;
+        let has_stray = |&ty: &u32| {
+            let slots = network.fact_tokens(ty).map(|fact| network.handle_of(fact).slot);
+            slots
+                .filter_map(|slot| (R::Memory::TYPES[ty as usize].keys.stored)(memory, slot))
+                .any(|key| !share.holds(key))
+        };
+        (0..R::Memory::TYPES.len() as u32).find(has_stray).map(|ty| network.program.plan.types[ty as usize].name)
+    }
+
+    /// The fact that has the same key as this one, or is the same set fact.
+    pub fn find_like<T: Fact>(&self, fact: &T) -> Option<Handle<T>>
+    where
+        R: Knows<T>,
+    {
+        let token = self.network.fact_token(R::Memory::TYPE, self.memory.store().locate(fact).1?);
+        self.network.is_visible(token).then(|| Handle::new(self.network.handle_of(token)))
+    }
+
+    /// Settles, and gives the rule that would fire next.
+    pub fn next_rule(&mut self) -> Option<&'static str> {
+        self.settle(Goal::NextFiring).ok()?;
+        self.network.select().map(|next| self.network.rule(next.rule).name)
+    }
+
+    /// The rule at which the last settling was cut short, if that can be told.
+    pub fn unsettled_rule(&self) -> Option<&'static str> {
+        self.network.busy_rule().map(|rule| self.network.rule(rule).name)
+    }
+}
+
+/// Checks that all facts that an action changes have the key of its match, before and after.
+pub(super) fn check_keys<M: Memory>(
+    share: Option<Share>,
+    chosen: Candidate,
+    log: &Log,
+    (memory, staged, network): (&M, &mut M::Staged, &Network),
+) -> Result<(), ErrorKind> {
+    let Some(share) = share.filter(|_| !log.changes.is_empty()) else { return Ok(()) };
+    let stored = |ty: u32, slot: u32| (M::TYPES[ty as usize].keys.stored)(memory, slot);
+    // A match whose only sharded facts are under `exists` holds none of them. Its changes must then agree on a key.
+    let mut own = network.find_in_match(chosen, &stored).map(|key| key.hash);
+    for change in &log.changes {
+        let (ty, name) = (change.ty, network.program.plan.types[change.ty as usize].name);
+        let before = change.slot.map(|slot| stored(ty, slot));
+        let after = change.value.map(|value| (M::TYPES[ty as usize].keys.staged)(staged, value));
+        for key in before.into_iter().chain(after) {
+            let key = key.ok_or(ErrorKind::ReferenceChanged(name))?;
+            let is_overwritten = after.is_none() && change.fields & key.field != 0;
+            if is_overwritten || *own.get_or_insert(key.hash) != key.hash || !share.holds(key) {
+                return Err(ErrorKind::LeftKey(name));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,213 @@
+//! What goes into the operator, and how it crosses from one process to another.
+
+use std::fmt;
+
+use rete_runtime::{
+    Engine, Knows, Persistent, RuleSet,
+    plumbing::{
+        Has, Identity, Savable,
+        shard::{For, Key, Outlined, Table},
+    },
+};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// A rule set whose facts can go from one worker to another: all have `Clone`, `Send`, `Serialize` and
+/// `Deserialize`. Whether its rules can be sharded is for [`check`](crate::check()) to say.
+pub trait Shardable: Persistent<Memory: Outlined + Table<Decoder<Self>>> + 'static {}
+
+impl<R: Persistent<Memory: Outlined + Table<Decoder<R>>> + 'static> Shardable for R {}
+
+/// One item of the operator's input. It takes effect at the timestamp with which it is sent.
+///
+/// The changes of one time are applied together, in the order of the workers that sent them and then in
+/// the order sent.
+pub struct Change<R: RuleSet> {
+    pub(crate) time: u64,
+    pub(crate) kind: Kind<R>,
+}
+
+pub(crate) enum Kind<R: RuleSet> {
+    Fact(Edit, Box<dyn AnyFact<R>>),
+    Checkpoint,
+    Stop,
+    /// A fact that did not survive its journey, for this reason.
+    Lost(String),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Edit {
+    Insert,
+    Retract,
+}
+
+impl<R: RuleSet> Change<R> {
+    fn new(kind: Kind<R>) -> Self {
+        Self { time: 0, kind }
+    }
+
+    /// Inserts a fact, as [`Engine::insert`] does.
+    pub fn insert<T: Savable + Clone + Send>(fact: T) -> Self
+    where
+        R: Knows<T>,
+    {
+        Self::new(Kind::Fact(Edit::Insert, Box::new(fact)))
+    }
+
+    /// Retracts the fact with the same key as this one, or the equal set fact, if there is one.
+    ///
+    /// A plain fact has nothing by which to find it, so it is a compile error here.
+    pub fn retract<T: Savable + Clone + Send>(fact: T) -> Self
+    where
+        R: Knows<T>,
+    {
+        const {
+            let is_plain = matches!(T::IDENTITY, Identity::Plain);
+            assert!(!is_plain, "`Change::retract` needs a type with `#[fact(key)]` or `#[fact(set)]`");
+        }
+        Self::new(Kind::Fact(Edit::Retract, Box::new(fact)))
+    }
+
+    /// Has every worker save all that happened before this change's time. One worker sends it for all.
+    #[must_use]
+    pub fn checkpoint() -> Self {
+        Self::new(Kind::Checkpoint)
+    }
+
+    /// Stops every worker's clock once this change's time is over. A later change is an error.
+    ///
+    /// Without it, closing the input completes all times, and so every deadline passes.
+    #[must_use]
+    pub fn stop() -> Self {
+        Self::new(Kind::Stop)
+    }
+
+    /// Puts the change off until `time`, if that is after its timestamp.
+    ///
+    /// Timely does some work for each timestamp, so a dense stream is faster with many times under one.
+    #[must_use]
+    pub fn at(self, time: u64) -> Self {
+        Self { time, ..self }
+    }
+
+    /// The key of the one worker that needs it, unless they all do.
+    pub(crate) fn key(&self) -> Option<Key> {
+        match &self.kind {
+            Kind::Fact(_, fact) => fact.key(),
+            _ => None,
+        }
+    }
+}
+
+impl<R: RuleSet> Clone for Change<R> {
+    fn clone(&self) -> Self {
+        let kind = match &self.kind {
+            Kind::Fact(edit, fact) => Kind::Fact(*edit, fact.copy()),
+            Kind::Checkpoint => Kind::Checkpoint,
+            Kind::Stop => Kind::Stop,
+            Kind::Lost(why) => Kind::Lost(why.clone()),
+        };
+        Self { time: self.time, kind }
+    }
+}
+
+impl<R: RuleSet> fmt::Debug for Change<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            Kind::Fact(edit, fact) => write!(f, "{edit:?}({})", fact.name()),
+            Kind::Checkpoint => f.write_str("Checkpoint"),
+            Kind::Stop => f.write_str("Stop"),
+            Kind::Lost(why) => write!(f, "Lost({why:?})"),
+        }
+    }
+}
+
+/// A fact of any type that `R` knows.
+pub trait AnyFact<R: RuleSet>: Send {
+    fn name(&self) -> &'static str;
+    fn key(&self) -> Option<Key>;
+    fn copy(&self) -> Box<dyn AnyFact<R>>;
+    /// Its type's number, and its bytes.
+    fn encode(&self) -> Result<(u32, Vec<u8>), rmp_serde::encode::Error>;
+    fn apply(self: Box<Self>, edit: Edit, engine: &mut Engine<R>) -> Result<(), rete_runtime::Error>;
+}
+
+impl<R: Knows<T>, T: Savable + Clone + Send> AnyFact<R> for T {
+    fn name(&self) -> &'static str {
+        T::NAME
+    }
+
+    fn key(&self) -> Option<Key> {
+        Key::of(self)
+    }
+
+    fn copy(&self) -> Box<dyn AnyFact<R>> {
+        Box::new(self.clone())
+    }
+
+    fn encode(&self) -> Result<(u32, Vec<u8>), rmp_serde::encode::Error> {
+        Ok((<R::Memory as Has<T>>::TYPE, rmp_serde::to_vec_named(self)?))
+    }
+
+    fn apply(self: Box<Self>, edit: Edit, engine: &mut Engine<R>) -> Result<(), rete_runtime::Error> {
+        match edit {
+            Edit::Insert => _ = engine.insert(*self),
+            Edit::Retract => engine.find_like(&*self).map_or(Ok(()), |handle| engine.retract(handle))?,
+        }
+        Ok(())
+    }
+}
+
+/// Reads the facts of one type.
+pub struct Decoder<R: RuleSet>(fn(&[u8]) -> Decoded<R>);
+
+type Decoded<R> = Result<Box<dyn AnyFact<R>>, String>;
+
+impl<R: Knows<T>, T: Savable + Clone + Send> For<T> for Decoder<R> {
+    fn entry() -> Self {
+        Self(|bytes| match rmp_serde::from_slice::<T>(bytes) {
+            Ok(fact) => Ok(Box::new(fact)),
+            Err(error) => Err(format!("a `{}` from another process cannot be read: {error}", T::NAME)),
+        })
+    }
+}
+
+/// A change between processes. Timely's own encoding panics on serde's tagged enums and skipped fields,
+/// so a fact travels inside it as MessagePack, and what goes wrong with that becomes the run's error.
+#[derive(Serialize, Deserialize)]
+enum Wire {
+    Fact(Edit, u32, Vec<u8>),
+    Checkpoint,
+    Stop,
+    Lost(String),
+}
+
+impl<R: RuleSet> Serialize for Change<R> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let wire = match &self.kind {
+            Kind::Fact(edit, fact) => match fact.encode() {
+                Ok((ty, bytes)) => Wire::Fact(*edit, ty, bytes),
+                Err(error) => Wire::Lost(format!("a `{}` cannot be sent to another process: {error}", fact.name())),
+            },
+            Kind::Checkpoint => Wire::Checkpoint,
+            Kind::Stop => Wire::Stop,
+            Kind::Lost(why) => Wire::Lost(why.clone()),
+        };
+        (self.time, wire).serialize(serializer)
+    }
+}
+
+impl<'de, R: Shardable> Deserialize<'de> for Change<R> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (time, wire) = Deserialize::deserialize(deserializer)?;
+        let kind = match wire {
+            Wire::Fact(edit, ty, bytes) => <R::Memory as Table<Decoder<R>>>::entry(ty)
+                .ok_or_else(|| String::from("another process sent a fact of an unknown type"))
+                .and_then(|decoder| decoder.0(&bytes))
+                .map_or_else(Kind::Lost, |fact| Kind::Fact(edit, fact)),
+            Wire::Checkpoint => Kind::Checkpoint,
+            Wire::Stop => Kind::Stop,
+            Wire::Lost(why) => Kind::Lost(why),
+        };
+        Ok(Self { time, kind })
+    }
+}

@@ -1,0 +1,13 @@
+//! Rule sets on several workers, against the same rule sets on one engine.
+
+mod billing;
+mod check;
+mod checkpoints;
+mod errors;
+mod fraud;
+#[path = "../../examples/fraud_cluster.rs"]
+#[allow(dead_code, reason = "its `main`")]
+mod fraud_cluster;
+mod processes;
+mod results;
+mod support;
