@@ -101,7 +101,10 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
             }
             false
         });
-        let distinct = numbers.keys().all(|known| matches!(known, Known::Integer(_)));
+        let distinct = numbers.keys().all(|known| match known {
+            Known::Symbol(name) => name == "true" || name == "false",
+            _ => matches!(known, Known::Integer(_)),
+        });
         let case = builder.leaf(Leaf::Case(best.subject, tests));
         let cases = cases.into_iter().map(|entrances| route(builder, entrances)).collect();
         switches.push(Switch { case, cases, distinct });

@@ -77,7 +77,7 @@ impl Keys {
 }
 
 impl KeyVisit<'_> {
-    #[inline]
+    #[inline(always)]
     fn piece(
         &mut self,
         hash: impl FnOnce(&mut FoldHasher<'static>),
@@ -101,7 +101,7 @@ impl KeyVisit<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, word: u64) {
         self.piece(
             |hasher| hasher.write_u64(word),
@@ -134,7 +134,7 @@ impl KeyVisit<'_> {
     }
 
     /// The hash, the number of the stored key, or whether the keys are equal.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn finish(self) -> u64 {
         match self.task {

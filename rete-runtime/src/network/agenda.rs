@@ -45,7 +45,7 @@ impl Network {
         self.candidate(sink, self.best_match(sink).expect("a listed rule has a match"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlist_rule(&mut self, sink: NodeId) {
         self.withdraw(self.program.node(sink).state + state::CELL);
     }

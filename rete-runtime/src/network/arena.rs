@@ -192,17 +192,15 @@ impl Arena {
         core::iter::successors(self.front(list), move |&cell| self.after(list, cell))
     }
 
-    /// Adds a cell at the end, and gives whether it is the only one.
     #[inline(always)]
-    pub fn push(&mut self, list: u32, cell: u32) -> bool {
+    pub fn push(&mut self, list: u32, cell: u32) {
         let tail = self.extend_to(list, cell, cell);
         self.write(cell, [list, tail]);
-        tail == list
     }
 
     /// Has a list go on with `first` and end with `last`, and gives what came before those.
     #[inline(always)]
-    fn extend_to(&mut self, list: u32, first: u32, last: u32) -> u32 {
+    pub fn extend_to(&mut self, list: u32, first: u32, last: u32) -> u32 {
         let tail = match mem::replace(&mut self[list + PREVIOUS], last) {
             0 => list,
             tail => tail,
@@ -214,6 +212,11 @@ impl Arena {
     #[inline(always)]
     pub fn unlink(&mut self, cell: u32) {
         let [next, previous] = self.read(cell);
+        self.close_gap(previous, next);
+    }
+
+    #[inline(always)]
+    pub fn close_gap(&mut self, previous: u32, next: u32) {
         self[previous + NEXT] = next;
         self[next + PREVIOUS] = previous;
     }

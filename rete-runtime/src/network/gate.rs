@@ -43,7 +43,7 @@ impl Cycle<'_> {
     pub(super) fn open_valves(&mut self, sink: NodeId, ranking: &'static Ranking) -> Result<(), Stop> {
         let (program, mut crowded) = (self.network.program, 0);
         for &valve in &program.node(sink).valves {
-            match self.network.live_tokens(program.node(valve).input) {
+            match self.network.arena[program.node(valve).gate] {
                 0 => return Ok(()),
                 tokens => crowded += u32::from(tokens > 1),
             }
@@ -55,10 +55,18 @@ impl Cycle<'_> {
     #[inline(never)]
     fn draw(&mut self, sink: NodeId, ranking: &'static Ranking, is_plain: bool) -> Result<(), Stop> {
         let valves = &self.network.program.node(sink).valves;
-        valves.iter().for_each(|&valve| self.hold(valve, sink));
-        if valves.iter().any(|&valve| self.network.first_in(valve, state::RELEASED).is_none()) {
+        let mut is_empty = false;
+        for &valve in valves {
+            self.hold(valve, sink);
+            is_empty |= self.network.first_in(valve, state::RELEASED).is_none();
+        }
+        if is_empty {
             self.network.start_product(sink)?;
             self.admit_matches(sink, ranking);
+            // The best of each part make the best product.
+            if self.network.best_match(sink).is_some() {
+                return Ok(());
+            }
         }
         while let Some(part) = (0..valves.len()).find(|&part| self.could_win(sink, ranking, part, is_plain)) {
             self.network.release(sink, part)?;
@@ -119,10 +127,13 @@ impl Network {
         self.arena.end(self.program.node(valve).state + tree, LOW)
     }
 
+    #[inline(always)]
     fn best_in(&self, valve: NodeId) -> u32 {
-        let firsts = [state::WAITING, state::RELEASED].into_iter().filter_map(|tree| self.first_in(valve, tree));
-        let length = self.program.node(valve).ranked.length;
-        firsts.min_by_key(|&port| self.key_of(port, length)).expect("an open gate has a match in each part")
+        let key_of = |port| self.key_of(port, self.program.node(valve).ranked.length);
+        match (self.first_in(valve, state::WAITING), self.first_in(valve, state::RELEASED)) {
+            (Some(held), Some(released)) if key_of(released) < key_of(held) => released,
+            (held, released) => held.or(released).expect("an open gate has a match in each part"),
+        }
     }
 
     #[inline]
@@ -185,17 +196,20 @@ impl Network {
     }
 
     fn multiply(&mut self, product: NodeId, tuple: &[u32]) {
-        let mut parents = Tuple::from_slice(tuple);
-        parents.iter_mut().for_each(|port| *port = self.token_of(*port));
-        let new = self.spawn(product, &parents);
-        self.write_product(tuple, new + self.program.node(product).row);
+        let shape = self.program.node(product);
+        let new = match *tuple {
+            [first, second] => self.make(product, shape, &[self.token_of(first), self.token_of(second)]),
+            _ => self.spawn(product, &tuple.iter().map(|&port| self.token_of(port)).collect::<Tuple>()),
+        };
+        self.write_product(tuple, new + shape.row);
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_product(&mut self, tuple: &[u32], mut row: u32) {
         for &port in tuple {
-            let width = self.program.node(self.program.node(self.consumer(port)).input).width;
-            self.arena.copy(self.row_of(port), row, width);
+            let valve = self.program.node(self.consumer(port));
+            let width = self.program.node(valve.input).width;
+            self.arena.copy(port - valve.port_to_row, row, width);
             row += width;
         }
     }

@@ -15,8 +15,15 @@ const FILED: u32 = 1;
 
 /// The hash by which one node files a key in a table that all nodes share.
 #[inline]
-pub(super) fn narrow(index: NodeId, key: u64) -> u32 {
-    (key ^ key >> 32) as u32 ^ index.wrapping_mul(0x85EB_CA6B)
+pub(super) fn narrow(node: u32, key: u64) -> u32 {
+    ((key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32).wrapping_add(node)
+}
+
+/// A table places an entry by the low bits. Keeping those puts one key's buckets for all indexes side by side,
+/// so that a fact that meets several misses the cache once.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    widen(hash) & !u64::from(u32::MAX) | u64::from(hash)
 }
 
 impl Network {
@@ -26,30 +33,41 @@ impl Network {
         let Some(key) = key else {
             return Some(self.program.node(index).state + state::BUCKET);
         };
-        let hash = narrow(index, key);
+        let hash = narrow(self.program.node(index).ordinal, key);
         let is_it = |&(other, bucket): &(u32, u32)| other == hash && self.arena[bucket + bucket::INDEX] == index;
-        self.buckets.find(widen(hash), is_it).map(|&(_, bucket)| bucket)
+        self.buckets.find(spread(hash), is_it).map(|&(_, bucket)| bucket)
     }
 
     #[inline(always)]
     pub(super) fn bucket(&mut self, index: NodeId, key: Option<u64>) -> u32 {
-        self.find_bucket(index, key).unwrap_or_else(|| self.add_bucket(index, narrow(index, key.unwrap_or(0))))
+        self.find_bucket(index, key).unwrap_or_else(|| self.add_bucket(index, key.unwrap_or(0)))
     }
 
     #[inline(never)]
-    fn add_bucket(&mut self, index: NodeId, hash: u32) -> u32 {
+    fn add_bucket(&mut self, index: NodeId, key: u64) -> u32 {
+        let hash = narrow(self.program.node(index).ordinal, key);
         if self.buckets.len() == self.buckets.capacity() {
             self.sweep_buckets();
         }
         let new = self.arena.allocate(bucket::CLASS, bucket::SIZE);
         self.arena[new + bucket::INDEX] = index;
-        self.buckets.insert_unique(widen(hash), (hash, new), |&(hash, _)| widen(hash));
+        self.buckets.insert_unique(spread(hash), (hash, new), |&(hash, _)| spread(hash));
         new
     }
 
     /// Empty buckets stay until the table is full, which keeps the table out of every deletion.
     #[cold]
     fn sweep_buckets(&mut self) {
+        // Only a deletion empties a bucket, so few deletions are not worth a look at each.
+        let deleted = self.serial - self.live as u64;
+        if deleted - self.deleted_at_sweep > self.buckets.len() as u64 / 4 {
+            self.deleted_at_sweep = deleted;
+            self.drop_empty_buckets();
+        }
+        self.buckets.reserve(self.buckets.len().max(48), |&(hash, _)| spread(hash));
+    }
+
+    fn drop_empty_buckets(&mut self) {
         let arena = &mut self.arena;
         self.buckets.retain(|&mut (_, bucket)| {
             // The first word of an empty list or tree is 0 or its own address.
@@ -59,7 +77,6 @@ impl Network {
             }
             used
         });
-        self.buckets.reserve(self.buckets.len().max(48), |&(hash, _)| widen(hash));
     }
 
     /// Sends the rows in a list back to their joins, to look at entries from `serial` on.

@@ -112,31 +112,54 @@ enum Wait {
 impl Cycle<'_> {
     #[inline(never)]
     pub(super) fn join(&mut self, node: NodeId, join: &'static Join) -> Result<(), Stop> {
+        // The usual joins get copies of the loop in which the compiler knows what is spelt out here.
+        match (join.mode, join.probes) {
+            (Mode::Each, &[Probe { index, outer: false, key, test, range: None }]) => {
+                self.join_rows(node, Mode::Each, &[Probe { index, outer: false, key, test, range: None }])
+            }
+            (Mode::Absent, &[Probe { index, outer: false, key, test, range: None }]) => {
+                self.join_rows(node, Mode::Absent, &[Probe { index, outer: false, key, test, range: None }])
+            }
+            (mode, probes) => self.join_rows(node, mode, probes),
+        }
+    }
+
+    #[inline(always)]
+    fn join_rows(&mut self, node: NodeId, mode: Mode, probes: &[Probe]) -> Result<(), Stop> {
         let mut hits = mem::take(&mut self.network.scratch.hits);
-        while let Some(port) = self.network.next_pending(node) {
+        let shape = self.network.program.node(node);
+        let (pending, port_to_row) = (shape.state + state::PENDING, shape.port_to_row);
+        while let Some(port) = self.network.arena.front(pending) {
             hits.clear();
-            self.join_row(node, join, port, &mut hits)?;
+            self.join_row(node, mode, probes, port, port - port_to_row, &mut hits)?;
         }
         self.network.scratch.hits = hits;
         Ok(())
     }
 
-    #[inline]
-    fn join_row(&mut self, node: NodeId, join: &'static Join, port: u32, hits: &mut Vec<u32>) -> Result<(), Stop> {
+    #[inline(always)]
+    fn join_row(
+        &mut self,
+        node: NodeId,
+        mode: Mode,
+        probes: &[Probe],
+        port: u32,
+        row: u32,
+        hits: &mut Vec<u32>,
+    ) -> Result<(), Stop> {
         let program = self.network.program;
-        let row = port - program.node(node).port_to_row;
-        let reached = self.network.progress(port) as usize;
-        let (probe, is_last) = (&join.probes[reached], reached + 1 == join.probes.len());
-        let decides = matches!(join.mode, Mode::Absent | Mode::Present);
+        let reached = if probes.len() == 1 { 0 } else { self.network.progress(port) as usize };
+        let (probe, is_last) = (&probes[reached], reached + 1 == probes.len());
+        let decides = matches!(mode, Mode::Absent | Mode::Present);
         let seen = self.network.arena.long(port + port::SEEN);
-        let wait = self.search(node, probe, row, seen, decides || !is_last || join.mode == Mode::First, hits);
+        let wait = self.search(node, probe, row, seen, decides || !is_last || mode == Mode::First, hits);
         if !is_last && !hits.is_empty() {
             self.network.set_progress(port, reached as u32 + 1);
             self.network.arena.set_long(port + port::SEEN, 0);
             return Ok(());
         }
         if let Some(&entry) = hits.first().filter(|_| decides) {
-            self.network.show(node, port, join.mode == Mode::Present)?;
+            self.network.show(node, port, mode == Mode::Present)?;
             match wait {
                 Wait::Nowhere => self.network.withdraw(port),
                 _ => self.network.list(port, entry + port::DECIDES),
@@ -148,11 +171,11 @@ impl Cycle<'_> {
             _ => None,
         };
         if decides {
-            self.network.show(node, port, join.mode == Mode::Absent)?;
-        } else if let Some(&entry) = hits.first().filter(|_| join.mode == Mode::First && !probe.outer) {
+            self.network.show(node, port, mode == Mode::Absent)?;
+        } else if let Some(&entry) = hits.first().filter(|_| mode == Mode::First && !probe.outer) {
             self.choose(node, probe, port, entry)?;
         } else if !hits.is_empty() {
-            self.combine(node, join.mode, probe, hits.iter().rev().map(|&entry| (port, entry)))?;
+            self.combine(node, mode, probe, hits.iter().rev().map(|&entry| (port, entry)))?;
         }
         match (wait, place) {
             (Wait::Nowhere, _) => self.network.withdraw(port),
@@ -168,7 +191,7 @@ impl Cycle<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn search(
         &mut self,
         node: NodeId,
@@ -200,7 +223,7 @@ impl Cycle<'_> {
     }
 
     /// Makes a token, or a rule's heads, from each pair of a row's port and an entry.
-    #[inline]
+    #[inline(always)]
     pub(super) fn combine(
         &mut self,
         node: NodeId,
@@ -227,7 +250,7 @@ impl Cycle<'_> {
 
 impl Network {
     /// Makes or deletes the copy of a row that a node passes on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn show(&mut self, node: NodeId, port: u32, shown: bool) -> Result<(), Stop> {
         if shown {
             self.make_room(node, 1)?;

@@ -81,6 +81,8 @@ pub struct Network {
     schedule: Schedule,
     tables: Vec<Table>,
     buckets: HashTable<(u32, u32)>,
+    /// How many tokens had been deleted when empty buckets were last dropped.
+    deleted_at_sweep: u64,
     groups: HashTable<u32>,
     marks: HashTable<u32>,
     hasher: RandomState,
@@ -145,6 +147,7 @@ impl Network {
             schedule: Schedule::default(),
             tables: Vec::new(),
             buckets: HashTable::new(),
+            deleted_at_sweep: 0,
             groups: HashTable::new(),
             marks: HashTable::new(),
             hasher: RandomState::default(),
@@ -190,6 +193,7 @@ impl Network {
         self.clear_tables();
         self.arena.clear();
         self.buckets.clear();
+        self.deleted_at_sweep = 0;
         self.groups.clear();
         self.marks.clear();
         self.focus.clear();

@@ -110,10 +110,13 @@ impl Network {
         edit.map_or_else(|| self.serial_of(fact), |edit| self.arena.long(edit + edit::STAMP))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn drop_news(&mut self, fact: u32) {
         self.withdraw(fact + fact::NEWS);
         self.set_consumer(fact + fact::NEWS, STATED);
-        self.supersede(fact, Mask::MAX);
+        while let edit @ 1.. = self.arena[fact + fact::EDITS] {
+            self.arena[fact + fact::EDITS] = self.arena[edit + edit::OLDER];
+            self.arena.free(edit::CLASS, edit);
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Reads rows: for generated code, and to find what a match is made of.
 
 use alloc::vec::Vec;
-use core::{hash::BuildHasher, slice};
+use core::hash::BuildHasher;
 
 use foldhash::fast::FoldHasher;
 
@@ -174,23 +174,12 @@ impl Network {
     }
 
     /// Visits the stamps of a row's facts, in the order written.
-    #[inline]
     pub(super) fn stamps(&self, parts: &'static [Part], row: u32, visit: &mut impl FnMut(u64)) {
-        for part in parts {
-            match *part {
-                Part::Fact { column, ty, source } => {
-                    visit(self.stamp(self.fact_token(ty, self.cell(row, column)), source))
-                }
-                Part::Either { .. } | Part::Best { .. } => {
-                    self.ingredients(self, slice::from_ref(part), row, &mut |each| {
-                        if let Ingredient::Fact { token, source } = each {
-                            visit(self.stamp(token, source));
-                        }
-                    })
-                }
-                _ => {}
+        self.ingredients(self, parts, row, &mut |ingredient| {
+            if let Ingredient::Fact { token, source } = ingredient {
+                visit(self.stamp(token, source));
             }
-        }
+        });
     }
 
     /// When a fact was inserted, or last changed in a field that a source reads.

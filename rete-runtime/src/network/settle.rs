@@ -34,11 +34,10 @@ impl Cycle<'_> {
         }
         self.end_cycle();
         self.network.interrupted = false;
-        self.catch_up(goal)
+        if self.network.schedule.first().is_some() { self.catch_up(goal) } else { Ok(()) }
     }
 
     /// Gives the rules that keep no history their turns, within the cycle that has just ended.
-    #[inline]
     pub fn catch_up(&mut self, goal: Goal) -> Result<(), Stop> {
         let plan = self.network.program.plan;
         let mut due = None;
@@ -77,7 +76,7 @@ impl Cycle<'_> {
     }
 
     /// A node stays scheduled until its turn has ended well.
-    #[inline]
+    #[inline(always)]
     pub(super) fn turn(&mut self, id: NodeId, goal: Goal) -> Result<(), Stop> {
         let node = &self.network.program.plan.nodes[id as usize];
         let sleeps = node.gate.is_some_and(|gate| self.network.live_tokens(gate) == 0);

@@ -7,7 +7,7 @@ use core::{mem, ops::Range, slice};
 
 use super::{
     Cycle, Network, Stop,
-    tree::{HIGH, LOW},
+    tree::{HIGH, LOW, Place},
 };
 use crate::plan::{Criterion, Linked, NodeId, Part, Ranking, port, state};
 
@@ -134,14 +134,39 @@ impl Network {
     /// Writes the stamps of a row so that the newest sorts first, and pads them with what sorts last.
     #[inline]
     fn write_stamps(&mut self, parts: &'static [Part], row: u32, words: Range<u32>) {
-        let mut stamps = mem::take(&mut self.scratch.key);
-        stamps.clear();
-        self.stamps(parts, row, &mut |stamp| stamps.push(!stamp));
-        stamps.sort_unstable();
-        for index in 0..words.len() / 2 {
-            self.arena.set_long(words.start + 2 * index as u32, stamps.get(index).copied().unwrap_or(u64::MAX));
+        let mut end = words.start;
+        for part in parts {
+            // Most parts are facts, which need no detour through a buffer.
+            if let Part::Fact { column, ty, source } = *part {
+                let stamp = self.stamp(self.fact_token(ty, self.cell(row, column)), source);
+                end = self.insert_stamp(words.start..end, stamp);
+            } else if matches!(part, Part::Either { .. } | Part::Best { .. }) {
+                let mut stamps = mem::take(&mut self.scratch.key);
+                stamps.clear();
+                self.stamps(slice::from_ref(part), row, &mut |stamp| stamps.push(stamp));
+                end = stamps.iter().fold(end, |end, &stamp| self.insert_stamp(words.start..end, stamp));
+                self.scratch.key = stamps;
+            }
         }
-        self.scratch.key = stamps;
+        while end < words.end {
+            self.arena.set_long(end, u64::MAX);
+            end += 2;
+        }
+    }
+
+    /// Adds a stamp to sorted ones, and gives their new end.
+    #[inline(always)]
+    fn insert_stamp(&mut self, sorted: Range<u32>, stamp: u64) -> u32 {
+        let mut at = sorted.end;
+        while at > sorted.start
+            && let before = self.arena.long(at - 2)
+            && before > !stamp
+        {
+            self.arena.set_long(at, before);
+            at -= 2;
+        }
+        self.arena.set_long(at, !stamp);
+        sorted.end + 2
     }
 
     #[inline]
@@ -150,7 +175,16 @@ impl Network {
     }
 
     /// Moves a port into a tree of ports with keys of this length.
+    #[inline(always)]
     pub(super) fn sort_by_key(&mut self, port: u32, tree: u32, length: u32) {
+        if self.arena.end(tree, LOW).is_none() {
+            self.sort(port, tree, Place::ROOT);
+        } else {
+            self.sort_among_others(port, tree, length);
+        }
+    }
+
+    fn sort_among_others(&mut self, port: u32, tree: u32, length: u32) {
         let key = self.key_of(port, length);
         let place = self.arena.place(tree, |other| key < self.key_of(other, length));
         self.sort(port, tree, place);

@@ -18,13 +18,13 @@ const DEAD: u64 = u64::MAX;
 
 impl Network {
     /// Checks that `count` more tokens of a node fit.
-    #[inline]
+    #[inline(always)]
     pub(super) fn make_room(&mut self, node: NodeId, count: usize) -> Result<(), Stop> {
         self.make_room_for(node, node, count)
     }
 
     /// Checks that `count` more tokens of `shape` fit, and blames `node` if they do not.
-    #[inline]
+    #[inline(always)]
     pub(super) fn make_room_for(&mut self, node: NodeId, shape: NodeId, count: usize) -> Result<(), Stop> {
         let size = self.program.node(shape).size as usize;
         let total = (self.live + self.spares.count).saturating_add(count);
@@ -58,13 +58,13 @@ impl Network {
             }
             cell += link::SIZE;
         }
-        for outlet in &shape.outlets {
-            self.offer(new + outlet.offset, outlet);
-        }
         let live = &mut self.arena[shape.state + state::LIVE];
         *live += 1;
         if *live == 1 {
             self.alert(shape);
+        }
+        for outlet in &shape.outlets {
+            self.offer(new + outlet.offset, outlet);
         }
         new
     }
@@ -83,6 +83,7 @@ impl Network {
     }
 
     /// Makes a token whose row is that of the token with `port`, and then `more`.
+    #[inline(always)]
     pub(super) fn extend(&mut self, node: NodeId, port: u32, other_parent: Option<u32>, more: u32) -> u32 {
         let shape = self.program.node(node);
         let new = match other_parent {
@@ -198,8 +199,7 @@ impl Network {
     /// Lists a new port as pending. A node that has others is scheduled already, or is woken by its gate.
     #[inline(always)]
     fn offer(&mut self, port: u32, outlet: &Outlet) {
-        self.arena[port + port::TAG] = outlet.consumer << NODE_SHIFT | LISTED;
-        if self.arena.push(outlet.pending, port) {
+        if self.append(port, outlet.pending, outlet.consumer << NODE_SHIFT) && self.arena[outlet.gate] != 0 {
             self.schedule.add(outlet.wakes);
         }
     }
@@ -207,8 +207,7 @@ impl Network {
     /// Gives an idle port to a node and lists it as pending.
     #[inline(always)]
     pub(super) fn open(&mut self, port: u32, node: NodeId) {
-        self.arena[port + port::TAG] = node << NODE_SHIFT | LISTED;
-        self.arena.push(self.program.node(node).state + state::PENDING, port);
+        self.append(port, self.program.node(node).state + state::PENDING, node << NODE_SHIFT);
         self.schedule.add(node);
     }
 
@@ -237,9 +236,9 @@ impl Network {
     /// Takes a port out of whichever list or tree it is in, and gives the tag that it should now get.
     #[inline(always)]
     fn take_out(&mut self, port: u32) -> u32 {
-        let [_, _, tag] = self.arena.read(port);
+        let [next, previous, tag] = self.arena.read(port);
         if tag & LISTED != 0 {
-            self.arena.unlink(port);
+            self.arena.close_gap(previous, next);
         } else if tag & SORTED != 0 {
             self.arena.detach(port);
         }
@@ -255,8 +254,16 @@ impl Network {
     /// Moves a port to the end of a list.
     #[inline(always)]
     pub(super) fn list(&mut self, port: u32, list: u32) {
-        self.arena[port + port::TAG] = self.take_out(port) | LISTED;
-        self.arena.push(list, port);
+        let tag = self.take_out(port);
+        self.append(port, list, tag);
+    }
+
+    /// Puts a port that is in nothing at the end of a list, and gives whether it is alone there.
+    #[inline(always)]
+    fn append(&mut self, port: u32, list: u32, tag: u32) -> bool {
+        let tail = self.arena.extend_to(list, port, port);
+        self.arena.write(port, [list, tail, tag | LISTED]);
+        tail == list
     }
 
     /// Moves a port to a place in a tree other than its own.

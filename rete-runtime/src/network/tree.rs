@@ -21,6 +21,11 @@ pub(crate) struct Place {
     side: Side,
 }
 
+impl Place {
+    /// The place in an empty tree.
+    pub const ROOT: Self = Self { parent: 0, side: HIGH };
+}
+
 #[inline]
 fn priority(cell: u32) -> u32 {
     let mixed = cell.wrapping_mul(0x9E37_79B1);
@@ -124,6 +129,7 @@ impl Arena {
         }
     }
 
+    #[inline]
     pub fn detach(&mut self, cell: u32) {
         let [low, high, _, up, tree] = self.read(cell);
         if low | high | up == 0 {

@@ -5,7 +5,7 @@ use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use once_cell::race::OnceBox;
 
 use super::layout::{bucket, choice, edit, fact, group, link, port, reduction, state, support, tier, token, tree};
-use super::{Action, Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking, Reduction};
+use super::{Action, Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking, Reduction, UNIT};
 
 /// A plan, linked on first use.
 pub struct ProgramCell {
@@ -89,6 +89,10 @@ pub(crate) struct Linked {
     pub outlets: Vec<Outlet>,
     /// The node that takes a turn for its pending ports: itself, or a valve's sink.
     pub wakes: NodeId,
+    /// The address of a count of tokens. While that is 0, its pending ports can wait.
+    pub gate: u32,
+    /// Of an index: how many come before it.
+    pub ordinal: u32,
     /// The nodes that take a turn when it gets its first token or loses its last.
     pub watchers: Vec<NodeId>,
     /// The join of an ordered index.
@@ -109,6 +113,7 @@ pub(crate) struct Outlet {
     /// The address of the consumer's pending list.
     pub pending: u32,
     pub wakes: NodeId,
+    pub gate: u32,
     pub closing: Closing,
 }
 
@@ -239,6 +244,7 @@ impl Program {
             program.connect(id);
         }
         program.place();
+        program.find_gates();
         for id in 0..count {
             let Linked { input, port_size, .. } = *program.node(id);
             let outlet = (port_size > 0).then(|| program.outlet(id));
@@ -380,8 +386,22 @@ impl Program {
         self.reserved = next;
     }
 
+    /// A valve's gate is the next part of its rule, so whichever part gets a match last wakes the sink.
+    fn find_gates(&mut self) {
+        let tokens = |program: &Self, node: NodeId| program.node(node).state + state::LIVE;
+        let mut indexes = 0;
+        for (id, node) in self.plan.nodes.iter().enumerate() {
+            (self.nodes[id].gate, self.nodes[id].ordinal) = (tokens(self, node.gate.unwrap_or(UNIT)), indexes);
+            indexes += u32::from(matches!(node.kind, Kind::Index { .. }) && node.input.is_some());
+            let valves = self.nodes[id].valves.clone();
+            for (&valve, &next) in valves.iter().zip(valves.iter().cycle().skip(1)) {
+                self.nodes[valve as usize].gate = tokens(self, self.node(next).input);
+            }
+        }
+    }
+
     fn outlet(&self, consumer: NodeId) -> Outlet {
-        let &Linked { port: offset, state, wakes, .. } = self.node(consumer);
+        let &Linked { port: offset, state, wakes, gate, .. } = self.node(consumer);
         let closing = match self.kind(consumer) {
             Kind::Index { .. } => Closing::Entry,
             Kind::Sink { .. } => Closing::Match,
@@ -389,7 +409,7 @@ impl Program {
             Kind::Enrol { .. } | Kind::Member { .. } | Kind::Reduce(_) => Closing::Gathered,
             _ => Closing::Nothing,
         };
-        Outlet { offset, consumer, pending: state + state::PENDING, wakes, closing }
+        Outlet { offset, consumer, pending: state + state::PENDING, wakes, gate, closing }
     }
 
     #[inline(always)]
