@@ -19,6 +19,9 @@ use crate::trial::{Difference, Trial};
 const FULL_BUILDS: usize = 200;
 const FULL_SEQUENCES: usize = 25;
 
+/// No rule set is begun after this many have failed.
+const MOST_FAILURES: usize = 6;
+
 thread_local! {
     /// The last panic. Shrinking repeats it many times, so it is not printed as it happens.
     static PANIC: Cell<String> = const { Cell::new(String::new()) };
@@ -43,7 +46,7 @@ pub fn check(seed: u64, builds: &[Build]) {
     let sequences = env::var("ORACLE_SEQUENCES").map_or(FULL_SEQUENCES, parse);
     let waiting = Mutex::new(builds.iter());
     let results = Mutex::new((Tally::default(), Vec::new()));
-    let next = || waiting.lock().unwrap().next();
+    let next = || waiting.lock().unwrap().next().filter(|_| results.lock().unwrap().1.len() < MOST_FAILURES);
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|info| PANIC.set(info.to_string())));
     thread::scope(|scope| {

@@ -21,6 +21,8 @@ impl Builder<'_> {
                 list.push(Condition::Pattern(self.pattern(shape)));
             } else if self.palette.timers && self.dice.percent(35) {
                 list.push(self.timer());
+            } else if depth < MAX_DEPTH && self.dice.percent(14) {
+                list.extend(self.in_range());
             } else if self.dice.percent(3) {
                 list.extend(self.guarded_division().into_iter().flatten());
             } else {
@@ -63,6 +65,28 @@ impl Builder<'_> {
         bridge.guard = self.dice.percent(30).then(|| self.test()).flatten();
         list.push(Condition::Pattern(bridge));
         list
+    }
+
+    /// A search that an ordered index serves.
+    fn in_range(&mut self) -> Option<Condition> {
+        let outer = self.scope.visible.len();
+        let (pattern, variable) = self.ranged()?;
+        let (over, of, by) = (vec![Condition::Pattern(pattern)], Expr::Var(variable.var), Vec::new());
+        let (form, highest) = (self.dice.below(6), self.dice.percent(50));
+        if form > 2 {
+            self.scope.visible.truncate(outer);
+        }
+        Some(match form {
+            0 => over[0].clone(),
+            1 | 2 => Condition::Best { highest, of, over, by },
+            3 => Condition::Not(over),
+            4 => Condition::Exists(over),
+            _ => {
+                let ty = if variable.ty == Type::Float { Type::Measure } else { variable.ty };
+                let (result, function) = (self.fresh(ty), if highest { Function::Max } else { Function::Min });
+                Condition::Aggregate { var: self.show(result), ty, function, of: Some(of), over, by }
+            }
+        })
     }
 
     fn timer(&mut self) -> Condition {
@@ -171,11 +195,16 @@ impl Builder<'_> {
             let branches = (0..2).map(|_| self.hidden(|this| this.reason(depth + 1))).collect();
             return vec![Condition::Either { branches, out: Vec::new() }];
         }
-        let shape = self.shape();
-        let over = vec![self.hidden(|this| Condition::Pattern(this.pattern(shape)))];
-        match self.dice.below(4) {
+        let pattern = |this: &mut Self| {
+            let shape = this.shape();
+            vec![Condition::Pattern(this.pattern(shape))]
+        };
+        let (over, then) = self.hidden(|this| (pattern(this), pattern(this)));
+        match self.dice.below(8) {
             0 => vec![Condition::Exists(over)],
             1 => vec![Condition::Not(over)],
+            2 => vec![Condition::Forall(over, then)],
+            3 => vec![Condition::Exists([over, vec![Condition::Not(then)]].concat())],
             _ => {
                 let (var, limit) = (self.bind(Type::Count), Expr::Const(self.constant(Type::Count)));
                 let enough = Expr::Compare(self.op(), Expr::Var(var).into(), limit.into());

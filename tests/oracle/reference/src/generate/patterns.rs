@@ -1,9 +1,9 @@
 //! Makes patterns.
 
-use super::scope::Builder;
+use super::scope::{Builder, Variable};
 use crate::program::{Expr, Pattern, Test, Var};
-use crate::schema::{Shape, Type};
-use crate::value::Value;
+use crate::schema::{Field, Shape, Type};
+use crate::value::{Op, Value};
 
 impl Builder<'_> {
     pub fn shape(&mut self) -> Shape {
@@ -39,6 +39,26 @@ impl Builder<'_> {
         let guard = self.dice.percent(15).then(|| self.test()).flatten();
         self.scope.visible.splice(..0, hidden);
         Pattern { fact, shape, fields, guard }
+    }
+
+    /// A pattern that bounds one field by earlier variables, on one side or both, and that field's variable.
+    pub fn ranged(&mut self) -> Option<(Pattern, Variable)> {
+        let shape = Some(self.shape()).filter(|shape| !shape.is_tuple())?;
+        let ordered = |(_, (_, ty)): &(usize, &Field)| matches!(ty, Type::Int | Type::Float | Type::Colour);
+        let (field, &(_, ty)) = self.dice.any(shape.fields().iter().enumerate().filter(ordered))?;
+        let mut sides = [[Op::Lt, Op::Le], [Op::Gt, Op::Ge]];
+        sides.rotate_left(self.dice.below(2));
+        let mut fields = Vec::new();
+        for side in &sides[..self.dice.pick(&[1, 1, 2])] {
+            fields.push((field, Test::Compare(self.dice.pick(side), Expr::Var(self.var_of(ty)?))));
+        }
+        let other = self.dice.any((0..shape.fields().len()).filter(|&other| other != field));
+        if let Some(other) = other.filter(|_| self.dice.percent(50)) {
+            fields.insert(0, (other, self.join(shape.fields()[other].1)));
+        }
+        let variable = self.fresh(ty);
+        fields.push((field, Test::Bind(self.show(variable))));
+        Some((self.plain_pattern(shape, fields), variable))
     }
 
     /// A pattern with just these fields.

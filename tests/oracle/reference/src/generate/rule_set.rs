@@ -68,7 +68,10 @@ impl Composer {
         self.add_meta_rules();
         self.assign_groups(groups);
         if self.program.backward.is_some() || self.dice.percent(60) {
-            self.add_query();
+            self.add_query(self.program.backward);
+        }
+        if self.theme == Theme::Need {
+            self.add_query(None);
         }
         let (conditions, mut builder) = self.conditions(false, 100);
         let unrelated = Rule::new(conditions, Consequence::Infer(vec![builder.template(Kind::Aside)]));
@@ -211,8 +214,7 @@ impl Composer {
         }
     }
 
-    fn add_query(&mut self) {
-        let backward = self.program.backward;
+    fn add_query(&mut self, backward: Option<Backward>) {
         let mut builder = self.builder();
         let parameters =
             builder.dice.pick(&[&[][..], &[Type::Int], &[Type::Int], &[Type::Int, Type::Int], &[Type::Int, Type::Str]]);
