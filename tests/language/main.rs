@@ -20,4 +20,5 @@ mod refraction;
 mod rule_sets;
 mod strings;
 mod traps;
+mod types;
 mod work;

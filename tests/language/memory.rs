@@ -130,3 +130,17 @@ fn nothing_recurses_on_the_data() {
     let counts = thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap().join().unwrap();
     assert_eq!(counts, (LENGTH as usize + 1, 0));
 }
+
+#[test]
+fn a_query_of_patterns_and_tests_allocates_once_however_many_facts_it_passes() {
+    rules! {
+        struct Rules;
+        query unweighed(step: u32) -> Option<u32> { Order { id, total } if (total + id).is_multiple_of(step), not Line { order: id } => id }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.extend((0..1000).map(|id| Order { id, total: 0, is_open: true }));
+    engine.extend((0..900).map(|order| Line { order, weight: 0.5 }));
+    let view = engine.query().unwrap();
+    assert_eq!(view.unweighed(950), Some(950));
+    assert_eq!(measure(|| assert_eq!(view.unweighed(10), Some(900))).count_total, 1);
+}

@@ -2,7 +2,9 @@
 
 use std::thread;
 
-use rete_runtime::{Engine, ErrorKind, Fact, Handle, rules};
+use rete_runtime::{Engine, ErrorKind, Fact, Handle, Limits, rules};
+
+use crate::support::panics;
 
 #[derive(Fact, Debug, Clone, PartialEq)]
 struct Order {
@@ -120,4 +122,39 @@ fn many_threads_ask_one_view_at_once() {
     assert_eq!(owed, [100, 200, 300, 400].map(Some));
     let shared = &engine;
     assert!(thread::scope(|scope| scope.spawn(|| shared.view().unwrap().handle_of(399).is_some()).join().unwrap()));
+}
+
+#[test]
+fn a_query_may_have_no_pattern_or_start_with_any_condition() {
+    rules! {
+        struct Rules;
+        query always() -> bool {}
+        query is_even(n: u32) -> bool { if n.is_multiple_of(2) }
+        query below(n: u32) -> Vec<u32> { for id in 0..n, not Paid(id) => id }
+        query none_paid() -> bool { not Paid }
+        query either(n: u32) -> Option<u32> { either { Paid(id @ > n) } or { let id = n } => id }
+        query due(at: u64) -> Option<u32> { Paid(id), after at + u64::from(id) => id }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.extend([3, 1].map(Paid));
+    engine.run_until(5).unwrap();
+    let view = engine.query().unwrap();
+    assert_eq!([view.always(), view.is_even(2), view.is_even(3), view.none_paid()], [true, true, false, false]);
+    assert_eq!(view.below(4), [0, 2]);
+    assert_eq!([view.either(0), view.either(7)], [Some(3), Some(7)]);
+    assert_eq!([view.due(2), view.due(4), view.due(5)], [Some(3), Some(1), None]);
+}
+
+#[test]
+fn a_query_with_more_answers_than_the_limit_on_memory_panics() {
+    rules! {
+        struct Rules;
+        query pairs() -> Vec<u32> { Paid(a), Paid(b) => a + b }
+        query any_pair() -> bool { Paid, Paid }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.set_limits(Limits { memory: 500, ..Limits::default() });
+    engine.extend((0..40).map(Paid));
+    let view = engine.query().unwrap();
+    assert!(view.any_pair() && panics(|| view.pairs()));
 }

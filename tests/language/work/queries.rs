@@ -1,0 +1,52 @@
+//! What a query looks at.
+
+use rete_runtime::rules;
+
+use super::*;
+
+#[test]
+fn queries_are_indexed_on_their_parameters() {
+    rules! {
+        struct Rules;
+        query by_key(key: Key) -> Vec<Key> { Bid { key, amount } => amount }
+        query joined(amount: Key) -> bool { Bid { key, amount }, not Ask { key } }
+        query in_guard(wanted: Key) -> bool { bid @ Bid if bid.amount == wanted }
+        query between(low: Key, high: Key) -> Vec<Key> { Bid { amount } if low <= amount && amount < high => amount }
+        query counted(key: Key) -> Option<usize> { let n = count() over Bid { key } => n }
+    }
+    assert_constant(|size| {
+        let mut engine = Engine::new(Rules);
+        engine.extend(scattered(size).map(|n| bid(n, n)));
+        engine.extend(scattered(size).map(|n| ask(2 * n, 0)));
+        let view = engine.query().unwrap();
+        let before = LOOKS.get();
+        assert_eq!((view.by_key(Key(7)).len(), view.between(Key(7), Key(9)).len()), (1, 2));
+        assert!(view.joined(Key(7)) && view.in_guard(Key(7)) && view.counted(Key(7)) == Some(1));
+        LOOKS.get() - before
+    });
+}
+
+#[test]
+fn a_query_for_one_answer_stops_at_it() {
+    rules! {
+        struct Rules;
+        query any(key: Key) -> bool { Bid { key, amount }, Ask { key: amount } }
+        query first(key: Key) -> Option<Key> { Ask { key }, Bid { key, amount } if spied(amount.0) > 1 => amount }
+        query nested() -> Option<usize> { Bid { amount }, let n = count() over Ask { key: amount } => n }
+        query best(key: Key) -> Option<Key> { highest(amount) over Bid { key, amount } => amount }
+        query as_of(limit: Key) -> Option<Key> { let most: Key = max(amount) over Bid { amount } if amount < limit => most }
+    }
+    assert_constant(|size| {
+        let mut engine = Engine::new(Rules);
+        let oldest = engine.insert(bid(1, 9));
+        engine.extend((0..size).map(|n| bid(0, n)));
+        engine.extend((0..size).map(|n| ask(n, 0)));
+        cost(&mut engine, |_| {});
+        engine.replace(oldest, bid(0, 7)).unwrap();
+        let view = engine.query().unwrap();
+        let before = LOOKS.get();
+        assert_eq!((view.any(Key(0)), view.first(Key(0)), view.nested()), (true, Some(Key(7)), Some(1)));
+        assert_eq!((view.best(Key(0)), view.as_of(Key(50))), (Some(Key(size - 1)), Some(Key(49))));
+        LOOKS.get() - before
+    });
+}
