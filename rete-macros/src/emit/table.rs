@@ -86,14 +86,6 @@ fn reduction(reduction: Reduction) -> TokenStream {
     }
 }
 
-fn route(Route { sources, switches }: &Route) -> TokenStream {
-    let switches = switches.iter().map(|plan::Switch { case, cases, distinct }| {
-        let cases = cases.iter().map(route);
-        quote!(__rete::Switch { case: #case, cases: &[#(#cases),*], distinct: #distinct })
-    });
-    quote!(__rete::Route { sources: &[#(#sources),*], switches: &[#(#switches),*] })
-}
-
 /// A hash of a rule's conditions that their layout does not change.
 fn conditions_fingerprint(rule: &syntax::Rule) -> u64 {
     let conditions = rule.body.iter().flat_map(|(conditions, _)| conditions);
@@ -164,8 +156,17 @@ impl Emitter<'_> {
 
     fn fact_type(self, ty: TypeId, plan::FactType { repair, route: planned }: &plan::FactType) -> TokenStream {
         let goal = matches!(self.model.types.all[ty].kind, TypeKind::Goal { .. });
-        let (ty, repair, route) = (self.fact(ty), option(*repair), route(planned));
+        let (ty, repair, route) = (self.fact(ty), option(*repair), self.route(ty, planned));
         quote_spanned!(ty.span()=> __rete::FactType::of::<#ty>(#repair, #goal, #route))
+    }
+
+    fn route(self, ty: TypeId, Route { sources, switches }: &Route) -> TokenStream {
+        let switches = switches.iter().map(|plan::Switch { case, cases, distinct, reads }| {
+            let (cases, reads) = (cases.iter().map(|case| self.route(ty, case)), self.reads(ty, reads));
+            quote!(__rete::Switch { case: #case, cases: &[#(#cases),*], distinct: #distinct, reads: #reads })
+        });
+        let sources = sources.iter().map(|(source, is_tested)| quote!((#source, #is_tested)));
+        quote!(__rete::Route { sources: &[#(#sources),*], switches: &[#(#switches),*] })
     }
 
     fn effect(self, index: usize, rule: &check::Rule<'_>) -> TokenStream {
@@ -174,8 +175,8 @@ impl Emitter<'_> {
             (Effect::Act(action), _) => {
                 let salience = if let Salience::Literal(salience) = action.salience { salience } else { 0 };
                 let (specificity, need) = (rule.body.specificity, action.has_need);
-                let syntax::Rule { once, auto_focus, .. } = rule.written;
-                quote!(Act(__rete::Action { salience: #salience, specificity: #specificity, once: #once, auto_focus: #auto_focus, need: #need }))
+                let (syntax::Rule { once, auto_focus, .. }, vigilant) = (rule.written, self.plan.rules[index].vigilant);
+                quote!(Act(__rete::Action { salience: #salience, specificity: #specificity, once: #once, auto_focus: #auto_focus, need: #need, vigilant: #vigilant }))
             }
             (Effect::Infer(_), Some(Inference { heads, repair, announce, recursive })) => {
                 let (types, leaves): (Vec<_>, Vec<_>) = heads.iter().map(|&(ty, leaf)| (number(ty), leaf)).unzip();

@@ -87,10 +87,11 @@ impl Planner<'_> {
     pub(super) fn source(&mut self, pattern: &Match, step: &Step, tests: &[&[Term]], context: Context<'_>) -> NodeId {
         let mut layout = Layout::default();
         layout.set(step.id, right());
+        let reads = context.reads.get(&step.id).cloned().unwrap_or_default();
         let source = Kind::Source {
             ty: pattern.ty,
             test: self.main.test(tests, &layout),
-            reads: context.reads.get(&step.id).cloned().unwrap_or_default(),
+            reads: reads.clone(),
             infers: context.infers && self.inferable.contains(&pattern.ty),
         };
         let (next, node) = (self.main.next_id(), self.main.node_of_class((), source, None));
@@ -101,7 +102,9 @@ impl Planner<'_> {
         });
         if node == next {
             let constants = if self.optimised { tests[0] } else { &[] };
-            self.entrances[pattern.ty].push(Entrance::new(node, constants.iter().map(|test| layout.place(test))));
+            let has_more = constants.len() < tests.iter().map(|tests| tests.len()).sum();
+            let constants: Vec<Term> = constants.iter().map(|test| layout.place(test)).collect();
+            self.entrances[pattern.ty].push(Entrance::new(node, reads, &constants, has_more));
         }
         node
     }

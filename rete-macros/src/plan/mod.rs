@@ -27,7 +27,7 @@ use step::Context;
 pub use table::*;
 
 use crate::{
-    check::{self, Body, Effect, Fold, Model, Term, TypeId},
+    check::{self, Body, Effect, Fold, Model, StepKind, Term, TypeId},
     syntax::{Answers, Criterion},
 };
 
@@ -80,7 +80,9 @@ pub fn plan(model: &Model<'_>) -> Plan {
     let mut lazy_from = None;
     for (lazy, index, action) in actions {
         lazy_from = lazy_from.or(lazy.map(|_| planner.main.next_id()));
-        rules[index] = planner.action(index, action);
+        let is_nested = |kind: &StepKind| matches!(kind, StepKind::Nested(_));
+        let vigilant = lazy.is_some() && rule::any_step(&model.rules[index].body.steps, is_nested);
+        rules[index] = Rule { vigilant, ..planner.action(index, action) };
     }
     let Planner { mut main, folds, entrances, .. } = planner;
     let routes = entrances.into_iter().map(|entrances| route::route(&mut main, entrances));

@@ -14,7 +14,7 @@ use super::{
     step::Context,
     table::{Arm, Column, Kind, Leaf, Mode, NodeId, Probe, Purpose, Reduction, UNIT},
 };
-use crate::check::{Fold, Likeness, Nested, Op, Outcome, Rank, Step, StepKind, Term, hash_of};
+use crate::check::{Fold, Likeness, Match, Nested, Op, Outcome, Rank, Step, StepKind, Term, hash_of};
 
 /// Where inner conditions start.
 struct Scope {
@@ -27,18 +27,21 @@ fn keys(terms: &[Term], chain: &Chain) -> Leaf {
     Leaf::Key(terms.iter().map(|term| (chain.layout.place(term), Likeness::Equal)).collect())
 }
 
+/// The pattern of a `not` or `exists` that has just one, and the mode of the join that decides it.
+pub fn as_one_join(nested: &Nested) -> Option<(&Match, Mode)> {
+    let mode = match nested.outcome {
+        Outcome::Absent => Mode::Absent,
+        Outcome::Present if nested.by.is_empty() => Mode::Present,
+        _ => return None,
+    };
+    let [Step { kind: StepKind::Match(pattern), .. }, filters @ ..] = &nested.branches[0][..] else { return None };
+    filters.iter().all(|step| step.filter().is_some()).then_some((pattern, mode))
+}
+
 impl Planner<'_> {
     pub(super) fn nested(&mut self, chain: &mut Chain, step: &Step, nested: &Nested, context: Context<'_>) {
-        let steps: Vec<&Step> = nested.branches[0].iter().collect();
-        let mode = match nested.outcome {
-            Outcome::Absent => Some(Mode::Absent),
-            Outcome::Present if nested.by.is_empty() => Some(Mode::Present),
-            _ => None,
-        };
-        if let (Some(mode), [Step { kind: StepKind::Match(pattern), .. }, filters @ ..]) = (mode, &steps[..])
-            && filters.iter().all(|step| step.filter().is_some())
-        {
-            self.decide(chain, pattern, &steps, context, mode);
+        if let Some((pattern, mode)) = as_one_join(nested) {
+            self.decide(chain, pattern, &Vec::from_iter(&nested.branches[0]), context, mode);
             return chain.add_holds(step);
         }
         self.wants_oldest = false;

@@ -7,7 +7,7 @@ use super::{
     table::{Leaf, NodeId, Route, Switch},
 };
 use crate::{
-    check::{Op, Term},
+    check::{Op, Reads, Term},
     syntax::Known,
 };
 
@@ -15,7 +15,10 @@ use crate::{
 #[derive(Clone)]
 pub struct Entrance {
     source: NodeId,
+    reads: Reads,
     demands: Vec<Demand>,
+    /// Whether it has a test that no lookup makes for certain.
+    has_more: bool,
 }
 
 /// That a subject is one of some constants.
@@ -62,15 +65,19 @@ impl Demand {
 }
 
 impl Entrance {
-    pub fn new(source: NodeId, tests: impl Iterator<Item = Term>) -> Self {
-        Self { source, demands: tests.filter_map(|test| Demand::new(&test)).collect() }
+    /// `tests` are those that a lookup may make, and `has_more` says whether there are others.
+    pub fn new(source: NodeId, reads: Reads, tests: &[Term], has_more: bool) -> Self {
+        let demands: Vec<_> = tests.iter().filter_map(Demand::new).collect();
+        // Strings are looked up by their fingerprints.
+        let has_more = has_more || demands.len() < tests.len() || demands.iter().any(|demand| demand.is_text);
+        Self { source, reads, demands, has_more }
     }
 }
 
 /// The subject to look up next: the variant, which has to be known before its fields, or else the most varied field.
 fn best_subject(entrances: &[Entrance]) -> Option<Demand> {
     let mut subjects: Vec<(&Demand, BTreeSet<NodeId>, std::collections::HashSet<&Known>)> = Vec::new();
-    for Entrance { source, demands } in entrances {
+    for Entrance { source, demands, .. } in entrances {
         for demand in demands {
             let at = subjects.iter().position(|(other, ..)| other.key() == demand.key()).unwrap_or_else(|| {
                 subjects.push((demand, Default::default(), Default::default()));
@@ -89,8 +96,11 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
     let mut switches = Vec::new();
     while let Some(best) = best_subject(&entrances) {
         let (mut tests, mut cases, mut numbers) = (Vec::new(), Vec::<Vec<Entrance>>::new(), HashMap::new());
+        let mut reads = Reads::default();
         entrances.retain_mut(|entrance| {
             let Some(at) = entrance.demands.iter().position(|demand| demand.key() == best.key()) else { return true };
+            reads.everything |= entrance.reads.everything;
+            reads.fields.extend(entrance.reads.fields.iter().cloned());
             for (known, test) in entrance.demands.remove(at).cases {
                 let number = *numbers.entry(known).or_insert(cases.len());
                 if number == cases.len() {
@@ -107,7 +117,8 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
         });
         let case = builder.leaf(Leaf::Case(best.subject, tests));
         let cases = cases.into_iter().map(|entrances| route(builder, entrances)).collect();
-        switches.push(Switch { case, cases, distinct });
+        switches.push(Switch { case, cases, distinct, reads });
     }
-    Route { sources: entrances.iter().map(|entrance| entrance.source).collect(), switches }
+    let sources = entrances.iter().map(|entrance| (entrance.source, entrance.has_more || !entrance.demands.is_empty()));
+    Route { sources: sources.collect(), switches }
 }

@@ -7,6 +7,7 @@ use super::{
     chain::Chain,
     component::components,
     identity::has_owned_group,
+    nested::as_one_join,
     step::Context,
     table::{Inference, Kind, Leaf, Mode, NodeId, Ranking, Rule},
 };
@@ -18,11 +19,11 @@ use crate::{
 impl Rule {
     pub(super) fn new<'a>(end: NodeId, chain: &Chain, values: impl IntoIterator<Item = &'a Term>) -> Self {
         let values = values.into_iter().map(|value| chain.layout.place(value)).collect();
-        Self { end, parts: chain.parts(), conditions: chain.conditions(), values, inference: None }
+        Self { end, parts: chain.parts(), conditions: chain.conditions(), values, ..Self::default() }
     }
 }
 
-fn any_step(steps: &[Step], test: impl Fn(&StepKind) -> bool) -> bool {
+pub fn any_step(steps: &[Step], test: impl Fn(&StepKind) -> bool) -> bool {
     let mut found = false;
     steps.iter().for_each(|step| step.walk(false, &mut |step, _| found |= test(&step.kind)));
     found
@@ -138,11 +139,14 @@ impl Planner<'_> {
         (Rule::new(end, &chain, []), heads.collect())
     }
 
-    /// The rule's salience, if it can wait until it could be the next to fire: its place on the agenda is fixed,
-    /// and no match of it can go and come back unseen.
+    /// The rule's salience, if it can wait until it could be the next to fire: its place on the agenda is fixed, and
+    /// only its fired matches have a history.
     pub(super) fn lazy_salience(&self, index: usize, action: &Action<'_>) -> Option<i64> {
         let rule = &self.model.rules[index];
-        let is_plain = !any_step(&rule.body.steps, |kind| matches!(kind, StepKind::Nested(_) | StepKind::Timer(..)));
+        let is_plain = !any_step(&rule.body.steps, |kind| match kind {
+            StepKind::Nested(nested) => as_one_join(nested).is_none() || rule.written.once || action.has_need,
+            _ => matches!(kind, StepKind::Timer(..)),
+        });
         match action.salience {
             Salience::Literal(salience) if self.fires_in_order && is_plain && rule.written.group.is_none() => {
                 Some(salience)

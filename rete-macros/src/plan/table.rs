@@ -199,6 +199,7 @@ pub struct Rule {
     /// The values of the variables that its action or result uses.
     pub values: Vec<Term>,
     pub inference: Option<Inference>,
+    pub vigilant: bool,
 }
 
 #[derive(Clone)]
@@ -225,7 +226,7 @@ pub struct FactType {
 
 #[derive(Default)]
 pub struct Route {
-    pub sources: Vec<NodeId>,
+    pub sources: Vec<(NodeId, bool)>,
     pub switches: Vec<Switch>,
 }
 
@@ -233,6 +234,7 @@ pub struct Switch {
     pub case: LeafId,
     pub cases: Vec<Route>,
     pub distinct: bool,
+    pub reads: Reads,
 }
 
 pub struct Query {

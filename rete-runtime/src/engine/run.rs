@@ -77,7 +77,7 @@ impl<R: RuleSet> Engine<R> {
     pub(crate) fn run_with(
         &mut self,
         most: u64,
-        select: fn(&mut Network) -> Option<Candidate>,
+        select: impl Fn(&mut Network) -> Option<Candidate>,
     ) -> Result<Report, Error> {
         let mut report = Report::default();
         let mut limit = None;
@@ -175,7 +175,7 @@ impl<R: RuleSet> Engine<R> {
         };
         // The next match to fire is found without evaluating any rule that comes after it.
         self.settle(Goal::NextFiring)?;
-        if let Some(found) = find(&self.network) {
+        if let Some(found) = find(&self.network).filter(|_| self.network.is_current_below(sink + 1)) {
             return Ok(found);
         }
         self.cycle(|cycle| cycle.catch_up(Goal::Matches).and_then(|()| cycle.expand(activation.index)))?;

@@ -201,6 +201,9 @@ impl Network {
         if shape.marks.is_some() {
             self.mark(spent.sink, spent.port - shape.port_to_row);
         }
+        if shape.listing.vigilant {
+            self.guard(spent.port, spent.sink);
+        }
         if fired {
             self.clocks.firings += 1;
             self.meter.add(spent.sink, Count::Firings, 1);

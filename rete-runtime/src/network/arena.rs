@@ -90,8 +90,15 @@ impl Arena {
     /// A block of zeros, from the free list at `class` if that has one.
     #[inline(always)]
     pub fn allocate(&mut self, class: u32, size: u32) -> u32 {
-        let free = self[class];
-        if free != 0 {
+        self.allocate_among(class, 1, size)
+    }
+
+    /// The same, from the first of several lists. A larger block loses its end for good, which lets one phase of a
+    /// run reuse the memory of the last.
+    #[inline(always)]
+    pub fn allocate_among(&mut self, first_class: u32, classes: u32, size: u32) -> u32 {
+        if let Some(class) = self.slice(first_class, classes).iter().position(|&free| free != 0) {
+            let (class, free) = (first_class + class as u32, self[first_class + class as u32]);
             self[class] = self[free];
             self.zero(free, size);
             return free;

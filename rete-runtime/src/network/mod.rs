@@ -34,6 +34,7 @@ mod source;
 mod tally;
 mod token;
 mod tree;
+mod vigil;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
@@ -79,6 +80,8 @@ pub struct Network {
     pub(crate) program: &'static Program,
     pub(crate) arena: Arena,
     schedule: Schedule,
+    /// The vigilant sinks that have fired matches.
+    vigils: Schedule,
     tables: Vec<Table>,
     buckets: HashTable<(u32, u32)>,
     /// How many tokens had been deleted when empty buckets were last dropped.
@@ -145,6 +148,7 @@ impl Network {
             program,
             arena: Arena::default(),
             schedule: Schedule::default(),
+            vigils: Schedule::default(),
             tables: Vec::new(),
             buckets: HashTable::new(),
             deleted_at_sweep: 0,
@@ -192,6 +196,7 @@ impl Network {
     pub(crate) fn reset(&mut self, origin: u32) {
         self.clear_tables();
         self.arena.clear();
+        self.vigils.start(0);
         self.buckets.clear();
         self.deleted_at_sweep = 0;
         self.groups.clear();

@@ -1,4 +1,4 @@
-//! The set of nodes that have work to do.
+//! A set of nodes, such as those that have work to do.
 
 use alloc::vec::Vec;
 
@@ -20,6 +20,10 @@ impl Schedule {
         (self.summary, self.shift) = (0, run.ilog2());
         self.words.clear();
         self.words.resize(words.next_multiple_of(run), 0);
+    }
+
+    pub fn is_started(&self) -> bool {
+        !self.words.is_empty()
     }
 
     #[inline(always)]

@@ -29,7 +29,8 @@ impl Cycle<'_> {
         if goal == Goal::Everything {
             (0..plan.nodes.len() as u32).for_each(|node| self.network.schedule.add(node));
         }
-        while let Some(node) = self.network.schedule.first().filter(|&node| node < plan.lazy_from) {
+        let lazy_from = self.network.lazy_from();
+        while let Some(node) = self.network.schedule.first().filter(|&node| node < lazy_from) {
             self.turn(node, goal)?;
         }
         self.end_cycle();
@@ -111,6 +112,11 @@ impl Cycle<'_> {
 impl super::Network {
     /// Whether a query would find the network as it is.
     pub(crate) fn is_settled(&self) -> bool {
-        self.arena.is_started() && self.schedule.first().is_none_or(|node| node >= self.program.plan.lazy_from)
+        self.arena.is_started() && self.is_current_below(self.lazy_from())
+    }
+
+    /// Whether all nodes before this one have had their turns.
+    pub(crate) fn is_current_below(&self, node: NodeId) -> bool {
+        self.schedule.first().is_none_or(|first| first >= node)
     }
 }

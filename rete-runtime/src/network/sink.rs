@@ -213,7 +213,9 @@ impl Network {
     /// Has a rule take its place on the agenda again if this match, which is about to leave, is its best.
     #[inline(always)]
     pub(crate) fn close_match(&mut self, port: u32, sink: NodeId) {
-        if self.is_sorted(port) && self.best_match(sink) == Some(port) {
+        if !self.is_sorted(port) {
+            self.unguard(port, sink);
+        } else if self.best_match(sink) == Some(port) {
             self.unlist_rule(sink);
             self.schedule.add(sink);
         }

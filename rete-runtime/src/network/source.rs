@@ -39,13 +39,13 @@ impl Cycle<'_> {
     /// Adds to the hits each source on a route that the news concerns and whose test the fact passes.
     #[inline(always)]
     fn route(&mut self, route: &Route, slot: u32, news: Mask) {
-        for &source in route.sources {
+        for &(source, is_tested) in route.sources {
             let &Kind::Source { test, reads, infers, .. } = self.network.program.kind(source) else {
                 unreachable!("routes lead to sources")
             };
             if source_mask(reads, infers) & news != 0 {
                 self.network.tested(source, 1);
-                if test.is_none_or(|test| self.call(test, 0, slot) == 0) {
+                if test.filter(|_| is_tested).is_none_or(|test| self.call(test, 0, slot) == 0) {
                     self.network.scratch.hits.push(source);
                 }
             }
@@ -56,7 +56,7 @@ impl Cycle<'_> {
     }
 
     fn look_up(&mut self, switches: &[Switch], slot: u32, news: Mask) {
-        for switch in switches {
+        for switch in switches.iter().filter(|switch| source_mask(switch.reads, true) & news != 0) {
             let mut from = 0;
             while from < switch.cases.len() {
                 let found = self.call(switch.case, from as u32, slot) as usize;

@@ -136,7 +136,7 @@ impl Network {
 
     /// Whether a fact's constants let it reach a source.
     fn leads_to(&self, code: &mut dyn Code, route: &Route, slot: u32, source: NodeId) -> bool {
-        route.sources.contains(&source)
+        route.sources.iter().any(|&(other, _)| other == source)
             || route.switches.iter().any(|switch| {
                 let mut from = 0;
                 loop {

@@ -43,7 +43,7 @@ impl Network {
     /// The same, copied into each caller that knows how many parents there are.
     #[inline(always)]
     pub(super) fn make(&mut self, node: NodeId, shape: &'static Linked, parents: &[u32]) -> u32 {
-        let new = self.arena.allocate(shape.class, shape.size);
+        let new = self.arena.allocate_among(shape.class, shape.classes, shape.size);
         self.serial += 1;
         self.live += 1;
         self.work += 1;

@@ -199,7 +199,9 @@ pub(crate) mod state {
     pub const LAST_FIRED: u32 = BLOCKS + 1;
     /// Two words of a sink.
     pub const TIMES_FIRED: u32 = LAST_FIRED + 2;
-    pub const SINK_SIZE: u32 = TIMES_FIRED + 2;
+    /// How many fired matches of a vigilant sink are alive.
+    pub const GUARDED: u32 = TIMES_FIRED + 2;
+    pub const SINK_SIZE: u32 = GUARDED + 1;
     /// Whether a meta-rule is in force.
     pub const STEERING: u32 = SIZE;
 }

@@ -35,7 +35,7 @@ pub struct Plan {
     pub groups: &'static [&'static str],
     /// How matches of equal salience are ordered.
     pub strategy: &'static [Criterion],
-    /// Nodes from here on keep no history, and wait until their rule could be the next to fire.
+    /// Nodes from here on may wait until their rule could be the next to fire.
     pub lazy_from: NodeId,
 }
 
@@ -65,8 +65,8 @@ impl FactType {
 
 /// The sources that a fact may enter, narrowed by its constants.
 pub struct Route {
-    /// Sources to try in any case.
-    pub sources: &'static [NodeId],
+    /// Sources to try in any case, each with whether its test does more than the lookups that led here.
+    pub sources: &'static [(NodeId, bool)],
     /// Lookups, each on one field.
     pub switches: &'static [Switch],
 }
@@ -79,6 +79,8 @@ pub struct Switch {
     pub cases: &'static [Route],
     /// Whether the constants are known to differ. Else the lookup goes on after each case that it finds.
     pub distinct: bool,
+    /// The fields that the sources behind it read.
+    pub reads: Mask,
 }
 
 /// One step of the network.
@@ -436,6 +438,8 @@ pub struct Action {
     pub auto_focus: bool,
     /// Whether it has a `need`.
     pub need: bool,
+    /// Whether it is lazy only while none of its fired matches lives, since a `not` or `exists` can renew those.
+    pub vigilant: bool,
 }
 
 /// How an `infer` rule takes part in its stratum.

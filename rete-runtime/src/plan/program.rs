@@ -1,11 +1,14 @@
 //! Works out once, from a [`Plan`], the size and shape of every node's tokens.
 
-use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
 
 use once_cell::race::OnceBox;
 
 use super::layout::{bucket, choice, edit, fact, group, link, port, reduction, state, support, tier, token, tree};
 use super::{Action, Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Ranking, Reduction, UNIT};
+
+/// The most free lists that a new token looks in.
+const MAX_CLASSES: usize = 8;
 
 /// A plan, linked on first use.
 pub struct ProgramCell {
@@ -85,6 +88,8 @@ pub(crate) struct Linked {
     pub size: u32,
     /// The address of the list of free blocks of its size.
     pub class: u32,
+    /// How many lists from there on have blocks that are not much too large.
+    pub classes: u32,
     /// The ports in its tokens.
     pub outlets: Vec<Outlet>,
     /// The node that takes a turn for its pending ports: itself, or a valve's sink.
@@ -137,16 +142,17 @@ pub(crate) struct Listing {
     pub salience: i64,
     pub specificity: u32,
     pub auto_focus: bool,
+    pub vigilant: bool,
 }
 
 impl Listing {
     fn new(plan: &Plan, rule: u32) -> Self {
         let written = &plan.rules[rule as usize];
-        let Effect::Act(Action { salience, specificity, auto_focus, need, .. }) = written.effect else {
+        let Effect::Act(Action { salience, specificity, auto_focus, need, vigilant, .. }) = written.effect else {
             return Self { rule, ..Self::default() };
         };
         let tier = written.group.map_or(tier::UNGROUPED, |group| tier::FIRST_GROUP + group);
-        Self { rule, tier: Some(if need { tier::NEED } else { tier }), salience, specificity, auto_focus }
+        Self { rule, tier: Some(if need { tier::NEED } else { tier }), salience, specificity, auto_focus, vigilant }
     }
 }
 
@@ -365,10 +371,16 @@ impl Program {
             next += words;
             next - words
         };
-        let mut classes = BTreeMap::new();
+        // A fact has a birth in place of a serial, so a spare must never find one where its token was.
+        let class_of = |node: &Linked| (node.role == Role::Fact, node.size);
+        let classes = Vec::from_iter(self.nodes.iter().map(class_of).collect::<BTreeSet<_>>());
+        let first_class = take(classes.len() as u32);
         for (id, node) in self.nodes.iter_mut().enumerate() {
-            // A fact has a birth in place of a serial, so a spare must never find one where its token was.
-            node.class = *classes.entry((node.size, node.role == Role::Fact)).or_insert_with(|| take(1));
+            let own = class_of(node);
+            let class = classes.partition_point(|&other| other < own);
+            let is_near = |&&(is_fact, size): &&(bool, u32)| is_fact == own.0 && size < 2 * own.1;
+            node.class = first_class + class as u32;
+            node.classes = classes[class..].iter().take(MAX_CLASSES).take_while(is_near).count() as u32;
             node.state = take(match self.plan.nodes.get(id).map(|node| &node.kind) {
                 Some(Kind::Index { key: None, .. }) => state::BUCKET + bucket::SIZE,
                 Some(Kind::Index { .. }) => state::BUCKET,
