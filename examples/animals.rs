@@ -6,48 +6,40 @@ use std::{env, error::Error};
 
 use rete_runtime::{Engine, Fact, rules};
 
-#[derive(Fact, Debug)]
-struct Animal(&'static str);
-
-#[derive(Fact, Debug)]
-struct Mammal(&'static str);
-
-#[derive(Fact, Debug)]
-struct Feline(&'static str);
-
-#[derive(Fact, Debug)]
-struct Carnivore(&'static str);
-
-#[derive(Fact, Debug)]
-struct Spots(&'static str);
-
-#[derive(Fact, Debug)]
-struct Stripes(&'static str);
+macro_rules! classes {
+    ($($class:ident),*) => {$(
+        #[derive(Fact, Debug)]
+        struct $class {
+            name: &'static str,
+        }
+    )*};
+}
+classes!(Animal, Mammal, Feline, Carnivore, Spots, Stripes);
 
 rules! {
     #[derive(Default)]
     struct Zoo { found: Vec<String> }
 
     rule leopard {
-        Animal(name), Mammal(name), Feline(name), Carnivore(name), Spots(name),
+        Animal { name }, Mammal { name }, Feline { name }, Carnivore { name }, Spots { name },
         => self.found.push(format!("{name} is a leopard"))
     }
 
     rule tiger {
-        Animal(name), Mammal(name), Feline(name), Carnivore(name), Stripes(name),
+        Animal { name }, Mammal { name }, Feline { name }, Carnivore { name }, Stripes { name },
         => self.found.push(format!("{name} is a tiger"))
     }
 }
 
 fn identify() -> Result<Vec<String>, rete_runtime::Error> {
     let mut engine = Engine::new(Zoo::default());
-    engine.extend(["Kito", "Raja", "Zuri"].map(Animal));
-    engine.extend(["Kito", "Raja", "Zuri"].map(Mammal));
-    engine.extend(["Kito", "Raja"].map(Feline));
-    engine.extend(["Kito", "Raja"].map(Carnivore));
-    engine.insert(Spots("Kito"));
+    engine.extend(["Kito", "Raja", "Zuri"].map(|name| Animal { name }));
+    engine.extend(["Kito", "Raja", "Zuri"].map(|name| Mammal { name }));
+    engine.extend(["Kito", "Raja"].map(|name| Feline { name }));
+    engine.extend(["Kito", "Raja"].map(|name| Carnivore { name }));
+    engine.insert(Spots { name: "Kito" });
     // Zuri is a zebra.
-    engine.extend(["Raja", "Zuri"].map(Stripes));
+    engine.extend(["Raja", "Zuri"].map(|name| Stripes { name }));
     engine.run()?;
     Ok(engine.into_state().found)
 }
@@ -68,9 +60,9 @@ fn leopard_and_tiger_share_three_joins() -> Result<(), Box<dyn Error>> {
     let network = Zoo::network();
     let joins = network.nodes.iter().filter(|node| node.kind == rete_runtime::picture::NodeKind::Join);
     let joins: Vec<_> = joins.map(|node| format!("{}: {}", node.text, node.rules.join(", "))).collect();
-    let shared = ["Mammal", "Feline", "Carnivore"].map(|class| format!("{class}(name): leopard, tiger"));
+    let shared = ["Mammal", "Feline", "Carnivore"].map(|class| format!("{class} {{ name }}: leopard, tiger"));
     assert_eq!(joins[..3], shared);
-    assert_eq!(joins[3..], ["Spots(name): leopard", "Stripes(name): tiger"]);
-    assert!(network.to_string().contains("Carnivore(name)  [shared by leopard, tiger]"), "{network}");
+    assert_eq!(joins[3..], ["Spots { name }: leopard", "Stripes { name }: tiger"]);
+    assert!(network.to_string().contains("Carnivore { name }  [shared by leopard, tiger]"), "{network}");
     Ok(())
 }

@@ -152,7 +152,7 @@ mod tests {
 
     #[test]
     fn boards_are_solved_in_the_fewest_moves() -> Result<(), Box<dyn Error>> {
-        for text in ["8134_2765", "_13425786", "4125_8763", "12345678_"] {
+        for text in ["8134_2765", "_13425786", "4125_8763", "8672543_1", "12345678_"] {
             let start = parse(text)?;
             let (expected, answer) =
                 (format!("{} moves to 1 2 3 / 4 5 6 / 7 8 _:", fewest_moves(start)), solve(start)?);

@@ -7,3 +7,15 @@ mod readme {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/language.md")]
 mod language {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/uncertainty.md")]
+mod uncertainty {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/search.md")]
+mod search {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/pictures.md")]
+mod pictures {}

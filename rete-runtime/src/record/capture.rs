@@ -110,7 +110,7 @@ impl Recorder {
     #[cold]
     pub(crate) fn firing(&mut self, scene: &mut Scene<'_>, chosen: Candidate) {
         if self.tape.firings == self.most_firings {
-            self.cut(&format!("It had reached its limit of {} firings.", self.most_firings));
+            self.cut("`start_recording_for` sets how many are kept.");
         }
         if self.is_running() {
             let grounds = scene.network.grounds_of_match(chosen, MOST_MEMBERS + 1);

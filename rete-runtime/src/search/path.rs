@@ -8,6 +8,8 @@ use hashbrown::HashMap;
 use crate::{Activation, Engine, Error, ErrorKind, RuleSet};
 
 const DEFAULT_LIMIT: usize = 100_000;
+/// About what a fact or partial match takes in the network.
+const BYTES_PER_MATCH: usize = 128;
 
 /// A search through the states that an engine's rules can reach. The engine itself is left as it is.
 pub struct Search<F> {
@@ -66,9 +68,10 @@ struct Frontier<R: RuleSet> {
     size: usize,
 }
 
+/// A fork of a large rule set takes room even with few facts.
 fn footprint<R: RuleSet>(engine: &Engine<R>) -> usize {
     let stats = engine.stats();
-    stats.facts + stats.partial_matches
+    (stats.facts + stats.partial_matches).max(stats.network_bytes / BYTES_PER_MATCH)
 }
 
 impl<R: RuleSet> Frontier<R> {
