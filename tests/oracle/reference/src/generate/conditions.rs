@@ -21,7 +21,7 @@ impl Builder<'_> {
                 list.push(Condition::Pattern(self.pattern(shape)));
             } else if self.palette.timers && self.dice.percent(35) {
                 list.push(self.timer());
-            } else if depth < MAX_DEPTH && self.dice.percent(14) {
+            } else if depth < MAX_DEPTH && self.dice.percent(if self.palette.ranges { 75 } else { 10 }) {
                 list.extend(self.in_range());
             } else if self.dice.percent(3) {
                 list.extend(self.guarded_division().into_iter().flatten());

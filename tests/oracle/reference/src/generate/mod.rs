@@ -26,9 +26,12 @@ pub struct Case {
 }
 
 /// Themes and strategies take turns. The lengths of their lists are coprime, so that all pairs meet.
-const THEMES: [Theme; 11] = {
+const THEMES: [Theme; 14] = {
     use Theme::*;
-    [Actions, Inference, Steering, Recursion, Time, Actions, Backward, Actions, Need, Time, Groups]
+    [
+        Actions, Inference, Steering, Recursion, Time, Actions, Backward, Actions, Need, Time, Groups, Ranges,
+        Recursion, Ranges,
+    ]
 };
 
 const FIRST_CRITERIA: [Option<Criterion>; 13] = {

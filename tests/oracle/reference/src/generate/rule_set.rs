@@ -12,6 +12,8 @@ pub enum Theme {
     Actions,
     /// `by` groups, `either` and `#[once]`, whose meetings are otherwise rare.
     Groups,
+    /// Searches of ordered indexes.
+    Ranges,
     Steering,
     Time,
     Inference,
@@ -49,7 +51,14 @@ impl Composer {
         let telling = strategy.contains(&Criterion::Random);
         let timers = theme == Theme::Time || matches!(theme, Theme::Recursion | Theme::Backward) && dice.percent(25);
         let program = Program { kinds: kinds.clone(), strategy, ..Program::default() };
-        let palette = Palette { kinds, concluded, timers, telling, groups: theme == Theme::Groups };
+        let palette = Palette {
+            kinds,
+            concluded,
+            timers,
+            telling,
+            groups: theme == Theme::Groups,
+            ranges: theme == Theme::Ranges,
+        };
         Self { dice, theme, palette, program, prefixes: Vec::new() }
     }
 

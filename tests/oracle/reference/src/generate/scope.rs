@@ -30,6 +30,8 @@ pub struct Palette {
     pub timers: bool,
     /// Whether groups and `#[once]` are to be common.
     pub groups: bool,
+    /// Whether comparisons with earlier variables are to be common.
+    pub ranges: bool,
     /// Whether a firing's log must tell its match from every other.
     pub telling: bool,
 }
