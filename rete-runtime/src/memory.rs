@@ -6,7 +6,7 @@ use crate::{
     Fact, Handle,
     action::{Stage, StagedOps},
     aggregate::Values,
-    fact::{Mask, Store},
+    fact::{Mask, Proposals, Store},
     network::{Code, Network},
     plan::{Leaf, Program},
 };
@@ -54,6 +54,7 @@ pub trait Has<T>: Memory {
 /// What can be done to the facts of one type, without naming it.
 pub struct TypeOps<M: Memory> {
     pub(crate) discard: fn(&mut M, u32),
+    proposals: fn(&mut M) -> &mut dyn Proposals,
     pub(crate) clear: fn(&mut M),
     pub(crate) at_mut: fn(&mut M, u32) -> &mut dyn Any,
     pub(crate) describe: fn(&M, u32) -> Option<&dyn Debug>,
@@ -71,6 +72,7 @@ impl<M: Memory> TypeOps<M> {
     {
         Self {
             discard: |memory, slot| drop(memory.store_mut().take(slot)),
+            proposals: |memory| memory.store_mut(),
             clear: |memory| memory.store_mut().clear(),
             at_mut: |memory, slot| memory.store_mut().at_mut(slot),
             describe: |memory, slot| M::describe(memory.store().at(slot)),
@@ -141,6 +143,10 @@ impl<M: Memory> Code for Generated<'_, M> {
 
     fn values(&mut self) -> &mut dyn Values {
         self.values
+    }
+
+    fn proposals(&mut self, ty: u32) -> &mut dyn Proposals {
+        (M::TYPES[ty as usize].proposals)(self.memory)
     }
 
     fn discard(&mut self, ty: u32, slot: u32) {

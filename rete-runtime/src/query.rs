@@ -3,6 +3,7 @@
 use crate::{
     Error,
     aggregate::Values,
+    fact::Proposals,
     memory::Memory,
     network::{ANSWER, Code, Cycle, Network, Wanted},
     plan::{Leaf, Program},
@@ -47,6 +48,10 @@ impl<V: Values> Code for Asking<'_, V> {
 
     fn values(&mut self) -> &mut dyn Values {
         &mut self.values
+    }
+
+    fn proposals(&mut self, _: u32) -> &mut dyn Proposals {
+        unreachable!("a query infers nothing");
     }
 
     fn discard(&mut self, _: u32, _: u32) {

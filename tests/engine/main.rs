@@ -1,5 +1,6 @@
 //! Each kind of node, planned and run once. The oracle tries their combinations.
 
+mod batches;
 mod counting;
 mod either;
 mod join_order;

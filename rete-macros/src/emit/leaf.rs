@@ -130,7 +130,7 @@ impl<'a> Emitter<'a> {
                     let fact = block.owned(fact);
                     quote_spanned!(span=> let __fact: #ty = #fact; __rete::inferred(__fact))
                 });
-                quote!(let __fact = #fact; __stores.#store.intern(__fact))
+                quote!(let __fact = #fact; __stores.#store.propose(__fact); 0)
             }
             Leaf::Case(subject, tests) => case(&mut block, subject, tests),
         };

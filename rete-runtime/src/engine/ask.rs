@@ -81,7 +81,8 @@ impl<'a, R: RuleSet> Proving<'a, R> {
         let (ty, before) = (R::Memory::TYPE, self.goals.len());
         for goal in goals {
             let engine = self.engine();
-            let slot = engine.memory.store_mut().intern(goal) as u32;
+            let store = engine.memory.store_mut();
+            let slot = store.find_or_put(store.hash(&goal), goal);
             let known = engine.network.fact_token(ty, slot);
             if known == 0 || !engine.network.is_stated(known) {
                 let token = engine.network.state(ty, slot, None);

@@ -1,6 +1,7 @@
 //! What the engine knows about users' types, and where it keeps their values.
 
 mod handle;
+mod identities;
 mod shard;
 mod store;
 
@@ -10,6 +11,7 @@ pub(crate) use handle::RawHandle;
 pub use handle::{FactId, Handle};
 pub use shard::{Shard, ShardKey};
 pub use store::Store;
+pub(crate) use store::{Proposals, Verdict};
 
 /// A type whose values rules can match. Derive it; its members are for generated code.
 ///

@@ -3,19 +3,20 @@
 use alloc::vec::Vec;
 use core::{
     hash::{BuildHasher, Hasher},
+    hint::black_box,
     ptr,
 };
 
 use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 
-use super::{Fact, Identity, KeyOf};
-use crate::compare::widen;
+use super::{Fact, Identity, KeyOf, identities::Identities};
 
 /// A slab of facts, which can find keyed facts and set members by their identity.
 #[derive(Clone)]
 pub struct Store<T> {
     values: Vec<Option<T>>,
+    /// What `infer` rules have concluded in this batch, each with its hash.
+    proposed: Vec<(u32, Option<T>)>,
     slots: Slots,
 }
 
@@ -23,36 +24,30 @@ pub struct Store<T> {
 #[derive(Clone, Default)]
 struct Slots {
     free: Vec<u32>,
-    /// The hash and slot of each fact with an identity.
-    identities: HashTable<(u32, u32)>,
-    /// The hash for each slot, so that removal runs no user code.
-    hashes: Vec<u32>,
+    /// Empty for plain facts.
+    identities: Identities,
     hasher: RandomState,
 }
 
 impl Slots {
     #[inline]
-    fn file(&mut self, hash: u32, slot: u32) {
-        self.identities.insert_unique(widen(hash), (hash, slot), |&(hash, _)| widen(hash));
-        match self.hashes.get_mut(slot as usize) {
-            Some(stored) => *stored = hash,
-            None => self.hashes.push(hash),
-        }
-    }
-
     fn release(&mut self, slot: u32) {
         self.free.push(slot);
-        if let Some(&hash) = self.hashes.get(slot as usize)
-            && let Ok(entry) = self.identities.find_entry(widen(hash), |&(_, other)| other == slot)
-        {
-            entry.remove();
+        if !self.identities.is_empty() {
+            self.identities.remove(slot);
         }
     }
 }
 
+/// A linear probe needs the high bits to be well mixed, which the fast hasher alone does not promise.
+#[inline]
+fn finish(hasher: &impl Hasher) -> u32 {
+    (hasher.finish().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+}
+
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        Self { values: Vec::new(), slots: Slots::default() }
+        Self { values: Vec::new(), proposed: Vec::new(), slots: Slots::default() }
     }
 }
 
@@ -96,7 +91,7 @@ impl<T> Store<T> {
     pub(crate) fn clear(&mut self) {
         self.slots.free.clear();
         self.slots.identities.clear();
-        self.slots.hashes.clear();
+        self.proposed.clear();
         self.values.clear();
     }
 }
@@ -105,13 +100,12 @@ impl<T: Fact> Store<T> {
     /// A store with each fact in its slot, or two slots whose facts have one identity.
     #[cfg(feature = "serde")]
     pub(crate) fn with_slots(values: Vec<Option<T>>) -> Result<Self, (u32, u32)> {
-        let mut store = Self { values, slots: Slots::default() };
-        store.slots.hashes.resize(if T::IDENTITY == Identity::Plain { 0 } else { store.values.len() }, 0);
+        let mut store = Self { values, ..Self::default() };
         for slot in (0..store.values.len() as u32).rev() {
             match store.values[slot as usize].as_ref().map(|fact| store.locate(fact)) {
                 None => store.slots.free.push(slot),
                 Some((_, Some(twin))) => return Err((slot, twin)),
-                Some((hash, None)) if T::IDENTITY != Identity::Plain => store.slots.file(hash, slot),
+                Some((hash, None)) if T::IDENTITY != Identity::Plain => store.slots.identities.insert(hash, slot),
                 Some(_) => {}
             }
         }
@@ -122,13 +116,12 @@ impl<T: Fact> Store<T> {
     pub(crate) fn hash(&self, fact: &T) -> u32 {
         let mut hasher = self.slots.hasher.build_hasher();
         fact.hash_identity(&mut hasher);
-        hasher.finish() as u32
+        finish(&hasher)
     }
 
     #[inline]
     fn search(&self, hash: u32, is_it: impl Fn(&T) -> bool) -> Option<u32> {
-        let found = self.slots.identities.find(widen(hash), |&(other, slot)| other == hash && is_it(self.at(slot)));
-        found.map(|&(_, slot)| slot)
+        self.slots.identities.find(hash, |slot| is_it(self.at(slot)))
     }
 
     /// The hash of a fact's identity, and the slot of the fact that already has it.
@@ -144,7 +137,7 @@ impl<T: Fact> Store<T> {
     pub(crate) fn find(&self, key: &(impl KeyOf<T> + ?Sized)) -> Option<u32> {
         let mut hasher = self.slots.hasher.build_hasher();
         key.hash_as_key(&mut hasher);
-        self.search(hasher.finish() as u32, |fact| key.is_key_of(fact))
+        self.search(finish(&hasher), |fact| key.is_key_of(fact))
     }
 
     /// Stores a fact whose identity is not there yet. Runs no user code.
@@ -158,15 +151,61 @@ impl<T: Fact> Store<T> {
             u32::try_from(self.values.len() - 1).expect("a type has fewer than 2³² facts")
         };
         if T::IDENTITY != Identity::Plain {
-            self.slots.file(hash, slot);
+            self.slots.identities.insert(hash, slot);
         }
         slot
     }
 
     /// The slot of a set member, which is stored if it is new.
     #[inline]
-    pub fn intern(&mut self, fact: T) -> u64 {
-        let (hash, known) = self.locate(&fact);
-        known.unwrap_or_else(|| self.put(fact, hash)).into()
+    pub(crate) fn find_or_put(&mut self, hash: u32, fact: T) -> u32 {
+        self.search(hash, |other| other.same_identity(&fact)).unwrap_or_else(|| self.put(fact, hash))
+    }
+
+    /// Queues a conclusion of an `infer` rule.
+    #[inline]
+    pub fn propose(&mut self, fact: T) {
+        self.proposed.push((self.hash(&fact), Some(fact)));
+    }
+}
+
+/// What a store makes of a proposal.
+#[derive(Clone, Copy)]
+pub(crate) enum Verdict {
+    /// The fact is in this slot.
+    Known(u32),
+    /// It was not there. This is the proposal's number.
+    New(u32),
+}
+
+/// The conclusions of one type that wait to be stored.
+pub(crate) trait Proposals {
+    /// Looks up the last `count` of them.
+    fn judge(&self, count: usize, verdicts: &mut Vec<Verdict>);
+    /// Gives the slot of a new one, which is stored unless an equal one has been since.
+    fn admit(&mut self, number: u32) -> u32;
+    /// Drops the rest.
+    fn dismiss(&mut self);
+}
+
+impl<T: Fact> Proposals for Store<T> {
+    fn judge(&self, count: usize, verdicts: &mut Vec<Verdict>) {
+        let first = self.proposed.len() - count;
+        let proposed = &self.proposed[first..];
+        black_box(proposed.iter().fold(0, |read, &(hash, _)| read ^ self.slots.identities.peek(hash)));
+        verdicts.extend(proposed.iter().enumerate().map(|(index, (hash, fact))| {
+            let known = fact.as_ref().and_then(|fact| self.search(*hash, |other| other.same_identity(fact)));
+            known.map_or(Verdict::New((first + index) as u32), Verdict::Known)
+        }));
+    }
+
+    fn admit(&mut self, number: u32) -> u32 {
+        let (hash, fact) = &mut self.proposed[number as usize];
+        let (hash, fact) = (*hash, fact.take().unwrap_or_else(|| vacant()));
+        self.find_or_put(hash, fact)
+    }
+
+    fn dismiss(&mut self) {
+        self.proposed.clear();
     }
 }

@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone, Default)]
 pub(super) struct Table {
     /// The token of each slot, or 0.
-    tokens: Vec<u32>,
+    pub tokens: Vec<u32>,
     /// How many facts are retracted, and only wait to learn whether they are inferred.
     pub hidden: usize,
     /// The net changes since they were last asked for.

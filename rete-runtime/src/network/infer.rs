@@ -10,10 +10,10 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::mem;
 
-use super::{Count, Cycle, Network, Stop};
+use super::{Cycle, Network};
 use crate::{
     fact::{BORN, Mask, REVIVED},
-    plan::{Effect, Inference, NodeId, STATED, fact, port, spare, state, support, token},
+    plan::{Effect, Inference, NodeId, STATED, fact, spare, support, token},
 };
 
 pub(super) const IS_STATED: u32 = 1;
@@ -47,63 +47,6 @@ pub(crate) struct Derivation {
 }
 
 impl Cycle<'_> {
-    /// Derives from the pending rows of a rule, oldest first.
-    #[inline(never)]
-    pub(super) fn derive_pending(&mut self, node: NodeId) -> Result<(), Stop> {
-        let mut ports = mem::take(&mut self.network.scratch.hits);
-        let (mut key, mut other) =
-            (mem::take(&mut self.network.scratch.key), mem::take(&mut self.network.scratch.other_key));
-        let network = &*self.network;
-        let parts = network.rule(network.program.plan.nodes[node as usize].rule).parts;
-        ports.clear();
-        ports.extend(network.arena.cells(network.program.node(node).state + state::PENDING));
-        ports.sort_unstable_by(|&a, &b| {
-            for (port, key) in [(a, &mut key), (b, &mut other)] {
-                key.clear();
-                network.age(network, parts, network.row_of(port), key);
-            }
-            key.cmp(&other)
-        });
-        (self.network.scratch.key, self.network.scratch.other_key) = (key, other);
-        for &port in &ports {
-            self.derive(node, port, 0, 0)?;
-            self.network.withdraw(port);
-        }
-        self.network.scratch.hits = ports;
-        Ok(())
-    }
-
-    /// Concludes a rule's heads from the row with `port`, and the token `right` that holds `value`.
-    #[inline]
-    pub(super) fn derive(&mut self, node: NodeId, port: u32, right: u32, value: u32) -> Result<(), Stop> {
-        let program = self.network.program;
-        let (rule, shape) = (program.plan.nodes[node as usize].rule, program.node(node));
-        let inference = self.network.inference(rule);
-        if self.network.disabled.contains_key(&inference.written) {
-            return Ok(());
-        }
-        self.network.meter.add(node, Count::Firings, 1);
-        let derivation = Derivation { rule, left: port - shape.port, right };
-        for &(ty, head) in inference.heads {
-            self.network.make_room_for(node, program.support, 3)?;
-            let slot = self.call(head, port - shape.port_to_row, value) as u32;
-            let network = &mut *self.network;
-            match network.fact_token(ty, slot) {
-                0 => {
-                    let new = network.add(ty, slot, inference.announce);
-                    network.rest_on(new, derivation);
-                    network.arena.set_long(new + fact::RANK, network.serial);
-                }
-                known if network.arena[known + fact::FLAGS] & WITHDRAWN != 0 => {
-                    network.rest_on(known, derivation);
-                    network.revive(known, inference.announce);
-                }
-                known => network.note_spare(known, derivation),
-            }
-        }
-        Ok(())
-    }
-
     /// Removes the facts that ended inference withdrawn.
     #[inline(never)]
     pub(super) fn publish(&mut self, node: NodeId) {
@@ -118,21 +61,44 @@ impl Cycle<'_> {
 
 impl Network {
     #[inline]
-    fn inference(&self, rule: u32) -> &'static Inference {
+    pub(super) fn inference(&self, rule: u32) -> &'static Inference {
         match &self.rule(rule).effect {
             Effect::Infer(inference) => inference,
             _ => unreachable!("only `infer` rules derive"),
         }
     }
 
-    #[inline]
-    fn rest_on(&mut self, fact: u32, Derivation { rule, left, right }: Derivation) {
-        let new = self.spawn(self.program.support, &[left, right][..if right == 0 { 1 } else { 2 }]);
-        self.arena[new + support::FACT] = fact;
-        self.arena[new + support::RULE] = rule;
-        self.arena[new + support::LEFT] = left;
-        self.arena[new + support::RIGHT] = right;
+    /// Takes in one derivation of the fact in a slot, which may be new.
+    #[inline(always)]
+    pub(super) fn uphold(&mut self, ty: u32, slot: u32, derivation: Derivation, announce: NodeId) {
+        match self.fact_token(ty, slot) {
+            0 => {
+                let new = self.add(ty, slot, announce);
+                self.give_support(new, derivation);
+                self.arena.set_long(new + fact::RANK, self.serial);
+            }
+            known if self.arena[known + fact::FLAGS] & WITHDRAWN != 0 => {
+                self.rest_on(known, derivation);
+                self.revive(known, announce);
+            }
+            known => self.note_spare(known, derivation),
+        }
+    }
+
+    #[inline(always)]
+    fn give_support(&mut self, fact: u32, Derivation { rule, left, right }: Derivation) {
+        let node = self.program.support;
+        let new = match right {
+            0 => self.spawn(node, &[left]),
+            _ => self.make(node, self.program.node(node), &[left, right]),
+        };
+        self.arena.write(new + support::FACT, [fact, rule, left, right]);
         self.arena[fact + fact::SUPPORT] = new;
+    }
+
+    /// Supports a fact that had lost its support.
+    fn rest_on(&mut self, fact: u32, derivation: Derivation) {
+        self.give_support(fact, derivation);
         self.withdraw(fact + fact::PORT);
         self.set_hidden(fact, false);
     }
@@ -232,10 +198,8 @@ impl Network {
     #[inline]
     fn note_spare(&mut self, fact: u32, Derivation { rule, left, right }: Derivation) {
         let new = self.arena.allocate(spare::CLASS, spare::SIZE);
-        self.arena[new + spare::NEXT] = mem::replace(&mut self.arena[fact + fact::SPARES], new);
-        self.arena[new + spare::RULE] = rule;
-        self.arena[new + spare::LEFT] = left;
-        self.arena[new + spare::RIGHT] = right;
+        let next = mem::replace(&mut self.arena[fact + fact::SPARES], new);
+        self.arena.write(new, [next, rule, left, right]);
         self.arena.set_long(new + spare::NOTED, self.serial);
         self.spares.count += 1;
         self.work += 1;
@@ -308,17 +272,15 @@ impl Network {
 
     /// Withdraws all that a rule derived, or has it derive everything again.
     pub(super) fn switch_inference(&mut self, rule: u32, enabled: bool) {
-        let shape = self.program.node(self.rule(rule).end);
+        let end = self.rule(rule).end;
+        let shape = self.program.node(end);
         if !enabled {
             self.spares.void_until.insert(rule, self.serial);
             self.serial += 1;
         }
         for left in self.tokens(shape.input) {
             if enabled {
-                self.pend(left + shape.port);
-                if shape.port_size > port::SEEN {
-                    self.arena.set_long(left + shape.port + port::SEEN, 0);
-                }
+                self.derive_again(end, left + shape.port);
                 continue;
             }
             let is_own = |&child: &u32| {

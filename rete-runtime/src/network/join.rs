@@ -120,6 +120,9 @@ impl Cycle<'_> {
             (Mode::Absent, &[Probe { index, outer: false, key, test, range: None }]) => {
                 self.join_rows(node, Mode::Absent, &[Probe { index, outer: false, key, test, range: None }])
             }
+            (Mode::Derive, &[Probe { index, outer: false, key, test, range: None }]) => {
+                self.join_rows(node, Mode::Derive, &[Probe { index, outer: false, key, test, range: None }])
+            }
             (mode, probes) => self.join_rows(node, mode, probes),
         }
     }

@@ -6,6 +6,7 @@
 
 mod agenda;
 mod arena;
+mod derive;
 mod descent;
 mod expand;
 mod facts;
@@ -54,9 +55,12 @@ pub(crate) use self::{
     settle::Goal,
     tally::Tally,
 };
-use self::{arena::Arena, facts::Table, infer::Spares, meter::Meter, reduce::Leftover, schedule::Schedule};
+use self::{
+    arena::Arena, derive::Batch, facts::Table, infer::Spares, meter::Meter, reduce::Leftover, schedule::Schedule,
+};
 use crate::{
     aggregate::Values,
+    fact::Proposals,
     plan::{Leaf, NodeId, Program},
 };
 
@@ -64,6 +68,8 @@ use crate::{
 pub(crate) trait Code {
     fn call(&mut self, leaf: Leaf, network: &Network, left: u32, right: u32) -> u64;
     fn values(&mut self) -> &mut dyn Values;
+    /// What the heads of `infer` rules have given, of one type.
+    fn proposals(&mut self, ty: u32) -> &mut dyn Proposals;
     /// Drops the fact in a slot.
     fn discard(&mut self, ty: u32, slot: u32);
 }
@@ -107,6 +113,7 @@ pub struct Network {
     attracting: Vec<u32>,
     /// What keeps each disabled rule off: itself (1), its group (2) or both.
     pub(crate) disabled: BTreeMap<u32, u8>,
+    batch: Batch,
     spares: Spares,
     leftovers: Vec<Leftover>,
     scratch: Scratch,
@@ -167,6 +174,7 @@ impl Network {
             focus: Vec::new(),
             attracting: Vec::new(),
             disabled: BTreeMap::new(),
+            batch: Batch::default(),
             spares: Spares::default(),
             leftovers: Vec::new(),
             scratch: Scratch::default(),
@@ -204,6 +212,7 @@ impl Network {
         self.focus.clear();
         self.attracting.clear();
         self.leftovers.clear();
+        self.batch.clear();
         self.spares = Spares::default();
         (self.serial, self.live, self.interrupted) = (0, 0, false);
         (self.clocks, self.origin) = (Clocks::default(), origin);

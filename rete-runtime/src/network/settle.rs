@@ -21,6 +21,7 @@ impl Cycle<'_> {
         self.network.start();
         let plan = self.network.program.plan;
         if core::mem::replace(&mut self.network.interrupted, true) {
+            self.return_batch();
             // What stopped the last settling may have lost its support since, and must not be tried first.
             let repairs =
                 (0..plan.nodes.len() as u32).filter(|&node| matches!(plan.nodes[node as usize].kind, Kind::Repair));
@@ -103,6 +104,7 @@ impl Cycle<'_> {
                 Kind::Repair => self.network.repair(id),
                 Kind::Publish => self.publish(id),
             }
+            self.finish_deriving()?;
         }
         self.network.schedule.remove(id);
         Ok(())

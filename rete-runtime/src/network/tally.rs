@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use super::{Code, Cycle, Network, join::Search};
 use crate::{
     aggregate::Values,
+    fact::Proposals,
     plan::{Condition, Effect, Join, Kind, Leaf, Mode, NodeId, Probe, Route, Rule, fact, state},
 };
 
@@ -34,6 +35,10 @@ impl Code for UpToStage<'_> {
 
     fn values(&mut self) -> &mut dyn Values {
         self.code.values()
+    }
+
+    fn proposals(&mut self, ty: u32) -> &mut dyn Proposals {
+        self.code.proposals(ty)
     }
 
     fn discard(&mut self, ty: u32, slot: u32) {

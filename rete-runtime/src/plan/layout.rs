@@ -109,12 +109,12 @@ pub(crate) mod fact {
     pub const STATED_END: u32 = EDITS + 1;
     // Only facts of a type that rules infer have the rest.
     pub const FLAGS: u32 = STATED_END;
+    pub const SPARES: u32 = FLAGS + 1;
     /// A port on a `Repair` or `Publish` node, listed while the fact has no support.
-    pub const PORT: u32 = FLAGS + 1;
+    pub const PORT: u32 = SPARES + 1;
     pub const SUPPORT: u32 = PORT + super::port::LISTED;
-    pub const SPARES: u32 = SUPPORT + 1;
     /// Two words: every token that follows from the fact has a greater serial.
-    pub const RANK: u32 = SPARES + 1;
+    pub const RANK: u32 = SUPPORT + 1;
     pub const END: u32 = RANK + 2;
 }
 

@@ -444,7 +444,7 @@ pub struct Action {
 
 /// How an `infer` rule takes part in its stratum.
 pub struct Inference {
-    /// Each head's type, and the leaf that stores the fact and gives its slot.
+    /// Each head's type, and the leaf that proposes the fact to its store.
     pub heads: &'static [(u32, Leaf)],
     /// The stratum's `Repair` node.
     pub repair: NodeId,
