@@ -42,8 +42,7 @@ impl Builder {
 
     /// Adds a node that is this rule's alone.
     pub fn push(&mut self, kind: Kind, input: Option<NodeId>) -> NodeId {
-        let gate = self.gate.filter(|_| !matches!(kind, Kind::Source { .. }));
-        self.network.nodes.push(Node { kind, input, rule: self.rule, gate, stand_in: None, caption: None });
+        self.network.nodes.push(Node { kind, input, rule: self.rule, gate: self.gate, stand_in: None, caption: None });
         self.next_id() - 1
     }
 

@@ -97,8 +97,12 @@ impl Arena {
     /// run reuse the memory of the last.
     #[inline(always)]
     pub fn allocate_among(&mut self, first_class: u32, classes: u32, size: u32) -> u32 {
-        if let Some(class) = self.slice(first_class, classes).iter().position(|&free| free != 0) {
-            let (class, free) = (first_class + class as u32, self[first_class + class as u32]);
+        let (mut class, mut free) = (first_class, self[first_class]);
+        while free == 0 && class + 1 < first_class + classes {
+            class += 1;
+            free = self[class];
+        }
+        if free != 0 {
             self[class] = self[free];
             self.zero(free, size);
             return free;

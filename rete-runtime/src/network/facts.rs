@@ -55,6 +55,11 @@ impl Network {
         table.and_then(|table| table.tokens.get(slot as usize)).copied().unwrap_or(0)
     }
 
+    /// No fact of the type has this slot or a later one.
+    pub(super) fn slots(&self, ty: u32) -> u32 {
+        self.tables[ty as usize].tokens.len() as u32
+    }
+
     #[inline]
     pub(crate) fn type_of(&self, fact: u32) -> u32 {
         self.arena[fact + token::NODE] - self.program.facts

@@ -58,10 +58,9 @@ impl Network {
     /// Empty buckets stay until the table is full, which keeps the table out of every deletion.
     #[cold]
     fn sweep_buckets(&mut self) {
-        // Only a deletion empties a bucket, so few deletions are not worth a look at each.
-        let deleted = self.serial - self.live as u64;
-        if deleted - self.deleted_at_sweep > self.buckets.len() as u64 / 4 {
-            self.deleted_at_sweep = deleted;
+        // Only a port that closes empties a bucket, so a few of those are not worth a look at each.
+        if self.closed_ports > self.buckets.len() as u64 / 2 {
+            self.closed_ports = 0;
             self.drop_empty_buckets();
         }
         self.buckets.reserve(self.buckets.len().max(48), |&(hash, _)| spread(hash));

@@ -90,8 +90,8 @@ pub struct Network {
     vigils: Schedule,
     tables: Vec<Table>,
     buckets: HashTable<(u32, u32)>,
-    /// How many tokens had been deleted when empty buckets were last dropped.
-    deleted_at_sweep: u64,
+    /// How many ports have closed since empty buckets were last dropped.
+    closed_ports: u64,
     groups: HashTable<u32>,
     marks: HashTable<u32>,
     hasher: RandomState,
@@ -158,7 +158,7 @@ impl Network {
             vigils: Schedule::default(),
             tables: Vec::new(),
             buckets: HashTable::new(),
-            deleted_at_sweep: 0,
+            closed_ports: 0,
             groups: HashTable::new(),
             marks: HashTable::new(),
             hasher: RandomState::default(),
@@ -206,7 +206,7 @@ impl Network {
         self.arena.clear();
         self.vigils.start(0);
         self.buckets.clear();
-        self.deleted_at_sweep = 0;
+        self.closed_ports = 0;
         self.groups.clear();
         self.marks.clear();
         self.focus.clear();

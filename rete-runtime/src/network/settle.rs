@@ -84,7 +84,8 @@ impl Cycle<'_> {
         let sleeps = node.gate.is_some_and(|gate| self.network.live_tokens(gate) == 0);
         if !sleeps || goal == Goal::Everything {
             match node.kind {
-                Kind::Unit | Kind::Source { .. } | Kind::Union | Kind::Valve { .. } => {}
+                Kind::Unit | Kind::Union | Kind::Valve { .. } => {}
+                Kind::Source { ty, test, .. } => self.wake_source(id, ty, test)?,
                 Kind::Announce => self.announce(id)?,
                 Kind::Index { key, order, same } => self.index(id, key, order, same)?,
                 Kind::Join(ref join) => self.join(id, join)?,

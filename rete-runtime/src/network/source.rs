@@ -1,9 +1,9 @@
 //! The alpha network: routes new and changed facts to the sources whose tests they pass.
 
-use super::{Cycle, Stop, news::source_mask};
+use super::{Cycle, Network, Stop, news::source_mask};
 use crate::{
     fact::Mask,
-    plan::{Kind, NodeId, Route, Switch, fact, token},
+    plan::{Kind, Leaf, NodeId, Route, Switch, fact, token},
 };
 
 impl Cycle<'_> {
@@ -36,6 +36,29 @@ impl Cycle<'_> {
         Ok(())
     }
 
+    /// Has a source whose rules could not match so far take in all facts, and hear of them from now on.
+    #[inline(never)]
+    pub(super) fn wake_source(&mut self, source: NodeId, ty: u32, test: Option<Leaf>) -> Result<(), Stop> {
+        if self.network.is_awake(source) {
+            return Ok(());
+        }
+        self.network.scratch.hits.clear();
+        for slot in 0..self.network.slots(ty) {
+            if self.network.fact_token(ty, slot) != 0 && test.is_none_or(|test| self.call(test, 0, slot) == 0) {
+                self.network.scratch.hits.push(slot);
+            }
+        }
+        let network = &mut *self.network;
+        network.tested(source, network.slots(ty).into());
+        network.make_room(source, network.scratch.hits.len())?;
+        for hit in 0..network.scratch.hits.len() {
+            let slot = network.scratch.hits[hit];
+            network.begin(source, network.fact_token(ty, slot), slot);
+        }
+        network.arena[network.program.node(source).gate] = 1;
+        Ok(())
+    }
+
     /// Adds to the hits each source on a route that the news concerns and whose test the fact passes.
     #[inline(always)]
     fn route(&mut self, route: &Route, slot: u32, news: Mask) {
@@ -43,7 +66,7 @@ impl Cycle<'_> {
             let &Kind::Source { test, reads, infers, .. } = self.network.program.kind(source) else {
                 unreachable!("routes lead to sources")
             };
-            if source_mask(reads, infers) & news != 0 {
+            if source_mask(reads, infers) & news != 0 && self.network.is_awake(source) {
                 self.network.tested(source, 1);
                 if test.filter(|_| is_tested).is_none_or(|test| self.call(test, 0, slot) == 0) {
                     self.network.scratch.hits.push(source);
@@ -65,5 +88,12 @@ impl Cycle<'_> {
                 from = if switch.distinct { usize::MAX } else { found + 1 };
             }
         }
+    }
+}
+
+impl Network {
+    #[inline(always)]
+    fn is_awake(&self, source: NodeId) -> bool {
+        self.arena[self.program.node(source).gate] != 0
     }
 }

@@ -222,6 +222,7 @@ impl Network {
             Closing::Gathered => self.close_gathered(port, outlet.consumer),
         }
         self.take_out(port);
+        self.closed_ports += 1;
     }
 
     #[inline(never)]

@@ -202,6 +202,8 @@ pub(crate) mod state {
     /// How many fired matches of a vigilant sink are alive.
     pub const GUARDED: u32 = TIMES_FIRED + 2;
     pub const SINK_SIZE: u32 = GUARDED + 1;
+    /// Whether a dormant source has been woken.
+    pub const AWAKE: u32 = SIZE;
     /// Whether a meta-rule is in force.
     pub const STEERING: u32 = SIZE;
 }

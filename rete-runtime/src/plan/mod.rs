@@ -91,7 +91,7 @@ pub struct Node {
     pub input: Option<NodeId>,
     /// The first rule that uses it.
     pub rule: u32,
-    /// It sleeps while this node has no token.
+    /// It sleeps while this node has no token. A source sleeps only until that has had one.
     pub gate: Option<NodeId>,
     /// What pictures say of it.
     pub caption: &'static str,

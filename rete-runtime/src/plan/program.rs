@@ -1,6 +1,6 @@
 //! Works out once, from a [`Plan`], the size and shape of every node's tokens.
 
-use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeSet, vec, vec::Vec};
 
 use once_cell::race::OnceBox;
 
@@ -9,6 +9,8 @@ use super::{Action, Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, 
 
 /// The most free lists that a new token looks in.
 const MAX_CLASSES: usize = 8;
+/// The most dormant sources of one type, since each looks at all of its facts when it wakes.
+const MAX_DORMANT: usize = 16;
 
 /// A plan, linked on first use.
 pub struct ProgramCell {
@@ -94,7 +96,7 @@ pub(crate) struct Linked {
     pub outlets: Vec<Outlet>,
     /// The node that takes a turn for its pending ports: itself, or a valve's sink.
     pub wakes: NodeId,
-    /// The address of a count of tokens. While that is 0, its pending ports can wait.
+    /// The address of a word. While that is 0, its pending ports can wait, or a source hears of no fact.
     pub gate: u32,
     /// Of an index: how many come before it.
     pub ordinal: u32,
@@ -308,9 +310,6 @@ impl Program {
     /// Tells other nodes what they need to know about this one.
     fn connect(&mut self, id: NodeId) {
         let node = &self.plan.nodes[id as usize];
-        if let Some(gate) = node.gate {
-            self.nodes[gate as usize].watchers.push(id);
-        }
         match &node.kind {
             Kind::Join(join) => {
                 for probe in join.probes.iter().filter(|probe| !probe.outer) {
@@ -384,6 +383,7 @@ impl Program {
             node.state = take(match self.plan.nodes.get(id).map(|node| &node.kind) {
                 Some(Kind::Index { key: None, .. }) => state::BUCKET + bucket::SIZE,
                 Some(Kind::Index { .. }) => state::BUCKET,
+                Some(Kind::Source { .. }) => state::AWAKE + 1,
                 Some(Kind::Valve { .. }) => state::RELEASED + tree::SIZE,
                 Some(Kind::Sink { .. }) => state::SINK_SIZE,
                 Some(Kind::Steer { .. }) => state::STEERING + 1,
@@ -398,13 +398,30 @@ impl Program {
         self.reserved = next;
     }
 
-    /// A valve's gate is the next part of its rule, so whichever part gets a match last wakes the sink.
     fn find_gates(&mut self) {
         let tokens = |program: &Self, node: NodeId| program.node(node).state + state::LIVE;
+        let mut gated_sources = vec![0; self.plan.types.len()];
+        for node in self.plan.nodes {
+            if let (Kind::Source { ty, .. }, Some(_)) = (&node.kind, node.gate) {
+                gated_sources[*ty as usize] += 1;
+            }
+        }
         let mut indexes = 0;
         for (id, node) in self.plan.nodes.iter().enumerate() {
-            (self.nodes[id].gate, self.nodes[id].ordinal) = (tokens(self, node.gate.unwrap_or(UNIT)), indexes);
+            let (gate, word) = match (&node.kind, node.gate) {
+                // Only a source that sees each change can date it.
+                (&Kind::Source { ty, .. }, _) if self.stamped || gated_sources[ty as usize] > MAX_DORMANT => {
+                    (None, None)
+                }
+                (Kind::Source { .. }, Some(gate)) => (Some(gate), Some(self.nodes[id].state + state::AWAKE)),
+                (_, gate) => (gate, gate.map(|gate| tokens(self, gate))),
+            };
+            if let Some(gate) = gate {
+                self.nodes[gate as usize].watchers.push(id as NodeId);
+            }
+            (self.nodes[id].gate, self.nodes[id].ordinal) = (word.unwrap_or(tokens(self, UNIT)), indexes);
             indexes += u32::from(matches!(node.kind, Kind::Index { .. }) && node.input.is_some());
+            // A valve's gate is the next part of its rule, so whichever part gets a match last wakes the sink.
             let valves = self.nodes[id].valves.clone();
             for (&valve, &next) in valves.iter().zip(valves.iter().cycle().skip(1)) {
                 self.nodes[valve as usize].gate = tokens(self, self.node(next).input);
