@@ -1,4 +1,39 @@
 //! A rule engine whose rules are checked and compiled with your program.
+//!
+//! Derive [`Fact`](derive@Fact) on your types, write rules in [`rules!`], and run them in an [`Engine`].
+//! The repository's `docs/language.md` is the reference for what rules can say and what they mean.
+//!
+//! ```
+//! use rete_runtime::{Engine, Fact, rules};
+//!
+//! #[derive(Fact)]
+//! struct Reading { sensor: u32, celsius: i32 }
+//!
+//! rules! {
+//!     struct Monitor { hot: Vec<u32> }
+//!
+//!     rule overheating {
+//!         Reading { sensor, celsius: > 90 },
+//!         => self.hot.push(sensor)
+//!     }
+//! }
+//!
+//! let mut engine = Engine::new(Monitor { hot: Vec::new() });
+//! engine.insert(Reading { sensor: 4, celsius: 95 });
+//! engine.run()?;
+//! assert_eq!(engine.state().hot, [4]);
+//! # Ok::<(), rete_runtime::Error>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `std`, on by default | `live`: input from other threads. Without it the crate needs only `alloc` |
+//! | `serde` | snapshots |
+//! | `tracing` | an observer that reports each firing |
+//! | `uncertainty` | degrees, fuzzy sets, and aggregates of evidence |
+//! | `search` | choosing what to fire by trying it on forks |
+//! | `profile` | what each rule costs |
+//! | `record` | a run as one HTML page |
 
 #![no_std]
 #![warn(missing_docs)]

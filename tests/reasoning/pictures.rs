@@ -59,13 +59,13 @@ fn the_list_shows_tests_indexes_and_sharing() {
   0  Limit
   1  hashed index (0): customer  [for queries]
   2  Order: total > 100  [shared by over, held]
-  3  Hold
-  4  hashed index (3): .0
-  5  not (2, 4): Hold(who)
-  6  rule held (5)
-  7  hashed and ordered index (0): customer, most
-  8  join (2, 7): Limit { customer, most: < total }
-  9  rule over (8)
+  3  hashed and ordered index (0): customer, most
+  4  join (2, 3): Limit { customer, most: < total }
+  5  rule over (4)
+  6  Hold
+  7  hashed index (6): .0
+  8  not (2, 7): Hold(who)
+  9  rule held (8)
  10  Event: Event::Paid, amount: 1000.., card: Some, card.0: Card, card.0.issuer: \"A\"
  11  rule large (10)";
     assert_eq!(Credit::network().to_string(), expected);
