@@ -55,7 +55,14 @@ impl<R: RuleSet> Change<R> {
 
     /// Retracts the fact with the same key as this one, or the equal set fact, if there is one.
     ///
-    /// A plain fact has nothing by which to find it, so it is a compile error here.
+    /// A plain fact has nothing by which to find it, so it is a compile error here:
+    ///
+    /// ```compile_fail,E0080
+    /// #[derive(rete_runtime::Fact, Clone, serde::Serialize, serde::Deserialize)]
+    /// struct Click;
+    /// rete_runtime::rules! { struct Site; facts Click; }
+    /// rete_timely::Change::<Site>::retract(Click);
+    /// ```
     pub fn retract<T: Savable + Clone + Send>(fact: T) -> Self
     where
         R: Knows<T>,

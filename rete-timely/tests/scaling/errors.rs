@@ -7,6 +7,7 @@ use timely::dataflow::{InputHandleVec, operators::Probe};
 
 use crate::{
     billing::{Billing, Flow, Mistake, Script, Step, Trap, play, script, shared_error, take_lines},
+    fraud_cluster::{rules::Fraud, take_alerts},
     support::{on_workers, serialising_threads, threads},
 };
 
@@ -115,4 +116,18 @@ fn keys_of_two_types_are_refused_before_any_change() {
         run.start(worker).unwrap_err()
     });
     assert!(errors.iter().all(|error| error.rules() == ["known"] && error.to_string().contains("one type")));
+}
+
+#[test]
+fn different_rule_sets_are_refused_before_any_change() {
+    let errors = on_workers(serialising_threads(2), |worker| {
+        let (mut usage, mut purchases) = (InputHandleVec::new(), InputHandleVec::new());
+        if worker.index() == 0 {
+            let sharded = Sharded::new(Billing::default());
+            worker.dataflow(|scope| sharded.run(usage.to_stream(scope), take_lines).1).start(worker)
+        } else {
+            worker.dataflow(|scope| Sharded::new(Fraud).run(purchases.to_stream(scope), take_alerts).1).start(worker)
+        }
+    });
+    assert!(errors.into_iter().all(|error| error.unwrap_err().to_string().contains("different rule sets")));
 }

@@ -100,7 +100,8 @@ fn two_processes_raise_the_alerts_of_one_engine() {
 fn after_a_kill_a_restart_raises_each_alert_exactly_once() {
     let (lines, directory) = (lines(), empty_directory("kill"));
     let [mut first, second] = start(&directory);
-    first.send(&lines[..1_700]);
+    // At the last of these lines the example asks for its third checkpoint, and waits for all before it.
+    first.send(&lines[..1_500]);
     // The kill comes with a checkpoint complete, and with later alerts written that must not be doubled.
     let checkpoint = eventually(|| {
         let names = file_names(&directory.join("1/checkpoints"));

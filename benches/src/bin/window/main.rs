@@ -1,57 +1,21 @@
 //! A stream of events, with a count, sum and maximum for each key over a sliding window.
 
+mod rules;
+
 use std::{collections::VecDeque, process::ExitCode};
 
 use foldhash::HashMap;
 use rete_bench::{Arguments, NO_SUCH_SIDE, Result, Sample, Side};
-use rete_runtime::{Engine, Fact, rules};
+use rete_runtime::Engine;
 
-/// A key has ten events in the window on average, and is reported while it has this many.
-const BUSY: usize = 15;
-
-#[derive(Fact, Clone, Copy)]
-struct Event {
-    key: u32,
-    value: u64,
-    expires: u64,
-}
-
-rules! {
-    struct Monitor { checksum: u64 }
-
-    rule expire {
-        event @ Event { expires },
-        after expires,
-        => retract!(event)
-    }
-
-    rule report {
-        let events = count() over Event { key } by key,
-        let total: u64 = sum(value) over Event { key, value },
-        let peak: u64 = max(value) over Event { key, value },
-        if events >= BUSY,
-        => self.checksum += digest(events, total, peak)
-    }
-}
-
-fn digest(events: usize, total: u64, peak: u64) -> u64 {
-    events as u64 * total + peak
-}
+use crate::rules::{BUSY, Event, Monitor, digest};
 
 fn main() -> ExitCode {
     rete_bench::main(|Arguments { run }| measure(run.side, run.size.unwrap_or(1_000_000)))
 }
 
-/// One event comes at each tick. A million events have 10,000 keys.
 fn measure(side: Side, count: u32) -> Result<String> {
-    let keys = count.div_ceil(100);
-    let mut random = fastrand::Rng::with_seed(1);
-    let events = (0..u64::from(count)).map(|now| Event {
-        key: random.u32(..keys),
-        value: random.u64(..1_000),
-        expires: now + 10 * u64::from(keys),
-    });
-    let events: Vec<_> = events.collect();
+    let events = rules::events(count);
     match side {
         Side::Rules => Ok(with_rules(&events)?.to_string()),
         Side::Plain => Ok(by_hand(&events)?.to_string()),
