@@ -1,11 +1,12 @@
 //! What can go wrong while an engine runs.
 
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeSet, string::String, vec::Vec};
 use core::fmt;
 
 use crate::{
     Activation, FactId,
     network::{Network, Stop},
+    plan::{Effect, NodeId, Rule},
 };
 
 /// What `?` converts to in an action.
@@ -64,6 +65,14 @@ pub enum ErrorKind {
     UnknownType(String),
 }
 
+/// What the `infer` rules that feed each other have in common, if this is one of them.
+fn recursion(rule: &Rule) -> Option<NodeId> {
+    match &rule.effect {
+        Effect::Infer(inference) if inference.recursive => Some(inference.repair),
+        _ => None,
+    }
+}
+
 impl Error {
     #[cold]
     pub(crate) fn stopped(network: &Network, stop: &Stop) -> Self {
@@ -71,7 +80,15 @@ impl Error {
             Stop::Memory(node) => (ErrorKind::MemoryLimit(network.limit), node),
             Stop::Overflow(node) => (ErrorKind::Overflow, node),
         };
-        Self::from(kind).in_rules([network.rule(network.program.plan.nodes[node as usize].rule).name])
+        let blamed = network.rule(network.program.plan.nodes[node as usize].rule);
+        let mut names = Vec::from([blamed.name]);
+        // Which rule of a recursion meets the limit is chance.
+        if let (Stop::Memory(_), Some(own)) = (stop, recursion(blamed)) {
+            let members = network.program.plan.rules.iter().filter(|rule| recursion(rule) == Some(own));
+            let mut seen = BTreeSet::new();
+            names = members.map(|rule| rule.name).filter(|&name| seen.insert(name)).collect();
+        }
+        Self::from(kind).in_rules(names)
     }
 
     pub(crate) fn in_rules(mut self, rules: impl IntoIterator<Item = &'static str>) -> Self {

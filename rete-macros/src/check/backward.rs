@@ -3,6 +3,8 @@
 //! A rule that concludes a backward type first matches a goal. Each pattern on a backward type adds
 //! a rule that concludes its goal from the conditions before it.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::Ident;
 use syn::{Member, spanned::Spanned};
 
@@ -43,6 +45,21 @@ fn collect<'a>(body: &Body, steps: &'a [Step], before: &mut Vec<&'a Step>, found
         before.push(step);
     }
     before.truncate(outer);
+}
+
+/// The conditions before a goal, less the one at `index` and all that use its variables, unless the goal uses them.
+///
+/// That sets more goals, which changes no answer.
+pub fn widened(steps: &[Step], index: usize, goal: &Head) -> Option<Vec<Step>> {
+    let (mut kept, mut dropped) = (Vec::new(), BTreeSet::new());
+    for (at, step) in steps.iter().enumerate() {
+        if at == index || !step.dependencies().is_disjoint(&dropped) {
+            step.walk(false, &mut |inner, _| dropped.extend([inner.id]));
+        } else {
+            kept.push(step.clone());
+        }
+    }
+    goal.fact.steps.is_disjoint(&dropped).then_some(kept)
 }
 
 /// Whether a `let` among these conditions binds the name, so that a goal cannot.

@@ -159,7 +159,9 @@ impl Scope<'_> {
             inputs: values.into_iter().map(|value| (value, Likeness::Joined)).collect(),
             by: Vec::new(),
         };
-        vec![step(id, matching(ty, tests)), step(absence, StepKind::Nested(unanswered))]
+        let asked = format!("a goal asks for {}", source.text.trim_start_matches("need "));
+        let goal = Step { id, kind: matching(ty, tests), source: Source { text: asked, ..source.clone() } };
+        vec![goal, step(absence, StepKind::Nested(unanswered))]
     }
 }
 

@@ -3,7 +3,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::model::{Constants, Effect, Model, Step, Stratum};
+use super::{
+    backward::widened,
+    model::{Constants, Effect, Model, Rule, Step, Stratum},
+    types::TypeKind,
+};
 use crate::{
     diagnostics::Diagnostics,
     syntax::{Constant, Known},
@@ -58,21 +62,61 @@ pub fn stratify(model: &mut Model<'_>, diagnostics: &mut Diagnostics) {
     for &rule in graph.keys() {
         search.visit(rule);
     }
-    for stratum in &search.strata {
-        let mut inner =
-            stratum.rules.iter().flat_map(|rule| graph[rule].iter().map(move |dependency| (*rule, dependency)));
-        if let Some((rule, negation)) =
-            inner.find(|(_, dependency)| dependency.negated && stratum.rules.binary_search(&dependency.on).is_ok())
-        {
-            diagnostics.error(&negation.step.source.tokens, explain_cycle(model, &graph, rule, negation));
-        }
+    let cycles: Vec<_> =
+        search.strata.iter().filter_map(|stratum| Some((stratum, negation(&graph, stratum)?))).collect();
+    if let Some((rule, steps)) = cycles.iter().find_map(|(stratum, _)| widen_goal(model, &graph, stratum)) {
+        model.rules[rule].body.steps = steps;
+        return stratify(model, diagnostics);
+    }
+    for (_, (rule, negation)) in cycles {
+        diagnostics.error(&negation.step.source.tokens, explain_cycle(model, &graph, rule, negation));
     }
     (model.strata, model.distinct) = (search.strata, distinct);
 }
 
+/// What each `infer` rule depends on.
+type Graph<'a> = BTreeMap<usize, Vec<Dependency<'a>>>;
+
+/// The dependencies of a stratum's rules on each other.
+fn within<'a>(graph: &'a Graph<'a>, rules: &[usize]) -> impl Iterator<Item = (usize, &'a Dependency<'a>)> {
+    let all = rules.iter().flat_map(move |&rule| graph[&rule].iter().map(move |dependency| (rule, dependency)));
+    all.filter(|(_, dependency)| rules.binary_search(&dependency.on).is_ok())
+}
+
+fn negation<'a>(graph: &'a Graph<'a>, stratum: &Stratum) -> Option<(usize, &'a Dependency<'a>)> {
+    within(graph, &stratum.rules).find(|(_, dependency)| dependency.negated)
+}
+
+/// The type whose goals a type holds.
+fn answer_type(model: &Model<'_>, ty: usize) -> Option<usize> {
+    match model.types.all[ty].kind {
+        TypeKind::Goal { answer, .. } => Some(answer),
+        TypeKind::Written(_) => None,
+    }
+}
+
+/// Goals can close a cycle that the written rules do not have. This finds a rule that sets one, and the
+/// conditions with which it waits for one thing less in the cycle.
+fn widen_goal(model: &Model<'_>, graph: &Graph<'_>, stratum: &Stratum) -> Option<(usize, Vec<Step>)> {
+    let mut links: Vec<_> =
+        within(graph, &stratum.rules).filter(|(_, link)| answer_type(model, link.ty).is_none()).collect();
+    links.sort_by_key(|(_, link)| !link.negated);
+    links.into_iter().find_map(|(rule, link)| {
+        let Rule { body, effect: Effect::Infer(heads), .. } = &model.rules[rule] else { return None };
+        let goal = heads.iter().find(|head| answer_type(model, head.ty).is_some())?;
+        let holds_link = |step: &Step| {
+            let mut found = false;
+            step.walk(false, &mut |inner, _| found |= inner.id == link.step.id);
+            found
+        };
+        let index = body.steps.iter().position(holds_link)?;
+        Some((rule, widened(&body.steps, index, goal)?))
+    })
+}
+
 /// Tarjan's algorithm, which finishes each component after all that it depends on.
 struct Search<'a> {
-    graph: &'a BTreeMap<usize, Vec<Dependency<'a>>>,
+    graph: &'a Graph<'a>,
     /// The lowest position on the stack that each rule seen so far reaches.
     low: BTreeMap<usize, usize>,
     stack: Vec<usize>,
@@ -100,12 +144,7 @@ impl Search<'_> {
     }
 }
 
-fn explain_cycle(
-    model: &Model<'_>,
-    graph: &BTreeMap<usize, Vec<Dependency<'_>>>,
-    rule: usize,
-    negation: &Dependency<'_>,
-) -> String {
+fn explain_cycle(model: &Model<'_>, graph: &Graph<'_>, rule: usize, negation: &Dependency<'_>) -> String {
     // The shortest way back from the rule that is depended on.
     let (mut reached_by, mut open) = (BTreeMap::new(), VecDeque::from([negation.on]));
     while let Some(from) = open.pop_front().filter(|&from| from != rule) {
@@ -121,6 +160,10 @@ fn explain_cycle(
     cycle.push((rule, negation));
     let name = |rule: usize| &model.rules[rule].written.named.name;
     let lines = cycle.iter().rev().map(|(from, dependency)| {
+        if let Some(answer) = answer_type(model, dependency.ty) {
+            let (from, answer, on) = (name(*from), &model.types.all[answer].name, name(dependency.on));
+            return format!("\n  `{from}` runs for the goals of `{answer}` that `{on}` sets");
+        }
         let verb = if dependency.negated { "negates or aggregates" } else { "matches" };
         format!(
             "\n  `{}` {verb} `{}`, which `{}` infers",
@@ -129,8 +172,16 @@ fn explain_cycle(
             name(dependency.on)
         )
     });
-    let help =
-        "help: state the fact with `insert!` in an action, or test a constant that tells this pattern from the head";
+    let help = match cycle.iter().find_map(|(_, dependency)| answer_type(model, dependency.ty)) {
+        Some(answer) => format!(
+            "help: the cycle runs through a goal; infer `{}` forward, or take the goal's inputs from facts outside the cycle",
+            model.types.all[answer].name
+        ),
+        None => {
+            "help: state the fact with `insert!` in an action, or test a constant that tells this pattern from the head"
+                .to_owned()
+        }
+    };
     format!(
         "a conclusion cannot depend on its own absence, or on an aggregate of itself:{}\n{help}",
         lines.collect::<String>()

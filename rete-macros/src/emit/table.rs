@@ -30,7 +30,14 @@ fn variant(value: impl std::fmt::Debug) -> Ident {
 
 fn parts(all: &[Part]) -> TokenStream {
     let part = |part: &Part| match part {
-        Part::Holds(text) => quote!(Holds { text: #text }),
+        Part::Holds(text) => quote!(Holds { text: #text, witness: __rete::None }),
+        Part::At(column, Column::Exists(text, join)) => {
+            let witness = match join {
+                Some(join) => quote!(Entry { join: #join, column: #column }),
+                None => quote!(Member { column: #column }),
+            };
+            quote!(Holds { text: #text, witness: __rete::Some(__rete::Witness::#witness) })
+        }
         Part::At(column, Column::Fact { ty, source }) => {
             let ty = number(*ty);
             quote!(Fact { column: #column, ty: #ty, source: #source })
@@ -45,9 +52,9 @@ fn parts(all: &[Part]) -> TokenStream {
             let members = parts(members);
             quote!(Group { column: #column, members: #members })
         }
-        Part::At(column, Column::Best(best)) => {
+        Part::At(column, Column::Best(best, text)) => {
             let best = parts(best);
-            quote!(Best { column: #column, parts: #best })
+            quote!(Best { column: #column, parts: #best, text: #text })
         }
         Part::At(column, Column::Value(text)) => quote!(Value { column: #column, text: #text }),
     };

@@ -91,6 +91,11 @@ impl Chain {
         self.parts.push((step.id, Part::Holds(step.source.text.clone())));
     }
 
+    /// Notes that the last node, a join, decides this `exists`.
+    pub fn add_exists(&mut self, step: &Step) {
+        self.parts.push((step.id, Part::At(0, Column::Exists(step.source.text.clone(), Some(self.node)))));
+    }
+
     /// Takes in the fact that the last node matches, a join in this mode or a source.
     pub fn add_fact(&mut self, step: &Step, ty: TypeId, source: NodeId, mode: Mode) {
         if mode != Mode::Present {
@@ -162,7 +167,7 @@ fn in_written_order<T: Clone>(items: &[(StepId, T)]) -> Vec<T> {
 fn has_fact(part: &Part) -> bool {
     match part {
         Part::At(_, Column::Fact { .. }) => true,
-        Part::At(_, Column::Best(parts)) => parts.iter().any(has_fact),
+        Part::At(_, Column::Best(parts, _)) => parts.iter().any(has_fact),
         Part::At(_, Column::Either { arms, .. }) => arms.iter().flat_map(|arm| &arm.parts).any(has_fact),
         _ => false,
     }

@@ -42,7 +42,7 @@ impl Planner<'_> {
     pub(super) fn nested(&mut self, chain: &mut Chain, step: &Step, nested: &Nested, context: Context<'_>) {
         if let Some((pattern, mode)) = as_one_join(nested) {
             self.decide(chain, pattern, &Vec::from_iter(&nested.branches[0]), context, mode);
-            return chain.add_holds(step);
+            return if mode == Mode::Present { chain.add_exists(step) } else { chain.add_holds(step) };
         }
         self.wants_oldest = false;
         let scope = self.scope(chain, nested, context);
@@ -161,10 +161,11 @@ impl Planner<'_> {
             chain.add_column(step, Column::Group(members.parts()));
         }
         match reduction {
-            Reduction::Absent | Reduction::Present => chain.add_holds(step),
+            Reduction::Absent => chain.add_holds(step),
+            Reduction::Present => chain.add_column(step, Column::Exists(step.source.text.clone(), None)),
             Reduction::Best => {
                 chain.layout.reach(&members.layout, &follow("row_of", follow("best_member", result.clone())));
-                chain.add_column(step, Column::Best(members.parts()));
+                chain.add_column(step, Column::Best(members.parts(), step.source.text.clone()));
             }
             Reduction::Count => chain.layout.set(step.id, Op::Count.of([result.clone()])),
             Reduction::Fold(fold) | Reduction::Extreme(fold) => {

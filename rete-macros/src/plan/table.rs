@@ -177,12 +177,20 @@ pub enum Part {
 
 #[derive(Clone, Hash)]
 pub enum Column {
-    Fact { ty: TypeId, source: NodeId },
+    Fact {
+        ty: TypeId,
+        source: NodeId,
+    },
     Position,
-    Either { merged: bool, arms: Vec<Arm> },
+    Either {
+        merged: bool,
+        arms: Vec<Arm>,
+    },
     Group(Vec<Part>),
-    Best(Vec<Part>),
+    Best(Vec<Part>, String),
     Value(String),
+    /// The reduction of an `exists`; or, if this join decides it, the start of that join's row.
+    Exists(String, Option<NodeId>),
 }
 
 #[derive(Clone, Hash)]

@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use super::Engine;
 use crate::{
     Error, ErrorKind, FactId, RuleId, RuleSet,
-    explain::{Proof, Prover, Scene, WhyNot},
+    explain::{Need, Proof, Prover, Scene, WhyNot},
     network::Goal,
     observe::Firing,
 };
@@ -23,7 +23,7 @@ impl<R: RuleSet> Engine<R> {
         self.settle(Goal::Facts)?;
         let mut types = 0..self.network.program.plan.types.len() as u32;
         let token = types.find_map(|ty| self.network.resolve(ty, id.raw));
-        let mut scene = Scene::new(&self.memory, &mut self.values, &mut self.network);
+        let mut scene = Scene::new(&mut self.memory, &mut self.values, &mut self.network);
         let proof = token.and_then(|token| Prover::new(&mut scene, self.watch.history.as_ref()).prove(token));
         proof.ok_or_else(|| ErrorKind::StaleHandle(id).into())
     }
@@ -34,11 +34,25 @@ impl<R: RuleSet> Engine<R> {
     /// If the engine cannot settle.
     pub fn why_not(&mut self, rule: RuleId<R>) -> Result<WhyNot, Error> {
         let tallies = self.cycle(|cycle| cycle.settle(Goal::Everything).map(|()| cycle.tally(rule.index)))?;
-        Ok(WhyNot::new(&Scene::new(&self.memory, &mut self.values, &mut self.network), rule.index, tallies))
+        Ok(WhyNot::new(&Scene::new(&mut self.memory, &mut self.values, &mut self.network), rule.index, tallies))
+    }
+
+    /// Settles, and says which rules wait for the answer that the next firing is to fetch, if that is of a rule
+    /// with `need`. No action fires.
+    ///
+    /// # Errors
+    /// If the engine cannot settle.
+    pub fn why_needed(&mut self) -> Result<Option<Need>, Error> {
+        self.settle(Goal::Facts)?;
+        let Self { memory, values, network, .. } = self;
+        Ok(network.next_need().map(|waiting| Need::new(&mut Scene::new(memory, values, network), waiting)))
     }
 
     /// Sets whether each firing's match is kept, as it was then, for [`why`](Self::why). Switching it off
     /// forgets all that was kept.
+    ///
+    /// A match is kept while a fact that it led to is, so a fact that actions modify over and over grows its proof
+    /// each time.
     pub fn keep_history(&mut self, keep: bool) {
         self.watch.history = keep.then(|| self.watch.history.take().unwrap_or_default());
     }

@@ -5,13 +5,20 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 use super::{Premise, Proof, Prover, Reason, Scene};
-use crate::network::{Basis, Ground, Network};
+use crate::network::{Basis, Footing, Ground, Network};
 
-/// A proof for each fact, by its token. Tokens are reused, so this grows only as working memory does.
-///
-/// Inferred premises are kept too, so that many firings on one long chain prove it once.
+/// Proofs of facts, by their tokens.
 #[derive(Clone, Default)]
-pub(crate) struct History(HashMap<u32, (Basis, Proof)>);
+pub(crate) struct History {
+    /// Of what actions inserted or changed. Each holds the fact's earlier versions too.
+    made: Proofs,
+    /// Of inferred premises, so that many firings on one long chain prove it once.
+    inferred: Proofs,
+    /// What `inferred` is true of.
+    footing: Footing,
+}
+
+type Proofs = HashMap<u32, (Basis, Proof)>;
 
 /// What a firing rests on, taken before its changes are applied.
 pub(crate) struct Motive {
@@ -23,26 +30,31 @@ pub(crate) struct Motive {
 
 impl History {
     pub fn clear(&mut self) {
-        self.0.clear();
+        *self = Self::default();
     }
 
     /// What was kept of a fact, if that is still how it came to be.
     pub(super) fn recall(&self, network: &Network, fact: u32) -> Option<&Proof> {
-        self.0.get(&fact).filter(|(basis, _)| *basis == network.basis(fact)).map(|(_, proof)| proof)
+        let proofs = if network.is_stated(fact) { &self.made } else { &self.inferred };
+        proofs.get(&fact).filter(|(basis, _)| *basis == network.basis(fact)).map(|(_, proof)| proof)
     }
 
     /// Proves what a match is made of, and the facts that its action is about to change.
     pub fn motive(&mut self, scene: &mut Scene<'_>, rule: u32, grounds: &[Ground], changed: &[u32]) -> Motive {
+        let footing = scene.network.footing();
+        if footing != self.footing {
+            (self.inferred, self.footing) = (Proofs::default(), footing);
+        }
         let mut prover = Prover::recalling(scene, self);
         let premises = prover.premises(grounds);
         let earlier = changed.iter().filter_map(|&fact| Some((fact, prover.prove(fact)?))).collect();
         for (fact, proof) in prover.into_proofs() {
             if !scene.network.is_stated(fact) {
-                self.0.insert(fact, (scene.network.basis(fact), proof));
+                self.inferred.insert(fact, (scene.network.basis(fact), proof));
             }
         }
         // If a `Debug` panics before the new proofs are kept, the old ones must not stand in for them.
-        changed.iter().for_each(|fact| drop(self.0.remove(fact)));
+        changed.iter().for_each(|fact| drop(self.made.remove(fact)));
         Motive { rule, premises, earlier }
     }
 
@@ -55,6 +67,6 @@ impl History {
             premises.iter().any(|each| matches!(each, Premise::Fact(proof) if proof.fact().id == shown.id));
         premises.extend(earlier.filter(|_| !is_matched).cloned().map(Premise::Fact));
         let reason = if earlier.is_some() { Reason::Modified(rule) } else { Reason::Inserted(rule) };
-        self.0.insert(fact, (scene.network.basis(fact), Proof::new(shown, reason, premises)));
+        self.made.insert(fact, (scene.network.basis(fact), Proof::new(shown, reason, premises)));
     }
 }

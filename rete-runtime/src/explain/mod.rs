@@ -1,8 +1,10 @@
-//! What [`Engine::why`](crate::Engine::why) and [`Engine::why_not`](crate::Engine::why_not) give.
+//! What [`why`](crate::Engine::why), [`why_not`](crate::Engine::why_not) and
+//! [`why_needed`](crate::Engine::why_needed) give.
 //!
-//! Both are plain data that own their text, and both print as a tree.
+//! Each is plain data that owns its text, and prints as a tree. Long lists of facts are cut short, except by `{:#}`.
 
 mod history;
+mod need;
 mod proof;
 mod prover;
 mod scene;
@@ -11,6 +13,7 @@ mod tree;
 mod why_not;
 
 pub(crate) use history::{History, Motive};
+pub use need::{Asker, Need};
 pub use proof::{Premise, Proof, Reason};
 pub(crate) use prover::Prover;
 pub(crate) use scene::Scene;

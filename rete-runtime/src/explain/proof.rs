@@ -5,7 +5,10 @@ use core::{fmt, iter, mem, slice};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Line, ShownFact, ShownRule, tree::branch};
+use super::{
+    Line, ShownFact, ShownRule,
+    tree::{abridge, branch},
+};
 
 /// A fact, the reason for it, and the proofs of what that reason rests on.
 ///
@@ -39,13 +42,13 @@ pub enum Reason {
 pub enum Premise {
     /// A fact.
     Fact(Proof),
-    /// A condition that matches no one fact: an absence, an aggregate, an `exists` or a time.
+    /// A condition that matches no one fact: an absence, an aggregate, a choice, an `exists` or a time.
     Condition {
         /// The condition as written.
         text: &'static str,
         /// What `Debug` printed for an aggregate's value.
         value: Option<String>,
-        /// The facts that were aggregated, or that bear out an `exists`.
+        /// The facts that were aggregated or chosen, or those of one match that bears out an `exists`.
         facts: Vec<Proof>,
     },
 }
@@ -133,6 +136,7 @@ const DEEPEST: usize = 12;
 enum Item<'a> {
     Fact(&'a Proof),
     Condition(&'static str, Option<&'a str>, &'a [Proof]),
+    Text(String),
 }
 
 impl<'a> From<&'a Premise> for Item<'a> {
@@ -175,9 +179,14 @@ impl<'a> Printer<'a> {
             match item {
                 Item::Fact(proof) => self.fact(f, proof, depth + 1)?,
                 Item::Condition(text, value, facts) => {
-                    write!(f, "{}: {}", Line(text), Line(value.unwrap_or("holds")))?;
-                    self.open(facts.iter().map(Item::Fact), depth + 1);
+                    match value {
+                        Some(value) => write!(f, "{}: gives {}", Line(text), Line(value))?,
+                        None => write!(f, "{}: holds", Line(text))?,
+                    }
+                    let (facts, rest) = abridge(f, facts);
+                    self.open(facts.iter().map(Item::Fact).chain(rest.map(Item::Text)), depth + 1);
                 }
+                Item::Text(text) => f.write_str(&text)?,
             }
         }
         Ok(())

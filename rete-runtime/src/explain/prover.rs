@@ -11,7 +11,7 @@ use crate::network::Ground;
 pub(crate) struct Prover<'a, 'b> {
     scene: &'a mut Scene<'b>,
     history: Option<&'a History>,
-    /// Whether an inferred fact's proof may come from history, and so be of an earlier moment.
+    /// Whether the proofs of inferred facts that history holds are known to be still true.
     recalls: bool,
     /// The proof of each fact that was reached, unless it is under way or the fact is a goal.
     built: HashMap<u32, Option<Proof>>,
@@ -63,13 +63,13 @@ impl<'a, 'b> Prover<'a, 'b> {
 
     /// Gives the proof of a fact that rests on no other, or adds the tasks that lead to it.
     fn begin(&mut self, fact: u32, tasks: &mut Vec<Task>) -> Option<Proof> {
-        let network = &mut *self.scene.network;
+        let network = &*self.scene.network;
         network.public_id(fact)?;
         let history = self.history.filter(|_| self.recalls || network.is_stated(fact));
         if let Some(proof) = history.and_then(|history| history.recall(network, fact)) {
             return Some(proof.clone());
         }
-        let Some((rule, grounds)) = network.grounds_of_inference(fact, usize::MAX) else { return self.stated(fact) };
+        let Some((rule, grounds)) = self.scene.grounds_of_inference(fact, usize::MAX) else { return self.stated(fact) };
         let premises: Vec<u32> = grounds.iter().flat_map(Ground::facts).copied().collect();
         tasks.push(Task::Finish(fact, Reason::Inferred(self.scene.rule(rule)), grounds));
         tasks.extend(premises.into_iter().map(Task::Begin));

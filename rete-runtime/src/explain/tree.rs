@@ -1,5 +1,6 @@
 //! The pieces from which trees are printed.
 
+use alloc::{format, string::String};
 use core::fmt::{self, Display, Write};
 
 /// Users' text, with control characters escaped so that it cannot pass for another line of the tree.
@@ -14,6 +15,17 @@ impl Display for Line<'_> {
 /// What stands before an item, and before the items within it.
 pub(crate) fn branch(is_last: bool) -> (&'static str, &'static str) {
     if is_last { ("└─ ", "   ") } else { ("├─ ", "│  ") }
+}
+
+/// The most facts that are printed under one condition, unless `{:#}` asks for all.
+const LONGEST_LIST: usize = 10;
+
+/// The items to print, and the line that stands for the rest.
+pub(crate) fn abridge<'a, T>(f: &fmt::Formatter<'_>, items: &'a [T]) -> (&'a [T], Option<String>) {
+    match items.split_at_checked(LONGEST_LIST) {
+        Some((first, rest)) if rest.len() > 1 && !f.alternate() => (first, Some(format!("and {} more", rest.len()))),
+        _ => (items, None),
+    }
 }
 
 /// Writes each item on a new line, as a leaf.

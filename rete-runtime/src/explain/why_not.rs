@@ -1,9 +1,13 @@
 //! Why a rule does not fire.
 
-use alloc::{format, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 use core::fmt;
 
-use super::{Line, Scene, ShownFact, ShownRule, tree::branch, write_list};
+use super::{
+    Line, Scene, ShownFact, ShownRule,
+    tree::{abridge, branch},
+    write_list,
+};
 use crate::{
     network::{Network, Tally},
     plan::Effect,
@@ -120,20 +124,22 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// The most blockers that are printed for one condition.
-const BLOCKERS_PRINTED: usize = 5;
-
 impl fmt::Display for WhyNot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.rule, self.verdict)?;
-        for (index, Stage { text, line, matches, blockers }) in self.conditions.iter().enumerate() {
+        let count = |(index, stage): (usize, &Stage)| match (&self.verdict, stage.matches) {
+            (&Verdict::NoMatch(failing), _) if index > failing => "not reached".into(),
+            (_, 1) => "1 match".into(),
+            (_, matches) => format!("{matches} matches"),
+        };
+        let counts: Vec<String> = self.conditions.iter().enumerate().map(count).collect();
+        let width = counts.iter().map(String::len).max().unwrap_or(0);
+        for (index, (Stage { text, line, blockers, .. }, count)) in self.conditions.iter().zip(counts).enumerate() {
             let (head, below) = branch(index + 1 == self.conditions.len());
-            let noun = if *matches == 1 { "match" } else { "matches" };
             let mark = if self.verdict == Verdict::NoMatch(index) { "  <- runs out here" } else { "" };
-            write!(f, "\n{head}line {line}: {}: {matches} {noun}{mark}", Line(text))?;
-            let (printed, rest) = blockers.split_at(blockers.len().min(BLOCKERS_PRINTED));
-            let rest = (!rest.is_empty()).then(|| format!("and by {} more", rest.len()));
-            write_list(f, below, printed.iter().map(|fact| format!("blocked by {fact}")).chain(rest))?;
+            write!(f, "\n{head}{count:width$}  {} (line {line}){mark}", Line(text))?;
+            let (blockers, rest) = abridge(f, blockers);
+            write_list(f, below, blockers.iter().map(|fact| format!("blocked by {fact}")).chain(rest))?;
         }
         Ok(())
     }

@@ -18,6 +18,8 @@ pub(super) struct Table {
     pub tokens: Vec<u32>,
     /// How many facts are retracted, and only wait to learn whether they are inferred.
     pub hidden: usize,
+    /// How often a fact was stated, changed or retracted.
+    pub revisions: u64,
     /// The net changes since they were last asked for.
     pub journal: Option<BTreeMap<RawHandle, Event>>,
 }
@@ -113,8 +115,10 @@ impl Network {
         self.live_tokens(self.program.facts + ty) as usize - self.tables[ty as usize].hidden
     }
 
+    /// Goals are not facts.
     pub(crate) fn fact_count(&self) -> usize {
-        (0..self.tables.len() as u32).map(|ty| self.count(ty)).sum()
+        let types = self.program.plan.types.iter().zip(0..);
+        types.filter(|(ty, _)| !ty.goal).map(|(_, ty)| self.count(ty)).sum()
     }
 
     /// Gives a newly stored fact its token, for the node `announce` to route.
@@ -147,6 +151,7 @@ impl Network {
             known if self.is_stated(known) => return known,
             known => known,
         };
+        self.tables[ty as usize].revisions += 1;
         self.arena[fact + fact::AUTHOR] = author.map_or(0, |rule| rule + 1);
         if self.is_inferable(ty) {
             self.touch(fact);
@@ -165,6 +170,7 @@ impl Network {
             self.clocks.stamp += 1;
             self.tell_edit(fact, fields);
             let (ty, handle) = (self.type_of(fact), self.handle_of(fact));
+            self.tables[ty as usize].revisions += 1;
             self.tables[ty as usize].record(handle, Event::Changed);
         }
     }
@@ -173,7 +179,9 @@ impl Network {
     #[inline]
     pub(crate) fn retract(&mut self, fact: u32) -> bool {
         self.touch(fact);
-        let stays = self.is_inferable(self.type_of(fact)) && self.unstate(fact);
+        let ty = self.type_of(fact);
+        self.tables[ty as usize].revisions += 1;
+        let stays = self.is_inferable(ty) && self.unstate(fact);
         if !stays {
             self.remove(fact);
         }

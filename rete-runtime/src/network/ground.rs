@@ -1,12 +1,12 @@
 //! Reads what matches and inferred facts rest on, for explanations.
 
-use alloc::vec::Vec;
+use alloc::{collections::BTreeMap, vec::Vec};
 use core::slice;
 
-use super::{Candidate, Ingredient, Network, infer::Derivation};
+use super::{Candidate, Code, Ingredient, Network, infer::Derivation};
 use crate::{
     fact::RawHandle,
-    plan::{Kind, Part, Reduction, fact, group, reduction, token},
+    plan::{Join, Kind, Part, Reduction, Witness, fact, reduction, token},
 };
 
 /// One thing that a match rests on. Facts are known by their tokens.
@@ -28,7 +28,20 @@ impl Ground {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Basis(RawHandle, u64, (Option<u32>, Option<u32>));
 
+/// Stands for all that `infer` rules go by. While it stays the same, the proof of an inferred fact stays true.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) struct Footing {
+    revisions: u64,
+    now: u64,
+    disabled: BTreeMap<u32, u8>,
+}
+
 impl Network {
+    pub(crate) fn footing(&self) -> Footing {
+        let revisions = self.program.premises.iter().map(|&ty| self.tables[ty as usize].revisions).sum();
+        Footing { revisions, now: self.clocks.now, disabled: self.disabled.clone() }
+    }
+
     /// The rules whose actions inserted a stated fact, and last changed it.
     pub(crate) fn authors(&self, fact: u32) -> (Option<u32>, Option<u32>) {
         (self.arena[fact + fact::AUTHOR].checked_sub(1), self.arena[fact + fact::EDITOR].checked_sub(1))
@@ -55,12 +68,17 @@ impl Network {
     }
 
     /// Of the members of an aggregate, it takes no more once it has `most` facts.
-    pub(crate) fn grounds_of_match(&self, of: Candidate, most: usize) -> Vec<Ground> {
-        self.grounds(self.rule(of.rule).parts, self.row_of(of.port), most)
+    pub(crate) fn grounds_of_match(&self, code: &mut dyn Code, of: Candidate, most: usize) -> Vec<Ground> {
+        Reading { network: self, code, most }.grounds(self.rule(of.rule).parts, self.row_of(of.port))
     }
 
     /// The rule and the match that hold up a fact, unless it is stated.
-    pub(crate) fn grounds_of_inference(&mut self, fact: u32, most: usize) -> Option<(u32, Vec<Ground>)> {
+    pub(crate) fn grounds_of_inference(
+        &mut self,
+        code: &mut dyn Code,
+        fact: u32,
+        most: usize,
+    ) -> Option<(u32, Vec<Ground>)> {
         let Derivation { rule, left, right } = self.support_of(fact)?;
         // The last join of an `infer` rule makes no token, so the row of the match is put together here.
         let (row, (start, width)) = (self.program.scratch_row, self.row_in(left));
@@ -69,7 +87,7 @@ impl Network {
             let (start, length) = self.row_in(right);
             self.arena.copy(start + length - 1, row + width, 1);
         }
-        Some((rule, self.grounds(self.rule(rule).parts, row, most)))
+        Some((rule, Reading { network: self, code, most }.grounds(self.rule(rule).parts, row)))
     }
 
     /// The address and width of a token's row.
@@ -78,44 +96,93 @@ impl Network {
         (token + shape.row, shape.width)
     }
 
-    fn grounds(&self, parts: &'static [Part], row: u32, most: usize) -> Vec<Ground> {
-        let mut grounds = Vec::new();
-        self.ingredients(self, parts, row, &mut |ingredient| match ingredient {
-            Ingredient::Fact { token, .. } => grounds.push(Ground::Fact(token)),
-            Ingredient::Holds(text) => grounds.push(Ground::Condition { text, reduction: None, facts: Vec::new() }),
-            Ingredient::Value { reduction, text } => {
-                let mut facts = Vec::new();
-                self.member_facts(reduction + reduction::MEMBERS, most, &mut facts);
-                self.order_by_age(&mut facts);
-                grounds.push(Ground::Condition { text, reduction: Some(reduction), facts });
+    /// The facts that a row rests on.
+    pub(super) fn facts_in(&self, code: &mut dyn Code, parts: &'static [Part], row: u32) -> Vec<u32> {
+        Reading { network: self, code, most: usize::MAX }.facts(parts, row)
+    }
+
+    /// Each fact once, oldest first.
+    pub(super) fn in_order_of_age(&self, mut facts: Vec<u32>) -> Vec<u32> {
+        facts.sort_unstable_by_key(|&fact| self.serial_of(fact));
+        facts.dedup();
+        facts
+    }
+}
+
+/// Finds the grounds of rows.
+struct Reading<'a> {
+    network: &'a Network,
+    code: &'a mut dyn Code,
+    /// The facts that are enough for one aggregate.
+    most: usize,
+}
+
+impl Reading<'_> {
+    fn grounds(&mut self, parts: &'static [Part], row: u32) -> Vec<Ground> {
+        let (network, mut grounds) = (self.network, Vec::new());
+        for part in parts {
+            let condition = |text, facts| Ground::Condition { text, reduction: None, facts };
+            match *part {
+                Part::Fact { column, ty, .. } => {
+                    grounds.push(Ground::Fact(network.fact_token(ty, network.cell(row, column))))
+                }
+                Part::Either { column, merged, arms } => {
+                    let cell = network.cell(row, column);
+                    let port = if merged { network.first_member(cell) } else { cell };
+                    grounds.extend(self.grounds(arms[network.branch_of(port) as usize].parts, network.row_of(port)));
+                }
+                Part::Best { column, text, .. } => {
+                    grounds.push(condition(text, self.member(network.best_member(network.cell(row, column)))));
+                }
+                Part::Value { column, text } => {
+                    let reduction = network.cell(row, column);
+                    grounds.push(Ground::Condition {
+                        text,
+                        reduction: Some(reduction),
+                        facts: self.members(reduction),
+                    });
+                }
+                Part::Holds { text, witness } => {
+                    grounds
+                        .push(condition(text, witness.map(|witness| self.witness(witness, row)).unwrap_or_default()));
+                }
+                // A group comes with its reduction, which has the same members.
+                Part::Position { .. } | Part::Group { .. } => {}
             }
-            Ingredient::Position(_) | Ingredient::Branch { .. } | Ingredient::Group { .. } => {}
-        });
+        }
         grounds
     }
 
-    /// Adds the facts of the members in the tree of a group or a reduction, until there are `most`.
-    pub(super) fn member_facts(&self, members: u32, most: usize, facts: &mut Vec<u32>) {
-        for member in self.arena.sorted(members) {
-            if facts.len() >= most {
-                return;
-            }
-            let (Kind::Enrol { parts, .. } | Kind::Member { parts, .. }) = *self.program.kind(self.consumer(member))
-            else {
-                unreachable!("groups and reductions hold only members")
-            };
-            self.ingredients(self, parts, self.row_of(member), &mut |ingredient| match ingredient {
-                Ingredient::Fact { token, .. } => facts.push(token),
-                Ingredient::Group { token, .. } => self.member_facts(token + group::MEMBERS, most, facts),
-                Ingredient::Value { reduction, .. } => self.member_facts(reduction + reduction::MEMBERS, most, facts),
-                Ingredient::Position(_) | Ingredient::Branch { .. } | Ingredient::Holds(_) => {}
-            });
+    fn facts(&mut self, parts: &'static [Part], row: u32) -> Vec<u32> {
+        self.grounds(parts, row).iter().flat_map(Ground::facts).copied().collect()
+    }
+
+    fn member(&mut self, port: u32) -> Vec<u32> {
+        match *self.network.program.kind(self.network.consumer(port)) {
+            Kind::Member { parts, .. } => self.facts(parts, self.network.row_of(port)),
+            _ => unreachable!("reductions hold only members"),
         }
     }
 
-    /// Leaves each fact once, oldest first.
-    pub(super) fn order_by_age(&self, facts: &mut Vec<u32>) {
-        facts.sort_unstable_by_key(|&fact| self.serial_of(fact));
-        facts.dedup();
+    fn members(&mut self, reduction: u32) -> Vec<u32> {
+        let (network, mut facts) = (self.network, Vec::new());
+        for port in network.arena.sorted(reduction + reduction::MEMBERS) {
+            if facts.len() >= self.most {
+                break;
+            }
+            facts.extend(self.member(port));
+        }
+        network.in_order_of_age(facts)
+    }
+
+    fn witness(&mut self, witness: Witness, row: u32) -> Vec<u32> {
+        let network = self.network;
+        match witness {
+            Witness::Member { column } => self.member(network.best_member(network.cell(row, column))),
+            Witness::Entry { join, column } => match *network.program.kind(join) {
+                Kind::Join(Join { probes, .. }) => network.facts_found(self.code, probes, row + column, true),
+                _ => unreachable!("a join finds the entry"),
+            },
+        }
     }
 }

@@ -49,7 +49,7 @@ pub(crate) use self::past::{Life, Past};
 pub(crate) use self::{
     agenda::Candidate,
     facts::Event,
-    ground::{Basis, Ground},
+    ground::{Basis, Footing, Ground},
     meter::Count,
     row::Ingredient,
     settle::Goal,

@@ -42,7 +42,6 @@ impl Network {
         self.ingredients(self, parts, row, &mut |ingredient| match ingredient {
             Ingredient::Fact { token, .. } | Ingredient::Group { token, .. } => mark.rest_on(token),
             Ingredient::Position(number) | Ingredient::Branch { class: number, .. } => mark.push(number),
-            Ingredient::Value { .. } | Ingredient::Holds(_) => {}
         });
         Some(self.sealed(mark))
     }

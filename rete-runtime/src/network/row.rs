@@ -25,11 +25,6 @@ pub(crate) enum Ingredient {
         token: u32,
         members: &'static [Part],
     },
-    Value {
-        reduction: u32,
-        text: &'static str,
-    },
-    Holds(&'static str),
 }
 
 /// What generated code reads. Rows, groups, reductions and ports are addresses in the arena.
@@ -154,11 +149,10 @@ impl Network {
                 Part::Group { column, members } => {
                     visit(Ingredient::Group { token: self.reduced(self.cell(row, column)), members });
                 }
-                Part::Best { column, parts } => {
+                Part::Best { column, parts, .. } => {
                     self.ingredients(home, parts, self.row_of(self.best_member(self.cell(row, column))), visit);
                 }
-                Part::Value { column, text } => visit(Ingredient::Value { reduction: self.cell(row, column), text }),
-                Part::Holds { text } => visit(Ingredient::Holds(text)),
+                Part::Value { .. } | Part::Holds { .. } => {}
             }
         }
     }
@@ -169,7 +163,6 @@ impl Network {
             Ingredient::Fact { token, .. } => key.push(home.serial_of(token)),
             Ingredient::Position(index) | Ingredient::Branch { index, .. } => key.push(index.into()),
             Ingredient::Group { token, members } => self.age(home, members, self.row_of(self.first_member(token)), key),
-            Ingredient::Value { .. } | Ingredient::Holds(_) => {}
         });
     }
 

@@ -3,7 +3,7 @@
 use super::{Cycle, Network, Stop, news::source_mask};
 use crate::{
     fact::Mask,
-    plan::{Kind, Leaf, NodeId, Route, Switch, fact, token},
+    plan::{Kind, Leaf, NodeId, Route, STATED, Switch, fact, token},
 };
 
 impl Cycle<'_> {
@@ -20,7 +20,9 @@ impl Cycle<'_> {
             }
             let network = &mut *self.network;
             if let Some(&source) = network.scratch.hits.first() {
-                network.make_room(source, network.scratch.hits.len())?;
+                // What a stratum announces is its own doing, whichever rule reads it.
+                let blamed = if node == STATED { source } else { node };
+                network.make_room_for(blamed, source, network.scratch.hits.len())?;
             }
             for hit in 0..network.scratch.hits.len() {
                 let source = network.scratch.hits[hit];

@@ -5,11 +5,13 @@
 
 use alloc::vec::Vec;
 
+use hashbrown::HashSet;
+
 use super::{Code, Cycle, Network, join::Search};
 use crate::{
     aggregate::Values,
     fact::Proposals,
-    plan::{Condition, Effect, Join, Kind, Leaf, Mode, NodeId, Probe, Route, Rule, fact, state},
+    plan::{Condition, Effect, Join, Kind, Leaf, Mode, NodeId, Probe, Reduction, Route, Rule, fact, state},
 };
 
 /// How one condition fares.
@@ -106,7 +108,7 @@ impl Cycle<'_> {
             {
                 code.test = last.test;
                 if condition.probed {
-                    network.input_rows(node).map(|row| network.hits(&mut code, probes, row).len()).sum()
+                    network.input_rows(node).map(|row| network.hits(&mut code, probes, row, false).len()).sum()
                 } else {
                     let values: Vec<u32> = network.input_rows(last.index).map(|row| network.arena[row]).collect();
                     let pairs = network.input_rows(node).flat_map(|row| values.iter().map(move |&value| (row, value)));
@@ -118,19 +120,29 @@ impl Cycle<'_> {
         count as u64
     }
 
+    /// The facts that stop rows at a node, if it checks a `not` or a `forall`.
     fn blockers(&mut self, node: NodeId) -> Vec<u32> {
-        let (network, mut facts) = (&*self.network, Vec::new());
-        if let Kind::Join(Join { mode: Mode::Absent, probes: probes @ [.., last] }) = *network.program.kind(node)
-            && let Kind::Source { ty, .. } = *network.program.kind(network.program.node(last.index).input)
-        {
-            for row in network.input_rows(node) {
-                let slots =
-                    network.hits(self.code, probes, row).into_iter().map(|hit| network.entry_value(last.index, hit));
-                facts.extend(slots.map(|slot| network.fact_token(ty, slot)));
+        let (network, mut facts) = (&*self.network, HashSet::new());
+        match *network.program.kind(node) {
+            Kind::Join(Join { mode: Mode::Absent, probes }) => {
+                for row in network.input_rows(node) {
+                    facts.extend(network.facts_found(self.code, probes, row, false));
+                }
             }
+            // A nested condition ends in a join with its results.
+            Kind::Join(Join { probes: [probe], .. }) => return self.blockers(network.program.node(probe.index).input),
+            Kind::Reduce(Reduction::Absent) => {
+                for (each, id) in network.program.plan.nodes.iter().zip(0..) {
+                    if let Kind::Member { reduce, parts, .. } = each.kind
+                        && reduce == node
+                    {
+                        network.input_rows(id).for_each(|row| facts.extend(network.facts_in(self.code, parts, row)));
+                    }
+                }
+            }
+            _ => {}
         }
-        network.order_by_age(&mut facts);
-        facts
+        network.in_order_of_age(facts.into_iter().collect())
     }
 }
 
@@ -155,16 +167,25 @@ impl Network {
             })
     }
 
+    /// The facts that a `not` or `exists` over one pattern finds for a row.
+    pub(super) fn facts_found(&self, code: &mut dyn Code, probes: &[Probe], row: u32, first_only: bool) -> Vec<u32> {
+        let index = probes.last().expect("a join has a probe").index;
+        let Kind::Source { ty, .. } = *self.program.kind(self.program.node(index).input) else {
+            unreachable!("a pattern's index files its source")
+        };
+        let hits = self.hits(code, probes, row, first_only).into_iter();
+        hits.map(|hit| self.fact_token(ty, self.entry_value(index, hit))).collect()
+    }
+
     /// The entries that a join finds for a row.
-    pub(super) fn hits(&self, code: &mut dyn Code, probes: &[Probe], row: u32) -> Vec<u32> {
+    fn hits(&self, code: &mut dyn Code, probes: &[Probe], row: u32, first_only: bool) -> Vec<u32> {
         let mut hits = Vec::new();
         for probe in probes {
             hits.clear();
             if self.live_tokens(probe.index) > 0
                 && let Some(bucket) = self.find_bucket(probe.index, probe.key.map(|key| code.call(key, self, row, 0)))
             {
-                Search { probe, network: self, home: self, row, seen: 0, first_only: false }
-                    .run(code, bucket, &mut hits);
+                Search { probe, network: self, home: self, row, seen: 0, first_only }.run(code, bucket, &mut hits);
             }
             if hits.is_empty() {
                 break;

@@ -74,7 +74,7 @@ impl Watch {
         if let Some(history) = self.history.as_mut().filter(|_| leaves_facts) {
             let modified = entries().filter(|&(_, &outcome)| outcome == Some(Outcome::Modified));
             let modified: Vec<u32> = modified.filter_map(|(change, _)| token(network, change)).collect();
-            let grounds = scene.network.grounds_of_match(chosen, usize::MAX);
+            let grounds = scene.grounds_of_match(chosen, usize::MAX);
             motive = Some(history.motive(&mut scene, chosen.rule, &grounds, &modified));
         }
         Box::new(Before { rule: chosen.rule, outcomes, facts, old, motive })

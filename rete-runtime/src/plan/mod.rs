@@ -351,6 +351,8 @@ pub enum Part {
         column: u32,
         /// What that match is made of.
         parts: &'static [Part],
+        /// The condition as written.
+        text: &'static str,
     },
     /// The value of an aggregate.
     Value {
@@ -363,6 +365,25 @@ pub enum Part {
     Holds {
         /// The condition as written.
         text: &'static str,
+        /// For an `exists`, the way to a match of it.
+        witness: Option<Witness>,
+    },
+}
+
+/// Where explanations find a match that bears out an `exists`.
+#[derive(Clone, Copy)]
+pub enum Witness {
+    /// In the index of a join.
+    Entry {
+        /// The join.
+        join: NodeId,
+        /// Where the row that it probes with starts.
+        column: u32,
+    },
+    /// Among the members of a reduction.
+    Member {
+        /// Where the reduction is.
+        column: u32,
     },
 }
 

@@ -40,6 +40,8 @@ pub struct Program {
     pub(crate) facts: NodeId,
     pub(crate) support: NodeId,
     pub(crate) publish: Option<NodeId>,
+    /// The types that `infer` rules read.
+    pub(crate) premises: Vec<u32>,
     /// Whether tokens of sources carry stamps.
     pub(crate) stamped: bool,
     /// One more than the greatest number of a fold in use.
@@ -219,6 +221,15 @@ impl Linked {
     }
 }
 
+/// Strata are planned first, so an `infer` rule is the first user of each source that it uses.
+fn premises(plan: &Plan) -> Vec<u32> {
+    let read = plan.nodes.iter().filter_map(|node| match node.kind {
+        Kind::Source { ty, .. } => matches!(plan.rules[node.rule as usize].effect, Effect::Infer(_)).then_some(ty),
+        _ => None,
+    });
+    read.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 impl Program {
     fn link(plan: &'static Plan) -> Self {
         let stamped = plan.strategy.iter().any(|each| matches!(each, Criterion::Recency | Criterion::FirstPattern))
@@ -230,6 +241,7 @@ impl Program {
             facts: count,
             support: count + plan.types.len() as u32,
             publish: (0..count).find(|&id| matches!(plan.nodes[id as usize].kind, Kind::Publish)),
+            premises: premises(plan),
             stamped,
             folds: 0,
             tiers: 0,

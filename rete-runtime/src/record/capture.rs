@@ -113,7 +113,7 @@ impl Recorder {
             self.cut("`start_recording_for` sets how many are kept.");
         }
         if self.is_running() {
-            let grounds = scene.network.grounds_of_match(chosen, MOST_MEMBERS + 1);
+            let grounds = scene.grounds_of_match(chosen, MOST_MEMBERS + 1);
             self.step.firing = Some(self.cause(scene, chosen.rule, &grounds));
         } else {
             scene.network.meter.touched = None;
@@ -186,7 +186,7 @@ impl Recorder {
             return;
         }
         let (was_stated, (author, editor)) = (known.is_some_and(|known| known.is_stated), scene.network.authors(fact));
-        let reason = match (scene.network.grounds_of_inference(fact, MOST_MEMBERS + 1), editor.or(author)) {
+        let reason = match (scene.grounds_of_inference(fact, MOST_MEMBERS + 1), editor.or(author)) {
             (Some((rule, grounds)), _) => Reason::Inferred(self.cause(scene, rule, &grounds)),
             (None, None) => Reason::Stated,
             (None, Some(rule)) if self.step.firing.is_none() => Reason::Earlier { rule },

@@ -52,7 +52,7 @@ impl<R: RuleSet> Engine<R> {
     pub(crate) fn record_step(&mut self) -> Result<(), Error> {
         if self.recorder.as_ref().is_some_and(|recorder| recorder.is_running()) {
             let agenda = self.cycle(|cycle| cycle.preview(AGENDA_LENGTH + 1))?;
-            let mut scene = Scene::new(&self.memory, &mut self.values, &mut self.network);
+            let mut scene = Scene::new(&mut self.memory, &mut self.values, &mut self.network);
             self.recorder.iter_mut().for_each(|recorder| recorder.step(&mut scene, &agenda));
         }
         Ok(())
