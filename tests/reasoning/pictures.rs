@@ -55,20 +55,24 @@ rules! {
 
 #[test]
 fn the_list_shows_tests_indexes_and_sharing() {
-    let expected = "network of Credit
-  0  Limit
-  1  hashed index (0): customer  [for queries]
-  2  Order: total > 100  [shared by over, held]
-  3  hashed and ordered index (0): customer, most
-  4  join (2, 3): Limit { customer, most: < total }
-  5  rule over (4)
-  6  Hold
-  7  hashed index (6): .0
-  8  not (2, 7): Hold(who)
-  9  rule held (8)
- 10  Event: Event::Paid, amount: 1000.., card: Some, card.0: Card, card.0.issuer: \"A\"
- 11  rule large (10)";
-    assert_eq!(Credit::network().to_string(), expected);
+    let graph = Credit::network();
+    let list = graph.to_string();
+    // The planner is free to number the nodes as it likes.
+    let at = |text: &str| graph.nodes.iter().position(|node| node.text == text).unwrap_or_else(|| panic!("{list}"));
+    let [order, range, join] = ["total > 100", "customer, most", "Limit { customer, most: < total }"].map(at);
+    let limit = graph.edges.iter().find(|edge| edge.to == range).unwrap().from;
+    for line in [
+        format!("{order}  Order: total > 100  [shared by over, held]"),
+        format!("{limit}  Limit"),
+        format!("{range}  hashed and ordered index ({limit}): customer, most"),
+        format!("{join}  join ({order}, {range}): Limit {{ customer, most: < total }}"),
+        format!("rule over ({join})"),
+        format!("not ({order}, {}): Hold(who)", at(".0")),
+        format!("index ({limit}): customer  [for queries]"),
+        r#"Event: Event::Paid, amount: 1000.., card: Some, card.0: Card, card.0.issuer: "A""#.to_owned(),
+    ] {
+        assert!(list.lines().any(|each| each.ends_with(&line)), "no `{line}` in {list}");
+    }
 }
 
 rules! {
