@@ -19,3 +19,7 @@ mod search {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/pictures.md")]
 mod pictures {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+mod embedding {}

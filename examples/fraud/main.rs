@@ -101,6 +101,7 @@ fn resume(file: &mut File, offset: u64) -> io::Result<()> {
 fn watch(events_path: &Path, alerts_path: &Path, checkpoint_path: &Path) -> Result<u64> {
     let mut events = in_file(events_path, File::open(events_path))?;
     let mut alerts = in_file(alerts_path, File::options().create(true).truncate(false).write(true).open(alerts_path))?;
+    in_file(alerts_path, alerts.try_lock().map_err(|error| format!("cannot have the file to itself: {error}")))?;
     let (mut engine, mut progress) = match in_file(checkpoint_path, checkpoint::load(checkpoint_path))? {
         Some(saved) => saved,
         None => (Engine::new(Fraud), Progress { alerts_end: alerts.metadata()?.len(), ..Progress::default() }),
@@ -108,7 +109,7 @@ fn watch(events_path: &Path, alerts_path: &Path, checkpoint_path: &Path) -> Resu
     in_file(events_path, resume(&mut events, progress.events_end))?;
     in_file(alerts_path, resume(&mut alerts, progress.alerts_end))?;
     // Alerts from after the checkpoint are about to be raised again.
-    alerts.set_len(progress.alerts_end)?;
+    in_file(alerts_path, alerts.set_len(progress.alerts_end))?;
 
     let save = |engine: &mut Engine<Fraud>, progress: Progress, alerts: &mut File| {
         in_file(alerts_path, alerts.sync_all())?;

@@ -48,9 +48,9 @@ fn parts(all: &[Part]) -> TokenStream {
                 arms.iter().map(|Arm { class, parts: own }| (*class, parts(own))).unzip();
             quote!(Either { column: #column, merged: #merged, arms: &[#(__rete::Arm { class: #classes, parts: #arms }),*] })
         }
-        Part::At(column, Column::Group(members)) => {
+        Part::At(column, Column::Group(reduce, members)) => {
             let members = parts(members);
-            quote!(Group { column: #column, members: #members })
+            quote!(Group { column: #column, reduce: #reduce, members: #members })
         }
         Part::At(column, Column::Best(best, text)) => {
             let best = parts(best);
@@ -93,14 +93,7 @@ fn reduction(reduction: Reduction) -> TokenStream {
     }
 }
 
-/// A hash of a rule's conditions that their layout does not change.
-fn conditions_fingerprint(rule: &syntax::Rule) -> u64 {
-    let conditions = rule.body.iter().flat_map(|(conditions, _)| conditions);
-    let texts: Vec<String> = conditions.map(|condition| syntax::canonical(condition.source.tokens.clone())).collect();
-    fingerprint(&texts.join(","))
-}
-
-fn rule(named: &Named, fingerprint: u64, group: Option<usize>, plan: &plan::Rule, effect: TokenStream) -> TokenStream {
+fn rule(named: &Named, group: Option<usize>, plan: &plan::Rule, effect: TokenStream) -> TokenStream {
     let (name, line, group) = (text(&named.name), line(named.name.span()), option(group.map(number)));
     let (file, end, parts) = (syntax::file(named.name.span()), plan.end, parts(&plan.parts));
     let conditions = plan.conditions.iter().map(|Condition { text, line, until, node, stage, probed }| {
@@ -111,7 +104,6 @@ fn rule(named: &Named, fingerprint: u64, group: Option<usize>, plan: &plan::Rule
         name: #name,
         file: #file,
         line: #line,
-        fingerprint: #fingerprint,
         group: #group,
         end: #end,
         parts: #parts,
@@ -129,10 +121,10 @@ impl Emitter<'_> {
             // A rule that backward chaining adds is switched with its written rule, and not with the group.
             let (group, effect) =
                 (checked.written.group.filter(|_| index == checked.index), self.effect(index, checked));
-            rule(&checked.written.named, conditions_fingerprint(checked.written), group, planned, effect)
+            rule(&checked.written.named, group, planned, effect)
         });
         let queries =
-            written.queries.iter().map(|query| rule(&query.named, 0, None, &plan::Rule::default(), quote!(Answer)));
+            written.queries.iter().map(|query| rule(&query.named, None, &plan::Rule::default(), quote!(Answer)));
         let groups = written.groups.iter().map(|group| text(&group.name));
         let strategy = written.strategy.iter().map(|criterion| match criterion {
             Criterion::Named(name) => format_ident!("{name}").into_token_stream(),
@@ -156,8 +148,7 @@ impl Emitter<'_> {
 
     pub(super) fn question_table(self, query: &Named, question: &Question) -> TokenStream {
         let (name, nodes) = (text(&query.name), self.nodes(&question.network));
-        let (rule, count) =
-            (rule(query, 0, None, &question.rule, quote!(Answer)), number(question.network.nodes.len()));
+        let (rule, count) = (rule(query, None, &question.rule, quote!(Answer)), number(question.network.nodes.len()));
         quote!(__rete::Plan { name: #name, types: &[], nodes: #nodes, rules: &[#rule], groups: &[], strategy: &[], lazy_from: #count })
     }
 

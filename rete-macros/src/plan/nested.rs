@@ -158,7 +158,7 @@ impl Planner<'_> {
         let (is_grouped, owner) = (!nested.by.is_empty(), follow("reduced", right()));
         let result = self.rejoin(chain, scope, results, if is_grouped { follow("scope_of", owner) } else { owner });
         if is_grouped {
-            chain.add_column(step, Column::Group(members.parts()));
+            chain.add_column(step, Column::Group(results, members.parts()));
         }
         match reduction {
             Reduction::Absent => chain.add_holds(step),

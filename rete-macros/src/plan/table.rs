@@ -186,7 +186,8 @@ pub enum Column {
         merged: bool,
         arms: Vec<Arm>,
     },
-    Group(Vec<Part>),
+    /// A `by` group, with the node that reduces it.
+    Group(NodeId, Vec<Part>),
     Best(Vec<Part>, String),
     Value(String),
     /// The reduction of an `exists`; or, if this join decides it, the start of that join's row.

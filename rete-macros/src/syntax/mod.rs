@@ -22,7 +22,7 @@ pub use mention::{Mention, Use};
 pub use normalise::normalise;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Attribute, ItemStruct, LitStr, Member, Path, Type};
-pub use text::{canonical, file, line};
+pub use text::{file, line};
 
 pub struct RuleSet {
     /// The user's struct, less the attributes that are ours.

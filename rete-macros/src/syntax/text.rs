@@ -19,16 +19,6 @@ pub fn file(span: Span) -> String {
     if proc_macro::is_available() { span.unwrap().file() } else { String::new() }
 }
 
-/// Tokens as text that does not depend on their layout, nor on a comma at the end of a list.
-pub fn canonical(tokens: TokenStream) -> String {
-    let word = |token: TokenTree| match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::None => canonical(group.stream()),
-        TokenTree::Group(group) => format!("( {} )", canonical(group.stream()).trim_end_matches(" ,")),
-        token => token.to_string(),
-    };
-    tokens.into_iter().map(word).collect::<Vec<_>>().join(" ")
-}
-
 impl Source {
     pub fn new(tokens: TokenStream) -> Self {
         let line = tokens.clone().into_iter().next().map_or(0, |first| line(first.span()));

@@ -17,6 +17,8 @@ mod index;
 mod infer;
 mod join;
 mod meter;
+#[cfg(feature = "serde")]
+mod name;
 mod news;
 mod once;
 mod ordered;
@@ -44,8 +46,6 @@ use hashbrown::HashTable;
 
 pub(crate) use self::descent::ANSWER;
 pub use self::descent::Wanted;
-#[cfg(feature = "serde")]
-pub(crate) use self::past::{Life, Past};
 pub(crate) use self::{
     agenda::Candidate,
     facts::Event,
@@ -57,6 +57,11 @@ pub(crate) use self::{
 };
 use self::{
     arena::Arena, derive::Batch, facts::Table, infer::Spares, meter::Meter, reduce::Leftover, schedule::Schedule,
+};
+#[cfg(feature = "serde")]
+pub(crate) use self::{
+    name::Name,
+    past::{Life, Past},
 };
 use crate::{
     aggregate::Values,

@@ -5,12 +5,14 @@ use alloc::{
     collections::{BTreeMap, BTreeSet},
     vec::Vec,
 };
-use core::slice;
 
-use super::{Clocks, Cycle, Event, Goal, Network, Stop, once::Mark};
+use super::{
+    Clocks, Cycle, Event, Goal, Network, Stop,
+    name::{Name, Piece},
+};
 use crate::{
     fact::{RawHandle, VARIANT_BIT},
-    plan::{Criterion, Effect, Kind, NodeId, Outlet, Part, Purpose, Role, fact, group, port, state, token},
+    plan::{Criterion, Effect, Kind, NodeId, Outlet, fact, port, state, token},
 };
 
 /// The network's side of one fact.
@@ -24,21 +26,15 @@ pub(crate) struct Life {
     pub changes: Vec<(u64, u32)>,
 }
 
-/// The past of one rule. A match is known by its age, which no other match of the rule has.
+/// The past of one rule.
 #[derive(Default)]
 pub(crate) struct Past {
     /// The matches that have fired and still hold.
-    pub fired: Vec<Vec<u64>>,
-    /// The `#[once]` marks: births, positions, branches, and groups' names after their lengths.
-    pub marks: Vec<Vec<u64>>,
+    pub fired: Vec<Name>,
+    /// The `#[once]` marks.
+    pub marks: Vec<Name>,
     /// The other matches with the cycles in which they appeared, if the strategy looks at those.
-    pub waiting: Vec<(Vec<u64>, u64)>,
-}
-
-/// The tokens that marks can rest on.
-struct Parents {
-    facts: BTreeMap<u64, u32>,
-    groups: BTreeMap<Vec<u64>, u32>,
+    pub waiting: Vec<(Name, u64)>,
 }
 
 impl Cycle<'_> {
@@ -91,17 +87,17 @@ impl Cycle<'_> {
     }
 
     /// Opens a rule's valves just far enough for these matches to reach its sink.
-    fn release_fired(&mut self, sink: NodeId, fired: &[Vec<u64>]) -> Result<(), Stop> {
+    fn release_fired(&mut self, sink: NodeId, fired: &[Name]) -> Result<(), Stop> {
         let program = self.network.program;
         let valves = &program.node(sink).valves;
         if valves.is_empty() || self.network.live_tokens(program.node(sink).input) == 0 {
             return Ok(());
         }
-        let numbers: BTreeSet<u64> = fired.iter().flatten().copied().collect();
+        let pieces: BTreeSet<&Piece> = fired.iter().flatten().collect();
         for (part, &valve) in valves.iter().enumerate() {
             let network = &*self.network;
             let held = (1..).zip(network.arena.sorted(program.node(valve).state + state::WAITING));
-            let wanted = held.filter(|&(_, port)| network.age_of(port).iter().all(|number| numbers.contains(number)));
+            let wanted = held.filter(|&(_, port)| network.match_name(port).iter().all(|piece| pieces.contains(piece)));
             for _ in 0..wanted.last().map_or(0, |(count, _)| count) {
                 self.network.release(sink, part)?;
             }
@@ -191,16 +187,6 @@ impl Network {
         self.follow_attraction();
     }
 
-    /// The age of the match with this port of a sink or valve.
-    fn age_of(&self, port: u32) -> Vec<u64> {
-        let (Kind::Sink { ranking } | Kind::Valve { ranking, .. }) = self.program.kind(self.consumer(port)) else {
-            unreachable!("only sinks and valves rank matches")
-        };
-        let mut age = Vec::new();
-        self.age(self, ranking.parts, self.row_of(port), &mut age);
-        age
-    }
-
     /// Where the cycle is in the key of a sink's port, each with the mask that it is stored under.
     fn cycle_words(&self, port: u32) -> impl Iterator<Item = (u32, u64)> + use<> {
         let ranked = self.program.node(self.consumer(port)).ranked;
@@ -225,9 +211,9 @@ impl Network {
                     continue;
                 }
                 if self.is_idle(port) {
-                    pasts.entry(node.rule).or_default().fired.push(self.age_of(port));
+                    pasts.entry(node.rule).or_default().fired.push(self.match_name(port));
                 } else if let Some((word, mask)) = self.cycle_words(port).next() {
-                    let waiting = (self.age_of(port), self.arena.long(word) ^ mask);
+                    let waiting = (self.match_name(port), self.arena.long(word) ^ mask);
                     pasts.entry(node.rule).or_default().waiting.push(waiting);
                 }
             }
@@ -237,10 +223,7 @@ impl Network {
             marking.filter_map(|(index, rule)| Some((program.node(rule.end).marks?, index))).collect();
         for &mark in &self.marks {
             let node = self.arena[mark + token::NODE];
-            let (rule, shape, mut name) = (marking[&node], program.node(node), Vec::new());
-            let mut words = self.arena.slice(mark + shape.row + 1, shape.width - 1).iter();
-            self.name_mark(self.rule(rule).parts, &mut words, &mut name);
-            pasts.entry(rule).or_default().marks.push(name);
+            pasts.entry(marking[&node]).or_default().marks.push(self.mark_name(marking[&node], mark));
         }
         for past in pasts.values_mut() {
             past.fired.sort_unstable();
@@ -252,104 +235,20 @@ impl Network {
 
     fn restore_agenda(&mut self, rule: u32, past: &Past) {
         let sink = self.rule(rule).end;
-        let fired: BTreeSet<&[u64]> = past.fired.iter().map(Vec::as_slice).collect();
-        let cycles: BTreeMap<&[u64], u64> = past.waiting.iter().map(|(age, cycle)| (&age[..], *cycle)).collect();
+        let fired: BTreeSet<&Name> = past.fired.iter().collect();
+        let cycles: BTreeMap<&Name, u64> = past.waiting.iter().map(|(name, cycle)| (name, *cycle)).collect();
         self.unlist_rule(sink);
         self.schedule.add(sink);
         for port in self.matches(sink).collect::<Vec<_>>() {
-            let age = self.age_of(port);
+            let name = self.match_name(port);
             if self.is_marked(sink, self.row_of(port)) {
                 self.withdraw(port);
-            } else if fired.contains(&age[..]) {
+            } else if fired.contains(&name) {
                 self.spend(self.candidate(sink, port), false);
-            } else if let Some(&cycle) = cycles.get(&age[..]) {
+            } else if let Some(&cycle) = cycles.get(&name) {
                 self.pend(port);
                 self.cycle_words(port).for_each(|(word, mask)| self.arena.set_long(word, cycle ^ mask));
             }
         }
-    }
-
-    /// A `by` group is known by its oldest member, and by the oldest row that asks for its scope.
-    fn group_name(&self, group: u32) -> Vec<u64> {
-        let age = |member: u32| {
-            let mut age = Vec::new();
-            self.member_age(self, member, &mut age);
-            age
-        };
-        let scope = Some(self.scope_of(group)).filter(|&scope| scope != self.unit);
-        let askers = scope.into_iter().flat_map(|scope| self.arena.sorted(scope + group::MEMBERS));
-        [age(self.first_member(group)), askers.map(age).min().unwrap_or_default()].concat()
-    }
-
-    /// Turns the words of a mark, which hold addresses, into numbers that mean the same in any engine.
-    fn name_mark(&self, parts: &'static [Part], words: &mut slice::Iter<'_, u32>, name: &mut Vec<u64>) {
-        for part in parts {
-            let mut word = || *words.next().expect("a mark has a word for each part");
-            match *part {
-                Part::Fact { .. } => name.push(self.serial_of(word())),
-                Part::Position { .. } => name.push(word().into()),
-                Part::Either { arms, .. } => {
-                    let class = word();
-                    name.push(class.into());
-                    self.name_mark(arms[class as usize].parts, words, name);
-                }
-                Part::Group { .. } => {
-                    let group = self.group_name(word());
-                    name.push(group.len() as u64);
-                    name.extend(group);
-                }
-                Part::Best { parts, .. } => self.name_mark(parts, words, name),
-                Part::Value { .. } | Part::Holds { .. } => {}
-            }
-        }
-    }
-
-    fn parents(&self) -> Parents {
-        let mut parents = Parents { facts: BTreeMap::new(), groups: BTreeMap::new() };
-        for token in self.every_token() {
-            let node = self.arena[token + token::NODE];
-            match self.program.node(node).role {
-                Role::Fact => drop(parents.facts.insert(self.serial_of(token), token)),
-                Role::Group if matches!(self.program.kind(node), Kind::Group { purpose: Purpose::By, .. }) => {
-                    parents.groups.insert(self.group_name(token), token);
-                }
-                _ => {}
-            }
-        }
-        parents
-    }
-
-    /// Makes a mark again, if the rule still has marks and all that it rested on is there.
-    fn restore_mark(&mut self, rule: u32, mut name: &[u64], parents: &Parents) {
-        let rule = self.rule(rule);
-        let Some(mut mark) = self.program.node(rule.end).marks.map(Mark::new) else { return };
-        if parents.resolve(rule.parts, &mut name, &mut mark).is_some() {
-            self.put_mark(&self.sealed(mark));
-        }
-    }
-}
-
-impl Parents {
-    /// The reverse of [`Network::name_mark`].
-    fn resolve(&self, parts: &'static [Part], name: &mut &[u64], mark: &mut Mark) -> Option<()> {
-        for part in parts {
-            let mut number = || name.split_off_first().copied();
-            match *part {
-                Part::Fact { .. } => mark.rest_on(*self.facts.get(&number()?)?),
-                Part::Position { .. } => mark.push(number()?.try_into().ok()?),
-                Part::Either { arms, .. } => {
-                    let class = u32::try_from(number()?).ok()?;
-                    mark.push(class);
-                    self.resolve(arms.get(class as usize)?.parts, name, mark)?;
-                }
-                Part::Group { .. } => {
-                    let length = usize::try_from(number()?).ok()?;
-                    mark.rest_on(*self.groups.get(name.split_off(..length)?)?);
-                }
-                Part::Best { parts, .. } => self.resolve(parts, name, mark)?,
-                Part::Value { .. } | Part::Holds { .. } => {}
-            }
-        }
-        Some(())
     }
 }

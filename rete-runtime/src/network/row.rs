@@ -146,7 +146,7 @@ impl Network {
                     visit(Ingredient::Branch { index, class: arm.class });
                     self.ingredients(home, arm.parts, self.row_of(port), visit);
                 }
-                Part::Group { column, members } => {
+                Part::Group { column, members, .. } => {
                     visit(Ingredient::Group { token: self.reduced(self.cell(row, column)), members });
                 }
                 Part::Best { column, parts, .. } => {

@@ -342,6 +342,8 @@ pub enum Part {
     Group {
         /// Where the reduction is.
         column: u32,
+        /// The `Reduce` node, whose input holds the groups.
+        reduce: NodeId,
         /// What its members are made of.
         members: &'static [Part],
     },
@@ -403,8 +405,6 @@ pub struct Rule {
     pub file: &'static str,
     /// The line of its name.
     pub line: u32,
-    /// A hash of its conditions' text.
-    pub fingerprint: u64,
     /// Its group.
     pub group: Option<u32>,
     /// Its last node.

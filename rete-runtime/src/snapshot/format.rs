@@ -6,7 +6,7 @@ use core::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{Handle, fact::RawHandle};
+use crate::{Handle, fact::RawHandle, network::Name};
 
 pub(super) const VERSION: u32 = 1;
 
@@ -44,8 +44,6 @@ pub(super) struct SavedLimits {
 #[serde(default)]
 pub(super) struct SavedRule {
     pub name: String,
-    /// The fingerprint of its conditions.
-    pub conditions: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub disabled: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -53,11 +51,11 @@ pub(super) struct SavedRule {
     #[serde(skip_serializing_if = "is_default")]
     pub last_fired: u64,
     #[serde(skip_serializing_if = "is_default")]
-    pub fired: Vec<Vec<u64>>,
+    pub fired: Vec<Name>,
     #[serde(skip_serializing_if = "is_default")]
-    pub once: Vec<Vec<u64>>,
+    pub once: Vec<Name>,
     #[serde(skip_serializing_if = "is_default")]
-    pub waiting: Vec<(Vec<u64>, u64)>,
+    pub waiting: Vec<(Name, u64)>,
 }
 
 /// The goals of one `backward` declaration. They are derived again, and only their ages are kept.

@@ -37,8 +37,8 @@ impl<R: Persistent> Engine<R> {
 
     /// Carries on from a snapshot with this state. No action fires.
     ///
-    /// The rule set may have changed. A rule with the same name and conditions does not fire again for
-    /// what it has fired on. Any other rule is new, and sees all of the facts.
+    /// The rule set may have changed. A rule that keeps its name, edited or not, does not fire again for a
+    /// match of the same facts. A rule with a new name sees all of the facts.
     ///
     /// # Errors
     /// If the snapshot is damaged or of another version, its facts do not fit their types, or the
@@ -171,18 +171,16 @@ impl<R: Persistent> Engine<R> {
     }
 
     fn restore_pasts(&mut self, header: Header, rules: &[Option<u32>]) -> Result<(), Error> {
-        let mut unchanged = BTreeMap::new();
+        let mut pasts = BTreeMap::new();
         for (saved, &rule) in header.rules.into_iter().zip(rules) {
             let Some(rule) = rule else { continue };
             self.network.set_firings(rule, saved.times_fired, saved.last_fired);
-            if saved.conditions == self.network.rule(rule).fingerprint {
-                unchanged.insert(rule, Past { fired: saved.fired, marks: saved.once, waiting: saved.waiting });
-            }
+            pasts.insert(rule, Past { fired: saved.fired, marks: saved.once, waiting: saved.waiting });
         }
-        self.cycle(|cycle| cycle.relive(&unchanged))?;
+        self.cycle(|cycle| cycle.relive(&pasts))?;
         self.settle(Goal::Facts)?;
         let focus = header.focus.iter().filter_map(|name| self.group_named(name)).map(|group| group.index).collect();
-        self.network.refocus(focus, |rule| !unchanged.contains_key(&rule));
+        self.network.refocus(focus, |rule| !pasts.contains_key(&rule));
         Ok(())
     }
 }

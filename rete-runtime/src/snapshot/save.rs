@@ -58,7 +58,6 @@ fn header(network: &Network, limits: Limits, mut pasts: BTreeMap<u32, Past>) -> 
         let Past { fired, marks, waiting } = pasts.remove(&index).unwrap_or_default();
         SavedRule {
             name: rule.name.into(),
-            conditions: rule.fingerprint,
             disabled: is_off(index, 1),
             times_fired: network.times_fired(index),
             last_fired: network.last_fired(index),

@@ -1,0 +1,16 @@
+//! An engine inside a long-lived program: failures, limits, snapshots, time, live input and memory.
+//!
+//! With `RETE_FULL_SIZE` set, the tests of limits and memory run at sizes that need a release build.
+
+mod assertions;
+mod changes;
+mod failures;
+mod fraud;
+mod limits;
+mod live;
+mod memory;
+mod removal;
+mod service;
+mod snapshots;
+mod support;
+mod time;

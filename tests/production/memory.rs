@@ -1,0 +1,150 @@
+//! Facts with ever new keys come and go, and memory stays flat.
+
+use std::{collections::VecDeque, ops::Range};
+
+use rete_runtime::{Engine, Fact, Handle, rules};
+
+use crate::support::size;
+
+#[derive(Fact, Clone)]
+struct Order {
+    #[fact(key)]
+    id: u64,
+    name: String,
+    total: u64,
+}
+
+#[derive(Fact)]
+struct Payment {
+    order: u64,
+    amount: u64,
+}
+
+/// There is never one, so the rules that need it sleep.
+#[derive(Fact)]
+struct Audit;
+
+#[derive(Fact)]
+#[fact(set)]
+struct Open(u64);
+
+#[derive(Fact)]
+#[fact(set)]
+struct Link(u64, u64);
+
+#[derive(Fact)]
+#[fact(set)]
+struct Price {
+    id: u64,
+}
+
+#[derive(Fact)]
+#[fact(set)]
+struct Busy;
+
+rules! {
+    struct Everything;
+    backward Price { id };
+
+    rule join { Order { id }, Payment { order: id } => () }
+    rule range { Order { id, total }, Payment { order: id, amount: < total } => () }
+    rule absent { Order { id }, not Payment { order: id } => () }
+    rule present { Order { id }, exists Payment { order: id } => () }
+    rule all { Order { id, total }, forall { Payment { order: id, amount } => if amount <= total } => () }
+    rule unroll { Order { total }, for part in [1, 2], if part < total => () }
+    rule merge { Order { id, total }, either { if total > 1 } or { exists Open(id) } => () }
+    rule unite { either { Open(_) } or { Payment { .. } } => () }
+    rule folds {
+        Order { id },
+        let _sum: f64 = sum(amount as f64) over Payment { order: id, amount },
+        let _all: Vec<u64> = collect(amount) over Payment { order: id, amount },
+        let _least: u64 = min(amount) over Payment { order: id, amount },
+        => ()
+    }
+    rule distinct { let _names = count_distinct(name) over Order { name } => () }
+    rule best { highest(id) over Order { id } => () }
+    #[once]
+    rule grouped { let orders = count() over Order { name } by name, if orders > 0 => _ = name }
+    #[once]
+    rule marked { Order { total: > 0 } => () }
+    rule gated { Busy, Order { .. } => () }
+    rule window { Order { id }, during id + 1..id + 3 => () }
+    rule pending { Order { id }, after u64::MAX - id => () }
+
+    rule asleep { Audit, Order { id }, Payment { order: id } => () }
+    rule blocked { Payment { amount: > 0 } => () }
+    rule blocker { Busy => block rules(blocked) }
+    group unfocused { rule waiting { Order { id }, Open(id) => () } }
+
+    rule open { Order { id } => infer Open(id), Busy }
+    rule link { Open(id) => infer Link(id, id + 1) }
+    rule back { Link(a, b) => infer Link(b, a) }
+    rule price { Open(id) if id % 2 == 0 => infer Price { id } }
+    rule fetch { need Price { id: _ } => () }
+    rule priced { Payment { order: id }, Price { id } => () }
+    query price(id: u64) -> bool { Price { id } }
+}
+
+/// How many orders are there at a time.
+const WINDOW: usize = 8;
+const WARM_UP: u64 = 2_000;
+
+struct Churn {
+    engine: Engine<Everything>,
+    present: VecDeque<(Handle<Order>, Handle<Payment>)>,
+    after_each: fn(&mut Engine<Everything>, u64),
+}
+
+impl Churn {
+    fn go(&mut self, ids: Range<u64>) {
+        let Self { engine, present, after_each } = self;
+        for id in ids {
+            let order = engine.insert(Order { id, name: id.to_string(), total: 2 });
+            present.push_back((order, engine.insert(Payment { order: id, amount: 1 + id % 3 })));
+            engine.modify(present[0].0, |order| order.total += 1).unwrap();
+            if present.len() > WINDOW {
+                let (order, payment) = present.pop_front().unwrap();
+                engine.retract(order).unwrap();
+                engine.retract(payment).unwrap();
+            }
+            after_each(engine, id);
+        }
+    }
+}
+
+#[track_caller]
+fn assert_flat(rounds: u64, after_each: fn(&mut Engine<Everything>, u64)) {
+    let mut churn = Churn { engine: Engine::new(Everything), present: VecDeque::new(), after_each };
+    churn.go(0..WARM_UP);
+    let used = allocation_counter::measure(|| churn.go(WARM_UP..WARM_UP + rounds));
+    // Less than a byte for each round, and enough for a hash table to grow once more.
+    assert!(used.bytes_current < 8_000, "{} bytes were kept", used.bytes_current);
+}
+
+/// Each round inserts and retracts two facts.
+const ROUNDS: [u64; 2] = [10_000, 5_000_000];
+
+#[test]
+fn with_every_kind_of_node_running() {
+    assert_flat(size(ROUNDS[0], ROUNDS[1]), |engine, id| assert!(engine.run_until(id).unwrap().fired > 5));
+}
+
+#[test]
+fn with_the_engine_settling_but_never_firing() {
+    assert_flat(size(ROUNDS[0], ROUNDS[1]), |engine, _| assert!(engine.next_deadline().unwrap().is_some()));
+}
+
+#[test]
+fn with_the_engine_never_settling() {
+    assert_flat(size(ROUNDS[0], ROUNDS[1]), |_, _| ());
+}
+
+#[test]
+fn with_questions_switches_and_tracked_changes() {
+    assert_flat(size(ROUNDS[0], ROUNDS[1] / 10), |engine, id| match id % 4 {
+        0 => engine.disable(Everything::BACK),
+        1 => engine.enable(Everything::BACK),
+        2 => assert!(!engine.prove().price(u64::MAX - id).unwrap()),
+        _ => _ = engine.changes::<Open>().unwrap(),
+    });
+}
