@@ -5,6 +5,10 @@
 mod readme {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/inference.md")]
+mod inference {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/language.md")]
 mod language {}
 

@@ -1,11 +1,16 @@
 //! Observers hear of each firing, with its facts and its changes.
 
 use std::{
+    fmt::{Debug, Write},
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::mpsc::{Receiver, channel},
+    sync::{
+        Mutex,
+        mpsc::{Receiver, channel},
+    },
 };
 
 use rete_runtime::{Engine, Fact, Firing, observe, rules};
+use tracing::{Event, Metadata, Subscriber, field::Field, span};
 
 use crate::assert_prints;
 
@@ -111,4 +116,44 @@ fn with_no_observer_a_firing_allocates_nothing() {
     assert!(allocations(&mut engine) > 0);
     engine.stop_observing();
     assert_eq!(allocations(&mut engine), 0);
+}
+
+static EVENTS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// Writes each event to `EVENTS`.
+struct Recorder;
+
+impl Subscriber for Recorder {
+    fn event(&self, event: &Event<'_>) {
+        let mut line = format!("{} {}", event.metadata().level(), event.metadata().target());
+        event.record(&mut |field: &Field, value: &dyn Debug| write!(line, " {field}={value:?}").unwrap());
+        EVENTS.lock().unwrap().push(line);
+    }
+
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.is_event()
+    }
+
+    fn new_span(&self, _: &span::Attributes<'_>) -> span::Id {
+        unreachable!("spans are not enabled")
+    }
+
+    fn record(&self, _: &span::Id, _: &span::Record<'_>) {}
+    fn record_follows_from(&self, _: &span::Id, _: &span::Id) {}
+    fn enter(&self, _: &span::Id) {}
+    fn exit(&self, _: &span::Id) {}
+}
+
+#[test]
+fn the_tracing_observer_emits_an_event_for_each_firing() {
+    tracing::subscriber::set_global_default(Recorder).unwrap();
+    let mut engine = bank();
+    engine.observe(observe::trace);
+    engine.insert(Debit(1, 5));
+    engine.run().unwrap();
+    let expected = "DEBUG rete message=fired rule=\"debit\" number=1 time=0 \
+        facts=[Debit(1, 5), Account { id: 1, balance: 30 }] \
+        changes=[modified balance: Account { id: 1, balance: 25 }, retracted Debit(1, 5), inserted Receipt(5)] \
+        halted=false";
+    assert_eq!(*EVENTS.lock().unwrap(), [expected]);
 }
