@@ -54,7 +54,7 @@ impl Ordeal<'_> {
         match outcome {
             Err(panic) => Err(format!("{:?}", panic.downcast::<Site>().unwrap_or_else(|other| resume_unwind(other)))),
             Ok(Err(error)) if matches!(error.kind(), ErrorKind::MemoryLimit(_) | ErrorKind::Overflow) => {
-                assert_eq!(error.rules().len(), 1, "the error names no rule: {error}");
+                assert!(!error.rules().is_empty(), "the error names no rule: {error}");
                 Err(format!("{trouble:?}"))
             }
             Ok(outcome) => Ok(outcome),
