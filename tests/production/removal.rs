@@ -31,7 +31,7 @@ rules! {
     rule reverse { Entry { account }, Account { id: account } => () }
     rule absent { Audit { account }, not Entry { account } => () }
     rule present { Audit { account }, exists Entry { account } => () }
-    rule all { Account { id }, forall { Entry { account: id, amount } => if amount % 2 == 0 } => () }
+    rule all { Account { id }, forall { Entry { account: id, amount } => if amount.is_multiple_of(2) } => () }
     rule sum { let _sum: u64 = sum(amount) over Entry { account, amount } by account => _ = account }
     rule least { Account { id }, let _least: u64 = min(amount) over Entry { account: id, amount } => () }
     rule best { highest(amount) over Entry { account, amount } by account => _ = account }

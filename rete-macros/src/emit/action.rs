@@ -52,8 +52,8 @@ impl<'a> Emitter<'a> {
                     __left: __rete::u32,
                 ) -> __rete::Result<(), __rete::ActionError> {
                     let __rete::Transaction { memory: __memory, values: __values, network: __network, .. } = *__transaction;
-                    let __home = __network;
-                    #body;
+                    // In a block of its own, the action `()` would be linted as a statement with no effect.
+                    { let __home = __network; #body };
                     #[allow(unreachable_code)]
                     __rete::Ok(())
                 }
