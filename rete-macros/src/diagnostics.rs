@@ -96,6 +96,16 @@ pub fn is_lint(attribute: &Attribute) -> bool {
     ["allow", "expect", "warn", "deny", "forbid"].iter().any(|level| attribute.path().is_ident(level))
 }
 
+/// An `expect` as an `allow`: it goes on each function of a rule, and not all of those would meet it.
+pub fn lenient(mut attribute: Attribute) -> Attribute {
+    if let Meta::List(list) = &mut attribute.meta
+        && list.path.is_ident("expect")
+    {
+        list.path = parse_quote!(allow);
+    }
+    attribute
+}
+
 impl Levels {
     /// The levels in an item with these attributes. Takes our lints out of them, since rustc does not know those.
     pub fn within(&self, attributes: &mut Vec<Attribute>) -> Self {

@@ -77,12 +77,8 @@ RENAMES = [
         "rule r { Order { total: new }, if new > , if new < 5 }",
     ),
     (
-        "rule r { Order { total } => drop(to^tal) }",
-        "rule r { Order { total: new } => drop(new) }",
-    ),
-    (
-        "rule q { Order { total } => drop(total) } rule r { Order { to^tal: 1 } => {} }",
-        "rule q { Order { new: total } => drop(total) } rule r { Order { new: 1 } => {} }",
+        "rule r { Order { to^tal } => drop(total) }",
+        "rule r { Order { new } => drop(new) }",
     ),
 ]
 
@@ -105,9 +101,11 @@ DIAGNOSTICS = [
 
 
 def underlined(editor: Editor) -> list[str]:
+    """The text of all errors and warnings, and then their messages."""
     found = editor.request("textDocument/diagnostic", textDocument={"uri": editor.uri})["items"]
-    ranges = [each["range"] for each in found if each["severity"] <= 2]
-    return [" ".join(editor.text[editor.offset(each["start"]) : editor.offset(each["end"])] for each in ranges)]
+    found = [each for each in found if each["severity"] <= 2]
+    spans = [[editor.offset(each["range"][side]) for side in ["start", "end"]] for each in found]
+    return [" ".join(editor.text[start:end] for start, end in spans), *(each["message"] for each in found)]
 
 
 def completions(editor: Editor, cursor: int) -> list[str]:

@@ -41,6 +41,7 @@ pub fn typed_copy(input: TokenStream) -> TokenStream {
             mod __editor {
                 pub use #plumbing::{ActionError, Done, Handle, IntoIterator, Result, Target, bind, never, peel, u64, usize};
                 pub fn element<I: IntoIterator>(_: I) -> I::Item { loop {} }
+                pub fn slice<T>(all: &[T]) -> &[T] { all }
                 pub fn handle<X: Target>(_: X) -> Handle<X::Fact> { loop {} }
                 pub fn edit<X: Target>(_: X, _: impl ::core::ops::FnOnce(&mut X::Fact)) {}
                 pub fn target<'a, X: Target>(_: X) -> &'a mut X::Fact { loop {} }

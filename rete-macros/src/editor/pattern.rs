@@ -52,6 +52,7 @@ impl Scope {
         match tokens {
             [reference, inner @ ..] if is_symbol(reference, '&') => self.alternative(inner, value, free),
             [TokenTree::Ident(name)] if name == "_" => TokenStream::new(),
+            _ if is_rest(tokens) => TokenStream::new(),
             [TokenTree::Ident(name)] if !is_capitalised(name) && name != "true" && name != "false" => {
                 self.variable(name, value)
             }
@@ -92,7 +93,8 @@ impl Scope {
             _ => quote!(#place),
         });
         let shape = Group::new(fields.delimiter(), quote!(#(#shape),*));
-        let whole = if fields.delimiter() == Delimiter::Bracket { quote!(&#value[..]) } else { quote!(#value) };
+        let whole =
+            if fields.delimiter() == Delimiter::Bracket { quote!(__editor::slice(#value)) } else { quote!(#value) };
         let free = free + parts.len();
         let elements: TokenStream =
             parts.iter().zip(&places).map(|(part, place)| self.pattern(part, place, free)).collect();

@@ -95,14 +95,14 @@ impl<'a> Emitter<'a> {
                 let mut ordering =
                     quote!(__rete::Ord::cmp(&__home.birth(#ty, __left), &__home.birth(#ty, __right)) #reverse);
                 if let Some(values) = values {
-                    let [a, b] = values.each_ref().map(|value| block.value(value));
+                    let [a, b] = values.each_ref().map(|value| ranked(&mut block, value));
                     let by_value = quote_spanned!(a.span()=> __rete::precedence(#a, #b, #descending));
                     ordering = quote!(#by_value.then_with(|| #ordering));
                 }
                 quote!(__rete::order(__rete::Some(#ordering)))
             }
             Leaf::Rank(values) => {
-                let [a, b] = values.each_ref().map(|value| block.value(value));
+                let [a, b] = values.each_ref().map(|value| ranked(&mut block, value));
                 quote_spanned!(a.span()=> __rete::rank(#a, #b))
             }
             Leaf::Count(elements) => {
@@ -152,6 +152,11 @@ impl<'a> Emitter<'a> {
         };
         tokens.into_iter().map::<TokenTree, _>(named).collect()
     }
+}
+
+fn ranked(block: &mut Block<'_>, value: &Term) -> Ident {
+    let value = block.value(value);
+    block.local(value.span(), quote_spanned!(value.span()=> __rete::Ranked::borrowed(#value)))
 }
 
 fn key(block: &mut Block<'_>, values: &[(Term, Likeness)]) -> TokenStream {

@@ -187,6 +187,7 @@ impl Emitter<'_> {
                 |__value: &#output| __rete::describe(__value).get(__value),
             ))
         });
+        let new: Vec<_> = new.collect();
         // Each fold's bound has an `impl` of its own, where an error in its type is reported.
         let clones = folds.iter().zip(&names).zip(&numbers).map(|((field, ty), number)| {
             quote_spanned! {ty.span()=>
@@ -213,8 +214,7 @@ impl Emitter<'_> {
 
             impl __rete::Clone for __Values where #(for<'any> Self: __rete::CloneFold<#numbers>,)* {
                 fn clone(&self) -> Self {
-                    let mut __clone: Self = __rete::Default::default();
-                    __clone.keys = __rete::Clone::clone(&self.keys);
+                    let mut __clone = Self { keys: __rete::Clone::clone(&self.keys), #(#new,)* };
                     #(__rete::CloneFold::<#numbers>::clone_fold(self, &mut __clone);)*
                     __clone
                 }

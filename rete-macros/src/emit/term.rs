@@ -173,7 +173,7 @@ impl<'a> Block<'a> {
         match &term.op {
             Op::Field(FieldName(member)) => quote_spanned!(span=> &#of.#member),
             Op::Part(Code { tokens, .. }) => {
-                quote_spanned!(span=> match #of { #tokens => &*__part, _ => __rete::impure() })
+                quote_spanned!(span=> match #of { #tokens => __part, _ => __rete::impure() })
             }
             Op::Slice => quote_spanned!(span=> &#of[..]),
             Op::Input(index, answer, member) => {

@@ -19,7 +19,7 @@ use super::{
     salvage,
 };
 use crate::{
-    diagnostics::{Diagnostics, Levels, choices, did_you_mean, is_lint},
+    diagnostics::{Diagnostics, Levels, choices, did_you_mean, is_lint, lenient},
     names::is_capitalised,
 };
 
@@ -140,7 +140,9 @@ impl Items<'_> {
         let keyword: Ident = input.parse().map_err(|error| syn::Error::new(error.span(), &expected))?;
         let docs = attributes.extract_if(.., |attribute| attribute.path().is_ident("doc")).collect();
         let levels = group.map_or(&self.levels, |group| &self.set.groups[group].levels).within(&mut attributes);
-        let lints = attributes.extract_if(.., |attribute| is_lint(attribute)).collect();
+        let outer = group.map_or(&self.set.state.attrs, |group| &self.set.groups[group].lints);
+        let own = attributes.extract_if(.., |attribute| is_lint(attribute));
+        let lints = outer.iter().filter(|attribute| is_lint(attribute)).cloned().chain(own).map(lenient).collect();
         let named = || name(input, &keyword).map(|name| Named { name, docs, lints, levels });
         match keyword.to_string().as_str() {
             "rule" => return self.rule(input, named()?, group, &attributes),

@@ -76,10 +76,20 @@ impl<'a> Deref for HeldText<'a> {
     }
 }
 
+/// Names [`HeldText`] through the string's type. If an earlier error leaves that unknown, this is too, and adds none.
+pub trait Hold<'a> {
+    /// [`HeldText`].
+    type Held;
+}
+
+impl<'a, T: ?Sized> Hold<'a> for T {
+    type Held = HeldText<'a>;
+}
+
 impl<T: Text + ?Sized> MatchText<T> {
     /// What dereferences to the string.
     #[inline(always)]
-    pub fn get<'a>(&self, value: &'a T) -> HeldText<'a> {
+    pub fn get<'a>(&self, value: &'a T) -> <T as Hold<'a>>::Held {
         HeldText(value.text())
     }
 }

@@ -5,7 +5,7 @@ use core::{iter, marker::PhantomData};
 use crate::{Aggregate, Fact, action::Transaction, goal::Input, memory::Target, rule_set::Knows};
 
 /// The subject of a bound that never holds.
-pub struct Rival<T>(PhantomData<T>);
+pub struct Rival<T: ?Sized>(PhantomData<T>);
 
 /// The bound that never holds.
 pub trait Unmet {}
@@ -19,10 +19,10 @@ macro_rules! requirement {
         $(#[$attribute])*
         pub trait $name {
             /// `Self`.
-            type Checked;
+            type Checked: ?Sized;
 
             /// The value.
-            fn checked(self) -> Self::Checked;
+            fn checked(self) -> Self::Checked where Self: Sized, Self::Checked: Sized;
             /// The reference.
             fn borrowed(&self) -> &Self::Checked;
         }
@@ -32,11 +32,11 @@ macro_rules! requirement {
     };
     (@implement $name:ident where $($clause:tt)*) => {
         #[diagnostic::do_not_recommend]
-        impl<T> $name for T where $($clause)* {
+        impl<T: ?Sized> $name for T where $($clause)* {
             type Checked = T;
 
             #[inline(always)]
-            fn checked(self) -> T {
+            fn checked(self) -> T where T: Sized {
                 self
             }
 
@@ -100,6 +100,15 @@ requirement! {
         note = "`highest` and `lowest` choose a match, and clone nothing"
     )]
     Extreme: Clone
+}
+
+requirement! {
+    /// The value of `highest`, `lowest`, `min` or `max`.
+    #[diagnostic::on_unimplemented(
+        message = "one `{Self}` cannot be higher or lower than another",
+        label = "needs `PartialOrd`"
+    )]
+    Ranked: PartialOrd
 }
 
 requirement! {

@@ -13,18 +13,28 @@ mod billing {
 }
 
 rules! {
-    struct Shop;
+    struct Shop { stranger: rete_runtime::Handle<Stranger> }
 
     rule not_a_fact { Order { id }, Note { order: id } => {} }
     rule not_a_set { Order { customer } => infer Hold { customer } }
     rule namesakes { billing::Hold => {} }
     rule unknown_insert { Order => { let stranger = Stranger; insert!(stranger) } }
+    rule unknown_handle { Order => retract!(self.stranger) }
     query anyone() -> bool { Customer }
 }
 
-fn main() {
-    let mut engine = rete_runtime::Engine::new(Shop);
+fn use_it(engine: &mut rete_runtime::Engine<Shop>) {
     engine.insert(Stranger);
     engine.query().unwrap().anyon();
     engine.find::<Customer>("Ada");
+}
+
+rules! {
+    struct Unsaved;
+
+    facts Hold;
+}
+
+fn main() {
+    rete_runtime::Engine::new(Unsaved).snapshot();
 }

@@ -6,6 +6,7 @@ rules! {
     struct Shop;
 
     rule field { Order { totl: > 100 } => {} }
+    rule constant_field { Order { custmer: 1 } => {} }
     rule joined_field { Order { customer }, Hold { custmer: customer } => {} }
     rule ignored_field { Order { itms: _ } => {} }
     rule field_of_a_variant { Event::Login { usr: 1 } => {} }

@@ -28,10 +28,14 @@ rules! {
     rule quiet_copy { Order { id: 1 } => show(1) }
     #[allow(joined_by_id)]
     rule quiet_id { Customer { id }, Order { id } => {} }
-    #[allow(scanning_join)]
+    #[allow(scanning_join, unused_variables)]
     group quiet {
-        rule quiet_scan { Hold { customer }, Customer { id } if near(id, customer) => {} }
+        rule quiet_scan { Hold { customer }, Customer { id } if near(id, customer) => { let idle = 3; } }
     }
+
+    rule unused_local { Pair => { let idle = 1; } }
+    #[expect(unused_variables)]
+    rule expected { Pair(> 1, _) => { let idle = 2; } }
 
     rule either_value { Order { total: 1 | 2, total: > 1 } => {} }
     rule two_facts { Order { total: > 100 }, Order { total: < 50 } => {} }
