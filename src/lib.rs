@@ -27,3 +27,15 @@ mod pictures {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 mod embedding {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/diagnostics.md")]
+mod diagnostics {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/large-rule-bases.md")]
+mod large_rule_bases {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/migrating.md")]
+mod migrating {}
