@@ -47,15 +47,15 @@ impl Catalogue {
         let coupon = |campaign, cents, reward| Coupon { campaign, minimum: Decimal::new(cents, 2), reward };
         Self {
             products: BTreeMap::from([
-                ("beans", product(12_90, Category::Coffee)),
-                ("decaf", product(11_45, Category::Coffee)),
-                ("mug", product(7_99, Category::Crockery)),
-                ("grinder", product(89_00, Category::Equipment)),
+                ("beans", product(1290, Category::Coffee)),
+                ("decaf", product(1145, Category::Coffee)),
+                ("mug", product(799, Category::Crockery)),
+                ("grinder", product(8900, Category::Equipment)),
             ]),
             coupons: BTreeMap::from([
-                ("WELCOME5", coupon("welcome", 20_00, Reward::Amount(Decimal::new(5_00, 2)))),
+                ("WELCOME5", coupon("welcome", 2000, Reward::Amount(Decimal::new(500, 2)))),
                 ("WELCOME10", coupon("welcome", 0, Reward::Percent(10))),
-                ("SPRING", coupon("spring", 100_00, Reward::Amount(Decimal::new(15_00, 2)))),
+                ("SPRING", coupon("spring", 10_000, Reward::Amount(Decimal::new(1500, 2)))),
             ]),
         }
     }

@@ -54,7 +54,7 @@ fn let_binds_and_tests_and_its_variables_join() {
         rule parts { Stock(_, n), let (half, 1) = (n / 2, n % 2) => self.log.say(format!("half {half}")) }
         rule typed { Stock(name, _), let Ok(n): Result<u8, _> = name.parse() => self.log.say(format!("parsed {n}")) }
         rule chained { Order { items } if let [_, second] = items[..] && second.len() == 3 => self.log.say("chained") }
-        rule closure { Order { id, items } if items.iter().any(|id| *id == "12") => self.log.say(id) }
+        rule closure { Order { id, items } if items.iter().any(|id| id.starts_with('1')) => self.log.say(id) }
     }
     let mut engine = Engine::<Rules>::default();
     engine.extend([order(1, &[]), order(2, &["tea", "jam"]), order(3, &["ink", "12"])]);

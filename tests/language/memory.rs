@@ -96,11 +96,13 @@ fn a_float_sum_of_a_small_group_is_about_as_small_as_an_integer_sum() {
             }
             let mut engine = Engine::new(Rules);
             engine.extend((0..GROUPS).flat_map(|order| [0.1, 19.99, 2500.0].map(|weight| Line { order, weight })));
-            measure(|| assert_eq!(engine.run().unwrap().fired, u64::from(GROUPS))).bytes_current / i64::from(GROUPS)
+            let used = measure(|| assert_eq!(engine.run().unwrap().fired, u64::from(GROUPS)));
+            assert!(used.count_total < 200, "{} allocations", used.count_total);
+            used.bytes_current / i64::from(GROUPS)
         }};
     }
     let (float, integer) = (bytes_for_each_group!(f64), bytes_for_each_group!(u64));
-    assert!(float <= integer + 128, "{float} bytes for each group, against {integer}");
+    assert!(float <= integer + 32, "{float} bytes for each group, against {integer}");
 }
 
 #[test]

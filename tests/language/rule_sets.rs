@@ -186,3 +186,21 @@ fn self_is_the_struct_in_conditions_and_queries_too() {
     assert_eq!(run!(engine), "limit, 1");
     assert_eq!(engine.query().unwrap().room(), [2, 1]);
 }
+
+#[test]
+fn constants_of_self_tell_a_head_from_a_pattern() {
+    #[derive(Fact)]
+    #[fact(set)]
+    struct Level(u8);
+    rules! {
+        struct Rules;
+        rule fallback { not Level(Self::HIGH) => infer Level(Self::LOW) }
+    }
+    impl Rules {
+        const LOW: u8 = 1;
+        const HIGH: u8 = 2;
+    }
+    let mut engine = Engine::new(Rules);
+    engine.run().unwrap();
+    assert_eq!(Vec::from_iter(engine.facts::<Level>().map(|level| level.0)), [Rules::LOW]);
+}

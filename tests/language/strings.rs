@@ -89,11 +89,16 @@ fn strings_are_grouped_collected_and_ranked() {
             let kinds = count_distinct(shared) over Texts { shared },
             => self.log.say(format!("{} {last} {kinds}", all.concat()))
         }
+        rule literals {
+            let all: Vec<&str> = collect(borrowed) over Texts { borrowed },
+            let first: &str = min(borrowed) over Texts { borrowed },
+            => self.log.say(all.join(first))
+        }
     }
     let mut engine = Engine::<Rules>::default();
     engine.extend(["to be", "be"].map(|line| Word(line.into())));
     engine.extend(["x", "y", "x"].map(texts));
-    assert_eq!(run!(engine), "to×1, be×2, x×2, y×1, xyx to be 2");
+    assert_eq!(run!(engine), "to×1, be×2, x×2, y×1, xyx to be 2, xxyxx");
 }
 
 #[test]

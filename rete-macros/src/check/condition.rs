@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     diagnostics::{choices, nearest},
-    names::is_capitalised,
+    names::{is_capitalised, with_lifetime},
     syntax::{Aggregate, Code, Condition, ConditionKind, Expression, Over, Pattern, Source, Use},
 };
 
@@ -197,7 +197,9 @@ impl Scope<'_> {
                 false => self.fence_slot(slot, Fence::Over),
             }
         }
-        let (word, ty) = (function.to_token_stream().to_string(), ty.as_ref().map(Code::verbatim));
+        // The engine keeps the value, so it can borrow from no fact.
+        let ty = ty.as_ref().map(|ty| Code::verbatim(with_lifetime(ty.to_token_stream(), "static")));
+        let word = function.to_token_stream().to_string();
         let result = Op::Hole(id).at(name.span(), []);
         self.bind_new(name, ty.clone().map_or(result.clone(), |ty| Op::Typed(ty).of([result])), None);
         let outcome = match (word.as_str(), value, ty) {

@@ -35,7 +35,7 @@ pub fn emit(model: &Model<'_>, plan: &Plan) -> TokenStream {
     let (state, plumbing) = (&model.written.state, plumbing());
     let constants = emitter.constants(&plumbing);
     let parts = [
-        emitter.types(),
+        emitter.naming_the_state(emitter.types()),
         emitter.memory(),
         emitter.values(),
         emitter.leaves(),

@@ -1,6 +1,6 @@
 //! Queries, as methods of a view and of a prover.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{PathArguments, Type};
 
@@ -12,27 +12,14 @@ use super::{
 };
 use crate::{
     check::Query,
-    names::generated_at,
+    names::{generated_at, with_lifetime},
     plan::{self, Question},
     syntax::{self, Answers, Named},
 };
 
 /// A type with each lifetime that it leaves out made that of the engine.
 fn borrowing(ty: TokenStream) -> TokenStream {
-    let is =
-        |token: Option<&TokenTree>, symbol| matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == symbol);
-    let tokens: Vec<TokenTree> = ty.into_iter().collect();
-    let named = tokens.iter().enumerate().map(|(at, token)| match token {
-        TokenTree::Group(group) => {
-            let mut inner = Group::new(group.delimiter(), borrowing(group.stream()));
-            inner.set_span(group.span());
-            inner.into_token_stream()
-        }
-        TokenTree::Ident(name) if name == "_" && at > 0 && is(tokens.get(at - 1), '\'') => quote!(engine),
-        _ if is(Some(token), '&') && !is(tokens.get(at + 1), '\'') => quote!(#token 'engine),
-        _ => token.to_token_stream(),
-    });
-    named.collect()
+    with_lifetime(ty, "engine")
 }
 
 /// The `T` of a `Vec<T>` or an `Option<T>`.

@@ -35,7 +35,7 @@ const SCALE: i32 = 1074;
 #[derive(Clone, Default)]
 pub(super) struct Exact {
     /// Each digit's position and value, lowest first.
-    digits: SmallVec<[(u8, i128); 1]>,
+    digits: SmallVec<[(u8, i128); 2]>,
     nans: u32,
     infinities: [u32; 2],
 }

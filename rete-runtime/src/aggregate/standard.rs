@@ -56,6 +56,7 @@ impl<T: 'static> Default for Sum<T> {
 impl<T: 'static> Sum<T> {
     /// Adds or subtracts an item, if the type's sum is exact.
     #[inline]
+    #[allow(clippy::unnecessary_cast, reason = "it is needed for every integer type but two")]
     fn count(&mut self, item: &T, sign: i32) -> bool {
         let item: &dyn Any = item;
         match &mut self.0 {
