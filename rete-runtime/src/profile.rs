@@ -6,7 +6,7 @@ use core::{cmp::Reverse, fmt};
 use crate::{
     Engine, RuleSet,
     network::{Count, Network},
-    plan::{NodeId, UNIT, Wiring},
+    plan::{NodeId, Rule, UNIT, Wiring},
 };
 
 /// What each rule cost during one [`Engine::profile`]. It prints as a table.
@@ -62,7 +62,7 @@ impl Gauge {
             of(&meter.counts).saturating_sub(of(&self.0))
         };
         let wiring = Wiring::new(program.plan);
-        let cost = |(rule, ends): (&'static str, Vec<NodeId>)| {
+        let cost = |(_, &Rule { name: rule, .. }, ends): (u32, &Rule, Vec<NodeId>)| {
             let mut nodes = wiring.upstream(ends.iter().copied());
             // The product of a rule's independent parts is not a node of the plan.
             let products = ends.iter().map(|&end| program.node(end)).filter(|end| !end.valves.is_empty());

@@ -1,9 +1,11 @@
 //! Each kind of node, planned and run once. The oracle tries their combinations.
 
 mod batches;
+mod bystanders;
 mod counting;
 mod either;
 mod join_order;
 mod nodes;
 mod once;
 mod sleeping;
+mod spares;

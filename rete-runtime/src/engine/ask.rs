@@ -8,7 +8,7 @@ use crate::{
     fact::RawHandle,
     goal::Goal as GoalFact,
     memory::{Has, Memory},
-    network::{Goal, Network},
+    network::Goal,
     query::Reader,
 };
 
@@ -69,7 +69,7 @@ impl<'a, R: RuleSet> Proving<'a, R> {
     /// If the engine cannot settle, or a rule with `need` fails or halts.
     pub fn solve(&mut self) -> Result<Reader<'_, R::Memory>, Error> {
         let engine = self.engine();
-        engine.run_with(u64::MAX, |network: &mut Network| network.next_need())?;
+        engine.meet_needs()?;
         engine.settled_reader()
     }
 

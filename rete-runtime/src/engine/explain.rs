@@ -33,7 +33,8 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// If the engine cannot settle.
     pub fn why_not(&mut self, rule: RuleId<R>) -> Result<WhyNot, Error> {
-        let tallies = self.cycle(|cycle| cycle.settle(Goal::Everything).map(|()| cycle.tally(rule.index)))?;
+        self.settle(Goal::Facts)?;
+        let tallies = self.cycle(|cycle| cycle.bring_up([rule.index], true).map(|()| cycle.tally(rule.index)))?;
         Ok(WhyNot::new(&Scene::new(&mut self.memory, &mut self.values, &mut self.network), rule.index, tallies))
     }
 

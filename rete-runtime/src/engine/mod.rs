@@ -25,7 +25,7 @@ use crate::{
     action::Log,
     explain::History,
     memory::{Generated, Memory},
-    network::{Cycle, Goal, Network, Stop},
+    network::{Cycle, Goal, Network, Off, Stop},
     observe::Watch,
 };
 
@@ -156,11 +156,11 @@ impl<R: RuleSet> Engine<R> {
 
     fn switch(&mut self, id: &Switch<R>, enabled: bool) {
         match id {
-            Switch::Rule(rule) => self.network.switch(rule.index, 1, enabled),
+            Switch::Rule(rule) => self.network.switch(rule.index, Off::Rule, enabled),
             Switch::Group(group) => {
                 let rules = self.network.program.plan.rules.iter().zip(0..);
                 for (_, rule) in rules.filter(|(rule, _)| rule.group == Some(group.index)) {
-                    self.network.switch(rule, 2, enabled);
+                    self.network.switch(rule, Off::Group, enabled);
                 }
             }
         }

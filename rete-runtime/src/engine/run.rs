@@ -63,7 +63,7 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// As for [`run`](Self::run).
     pub fn run_for(&mut self, firings: u64) -> Result<Report, Error> {
-        self.run_with(firings, Network::select)
+        self.run_with(firings, Goal::NextFiring, Network::select)
     }
 
     /// Fires the best match, if there is one.
@@ -74,15 +74,21 @@ impl<R: RuleSet> Engine<R> {
         self.run_for(1)
     }
 
-    pub(crate) fn run_with(
+    /// Fires the rules with `need`, and no others. Gives whether an action halted.
+    pub(crate) fn meet_needs(&mut self) -> Result<bool, Error> {
+        Ok(self.run_with(u64::MAX, Goal::Facts, |network| network.next_need())?.halted)
+    }
+
+    fn run_with(
         &mut self,
         most: u64,
+        goal: Goal,
         select: impl Fn(&mut Network) -> Option<Candidate>,
     ) -> Result<Report, Error> {
         let mut report = Report::default();
         let mut limit = None;
         while report.fired < most && !report.halted {
-            self.settle(Goal::NextFiring)?;
+            self.settle(goal)?;
             let Some(next) = select(&mut self.network) else { return Ok(report) };
             let Limits { firings, firings_per_fact, .. } = self.limits;
             let limit = *limit.get_or_insert_with(|| {

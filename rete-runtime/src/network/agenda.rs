@@ -15,6 +15,13 @@ pub(crate) struct Candidate {
     pub port: u32,
 }
 
+/// What was disabled, for a rule to be.
+#[derive(Clone, Copy)]
+pub(crate) enum Off {
+    Rule = 1,
+    Group = 2,
+}
+
 impl Network {
     #[inline]
     pub(crate) fn rule(&self, rule: u32) -> &'static Rule {
@@ -256,9 +263,15 @@ impl Network {
         }
     }
 
-    /// Sets or clears one of the reasons, as bits, for which a rule is disabled.
-    pub(crate) fn switch(&mut self, rule: u32, reason: u8, enabled: bool) {
+    #[cfg(feature = "serde")]
+    pub(crate) fn is_disabled(&self, rule: u32, reason: Off) -> bool {
+        self.disabled.get(&rule).is_some_and(|reasons| reasons & reason as u8 != 0)
+    }
+
+    /// Sets or clears one of the reasons for which a rule is disabled.
+    pub(crate) fn switch(&mut self, rule: u32, reason: Off, enabled: bool) {
         self.start();
+        let reason = reason as u8;
         let was = self.disabled.remove(&rule).unwrap_or(0);
         let is = if enabled { was & !reason } else { was | reason };
         if is != 0 {

@@ -68,25 +68,25 @@ impl Cycle<'_> {
                 return Ok(());
             }
         }
-        while let Some(part) = (0..valves.len()).find(|&part| self.could_win(sink, ranking, part, is_plain)) {
-            self.network.release(sink, part)?;
+        while let Some(held) = (0..valves.len()).find_map(|part| self.contender(sink, ranking, part, is_plain)) {
+            self.network.release(sink, held)?;
             self.admit_matches(sink, ranking);
         }
         Ok(())
     }
 
-    /// Whether the best match that a valve holds back could beat the sink's best.
+    /// The best match that a valve holds back, if it could beat the sink's best.
     #[inline]
-    fn could_win(&mut self, sink: NodeId, ranking: &'static Ranking, part: usize, is_plain: bool) -> bool {
+    fn contender(&mut self, sink: NodeId, ranking: &'static Ranking, part: usize, is_plain: bool) -> Option<u32> {
         let (program, network) = (self.network.program, &mut *self.network);
         let valves = &program.node(sink).valves;
-        let Some(held) = network.first_in(valves[part], state::WAITING) else { return false };
-        let Some(best) = network.best_match(sink) else { return true };
+        let held = network.first_in(valves[part], state::WAITING)?;
+        let Some(best) = network.best_match(sink) else { return Some(held) };
         let valve = program.node(valves[part]);
         let worst_released = network.arena.end(valve.state + state::RELEASED, HIGH);
         let key_of = |port| network.key_of(port, valve.ranked.length);
         if is_plain && worst_released.is_some_and(|released| key_of(released) < key_of(held)) {
-            return false;
+            return None;
         }
         let mut tuple: Tuple = valves.iter().map(|&valve| network.best_in(valve)).collect();
         tuple[part] = held;
@@ -95,21 +95,21 @@ impl Cycle<'_> {
         self.network.arena.zero(program.scratch_key, 2 * shape.ranked.length);
         self.write_key(shape, ranking, program.scratch_row, program.scratch_key, false);
         let length = shape.ranked.length;
-        self.network.arena.slice(program.scratch_key, 2 * length) < self.network.key_of(best, length)
+        (self.network.arena.slice(program.scratch_key, 2 * length) < self.network.key_of(best, length)).then_some(held)
     }
 
     /// Lets every match through, so that the sink holds all of the rule's unfired matches.
-    pub(super) fn flood(&mut self, sink: NodeId, ranking: &'static Ranking) -> Result<(), Stop> {
+    pub(super) fn flood(&mut self, sink: NodeId) -> Result<(), Stop> {
         let valves = &self.network.program.node(sink).valves;
         if valves.iter().all(|&valve| self.network.first_in(valve, state::RELEASED).is_some()) {
             self.network.schedule.add(sink);
-            for (part, &valve) in valves.iter().enumerate() {
-                while self.network.first_in(valve, state::WAITING).is_some() {
-                    self.network.release(sink, part)?;
+            for &valve in valves {
+                while let Some(held) = self.network.first_in(valve, state::WAITING) {
+                    self.network.release(sink, held)?;
                 }
             }
         }
-        self.sink(sink, ranking)
+        self.turn(sink, false)
     }
 }
 
@@ -164,34 +164,33 @@ impl Network {
         Ok(())
     }
 
-    /// Lets one part's best held match through, and multiplies it by what the others have let through.
-    pub(super) fn release(&mut self, sink: NodeId, part: usize) -> Result<(), Stop> {
-        let shape = self.program.node(sink);
-        let first = |network: &Self, index: usize| {
-            let tree = if index == part { state::WAITING } else { state::RELEASED };
-            network.first_in(shape.valves[index], tree).expect("every part has let a match through")
+    /// Lets a held match through, and multiplies it by what the other parts have let through.
+    pub(super) fn release(&mut self, sink: NodeId, held: u32) -> Result<(), Stop> {
+        let (shape, own) = (self.program.node(sink), self.consumer(held));
+        let first = |network: &Self, valve: NodeId| {
+            network.first_in(valve, state::RELEASED).expect("every part has let a match through")
         };
         let (mut tuple, mut products) = (Tuple::new(), 1_usize);
-        for (index, &valve) in shape.valves.iter().enumerate() {
-            tuple.push(first(self, index));
+        for &valve in &shape.valves {
+            tuple.push(if valve == own { held } else { first(self, valve) });
             let released = self.program.node(valve).state + state::RELEASED;
-            if index != part && self.arena.end(released, LOW) != self.arena.end(released, HIGH) {
+            if valve != own && self.arena.end(released, LOW) != self.arena.end(released, HIGH) {
                 products = products.saturating_mul(self.arena.sorted(released).count());
             }
         }
         self.make_room_for(sink, shape.input, products)?;
         self.multiply(shape.input, &tuple);
         for _ in 1..products {
-            for index in (0..tuple.len()).rev().filter(|&index| index != part) {
+            for index in (0..tuple.len()).rev().filter(|&index| shape.valves[index] != own) {
                 let next = self.arena.step(tuple[index], HIGH);
-                tuple[index] = next.unwrap_or_else(|| first(self, index));
+                tuple[index] = next.unwrap_or_else(|| first(self, shape.valves[index]));
                 if next.is_some() {
                     break;
                 }
             }
             self.multiply(shape.input, &tuple);
         }
-        self.shift(shape.valves[part], tuple[part], state::RELEASED);
+        self.shift(own, held, state::RELEASED);
         Ok(())
     }
 

@@ -276,6 +276,7 @@ impl Network {
         let shape = self.program.node(end);
         if !enabled {
             self.spares.void_until.insert(rule, self.serial);
+            self.spares.suspect = true;
             self.serial += 1;
         }
         for left in self.tokens(shape.input) {
@@ -298,9 +299,12 @@ impl Network {
             // All are alive, so this is as good as a collection.
             self.spares.collect_at = self.spares.collect_at.max(2 * self.spares.count);
         }
-        if self.spares.count <= self.spares.collect_at + SPARES_SLACK {
-            return;
+        if self.spares.count > self.spares.collect_at + SPARES_SLACK {
+            self.drop_dead_spares();
         }
+    }
+
+    pub(super) fn drop_dead_spares(&mut self) {
         let types = (0..self.tables.len() as u32).filter(|&ty| self.is_inferable(ty));
         let facts: Vec<u32> = types.flat_map(|ty| self.fact_tokens(ty)).collect();
         for &fact in &facts {

@@ -38,6 +38,7 @@ mod tally;
 mod token;
 mod tree;
 mod vigil;
+mod walk;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
@@ -47,7 +48,7 @@ use hashbrown::HashTable;
 pub(crate) use self::descent::ANSWER;
 pub use self::descent::Wanted;
 pub(crate) use self::{
-    agenda::Candidate,
+    agenda::{Candidate, Off},
     facts::Event,
     ground::{Basis, Footing, Ground},
     meter::Count,
@@ -116,7 +117,7 @@ pub struct Network {
     pub(crate) focus: Vec<u32>,
     /// Rules with `#[auto_focus]` that got a match in this cycle.
     attracting: Vec<u32>,
-    /// What keeps each disabled rule off: itself (1), its group (2) or both.
+    /// For each disabled rule, the bits of its reasons to be [`Off`].
     pub(crate) disabled: BTreeMap<u32, u8>,
     batch: Batch,
     spares: Spares,

@@ -76,6 +76,7 @@ impl Network {
         let mut pointer = fact + token::CHILD;
         while let cell @ 1.. = self.arena[pointer] {
             let child = self.arena[cell + link::OWNER];
+            self.work += 1;
             match self.program.plan.nodes.get(self.arena[child + token::NODE] as usize).map(|node| &node.kind) {
                 Some(&Kind::Source { reads, infers, .. }) if source_mask(reads, infers) & fields != 0 => {
                     self.delete(child);

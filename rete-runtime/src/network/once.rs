@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Ingredient, Network};
 use crate::{
     compare::widen,
-    plan::{NodeId, token},
+    plan::{NodeId, Role, fact, token},
 };
 
 /// The row of a mark, and its parents.
@@ -33,6 +33,12 @@ impl Mark {
         self.parents.push(token);
         self.row.push(token);
     }
+}
+
+/// The address that, taken as a token, has a fact's marks for its children.
+#[inline]
+pub(super) fn keeper_of_marks(fact: u32) -> u32 {
+    fact + fact::MARKS - token::CHILD
 }
 
 impl Network {
@@ -73,7 +79,10 @@ impl Network {
     }
 
     pub(super) fn put_mark(&mut self, mark: &Mark) {
-        let new = self.spawn(mark.node, &mark.parents);
+        let is_fact = |parent: u32| self.program.node(self.arena[parent + token::NODE]).role == Role::Fact;
+        let parents: SmallVec<[u32; 8]> =
+            mark.parents.iter().map(|&parent| if is_fact(parent) { keeper_of_marks(parent) } else { parent }).collect();
+        let new = self.spawn(mark.node, &parents);
         for (address, &word) in (new + self.program.node(mark.node).row..).zip(&mark.row) {
             self.arena[address] = word;
         }

@@ -7,7 +7,7 @@ use alloc::{
 };
 
 use super::{
-    Clocks, Cycle, Event, Goal, Network, Stop,
+    Clocks, Cycle, Event, Network, Stop,
     name::{Name, Piece},
 };
 use crate::{
@@ -42,7 +42,7 @@ impl Cycle<'_> {
     pub fn pasts(&mut self) -> Result<BTreeMap<u32, Past>, Stop> {
         let pasts = self.network.pasts();
         // Restoring has to match these rules in full, so whatever would stop that stops this.
-        self.wake(pasts.keys().copied())?;
+        self.bring_up(pasts.keys().copied(), false)?;
         Ok(pasts)
     }
 
@@ -51,7 +51,7 @@ impl Cycle<'_> {
         let acts = |rule: u32| matches!(self.network.rule(rule).effect, Effect::Act(_));
         let has_past = |past: &Past| past.fired.len() + past.marks.len() + past.waiting.len() > 0;
         let pasts: Vec<_> = pasts.iter().filter(|&(&rule, past)| acts(rule) && has_past(past)).collect();
-        self.wake(pasts.iter().map(|&(&rule, _)| rule))?;
+        self.bring_up(pasts.iter().map(|&(&rule, _)| rule), false)?;
         let mut parents = None;
         for (&rule, past) in pasts {
             for mark in &past.marks {
@@ -63,29 +63,6 @@ impl Cycle<'_> {
         Ok(())
     }
 
-    /// Gives the sleeping nodes of these rules their turns, and leaves other rules asleep.
-    fn wake(&mut self, rules: impl Iterator<Item = u32>) -> Result<(), Stop> {
-        let plan = self.network.program.plan;
-        let mut needed: BTreeSet<NodeId> = rules.map(|rule| plan.rules[rule as usize].end).collect();
-        for id in (plan.lazy_from..plan.nodes.len() as u32).rev() {
-            let node = &plan.nodes[id as usize];
-            let serves = match node.kind {
-                Kind::Enrol { group: other, .. }
-                | Kind::Branch { union: other, .. }
-                | Kind::Member { reduce: other, .. }
-                | Kind::Valve { sink: other, .. } => other,
-                _ => id,
-            };
-            if needed.contains(&serves) {
-                needed.extend([Some(id), node.input, node.gate].into_iter().flatten());
-                if let Kind::Join(join) = &node.kind {
-                    needed.extend(join.probes.iter().map(|probe| probe.index));
-                }
-            }
-        }
-        needed.range(plan.lazy_from..).try_for_each(|&node| self.turn(node, Goal::Matches))
-    }
-
     /// Opens a rule's valves just far enough for these matches to reach its sink.
     fn release_fired(&mut self, sink: NodeId, fired: &[Name]) -> Result<(), Stop> {
         let program = self.network.program;
@@ -94,15 +71,16 @@ impl Cycle<'_> {
             return Ok(());
         }
         let pieces: BTreeSet<&Piece> = fired.iter().flatten().collect();
-        for (part, &valve) in valves.iter().enumerate() {
+        for &valve in valves {
             let network = &*self.network;
-            let held = (1..).zip(network.arena.sorted(program.node(valve).state + state::WAITING));
-            let wanted = held.filter(|&(_, port)| network.match_name(port).iter().all(|piece| pieces.contains(piece)));
-            for _ in 0..wanted.last().map_or(0, |(count, _)| count) {
-                self.network.release(sink, part)?;
-            }
+            let held = network.arena.sorted(program.node(valve).state + state::WAITING);
+            let is_wanted = |&port: &u32| network.match_name(port).iter().all(|piece| pieces.contains(piece));
+            held.filter(is_wanted)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .try_for_each(|port| self.network.release(sink, port))?;
         }
-        self.turn(sink, Goal::Matches)
+        self.turn(sink, false)
     }
 }
 

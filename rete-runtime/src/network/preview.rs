@@ -44,8 +44,6 @@ impl Cycle<'_> {
         }
         aside.into_iter().for_each(|port| self.network.pend(port));
         drawn?;
-        self.sink(sink, ranking)?;
-        self.network.schedule.remove(sink);
-        Ok(())
+        self.turn(sink, false)
     }
 }

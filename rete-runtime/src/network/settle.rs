@@ -1,7 +1,7 @@
 //! One cycle: gives each node with work its turn, lowest first.
 
 use super::{Cycle, Stop};
-use crate::plan::{Effect, Kind, NodeId};
+use crate::plan::{Effect, Kind, NodeId, Wiring};
 
 /// How much of the network a settling has to bring up to date.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,8 +12,6 @@ pub(crate) enum Goal {
     NextFiring,
     /// Those, and every rule that can have a match.
     Matches,
-    /// Every node, even behind a closed gate.
-    Everything,
 }
 
 impl Cycle<'_> {
@@ -27,12 +25,9 @@ impl Cycle<'_> {
                 (0..plan.nodes.len() as u32).filter(|&node| matches!(plan.nodes[node as usize].kind, Kind::Repair));
             repairs.for_each(|node| self.network.repair(node));
         }
-        if goal == Goal::Everything {
-            (0..plan.nodes.len() as u32).for_each(|node| self.network.schedule.add(node));
-        }
         let lazy_from = self.network.lazy_from();
         while let Some(node) = self.network.schedule.first().filter(|&node| node < lazy_from) {
-            self.turn(node, goal)?;
+            self.work_at(node, false)?;
         }
         self.end_cycle();
         self.network.interrupted = false;
@@ -43,6 +38,7 @@ impl Cycle<'_> {
     pub fn catch_up(&mut self, goal: Goal) -> Result<(), Stop> {
         let plan = self.network.program.plan;
         let mut due = None;
+        self.network.interrupted = true;
         while goal != Goal::Facts
             && let Some(node) = self.network.schedule.first()
         {
@@ -51,9 +47,17 @@ impl Cycle<'_> {
             if due.replace(rule) != Some(rule) && goal == Goal::NextFiring && self.network.is_outranked(rule) {
                 break;
             }
-            self.turn(node, goal)?;
+            self.work_at(node, false)?;
         }
+        self.network.interrupted = false;
         Ok(())
+    }
+
+    /// Gives the nodes of these rules their turns, in a network that has settled, and leaves other rules asleep.
+    pub fn bring_up(&mut self, rules: impl IntoIterator<Item = u32>, past_gates: bool) -> Result<(), Stop> {
+        let plan = self.network.program.plan;
+        let nodes = Wiring::new(plan).upstream(rules.into_iter().map(|rule| plan.rules[rule as usize].end));
+        nodes.into_iter().try_for_each(|node| self.turn(node, past_gates))
     }
 
     #[inline]
@@ -71,18 +75,21 @@ impl Cycle<'_> {
     /// Has a rule's sink hold all of its unfired matches. The network must be settled for them.
     pub fn expand(&mut self, rule: u32) -> Result<(), Stop> {
         let rule = self.network.rule(rule);
-        match (&rule.effect, self.network.program.kind(rule.end)) {
-            (Effect::Act(_), Kind::Sink { ranking }) => self.flood(rule.end, ranking),
-            _ => Ok(()),
-        }
+        if matches!(rule.effect, Effect::Act(_)) { self.flood(rule.end) } else { Ok(()) }
+    }
+
+    /// Gives a node its turn outside the loops that settle, which each hold a copy of the work.
+    #[inline(never)]
+    pub(super) fn turn(&mut self, id: NodeId, past_gate: bool) -> Result<(), Stop> {
+        self.work_at(id, past_gate)
     }
 
     /// A node stays scheduled until its turn has ended well.
     #[inline(always)]
-    pub(super) fn turn(&mut self, id: NodeId, goal: Goal) -> Result<(), Stop> {
+    fn work_at(&mut self, id: NodeId, past_gate: bool) -> Result<(), Stop> {
         let node = &self.network.program.plan.nodes[id as usize];
         let sleeps = node.gate.is_some_and(|gate| self.network.live_tokens(gate) == 0);
-        if !sleeps || goal == Goal::Everything {
+        if !sleeps || past_gate {
             match node.kind {
                 Kind::Unit | Kind::Union | Kind::Valve { .. } => {}
                 Kind::Source { ty, test, .. } => self.wake_source(id, ty, test)?,

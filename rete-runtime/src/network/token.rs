@@ -1,6 +1,5 @@
 //! Making and deleting tokens, and moving their ports between lists and trees.
 
-use alloc::vec::Vec;
 use core::mem;
 
 use super::{Count, Network, Stop, tree::Place};
@@ -27,11 +26,26 @@ impl Network {
     #[inline(always)]
     pub(super) fn make_room_for(&mut self, node: NodeId, shape: NodeId, count: usize) -> Result<(), Stop> {
         let size = self.program.node(shape).size as usize;
-        let total = (self.live + self.spares.count).saturating_add(count);
-        if count == 0 || total <= self.limit && self.arena.reserve(count.saturating_mul(size)) {
+        let is_within_limit = self.weight_with(count) <= self.limit || self.reclaim(count);
+        if count == 0 || is_within_limit && self.arena.reserve(count.saturating_mul(size)) {
             Ok(())
         } else {
             Err(Stop::Memory(node))
+        }
+    }
+
+    /// What the limit on memory counts.
+    #[inline(always)]
+    fn weight_with(&self, more: usize) -> usize {
+        (self.live + self.spares.count).saturating_add(more)
+    }
+
+    /// Whether dropping dead spares leaves room, and enough besides that this is not needed again at once.
+    #[cold]
+    fn reclaim(&mut self, count: usize) -> bool {
+        count > 0 && self.spares.suspect && self.spares.count > 0 && {
+            self.drop_dead_spares();
+            self.weight_with(count) <= self.limit - self.limit / 16
         }
     }
 
@@ -162,6 +176,7 @@ impl Network {
 
     #[inline(never)]
     fn resign(&mut self, dead: u32, role: Role) {
+        self.spares.suspect |= matches!(role, Role::Choice | Role::Group);
         match role {
             Role::Match | Role::Fact => {}
             Role::Choice => self.lose_choice(dead),
@@ -192,6 +207,7 @@ impl Network {
             self.offer(port, outlet);
         }
         // Notes of derivations from the old token must not outlive it.
+        self.spares.suspect = true;
         self.serial += 1;
         self.arena.set_long(token + token::SERIAL, self.serial);
     }
@@ -330,40 +346,5 @@ impl Network {
     #[inline]
     pub(crate) fn live_tokens(&self, node: NodeId) -> u32 {
         self.arena[self.program.node(node).state + state::LIVE]
-    }
-
-    /// The links of a token's children.
-    #[inline]
-    fn child_links(&self, parent: u32) -> impl Iterator<Item = u32> {
-        let some = |cell: u32| (cell != 0).then_some(cell);
-        core::iter::successors(some(self.arena[parent + token::CHILD]), move |&cell| {
-            some(self.arena[cell + link::NEXT])
-        })
-    }
-
-    #[inline]
-    pub(super) fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
-        self.child_links(parent).map(|cell| self.arena[cell + link::OWNER])
-    }
-
-    /// Every token that descends from a fact or the unit, in no order.
-    pub(super) fn every_token(&self) -> impl Iterator<Item = u32> {
-        let types = 0..self.program.plan.types.len() as u32;
-        let mut open: Vec<u32> = types.flat_map(|ty| self.fact_tokens(ty)).collect();
-        open.push(self.unit);
-        core::iter::from_fn(move || {
-            let token = open.pop()?;
-            // Following only first links reaches each token once.
-            let owners = self.child_links(token).map(|cell| (cell, self.arena[cell + link::OWNER]));
-            open.extend(owners.filter(|&(cell, owner)| cell == owner + token::LINKS).map(|(_, owner)| owner));
-            Some(token)
-        })
-    }
-
-    /// Every token of a node, by a walk over the whole network.
-    pub(crate) fn tokens(&self, node: NodeId) -> Vec<u32> {
-        let mut found: Vec<u32> = self.every_token().filter(|&token| self.arena[token + token::NODE] == node).collect();
-        found.sort_unstable_by_key(|&token| self.serial_of(token));
-        found
     }
 }

@@ -19,7 +19,7 @@ impl Graph {
     pub(crate) fn new(plan: &Plan) -> Self {
         let wiring = Wiring::new(plan);
         let mut users = vec![Vec::new(); plan.nodes.len()];
-        for (name, ends) in plan.written_rules() {
+        for (_, &plan::Rule { name, .. }, ends) in plan.written_rules() {
             wiring.upstream(ends).into_iter().for_each(|node| users[node as usize].push(name));
         }
         let mut graph = Self { name: plan.name, nodes: Vec::new(), edges: Vec::new() };

@@ -106,7 +106,9 @@ pub(crate) mod fact {
     pub const NEWS: u32 = EDITOR + 1;
     /// The newest of the edits that they have not heard of.
     pub const EDITS: u32 = NEWS + super::port::LISTED;
-    pub const STATED_END: u32 = EDITS + 1;
+    /// The first link of its `#[once]` marks. They are kept apart from its children, which each change looks at.
+    pub const MARKS: u32 = EDITS + 1;
+    pub const STATED_END: u32 = MARKS + 1;
     // Only facts of a type that rules infer have the rest.
     pub const FLAGS: u32 = STATED_END;
     pub const SPARES: u32 = FLAGS + 1;

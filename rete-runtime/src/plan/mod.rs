@@ -1,11 +1,12 @@
 //! The static tables in which `rules!` describes a network.
 
 mod layout;
+mod linked;
 mod program;
 mod wiring;
 
 pub(crate) use layout::*;
-pub(crate) use program::{Closing, Linked, Outlet, Role};
+pub(crate) use linked::{Closing, Linked, Outlet, Role};
 pub use program::{Program, ProgramCell};
 pub(crate) use wiring::Wiring;
 

@@ -1,11 +1,11 @@
-//! Reads a plan as a graph, for pictures and profiles.
+//! Reads a plan as a graph.
 
 use alloc::{
     collections::{BTreeMap, BTreeSet},
     vec::Vec,
 };
 
-use super::{Effect, Kind, NodeId, Plan};
+use super::{Effect, Kind, NodeId, Plan, Rule};
 
 /// For each node, the nodes that feed it.
 pub(crate) struct Wiring(Vec<Vec<NodeId>>);
@@ -44,15 +44,15 @@ impl Wiring {
 }
 
 impl Plan {
-    /// The name of each rule as written, with its last nodes: one, and more for what `backward` adds to it.
-    pub(crate) fn written_rules(&self) -> impl Iterator<Item = (&'static str, Vec<NodeId>)> {
+    /// Each rule as written, with its number and its last nodes: one, and more for what `backward` adds to it.
+    pub(crate) fn written_rules(&self) -> impl Iterator<Item = (u32, &'static Rule, Vec<NodeId>)> + use<> {
         let (mut rules, mut places) = (Vec::new(), BTreeMap::new());
-        for rule in self.rules.iter().filter(|rule| !matches!(rule.effect, Effect::Answer)) {
+        for (index, rule) in (0..).zip(self.rules).filter(|(_, rule)| !matches!(rule.effect, Effect::Answer)) {
             let place = *places.entry(rule.name).or_insert(rules.len());
             if place == rules.len() {
-                rules.push((rule.name, Vec::new()));
+                rules.push((index, rule, Vec::new()));
             }
-            rules[place].1.push(rule.end);
+            rules[place].2.push(rule.end);
         }
         rules.into_iter()
     }

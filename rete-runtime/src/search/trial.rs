@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::{Activation, Engine, Error, RuleSet, network::Goal};
+use crate::{Activation, Engine, Error, RuleSet};
 
 impl<R: RuleSet> Engine<R> {
     /// Fires the rules with `need`, and lists what could fire then. If one halts, nothing could.
@@ -13,11 +13,5 @@ impl<R: RuleSet> Engine<R> {
     /// Gives whether an action halted.
     pub(super) fn make_move(&mut self, activation: &Activation) -> Result<bool, Error> {
         Ok(self.fire(activation)?.halted || self.meet_needs()?)
-    }
-
-    /// Settles. Gives whether an action halted.
-    pub(super) fn meet_needs(&mut self) -> Result<bool, Error> {
-        self.settle(Goal::Facts)?;
-        Ok(self.network.next_need().is_some() && self.run_with(u64::MAX, |network| network.next_need())?.halted)
     }
 }

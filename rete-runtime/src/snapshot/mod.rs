@@ -10,10 +10,7 @@ mod save;
 mod tape;
 mod types;
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    string::String,
-};
+use alloc::{collections::BTreeMap, string::String};
 use core::{fmt, hash::Hasher};
 
 use serde::{Deserialize, Serialize};
@@ -21,10 +18,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::digest::Digest;
 use self::tape::Tape;
 pub use self::types::{Savable, Saved, SavedType};
-use crate::{
-    RuleSet,
-    plan::{Effect, Plan, Rule},
-};
+use crate::RuleSet;
 
 /// An engine's facts, clock, focus and history, from [`Engine::snapshot`](crate::Engine::snapshot).
 ///
@@ -70,10 +64,4 @@ impl fmt::Debug for Snapshot {
         let mut snapshot = f.debug_struct("Snapshot");
         snapshot.field("version", &self.version).field("types", &self.facts.keys()).finish_non_exhaustive()
     }
-}
-
-/// The rules that the user wrote, with their numbers. Those that derive goals follow, and repeat their names.
-fn written_rules(plan: &'static Plan) -> impl Iterator<Item = (u32, &'static Rule)> {
-    let mut names = BTreeSet::new();
-    (0..).zip(plan.rules).take_while(move |(_, rule)| !matches!(rule.effect, Effect::Answer) && names.insert(rule.name))
 }

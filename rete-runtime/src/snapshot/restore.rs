@@ -10,12 +10,11 @@ use super::{
     format::{Entry, Header, SavedLimits, VARIANT, VERSION},
     tape::Tape,
     types::Codec,
-    written_rules,
 };
 use crate::{
     Engine, Error, ErrorKind, GroupId, Limits,
     fact::{Identity, RawHandle, VARIANT_BIT},
-    network::{Clocks, Event, Goal, Life, Past},
+    network::{Clocks, Event, Goal, Life, Off, Past},
     plan::FactType,
 };
 
@@ -47,7 +46,7 @@ impl<R: Persistent> Engine<R> {
         let header = snapshot.verified_header()?;
         let mut engine = Self::new(state);
         let written: BTreeMap<&str, u32> =
-            written_rules(engine.network.program.plan).map(|(index, rule)| (rule.name, index)).collect();
+            engine.network.program.plan.written_rules().map(|(index, rule, _)| (rule.name, index)).collect();
         let rules: Vec<Option<u32>> = header.rules.iter().map(|rule| written.get(&*rule.name).copied()).collect();
         engine.restore_settings(&header, &rules);
         let lives = engine.load_facts(snapshot, unknown, &rules)?;
@@ -77,7 +76,7 @@ impl<R: Persistent> Engine<R> {
             }
         }
         for rule in header.rules.iter().zip(rules).filter(|(saved, _)| saved.disabled).filter_map(|(_, &rule)| rule) {
-            self.network.switch(rule, 1, false);
+            self.network.switch(rule, Off::Rule, false);
         }
     }
 

@@ -7,11 +7,10 @@ use super::{
     format::{Entry, Header, SavedChanges, SavedGoals, SavedLimits, SavedRule, VARIANT, VERSION},
     tape::Tape,
     types::{Codec, Slots},
-    written_rules,
 };
 use crate::{
     Engine, Error, ErrorKind, Handle, Limits,
-    network::{Event, Goal, Network, Past},
+    network::{Event, Goal, Network, Off, Past},
 };
 
 impl<R: Persistent> Engine<R> {
@@ -50,15 +49,14 @@ impl<R: Persistent> Engine<R> {
 fn header(network: &Network, limits: Limits, mut pasts: BTreeMap<u32, Past>) -> Header {
     let (plan, clocks) = (network.program.plan, network.clocks);
     let group_name = |group: u32| String::from(plan.groups[group as usize]);
-    let is_off = |rule: u32, reason: u8| network.disabled.get(&rule).is_some_and(|reasons| reasons & reason != 0);
-    let mut disabled_groups: Vec<u32> =
-        written_rules(plan).filter(|&(index, _)| is_off(index, 2)).filter_map(|(_, rule)| rule.group).collect();
+    let in_disabled_groups = plan.written_rules().filter(|&(index, ..)| network.is_disabled(index, Off::Group));
+    let mut disabled_groups: Vec<u32> = in_disabled_groups.filter_map(|(_, rule, _)| rule.group).collect();
     disabled_groups.dedup();
-    let rules = written_rules(plan).map(|(index, rule)| {
+    let rules = plan.written_rules().map(|(index, rule, _)| {
         let Past { fired, marks, waiting } = pasts.remove(&index).unwrap_or_default();
         SavedRule {
             name: rule.name.into(),
-            disabled: is_off(index, 1),
+            disabled: network.is_disabled(index, Off::Rule),
             times_fired: network.times_fired(index),
             last_fired: network.last_fired(index),
             fired,

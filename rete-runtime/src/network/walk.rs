@@ -1,0 +1,57 @@
+//! Finds tokens by the links to their children.
+
+use alloc::{collections::BTreeSet, vec::Vec};
+
+use super::Network;
+use crate::plan::{Kind, NodeId, Wiring, link, token};
+
+impl Network {
+    /// The links of a token's children.
+    #[inline]
+    fn child_links(&self, parent: u32) -> impl Iterator<Item = u32> {
+        let some = |cell: u32| (cell != 0).then_some(cell);
+        core::iter::successors(some(self.arena[parent + token::CHILD]), move |&cell| {
+            some(self.arena[cell + link::NEXT])
+        })
+    }
+
+    #[inline]
+    pub(super) fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
+        self.child_links(parent).map(|cell| self.arena[cell + link::OWNER])
+    }
+
+    /// These tokens, and those that descend from them through nodes that are `wanted`, in no order.
+    fn descendants(&self, mut open: Vec<u32>, wanted: impl Fn(NodeId) -> bool) -> impl Iterator<Item = u32> {
+        core::iter::from_fn(move || {
+            let token = open.pop()?;
+            // Following only first links reaches each token once.
+            let owners = self.child_links(token).map(|cell| (cell, self.arena[cell + link::OWNER]));
+            let firsts = owners.filter(|&(cell, owner)| cell == owner + token::LINKS).map(|(_, owner)| owner);
+            open.extend(firsts.filter(|owner| wanted(self.arena[owner + token::NODE])));
+            Some(token)
+        })
+    }
+
+    fn roots(&self, types: impl IntoIterator<Item = u32>) -> Vec<u32> {
+        types.into_iter().flat_map(|ty| self.fact_tokens(ty)).chain([self.unit]).collect()
+    }
+
+    /// Every token but the marks.
+    #[cfg(feature = "serde")]
+    pub(super) fn every_token(&self) -> impl Iterator<Item = u32> {
+        self.descendants(self.roots(0..self.program.plan.types.len() as u32), |_| true)
+    }
+
+    /// Every token of a node, oldest first, by a walk over all that feeds it.
+    pub(crate) fn tokens(&self, node: NodeId) -> Vec<u32> {
+        let nodes = Wiring::new(self.program.plan).upstream([node]);
+        let types = nodes.iter().filter_map(|&node| match *self.program.kind(node) {
+            Kind::Source { ty, .. } => Some(ty),
+            _ => None,
+        });
+        let all = self.descendants(self.roots(types.collect::<BTreeSet<_>>()), |node| nodes.contains(&node));
+        let mut found: Vec<u32> = all.filter(|&token| self.arena[token + token::NODE] == node).collect();
+        found.sort_unstable_by_key(|&token| self.serial_of(token));
+        found
+    }
+}

@@ -1,0 +1,168 @@
+//! What linking works out about one node.
+
+use alloc::vec::Vec;
+
+use super::layout::{link, tier, token};
+use super::{Action, Criterion, Effect, NodeId, Part, Plan, Ranking};
+
+/// What a node's tokens stand for.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Role {
+    #[default]
+    Match,
+    Choice,
+    Group,
+    Fact,
+    Support,
+    Mark,
+}
+
+/// One node's layout.
+#[derive(Default)]
+pub(crate) struct Linked {
+    pub role: Role,
+    /// The address of its state.
+    pub state: u32,
+    /// The node whose tokens have its ports.
+    pub input: NodeId,
+    /// The offset of its port in those tokens.
+    pub port: u32,
+    pub port_size: u32,
+    /// The distance back from its port to the row of the same token.
+    pub port_to_row: u32,
+    /// The distance back from its port to the last column of that row.
+    pub port_to_entry: u32,
+    pub links: u32,
+    pub row: u32,
+    pub width: u32,
+    pub size: u32,
+    /// The address of the list of free blocks of its size.
+    pub class: u32,
+    /// How many lists from there on have blocks that are not much too large.
+    pub classes: u32,
+    /// The ports in its tokens.
+    pub outlets: Vec<Outlet>,
+    /// The node that takes a turn for its pending ports: itself, or a valve's sink.
+    pub wakes: NodeId,
+    /// The address of a word. While that is 0, its pending ports can wait, or a source hears of no fact.
+    pub gate: u32,
+    /// Of an index: how many come before it.
+    pub ordinal: u32,
+    /// The nodes that take a turn when it gets its first token or loses its last.
+    pub watchers: Vec<NodeId>,
+    /// The join of an ordered index.
+    pub join: Option<NodeId>,
+    /// The valves of a sink.
+    pub valves: Vec<NodeId>,
+    /// The node of the `#[once]` marks of a sink.
+    pub marks: Option<NodeId>,
+    pub ranked: Ranked,
+    pub listing: Listing,
+}
+
+/// One consumer of a node's tokens, with all that making and deleting them needs to know of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Outlet {
+    pub offset: u32,
+    pub consumer: NodeId,
+    /// The address of the consumer's pending list.
+    pub pending: u32,
+    pub wakes: NodeId,
+    pub gate: u32,
+    pub closing: Closing,
+}
+
+/// What a consumer has to do when a token goes, besides letting go of its port.
+#[derive(Clone, Copy)]
+pub(crate) enum Closing {
+    Nothing,
+    Entry,
+    Match,
+    Valve,
+    Gathered,
+}
+
+/// How a sink's rule takes part in the agenda.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Listing {
+    pub rule: u32,
+    /// The number of its tree, unless it is a query's.
+    pub tier: Option<u32>,
+    /// Its salience, if that is a literal.
+    pub salience: i64,
+    pub specificity: u32,
+    pub auto_focus: bool,
+    pub vigilant: bool,
+}
+
+impl Listing {
+    pub(super) fn new(plan: &Plan, rule: u32) -> Self {
+        let written = &plan.rules[rule as usize];
+        let Effect::Act(Action { salience, specificity, auto_focus, need, vigilant, .. }) = written.effect else {
+            return Self { rule, ..Self::default() };
+        };
+        let tier = written.group.map_or(tier::UNGROUPED, |group| tier::FIRST_GROUP + group);
+        Self { rule, tier: Some(if need { tier::NEED } else { tier }), salience, specificity, auto_focus, vigilant }
+    }
+}
+
+/// The shape of the keys of a sink or valve, in pairs of words.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Ranked {
+    pub salience: u32,
+    pub stamps: u32,
+    pub length: u32,
+}
+
+impl Ranked {
+    pub(super) fn new(ranking: &Ranking, strategy: &[Criterion]) -> Self {
+        let mut ranked = Self { salience: ranking.salience.is_some().into(), stamps: stamps(ranking.parts), length: 0 };
+        let criteria: u32 = strategy.iter().map(|&each| ranked.width(each)).sum();
+        ranked.length = ranked.salience + criteria + ages(ranking.parts);
+        ranked
+    }
+
+    pub fn width(self, criterion: Criterion) -> u32 {
+        use Criterion::*;
+        match criterion {
+            Recency => self.stamps,
+            FirstPattern | Depth | Breadth | Random(_) => 1,
+            Specificity | Simplicity | LeastUsed | Order => 0,
+        }
+    }
+}
+
+impl Part {
+    /// The most stamps that it can hold.
+    pub(crate) fn stamps(&self) -> u32 {
+        match self {
+            Part::Fact { .. } => 1,
+            Part::Best { parts, .. } => stamps(parts),
+            Part::Either { arms, .. } => arms.iter().map(|arm| stamps(arm.parts)).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+}
+
+fn stamps(parts: &[Part]) -> u32 {
+    parts.iter().map(Part::stamps).sum()
+}
+
+/// The most numbers that the age of a match can take.
+pub(super) fn ages(parts: &[Part]) -> u32 {
+    let age = |part: &Part| match part {
+        Part::Fact { .. } | Part::Position { .. } => 1,
+        Part::Best { parts, .. } => ages(parts),
+        Part::Group { members, .. } => ages(members).max(1),
+        Part::Either { arms, .. } => 1 + arms.iter().map(|arm| ages(arm.parts)).max().unwrap_or(0),
+        Part::Value { .. } | Part::Holds { .. } => 0,
+    };
+    parts.iter().map(age).sum()
+}
+
+impl Linked {
+    pub(super) fn shaped(role: Role, links: u32, data_end: u32, width: u32) -> Self {
+        let row = data_end.max(token::LINKS + links * link::SIZE);
+        Self { role, links, row, width, size: row + width, ..Self::default() }
+    }
+}
