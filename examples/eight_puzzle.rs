@@ -46,7 +46,7 @@ rules! {
 
     #[repeat]
     rule left {
-        gap @ Gap { at } if at % 3 > 0, tile @ Tile { at: == at - 1 },
+        gap @ Gap { at } if at % 3 >= 1, tile @ Tile { at: == at - 1 },
         => { modify!(gap { at: tile.at }); modify!(tile { at }); }
     }
 

@@ -107,7 +107,7 @@ fn a_head_that_panics_does_so_until_its_fact_is_retracted() {
     rules! {
         struct Shares;
         rule share { Seed(n) => infer Number(60 / n) }
-        rule halve { Number(n) if n % 2 == 0 => infer Number(n / 2) }
+        rule halve { Number(n) if n.is_multiple_of(2) => infer Number(n / 2) }
         query numbers() -> Vec<u64> { Number(n) => n }
     }
     let mut engine = Engine::new(Shares);

@@ -19,7 +19,7 @@ rules! {
     rule hashed { Order(id), Payment(id) => {} }
     #[allow(scanning_join)]
     rule scanned { Order(id), Payment(order) if id.abs_diff(order) == 0 => {} }
-    rule paid { Payment(id) if id % 2 == 0 => infer Paid(id) }
+    rule paid { Payment(id) if id.is_multiple_of(2) => infer Paid(id) }
 }
 
 fn books(size: u32) -> Engine<Books> {

@@ -75,7 +75,7 @@ impl<K: Eq + Hash, F> Seen<K, F> {
         F: FnMut(&Engine<R>) -> K,
         Engine<R>: Clone,
     {
-        self.choose(engine, true, |_| ())
+        self.choose(engine, true, |_| 0)
     }
 
     /// As [`Engine::fire_best`], among the matches that lead to a new state.
