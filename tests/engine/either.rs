@@ -114,3 +114,28 @@ fn a_change_in_any_inner_branch_makes_the_match_new() {
     engine.modify(player, |player| player.rank = 2).unwrap();
     assert_eq!(engine.run().unwrap().fired, 1);
 }
+
+#[test]
+fn a_match_can_go_in_the_cycle_in_which_an_inner_either_changes_branch() {
+    rules! {
+        struct Games;
+        rule trading { either { exists Sale } or { exists Refund } => {} }
+        rule call {
+            Player { rank },
+            either { either { exists Sale } or { exists Refund } } or { exists Sale { shop: rank } },
+            => {}
+        }
+    }
+    let mut engine = Engine::new(Games);
+    engine.insert(Refund { shop: 9 });
+    engine.run().unwrap();
+    let before = engine.stats().partial_matches;
+    for rank in 0..3 {
+        let (sale, player) = (engine.insert(Sale { shop: 9 }), engine.insert(Player { rank }));
+        assert_eq!(engine.run().unwrap().fired, 1);
+        engine.retract(sale).unwrap();
+        engine.retract(player).unwrap();
+        assert_eq!(engine.run().unwrap().fired, 0);
+        assert_eq!(engine.stats().partial_matches, before);
+    }
+}

@@ -181,7 +181,7 @@ impl Network {
             let group = port - group::PORT;
             self.withdraw(port);
             let Some(first) = self.arena.end(group + group::MEMBERS, LOW) else {
-                self.delete(group);
+                self.delete_group(group);
                 continue;
             };
             let (was, is) = (self.arena.long(group + group::FIRST), self.serial_of(self.token_of(first)));
@@ -232,11 +232,6 @@ impl Network {
     }
 
     pub(super) fn forget_group(&mut self, group: u32) {
-        // A scope may go before the members of its groups do.
-        while let Some(member) = self.arena.end(group + group::MEMBERS, LOW) {
-            self.withdraw(member);
-            self.arena[member + port::OWNER] = 0;
-        }
         if let Ok(entry) = self.groups.find_entry(widen(self.arena[group + group::HASH]), |&other| other == group) {
             entry.remove();
         }

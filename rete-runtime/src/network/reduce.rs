@@ -197,10 +197,6 @@ impl Network {
     }
 
     pub(super) fn close_reduction(&mut self, owner: u32, kind: Reduction) {
-        // A scope may go before the members of its groups do.
-        while let Some(member) = self.arena.end(owner + reduction::MEMBERS, LOW) {
-            self.close_member(member, self.consumer(owner));
-        }
         self.withdraw(owner);
         if let Some(fold) = kind.fold().filter(|_| self.arena[owner + reduction::STATE] != 0) {
             self.leftovers.push(Leftover::State { fold, state: self.fold_state(owner) });

@@ -189,17 +189,30 @@ impl Network {
         }
     }
 
-    /// Makes a token new to its consumers. The groups in its scope stay, for their members to come back to.
-    pub(super) fn renew(&mut self, token: u32) {
-        let program = self.program;
-        let mut pointer = token + token::CHILD;
+    fn delete_all_but_groups(&mut self, parent: u32) {
+        let mut pointer = parent + token::CHILD;
         while let cell @ 1.. = self.arena[pointer] {
             let child = self.arena[cell + link::OWNER];
-            match program.node(self.arena[child + token::NODE]).role {
+            match self.program.node(self.arena[child + token::NODE]).role {
                 Role::Group => pointer = cell + link::NEXT,
                 _ => self.delete(child),
             }
         }
+    }
+
+    /// Deletes a group. The groups in its scope go after their members, which point at them even while pending.
+    pub(super) fn delete_group(&mut self, group: u32) {
+        self.delete_all_but_groups(group);
+        while let cell @ 1.. = self.arena[group + token::CHILD] {
+            self.delete_group(self.arena[cell + link::OWNER]);
+        }
+        self.delete(group);
+    }
+
+    /// Makes a token new to its consumers. The groups in its scope stay, for their members to come back to.
+    pub(super) fn renew(&mut self, token: u32) {
+        let program = self.program;
+        self.delete_all_but_groups(token);
         for outlet in &program.node(self.arena[token + token::NODE]).outlets {
             let port = token + outlet.offset;
             self.close(port, outlet);

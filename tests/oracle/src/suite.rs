@@ -107,16 +107,13 @@ fn attempt<'a>(program: &'a Program, build: &Build, calls: &[Call<Pick>]) -> (Tr
 
 /// Drops calls for as long as the rest still fail, and prints those.
 fn report(program: &Program, build: &Build, mut calls: Vec<Call<Pick>>) -> String {
-    loop {
-        let before = calls.len();
-        for place in (0..before).rev() {
-            let dropped = calls.remove(place);
-            if attempt(program, build, &calls).1.is_ok() {
-                calls.insert(place, dropped);
+    // Long runs of calls go first, so that most attempts are short.
+    for run in [64, 16, 4, 1, 1] {
+        for start in (0..calls.len()).step_by(run).rev() {
+            let rest = [&calls[..start], &calls[calls.len().min(start + run)..]].concat();
+            if attempt(program, build, &rest).1.is_err() {
+                calls = rest;
             }
-        }
-        if calls.len() == before {
-            break;
         }
     }
     let (trial, result) = attempt(program, build, &calls);
