@@ -201,6 +201,9 @@ fn forall(input: ParseStream<'_>) -> Result<ConditionKind> {
     Ok(ConditionKind::Forall(each, holds))
 }
 
+/// A merged match keeps a bit for each branch.
+const MAX_BRANCHES: usize = 32;
+
 fn either(input: ParseStream<'_>) -> Result<ConditionKind> {
     let branch = || match input.peek(Brace) {
         true => block(input),
@@ -208,6 +211,10 @@ fn either(input: ParseStream<'_>) -> Result<ConditionKind> {
     };
     let mut branches = vec![branch()?];
     while take_word(input, "or") {
+        if branches.len() == MAX_BRANCHES {
+            let help = "help: put this and the later branches in an `either` of their own, as one branch";
+            return Err(input.error(format!("an `either` has at most {MAX_BRANCHES} branches\n{help}")));
+        }
         branches.push(branch()?);
     }
     if branches.len() == 1 {

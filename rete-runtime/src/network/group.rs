@@ -139,7 +139,7 @@ impl Network {
 
     /// The bit of a member's branch among those that have left its group.
     fn branch_bit(&self, member: u32) -> u32 {
-        1_u32.rotate_left(self.branch_of(member))
+        1 << self.branch_of(member)
     }
 
     /// Whether a member that has just come makes a merged match new. Its aggregates do only if its branch held

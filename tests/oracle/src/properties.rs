@@ -84,7 +84,7 @@ fn fresh_like<'a>(used: &Trial<'a>, build: &Build) -> Result<Trial<'a>, Differen
 /// Has the engine do all the matching that it has put off, and counts what it then holds.
 fn wake(trial: &mut Trial) -> Result<usize, Difference> {
     switch(trial, trial.interpreter.disabled().clone(), true)?;
-    trial.call(Call::Control(Control::Explain(0)))?;
+    (0..trial.program.rules.len()).try_for_each(|rule| trial.call(Call::Control(Control::Explain(rule))))?;
     trial.call(Call::Control(Control::Agenda))?;
     Ok(trial.engine.stats().partial_matches)
 }
