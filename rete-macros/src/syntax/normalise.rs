@@ -5,10 +5,12 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Expr, Result};
 
-use super::outline::{is_one_of, is_symbol, items};
+use super::outline::{delimited, is_one_of, is_symbol, items};
 use crate::diagnostics::Diagnostics;
 
 const MAX_NESTING: usize = 64;
+/// A chain such as `a + b + ..` has no brackets, but its tree is as deep as it is long.
+const MAX_CHAIN: usize = 2000;
 
 /// Gives every name the hygiene of `site`, so that a variable, `self` or a name in a format string is the same
 /// whichever macro wrote it. An item that nests too deeply is reported and left out.
@@ -26,10 +28,16 @@ pub fn normalise(input: TokenStream, site: Span, diagnostics: &mut Diagnostics) 
 
 fn copy(tokens: TokenStream, site: Span, outer: usize, output: &mut Vec<TokenTree>) -> Result<()> {
     // What nests without brackets: `not not ..` up to the next comma, and a run of operators.
-    let (mut words, mut operators) = (0, 0);
+    let (mut words, mut operators, mut chain) = (0, 0, 0);
     for mut token in tokens {
         if is_symbol(&token, ',') || is_symbol(&token, ';') {
-            words = 0;
+            (words, chain) = (0, 0);
+        }
+        chain = if delimited(&token, Delimiter::Brace).is_some() { 0 } else { chain + 1 };
+        if chain > MAX_CHAIN {
+            let message =
+                format!("this expression is more than {MAX_CHAIN} tokens long\nhelp: move it into a function");
+            return Err(syn::Error::new(token.span(), message));
         }
         words += usize::from(is_symbol(&token, '@') || is_one_of(&token, &["not", "exists", "over"]));
         operators = if matches!(token, TokenTree::Punct(_)) { operators + 1 } else { 0 };

@@ -46,4 +46,20 @@ struct Wide(
     u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8,
 );
 
+#[derive(Fact)]
+struct TwoShards(#[fact(shard)] u32, #[fact(shard)] u32);
+
+#[derive(Fact)]
+enum HalfSharded {
+    Login(#[fact(shard)] u32),
+    Restart,
+}
+
+#[derive(Fact)]
+struct ShardOutsideTheKey(#[fact(key)] u32, #[fact(shard)] u32);
+
+#[derive(Fact)]
+#[fact(shard)]
+struct ShardOnTheType;
+
 fn main() {}

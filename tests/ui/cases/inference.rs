@@ -74,6 +74,15 @@ rules! {
     query reaches(from: u32, to: u32) -> bool { Reach { from, to } }
 }
 
+rules! {
+    struct CycleOfGoals;
+
+    backward Reach { from };
+
+    rule stuck { Discount { order }, not Reach { from: order } => infer Discount { order: order + 1, percent: 0 } }
+    rule reach { Pair(from, to) => infer Reach { from, to } }
+}
+
 fn main() {
     rete_runtime::Engine::new(Goals).query().unwrap().reaches(1, 2);
 }
