@@ -175,7 +175,8 @@ impl<'a> Block<'a> {
             Op::Part(Code { tokens, .. }) => {
                 quote_spanned!(span=> match #of { #tokens => __part, _ => __rete::impure() })
             }
-            Op::Slice => quote_spanned!(span=> &#of[..]),
+            // rust-analyzer would underline `[..]` as a mismatch of types.
+            Op::Slice => quote_spanned!(span=> #of.iter().as_slice()),
             Op::Input(index, answer, member) => {
                 let input = self.input(*answer, member);
                 quote_spanned!(span=> #input.get(#of, #index))
