@@ -139,3 +139,24 @@ fn a_match_can_go_in_the_cycle_in_which_an_inner_either_changes_branch() {
         assert_eq!(engine.stats().partial_matches, before);
     }
 }
+
+#[test]
+fn a_scope_can_go_while_its_groups_are_members_of_one_another() {
+    rules! {
+        struct Shops;
+        rule busy {
+            Player { rank },
+            either { let _n = count() over Sale { shop } if shop > rank by shop }
+            or { let _n = count() over Refund { shop } if shop > rank by shop },
+            => _ = shop
+        }
+    }
+    let mut engine = Engine::new(Shops);
+    engine.insert(Sale { shop: 5 });
+    for _ in 0..3 {
+        let player = engine.insert(Player { rank: 1 });
+        assert_eq!(engine.run().unwrap().fired, 1);
+        engine.retract(player).unwrap();
+        assert_eq!(engine.run().unwrap().fired, 0);
+    }
+}

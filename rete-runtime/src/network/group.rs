@@ -222,7 +222,7 @@ impl Network {
     }
 
     pub(super) fn close_enrolment(&mut self, port: u32) {
-        match self.arena[port + port::OWNER] {
+        match mem::take(&mut self.arena[port + port::OWNER]) {
             0 => {}
             group => {
                 self.arena[group + group::LEFT] |= self.branch_bit(port);

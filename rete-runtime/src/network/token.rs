@@ -200,13 +200,26 @@ impl Network {
         }
     }
 
-    /// Deletes a group. The groups in its scope go after their members, which point at them even while pending.
+    /// Deletes a group with all in its scope. Members point at their groups even while pending, so they all go first.
     pub(super) fn delete_group(&mut self, group: u32) {
-        self.delete_all_but_groups(group);
-        while let cell @ 1.. = self.arena[group + token::CHILD] {
-            self.delete_group(self.arena[cell + link::OWNER]);
-        }
+        self.vacate(group);
         self.delete(group);
+    }
+
+    /// Leaves only groups in a scope, none of which is a member of anything. It recurses as deep as conditions nest.
+    fn vacate(&mut self, group: u32) {
+        self.delete_all_but_groups(group);
+        for outlet in &self.program.node(self.arena[group + token::NODE]).outlets {
+            if matches!(self.program.kind(outlet.consumer), Kind::Enrol { .. } | Kind::Member { .. }) {
+                self.close_gathered(group + outlet.offset, outlet.consumer);
+                self.withdraw(group + outlet.offset);
+            }
+        }
+        let mut cell = self.arena[group + token::CHILD];
+        while cell != 0 {
+            self.vacate(self.arena[cell + link::OWNER]);
+            cell = self.arena[cell + link::NEXT];
+        }
     }
 
     /// Makes a token new to its consumers. The groups in its scope stay, for their members to come back to.
