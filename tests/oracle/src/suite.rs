@@ -17,7 +17,7 @@ use crate::trial::{Difference, Trial};
 
 /// Other seeds, and fewer rule sets or sequences than these, are not expected to reach every construct.
 const FULL_BUILDS: usize = 200;
-const FULL_SEQUENCES: usize = 25;
+const FULL_SEQUENCES: usize = 30;
 
 /// No rule set is begun after this many have failed.
 const MOST_FAILURES: usize = 6;

@@ -295,6 +295,12 @@ impl Program {
             .any(|condition| matches!(condition, Condition::After(_) | Condition::During(..)))
     }
 
+    /// Whether a rule has the one aggregate that can be made to overflow.
+    pub fn can_overflow(&self) -> bool {
+        let mut conditions = self.rules.iter().flat_map(|rule| flatten(&rule.conditions));
+        conditions.any(|condition| matches!(condition, Condition::Aggregate { function: Function::Squares, .. }))
+    }
+
     /// Whether its strategy shuffles.
     pub fn is_random(&self) -> bool {
         self.strategy.contains(&Criterion::Random)

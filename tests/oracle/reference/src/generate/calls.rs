@@ -31,16 +31,21 @@ pub fn sequence(dice: &mut Dice, program: &Program) -> Vec<Call<Pick>> {
         calls.insert(dice.below(calls.len()), Call::Control(Control::Restore));
     }
     if dice.percent(40) {
-        calls.insert(dice.below(30), Call::Control(Control::Sabotage(Some(sabotage(dice)))));
+        calls.insert(dice.below(30), Call::Control(Control::Sabotage(Some(sabotage(dice, program)))));
     }
     calls
 }
 
-fn sabotage(dice: &mut Dice) -> Sabotage {
+fn sabotage(dice: &mut Dice, program: &Program) -> Sabotage {
     use Trouble::*;
     let resumes = dice.percent(70);
     let delay = dice.below(if resumes { 3 } else { 8 }) as u32;
-    Sabotage { trouble: dice.pick(&[Panic, Panic, Panic, Panic, Memory, Memory, Overflow]), delay, resumes }
+    match dice.pick(&[Panic, Panic, Panic, Panic, Memory, Memory, Overflow]) {
+        // Few rule sets can overflow, and a call gives them few chances.
+        Memory | Overflow if program.can_overflow() => Sabotage { trouble: Overflow, delay: 0, resumes },
+        Overflow => Sabotage { trouble: Panic, delay, resumes },
+        trouble => Sabotage { trouble, delay, resumes },
+    }
 }
 
 fn change(dice: &mut Dice, kind: Kind) -> Call<Pick> {
