@@ -67,7 +67,9 @@ impl Scope {
             _ => (None, pattern),
         };
         let ((path, fields), fact) = (split_path(pattern), local(0));
-        let mut copy = quote!(let #fact = __editor::never(); let #path { .. } = #fact else { loop {} };);
+        // After a trailing comma there is no pattern yet.
+        let shape = if path.is_empty() { quote!(_) } else { quote!(#path { .. }) };
+        let mut copy = quote!(let #fact = __editor::never(); let #shape = #fact else { loop {} };);
         if let Some(name) = name {
             copy.extend(if self.find(name).is_some() { quote!(let _ = #name;) } else { quote!(let #name = #fact;) });
             self.variables.push(Variable { name: name.clone(), fact: Some(path.clone()) });

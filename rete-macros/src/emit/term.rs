@@ -175,8 +175,7 @@ impl<'a> Block<'a> {
             Op::Part(Code { tokens, .. }) => {
                 quote_spanned!(span=> match #of { #tokens => __part, _ => __rete::impure() })
             }
-            // rust-analyzer would underline `[..]` as a mismatch of types.
-            Op::Slice => quote_spanned!(span=> #of.iter().as_slice()),
+            Op::Slice => quote_spanned!(span=> &#of[..]),
             Op::Input(index, answer, member) => {
                 let input = self.input(*answer, member);
                 quote_spanned!(span=> #input.get(#of, #index))
