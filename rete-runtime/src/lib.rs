@@ -51,6 +51,8 @@ mod error;
 pub mod explain;
 mod fact;
 mod goal;
+mod hash;
+mod id;
 #[cfg(feature = "std")]
 pub mod live;
 mod memory;
@@ -65,7 +67,6 @@ pub mod profile;
 mod query;
 #[cfg(feature = "record")]
 pub mod record;
-mod rule_set;
 #[cfg(feature = "search")]
 pub mod search;
 mod shard;
@@ -77,12 +78,12 @@ pub mod uncertainty;
 
 pub use activation::Activation;
 pub use aggregate::Aggregate;
-pub use engine::{Changes, Engine, Limits, Report, Stats};
+pub use engine::{Changes, Engine, Knows, Limits, Report, RuleSet, Stats};
 pub use error::{ActionError, Error, ErrorKind};
 pub use explain::{Proof, WhyNot};
 pub use fact::{Fact, FactId, Handle, KeyOf};
+pub use id::{GroupId, RuleId, Switch};
 pub use observe::Firing;
 pub use rete_macros::{Fact, rules};
-pub use rule_set::{GroupId, Knows, RuleId, RuleSet, Switch};
 #[cfg(feature = "serde")]
 pub use snapshot::{Persistent, Snapshot, UnknownTypes};

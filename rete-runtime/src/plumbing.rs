@@ -23,16 +23,16 @@ pub use rete_macros::{decided, gather, typed_copy};
 pub use crate::snapshot::{Savable, Saved, SavedType};
 pub use crate::{
     __if_serde as if_serde, ActionError, Error, Fact, GroupId, Handle, RuleId, RuleSet,
-    action::{Done, Field, Stage, Transaction},
+    action::{Done, Field, Transaction},
     aggregate::*,
     compare::*,
     engine::Proving,
     fact::{
-        CompareFields, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey, Store, field,
-        fingerprint, reads,
+        CompareFields, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey, Store, field, reads,
     },
     goal::{Goal, InputOf},
-    memory::{Has, LeafFn, Memory, Target, TypeOps, handle},
+    hash::fingerprint,
+    memory::{Has, LeafFn, Memory, Stage, Target, TypeOps, handle},
     network::{Network, Wanted},
     picture::Graph,
     plan::*,
@@ -42,6 +42,8 @@ pub use crate::{
 /// What `rete-timely` builds on.
 pub mod shard {
     pub use crate::shard::*;
+    #[cfg(feature = "shard")]
+    pub use crate::snapshot::{Tape, pack, unpack};
 }
 
 /// Keeps its items only under this crate's `serde` feature, which the macros cannot see.

@@ -6,7 +6,7 @@ use rete_runtime::{
     Engine, Knows, Persistent, RuleSet,
     plumbing::{
         Has, Identity, Savable,
-        shard::{For, Key, Outlined, Table},
+        shard::{For, Key, Outlined, Table, pack, unpack},
     },
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -134,7 +134,7 @@ pub trait AnyFact<R: RuleSet>: Send {
     fn key(&self) -> Option<Key>;
     fn copy(&self) -> Box<dyn AnyFact<R>>;
     /// Its type's number, and its bytes.
-    fn encode(&self) -> Result<(u32, Vec<u8>), rmp_serde::encode::Error>;
+    fn encode(&self) -> Result<(u32, Vec<u8>), String>;
     fn apply(self: Box<Self>, edit: Edit, engine: &mut Engine<R>) -> Result<(), rete_runtime::Error>;
 }
 
@@ -151,8 +151,8 @@ impl<R: Knows<T>, T: Savable + Clone + Send> AnyFact<R> for T {
         Box::new(self.clone())
     }
 
-    fn encode(&self) -> Result<(u32, Vec<u8>), rmp_serde::encode::Error> {
-        Ok((<R::Memory as Has<T>>::TYPE, rmp_serde::to_vec_named(self)?))
+    fn encode(&self) -> Result<(u32, Vec<u8>), String> {
+        Ok((<R::Memory as Has<T>>::TYPE, pack::<R::Memory, T>(self)?))
     }
 
     fn apply(self: Box<Self>, edit: Edit, engine: &mut Engine<R>) -> Result<(), rete_runtime::Error> {
@@ -171,7 +171,7 @@ type Decoded<R> = Result<Box<dyn AnyFact<R>>, String>;
 
 impl<R: Knows<T>, T: Savable + Clone + Send> For<T> for Decoder<R> {
     fn entry() -> Self {
-        Self(|bytes| match rmp_serde::from_slice::<T>(bytes) {
+        Self(|bytes| match unpack::<T>(bytes) {
             Ok(fact) => Ok(Box::new(fact)),
             Err(error) => Err(format!("a `{}` from another process cannot be read: {error}", T::NAME)),
         })
@@ -179,7 +179,7 @@ impl<R: Knows<T>, T: Savable + Clone + Send> For<T> for Decoder<R> {
 }
 
 /// A change between processes. Timely's own encoding panics on serde's tagged enums and skipped fields,
-/// so a fact travels inside it as MessagePack, and what goes wrong with that becomes the run's error.
+/// so a fact travels inside it in the encoding of snapshots, and what goes wrong with that becomes the run's error.
 #[derive(Serialize, Deserialize)]
 enum Wire {
     Fact(Edit, u32, Vec<u8>),

@@ -14,7 +14,7 @@ use std::{
 
 use rete_runtime::{
     Engine, Snapshot, UnknownTypes,
-    plumbing::shard::{Outlined, Share},
+    plumbing::shard::{Outlined, Share, Tape},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -22,8 +22,9 @@ use crate::{Shardable, error::Fault};
 
 /// What a file holds, as MessagePack.
 #[derive(Serialize, Deserialize)]
-struct Contents<State> {
-    state: State,
+struct Contents {
+    /// MessagePack alone would turn `Some(None)` into `None`.
+    state: Tape,
     engine: Snapshot,
     /// The types of which it holds only a share.
     sharded: Vec<String>,
@@ -43,8 +44,10 @@ impl<R: Shardable + Serialize + DeserializeOwned> Codec<R> {
 
 fn encode<R: Shardable + Serialize + DeserializeOwned>(engine: &mut Engine<R>) -> Result<Vec<u8>, Fault> {
     let sharded = R::Memory::OUTLINE.types.iter().filter(|ty| ty.shard.is_some()).map(|ty| ty.name.into()).collect();
-    let contents = Contents { engine: engine.snapshot()?, state: engine.state(), sharded };
-    Ok(rmp_serde::to_vec_named(&contents).map_err(|error| format!("the state cannot be saved: {error}"))?)
+    let state = Tape::of(engine.state()).and_then(|state| state.read::<R>().map(drop).map(|()| state));
+    let state = state.map_err(|error| format!("the state cannot be saved: {error}"))?;
+    let contents = Contents { engine: engine.snapshot()?, state, sharded };
+    Ok(rmp_serde::to_vec_named(&contents).map_err(|error| format!("the checkpoint cannot be saved: {error}"))?)
 }
 
 fn decode<R: Shardable + DeserializeOwned>(bytes: &[u8]) -> Result<Engine<R>, String> {
@@ -53,6 +56,7 @@ fn decode<R: Shardable + DeserializeOwned>(bytes: &[u8]) -> Result<Engine<R>, St
     if let Some(ty) = reference.find(|ty| sharded.iter().any(|name| name == ty.name)) {
         return Err(format!("`{}` was sharded when this was saved, and is now reference data", ty.name));
     }
+    let state = state.read().map_err(|error| format!("the state cannot be read: {error}"))?;
     Engine::from_snapshot(state, &engine, UnknownTypes::Refuse).map_err(|error| error.to_string())
 }
 

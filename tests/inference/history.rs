@@ -133,3 +133,35 @@ fn switching_history_off_forgets_it() {
     engine.keep_history(false);
     assert!(why_parcel(&mut engine, 7).premises().is_empty());
 }
+
+#[derive(Fact, Debug, Clone)]
+struct Countdown(u32);
+#[derive(Fact, Debug)]
+struct Abort;
+
+rules! {
+    struct Launch;
+    #[repeat]
+    rule tick { countdown @ Countdown(left) if left > 0 => modify!(countdown, |countdown| countdown.0 -= 1) }
+    rule abort { countdown @ Countdown(_), Abort => retract!(countdown) }
+}
+
+#[test]
+fn the_history_of_a_fact_goes_when_it_is_retracted() {
+    let ways: [fn(&mut Engine<Launch>, Handle<Countdown>); 3] = [
+        |engine, countdown| engine.retract(countdown).unwrap(),
+        |engine, countdown| _ = engine.take(countdown).unwrap(),
+        |engine, _| _ = engine.insert(Abort),
+    ];
+    for retract in ways {
+        let mut engine = Engine::new(Launch);
+        engine.keep_history(true);
+        let countdown = engine.insert(Countdown(1_000));
+        let held = allocation_counter::measure(|| {
+            assert_eq!(engine.run().unwrap().fired, 1_000);
+            retract(&mut engine, countdown);
+            engine.run().unwrap();
+        });
+        assert!(held.count_max > 1_000 && held.count_current < 100, "{held:?}");
+    }
+}

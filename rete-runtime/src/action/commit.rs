@@ -1,55 +1,7 @@
 //! Checks an action's changes, and applies them.
 
-use core::mem;
-
-use super::{Change, Log, Writes};
-use crate::{
-    ErrorKind, Fact,
-    fact::Mask,
-    memory::{Has, Memory},
-    network::Network,
-};
-
-/// What can be done with the staged values of one type, without naming it.
-pub(crate) struct StagedOps<M: Memory> {
-    key: Mask,
-    differences: fn(&M, &mut M::Staged, u32, u32) -> Mask,
-    /// Stores or replaces a fact, or moves it out if it is retracted, and gives its slot.
-    apply: fn(&mut M, &mut M::Staged, &Change) -> u32,
-    clear: fn(&mut M::Staged),
-}
-
-impl<M: Memory> StagedOps<M> {
-    pub const fn of<T: Fact>() -> Self
-    where
-        M: Has<T>,
-    {
-        Self {
-            key: T::KEY,
-            differences: |memory, staged, slot, value| {
-                let new = M::stage(staged).values[value as usize].as_ref();
-                new.map_or(0, |new| M::differences(memory.store().at(slot), new))
-            },
-            apply: |memory, staged, change| {
-                let (store, stage) = (memory.store_mut(), M::stage(staged));
-                let value = change.value.and_then(|index| stage.values[index as usize].take());
-                let (slot, old) = match (change.slot, value) {
-                    (None, value) => return store.put(value.expect("a new fact has a value"), change.hash),
-                    (Some(slot), Some(value)) => (slot, Some(mem::replace(store.at_mut(slot), value))),
-                    (Some(slot), None) => (slot, None),
-                };
-                stage.values.extend(old.map(Some));
-                stage.values.extend(change.retracted.then(|| Some(store.take(slot))));
-                slot
-            },
-            clear: |staged| {
-                let stage = M::stage(staged);
-                stage.fresh.clear();
-                stage.values.clear();
-            },
-        }
-    }
-}
+use super::{Log, Writes};
+use crate::{ErrorKind, memory::Memory, network::Network};
 
 impl Log {
     /// Drops what the last action left.

@@ -5,14 +5,14 @@ use alloc::vec::Vec;
 use bumpalo::Bump;
 
 use super::{
-    Change, Log, Patch, Stage, Writes,
+    Log, Patch, Writes,
     field::{Bumped, Write},
 };
 use crate::{
     ActionError, ErrorKind, Fact, GroupId, Handle,
-    compare::widen,
     fact::{self, Identity, Modifiable},
-    memory::{Has, Memory, Target},
+    hash::widen,
+    memory::{Change, Has, Memory, Target},
     network::Network,
 };
 
@@ -78,25 +78,6 @@ impl Log {
     #[cold]
     fn fail(&mut self, fault: ErrorKind) {
         self.fault.get_or_insert(fault);
-    }
-}
-
-impl<T> Stage<T> {
-    /// Makes `value` the whole new value of a change.
-    #[inline]
-    fn set(&mut self, change: &mut Change, value: T) {
-        match change.value {
-            Some(index) => self.values[index as usize] = Some(value),
-            None => {
-                change.value = Some(self.values.len() as u32);
-                self.values.push(Some(value));
-            }
-        }
-    }
-
-    #[inline]
-    fn value(&mut self, change: &Change) -> Option<&mut T> {
-        self.values[change.value? as usize].as_mut()
     }
 }
 

@@ -2,7 +2,9 @@
 
 use core::{fmt::Debug, mem};
 
-use super::{Aggregate, slab::Slab};
+use slab::Slab;
+
+use super::Aggregate;
 
 /// The states and contributions of one aggregate.
 pub struct Fold<A: Aggregate> {
@@ -70,14 +72,14 @@ impl<A: Aggregate> Fold<A> {
     /// Keeps a contribution, and gives its number.
     #[inline]
     pub fn store(&mut self, item: A::Item) -> u64 {
-        self.items.insert(item).into()
+        self.items.insert(item) as u64
     }
 
     /// The value that was published.
     #[inline]
     #[must_use]
     pub fn value(&self, state: u32) -> &A::Output {
-        self.states[state].value.as_ref().expect("a matched aggregate has a value")
+        self.states[state as usize].value.as_ref().expect("a matched aggregate has a value")
     }
 }
 
@@ -102,11 +104,11 @@ fn ignores_order<A: Aggregate>(aggregate: &mut A, present: &A::Item) -> bool {
 
 impl<A: Aggregate> AnyFold for Fold<A> {
     fn open(&mut self) -> u32 {
-        self.states.insert(State { aggregate: A::default(), stale: false, value: None })
+        self.states.insert(State { aggregate: A::default(), stale: false, value: None }) as u32
     }
 
     fn close(&mut self, state: u32) {
-        self.states.remove(state);
+        self.states.remove(state as usize);
     }
 
     fn clear(&mut self) {
@@ -115,22 +117,22 @@ impl<A: Aggregate> AnyFold for Fold<A> {
     }
 
     fn add(&mut self, state: u32, item: u32, is_youngest: bool) {
-        let item = &self.items[item];
-        self.states[state].update(|aggregate| {
+        let item = &self.items[item as usize];
+        self.states[state as usize].update(|aggregate| {
             aggregate.add(item);
             is_youngest || ignores_order(aggregate, item)
         });
     }
 
     fn remove(&mut self, state: u32, item: u32) {
-        let item = self.items.remove(item);
-        self.states[state].update(|aggregate| aggregate.remove(&item));
+        let item = self.items.remove(item as usize);
+        self.states[state as usize].update(|aggregate| aggregate.remove(&item));
     }
 
     fn needs_rebuild(&mut self, state: u32, moved: Option<u32>) -> bool {
-        let state = &mut self.states[state];
+        let state = &mut self.states[state as usize];
         if let Some(moved) = moved {
-            state.update(|aggregate| ignores_order(aggregate, &self.items[moved]));
+            state.update(|aggregate| ignores_order(aggregate, &self.items[moved as usize]));
         }
         state.stale
     }
@@ -138,14 +140,14 @@ impl<A: Aggregate> AnyFold for Fold<A> {
     fn rebuild(&mut self, state: u32, items: &mut dyn Iterator<Item = u32>) {
         let mut aggregate = A::default();
         for item in items {
-            aggregate.add(&self.items[item]);
+            aggregate.add(&self.items[item as usize]);
         }
-        let state = &mut self.states[state];
+        let state = &mut self.states[state as usize];
         (state.aggregate, state.stale) = (aggregate, false);
     }
 
     fn publish(&mut self, state: u32) -> Outcome {
-        let state = &mut self.states[state];
+        let state = &mut self.states[state as usize];
         let value = state.aggregate.value();
         let outcome = match (&state.value, &value) {
             (_, None) if state.aggregate.overflowed() => return Outcome::Overflow,
@@ -158,6 +160,6 @@ impl<A: Aggregate> AnyFold for Fold<A> {
     }
 
     fn describe(&self, state: u32) -> Option<&dyn Debug> {
-        self.states[state].value.as_ref().and_then(self.describe)
+        self.states[state as usize].value.as_ref().and_then(self.describe)
     }
 }

@@ -9,8 +9,8 @@ use core::{
 };
 
 use foldhash::fast::FoldHasher;
+use slab::Slab;
 
-use super::slab::Slab;
 use crate::compare::{Float, Text, ladder, same_value};
 
 #[derive(Clone)]
@@ -71,7 +71,7 @@ impl Keys {
     pub(crate) fn remove(&mut self, key: u32) {
         let mut next = Some(key);
         while let Some(link) = next {
-            next = self.stored.remove(link).next;
+            next = self.stored.remove(link as usize).next;
         }
     }
 }
@@ -87,14 +87,14 @@ impl KeyVisit<'_> {
         match self.task {
             Keys::HASH => hash(&mut self.hasher),
             Keys::STORE => {
-                let new = self.keys.stored.insert(Link { piece: store(), next: None });
+                let new = self.keys.stored.insert(Link { piece: store(), next: None }) as u32;
                 match self.cursor.replace(new) {
-                    Some(last) => self.keys.stored[last].next = Some(new),
+                    Some(last) => self.keys.stored[last as usize].next = Some(new),
                     None => self.first = new,
                 }
             }
             _ => {
-                let link = self.cursor.map(|link| &self.keys.stored[link]);
+                let link = self.cursor.map(|link| &self.keys.stored[link as usize]);
                 self.equal = self.equal && link.is_some_and(|link| is(&link.piece));
                 self.cursor = link.and_then(|link| link.next);
             }

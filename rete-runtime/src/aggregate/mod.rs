@@ -3,7 +3,6 @@
 mod exact;
 mod fold;
 mod keys;
-mod slab;
 mod standard;
 
 pub use fold::{AnyFold, Fold, Outcome};

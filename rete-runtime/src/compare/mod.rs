@@ -36,12 +36,6 @@ use core::{any::Any, cmp::Ordering};
 pub use pair::*;
 pub use value::*;
 
-/// Spreads a stored hash over the 64 bits that a table looks at.
-#[inline]
-pub(crate) fn widen(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-}
-
 /// What a leaf that orders two values gives.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Order {

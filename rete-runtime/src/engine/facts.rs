@@ -1,27 +1,9 @@
 //! Inserting, reading, changing and retracting facts.
 
-use alloc::vec::Vec;
 use core::mem;
 
-use super::Engine;
-use crate::{
-    Error, ErrorKind, Fact, Handle, KeyOf, Knows, RuleSet,
-    fact::Identity,
-    memory::Has,
-    network::{Event, Goal},
-};
-
-/// The net changes to one type's facts, each list oldest first.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Changes<T> {
-    /// Facts that were not there before.
-    pub added: Vec<Handle<T>>,
-    /// Facts that were given another value.
-    pub changed: Vec<Handle<T>>,
-    /// Facts that are gone. Their handles are stale.
-    pub removed: Vec<Handle<T>>,
-}
+use super::{Changes, Engine};
+use crate::{Error, ErrorKind, Fact, Handle, KeyOf, Knows, RuleSet, fact::Identity, memory::Has, network::Goal};
 
 impl<R: RuleSet> Engine<R> {
     /// States a fact. No rule runs until the engine next settles.
@@ -86,7 +68,15 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        let token = self.network.fact_token(R::Memory::TYPE, self.memory.store().find(key)?);
+        self.visible(self.memory.store().find(key)?)
+    }
+
+    /// The handle of the fact in a slot, unless it only waits to learn whether it is still inferred.
+    pub(super) fn visible<T: Fact>(&self, slot: u32) -> Option<Handle<T>>
+    where
+        R: Knows<T>,
+    {
+        let token = self.network.fact_token(R::Memory::TYPE, slot);
         self.network.is_visible(token).then(|| Handle::new(self.network.handle_of(token)))
     }
 
@@ -178,7 +168,9 @@ impl<R: RuleSet> Engine<R> {
         if !self.network.is_stated(token) {
             return Err(ErrorKind::OnlyInferred(handle.into()).into());
         }
-        if self.network.retract(token) {
+        let is_gone = self.network.retract(token);
+        self.watch.forget(&self.network, token);
+        if is_gone {
             self.memory.store_mut().take(handle.raw.slot);
         }
         Ok(())
@@ -194,6 +186,7 @@ impl<R: RuleSet> Engine<R> {
     {
         let token = self.modifiable(handle)?;
         self.network.retract(token);
+        self.watch.forget(&self.network, token);
         Ok(self.memory.store_mut().take(handle.raw.slot))
     }
 
@@ -207,15 +200,6 @@ impl<R: RuleSet> Engine<R> {
         R: Knows<T>,
     {
         self.settle(Goal::Facts)?;
-        let mut changes = Changes { added: Vec::new(), changed: Vec::new(), removed: Vec::new() };
-        for (raw, event) in self.network.take_journal(R::Memory::TYPE) {
-            let list = match event {
-                Event::Added => &mut changes.added,
-                Event::Changed => &mut changes.changed,
-                Event::Removed => &mut changes.removed,
-            };
-            list.push(Handle::new(raw));
-        }
-        Ok(changes)
+        Ok(Changes::of(&self.network.take_journal(R::Memory::TYPE)))
     }
 }

@@ -1,8 +1,10 @@
 //! The engine: a rule set's state, its facts and its network.
 
 mod ask;
+mod changes;
 mod explain;
 mod facts;
+mod rule_set;
 mod run;
 #[cfg(feature = "shard")]
 mod shard;
@@ -17,13 +19,14 @@ use foldhash::fast::RandomState;
 use sync_wrapper::SyncWrapper;
 
 pub use ask::Proving;
-pub use facts::Changes;
+pub use changes::Changes;
+pub use rule_set::{Knows, RuleSet};
 pub use run::{Limits, Report};
 
 use crate::{
-    Error, GroupId, RuleSet, Switch,
+    Error, GroupId, Switch,
     action::Log,
-    explain::History,
+    explain::{History, Scene},
     memory::{Generated, Memory},
     network::{Cycle, Goal, Network, Off, Stop},
     observe::Watch,
@@ -44,12 +47,10 @@ pub struct Engine<R: RuleSet> {
     log: Log,
     patches: SyncWrapper<Bump>,
     pub(crate) limits: Limits,
-    watch: Watch,
+    pub(crate) watch: Watch,
     /// The keys to which it keeps, if it is one worker among several.
     #[cfg(feature = "shard")]
     share: Option<crate::shard::Share>,
-    #[cfg(feature = "record")]
-    pub(crate) recorder: Option<alloc::boxed::Box<crate::record::Recorder>>,
 }
 
 /// How much an engine holds and has done.
@@ -94,8 +95,6 @@ impl<R: RuleSet> Engine<R> {
             watch: Watch::default(),
             #[cfg(feature = "shard")]
             share: None,
-            #[cfg(feature = "record")]
-            recorder: None,
         }
     }
 
@@ -146,15 +145,15 @@ impl<R: RuleSet> Engine<R> {
 
     /// Hides the matches of a rule or group, without forgetting them. An `infer` rule withdraws its support.
     pub fn disable(&mut self, id: impl Into<Switch<R>>) {
-        self.switch(&id.into(), false);
+        self.switch(id.into(), false);
     }
 
     /// Undoes [`disable`](Self::disable). A rule runs when both it and its group are enabled.
     pub fn enable(&mut self, id: impl Into<Switch<R>>) {
-        self.switch(&id.into(), true);
+        self.switch(id.into(), true);
     }
 
-    fn switch(&mut self, id: &Switch<R>, enabled: bool) {
+    fn switch(&mut self, id: Switch<R>, enabled: bool) {
         match id {
             Switch::Rule(rule) => self.network.switch(rule.index, Off::Rule, enabled),
             Switch::Group(group) => {
@@ -177,9 +176,8 @@ impl<R: RuleSet> Engine<R> {
     #[inline]
     pub(crate) fn settle(&mut self, goal: Goal) -> Result<(), Error> {
         self.cycle(|cycle| cycle.settle(goal))?;
-        #[cfg(feature = "record")]
-        if self.recorder.is_some() {
-            return self.record_step();
+        if let Some(witness) = self.watch.witness() {
+            return witness.settled(&mut Scene::new(&mut self.memory, &mut self.values, &mut self.network));
         }
         Ok(())
     }
@@ -207,8 +205,6 @@ impl<R: RuleSet<Memory: Clone + Memory<Values: Clone>> + Clone> Clone for Engine
             watch: self.watch.clone(),
             #[cfg(feature = "shard")]
             share: self.share,
-            #[cfg(feature = "record")]
-            recorder: None,
         }
     }
 }

@@ -124,10 +124,6 @@ impl<R: RuleSet> Engine<R> {
             return Err(Error::from(fault).in_action(Activation::new(network, chosen)));
         }
         let before = watch.is_on().then(|| watch.before(Scene::new(memory, values, network), chosen, log));
-        #[cfg(feature = "record")]
-        if let Some(recorder) = &mut self.recorder {
-            recorder.firing(&mut Scene::new(memory, values, network), chosen);
-        }
         network.spend(chosen, true);
         log.apply(chosen.rule, memory, staged, &mut writes, network);
         if let Some(before) = before {

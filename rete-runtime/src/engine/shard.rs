@@ -30,8 +30,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        let token = self.network.fact_token(R::Memory::TYPE, self.memory.store().locate(fact).1?);
-        self.network.is_visible(token).then(|| Handle::new(self.network.handle_of(token)))
+        self.visible(self.memory.store().locate(fact).1?)
     }
 
     /// Settles, and gives the rule that would fire next.

@@ -33,6 +33,20 @@ impl History {
         *self = Self::default();
     }
 
+    /// Lets go of what was kept of a fact that has just been retracted.
+    #[cold]
+    pub fn forget(&mut self, network: &Network, fact: u32) {
+        self.made.remove(&fact);
+        self.drop_outdated(network);
+    }
+
+    fn drop_outdated(&mut self, network: &Network) {
+        let footing = network.footing();
+        if footing != self.footing {
+            (self.inferred, self.footing) = (Proofs::default(), footing);
+        }
+    }
+
     /// What was kept of a fact, if that is still how it came to be.
     pub(super) fn recall(&self, network: &Network, fact: u32) -> Option<&Proof> {
         let proofs = if network.is_stated(fact) { &self.made } else { &self.inferred };
@@ -41,10 +55,7 @@ impl History {
 
     /// Proves what a match is made of, and the facts that its action is about to change.
     pub fn motive(&mut self, scene: &mut Scene<'_>, rule: u32, grounds: &[Ground], changed: &[u32]) -> Motive {
-        let footing = scene.network.footing();
-        if footing != self.footing {
-            (self.inferred, self.footing) = (Proofs::default(), footing);
-        }
+        self.drop_outdated(scene.network);
         let mut prover = Prover::recalling(scene, self);
         let premises = prover.premises(grounds);
         let earlier = changed.iter().filter_map(|&fact| Some((fact, prover.prove(fact)?))).collect();

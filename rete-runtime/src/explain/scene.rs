@@ -31,6 +31,11 @@ impl<'a> Scene<'a> {
         Self { network, code: Box::new(Generated { memory, values }) }
     }
 
+    #[cfg(feature = "record")]
+    pub fn cycle(&mut self) -> crate::network::Cycle<'_> {
+        crate::network::Cycle { network: self.network, code: &mut *self.code, outer: None }
+    }
+
     /// Of the members of an aggregate, it takes no more once it has `most` facts.
     pub fn grounds_of_match(&mut self, of: Candidate, most: usize) -> Vec<Ground> {
         self.network.grounds_of_match(&mut *self.code, of, most)

@@ -13,6 +13,8 @@ pub use shard::{Shard, ShardKey};
 pub use store::Store;
 pub(crate) use store::{Proposals, Verdict};
 
+use crate::hash::fingerprint;
+
 /// A type whose values rules can match. Derive it; its members are for generated code.
 ///
 /// | Declared as | Inserting an equal fact |
@@ -135,18 +137,6 @@ pub const EVERY_FIELD: Mask = REVIVED - 1;
 /// An enum's variant, which every pattern reads.
 const VARIANT: Mask = 1 << VARIANT_BIT;
 pub(crate) const VARIANT_BIT: u32 = 125;
-
-/// A number that stands for a name or a string constant (FNV-1a). The macros compute the same.
-#[inline]
-#[must_use]
-pub const fn fingerprint(text: &str) -> u64 {
-    let (mut hash, mut rest) = (0xCBF2_9CE4_8422_2325_u64, text.as_bytes());
-    while let [byte, more @ ..] = rest {
-        hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01B3);
-        rest = more;
-    }
-    hash
-}
 
 /// The bit of the field with this fingerprint. A name that is no field may be reached through
 /// `Deref`, and so stands for them all.

@@ -10,6 +10,7 @@ use core::{
 use foldhash::fast::RandomState;
 
 use super::{Fact, Identity, KeyOf, identities::Identities};
+use crate::hash::shorten;
 
 /// A slab of facts, which can find keyed facts and set members by their identity.
 #[derive(Clone)]
@@ -42,7 +43,7 @@ impl Slots {
 /// A linear probe needs the high bits to be well mixed, which the fast hasher alone does not promise.
 #[inline]
 fn finish(hasher: &impl Hasher) -> u32 {
-    (hasher.finish().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+    shorten(hasher.finish())
 }
 
 impl<T> Default for Store<T> {

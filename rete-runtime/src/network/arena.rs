@@ -14,6 +14,12 @@ pub(crate) struct Arena {
     top: usize,
 }
 
+/// An address, unless it is 0, which stands for none.
+#[inline]
+pub(super) fn some(address: u32) -> Option<u32> {
+    (address != 0).then_some(address)
+}
+
 /// One panic with no arguments keeps every access short.
 #[cold]
 fn outside() -> ! {

@@ -14,7 +14,8 @@ use super::{
 };
 use crate::{
     aggregate::Keys,
-    compare::{Order, widen},
+    compare::Order,
+    hash::widen,
     plan::{Kind, Leaf, NodeId, Outlet, Part, Purpose, group, port, reduction, token},
 };
 

@@ -6,7 +6,8 @@
 
 use super::{Cycle, Network, Stop, tree::LOW};
 use crate::{
-    compare::{Order, widen},
+    compare::Order,
+    hash::{shorten, widen},
     plan::{Kind, Leaf, NodeId, bucket, port, state},
 };
 
@@ -16,7 +17,7 @@ const FILED: u32 = 1;
 /// The hash by which one node files a key in a table that all nodes share.
 #[inline]
 pub(super) fn narrow(node: u32, key: u64) -> u32 {
-    ((key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32).wrapping_add(node)
+    shorten(key).wrapping_add(node)
 }
 
 /// A table places an entry by the low bits. Keeping those puts one key's buckets for all indexes side by side,

@@ -2,7 +2,7 @@
 
 use core::{iter, mem};
 
-use super::Network;
+use super::{Network, arena::some};
 use crate::{
     fact::{BORN, Mask, REVIVED},
     plan::{Kind, NodeId, STATED, edit, fact, link, token},
@@ -89,7 +89,6 @@ impl Network {
     /// A fact's edits, newest first.
     #[inline]
     fn edits(&self, fact: u32) -> impl Iterator<Item = u32> {
-        let some = |edit: u32| (edit != 0).then_some(edit);
         iter::successors(some(self.arena[fact + fact::EDITS]), move |&edit| some(self.arena[edit + edit::OLDER]))
     }
 

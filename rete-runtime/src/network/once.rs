@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Ingredient, Network};
 use crate::{
-    compare::widen,
+    hash::widen,
     plan::{NodeId, Role, fact, token},
 };
 

@@ -9,7 +9,10 @@ use super::{
     Cycle, Network, Stop,
     tree::{HIGH, LOW, Place},
 };
-use crate::plan::{Criterion, Linked, NodeId, Part, Ranking, port, state};
+use crate::{
+    hash::stir,
+    plan::{Criterion, Linked, NodeId, Part, Ranking, port, state},
+};
 
 /// The progress of a port whose key has been computed before.
 pub(super) const RANKED: u32 = 1;
@@ -18,14 +21,6 @@ pub(super) const RANKED: u32 = 1;
 #[inline]
 pub(super) fn salience_key(bits: u64) -> u64 {
     bits ^ u64::MAX >> 1
-}
-
-/// A fixed mixer (that of SplitMix64), so that a shuffle is the same on every machine.
-fn mix(state: u64, word: u64) -> u64 {
-    let mut x = (state ^ word).wrapping_add(0x9E37_79B9_7F4A_7C15);
-    x = (x ^ x >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    x = (x ^ x >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-    x ^ x >> 31
 }
 
 impl Cycle<'_> {
@@ -100,7 +95,7 @@ impl Cycle<'_> {
                     ages.clear();
                     network.age(network, ranking.parts, row, &mut ages);
                     let name = network.rule(shape.listing.rule).name.bytes().map(u64::from);
-                    network.arena.set_long(at, name.chain(ages.iter().copied()).fold(seed, mix));
+                    network.arena.set_long(at, name.chain(ages.iter().copied()).fold(seed, stir));
                     network.scratch.key = ages;
                 }
                 _ => {}

@@ -83,13 +83,21 @@ impl Cycle<'_> {
     fn look_up(&mut self, switches: &[Switch], slot: u32, news: Mask) {
         for switch in switches.iter().filter(|switch| source_mask(switch.reads, true) & news != 0) {
             let mut from = 0;
-            while from < switch.cases.len() {
-                let found = self.call(switch.case, from as u32, slot) as usize;
-                let Some(case) = switch.cases.get(found) else { break };
+            while let Some(case) = switch.next_case(&mut from, |from| self.call(switch.case, from, slot)) {
                 self.route(case, slot, news);
-                from = if switch.distinct { usize::MAX } else { found + 1 };
             }
         }
+    }
+}
+
+impl Switch {
+    /// The next case that a fact fits, given a call of the leaf `case`. `from` starts at 0.
+    #[inline(always)]
+    pub(super) fn next_case(&self, from: &mut usize, find: impl FnOnce(u32) -> u64) -> Option<&'static Route> {
+        let found = (*from < self.cases.len()).then(|| find(*from as u32) as usize)?;
+        let case = self.cases.get(found)?;
+        *from = if self.distinct { usize::MAX } else { found + 1 };
+        Some(case)
     }
 }
 

@@ -156,14 +156,12 @@ impl Network {
         route.sources.iter().any(|&(other, _)| other == source)
             || route.switches.iter().any(|switch| {
                 let mut from = 0;
-                loop {
-                    let found = code.call(switch.case, self, from, slot) as u32;
-                    let Some(case) = switch.cases.get(found as usize) else { return false };
+                while let Some(case) = switch.next_case(&mut from, |from| code.call(switch.case, self, from, slot)) {
                     if self.leads_to(code, case, slot, source) {
                         return true;
                     }
-                    from = found + 1;
                 }
+                false
             })
     }
 

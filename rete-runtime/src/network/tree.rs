@@ -3,7 +3,7 @@
 //! Finding a place and attaching there are separate steps, and removal compares nothing, so a
 //! comparison that panics leaves the tree whole.
 
-use super::arena::Arena;
+use super::arena::{Arena, some};
 use crate::plan::tree::{ENDS, ROOT};
 
 const UP: u32 = 3;
@@ -30,11 +30,6 @@ impl Place {
 fn priority(cell: u32) -> u32 {
     let mixed = cell.wrapping_mul(0x9E37_79B1);
     (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B)
-}
-
-#[inline]
-fn some(cell: u32) -> Option<u32> {
-    (cell != 0).then_some(cell)
 }
 
 impl Arena {

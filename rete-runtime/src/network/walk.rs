@@ -2,14 +2,13 @@
 
 use alloc::{collections::BTreeSet, vec::Vec};
 
-use super::Network;
+use super::{Network, arena::some};
 use crate::plan::{Kind, NodeId, Wiring, link, token};
 
 impl Network {
     /// The links of a token's children.
     #[inline]
     fn child_links(&self, parent: u32) -> impl Iterator<Item = u32> {
-        let some = |cell: u32| (cell != 0).then_some(cell);
         core::iter::successors(some(self.arena[parent + token::CHILD]), move |&cell| {
             some(self.arena[cell + link::NEXT])
         })

@@ -9,3 +9,5 @@ pub use firing::{Change, Firing};
 #[cfg(feature = "tracing")]
 pub use trace::trace;
 pub(crate) use watch::Watch;
+#[cfg(feature = "record")]
+pub(crate) use watch::Witness;

@@ -1,23 +1,35 @@
-//! Looks at each firing on both sides of its commit, for the observers and for history.
+//! Looks at each firing on both sides of its commit, for the observers, history and a recording.
 
 use alloc::{boxed::Box, vec::Vec};
+use core::any::Any;
 
 use sync_wrapper::SyncWrapper;
 
 use super::{Change, Firing};
 use crate::{
-    action::{self, Log},
+    Error,
+    action::Log,
     explain::{History, Motive, Scene, ShownFact},
+    memory,
     network::{Candidate, Network},
 };
 
 type Observer = Box<dyn FnMut(&Firing) + Send>;
+
+/// Follows a run step by step, as a recording does.
+pub(crate) trait Witness: Any + Send + Sync {
+    /// Sees a match whose action has run, before its changes are applied.
+    fn firing(&mut self, scene: &mut Scene<'_>, chosen: Candidate);
+    /// Sees the engine each time that it has settled.
+    fn settled(&mut self, scene: &mut Scene<'_>) -> Result<(), Error>;
+}
 
 /// All that wants to hear of firings.
 #[derive(Default)]
 pub(crate) struct Watch {
     pub observers: SyncWrapper<Vec<Observer>>,
     pub history: Option<History>,
+    pub witness: Option<Box<dyn Witness>>,
 }
 
 /// What a commit would destroy.
@@ -29,6 +41,8 @@ pub(crate) struct Before {
     /// For each entry of the log, the fact as it was.
     old: Vec<Option<ShownFact>>,
     motive: Option<Motive>,
+    /// The tokens of the facts that it retracts.
+    retracted: Vec<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,11 +52,11 @@ enum Outcome {
     Retracted,
 }
 
-fn token(network: &Network, change: &action::Change) -> Option<u32> {
+fn token(network: &Network, change: &memory::Change) -> Option<u32> {
     change.slot.map(|slot| network.fact_token(change.ty, slot))
 }
 
-fn outcome(network: &Network, change: &action::Change) -> Option<Outcome> {
+fn outcome(network: &Network, change: &memory::Change) -> Option<Outcome> {
     let was_stated = token(network, change).is_some_and(|fact| network.is_stated(fact));
     match (was_stated, change.retracted) {
         (false, false) => Some(Outcome::Inserted),
@@ -55,7 +69,21 @@ fn outcome(network: &Network, change: &action::Change) -> Option<Outcome> {
 impl Watch {
     #[inline]
     pub fn is_on(&mut self) -> bool {
-        self.history.is_some() || !self.observers.get_mut().is_empty()
+        self.history.is_some() || !self.observers.get_mut().is_empty() || self.witness().is_some()
+    }
+
+    /// Only a recording is a witness, so a build without them does not pay for the test.
+    #[inline]
+    pub fn witness(&mut self) -> Option<&mut dyn Witness> {
+        if cfg!(feature = "record") { self.witness.as_deref_mut() } else { None }
+    }
+
+    /// Hears that a fact has been retracted.
+    #[inline]
+    pub fn forget(&mut self, network: &Network, fact: u32) {
+        if let Some(history) = &mut self.history {
+            history.forget(network, fact);
+        }
     }
 
     /// Looks at a firing whose changes are checked and not yet applied.
@@ -64,6 +92,8 @@ impl Watch {
         let network = &*scene.network;
         let outcomes: Vec<_> = log.changes.iter().map(|change| outcome(network, change)).collect();
         let entries = || log.changes.iter().zip(&outcomes);
+        let retracted = entries().filter(|&(_, &outcome)| outcome == Some(Outcome::Retracted));
+        let retracted = retracted.filter_map(|(change, _)| token(network, change)).collect();
         let (mut facts, mut old, mut motive) = (Vec::new(), Vec::new(), None);
         if !self.observers.get_mut().is_empty() {
             let shown = |(change, outcome): (_, &Option<_>)| scene.fact(outcome.and(token(network, change))?);
@@ -77,15 +107,19 @@ impl Watch {
             let grounds = scene.grounds_of_match(chosen, usize::MAX);
             motive = Some(history.motive(&mut scene, chosen.rule, &grounds, &modified));
         }
-        Box::new(Before { rule: chosen.rule, outcomes, facts, old, motive })
+        if let Some(witness) = self.witness() {
+            witness.firing(&mut scene, chosen);
+        }
+        Box::new(Before { rule: chosen.rule, outcomes, facts, old, motive, retracted })
     }
 
     /// Records and reports a firing that is complete, so a panic in here loses nothing.
     #[cold]
     pub fn after(&mut self, scene: &Scene<'_>, before: Before, log: &Log) {
-        let Before { rule, outcomes, facts, old, motive } = before;
+        let Before { rule, outcomes, facts, old, motive, retracted } = before;
         let network = &*scene.network;
         let entries = || log.changes.iter().zip(&outcomes);
+        retracted.into_iter().for_each(|fact| self.forget(network, fact));
         if let Some((history, motive)) = self.history.as_mut().zip(motive) {
             let left = entries().filter(|(_, outcome)| matches!(outcome, Some(Outcome::Inserted | Outcome::Modified)));
             left.filter_map(|(change, _)| token(network, change)).for_each(|fact| history.keep(scene, &motive, fact));
@@ -93,7 +127,7 @@ impl Watch {
         if self.observers.get_mut().is_empty() {
             return;
         }
-        let describe = |((change, outcome), old): ((&action::Change, &Option<Outcome>), Option<ShownFact>)| {
+        let describe = |((change, outcome), old): ((&memory::Change, &Option<Outcome>), Option<ShownFact>)| {
             let new = || scene.fact(token(network, change)?);
             Some(match (*outcome)? {
                 Outcome::Inserted => Change::Inserted(new()?),
@@ -117,9 +151,9 @@ impl Watch {
     }
 }
 
-/// An observer cannot be copied, and should not hear of what a fork only tries out.
+/// An observer or a witness cannot be copied, and should not hear of what a fork only tries out.
 impl Clone for Watch {
     fn clone(&self) -> Self {
-        Self { observers: SyncWrapper::default(), history: self.history.clone() }
+        Self { observers: SyncWrapper::default(), history: self.history.clone(), witness: None }
     }
 }

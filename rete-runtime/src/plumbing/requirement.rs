@@ -2,7 +2,7 @@
 
 use core::{iter, marker::PhantomData};
 
-use crate::{Aggregate, Fact, action::Transaction, goal::Input, memory::Target, rule_set::Knows};
+use crate::{Aggregate, Fact, Knows, action::Transaction, goal::Input, memory::Target};
 
 /// The subject of a bound that never holds.
 pub struct Rival<T: ?Sized>(PhantomData<T>);

@@ -10,9 +10,10 @@ use super::{
     tape::{Cause, Change, Match, Premise, Reason, State, Step, Tape},
 };
 use crate::{
-    FactId,
+    Error, FactId,
     explain::Scene,
     network::{Basis, Candidate, Ground, Network},
+    observe::Witness,
     picture::{Graph, Node, NodeKind},
     plan::{Join, Kind, Mode},
     profile::Gauge,
@@ -28,7 +29,7 @@ const LONGEST_TEXT: usize = 2_000;
 const MOST_MEMBERS: usize = 20;
 
 /// A recording under way.
-pub(crate) struct Recorder {
+pub(super) struct Recorder {
     graph: Graph,
     gauge: Gauge,
     tape: Tape,
@@ -75,6 +76,30 @@ fn tokens_of(network: &Network, node: &Node) -> Option<u64> {
     }
 }
 
+impl Witness for Recorder {
+    fn firing(&mut self, scene: &mut Scene<'_>, chosen: Candidate) {
+        if self.tape.firings == self.most_firings {
+            self.cut("`start_recording_for` sets how many are kept.");
+        }
+        if self.is_running() {
+            let grounds = scene.grounds_of_match(chosen, MOST_MEMBERS + 1);
+            self.step.firing = Some(self.cause(scene, chosen.rule, &grounds));
+        } else {
+            scene.network.meter.touched = None;
+        }
+        self.tape.firings += 1;
+    }
+
+    fn settled(&mut self, scene: &mut Scene<'_>) -> Result<(), Error> {
+        if self.is_running() {
+            let agenda = scene.cycle().preview(AGENDA_LENGTH + 1);
+            let agenda = agenda.map_err(|stop| Error::stopped(scene.network, &stop))?;
+            self.step(scene, &agenda);
+        }
+        Ok(())
+    }
+}
+
 impl Recorder {
     pub(super) fn new(network: &mut Network, most_firings: u64) -> Self {
         let graph = Graph::new(network.program.plan);
@@ -93,7 +118,7 @@ impl Recorder {
         }
     }
 
-    pub(super) fn is_running(&self) -> bool {
+    fn is_running(&self) -> bool {
         self.tape.cut.is_none()
     }
 
@@ -106,23 +131,8 @@ impl Recorder {
         Recording::new(network.program.plan, self.graph, self.tape, self.gauge.stop(network))
     }
 
-    /// Notes a match whose action has run, before its changes are applied.
-    #[cold]
-    pub(crate) fn firing(&mut self, scene: &mut Scene<'_>, chosen: Candidate) {
-        if self.tape.firings == self.most_firings {
-            self.cut("`start_recording_for` sets how many are kept.");
-        }
-        if self.is_running() {
-            let grounds = scene.grounds_of_match(chosen, MOST_MEMBERS + 1);
-            self.step.firing = Some(self.cause(scene, chosen.rule, &grounds));
-        } else {
-            scene.network.meter.touched = None;
-        }
-        self.tape.firings += 1;
-    }
-
     /// Ends a step, unless nothing has happened.
-    pub(super) fn step(&mut self, scene: &mut Scene<'_>, agenda: &[Candidate]) {
+    fn step(&mut self, scene: &mut Scene<'_>, agenda: &[Candidate]) {
         for place in self.suspects(scene.network) {
             self.look_at(scene, place);
             if self.bytes > MOST_BYTES {

@@ -9,11 +9,12 @@ mod page;
 mod tape;
 
 use alloc::boxed::Box;
+use core::any::Any;
 
-pub(crate) use capture::Recorder;
+use capture::Recorder;
 pub use page::Recording;
 
-use crate::{Engine, Error, RuleSet, explain::Scene, network::Goal};
+use crate::{Engine, RuleSet, network::Goal};
 
 /// How many firings [`Engine::start_recording`] keeps.
 pub const DEFAULT_FIRINGS: u64 = 10_000;
@@ -29,32 +30,26 @@ impl<R: RuleSet> Engine<R> {
 
     /// Starts to record at most this many firings, and about 64 MB. The page says if the run went on.
     pub fn start_recording_for(&mut self, firings: u64) {
-        if let Some(old) = self.recorder.take() {
+        if let Some(old) = self.take_recorder() {
             old.finish(&mut self.network);
         }
-        self.recorder = Some(Box::new(Recorder::new(&mut self.network, firings)));
+        self.watch.witness = Some(Box::new(Recorder::new(&mut self.network, firings)));
     }
 
     /// Ends the recording, if there is one. It cannot fail, so it also serves after a run that did.
     pub fn finish_recording(&mut self) -> Option<Recording> {
-        self.recorder.as_ref()?;
+        self.watch.witness.as_ref()?;
         // Settling again would meet the error or panic that stopped the last settling.
         let is_whole = !self.network.is_interrupted() && self.settle(Goal::Facts).is_ok();
-        let mut recorder = self.recorder.take()?;
+        let mut recorder = self.take_recorder()?;
         if !is_whole {
             recorder.cut("The engine could not settle after the last step shown.");
         }
         Some(recorder.finish(&mut self.network))
     }
 
-    /// Notes what has changed since the last step. The engine must have settled.
-    #[cold]
-    pub(crate) fn record_step(&mut self) -> Result<(), Error> {
-        if self.recorder.as_ref().is_some_and(|recorder| recorder.is_running()) {
-            let agenda = self.cycle(|cycle| cycle.preview(AGENDA_LENGTH + 1))?;
-            let mut scene = Scene::new(&mut self.memory, &mut self.values, &mut self.network);
-            self.recorder.iter_mut().for_each(|recorder| recorder.step(&mut scene, &agenda));
-        }
-        Ok(())
+    fn take_recorder(&mut self) -> Option<Box<Recorder>> {
+        let witness: Box<dyn Any> = self.watch.witness.take()?;
+        witness.downcast().ok()
     }
 }

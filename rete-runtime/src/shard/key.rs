@@ -2,12 +2,7 @@
 
 use core::hash::Hasher;
 
-use crate::{
-    Fact,
-    fact::Mask,
-    memory::{Has, Memory},
-    snapshot::Digest,
-};
+use crate::{Fact, fact::Mask, hash::Digest};
 
 /// The value of a fact's shard field, known by a hash that is the same in every process.
 #[derive(Clone, Copy)]
@@ -46,25 +41,5 @@ impl Share {
     #[inline]
     pub(crate) fn holds(self, key: Key) -> bool {
         key.owner(self.workers) == self.index
-    }
-}
-
-/// Finds the keys of one type's facts, without naming it.
-pub(crate) struct KeyOps<M: Memory> {
-    /// That of the fact in a slot.
-    pub stored: fn(&M, u32) -> Option<Key>,
-    /// That of a value that an action has prepared.
-    pub staged: fn(&mut M::Staged, u32) -> Option<Key>,
-}
-
-impl<M: Memory> KeyOps<M> {
-    pub const fn of<T: Fact>() -> Self
-    where
-        M: Has<T>,
-    {
-        Self {
-            stored: |memory, slot| Key::of(memory.store().at(slot)),
-            staged: |staged, value| Key::of(M::stage(staged).values[value as usize].as_ref()?),
-        }
     }
 }

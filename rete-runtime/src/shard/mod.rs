@@ -5,7 +5,5 @@ mod key;
 mod outline;
 
 #[cfg(feature = "shard")]
-pub(crate) use key::KeyOps;
-#[cfg(feature = "shard")]
 pub use key::{Key, Share};
 pub use outline::*;

@@ -3,8 +3,9 @@
 //! A snapshot holds no part of the network. Restoring puts the facts back with their births, matches
 //! them afresh, and takes what had fired off the agenda.
 
-mod digest;
 mod format;
+#[cfg(feature = "shard")]
+mod parcel;
 mod restore;
 mod save;
 mod tape;
@@ -15,10 +16,11 @@ use core::{fmt, hash::Hasher};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::digest::Digest;
-use self::tape::Tape;
+#[cfg(feature = "shard")]
+pub use self::parcel::{pack, unpack};
+pub use self::tape::Tape;
 pub use self::types::{Savable, Saved, SavedType};
-use crate::RuleSet;
+use crate::{RuleSet, hash::Digest};
 
 /// An engine's facts, clock, focus and history, from [`Engine::snapshot`](crate::Engine::snapshot).
 ///

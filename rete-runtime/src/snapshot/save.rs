@@ -9,8 +9,8 @@ use super::{
     types::{Codec, Slots},
 };
 use crate::{
-    Engine, Error, ErrorKind, Handle, Limits,
-    network::{Event, Goal, Network, Off, Past},
+    Changes, Engine, Error, ErrorKind, Limits,
+    network::{Goal, Network, Off, Past},
 };
 
 impl<R: Persistent> Engine<R> {
@@ -100,15 +100,6 @@ fn slots(network: &Network, ty: u32) -> Slots {
 }
 
 fn changes(network: &Network, ty: u32, name: &str) -> Option<SavedChanges> {
-    let journal = network.journal(ty)?;
-    let mut changes = SavedChanges { name: name.into(), ..SavedChanges::default() };
-    for (&handle, event) in journal {
-        let list = match event {
-            Event::Added => &mut changes.added,
-            Event::Changed => &mut changes.changed,
-            Event::Removed => &mut changes.removed,
-        };
-        list.push(Handle::new(handle));
-    }
-    Some(changes)
+    let Changes { added, changed, removed } = Changes::of(network.journal(ty)?);
+    Some(SavedChanges { name: name.into(), added, changed, removed })
 }

@@ -5,11 +5,12 @@ use core::hash::Hasher;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{digest::Digest, format::Entry, tape::Tape};
+use super::{format::Entry, tape::Tape};
 use crate::{
     Fact,
     fact::Store,
     goal::Goal,
+    hash::Digest,
     memory::{Has, Memory},
 };
 
@@ -84,14 +85,18 @@ fn save<M: Has<T>, T: Savable>(memory: &M, slots: Slots) -> Result<Tape, String>
     for (entry, copy) in entries.iter().zip(copies) {
         let Some(Entry { born, fact, .. }) = entry else { continue };
         let copy = copy.map_err(|fault| format!("fact #{born} cannot be read back: {fault}"))?;
-        // A field that cannot be compared differs even from itself.
-        let lost = copy.map_or(0, |copy| M::differences(fact, &copy.fact) & !M::differences(fact, fact));
-        if lost != 0 {
-            let field = T::FIELDS.get(lost.trailing_zeros() as usize).unwrap_or(&"its variant");
+        if let Some(field) = copy.and_then(|copy| lost_field::<M, T>(fact, &copy.fact)) {
             return Err(format!("fact #{born} is read back with another value in `{field}`"));
         }
     }
     Ok(tape)
+}
+
+/// The first field in which a fact that was read back differs from the one written.
+pub(super) fn lost_field<M: Has<T>, T: Fact>(fact: &T, copy: &T) -> Option<&'static str> {
+    // A field that cannot be compared differs even from itself.
+    let lost = M::differences(fact, copy) & !M::differences(fact, fact);
+    (lost != 0).then(|| T::FIELDS.get(lost.trailing_zeros() as usize).copied().unwrap_or("its variant"))
 }
 
 fn load<M: Has<T>, T: Savable>(memory: &mut M, tape: &Tape, with_inferred: bool) -> Result<Slots, String> {

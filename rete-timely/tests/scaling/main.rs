@@ -3,6 +3,7 @@
 mod billing;
 mod check;
 mod checkpoints;
+mod encoding;
 mod errors;
 mod fraud;
 #[path = "../../examples/fraud_cluster.rs"]

@@ -13,7 +13,7 @@ use core::{hash::Hasher, iter, mem};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize, de::Error as _};
 
-use super::digest::Digest;
+use crate::hash::Digest;
 
 /// Why a value could not be written or read.
 pub(super) type Fault = serde::de::value::Error;
@@ -47,7 +47,7 @@ enum Token<'a> {
 
 /// One well-formed value.
 #[derive(Clone)]
-pub(super) struct Tape {
+pub struct Tape {
     bytes: Vec<u8>,
     digest: u64,
 }
@@ -59,27 +59,38 @@ impl Tape {
         if reader.rest.is_empty() { Ok(Self { bytes, digest }) } else { Err(malformed()) }
     }
 
+    /// Writes a value.
     pub fn of(value: &impl Serialize) -> Result<Self, Fault> {
-        let mut writer = Writer::default();
-        value.serialize(&mut writer)?;
-        Self::new(writer.bytes)
+        Self::new(write(value)?)
     }
 
     /// A hash of the value, whatever format it has been through.
-    pub fn digest(&self) -> u64 {
+    pub(super) fn digest(&self) -> u64 {
         self.digest
     }
 
+    /// Reads the value.
     pub fn read<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Fault> {
-        T::deserialize(&mut Reader::new(&self.bytes))
+        read(&self.bytes)
     }
 
     /// Reads a list one element at a time. Nothing after an error has a meaning.
-    pub fn elements<'a, T: Deserialize<'a>>(&'a self) -> Result<impl Iterator<Item = Result<T, Fault>>, Fault> {
+    pub(super) fn elements<'a, T: Deserialize<'a>>(&'a self) -> Result<impl Iterator<Item = Result<T, Fault>>, Fault> {
         let mut reader = Reader::new(&self.bytes);
         reader.expect(Token::List)?;
         Ok(iter::from_fn(move || serde::de::SeqAccess::next_element(&mut reader).transpose()))
     }
+}
+
+/// The tokens of a value, with no hash.
+pub(super) fn write(value: &impl Serialize) -> Result<Vec<u8>, Fault> {
+    let mut writer = Writer::default();
+    value.serialize(&mut writer)?;
+    Ok(writer.bytes)
+}
+
+pub(super) fn read<'a, T: Deserialize<'a>>(tokens: &'a [u8]) -> Result<T, Fault> {
+    T::deserialize(&mut Reader::new(tokens))
 }
 
 fn malformed() -> Fault {

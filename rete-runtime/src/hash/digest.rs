@@ -2,18 +2,20 @@
 
 use core::hash::Hasher;
 
-/// FNV-1a over little-endian bytes, finished with the mixer of SplitMix64.
+use super::{FNV_START, fnv, mix};
+
+/// FNV-1a over little-endian bytes, finished with [`mix`].
 pub(crate) struct Digest(u64);
 
 impl Default for Digest {
     fn default() -> Self {
-        Self(0xCBF2_9CE4_8422_2325)
+        Self(FNV_START)
     }
 }
 
 impl Extend<u8> for Digest {
     fn extend<I: IntoIterator<Item = u8>>(&mut self, bytes: I) {
-        self.0 = bytes.into_iter().fold(self.0, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3));
+        self.0 = bytes.into_iter().fold(self.0, fnv);
     }
 }
 
@@ -41,8 +43,6 @@ impl Hasher for Digest {
     }
 
     fn finish(&self) -> u64 {
-        let x = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let x = (x ^ x >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        x ^ x >> 31
+        mix(self.0)
     }
 }

@@ -1,51 +1,10 @@
-//! What `rules!` implements for a user's struct, and the constants that name its rules and groups.
+//! The constants that name the rules and groups of a rule set.
 
-use core::{fmt, marker::PhantomData};
-
-use crate::{
-    ActionError,
-    action::Transaction,
-    engine::Proving,
-    memory::{Has, Memory},
-    query::Reader,
+use core::{
+    fmt,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
 };
-
-/// The struct of a `rules!` block. Its members are for generated code.
-pub trait RuleSet: Sized {
-    #[doc(hidden)]
-    type Memory: Memory;
-    /// What [`Engine::query`](crate::Engine::query) gives: a method for each query.
-    type View<'a>: Copy;
-    /// What [`Engine::prove`](crate::Engine::prove) gives: a method for each query.
-    type Prover<'a>
-    where
-        Self: 'a;
-
-    #[doc(hidden)]
-    fn act(
-        &mut self,
-        rule: u32,
-        transaction: &mut Transaction<'_, '_, Self::Memory>,
-        row: u32,
-    ) -> Result<(), ActionError>;
-
-    #[doc(hidden)]
-    fn view(reader: Reader<'_, Self::Memory>) -> Self::View<'_>;
-
-    #[doc(hidden)]
-    fn prover(proving: Proving<'_, Self>) -> Self::Prover<'_>;
-}
-
-/// A rule set that knows the fact type `T`: a pattern, head or `insert!` names it, or `facts T;` does.
-#[diagnostic::on_unimplemented(
-    message = "the rule set `{Self}` does not know the fact type `{T}`",
-    label = "no rule names `{T}`",
-    note = "add `facts {T};` to the rule set, and `#[derive(Fact)]` to the type"
-)]
-pub trait Knows<T>: RuleSet<Memory: Has<T>> {}
-
-#[diagnostic::do_not_recommend]
-impl<R: RuleSet<Memory: Has<T>>, T> Knows<T> for R {}
 
 macro_rules! id {
     ($(#[$doc:meta])* $id:ident) => {
@@ -86,6 +45,12 @@ macro_rules! id {
 
         impl<R> Eq for $id<R> {}
 
+        impl<R> Hash for $id<R> {
+            fn hash<H: Hasher>(&self, hasher: &mut H) {
+                self.index.hash(hasher);
+            }
+        }
+
         impl<R> fmt::Debug for $id<R> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str(self.name)
@@ -110,6 +75,23 @@ pub enum Switch<R> {
     Rule(RuleId<R>),
     /// Every rule of a group.
     Group(GroupId<R>),
+}
+
+impl<R> Clone for Switch<R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R> Copy for Switch<R> {}
+
+impl<R> fmt::Debug for Switch<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rule(rule) => f.debug_tuple("Rule").field(rule).finish(),
+            Self::Group(group) => f.debug_tuple("Group").field(group).finish(),
+        }
+    }
 }
 
 impl<R> From<RuleId<R>> for Switch<R> {

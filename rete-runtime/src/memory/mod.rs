@@ -1,10 +1,17 @@
 //! The traits through which the runtime reaches a rule set's typed facts and generated functions.
 
+#[cfg(feature = "shard")]
+mod keys;
+mod stage;
+
 use core::{any::Any, fmt::Debug};
+
+pub(crate) use stage::Change;
+pub use stage::Stage;
+use stage::StagedOps;
 
 use crate::{
     Fact, Handle,
-    action::{Stage, StagedOps},
     aggregate::Values,
     fact::{Mask, Proposals, Store},
     network::{Code, Network},
@@ -60,7 +67,7 @@ pub struct TypeOps<M: Memory> {
     pub(crate) describe: fn(&M, u32) -> Option<&dyn Debug>,
     pub(crate) staged: StagedOps<M>,
     #[cfg(feature = "shard")]
-    pub(crate) keys: crate::shard::KeyOps<M>,
+    pub(crate) keys: keys::KeyOps<M>,
 }
 
 impl<M: Memory> TypeOps<M> {
@@ -78,7 +85,7 @@ impl<M: Memory> TypeOps<M> {
             describe: |memory, slot| M::describe(memory.store().at(slot)),
             staged: StagedOps::of::<T>(),
             #[cfg(feature = "shard")]
-            keys: crate::shard::KeyOps::of::<T>(),
+            keys: keys::KeyOps::of::<T>(),
         }
     }
 }

@@ -1,0 +1,46 @@
+//! What `rules!` implements for a user's struct.
+
+use super::Proving;
+use crate::{
+    ActionError,
+    action::Transaction,
+    memory::{Has, Memory},
+    query::Reader,
+};
+
+/// The struct of a `rules!` block. Its members are for generated code.
+pub trait RuleSet: Sized {
+    #[doc(hidden)]
+    type Memory: Memory;
+    /// What [`Engine::query`](crate::Engine::query) gives: a method for each query.
+    type View<'a>: Copy;
+    /// What [`Engine::prove`](crate::Engine::prove) gives: a method for each query.
+    type Prover<'a>
+    where
+        Self: 'a;
+
+    #[doc(hidden)]
+    fn act(
+        &mut self,
+        rule: u32,
+        transaction: &mut Transaction<'_, '_, Self::Memory>,
+        row: u32,
+    ) -> Result<(), ActionError>;
+
+    #[doc(hidden)]
+    fn view(reader: Reader<'_, Self::Memory>) -> Self::View<'_>;
+
+    #[doc(hidden)]
+    fn prover(proving: Proving<'_, Self>) -> Self::Prover<'_>;
+}
+
+/// A rule set that knows the fact type `T`: a pattern, head or `insert!` names it, or `facts T;` does.
+#[diagnostic::on_unimplemented(
+    message = "the rule set `{Self}` does not know the fact type `{T}`",
+    label = "no rule names `{T}`",
+    note = "add `facts {T};` to the rule set, and `#[derive(Fact)]` to the type"
+)]
+pub trait Knows<T>: RuleSet<Memory: Has<T>> {}
+
+#[diagnostic::do_not_recommend]
+impl<R: RuleSet<Memory: Has<T>>, T> Knows<T> for R {}

@@ -1,0 +1,102 @@
+//! Changes to facts that an action has prepared, and that are not yet in memory.
+
+use alloc::vec::Vec;
+use core::mem;
+
+use hashbrown::HashTable;
+
+use super::{Has, Memory};
+use crate::{Fact, fact::Mask};
+
+/// The whole values that an action has prepared for one type.
+pub struct Stage<T> {
+    pub(crate) values: Vec<Option<T>>,
+    /// For each slot, the change that may be its own. A stale number is harmless, so none is cleared.
+    pub(crate) marks: Vec<u32>,
+    /// The hash and change of each new fact with an identity.
+    pub(crate) fresh: HashTable<(u32, u32)>,
+}
+
+impl<T> Default for Stage<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), marks: Vec::new(), fresh: HashTable::new() }
+    }
+}
+
+impl<T> Stage<T> {
+    /// Makes `value` the whole new value of a change.
+    #[inline]
+    pub(crate) fn set(&mut self, change: &mut Change, value: T) {
+        match change.value {
+            Some(index) => self.values[index as usize] = Some(value),
+            None => {
+                change.value = Some(self.values.len() as u32);
+                self.values.push(Some(value));
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn value(&mut self, change: &Change) -> Option<&mut T> {
+        self.values[change.value? as usize].as_mut()
+    }
+}
+
+/// All that one action does to one fact.
+#[derive(Clone, Copy)]
+pub(crate) struct Change {
+    pub ty: u32,
+    /// The fact, unless it is new.
+    pub slot: Option<u32>,
+    /// Its whole new value, in the type's stage.
+    pub value: Option<u32>,
+    pub retracted: bool,
+    /// Whether a set fact that is there already was inserted.
+    pub restated: bool,
+    pub hash: u32,
+    /// The last of its writes.
+    pub last_write: Option<u32>,
+    /// The fields that change, once checked.
+    pub fields: Mask,
+}
+
+/// What can be done with the staged values of one type, without naming it.
+pub(crate) struct StagedOps<M: Memory> {
+    pub key: Mask,
+    pub differences: fn(&M, &mut M::Staged, u32, u32) -> Mask,
+    /// Stores or replaces a fact, or moves it out if it is retracted, and gives its slot.
+    pub apply: fn(&mut M, &mut M::Staged, &Change) -> u32,
+    pub clear: fn(&mut M::Staged),
+}
+
+impl<M: Memory> StagedOps<M> {
+    pub const fn of<T: Fact>() -> Self
+    where
+        M: Has<T>,
+    {
+        Self {
+            key: T::KEY,
+            differences: |memory, staged, slot, value| {
+                let new = M::stage(staged).values[value as usize].as_ref();
+                new.map_or(0, |new| M::differences(memory.store().at(slot), new))
+            },
+            apply: |memory, staged, change| {
+                let (store, stage) = (memory.store_mut(), M::stage(staged));
+                let value = change.value.and_then(|index| stage.values[index as usize].take());
+                let (slot, old) = match (change.slot, value) {
+                    (None, value) => return store.put(value.expect("a new fact has a value"), change.hash),
+                    (Some(slot), Some(value)) => (slot, Some(mem::replace(store.at_mut(slot), value))),
+                    (Some(slot), None) => (slot, None),
+                };
+                stage.values.extend(old.map(Some));
+                stage.values.extend(change.retracted.then(|| Some(store.take(slot))));
+                slot
+            },
+            clear: |staged| {
+                let stage = M::stage(staged);
+                stage.fresh.clear();
+                stage.values.clear();
+            },
+        }
+    }
+}
