@@ -139,7 +139,19 @@ fn a_rule_with_matches_gets_a_verdict() {
     assert_eq!(verdict(&mut engine, Shop::CONFIRM), "is disabled");
     engine.enable(Shop::CONFIRM);
     engine.run().unwrap();
-    assert_eq!(verdict(&mut engine, Shop::CONFIRM), "has fired on all of its matches");
+    assert_eq!(verdict(&mut engine, Shop::CONFIRM), "has no match left: each fired or was skipped");
+}
+
+#[test]
+fn a_skipped_match_is_not_said_to_have_fired() {
+    let mut engine = shop();
+    engine.insert(Open);
+    for activation in engine.agenda().unwrap() {
+        engine.skip(&activation).unwrap();
+    }
+    let verdict = engine.why_not(Shop::CONFIRM).unwrap().verdict;
+    assert_eq!(verdict.to_string(), "has no match left: each fired or was skipped");
+    assert_eq!(engine.stats().firings, 0);
 }
 
 #[test]

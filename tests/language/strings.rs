@@ -115,3 +115,21 @@ fn a_str_parameter_finds_any_string_field() {
     assert!(view.owned(&local) && view.shared(&local) && !view.owned("c"));
     assert_eq!(view.borrowed(local), Some("b"));
 }
+
+#[test]
+fn an_optional_string_joins_through_some_and_compares_in_a_guard() {
+    rules! {
+        struct Optional;
+
+        query joined() -> bool { Word(word), Texts { maybe: Some(word) } }
+        query other_than_root() -> bool { Texts { maybe } if maybe.as_deref() != Some("root") }
+    }
+
+    let mut engine = Engine::new(Optional);
+    engine.insert(Texts { maybe: Some("root".into()), ..texts("") });
+    engine.insert(Word("root".into()));
+    assert!(engine.query().unwrap().joined());
+    assert!(!engine.query().unwrap().other_than_root());
+    engine.insert(Texts { maybe: None, ..texts("") });
+    assert!(engine.query().unwrap().other_than_root());
+}

@@ -146,7 +146,7 @@ fn negates(steps: &[Step], ty: TypeId) -> bool {
     })
 }
 
-/// Refuses a rule that would fire itself again and again, with nothing in its action to stop it.
+/// Refuses a rule that could fire itself again and again, with nothing in its action to stop it.
 pub fn refuse_feedback(action: &Action<'_>, body: &Body, types: &Types, diagnostics: &mut Diagnostics) {
     let writes = action.writes();
     let Some(write) = writes.iter().find(|write| write.is_read(body) && write.uses_old_value(action)) else { return };
@@ -156,13 +156,16 @@ pub fn refuse_feedback(action: &Action<'_>, body: &Body, types: &Types, diagnost
         || action.inserted(types).any(|ty| negates(&body.steps, ty))
         || writes.iter().any(|write| matches!(write.value, Written::Constant) && write.is_tested(body));
     if !stops {
-        let help =
-            "help: put `#[once]` on the rule to fire once for these facts, or `#[repeat]` if it is meant to loop";
-        let field = member_name(&write.member);
+        let (fact, field) = (&write.target.name, member_name(&write.member));
+        let help = format!(
+            "help: put `#[once]` on the rule to fire once for these facts\n\
+             help: or `#[repeat]`, if it is meant to loop or a test ends the loop\n\
+             help: or leave `{field}` out of the pattern and write `{fact}.{field}` in the action, which does not watch it"
+        );
         diagnostics.error(
             &write.member,
             format!(
-                "this rule reads `{field}` and computes it from its old value, so it would fire itself again\n{help}"
+                "this rule reads `{field}` and computes it from its old value, so it could fire itself again\n{help}"
             ),
         );
     }

@@ -103,7 +103,12 @@ impl Scope<'_> {
                 nested(Outcome::Absent, steps, &frame, Vec::new())
             }
             ConditionKind::Either(branches) => self.either(id, branches),
-            ConditionKind::Aggregate(aggregate) => self.aggregate(id, aggregate, source),
+            ConditionKind::Aggregate(aggregate) => {
+                let strangers = self.strangers.len();
+                let kind = self.aggregate(id, aggregate, source);
+                self.refuse_own_result(&aggregate.name, strangers);
+                kind
+            }
             ConditionKind::Best { highest, value, over } => {
                 let Members { steps, value, by, frame } = self.members(over, Some(value));
                 frame.bound.iter().for_each(|&slot| self.reveal(slot));

@@ -80,7 +80,13 @@ fn refuse_duplicates(written: &syntax::RuleSet, diagnostics: &mut Diagnostics) {
             let ((file, line), (own, _)) =
                 (place(first.span()).unwrap_or_default(), place(name.span()).unwrap_or_default());
             let place = if file == own { format!("on line {line}") } else { format!("at {file}:{line}") };
-            diagnostics.error(name, format!("the name `{name}` is already used, {place}\nhelp: rename one of the two"));
+            let is_group = |name| written.groups.iter().any(|group| std::ptr::eq(&group.name, name));
+            let help = if is_group(first) && is_group(name) {
+                "a group is one block, even across fragments; move these rules there, or rename one of the two"
+            } else {
+                "rename one of the two"
+            };
+            diagnostics.error(name, format!("the name `{name}` is already used, {place}\nhelp: {help}"));
         }
     }
 }
@@ -279,10 +285,13 @@ impl<'a> Checker<'a, '_> {
             Selection::Rules(names) => {
                 let known = || actions.clone().map(|(rule, _)| &rule.written.named.name);
                 for name in names.iter().filter(|&name| !known().any(|known| known == name)) {
-                    self.diagnostics.error(
-                        name,
-                        format!("there is no rule `{name}` with an action{}", did_you_mean(&name.to_string(), known())),
-                    );
+                    let mut help = did_you_mean(&name.to_string(), known());
+                    if help.is_empty() && rules.iter().all(|rule| rule.written.named.name != *name) {
+                        help.push_str(
+                            "\nhelp: if a `#[cfg]` removes it, name it in a meta-rule with the same `#[cfg]`",
+                        );
+                    }
+                    self.diagnostics.error(name, format!("there is no rule `{name}` with an action{help}"));
                 }
                 actions
                     .filter(|(rule, _)| names.contains(&rule.written.named.name))

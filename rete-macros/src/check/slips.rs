@@ -77,6 +77,16 @@ impl Scope<'_> {
         }
     }
 
+    /// Refuses `let n = count() over Order if n > 1`, whose `if` belongs to the pattern. The strangers from
+    /// `first` on are those of the aggregate.
+    pub(super) fn refuse_own_result(&mut self, name: &Ident, first: usize) {
+        let uses: Vec<_> = self.strangers.extract_if(first.., |(stranger, _)| *stranger == *name).collect();
+        if let Some((at, _)) = uses.first() {
+            let help = "help: to test the result, end the aggregate with a comma before `if`";
+            self.report(at, name, format!("`{name}` has no value inside its own aggregate\n{help}"));
+        }
+    }
+
     /// Refuses `order.total = 0`, for which rustc would suggest a `&mut`.
     pub(super) fn refuse_assignment(&mut self, code: &Code, slot: usize) {
         let Variable { name, fact: Some(_), .. } = &self.slots[slot].variable else { return };

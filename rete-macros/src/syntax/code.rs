@@ -13,7 +13,7 @@ use syn::{
     punctuated::Punctuated,
 };
 
-use super::Expression;
+use super::{Expression, foreign};
 use crate::names::{is_all_capitals, is_capitalised};
 
 const MODIFY: &str = "expected `modify!(fact { field: value })` or `modify!(fact, |fact| ..)`";
@@ -144,7 +144,8 @@ impl Call {
         }
         let content;
         syn::braced!(content in input);
-        let fields = Punctuated::<FieldValue, Token![,]>::parse_terminated(&content)?;
+        let write = |input: ParseStream<'_>| foreign::before_write(input).and_then(|()| input.parse());
+        let fields = Punctuated::<FieldValue, Token![,]>::parse_terminated_with(&content, write)?;
         let fields = fields.into_iter().map(|field| Ok((field.member, Expression::new(&field.expr)?)));
         Ok(Self::Modify(target, fields.collect::<Result<_>>()?))
     }

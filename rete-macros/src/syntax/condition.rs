@@ -35,7 +35,10 @@ pub fn conditions(input: ParseStream<'_>) -> Result<Vec<Condition>> {
                 all.push(condition);
                 input.advance_to(&ahead);
             }
-            Err(error) => errors.push(foreign::sigil(skip_condition(input)?).unwrap_or(error)),
+            Err(error) => errors.push(match all.last().and_then(|last| take_stray_keys(last, input)) {
+                Some(error) => error,
+                None => foreign::sigil(skip_condition(input)?).unwrap_or(error),
+            }),
         }
     }
     let combined = errors.into_iter().reduce(|mut first, next| {
@@ -55,6 +58,23 @@ fn condition_and_comma(input: ParseStream<'_>) -> Result<Condition> {
         return Err(foreign::after_condition(input));
     }
     Ok(condition)
+}
+
+/// Takes the names after the first comma of `by a, b, c`, and gives the error for them.
+fn take_stray_keys(previous: &Condition, input: ParseStream<'_>) -> Option<syn::Error> {
+    let (ConditionKind::Aggregate(Aggregate { over, .. }) | ConditionKind::Best { over, .. }) = &previous.kind else {
+        return None;
+    };
+    let (mut keys, ahead) = (vec![over.by.first().filter(|_| over.by.len() == 1)?.clone()], input.fork());
+    while let Ok(name) = ahead.parse::<Ident>()
+        && !is_capitalised(&name)
+        && (at_end(&ahead) || ahead.parse::<Token![,]>().is_ok())
+    {
+        keys.push(name);
+        input.advance_to(&ahead);
+    }
+    let (span, keys) = (keys.get(1)?.span(), keys.iter().map(Ident::to_string).collect::<Vec<_>>().join(", "));
+    Some(syn::Error::new(span, format!("several variables after `by` go in parentheses\nhelp: write `by ({keys})`")))
 }
 
 /// Takes the tokens of one condition and its comma, without parsing them.
@@ -138,7 +158,11 @@ fn fact(input: ParseStream<'_>) -> Result<FactPattern> {
     let path: Path =
         input.parse().map_err(|error| syn::Error::new(error.span(), "expected a condition, such as `Order { id }`"))?;
     if let Some(last) = path.segments.last().filter(|last| !is_capitalised(&last.ident)) {
-        let help = did_you_mean(&last.ident.to_string(), KEYWORDS);
+        let word = last.ident.to_string();
+        if let Some(name) = name.as_ref().filter(|_| KEYWORDS.contains(&word.as_str())) {
+            return Err(foreign::named_keyword(name, &word));
+        }
+        let help = did_you_mean(&word, KEYWORDS.into_iter().filter(|keyword| *keyword != word));
         return Err(syn::Error::new_spanned(
             &path,
             format!("expected the capitalised name of a fact type; a test begins with `if`{help}"),
@@ -162,6 +186,7 @@ fn binding(input: ParseStream<'_>) -> Result<ConditionKind> {
         || syn::Error::new_spanned(&value, "expected one aggregate before `over`, such as `sum(total)` or `count()`");
     let Expr::Call(call) = &value else { return Err(not_a_call()) };
     let Expr::Path(function) = &*call.func else { return Err(not_a_call()) };
+    foreign::in_aggregate(&function.path)?;
     let Pattern::Variable(name, None) = pattern else {
         return Err(syn::Error::new(start, "give this aggregate a plain name, and take it apart in another `let`"));
     };

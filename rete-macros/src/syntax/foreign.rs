@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{
-    BinOp, Error, Expr, Result, Token,
+    BinOp, Error, Expr, Member, Path, Result, Token,
     parse::ParseStream,
     token::{Brace, Paren},
 };
@@ -17,6 +17,8 @@ use crate::names::is_capitalised;
 
 const RULE: &str = "help: a rule is `rule name { conditions => action }`";
 const COMMA: &str = "conditions are separated by commas\nhelp: write `,` here";
+const ONE_COMPARISON: &str =
+    "a field takes one comparison at a time\nhelp: name it twice, as in `total: > 1, total: < 5`, or use `if`";
 const NO_ARROW: &str = "expected `=>` before the action";
 
 /// An error on the next token, which may be a symbol of two characters.
@@ -79,6 +81,8 @@ pub fn after_condition(input: ParseStream<'_>) -> Error {
         COMMA.into()
     } else if input.peek(Token![|]) || peek_word(input, "or") {
         "alternatives are written with `either`\nhelp: write `either { A } or { B }`".into()
+    } else if input.peek(Token![if]) {
+        "this `if` is a condition of its own\nhelp: put a comma before it".into()
     } else if input.peek(Token![where]) {
         "a test begins with `if`".into()
     } else if peek_word(input, "from") {
@@ -134,12 +138,57 @@ pub fn in_test(test: &Expr) -> Result<()> {
 /// Refuses `field: > 1 && field < 5`, which would compare the field with a `bool`.
 pub fn in_operand(operand: &Expr) -> Result<()> {
     match operand {
-        Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => Err(Error::new_spanned(
-            binary.op,
-            "a field takes one comparison at a time\nhelp: name it twice, as in `total: > 1, total: < 5`, or use `if`",
-        )),
+        Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
+            Err(Error::new_spanned(binary.op, ONE_COMPARISON))
+        }
         _ => Ok(()),
     }
+}
+
+/// The error for `> 1 && < 5` or `< 1 || > 5`, in an operand that did not parse.
+pub fn second_comparison(operand: ParseStream<'_>) -> Option<Error> {
+    while !operand.peek(Token![,]) {
+        let ahead = operand.fork();
+        match (ahead.parse::<BinOp>(), ahead.parse::<BinOp>().ok().as_ref().and_then(Comparison::new)) {
+            (Ok(BinOp::And(and)), Some(_)) => return Some(Error::new_spanned(and, ONE_COMPARISON)),
+            (Ok(BinOp::Or(or)), Some(_)) => {
+                return Some(Error::new_spanned(or, "alternatives are separated by one `|`\nhelp: write `< 1 | > 5`"));
+            }
+            _ => operand.parse::<TokenTree>().ok()?,
+        };
+    }
+    None
+}
+
+/// The error for `name @` before a word such as `highest` or `not`.
+pub fn named_keyword(name: &Ident, keyword: &str) -> Error {
+    let help = match keyword {
+        "highest" | "lowest" => format!("\nhelp: write `{keyword}(..) over {name} @ Type {{ .. }}`"),
+        _ => String::new(),
+    };
+    Error::new(name.span(), format!("`{name} @` names a fact, so it goes just before the fact's type{help}"))
+}
+
+/// Refuses `let best = highest(..) over ..`.
+pub fn in_aggregate(function: &Path) -> Result<()> {
+    let pairs = [("highest", "max"), ("lowest", "min")];
+    let Some((word, aggregate)) = pairs.into_iter().find(|(word, _)| function.is_ident(word)) else { return Ok(()) };
+    let help =
+        format!("help: write `{word}(..) over ..`, which brings its variables out, or `{aggregate}` for the value");
+    Err(Error::new_spanned(function, format!("`{word}` chooses a match, and takes no `let`\n{help}")))
+}
+
+/// Refuses `total += 1` and `total = 1` in the braces of `modify!`.
+pub fn before_write(input: ParseStream<'_>) -> Result<()> {
+    let ahead = input.fork();
+    let Ok(member) = ahead.parse::<Member>() else { return Ok(()) };
+    let operator = ahead.fork().parse::<BinOp>().map(ToTokens::into_token_stream);
+    let operator = operator.or_else(|_| ahead.fork().parse::<Token![=]>().map(ToTokens::into_token_stream));
+    let Some(operator) = operator.ok().filter(|operator| operator.to_string().ends_with('=')) else { return Ok(()) };
+    let field = member.into_token_stream();
+    let help =
+        format!("help: write `{field}: value`, or give `modify!` a closure: `|fact| fact.{field} {operator} ..`");
+    Err(Error::new_spanned(operator, format!("a field's new value comes after a colon\n{help}")))
 }
 
 /// The error for the first `?x` or `$x` in tokens that did not parse.

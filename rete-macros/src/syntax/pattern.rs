@@ -45,7 +45,8 @@ impl Pattern {
         while input.parse::<Option<Token![&]>>()?.is_some() {}
         if let Some(comparison) = peek_comparison(input) {
             input.parse::<BinOp>()?;
-            let operand = operand(input)?;
+            let start = input.fork();
+            let operand = operand(input).map_err(|error| foreign::second_comparison(&start).unwrap_or(error))?;
             foreign::in_operand(&operand)?;
             return Ok(Self::Compare(comparison, Expression::new(&operand)?));
         }

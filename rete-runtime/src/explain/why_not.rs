@@ -117,7 +117,7 @@ impl fmt::Display for Verdict {
                 rules.iter().zip(&mut separators).try_for_each(|(rule, separator)| write!(f, "{separator} {rule}"))
             }
             Self::OutOfFocus(group) => write!(f, "waits for its group `{group}` to get the focus"),
-            Self::Fired => f.write_str("has fired on all of its matches"),
+            Self::Fired => f.write_str("has no match left: each fired or was skipped"),
             Self::Waiting => f.write_str("is on the agenda"),
             Self::InForce => f.write_str("is in force"),
         }

@@ -42,6 +42,9 @@ rules! {
     rule narrower_not { Order { customer }, not Order { customer, total: > 5 } => {} }
     rule meant_join { Order { id }, Customer { id: id } => show(id) }
     rule indexed { Hold { customer }, Order { id, customer } if near(id, customer) => {} }
+
+    rule dropped_error { Customer { name } => name.parse::<u32>() }
+    rule dropped_error_in_a_block { Customer { name } => { show(name); name.parse::<u32>() } }
 }
 
 fn main() {}
