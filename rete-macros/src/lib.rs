@@ -9,6 +9,8 @@ mod derive;
 mod diagnostics;
 mod editor;
 mod emit;
+#[cfg(test)]
+mod expansion;
 mod gather;
 #[cfg(test)]
 mod mutation;

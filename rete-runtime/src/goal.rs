@@ -46,6 +46,13 @@ impl<V: Input> InputOf<V> {
         Self(core::marker::PhantomData)
     }
 
+    /// Settles the type of a value that is to be compared with the input.
+    #[inline]
+    #[must_use]
+    pub fn typed(self, value: V) -> V {
+        value
+    }
+
     /// Adds an input to a goal.
     #[inline]
     #[must_use]

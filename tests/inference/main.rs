@@ -3,6 +3,7 @@
 mod backward;
 mod examples;
 mod goals;
+mod heads;
 mod history;
 mod limits;
 mod need;

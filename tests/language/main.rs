@@ -18,6 +18,7 @@ mod patterns;
 mod queries;
 mod refraction;
 mod rule_sets;
+mod rust;
 mod strings;
 mod traps;
 mod types;

@@ -86,7 +86,9 @@ impl Write<'_> {
         term.any(&mut |part| {
             let names_it = match &part.op {
                 Op::Field(name) => member_name(&name.0) == field,
-                Op::Part(pattern) => pattern.text.replace(' ', "").contains(&format!("{{{field}:__part")),
+                Op::Part(pattern) => {
+                    pattern.text.replace(' ', "").replace("r#", "").contains(&format!("{{{field}:__part"))
+                }
                 _ => false,
             };
             names_it
@@ -140,8 +142,7 @@ impl Write<'_> {
 fn negates(steps: &[Step], ty: TypeId) -> bool {
     steps.iter().any(|step| {
         let StepKind::Nested(nested) = &step.kind else { return false };
-        let mut found = false;
-        step.walk(false, &mut |step, _| found |= matches!(&step.kind, StepKind::Match(pattern) if pattern.ty == ty));
+        let found = step.flattened().iter().any(|step| step.is_pattern_on(ty));
         found && matches!(nested.outcome, Outcome::Absent) || nested.branches.iter().any(|branch| negates(branch, ty))
     })
 }

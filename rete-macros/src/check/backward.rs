@@ -13,11 +13,11 @@ use super::{
     model::{Body, Head, Match, Step, StepKind},
     pattern::{Lowering, Site, equal},
     scope::Scope,
-    term::{Term, TypeId},
+    term::{FieldName, Op, Term, TypeId},
 };
 use crate::{
     names::member_name,
-    syntax::{self, Condition, ConditionKind, Expression, Form, Pattern, Source},
+    syntax::{self, Aggregate, Condition, ConditionKind, Expression, Form, Pattern, Source},
 };
 
 /// For each pattern on a backward type, the conditions before it and the goal that they set.
@@ -62,15 +62,49 @@ pub fn widened(steps: &[Step], index: usize, goal: &Head) -> Option<Vec<Step>> {
     goal.fact.steps.is_disjoint(&dropped).then_some(kept)
 }
 
-/// Whether a `let` among these conditions binds the name, so that a goal cannot.
-fn is_computed(name: &Ident, conditions: &[Condition]) -> bool {
-    conditions.iter().any(|condition| match &condition.kind {
-        ConditionKind::Let(pattern, ..) => pattern.binds(name),
-        ConditionKind::Aggregate(aggregate) => aggregate.name == *name,
-        ConditionKind::Either(branches) => branches.iter().any(|branch| is_computed(name, branch)),
-        ConditionKind::Best { over, .. } => is_computed(name, &over.conditions),
+/// Whether a condition would bind the name for those after it.
+fn binds(condition: &Condition, name: &Ident) -> bool {
+    let any = |conditions: &[Condition]| conditions.iter().any(|condition| binds(condition, name));
+    match &condition.kind {
+        ConditionKind::Fact(fact) => fact.name.as_ref() == Some(name) || fact.fields.binds(name),
+        ConditionKind::Let(pattern, ..) | ConditionKind::For(pattern, _) => pattern.binds(name),
+        ConditionKind::Aggregate(aggregate) => aggregate.name == *name || aggregate.over.by.contains(name),
+        ConditionKind::Either(branches) => branches.iter().all(|branch| any(branch)),
+        ConditionKind::Best { over, .. } => any(&over.conditions),
         _ => false,
-    })
+    }
+}
+
+fn binds_at_any_depth(condition: &Condition, name: &Ident) -> bool {
+    binds(condition, name) || condition.inner().into_iter().any(|inner| binds_at_any_depth(inner, name))
+}
+
+/// Whether the conditions must bind the name themselves: bound beforehand by a goal, it would clash with them or
+/// change what they mean. `is_bound_after` says whether what follows these conditions binds it.
+fn is_computed(name: &Ident, conditions: &[Condition], is_bound_after: bool) -> bool {
+    for (at, condition) in conditions.iter().enumerate() {
+        let later = is_bound_after || conditions[at + 1..].iter().any(|later| binds(later, name));
+        let decides = match &condition.kind {
+            ConditionKind::Fact(fact) => fact.name.as_ref() == Some(name),
+            ConditionKind::Let(pattern, ..) => pattern.binds(name),
+            ConditionKind::Aggregate(aggregate) if aggregate.name == *name => true,
+            // Joining on a key of `by` only leaves out other groups.
+            ConditionKind::Aggregate(Aggregate { over, .. }) | ConditionKind::Best { over, .. }
+                if over.by.contains(name) =>
+            {
+                is_computed(name, &over.conditions, false)
+            }
+            ConditionKind::Best { .. } if binds(condition, name) => true,
+            ConditionKind::Either(branches) => branches.iter().any(|branch| is_computed(name, branch, later)),
+            // Forward, a name that a `not` binds cannot be bound again, so there is no meaning to keep.
+            ConditionKind::Not(inner) => later && is_computed(name, inner, true),
+            _ => later && !binds(condition, name) && binds_at_any_depth(condition, name),
+        };
+        if decides || binds(condition, name) {
+            return decides;
+        }
+    }
+    false
 }
 
 impl Scope<'_> {
@@ -79,7 +113,7 @@ impl Scope<'_> {
         let ((ty, inputs), answer, id) = (goal, self.types.named(&head.path), self.new_step());
         let goal = fact_term(ty, id, head.path.span());
         let mut lowering = Lowering { scope: self, site: Site::Field, tests: Vec::new() };
-        let (mut computed, mut constants): (Vec<(Term, &Expression)>, _) = (Vec::new(), Vec::new());
+        let (mut computed, mut constants): (Vec<(Term, &Member, &Expression)>, _) = (Vec::new(), Vec::new());
         for (index, member) in inputs.iter().enumerate() {
             let input = input_term(&goal, index, answer, member);
             let Some((_, value)) = head.fields.iter().find(|(field, _)| field == member) else {
@@ -90,14 +124,17 @@ impl Scope<'_> {
                 continue;
             };
             match &value.form {
-                Form::Name(name) | Form::CopyOf(name) if !is_computed(name, conditions) => {
+                Form::Name(name) | Form::CopyOf(name) if !is_computed(name, conditions, false) => {
+                    lowering.pattern(&Pattern::Variable(name.clone(), None), &input)
+                }
+                Form::Converted(name) if !conditions.iter().any(|condition| binds(condition, name)) => {
                     lowering.pattern(&Pattern::Variable(name.clone(), None), &input)
                 }
                 Form::Constant(constant) => {
                     constants.push((member_name(member), vec![constant.clone()]));
                     lowering.pattern(&Pattern::equal_to(value), &input);
                 }
-                _ => computed.push((input, value)),
+                _ => computed.push((input, member, value)),
             }
         }
         let source = Source::new(head.expression.code.tokens.clone());
@@ -111,7 +148,10 @@ impl Scope<'_> {
         if !computed.is_empty() {
             let tests = computed
                 .into_iter()
-                .map(|(input, value)| equal(value.code.span, input, self.code(&value.code, None).peeled()))
+                .map(|(input, member, value)| {
+                    let typed = Op::AsInput(answer, FieldName(member.clone())).of([self.code(&value.code, None)]);
+                    equal(value.code.span, input, typed.peeled())
+                })
                 .collect();
             steps.push(Step { id: self.new_step(), kind: StepKind::Filter(tests), source });
         }

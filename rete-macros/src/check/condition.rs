@@ -4,10 +4,9 @@ use proc_macro2::Ident;
 use quote::{ToTokens, quote};
 
 use super::{
-    model::{FactVariable, Fold, Nested, Outcome, Rank, Step, StepKind},
+    model::{FactVariable, Fold, Nested, Outcome, Rank, Standard, Step, StepKind},
     pattern::{Lowering, Site},
-    scope::{Frame, Scope},
-    slips::Fence,
+    scope::{Fence, Frame, Scope},
     term::{Binding, Likeness, Op, StepId, Term, TypeId},
 };
 use crate::{
@@ -31,10 +30,7 @@ fn nested(outcome: Outcome, steps: Vec<Step>, frame: &Frame, by: Vec<Term>) -> S
 }
 
 fn patterns_on(ty: TypeId, steps: &[Step]) -> usize {
-    let mut count = 0;
-    let is_on = |step: &Step| matches!(&step.kind, StepKind::Match(pattern) if pattern.ty == ty);
-    steps.iter().for_each(|step| step.walk(false, &mut |step, _| count += usize::from(is_on(step))));
-    count
+    steps.iter().flat_map(Step::flattened).filter(|step| step.is_pattern_on(ty)).count()
 }
 
 fn handle_of(name: &Ident, fact: Term) -> Term {
@@ -231,11 +227,11 @@ impl Scope<'_> {
             (_, _, None) => {
                 Err(format!("write the type of this aggregate, as with `Iterator::sum`: `let {name}: Type = ..`"))
             }
-            ("sum", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard("Sum", ty), value, None)),
-            ("collect", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard("Collect", ty), value, None)),
+            ("sum", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard(Standard::Sum, ty), value, None)),
+            ("collect", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard(Standard::Collect, ty), value, None)),
             ("mean", Some(value), _) => Ok(Outcome::Fold(Fold::Mean, value, None)),
             ("min" | "max", Some(value), Some(ty)) => Ok(Outcome::Fold(
-                Fold::Standard("First", ty),
+                Fold::Standard(Standard::First, ty),
                 value.clone(),
                 Some(Rank { value, highest: word == "max" }),
             )),

@@ -11,7 +11,6 @@ use syn::ext::IdentExt;
 use super::{
     model::{Body, Constants, Effect, Head, Match, Model, Nested, Outcome, Rule, Step, StepKind},
     term::{Op, StepId, Term, TypeId, hash_of},
-    types::TypeKind,
 };
 use crate::{
     names::member_name,
@@ -82,7 +81,7 @@ fn bound_field(pattern: &Code) -> Option<String> {
 fn variant(constants: &Constants) -> String {
     let constant = constants.iter().find(|(field, _)| field.is_empty()).and_then(|(_, variants)| variants.first());
     match constant.map(|constant| &constant.known) {
-        Some(Known::Symbol(name)) => name.clone(),
+        Some(Known::Symbol(name) | Known::Named(name)) => name.clone(),
         _ => String::new(),
     }
 }
@@ -103,7 +102,7 @@ impl Mention {
         let equal = equal_pairs(steps);
         for (member, expression) in written.into_iter().flat_map(|written| &written.fields) {
             let value = match &expression.form {
-                Form::Name(name) | Form::CopyOf(name) => variable(name).map(Value::of),
+                Form::Name(name) | Form::CopyOf(name) | Form::Converted(name) => variable(name).map(Value::of),
                 Form::Field(name, field) => variable(name).and_then(|fact| Value::member(fact, &member_name(field))),
                 _ => None,
             };
@@ -152,7 +151,7 @@ fn spread(values: &mut BTreeSet<Value>, equal: &[[Value; 2]]) {
 fn level(model: &Model<'_>, body: &Body, steps: &[Step]) -> Vec<Clause> {
     let clause = |step: &Step| match &step.kind {
         // A goal decides only which answers are worked out, and not what they are.
-        StepKind::Match(pattern) if matches!(model.types.all[pattern.ty].kind, TypeKind::Goal { .. }) => None,
+        StepKind::Match(pattern) if model.types.is_goal(pattern.ty) => None,
         StepKind::Match(pattern) => Some(Clause::Fact(Mention::pattern(step.id, pattern, body))),
         StepKind::Nested(inner) => Some(nested(model, body, step, inner)),
         _ => None,

@@ -6,9 +6,9 @@ use syn::{Member, spanned::Spanned};
 
 use super::{
     model::{Constants, FactVariable, Match, Nested, Outcome, Step, StepKind},
-    pattern::{Lowering, Site, constant_value, constants, equal},
+    pattern::{Lowering, Site, constants, equal},
     scope::Scope,
-    term::{FieldName, Likeness, Op, StepId, Term, TypeId},
+    term::{FieldName, Likeness, Op, StepId, Term, TypeId, constant_value},
     types::variant,
 };
 use crate::{
@@ -24,10 +24,36 @@ pub fn input_term(goal: &Term, index: usize, answer: TypeId, member: &Member) ->
     Op::Input(index, answer, FieldName(member.clone())).at(member.span(), [goal.clone()])
 }
 
-/// The variant in a path, as a constant of the nameless field.
-pub fn variant_constant(path: &syn::Path) -> Option<(String, Vec<Constant>)> {
-    let known = Known::Symbol(variant(path)?.segments.last()?.ident.to_string());
-    Some((String::new(), vec![Constant { tokens: TokenStream::new(), known }]))
+/// The variant in a path, as a constant of the nameless field. A path that `is_bare` may name a constant of the type.
+pub fn variant_constant(path: &syn::Path, is_bare: bool) -> Option<(String, Vec<Constant>)> {
+    let variant = variant(path)?;
+    let name = variant.segments.last()?.ident.to_string();
+    let constant = match Known::of_path(path) {
+        Some(Known::Named(_)) if is_bare => Constant { tokens: path.to_token_stream(), known: Known::Named(name) },
+        _ => Constant { tokens: quote!(#variant { .. }), known: Known::Symbol(name) },
+    };
+    Some((String::new(), vec![constant]))
+}
+
+/// The one value that fits a pattern of constants, as an expression.
+fn only_value(pattern: &Pattern) -> Option<TokenStream> {
+    match pattern {
+        Pattern::Constant(Constant { known: Known::Between(..) | Known::Opaque(_), .. }) => None,
+        Pattern::Constant(constant) => Some(constant.tokens.clone()),
+        Pattern::Tuple(_, elements) if elements.rest.is_none() => {
+            let values = elements.first.iter().map(only_value).collect::<Option<Vec<_>>>()?;
+            Some(quote!((#(#values,)*)))
+        }
+        Pattern::Struct(path, fields) if fields.last.is_empty() => {
+            let members = fields.known.iter().map(|(member, _)| member);
+            let values = fields.known.iter().map(|(_, pattern)| only_value(pattern)).collect::<Option<Vec<_>>>()?;
+            Some(match fields.known.first()?.0 {
+                Member::Named(_) => quote!(#path { #(#members: #values),* }),
+                Member::Unnamed(_) => quote!(#path(#(#values),*)),
+            })
+        }
+        _ => None,
+    }
 }
 
 fn field_constants(pattern: &FactPattern) -> Constants {
@@ -60,7 +86,7 @@ impl Scope<'_> {
         Match {
             ty,
             tests,
-            constants: field_constants(pattern).into_iter().chain(variant_constant(path)).collect(),
+            constants: field_constants(pattern).into_iter().chain(variant_constant(path, false)).collect(),
             goal,
         }
     }
@@ -68,8 +94,6 @@ impl Scope<'_> {
     /// The one value that a field's pattern allows, if that is known before the fact is.
     fn wanted(&mut self, pattern: &Pattern) -> Option<Term> {
         match pattern {
-            Pattern::Constant(Constant { known: Known::Between(..) | Known::Opaque(_), .. }) => None,
-            Pattern::Constant(constant) => Some(constant_value(&constant.tokens)),
             Pattern::Text(text) => Some(constant_value(&quote!(#text))),
             Pattern::Variable(name, inner) => {
                 let bound =
@@ -79,7 +103,7 @@ impl Scope<'_> {
             Pattern::Compare(comparison, value) if comparison.operator == Operator::Equal => {
                 Some(self.code(&value.code, None))
             }
-            _ => None,
+            _ => only_value(pattern).as_ref().map(constant_value),
         }
     }
 
@@ -89,18 +113,20 @@ impl Scope<'_> {
             self.types.directions(ty).map(|(goal, inputs)| (goal, inputs.to_vec())).collect();
         directions.sort_by_key(|(_, inputs)| usize::MAX - inputs.len());
         for (goal, inputs) in &directions {
+            let mut known = Constants::new();
             let mut value = |input: &Member| {
-                pattern
-                    .fields
-                    .known
-                    .iter()
-                    .filter(|(member, _)| member == input)
-                    .find_map(|(_, pattern)| self.wanted(pattern))
+                pattern.fields.known.iter().filter(|(member, _)| member == input).find_map(|(_, pattern)| {
+                    let value = self.wanted(pattern)?;
+                    // A goal is set for every value of a variable, whatever else the pattern tests.
+                    let own = constants(pattern).filter(|_| !matches!(pattern, Pattern::Variable(..)));
+                    known.extend(own.map(|own| (member_name(input), own)));
+                    Some(value)
+                })
             };
             if let Some(values) = inputs.iter().map(&mut value).collect::<Option<Vec<_>>>() {
                 let term =
                     Op::Goal(ty, inputs.iter().cloned().map(FieldName).collect()).at(pattern.path.span(), values);
-                return Some((*goal, term, field_constants(pattern)));
+                return Some((*goal, term, known));
             }
         }
         let listed = |inputs: &Vec<Member>| {

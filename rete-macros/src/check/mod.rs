@@ -117,7 +117,8 @@ impl Scope<'_> {
             Form::Constant(constant) => Some((member_name(member), vec![constant.clone()])),
             _ => None,
         };
-        let constants = head.fields.iter().filter_map(constant).chain(fact::variant_constant(&head.path)).collect();
+        let variant = fact::variant_constant(&head.path, matches!(head.expression.form, Form::Constant(_)));
+        let constants = head.fields.iter().filter_map(constant).chain(variant).collect();
         Head { ty: self.types.named(&head.path), fact: self.code(&head.expression.code, None), constants }
     }
 }

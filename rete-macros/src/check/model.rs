@@ -18,8 +18,8 @@ pub struct Model<'a> {
     pub queries: Vec<Query<'a>>,
     /// The `infer` rules, in the order of evaluation.
     pub strata: Vec<Stratum>,
-    /// Pairs of a value and a pattern that stratification took not to fit, going by their spelling.
-    pub distinct: Vec<(Constant, Constant)>,
+    /// Values, each with the patterns that stratification took it not to fit, going by their spelling.
+    pub distinct: Vec<(Constant, Vec<Constant>)>,
     /// Fields that a `modify!` writes, none of which may be a key.
     pub writes: Vec<(TypeId, Member)>,
 }
@@ -174,9 +174,25 @@ pub struct Rank {
 #[derive(Clone, Hash)]
 pub enum Fold {
     /// One of the runtime's, with the written type.
-    Standard(&'static str, Code),
+    Standard(Standard, Code),
     Mean,
     Custom(Code),
+}
+
+#[derive(Clone, Copy, Hash)]
+pub enum Standard {
+    Sum,
+    Collect,
+    /// The first member in an order, for `min` and `max`.
+    First,
+}
+
+impl Nested {
+    /// The pattern, if its conditions are one pattern and then only filters.
+    pub fn only_pattern(&self) -> Option<&Match> {
+        let [Step { kind: StepKind::Match(pattern), .. }, filters @ ..] = &self.branches[0][..] else { return None };
+        filters.iter().all(|step| step.filter().is_some()).then_some(pattern)
+    }
 }
 
 impl Step {
@@ -198,6 +214,17 @@ impl Step {
         }
     }
 
+    /// This step and all within it.
+    pub fn flattened(&self) -> Vec<&Step> {
+        let mut all = Vec::new();
+        self.walk(false, &mut |step, _| all.push(step));
+        all
+    }
+
+    pub fn is_pattern_on(&self, ty: TypeId) -> bool {
+        matches!(&self.kind, StepKind::Match(pattern) if pattern.ty == ty)
+    }
+
     /// The conditions whose variables it uses, itself perhaps among them.
     pub fn dependencies(&self) -> BTreeSet<StepId> {
         let terms: Vec<&Term> = match &self.kind {
@@ -211,6 +238,11 @@ impl Step {
 }
 
 impl Body {
+    /// Whether any step, at any depth, passes a test.
+    pub fn any_step(&self, test: impl Fn(&StepKind) -> bool) -> bool {
+        self.steps.iter().flat_map(Step::flattened).any(|step| test(&step.kind))
+    }
+
     /// Each pattern, with its step and whether a fact that it matches can undo a match.
     pub fn patterns(&self) -> Vec<(&Step, &Match, bool)> {
         let mut found = Vec::new();

@@ -5,9 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::{Member, Path, spanned::Spanned};
 
 use super::{
-    scope::Scope,
-    slips::Fence,
-    term::{FieldName, Likeness, Op, StepId, Term},
+    scope::{Fence, Scope},
+    term::{FieldName, Likeness, Op, StepId, Term, constant_value},
     types::as_pattern,
 };
 use crate::{
@@ -50,13 +49,6 @@ pub fn fits(pattern: TokenStream, value: &Term) -> Term {
     Op::Fits(pattern).at(span, [value.clone()])
 }
 
-/// A constant as an expression that cannot panic.
-pub fn constant_value(tokens: &TokenStream) -> Term {
-    let code = Code::verbatim(tokens);
-    let span = code.span;
-    Op::Constant(code).at(span, [])
-}
-
 /// The name that [`Op::Part`] binds.
 fn part() -> Ident {
     Ident::new("__part", Span::call_site())
@@ -73,15 +65,14 @@ pub fn constants(pattern: &Pattern) -> Option<Vec<Constant>> {
             alternatives.iter().map(constants).collect::<Option<Vec<_>>>().map(|all| all.concat())
         }
         Pattern::Compare(comparison, Expression { form: Form::Constant(constant), .. }) => {
-            let (start, end) = match (comparison.operator, &constant.known) {
-                (Operator::Equal, _) => return Some(vec![constant.clone()]),
-                (Operator::Less, Known::Integer(number)) => (i128::MIN, number.saturating_sub(1)),
-                (Operator::LessOrEqual, Known::Integer(number)) => (i128::MIN, *number),
-                (Operator::Greater, Known::Integer(number)) => (number.saturating_add(1), i128::MAX),
-                (Operator::GreaterOrEqual, Known::Integer(number)) => (*number, i128::MAX),
-                _ => return None,
-            };
-            text(TokenStream::new(), Known::Between(start, end))
+            match (comparison.operator, &constant.known) {
+                (Operator::Equal, _) => Some(vec![constant.clone()]),
+                (operator, &Known::Integer(number)) => {
+                    let [(start, end)] = operator.intervals(number)?[..] else { return None };
+                    text(TokenStream::new(), Known::Between(start, end))
+                }
+                _ => None,
+            }
         }
         _ => None,
     }

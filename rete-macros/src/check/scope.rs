@@ -7,9 +7,7 @@ use quote::quote;
 
 use super::{
     model::{FactVariable, Reads, Variable},
-    pattern::constant_value,
-    slips::Fence,
-    term::{Binding, FieldName, Likeness, Op, StepId, Term},
+    term::{Binding, FieldName, Likeness, Op, StepId, Term, constant_value},
     types::Types,
 };
 use crate::{
@@ -39,6 +37,19 @@ pub(super) struct Slot {
     pub stands_for: Vec<usize>,
     /// What keeps it from the conditions that follow.
     pub fence: Option<Fence>,
+}
+
+/// What a variable is bound in, and does not come out of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fence {
+    Not,
+    Exists,
+    Forall,
+    Over,
+    /// Some branches of an `either`.
+    Branch,
+    /// Some alternatives of a pattern.
+    Alternative,
 }
 
 /// One level of nesting.

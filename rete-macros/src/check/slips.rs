@@ -7,23 +7,10 @@ use proc_macro2::Ident;
 
 use super::{
     model::Variable,
-    scope::{Frame, Scope, Slot},
+    scope::{Fence, Frame, Scope, Slot},
     term::Op,
 };
 use crate::{diagnostics::nearest, names::member_name, syntax::Code};
-
-/// What a variable is bound in, and does not come out of.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Fence {
-    Not,
-    Exists,
-    Forall,
-    Over,
-    /// Some branches of an `either`.
-    Branch,
-    /// Some alternatives of a pattern.
-    Alternative,
-}
 
 impl Fence {
     fn explain(self, name: &Ident) -> String {

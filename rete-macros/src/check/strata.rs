@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::{
     backward::widened,
-    model::{Constants, Effect, Model, Rule, Step, Stratum},
+    model::{Constants, Effect, Head, Model, Rule, Step, Stratum},
     types::TypeKind,
 };
 use crate::{
@@ -21,10 +21,19 @@ struct Dependency<'a> {
     negated: bool,
 }
 
-/// The pairs of constants that keep a head from fitting a pattern, if any do.
-fn ruled_out(head: &Constants, pattern: &Constants) -> Option<Vec<(Constant, Constant)>> {
-    pattern.iter().find_map(|(field, allowed)| {
-        let value = head.iter().find(|(name, _)| name == field)?.1.first()?;
+/// That a head's value for a field fits nothing that a pattern allows there.
+struct Exclusion<'a> {
+    field: &'a str,
+    value: &'a Constant,
+    /// Those of which only the spelling says so.
+    doubtful: Vec<&'a Constant>,
+}
+
+/// What keeps a head from fitting a pattern, if anything does.
+fn ruled_out<'a>(head: &'a Constants, pattern: &'a Constants) -> Option<Exclusion<'a>> {
+    // The variant, which is last, goes first: a field's type may differ between variants.
+    let exclusions = pattern.iter().rev().filter_map(|(field, allowed)| {
+        let [value] = &head.iter().find(|(name, _)| name == field)?.1[..] else { return None };
         let is_named = |constant: &Constant| matches!(constant.known, Known::Named(_));
         // A named constant can be told apart at compile time only from what a `match` can hold.
         let can_assert = |other: &Constant| !other.tokens.is_empty() && !matches!(other.known, Known::Text(_));
@@ -33,31 +42,54 @@ fn ruled_out(head: &Constants, pattern: &Constants) -> Option<Vec<(Constant, Con
                 && (!is_named(value) && !is_named(other) || can_assert(value) && can_assert(other))
         };
         let doubtful = allowed.iter().filter(|other| is_named(value) || is_named(other));
-        allowed.iter().all(excludes).then(|| doubtful.map(|other| (value.clone(), other.clone())).collect())
-    })
+        allowed.iter().all(excludes).then(|| Exclusion { field, value, doubtful: doubtful.collect() })
+    });
+    exclusions.min_by_key(|exclusion| !exclusion.doubtful.is_empty())
+}
+
+/// Heads with the same constants, and their rules.
+struct Alike<'a> {
+    constants: &'a Constants,
+    rules: Vec<usize>,
+}
+
+fn heads_by_type<'a>(model: &'a Model<'_>) -> BTreeMap<usize, Vec<Alike<'a>>> {
+    let mut groups = BTreeMap::new();
+    for (index, rule) in model.rules.iter().enumerate() {
+        let Effect::Infer(heads) = &rule.effect else { continue };
+        for Head { ty, constants, .. } in heads {
+            let spelling = constants.iter().flat_map(|(field, all)| all.iter().map(move |each| (field, &each.known)));
+            let group = groups.entry((*ty, spelling.collect::<Vec<_>>()));
+            group.or_insert(Alike { constants, rules: Vec::new() }).rules.push(index);
+        }
+    }
+    let mut heads = BTreeMap::<_, Vec<_>>::new();
+    groups.into_iter().for_each(|((ty, _), alike)| heads.entry(ty).or_default().push(alike));
+    heads
 }
 
 pub fn stratify(model: &mut Model<'_>, diagnostics: &mut Diagnostics) {
-    let mut heads = BTreeMap::<_, Vec<_>>::new();
-    for (index, rule) in model.rules.iter().enumerate() {
-        if let Effect::Infer(own) = &rule.effect {
-            own.iter().for_each(|head| heads.entry(head.ty).or_default().push((index, head)));
-        }
-    }
-    let (mut graph, mut distinct) = (BTreeMap::new(), Vec::new());
+    let (heads, mut graph, mut doubts) = (heads_by_type(model), BTreeMap::new(), BTreeMap::new());
     for (index, rule) in model.rules.iter().enumerate().filter(|(_, rule)| matches!(rule.effect, Effect::Infer(_))) {
         let mut dependencies = Vec::new();
         for (step, pattern, negated) in rule.body.patterns() {
-            for &(on, head) in heads.get(&pattern.ty).into_iter().flatten() {
-                match ruled_out(&head.constants, &pattern.constants) {
-                    Some(pairs) => distinct.extend(pairs),
-                    None => dependencies.push(Dependency { on, step, ty: pattern.ty, negated }),
+            for Alike { constants, rules } in heads.get(&pattern.ty).into_iter().flatten() {
+                let Some(Exclusion { field, value, doubtful }) = ruled_out(constants, &pattern.constants) else {
+                    dependencies.extend(rules.iter().map(|&on| Dependency { on, step, ty: pattern.ty, negated }));
+                    continue;
+                };
+                let variant = constants.iter().find(|(field, _)| field.is_empty()).map(|(_, own)| &own[0].known);
+                for other in doubtful {
+                    let doubt = doubts.entry((pattern.ty, variant, field, &value.known));
+                    doubt.or_insert((value, BTreeMap::new())).1.entry(&other.known).or_insert(other);
                 }
             }
         }
         dependencies.sort_by_key(|dependency| dependency.on);
         graph.insert(index, dependencies);
     }
+    let distinct: Vec<(Constant, Vec<Constant>)> =
+        doubts.into_values().map(|(value, others)| (value.clone(), others.into_values().cloned().collect())).collect();
     let mut search = Search { graph: &graph, low: BTreeMap::new(), stack: Vec::new(), strata: Vec::new() };
     for &rule in graph.keys() {
         search.visit(rule);
@@ -104,11 +136,7 @@ fn widen_goal(model: &Model<'_>, graph: &Graph<'_>, stratum: &Stratum) -> Option
     links.into_iter().find_map(|(rule, link)| {
         let Rule { body, effect: Effect::Infer(heads), .. } = &model.rules[rule] else { return None };
         let goal = heads.iter().find(|head| answer_type(model, head.ty).is_some())?;
-        let holds_link = |step: &Step| {
-            let mut found = false;
-            step.walk(false, &mut |inner, _| found |= inner.id == link.step.id);
-            found
-        };
+        let holds_link = |step: &Step| step.flattened().iter().any(|inner| inner.id == link.step.id);
         let index = body.steps.iter().position(holds_link)?;
         Some((rule, widened(&body.steps, index, goal)?))
     })

@@ -10,7 +10,7 @@ use std::{
     rc::Rc,
 };
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::Member;
 
 use crate::{
@@ -95,6 +95,8 @@ pub enum Op {
     Slice,
     /// An input of a goal: its position, and the type and field that it stands for.
     Input(usize, TypeId, FieldName),
+    /// The value of code, which has the type of this input of a backward type.
+    AsInput(TypeId, FieldName),
     Constant(Code),
     /// Users' code, with its type if that is written. Its variables are the arguments.
     Code(Code, Vec<Binding>, Option<Code>),
@@ -175,6 +177,13 @@ impl Op {
         let args = args.into();
         self.at(args.first().map_or_else(Span::call_site, |first| first.span), args)
     }
+}
+
+/// A constant as an expression that cannot panic.
+pub fn constant_value(tokens: &TokenStream) -> Term {
+    let code = Code::verbatim(tokens);
+    let span = code.span;
+    Op::Constant(code).at(span, [])
 }
 
 impl Term {

@@ -137,6 +137,10 @@ impl Types {
         }
     }
 
+    pub fn is_goal(&self, ty: TypeId) -> bool {
+        matches!(self.all[ty].kind, TypeKind::Goal { .. })
+    }
+
     /// The goal types of a type, each with its inputs.
     pub fn directions(&self, of: TypeId) -> impl Iterator<Item = (TypeId, &[Member])> {
         self.all.iter().enumerate().filter_map(move |(goal, ty)| match &ty.kind {

@@ -6,7 +6,7 @@ use quote::quote;
 use super::{Scope, local};
 use crate::{
     names::is_capitalised,
-    syntax::outline::{is_symbol, split_at_commas, starts_with, trees},
+    syntax::outline::{is_one_of, is_symbol, split_at_commas, starts_with, trees},
 };
 
 /// The path at the start of a pattern, as Rust writes it there, and the brackets after it.
@@ -51,6 +51,7 @@ impl Scope {
     fn alternative(&mut self, tokens: &[TokenTree], value: &Ident, free: usize) -> TokenStream {
         match tokens {
             [reference, inner @ ..] if is_symbol(reference, '&') => self.alternative(inner, value, free),
+            [mode, inner @ ..] if is_one_of(mode, &["ref", "mut"]) => self.alternative(inner, value, free),
             [TokenTree::Ident(name)] if name == "_" => TokenStream::new(),
             _ if is_rest(tokens) => TokenStream::new(),
             [TokenTree::Ident(name)] if !is_capitalised(name) && name != "true" && name != "false" => {
@@ -105,6 +106,7 @@ impl Scope {
         let place = local(free);
         let pattern = match tokens {
             [] => TokenStream::new(),
+            [mode, field @ ..] if is_one_of(mode, &["ref", "mut"]) => return self.field(path, field, value, free),
             [TokenTree::Ident(name)] => self.bind(name, &place).unwrap_or_else(|| quote!(let _ = #name;)),
             [_, colon, pattern @ ..] if is_symbol(colon, ':') => self.pattern(pattern, &place, free + 1),
             [_, other @ ..] => self.pattern(other, &place, free + 1),

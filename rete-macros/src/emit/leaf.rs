@@ -17,8 +17,8 @@ use crate::{
 impl<'a> Emitter<'a> {
     /// The rule or query at this place in the table of rules.
     fn named(self, rule: u32) -> Option<&'a Named> {
-        let rules = self.model.rules.iter().map(|rule| &rule.written.named);
-        rules.chain(self.model.queries.iter().map(|query| &query.written.named)).nth(rule as usize)
+        let (rules, queries, at) = (&self.model.rules, &self.model.queries, rule as usize);
+        rules.get(at).map(|rule| &rule.written.named).or_else(|| Some(&queries.get(at - rules.len())?.written.named))
     }
 
     /// Each is named after its first rule, for profiles and backtraces.

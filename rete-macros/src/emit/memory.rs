@@ -6,20 +6,19 @@ use syn::{PathArguments, spanned::Spanned};
 
 use super::{Emitter, store, term::Block};
 use crate::{
-    check::{FieldName, Fold, TypeKind},
+    check::{FieldName, Fold, Standard, TypeKind},
     names::{fingerprint, generated_at, member_name},
     syntax::Code,
 };
 
 fn aggregate_type(fold: &Fold) -> TokenStream {
     match fold {
-        Fold::Standard(name, Code { tokens, .. }) => {
-            let requirement = match *name {
-                "Sum" => quote!(Summable),
-                "Collect" => quote!(Collection),
-                _ => quote!(Extreme),
+        Fold::Standard(standard, Code { tokens, .. }) => {
+            let (name, requirement) = match standard {
+                Standard::Sum => (quote!(Sum), quote!(Summable)),
+                Standard::Collect => (quote!(Collect), quote!(Collection)),
+                Standard::First => (quote!(First), quote!(Extreme)),
             };
-            let name = format_ident!("{name}");
             quote!(__rete::#name<<#tokens as __rete::#requirement>::Checked>)
         }
         Fold::Mean => quote!(__rete::Mean),
@@ -49,10 +48,14 @@ impl Emitter<'_> {
             let (field, message) = (fingerprint(&name), format!("`{name}` is a key, which cannot change; retract the fact and insert another"));
             quote_spanned!(generated_at(member.span())=> const _: () = ::core::assert!(!__rete::is_key::<#ty>(#field), #message);)
         });
-        let distinct = self.model.distinct.iter().map(|(value, pattern)| {
-            let (value, pattern) = (&value.tokens, &pattern.tokens);
-            let message = format!("`{value}` fits `{pattern}`, so this pattern depends on that head; spell the two alike");
-            quote_spanned!(generated_at(pattern.span())=> const _: () = ::core::assert!(!::core::matches!(#value, #pattern), "{}", #message);)
+        let distinct = self.model.distinct.iter().map(|(value, patterns)| {
+            let (value, patterns): (_, Vec<_>) = (&value.tokens, patterns.iter().map(|each| &each.tokens).collect());
+            let (span, message) = match patterns[..] {
+                [only] => (only.span(), format!("`{value}` fits `{only}`, so this pattern depends on that head")),
+                _ => (value.span(), format!("`{value}` fits a pattern that is spelt otherwise, which so depends on this head")),
+            };
+            let message = format!("{message}; spell the two alike");
+            quote_spanned!(generated_at(span)=> const _: () = ::core::assert!(!::core::matches!(#value, #(#patterns)|*), "{}", #message);)
         });
         let facts = (0..types.all.len()).map(|ty| {
             let (fact, ty) = (self.fact(ty), self.ty(ty));
@@ -141,9 +144,9 @@ impl Emitter<'_> {
     /// How each type is saved. Like `Clone`, this holds only when the facts allow it.
     fn saving(self) -> TokenStream {
         let (types, mut bounds, mut saved) = (&self.model.types, Vec::new(), Vec::new());
-        for (id, each) in types.all.iter().enumerate() {
+        for id in 0..types.all.len() {
             let (name, ty, number) = (types.saved_name(id), self.ty(id), id as u32);
-            if matches!(each.kind, TypeKind::Goal { .. }) {
+            if types.is_goal(id) {
                 saved.push(quote!(goals::<#number>(#name)));
             } else {
                 saved.push(quote!(facts::<#ty>(#name)));

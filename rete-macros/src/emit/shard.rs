@@ -6,7 +6,7 @@ use quote::quote;
 use super::{Emitter, table::text};
 use crate::{
     check::{
-        Effect, Rule, TypeId, TypeKind,
+        Effect, Rule, TypeKind,
         equal::{Clause, Mention, equalities},
     },
     names::member_name,
@@ -54,12 +54,8 @@ fn deed(rule: &Rule<'_>, heads: &[Mention]) -> TokenStream {
 }
 
 impl Emitter<'_> {
-    fn is_goal(self, ty: TypeId) -> bool {
-        matches!(self.model.types.all[ty].kind, TypeKind::Goal { .. })
-    }
-
     fn rule_outline(self, rule: &Rule<'_>) -> Option<TokenStream> {
-        if matches!(&rule.effect, Effect::Infer(heads) if heads.iter().any(|head| self.is_goal(head.ty))) {
+        if matches!(&rule.effect, Effect::Infer(heads) if heads.iter().any(|head| self.model.types.is_goal(head.ty))) {
             return None;
         }
         let (conditions, heads) = equalities(self.model, rule);
@@ -77,12 +73,12 @@ impl Emitter<'_> {
             Some(quote!((#answer, &[#(#inputs),*])))
         });
         let shared_criterion = written.strategy.iter().find_map(|criterion| match criterion {
-            Criterion::Named("LeastUsed") => Some(quote!(Some("least_used"))),
+            Criterion::LeastUsed => Some(quote!(Some("least_used"))),
             Criterion::Random(_) => Some(quote!(Some("random"))),
-            Criterion::Named(_) => None,
+            _ => None,
         });
         let shared_criterion = shared_criterion.unwrap_or_else(|| quote!(None));
-        let facts = (0..all.len()).filter(|&ty| !self.is_goal(ty));
+        let facts = (0..all.len()).filter(|&ty| !self.model.types.is_goal(ty));
         let (numbers, facts): (Vec<_>, Vec<_>) = facts.map(|ty| (ty as u32, self.ty(ty))).unzip();
         quote! {
             impl __rete::shard::Outlined for __Memory {

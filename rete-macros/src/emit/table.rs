@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 
 use super::{Emitter, stand_in, term::number};
 use crate::{
-    check::{self, Effect, Reads, Salience, TypeId, TypeKind},
+    check::{self, Effect, Reads, Salience, TypeId},
     names::fingerprint,
     plan::{
         self, Arm, Bound, Column, Condition, Inference, Kind, Network, Node, Part, Probe, Question, Range, Ranking,
@@ -127,8 +127,8 @@ impl Emitter<'_> {
             written.queries.iter().map(|query| rule(&query.named, None, &plan::Rule::default(), quote!(Answer)));
         let groups = written.groups.iter().map(|group| text(&group.name));
         let strategy = written.strategy.iter().map(|criterion| match criterion {
-            Criterion::Named(name) => format_ident!("{name}").into_token_stream(),
             Criterion::Random(seed) => quote!(Random(#seed)),
+            plain => variant(plain).into_token_stream(),
         });
         let stand_ins = self.stand_ins();
         quote! {
@@ -153,7 +153,7 @@ impl Emitter<'_> {
     }
 
     fn fact_type(self, ty: TypeId, plan::FactType { repair, route: planned }: &plan::FactType) -> TokenStream {
-        let goal = matches!(self.model.types.all[ty].kind, TypeKind::Goal { .. });
+        let goal = self.model.types.is_goal(ty);
         let (ty, repair, route) = (self.fact(ty), option(*repair), self.route(ty, planned));
         quote_spanned!(ty.span()=> __rete::FactType::of::<#ty>(#repair, #goal, #route))
     }

@@ -8,7 +8,7 @@ use std::{
     mem,
 };
 
-use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::{Emitter, code::Surroundings, store};
@@ -63,17 +63,6 @@ fn operator(operator: Operator, span: Span) -> [TokenStream; 2] {
 
 fn is_number(code: &Code) -> bool {
     code.text.trim_start_matches(['-', ' ']).starts_with(|first: char| first.is_ascii_digit())
-}
-
-/// Whether code only names something, as `order.lines` does, and so can be borrowed where it stands.
-fn is_place(code: &Code) -> bool {
-    code.tokens.clone().into_iter().all(|token| match token {
-        TokenTree::Punct(punct) => punct.as_char() == '.',
-        TokenTree::Group(_) => false,
-        TokenTree::Ident(_) | TokenTree::Literal(_) => true,
-    }) && code.text.contains('.')
-        && !code.text.contains("..")
-        && !is_number(code)
 }
 
 impl<'a> Block<'a> {
@@ -154,11 +143,17 @@ impl<'a> Block<'a> {
                 quote_spanned!(span=> #fold.value(__network.fold_state(#reduction)))
             }
             Op::Constant(Code { tokens, .. }) => quote_spanned!(span=> &(#tokens)),
-            Op::Code(code, _, None) if self.owners.is_none() || is_place(code) => {
+            Op::Code(_, _, None) if self.owners.is_none() => {
                 let value = self.owned(term);
                 quote_spanned!(span=> &(#value))
             }
-            Op::Code(..) | Op::Element | Op::Count | Op::Goal(..) => self.borrow_of_owned(term),
+            // A variable may be a copy that ends with the arm, so its fields are borrowed from the original.
+            Op::Code(code, bindings, None) if let Some((name, members)) = code.as_place() => {
+                let variable = bindings.iter().position(|binding| binding.name == name);
+                let root = variable.map_or(name, |at| self.value(&term.args[at]));
+                quote_spanned!(span=> &#root #(.#members)*)
+            }
+            Op::Code(..) | Op::AsInput(..) | Op::Element | Op::Count | Op::Goal(..) => self.borrow_of_owned(term),
             Op::Branch(_) | Op::Choose => self.alternatives(term),
             _ => self.projection(term, span),
         };
@@ -221,6 +216,10 @@ impl<'a> Block<'a> {
                     Some(Code { tokens, .. }) => quote_spanned!(span=> { let __value: #tokens = #code; __value }),
                     None => code,
                 }
+            }
+            Op::AsInput(answer, member) => {
+                let (input, value) = (self.input(*answer, member), self.owned(&term.args[0]));
+                quote_spanned!(span=> #input.typed(#value))
             }
             Op::Element => {
                 let (elements, position) = (self.elements(&term.args[0]), self.place(&term.args[1]));

@@ -6,8 +6,8 @@
 use super::{
     Planner,
     chain::Chain,
+    context::{Context, stages_after},
     split::{Link, Split},
-    step::{Context, stages},
     table::{Mode, NodeId},
 };
 use crate::check::{Match, Step, StepId, StepKind, Term};
@@ -68,7 +68,7 @@ impl Planner<'_> {
         let (bridge, length) =
             find_bridge(steps).filter(|_| self.optimised && !self.leads(chain) && !context.owns_groups)?;
         let steps = &steps[..length];
-        let tests: Vec<&[Term]> = [&pattern.tests[..]].into_iter().chain(stages(steps)).collect();
+        let tests = stages_after(&pattern.tests, steps);
         let source = self.source(pattern, steps[0], &tests, context);
         chain.add_conditions_aside(steps, source, bridge);
         Some(Aside { pattern, steps: steps.to_vec(), bridge, source })
@@ -92,7 +92,7 @@ impl Planner<'_> {
             let later = &asides[at + 1..];
             let (filters, mode) = if later.is_empty() { (&steps[1..], mode) } else { (&[][..], Mode::Each) };
             let ready = take_ready(&mut tests, later);
-            let stages: Vec<&[Term]> = [&ready[..]].into_iter().chain(stages(filters)).collect();
+            let stages = stages_after(&ready, filters);
             let joined = [&aside.steps[..1], filters].concat();
             let split = Split::continued(&joined, &stages);
             self.probe_source(chain, &joined, aside.source, &split, mode);

@@ -40,7 +40,7 @@ fn of_term(term: &Term) -> String {
         Op::Compare(operator) => of_terms(&term.args, sign(*operator)),
         Op::All => of_terms(&term.args, " && "),
         Op::Any => format!("({})", of_terms(&term.args, " || ")),
-        Op::Peel | Op::Slice | Op::After(_) | Op::Typed(_) | Op::GroupKey => subject(),
+        Op::Peel | Op::Slice | Op::After(_) | Op::Typed(_) | Op::AsInput(..) | Op::GroupKey => subject(),
         _ => "…".to_owned(),
     }
 }

@@ -6,11 +6,11 @@
 use super::{
     Planner,
     chain::Chain,
+    context::{Context, stages_after},
     split::{Link, Precedence, Search, Split},
-    step::{Context, stages},
     table::Mode,
 };
-use crate::check::{Nested, Outcome, Rank, Step, StepKind, Term};
+use crate::check::{Nested, Outcome, Rank, Step};
 
 impl Search {
     /// Has the search begin at the best fact, if a bound is where that lies.
@@ -27,12 +27,11 @@ impl Planner<'_> {
     pub(super) fn best_only(&mut self, root: &Chain, nested: &Nested, context: Context<'_>) -> Option<Chain> {
         let (Outcome::Best(rank) | Outcome::Fold(_, _, Some(rank))) = &nested.outcome else { return None };
         let steps: Vec<&Step> = nested.branches[0].iter().collect();
-        let [step @ Step { kind: StepKind::Match(pattern), .. }, filters @ ..] = &steps[..] else { return None };
-        let is_plain = nested.by.is_empty() && filters.iter().all(|step| step.filter().is_some());
-        if !self.optimised || !is_plain || self.leads(root) || rank.value.steps.iter().ne([&step.id]) {
+        let (pattern, step) = (nested.only_pattern()?, steps[0]);
+        if !self.optimised || !nested.by.is_empty() || self.leads(root) || rank.value.steps.iter().ne([&step.id]) {
             return None;
         }
-        let tests: Vec<&[Term]> = [&pattern.tests[..]].into_iter().chain(stages(&steps)).collect();
+        let tests = stages_after(&pattern.tests, &steps);
         let mut split = Split::new(&steps, &tests);
         // A rule keeps the members of an unbounded choice in order anyway, but a query would have to find them all.
         let is_unbounded = self.question.is_some() && split.search.bounds.is_empty() && !rank.value.can_panic();

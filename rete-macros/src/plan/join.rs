@@ -3,12 +3,12 @@
 use super::{
     Planner, caption,
     chain::{Chain, Layout, left, right},
+    context::{Context, stages, stages_after},
     route::Entrance,
     split::{Link, Precedence, Search, Split},
-    step::{Context, stages},
     table::{Bound, Kind, Leaf, LeafId, Mode, NodeId, Probe, Range, Sided, UNIT},
 };
-use crate::check::{Match, Op, Step, Term, TypeKind};
+use crate::check::{Match, Op, Step, Term};
 
 /// A link, placed: the fact is at `Right` and the row at `Left`.
 struct Sides {
@@ -53,7 +53,7 @@ impl Planner<'_> {
         context: Context<'_>,
         mode: Mode,
     ) -> bool {
-        let tests: Vec<&[Term]> = [&pattern.tests[..]].into_iter().chain(stages(steps)).collect();
+        let tests = stages_after(&pattern.tests, steps);
         let leads = self.leads(chain);
         let (source, probed_stage) = if leads {
             chain.node = self.source(pattern, steps[0], &tests, context);
@@ -95,7 +95,7 @@ impl Planner<'_> {
             infers: context.infers && self.inferable.contains(&pattern.ty),
         };
         let (next, node) = (self.main.next_id(), self.main.node_of_class((), source, None));
-        let is_goal = matches!(self.model.types.all[pattern.ty].kind, TypeKind::Goal { .. });
+        let is_goal = self.model.types.is_goal(pattern.ty);
         self.main.caption(node, || match is_goal {
             true => caption::of_steps(&[step]),
             false => caption::of_terms(tests.iter().copied().flatten(), ", "),

@@ -8,6 +8,7 @@ mod builder;
 mod caption;
 mod chain;
 mod component;
+mod context;
 mod first;
 mod identity;
 mod join;
@@ -22,8 +23,8 @@ use std::{cmp::Reverse, collections::BTreeSet, mem};
 
 use builder::Builder;
 use chain::Chain;
+use context::Context;
 use route::Entrance;
-use step::Context;
 pub use table::*;
 
 use crate::{
@@ -81,7 +82,7 @@ pub fn plan(model: &Model<'_>) -> Plan {
     for (lazy, index, action) in actions {
         lazy_from = lazy_from.or(lazy.map(|_| planner.main.next_id()));
         let is_nested = |kind: &StepKind| matches!(kind, StepKind::Nested(_));
-        let vigilant = lazy.is_some() && rule::any_step(&model.rules[index].body.steps, is_nested);
+        let vigilant = lazy.is_some() && model.rules[index].body.any_step(is_nested);
         rules[index] = Rule { vigilant, ..planner.action(index, action) };
     }
     let Planner { mut main, folds, entrances, .. } = planner;
@@ -94,8 +95,8 @@ impl<'a> Planner<'a> {
     fn new(model: &'a Model<'a>) -> Self {
         let optimised = model.written.optimised;
         let fires_in_order = optimised
-            && model.written.strategy.first().is_none_or(|first| matches!(first, Criterion::Named("Order")))
-            && !model.written.strategy.iter().any(|each| matches!(each, Criterion::Named("Depth" | "Breadth")))
+            && model.written.strategy.first().is_none_or(|first| matches!(first, Criterion::Order))
+            && !model.written.strategy.iter().any(Criterion::is_by_arrival)
             && !model.rules.iter().any(|rule| matches!(rule.effect, Effect::Prefer(..)));
         Self {
             model,

@@ -10,11 +10,11 @@ use super::{
     builder::fold_number,
     caption,
     chain::{Chain, follow, left, right},
+    context::Context,
     identity::{by_place, has_group, hides_group, passes_on, shape, types},
-    step::Context,
     table::{Arm, Column, Kind, Leaf, Mode, NodeId, Probe, Purpose, Reduction, UNIT},
 };
-use crate::check::{Fold, Likeness, Match, Nested, Op, Outcome, Rank, Step, StepKind, Term, hash_of};
+use crate::check::{Fold, Likeness, Match, Nested, Op, Outcome, Rank, Step, Term, hash_of};
 
 /// Where inner conditions start.
 struct Scope {
@@ -34,8 +34,7 @@ pub fn as_one_join(nested: &Nested) -> Option<(&Match, Mode)> {
         Outcome::Present if nested.by.is_empty() => Mode::Present,
         _ => return None,
     };
-    let [Step { kind: StepKind::Match(pattern), .. }, filters @ ..] = &nested.branches[0][..] else { return None };
-    filters.iter().all(|step| step.filter().is_some()).then_some((pattern, mode))
+    Some((nested.only_pattern()?, mode))
 }
 
 impl Planner<'_> {

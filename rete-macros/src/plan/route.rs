@@ -101,7 +101,12 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
             let Some(at) = entrance.demands.iter().position(|demand| demand.key() == best.key()) else { return true };
             reads.everything |= entrance.reads.everything;
             reads.fields.extend(entrance.reads.fields.iter().cloned());
-            for (known, test) in entrance.demands.remove(at).cases {
+            let demand = entrance.demands.remove(at);
+            // Copies of copies would multiply, so the source itself tests its other alternatives.
+            if demand.cases.len() > 1 {
+                entrance.has_more |= entrance.demands.extract_if(.., |other| other.cases.len() > 1).count() > 0;
+            }
+            for (known, test) in demand.cases {
                 let number = *numbers.entry(known).or_insert(cases.len());
                 if number == cases.len() {
                     tests.push(test);

@@ -6,9 +6,9 @@ use super::{
     Planner,
     chain::Chain,
     component::components,
+    context::Context,
     identity::has_owned_group,
     nested::as_one_join,
-    step::Context,
     table::{Inference, Kind, Leaf, Mode, NodeId, Ranking, Rule},
 };
 use crate::{
@@ -21,12 +21,6 @@ impl Rule {
         let values = values.into_iter().map(|value| chain.layout.place(value)).collect();
         Self { end, parts: chain.parts(), conditions: chain.conditions(), values, ..Self::default() }
     }
-}
-
-pub fn any_step(steps: &[Step], test: impl Fn(&StepKind) -> bool) -> bool {
-    let mut found = false;
-    steps.iter().for_each(|step| step.walk(false, &mut |step, _| found |= test(&step.kind)));
-    found
 }
 
 impl Planner<'_> {
@@ -45,12 +39,6 @@ impl Planner<'_> {
         }
     }
 
-    /// Whether adding the same facts to two matches keeps their order.
-    fn strategy_is_monotonic(&self) -> bool {
-        let by_match = |each: &Criterion| matches!(each, Criterion::Random(_) | Criterion::Named("Depth" | "Breadth"));
-        !self.model.written.strategy.iter().any(by_match)
-    }
-
     pub(super) fn action(&mut self, index: usize, action: &Action<'_>) -> Rule {
         let rule = &self.model.rules[index];
         self.main.rule = index as u32;
@@ -65,12 +53,13 @@ impl Planner<'_> {
         tied.extend(last_owned.into_iter().flat_map(|last| &steps[..=last]).map(|step| step.id));
         let context = Context { owns_groups: last_owned.is_some(), ..Context::new(&rule.body) };
         // Whether a part's new match is news to a `#[once]` rule shows only in the product.
-        let parts = match self.strategy_is_monotonic() && !(once && rule.written.auto_focus) {
+        let is_monotonic = self.model.written.strategy.iter().all(Criterion::is_monotonic);
+        let parts = match is_monotonic && !(once && rule.written.auto_focus) {
             true => self.independent_parts(&rule.body, &tied),
             false => vec![rule.body.steps.iter().collect()],
         };
         // Marks outlive matches, and deadlines can be asked for, so those have to stay up to date.
-        let may_sleep = !rule.written.once && !any_step(&rule.body.steps, |kind| matches!(kind, StepKind::Timer(..)));
+        let may_sleep = !rule.written.once && !rule.body.any_step(|kind| matches!(kind, StepKind::Timer(..)));
         let smallest = (0..parts.len()).min_by_key(|&at| parts[at].len()).unwrap_or(0);
         let gate = self.chain(&parts[smallest], context);
         self.main.gate = may_sleep.then_some(gate.node);
@@ -143,7 +132,7 @@ impl Planner<'_> {
     /// only its fired matches have a history.
     pub(super) fn lazy_salience(&self, index: usize, action: &Action<'_>) -> Option<i64> {
         let rule = &self.model.rules[index];
-        let is_plain = !any_step(&rule.body.steps, |kind| match kind {
+        let is_plain = !rule.body.any_step(|kind| match kind {
             StepKind::Nested(nested) => as_one_join(nested).is_none() || rule.written.once || action.has_need,
             _ => matches!(kind, StepKind::Timer(..)),
         });

@@ -56,15 +56,10 @@ impl Link {
         let is_own = |term: &Term| !term.steps.is_empty() && is_about(term, later[0].id);
         let is_earlier =
             |term: &Term| !term.steps.is_empty() && later.iter().all(|step| !term.steps.contains(&step.id));
-        let mirrored = match operator {
-            Operator::NotEqual => return None,
-            Operator::Equal => Operator::Equal,
-            Operator::Less => Operator::Greater,
-            Operator::LessOrEqual => Operator::GreaterOrEqual,
-            Operator::Greater => Operator::Less,
-            Operator::GreaterOrEqual => Operator::LessOrEqual,
-        };
-        let (own, other, operator) = [(a, b, operator), (b, a, mirrored)]
+        if operator == Operator::NotEqual {
+            return None;
+        }
+        let (own, other, operator) = [(a, b, operator), (b, a, operator.mirrored())]
             .into_iter()
             .find(|(own, other, _)| is_own(own) && is_earlier(other))?;
         Some(Self { own: own.clone(), other: other.clone(), operator })

@@ -1,33 +1,14 @@
 //! Turns conditions into nodes, left to right.
 
-use std::collections::BTreeMap;
-
 use super::{
     Planner,
     aside::Aside,
     caption,
     chain::Chain,
+    context::{Context, stages},
     table::{Column, Kind, Leaf, Mode},
 };
-use crate::check::{Body, Nested, Outcome, Reads, Step, StepId, StepKind, Term};
-
-/// What holds for all the conditions of one rule or question.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub reads: &'a BTreeMap<StepId, Reads>,
-    /// Whether they belong to an `infer` rule.
-    pub infers: bool,
-    /// Whether their facts may follow from their own matches. No token may then outlive any one reason for it.
-    pub recursive: bool,
-    /// Whether `#[once]` marks rest on `by` groups of theirs that use outer variables.
-    pub owns_groups: bool,
-}
-
-impl<'a> Context<'a> {
-    pub fn new(body: &'a Body) -> Self {
-        Self { reads: &body.reads, infers: false, recursive: false, owns_groups: false }
-    }
-}
+use crate::check::{Nested, Outcome, Step, StepKind, Term};
 
 /// The steps, with each `exists` replaced by its conditions.
 fn without_exists<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<&'a Step> {
@@ -36,11 +17,6 @@ fn without_exists<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<&'a Step
         _ => vec![step],
     };
     steps.into_iter().flat_map(opened).collect()
-}
-
-/// The tests of each `if` and `let`.
-pub fn stages<'a>(filters: &[&'a Step]) -> impl Iterator<Item = &'a [Term]> {
-    filters.iter().filter_map(|step| step.filter())
 }
 
 impl Planner<'_> {

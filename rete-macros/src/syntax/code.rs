@@ -18,6 +18,9 @@ use crate::names::{is_all_capitals, is_capitalised};
 
 const MODIFY: &str = "expected `modify!(fact { field: value })` or `modify!(fact, |fact| ..)`";
 
+/// Capitalised names that can begin a fact's expression without being its type.
+const NO_FACTS: [&str; 5] = ["Self", "Default", "From", "Into", "Clone"];
+
 #[derive(Clone)]
 pub struct Code {
     pub tokens: TokenStream,
@@ -114,7 +117,8 @@ impl Call {
         Ok(Some(match name.to_string().as_str() {
             "insert" => {
                 let fact = code(arguments)?;
-                let path = syn::parse2(fact.tokens.clone()).ok().and_then(|fact| constructed(&fact).cloned());
+                let path = syn::parse2::<Expr>(fact.tokens.clone()).ok().filter(|fact| !is_free_constant(fact));
+                let path = path.and_then(|fact| constructed(&fact).cloned());
                 Self::Insert(fact, path)
             }
             "retract" => Self::Retract(code(arguments)?),
@@ -157,13 +161,18 @@ pub(super) fn without_trailing_comma(tokens: TokenStream) -> TokenStream {
     tokens.into_iter().collect()
 }
 
+/// Whether an expression is spelt like a constant that belongs to no type: `ORDER` or `defaults::ORDER`.
+fn is_free_constant(expression: &Expr) -> bool {
+    let Expr::Path(path) = expression else { return false };
+    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    names.next().is_some_and(is_all_capitals) && !names.next().is_some_and(is_capitalised)
+}
+
 /// The path in `Type { .. }`, `Type(..)`, `Type`, `Type::Variant ..` or `Type::function(..)`.
 pub fn constructed(expression: &Expr) -> Option<&Path> {
     let path = match expression {
         Expr::Struct(literal) => &literal.path,
-        Expr::Path(path) => {
-            Some(&path.path).filter(|path| path.get_ident().is_none_or(|name| !is_all_capitals(name)))?
-        }
+        Expr::Path(path) => &path.path,
         Expr::Call(call) => match &*call.func {
             Expr::Path(path) => &path.path,
             _ => return None,
@@ -171,7 +180,7 @@ pub fn constructed(expression: &Expr) -> Option<&Path> {
         _ => return None,
     };
     let names_a_type = path.segments.iter().rev().take(2).any(|segment| is_capitalised(&segment.ident));
-    (names_a_type && !["Self", "Default"].iter().any(|name| path.segments[0].ident == name)).then_some(path)
+    (names_a_type && !NO_FACTS.iter().any(|name| path.segments[0].ident == name)).then_some(path)
 }
 
 pub(super) fn is_punct(piece: Option<&Piece>, symbol: char) -> bool {

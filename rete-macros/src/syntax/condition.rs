@@ -11,18 +11,25 @@ use syn::{
 use super::{
     Aggregate, Condition, ConditionKind, Expression, FactPattern, Fields, Over, Pattern, Source, foreign,
     outline::{split_at_arrow, split_at_commas, trees},
+    word::{peek_word, take_word},
 };
 use crate::{diagnostics::did_you_mean, names::is_capitalised};
 
 const KEYWORDS: [&str; 9] = ["not", "exists", "forall", "either", "highest", "lowest", "after", "during", "need"];
 
-/// Whether the next token is this word, and not a variable or module of the same name.
-pub fn peek_word(input: ParseStream<'_>, word: &str) -> bool {
-    input.cursor().ident().is_some_and(|(next, _)| next == word) && !input.peek2(Token![@]) && !input.peek2(Token![::])
-}
-
-pub fn take_word(input: ParseStream<'_>, word: &str) -> bool {
-    peek_word(input, word) && input.parse::<Ident>().is_ok()
+impl Condition {
+    /// The conditions directly inside it.
+    pub fn inner(&self) -> Vec<&Self> {
+        match &self.kind {
+            ConditionKind::Not(inner) | ConditionKind::Exists(inner) => inner.iter().collect(),
+            ConditionKind::Forall(each, holds) => each.iter().chain(holds).collect(),
+            ConditionKind::Either(branches) => branches.iter().flatten().collect(),
+            ConditionKind::Aggregate(Aggregate { over, .. }) | ConditionKind::Best { over, .. } => {
+                over.conditions.iter().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// Parses conditions up to a `=>` or the end. After a mistake it goes on from the next comma, to find more.
@@ -206,7 +213,11 @@ fn over(input: ParseStream<'_>) -> Result<Over> {
         false => Vec::new(),
         true if input.peek(Paren) => {
             let content;
-            parenthesized!(content in input);
+            let parentheses = parenthesized!(content in input);
+            if content.is_empty() {
+                let message = "`by` needs a variable\nhelp: for one group of all matches, leave `by` out";
+                return Err(syn::Error::new(parentheses.span.join(), message));
+            }
             Punctuated::<_, Token![,]>::parse_terminated_with(&content, Ident::parse)?.into_iter().collect()
         }
         true => vec![input.parse()?],

@@ -2,9 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{Expr, Lit, Path, RangeLimits, UnOp};
+use syn::{Expr, Lit, Path, RangeLimits, UnOp, ext::IdentExt};
 
-use crate::names::{is_all_capitals, is_capitalised};
+use crate::names::is_capitalised;
 
 #[derive(Clone)]
 pub struct Constant {
@@ -12,7 +12,7 @@ pub struct Constant {
     pub known: Known,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Known {
     Integer(i128),
     /// The integers between these, both included.
@@ -29,10 +29,11 @@ pub enum Known {
 impl Known {
     pub fn of_path(path: &Path) -> Option<Self> {
         let name = &path.segments.last()?.ident;
-        match () {
-            () if is_all_capitals(name) => Some(Self::Named(path.to_token_stream().to_string())),
-            () => is_capitalised(name).then(|| Self::Symbol(name.to_string())),
-        }
+        // A single capital may be a constant too.
+        is_capitalised(name).then(|| match name.unraw().to_string().contains(char::is_lowercase) {
+            true => Self::Symbol(name.to_string()),
+            false => Self::Named(path.to_token_stream().to_string()),
+        })
     }
 
     fn of_literal(literal: &Lit) -> Self {
@@ -92,7 +93,13 @@ impl Known {
         };
         match (interval(self), interval(other)) {
             (Some(a), Some(b)) => a.1 < b.0 || b.1 < a.0,
-            _ => self != other && !matches!(self, Self::Opaque(_)) && !matches!(other, Self::Opaque(_)),
+            _ => match (self, other) {
+                (Self::Opaque(_), _) | (_, Self::Opaque(_)) => false,
+                (Self::Symbol(a) | Self::Named(a), Self::Symbol(b) | Self::Named(b))
+                | (Self::Text(a), Self::Text(b)) => a != b,
+                (Self::Named(_), _) | (_, Self::Named(_)) => true,
+                _ => false,
+            },
         }
     }
 }

@@ -10,8 +10,8 @@ use syn::{
 
 use super::{
     Comparison,
-    condition::peek_word,
     outline::{is_symbol, trees},
+    word::peek_word,
 };
 use crate::names::is_capitalised;
 

@@ -17,6 +17,16 @@ use crate::names::is_capitalised;
 const PLAIN: [&str; 9] = ["insert", "retract", "modify", "handle", "vec", "dbg", "assert", "assert_eq", "assert_ne"];
 const FORMATTING: [&str; 8] = ["format", "print", "println", "eprint", "eprintln", "write", "writeln", "panic"];
 
+fn is_among(call: &syn::Macro, names: &[&str]) -> bool {
+    names.iter().any(|name| call.path.is_ident(name))
+}
+
+/// The arguments of a macro that is known to take expressions.
+pub(super) fn arguments(call: &syn::Macro) -> Punctuated<Expr, Token![,]> {
+    let is_known = is_among(call, &PLAIN) || is_among(call, &FORMATTING);
+    is_known.then(|| call.parse_body_with(Punctuated::parse_terminated).ok()).flatten().unwrap_or_default()
+}
+
 impl Code {
     /// The lower-case names that it uses as values and binds nowhere.
     pub fn free_names(&self) -> Vec<Ident> {
@@ -55,13 +65,9 @@ impl Visit<'_> for Names {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        let is_among = |names: &[&str]| names.iter().any(|name| call.path.is_ident(name));
-        if !is_among(&PLAIN) && !is_among(&FORMATTING) {
-            return;
-        }
-        for argument in call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).unwrap_or_default() {
+        for argument in arguments(call) {
             match &argument {
-                Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if is_among(&FORMATTING) => {
+                Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if is_among(call, &FORMATTING) => {
                     let names = captures(&text.token().to_string());
                     let names = names.iter().filter_map(|name| syn::parse_str::<Ident>(name).ok());
                     self.used.extend(names.map(|mut name| {

@@ -10,31 +10,20 @@ use syn::{
 };
 
 use super::{
-    Answers, Backward, Code, Condition, Criterion, Declared, Effect, Expression, Head, Known, Named, Query, Rule,
-    RuleSet, Selection,
+    Answers, Backward, Code, Condition, Declared, Effect, Expression, Head, Known, Named, Query, Rule, RuleSet,
+    Selection,
     code::{constructed, without_trailing_comma},
-    condition::{conditions, peek_word, take_word},
+    condition::conditions,
     foreign,
     outline::{self, ITEMS, Item},
     salvage,
+    strategy::criteria,
+    word::{peek_word, take_word},
 };
 use crate::{
     diagnostics::{Diagnostics, Levels, choices, did_you_mean, is_lint, lenient},
     names::is_capitalised,
 };
-
-/// Each word of `#[strategy(..)]`, with the runtime's criteria that it stands for.
-const CRITERIA: [(&str, &[&str]); 9] = [
-    ("recency", &["Recency"]),
-    ("specificity", &["Specificity"]),
-    ("simplicity", &["Simplicity"]),
-    ("depth", &["Depth"]),
-    ("breadth", &["Breadth"]),
-    ("least_used", &["LeastUsed"]),
-    ("order", &["Order"]),
-    ("lex", &["Recency", "Specificity"]),
-    ("mea", &["FirstPattern", "Recency", "Specificity"]),
-];
 
 pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<RuleSet> {
     let items = outline::items(input);
@@ -66,7 +55,13 @@ impl RuleSet {
                 Err(error) => diagnostics.add(error),
             }
         }
-        let optimised = state.attrs.extract_if(.., |attribute| attribute.path().is_ident("unoptimised")).count() == 0;
+        let mut optimised = true;
+        for attribute in state.attrs.extract_if(.., |attribute| attribute.path().is_ident("unoptimised")) {
+            optimised = false;
+            if attribute.meta.require_path_only().is_err() {
+                diagnostics.error(attribute, "`#[unoptimised]` takes nothing\nhelp: to optimise, leave it out");
+            }
+        }
         Self {
             state,
             strategy,
@@ -77,24 +72,6 @@ impl RuleSet {
             facts: Vec::new(),
             backward: Vec::new(),
             salvaged: Vec::new(),
-        }
-    }
-}
-
-fn criteria(word: &Expr) -> Result<Vec<Criterion>> {
-    if let Expr::Call(call) = word
-        && call.func.to_token_stream().to_string() == "random"
-        && call.args.len() == 1
-    {
-        return Ok(vec![Criterion::Random(call.args[0].clone())]);
-    }
-    let name = word.to_token_stream().to_string();
-    match CRITERIA.iter().find(|(known, _)| *known == name) {
-        Some((_, criteria)) => Ok(criteria.iter().copied().map(Criterion::Named).collect()),
-        None if name == "random" => Err(syn::Error::new_spanned(word, "`random` needs a seed, as in `random(7)`")),
-        None => {
-            let known: Vec<_> = CRITERIA.iter().map(|(known, _)| *known).chain(["random"]).collect();
-            Err(syn::Error::new_spanned(word, format!("unknown strategy `{name}`{}", choices(&name, &known))))
         }
     }
 }
@@ -248,6 +225,9 @@ fn after(input: ParseStream<'_>, conditions: &[Condition], message: &str) -> syn
 impl Rule {
     fn apply(&mut self, attribute: &Attribute) -> Result<()> {
         let flag = match attribute.path().to_token_stream().to_string().as_str() {
+            "salience" if self.salience.is_some() => {
+                return Err(syn::Error::new_spanned(attribute, "this rule already has a salience"));
+            }
             "salience" => {
                 return attribute.parse_args_with(Expression::parse).map(|salience| self.salience = Some(salience));
             }

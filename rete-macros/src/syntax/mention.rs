@@ -26,7 +26,7 @@ pub enum Use {
 impl Code {
     pub fn mentions(&self) -> Vec<Mention> {
         let mut found = Vec::new();
-        mentions(&self.pieces, &mut found);
+        mentions(&self.with_locals_renamed().as_ref().unwrap_or(self).pieces, &mut found);
         found
     }
 }
@@ -43,7 +43,9 @@ fn mentions(pieces: &[Piece], found: &mut Vec<Mention>) {
                     found.push(Mention { name: name.to_string(), span: name.span(), usage: usage(&pieces[at + 1..]) });
                 }
             }
-            Piece::Token(TokenTree::Literal(literal)) if at == 0 || is_punct(pieces.get(at - 1), ',') => {
+            Piece::Token(TokenTree::Literal(literal))
+                if at == 0 || [',', ';'].into_iter().any(|separator| is_punct(pieces.get(at - 1), separator)) =>
+            {
                 let names = captures(&literal.to_string());
                 found.extend(names.into_iter().map(|name| Mention { name, span: literal.span(), usage: Use::Whole }));
             }

@@ -7,13 +7,16 @@ mod expression;
 mod foreign;
 mod free;
 mod item;
+mod local;
 mod mention;
 mod normalise;
 pub mod outline;
 mod pattern;
 mod salvage;
 mod statement;
+mod strategy;
 mod text;
+mod word;
 
 pub use code::{Call, Code, Piece};
 pub use constant::{Constant, Known};
@@ -21,6 +24,7 @@ pub use item::parse;
 pub use mention::{Mention, Use};
 pub use normalise::normalise;
 use proc_macro2::{Ident, Span, TokenStream};
+pub use strategy::Criterion;
 use syn::{Attribute, ItemStruct, LitStr, Member, Path, Type};
 pub use text::{file, line};
 
@@ -36,13 +40,6 @@ pub struct RuleSet {
     pub backward: Vec<Backward>,
     /// The fact types in items that did not parse.
     pub salvaged: Vec<Path>,
-}
-
-#[derive(Clone)]
-pub enum Criterion {
-    /// A variant of the runtime's `Criterion`.
-    Named(&'static str),
-    Random(syn::Expr),
 }
 
 /// The name of an item, with the attributes that pass through to what it generates.
@@ -220,8 +217,10 @@ pub enum Form {
     Name(Ident),
     /// `name.field`.
     Field(Ident, Member),
-    /// `name.clone()`, `*name` and the like.
+    /// `name.clone()` or `name.to_owned()`.
     CopyOf(Ident),
+    /// `name.into()`, `name.to_string()` or `*name`, which may be of another type than the name.
+    Converted(Ident),
     Constant(Constant),
     And(Vec<Expression>),
     Compare(Comparison, Box<[Expression; 2]>),

@@ -23,7 +23,7 @@ impl Pattern {
         match self {
             Self::Variable(own, inner) => own == name || inner.as_ref().is_some_and(|inner| inner.binds(name)),
             Self::Or(alternatives) => any(alternatives),
-            Self::Struct(_, fields) => fields.known.iter().any(|(_, pattern)| pattern.binds(name)) || any(&fields.last),
+            Self::Struct(_, fields) => fields.binds(name),
             Self::Tuple(_, all) | Self::Slice(_, all) => {
                 any(&all.first) || any(&all.last) || all.rest == Some(Some(name.clone()))
             }
@@ -43,6 +43,7 @@ impl Pattern {
     fn parse_one(input: ParseStream<'_>) -> Result<Self> {
         // References are seen through, so `&` says nothing.
         while input.parse::<Option<Token![&]>>()?.is_some() {}
+        skip_binding_mode(input)?;
         if let Some(comparison) = peek_comparison(input) {
             input.parse::<BinOp>()?;
             let start = input.fork();
@@ -108,6 +109,12 @@ impl Constant {
     }
 }
 
+/// A variable's type decides whether it is a copy or a reference, so `ref` and `mut` say nothing.
+fn skip_binding_mode(input: ParseStream<'_>) -> Result<()> {
+    input.parse::<Option<Token![ref]>>()?;
+    input.parse::<Option<Token![mut]>>().map(drop)
+}
+
 fn peek_comparison(input: ParseStream<'_>) -> Option<Comparison> {
     Comparison::new(&input.fork().parse().ok()?)
 }
@@ -148,6 +155,7 @@ impl Elements {
     fn parse(input: ParseStream<'_>) -> Result<(Self, bool)> {
         let (mut elements, mut has_comma) = (Self::default(), false);
         while !input.is_empty() {
+            skip_binding_mode(input)?;
             let (span, ahead) = (input.span(), input.fork());
             let is_named_rest =
                 ahead.parse::<Ident>().is_ok() && ahead.parse::<Token![@]>().is_ok() && take_rest(&ahead)?;
@@ -175,6 +183,11 @@ fn separator(input: ParseStream<'_>, between: &str) -> Result<bool> {
 }
 
 impl Fields {
+    /// Whether a variable of this name is in their patterns.
+    pub fn binds(&self, name: &Ident) -> bool {
+        self.known.iter().map(|(_, pattern)| pattern).chain(&self.last).any(|pattern| pattern.binds(name))
+    }
+
     /// Parses `{ .. }`, `( .. )` or nothing.
     pub fn parse(input: ParseStream<'_>) -> Result<Self> {
         let content;
@@ -201,6 +214,7 @@ impl Fields {
     }
 
     fn parse_field(&mut self, input: ParseStream<'_>) -> Result<()> {
+        skip_binding_mode(input)?;
         let member: Member =
             input.parse().map_err(|error| syn::Error::new(error.span(), "expected the name of a field"))?;
         let pattern = match &member {

@@ -59,7 +59,7 @@ fn carriers_of_id(model: &Model<'_>) -> Vec<usize> {
     });
     let carries = |head: &&syntax::Head| {
         let mut ids = head.fields.iter().filter(|(member, _)| member_name(member) == "id");
-        ids.any(|(_, value)| matches!(&value.form, Form::Name(name) | Form::CopyOf(name) if name == "id"))
+        ids.any(|(_, value)| matches!(&value.form, Form::Name(name) | Form::CopyOf(name) | Form::Converted(name) if name == "id"))
     };
     heads.filter(carries).filter_map(|head| model.types.find(&head.path)).collect()
 }

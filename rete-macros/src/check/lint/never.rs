@@ -40,23 +40,13 @@ impl Values {
                 let float: f64 = text.replace([' ', '_'], "").parse().ok()?;
                 i128::from(float.abs().to_bits()) * if float < 0.0 { -1 } else { 1 }
             }
-            // A single capital may be a constant.
-            (Known::Symbol(name), _) if name.len() == 1 => return None,
             (Known::Symbol(_) | Known::Text(_), Operator::Equal) => return Some(Self::Only(vec![constant.clone()])),
             (Known::Symbol(_) | Known::Text(_), Operator::NotEqual) => {
                 return Some(Self::AllBut(vec![constant.clone()]));
             }
             _ => return None,
         };
-        let (below, above) = ((i128::MIN, number.checked_sub(1)?), (number.checked_add(1)?, i128::MAX));
-        Some(Self::Numbers(match operator {
-            Operator::Equal => vec![(number, number)],
-            Operator::NotEqual => vec![below, above],
-            Operator::Less => vec![below],
-            Operator::LessOrEqual => vec![(i128::MIN, number)],
-            Operator::Greater => vec![above],
-            Operator::GreaterOrEqual => vec![(number, i128::MAX)],
-        }))
+        operator.intervals(number).map(Self::Numbers)
     }
 
     fn fitting(pattern: &Pattern) -> Option<Self> {
@@ -168,14 +158,7 @@ fn guard_tests(guard: &Expression, tests: &mut Vec<Test>) {
         Form::Field(name, member) => Some(format!("{name}.{}", member_name(member))),
         _ => None,
     };
-    let (forward, zero) = (comparison.operator, Known::Integer(0));
-    let backward = match forward {
-        Operator::Less => Operator::Greater,
-        Operator::LessOrEqual => Operator::GreaterOrEqual,
-        Operator::Greater => Operator::Less,
-        Operator::GreaterOrEqual => Operator::LessOrEqual,
-        symmetric => symmetric,
-    };
+    let (forward, backward, zero) = (comparison.operator, comparison.operator.mirrored(), Known::Integer(0));
     let (subject, operator, constant) = match (name(&sides[0]), name(&sides[1]), &sides[0].form, &sides[1].form) {
         (Some(a), Some(b), ..) if a < b => (Subject::Difference(a, b), forward, &zero),
         (Some(a), Some(b), ..) => (Subject::Difference(b, a), backward, &zero),
