@@ -71,7 +71,7 @@ fn all_that_was_accepted_before_a_close_is_done_in_each_senders_order() {
     });
     let fired = live.run().unwrap().fired;
     closer.join().unwrap();
-    let done = live.into_engine().into_state().done;
+    let done = live.into_engine().unwrap().into_state().done;
     assert_eq!(fired, done.len() as u64);
     for (first, producer) in (0..).zip(producers) {
         assert!(done.iter().filter(|&id| id % 3 == first).eq(&producer.join().unwrap()));
@@ -138,11 +138,35 @@ fn a_run_goes_on_after_a_halt_an_error_and_a_panic() {
 }
 
 #[test]
-fn taking_the_engine_back_keeps_what_was_queued() {
+fn the_engine_is_given_back_only_once_the_rules_have_seen_every_message() {
     let (live, sender) = desk().live(2);
+    sender.insert(Command::Halt).unwrap();
     sender.insert(Job(1)).unwrap();
-    assert!(live.into_engine().facts::<Job>().eq([&Job(1)]));
+    let mut live = live.into_engine().unwrap_err();
     assert_eq!(sender.insert(Job(2)), Err(Closed(Job(2))));
+    assert!(live.run().unwrap().halted);
+    // The last message has left the queue by now, but has not reached the engine.
+    let mut live = live.into_engine().unwrap_err();
+    live.run().unwrap();
+    assert_eq!(live.into_engine().unwrap().state().done, [1]);
+}
+
+#[test]
+fn messages_keep_their_times_when_the_engine_is_asked_for_too_early() {
+    let ((engine, rings), seconds) = (desk_with_bell(), Arc::new(AtomicU64::new(0)));
+    let elapsed = seconds.clone();
+    let clock = Clock::new(Duration::from_secs(1), move || Duration::from_secs(elapsed.load(Ordering::Relaxed)));
+    let (live, sender) = engine.live_with_clock(2, clock);
+    sender.insert(Due(10)).unwrap();
+    seconds.store(20, Ordering::Relaxed);
+    sender.insert(Cancel(10)).unwrap();
+    live.into_engine().unwrap_err().run().unwrap();
+    assert_eq!(rings.try_iter().collect::<Vec<_>>(), [10]);
+}
+
+#[test]
+fn a_queue_with_no_room_is_refused() {
+    assert_eq!(panic_of(|| desk().live(0)), "a live engine's queue needs a capacity of at least 1");
 }
 
 #[test]

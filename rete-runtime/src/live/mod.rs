@@ -25,6 +25,7 @@ mod clock;
 mod sender;
 mod wait;
 
+use alloc::boxed::Box;
 use core::fmt;
 
 pub use self::{
@@ -76,6 +77,7 @@ impl<R: RuleSet> Engine<R> {
 
 impl<R: RuleSet> Live<R> {
     fn new(engine: Engine<R>, capacity: usize, clock: Option<Clock>) -> (Self, Sender<R>) {
+        assert!(capacity > 0, "a live engine's queue needs a capacity of at least 1");
         let (sender, queue) = async_channel::bounded(capacity);
         (Self { engine, inbox: Inbox { queue, next: None }, clock: clock.clone() }, Sender::new(sender, clock))
     }
@@ -117,15 +119,14 @@ impl<R: RuleSet> Live<R> {
         &mut self.engine
     }
 
-    /// Closes the queue, hands the engine the messages that are left without running any rule, and
-    /// gives it back.
-    pub fn into_engine(self) -> Engine<R> {
-        let Self { mut engine, mut inbox, .. } = self;
-        inbox.queue.close();
-        while let Some(message) = inbox.next.take().or_else(|| inbox.queue.try_recv().ok()) {
-            message.deliver(&mut engine);
-        }
-        engine
+    /// Closes the queue and gives the engine back.
+    ///
+    /// # Errors
+    /// If messages are left. The error holds the engine with its closed queue, so that [`run`](Self::run) can
+    /// deal with them.
+    pub fn into_engine(self) -> Result<Engine<R>, Box<Self>> {
+        self.inbox.queue.close();
+        if self.inbox.next.is_none() && self.inbox.queue.is_empty() { Ok(self.engine) } else { Err(Box::new(self)) }
     }
 }
 
