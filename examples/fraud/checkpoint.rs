@@ -9,14 +9,16 @@ use std::{
 use rete_runtime::{Engine, Snapshot, UnknownTypes};
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, rules::Fraud};
+use crate::{Result, prefix::Prefix, rules::Fraud};
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Progress {
-    /// How many bytes of events have been dealt with.
-    pub events_end: u64,
-    /// How many bytes of alerts those raised.
-    pub alerts_end: u64,
+    /// The events that have been dealt with.
+    pub events: Prefix,
+    /// The alerts, up to the last that those raised.
+    pub alerts: Prefix,
+    /// The line that moved the clock to where it is.
+    pub clock_line: u64,
     pub lines: u64,
     pub bad_lines: u64,
 }

@@ -6,16 +6,18 @@
 //!
 //! Events are JSON Lines in order of time, and alerts are appended to their file in the same form. Run
 //! again after a crash, or once more events have been appended, it goes on from its checkpoint, and each
-//! alert ends up in the file exactly once. A bad line is reported with its number and skipped.
+//! alert ends up in the file exactly once. A bad line is reported with its number and skipped. A file that no
+//! longer starts as it did at the checkpoint is refused, and nothing is written.
 
 mod checkpoint;
+mod prefix;
 mod rules;
 
 use std::{
     env,
     error::Error,
     fs::File,
-    io::{self, BufRead, BufReader, Seek, SeekFrom, Write},
+    io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -25,6 +27,7 @@ use serde::Deserialize;
 
 use crate::{
     checkpoint::Progress,
+    prefix::Prefix,
     rules::{Alert, Confirmation, Fraud, Purchase},
 };
 
@@ -48,8 +51,8 @@ impl Event {
         *at
     }
 
-    /// The event on a line, which must not be before `now`. A blank line has none.
-    fn parse(line: &[u8], now: u64) -> Result<Option<Self>> {
+    /// The event on a line, which must not be before `now`, the time on `clock_line`. A blank line has none.
+    fn parse(line: &[u8], now: u64, clock_line: u64) -> Result<Option<Self>> {
         let line = str::from_utf8(line)?.trim_start_matches('\u{FEFF}').trim_end();
         if line.is_empty() {
             return Ok(None);
@@ -57,7 +60,7 @@ impl Event {
         // The parser sees one line, so its own line number would mislead.
         let event: Self = serde_json::from_str(line).map_err(|error| error.to_string().replace(" line 1 ", " "))?;
         match event.at() {
-            at if at < now => Err(format!("the time {at} is before that of an earlier event, {now}").into()),
+            at if at < now => Err(format!("the time {at} is before that of line {clock_line}, {now}").into()),
             at if at > LATEST => Err(format!("the time {at} is too late to be in seconds since 1970").into()),
             _ => Ok(Some(event)),
         }
@@ -75,11 +78,12 @@ impl Event {
     }
 }
 
-fn write_alerts(engine: &mut Engine<Fraud>, alerts: &mut File) -> Result<()> {
+fn write_alerts(engine: &mut Engine<Fraud>, alerts: &mut File, written: &mut Prefix) -> Result<()> {
     let raised: Vec<_> = engine.entries::<Alert>().map(|(handle, _)| handle).collect();
     for handle in raised {
         let line = serde_json::to_string(&engine.take(handle)?)? + "\n";
         alerts.write_all(line.as_bytes())?;
+        written.push(line.as_bytes());
     }
     Ok(())
 }
@@ -89,39 +93,42 @@ fn in_file<T, E: Into<Box<dyn Error>>>(path: &Path, result: Result<T, E>) -> Res
     result.map_err(|error| format!("{}: {}", path.display(), error.into()).into())
 }
 
-/// Goes back to where a file was at the checkpoint.
-fn resume(file: &mut File, offset: u64) -> io::Result<()> {
-    if file.metadata()?.len() < offset {
-        return Err(io::Error::other("the file is shorter than it was at the checkpoint"));
-    }
-    file.seek(SeekFrom::Start(offset)).map(drop)
-}
-
 /// Gives the number of bad lines, those before the checkpoint included.
 fn watch(events_path: &Path, alerts_path: &Path, checkpoint_path: &Path) -> Result<u64> {
     let mut events = in_file(events_path, File::open(events_path))?;
-    let mut alerts = in_file(alerts_path, File::options().create(true).truncate(false).write(true).open(alerts_path))?;
+    let alerts = File::options().create(true).truncate(false).read(true).write(true).open(alerts_path);
+    let mut alerts = in_file(alerts_path, alerts)?;
     in_file(alerts_path, alerts.try_lock().map_err(|error| format!("cannot have the file to itself: {error}")))?;
     let (mut engine, mut progress) = match in_file(checkpoint_path, checkpoint::load(checkpoint_path))? {
-        Some(saved) => saved,
-        None => (Engine::new(Fraud), Progress { alerts_end: alerts.metadata()?.len(), ..Progress::default() }),
+        Some((engine, progress)) => {
+            in_file(events_path, progress.events.skip_in(&mut events))?;
+            in_file(alerts_path, progress.alerts.skip_in(&mut alerts))?;
+            (engine, progress)
+        }
+        None => {
+            let earlier = in_file(alerts_path, Prefix::read(&alerts, alerts.metadata()?.len()))?;
+            (Engine::new(Fraud), Progress { alerts: earlier, ..Progress::default() })
+        }
     };
-    in_file(events_path, resume(&mut events, progress.events_end))?;
-    in_file(alerts_path, resume(&mut alerts, progress.alerts_end))?;
     // Alerts from after the checkpoint are about to be raised again.
-    in_file(alerts_path, alerts.set_len(progress.alerts_end))?;
+    in_file(alerts_path, alerts.set_len(progress.alerts.bytes))?;
 
-    let save = |engine: &mut Engine<Fraud>, progress: Progress, alerts: &mut File| {
+    let save = |engine: &mut Engine<Fraud>, progress: Progress, alerts: &File| {
         in_file(alerts_path, alerts.sync_all())?;
-        let progress = Progress { alerts_end: alerts.stream_position()?, ..progress };
         in_file(checkpoint_path, checkpoint::save(checkpoint_path, engine, progress))
     };
-    save(&mut engine, progress, &mut alerts)?;
+    save(&mut engine, progress, &alerts)?;
     let (mut events, mut line, mut unsaved, mut is_cut_off) = (BufReader::new(events), Vec::new(), 0, false);
     while in_file(events_path, events.read_until(b'\n', &mut line))? > 0 {
         let is_whole = line.ends_with(b"\n");
-        match Event::parse(&line, engine.now()) {
-            Ok(event) => event.map_or(Ok(()), |event| event.happen(&mut engine))?,
+        match Event::parse(&line, engine.now(), progress.clock_line) {
+            Ok(None) => {}
+            Ok(Some(event)) => {
+                if event.at() > engine.now() {
+                    progress.clock_line = progress.lines + 1;
+                }
+                event.happen(&mut engine)?;
+            }
             Err(error) => {
                 eprintln!("{}: line {}: {error}", events_path.display(), progress.lines + 1);
                 // The rest of it may yet be written, so the next run starts with it.
@@ -132,18 +139,18 @@ fn watch(events_path: &Path, alerts_path: &Path, checkpoint_path: &Path) -> Resu
                 progress.bad_lines += 1;
             }
         }
-        in_file(alerts_path, write_alerts(&mut engine, &mut alerts))?;
-        progress.events_end += line.len() as u64;
+        in_file(alerts_path, write_alerts(&mut engine, &mut alerts, &mut progress.alerts))?;
+        progress.events.push(&line);
         progress.lines += u64::from(is_whole);
         line.clear();
         // A checkpoint costs as much as there are facts, so this keeps its cost for each line constant.
         unsaved += 1;
         if unsaved >= CHECKPOINT_LINES.max(engine.stats().facts) {
-            save(&mut engine, progress, &mut alerts)?;
+            save(&mut engine, progress, &alerts)?;
             unsaved = 0;
         }
     }
-    save(&mut engine, progress, &mut alerts)?;
+    save(&mut engine, progress, &alerts)?;
     Ok(progress.bad_lines + u64::from(is_cut_off))
 }
 

@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::example;
 
@@ -85,7 +85,7 @@ fn a_bad_line_is_reported_with_its_number_and_skipped() {
     let site = Site::new("bad", lines.join(&b'\n'));
     let expected = "events: line 2: expected value at column 1
 events: line 3: missing field `purchase`
-events: line 4: the time 5 is before that of an earlier event, 1767225600
+events: line 4: the time 5 is before that of line 1, 1767225600
 events: line 5: the time 18446744073709551615 is too late to be in seconds since 1970
 events: line 6: invalid utf-8 sequence of 1 bytes from index 3
 bad lines skipped: 5
@@ -110,6 +110,43 @@ fn files_that_do_not_fit_the_checkpoint_are_refused_and_no_alert_is_lost() {
     site.write("checkpoint", "{");
     assert!(site.run().starts_with("checkpoint: EOF"));
     assert_eq!(site.alerts(), SAMPLE_ALERTS);
+}
+
+#[test]
+fn another_file_that_is_at_least_as_long_is_refused() {
+    for (file, original) in [("events", SAMPLE), ("alerts", SAMPLE_ALERTS)] {
+        let site = Site::new("replaced", SAMPLE);
+        site.run();
+        let other = original.replace("17672", "17682").repeat(2);
+        site.write(file, &other);
+        let complaint = format!("{file}: the first {} bytes do not match the checkpoint", original.len());
+        assert!(site.run().starts_with(&complaint));
+        assert_eq!(fs::read_to_string(site.0.join(file)).unwrap(), other);
+        site.write(file, original);
+        assert_eq!((&*site.run(), &*site.alerts()), ("", SAMPLE_ALERTS));
+    }
+}
+
+#[test]
+fn a_damaged_place_in_the_checkpoint_is_refused_and_no_alert_is_lost() {
+    for (file, bytes) in [("events", 7), ("alerts", 7), ("alerts", 0)] {
+        let site = Site::new("damaged", SAMPLE);
+        site.run();
+        let mut checkpoint: Value = serde_json::from_slice(&fs::read(site.0.join("checkpoint")).unwrap()).unwrap();
+        checkpoint["progress"][file]["bytes"] = json!(bytes);
+        site.write("checkpoint", checkpoint.to_string());
+        assert!(site.run().starts_with(&format!("{file}: the first {bytes} bytes do not match the checkpoint")));
+        assert_eq!(site.alerts(), SAMPLE_ALERTS);
+    }
+}
+
+#[test]
+fn a_late_event_names_the_line_that_moved_the_clock_even_after_a_restart() {
+    let event = |at: u64| format!("{}\n", json!({ "type": "confirmation", "purchase": at, "card": 1, "at": at }));
+    let site = Site::new("late", [10, 900, 900].map(event).concat());
+    assert_eq!(site.run(), "");
+    site.write("events", [10, 900, 900, 20].map(event).concat());
+    assert_eq!(site.run(), "events: line 4: the time 20 is before that of line 2, 900\nbad lines skipped: 1\n");
 }
 
 #[test]
