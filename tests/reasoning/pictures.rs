@@ -145,6 +145,7 @@ fn texts_cannot_leave_their_labels() {
     assert_eq!(texts[0], r#"note: "<b>x</b>&lt;<img/src=x>""#);
     assert!(dot.contains(r#"\"\\\"];n0->n0;\\\\N\\n\""#) && dot.contains("&amp;lt;"), "{dot}");
     assert!(["<b", "<img", "`", "*", "%%", "$", "fa:"].iter().all(|sign| !mermaid.replace("<br>", "").contains(sign)));
+    assert!(["#36;#36;", "#92;n", "#58;fa-"].iter().all(|codes| !mermaid.contains(codes)), "{mermaid}");
     keep("hostile.dot", &dot);
     keep("hostile.mmd", &mermaid);
     keep("hostile.json", &serde_json::to_string(&texts).unwrap());

@@ -62,6 +62,8 @@ fn escape_dot(text: &str) -> String {
 
 /// Mermaid reads HTML, Markdown, icons, formulas and directives in a label, so all doubtful signs become entity codes.
 fn escape_mermaid(text: &str) -> String {
+    // Mermaid 11 decodes entities before it looks for these, so an invisible word joiner breaks them up.
+    let text = text.replace("$$", "$\u{2060}$\u{2060}").replace("\\n", "\\\u{2060}n").replace(":fa-", ":\u{2060}fa-");
     let is_plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || " ,.{}()=+-/?!@'".contains(c);
     text.chars().map(|c| if is_plain(c) { c.into() } else { format!("#{};", u32::from(c)) }).collect()
 }

@@ -26,7 +26,7 @@ for (const [format, paint] of Object.entries(painters)) {
   test(`text stays text in .${format}`, async (test) => {
     const page = await open(test, "about:blank");
     await paint(page, read(`hostile.${format}`));
-    const squeeze = (text) => text.replace(/\s/g, "");
+    const squeeze = (text) => text.replace(/[\s\u2060]/g, "");
     const labels = (await page.locator("g.node").allTextContents()).map(squeeze);
     const texts = JSON.parse(read("hostile.json")).map(squeeze);
     assert.equal(labels.length, 2 * texts.length);
