@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! cargo run --example service -- 8080
-//! curl localhost:8080/quote --json '{"id": 1, "items": [{"sku": "mug", "quantity": 3}], "coupons": ["WELCOME5"]}'
+//! curl localhost:8080/quote --json '{"id": 1, "items": [{"sku": "mug", "quantity": 4}], "coupons": ["WELCOME5"]}'
 //! ```
 //!
 //! It listens on loopback only. Port 0 takes any port that is free.
