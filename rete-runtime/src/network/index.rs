@@ -13,6 +13,7 @@ use crate::{
 
 /// The progress of an entry that is in its bucket.
 const FILED: u32 = 1;
+const SMALL_TABLE: usize = 1 << 14;
 
 /// The hash by which one node files a key in a table that all nodes share.
 #[inline]
@@ -64,7 +65,9 @@ impl Network {
             self.closed_ports = 0;
             self.drop_empty_buckets();
         }
-        self.buckets.reserve(self.buckets.len().max(48), |&(hash, _)| spread(hash));
+        // A small table grows fourfold, since moving its entries costs more than its room does.
+        let room = if self.buckets.len() < SMALL_TABLE { 3 * self.buckets.len() } else { self.buckets.len() };
+        self.buckets.reserve(room.max(48), |&(hash, _)| spread(hash));
     }
 
     fn drop_empty_buckets(&mut self) {
@@ -147,7 +150,8 @@ impl Cycle<'_> {
             if let Some(order) = order {
                 let (network, code) = (&*self.network, &mut *self.code);
                 let place = network.arena.place(entries, |other| {
-                    Order::from_leaf(code.call(order, network, value, network.entry_value(node, other))).is_less()
+                    Order::from_leaf(code.call(order, network, value, network.arena[other - shape.port_to_entry]))
+                        .is_less()
                 });
                 if let Some(join) = shape.join.filter(|_| network.arena.end(bucket + bucket::ROWS, LOW).is_some()) {
                     self.join_ordered_entry(join, entry, bucket)?;
