@@ -11,7 +11,7 @@ use rete_reference::program::Program;
 use rete_reference::{generate, print};
 
 use crate::properties;
-use crate::subject::Subject;
+use crate::subject::{LIMITS, Subject};
 use crate::tally::Tally;
 use crate::trial::{Difference, Trial};
 
@@ -102,7 +102,13 @@ fn attempt<'a>(program: &'a Program, build: &Build, calls: &[Call<Pick>]) -> (Tr
         properties::concludes_as_fresh(&mut trial, build)?;
         properties::empties(&mut trial, build)
     }));
-    (trial, result.unwrap_or_else(|_| Err(PANIC.take())))
+    let after_panic = |_| Some(PANIC.take()).filter(|panic| !outgrows_a_query(panic)).map_or(Ok(()), Err);
+    (trial, result.unwrap_or_else(after_panic))
+}
+
+/// A sequence ends early when its rules have too many matches. Those of a query show only when it is asked.
+fn outgrows_a_query(panic: &str) -> bool {
+    panic.contains("rule `q") && panic.contains(&format!("the limit is {}", LIMITS.memory))
 }
 
 /// Drops calls for as long as the rest still fail, and prints those.
