@@ -5,7 +5,7 @@
 extern crate alloc;
 extern crate engine;
 
-use engine::{rules, Fact};
+use engine::{Fact, rules};
 
 #[path = "../strict.rs"]
 pub mod strict;
