@@ -148,7 +148,8 @@ rules! {
 
 #[test]
 fn the_history_of_a_fact_goes_when_it_is_retracted() {
-    let ways: [fn(&mut Engine<Launch>, Handle<Countdown>); 3] = [
+    type Way = fn(&mut Engine<Launch>, Handle<Countdown>);
+    let ways: [Way; 3] = [
         |engine, countdown| engine.retract(countdown).unwrap(),
         |engine, countdown| _ = engine.take(countdown).unwrap(),
         |engine, _| _ = engine.insert(Abort),
