@@ -35,7 +35,7 @@ def manners_large(_):
 
 def waltz(options):
     label, arguments = source("Waltz", options.waltz, 3_900)
-    taken = compare("waltz", arguments, rules=9, CLIPS=5)
+    taken = compare("waltz", arguments, rules=21, CLIPS=21)
     yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=25)
     yield from memory(label, taken, "CLIPS", 1)
 
