@@ -159,9 +159,9 @@ impl Emitter<'_> {
     }
 
     fn route(self, ty: TypeId, Route { sources, switches }: &Route) -> TokenStream {
-        let switches = switches.iter().map(|plan::Switch { case, cases, distinct, reads }| {
+        let switches = switches.iter().map(|plan::FieldSwitch { case, cases, distinct, reads }| {
             let (cases, reads) = (cases.iter().map(|case| self.route(ty, case)), self.reads(ty, reads));
-            quote!(__rete::Switch { case: #case, cases: &[#(#cases),*], distinct: #distinct, reads: #reads })
+            quote!(__rete::FieldSwitch { case: #case, cases: &[#(#cases),*], distinct: #distinct, reads: #reads })
         });
         let sources = sources.iter().map(|(source, is_tested)| quote!((#source, #is_tested)));
         quote!(__rete::Route { sources: &[#(#sources),*], switches: &[#(#switches),*] })

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{
     builder::Builder,
-    table::{Leaf, NodeId, Route, Switch},
+    table::{FieldSwitch, Leaf, NodeId, Route},
 };
 use crate::{
     check::{Op, Reads, Term},
@@ -122,7 +122,7 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
         });
         let case = builder.leaf(Leaf::Case(best.subject, tests));
         let cases = cases.into_iter().map(|entrances| route(builder, entrances)).collect();
-        switches.push(Switch { case, cases, distinct, reads });
+        switches.push(FieldSwitch { case, cases, distinct, reads });
     }
     let sources = entrances.iter().map(|entrance| (entrance.source, entrance.has_more || !entrance.demands.is_empty()));
     Route { sources: sources.collect(), switches }

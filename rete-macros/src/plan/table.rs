@@ -236,10 +236,10 @@ pub struct FactType {
 #[derive(Default)]
 pub struct Route {
     pub sources: Vec<(NodeId, bool)>,
-    pub switches: Vec<Switch>,
+    pub switches: Vec<FieldSwitch>,
 }
 
-pub struct Switch {
+pub struct FieldSwitch {
     pub case: LeafId,
     pub cases: Vec<Route>,
     pub distinct: bool,

@@ -3,7 +3,7 @@
 use super::{Cycle, Network, Stop, news::source_mask};
 use crate::{
     fact::Mask,
-    plan::{Kind, Leaf, NodeId, Route, STATED, Switch, fact, token},
+    plan::{FieldSwitch, Kind, Leaf, NodeId, Route, STATED, fact, token},
 };
 
 impl Cycle<'_> {
@@ -80,7 +80,7 @@ impl Cycle<'_> {
         }
     }
 
-    fn look_up(&mut self, switches: &[Switch], slot: u32, news: Mask) {
+    fn look_up(&mut self, switches: &[FieldSwitch], slot: u32, news: Mask) {
         for switch in switches.iter().filter(|switch| source_mask(switch.reads, true) & news != 0) {
             let mut from = 0;
             while let Some(case) = switch.next_case(&mut from, |from| self.call(switch.case, from, slot)) {
@@ -90,7 +90,7 @@ impl Cycle<'_> {
     }
 }
 
-impl Switch {
+impl FieldSwitch {
     /// The next case that a fact fits, given a call of the leaf `case`. `from` starts at 0.
     #[inline(always)]
     pub(super) fn next_case(&self, from: &mut usize, find: impl FnOnce(u32) -> u64) -> Option<&'static Route> {

@@ -69,11 +69,11 @@ pub struct Route {
     /// Sources to try in any case, each with whether its test does more than the lookups that led here.
     pub sources: &'static [(NodeId, bool)],
     /// Lookups, each on one field.
-    pub switches: &'static [Switch],
+    pub switches: &'static [FieldSwitch],
 }
 
 /// One lookup of a field among the constants that patterns compare it with.
-pub struct Switch {
+pub struct FieldSwitch {
     /// Gives the first of `cases`, from `left` on, that the fact in slot `right` fits, or one past the end.
     pub case: Leaf,
     /// Where each constant leads.
