@@ -4,7 +4,8 @@ use std::fmt::Display;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Attribute, Meta, Token, parse_quote, punctuated::Punctuated};
+
+use crate::tokens::{file, line};
 
 #[derive(Default)]
 pub struct Diagnostics {
@@ -53,17 +54,12 @@ impl Diagnostics {
 
     pub fn into_tokens(self) -> TokenStream {
         let mut errors: Vec<syn::Error> = self.errors.into_iter().flatten().collect();
-        errors.sort_by_cached_key(|error| place(error.span()));
+        errors.sort_by_cached_key(|error| (file(error.span()), line(error.span())));
         // Directly in a module, an error makes rustc keep quiet about that module's unknown names.
         let errors = errors.into_iter().map(syn::Error::into_compile_error);
         let warnings = self.warnings;
         quote!(#(const _: () = { #errors };)* #warnings)
     }
-}
-
-/// The file and line of a span, when the macro runs in a compiler.
-pub fn place(span: Span) -> Option<(String, usize)> {
-    proc_macro::is_available().then(|| (span.unwrap().file(), span.unwrap().line()))
 }
 
 /// One of our warnings.
@@ -76,9 +72,9 @@ pub enum Lint {
 }
 
 impl Lint {
-    const ALL: [Self; 4] = [Self::NeverMatches, Self::DuplicateRule, Self::JoinedById, Self::ScanningJoin];
+    pub const ALL: [Self; 4] = [Self::NeverMatches, Self::DuplicateRule, Self::JoinedById, Self::ScanningJoin];
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::NeverMatches => "never_matches",
             Self::DuplicateRule => "duplicate_rule",
@@ -92,43 +88,9 @@ impl Lint {
 #[derive(Clone, Default)]
 pub struct Levels(Vec<(Option<Lint>, Ident)>);
 
-pub fn is_lint(attribute: &Attribute) -> bool {
-    ["allow", "expect", "warn", "deny", "forbid"].iter().any(|level| attribute.path().is_ident(level))
-}
-
-/// An `expect` as an `allow`: it goes on each function of a rule, and not all of those would meet it.
-pub fn lenient(mut attribute: Attribute) -> Attribute {
-    if let Meta::List(list) = &mut attribute.meta
-        && list.path.is_ident("expect")
-    {
-        list.path = parse_quote!(allow);
-    }
-    attribute
-}
-
 impl Levels {
-    /// The levels in an item with these attributes. Takes our lints out of them, since rustc does not know those.
-    pub fn within(&self, attributes: &mut Vec<Attribute>) -> Self {
-        let mut levels = self.clone();
-        attributes.retain_mut(|attribute| {
-            let listed = attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
-            let (true, Some(level), Ok(listed)) = (is_lint(attribute), attribute.path().get_ident(), listed) else {
-                return true;
-            };
-            let (level, mut others) = (level.clone(), Vec::new());
-            for entry in &listed {
-                let lint = Lint::ALL.into_iter().find(|lint| entry.path().is_ident(lint.name()));
-                if lint.is_some() || entry.path().is_ident("warnings") || entry.path().is_ident("deprecated") {
-                    levels.0.push((lint, level.clone()));
-                }
-                others.extend(lint.is_none().then_some(entry));
-            }
-            if others.len() < listed.len() {
-                attribute.meta = parse_quote!(#level(#(#others),*));
-            }
-            others.iter().any(|entry| !entry.path().is_ident("reason"))
-        });
-        levels
+    pub fn set(&mut self, lint: Option<Lint>, level: &Ident) {
+        self.0.push((lint, level.clone()));
     }
 }
 

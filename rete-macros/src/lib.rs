@@ -17,6 +17,7 @@ mod mutation;
 mod names;
 mod plan;
 mod syntax;
+mod tokens;
 
 use proc_macro::TokenStream;
 

@@ -5,7 +5,7 @@ use quote::quote;
 
 use crate::{
     editor, expand_rules,
-    syntax::outline::{is_word, regroup, trees},
+    tokens::{is_word, regroup, trees},
 };
 
 /// Between them these use every construct. Each is small, so that most mutations reach the later stages.

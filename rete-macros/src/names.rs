@@ -1,9 +1,9 @@
-//! What can be told from a name's spelling, and how generated code names the runtime.
+//! What can be told from a name's spelling, and the names that generated code uses.
 
 use proc_macro_crate::{FoundCrate, crate_name};
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
-use syn::{Lifetime, Member, ext::IdentExt};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::{Member, ext::IdentExt};
 
 /// The runtime's hidden module, under whatever name the user's manifest gives the crate.
 pub fn plumbing() -> TokenStream {
@@ -15,9 +15,19 @@ pub fn plumbing() -> TokenStream {
     quote!(::#name::plumbing)
 }
 
+/// A name without its `r#`.
+pub fn text(name: &Ident) -> String {
+    name.unraw().to_string()
+}
+
+/// The name of the constant for a rule or group.
+pub fn constant_name(name: &Ident) -> String {
+    text(name).to_uppercase()
+}
+
 /// Whether a name is that of a type, variant or constant.
 pub fn is_capitalised(name: &Ident) -> bool {
-    name.unraw().to_string().starts_with(char::is_uppercase)
+    text(name).starts_with(char::is_uppercase)
 }
 
 /// Whether a name is spelt like a variable.
@@ -33,7 +43,7 @@ pub fn is_all_capitals(name: &Ident) -> bool {
 
 pub fn member_name(member: &Member) -> String {
     match member {
-        Member::Named(name) => name.unraw().to_string(),
+        Member::Named(name) => text(name),
         Member::Unnamed(index) => index.index.to_string(),
     }
 }
@@ -46,25 +56,4 @@ pub fn fingerprint(text: &str) -> u64 {
 /// A span that points at the user's token, and that lints know to be generated.
 pub fn generated_at(span: Span) -> Span {
     Span::call_site().located_at(span)
-}
-
-/// A type with this lifetime wherever it leaves one out.
-pub fn with_lifetime(ty: TokenStream, lifetime: &str) -> TokenStream {
-    let named = Lifetime::new(&format!("'{lifetime}"), Span::call_site());
-    let is =
-        |token: Option<&TokenTree>, symbol| matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == symbol);
-    let tokens: Vec<TokenTree> = ty.into_iter().collect();
-    let filled = tokens.iter().enumerate().map(|(at, token)| match token {
-        TokenTree::Group(group) => {
-            let mut inner = Group::new(group.delimiter(), with_lifetime(group.stream(), lifetime));
-            inner.set_span(group.span());
-            inner.into_token_stream()
-        }
-        TokenTree::Ident(name) if name == "_" && at > 0 && is(tokens.get(at - 1), '\'') => {
-            named.ident.to_token_stream()
-        }
-        _ if is(Some(token), '&') && !is(tokens.get(at + 1), '\'') => quote!(#token #named),
-        _ => token.to_token_stream(),
-    });
-    filled.collect()
 }

@@ -3,25 +3,53 @@
 use syn::Member;
 
 use super::{
-    model::{Action, Body, FactVariable, Outcome, Step, StepKind, Variable},
+    model::{Action, Body, Effect, FactVariable, Model, Outcome, Step, StepKind, Variable},
     term::{Op, Term, TypeId},
     types::Types,
 };
 use crate::{
-    diagnostics::Diagnostics,
+    diagnostics::{Diagnostics, did_you_mean},
     names::member_name,
-    syntax::{Call, Code, Form, Use},
+    syntax::{self, Assignment, Call, Code, Use},
 };
 
-/// A field of a matched fact that `modify!` writes.
-pub struct Write<'a> {
-    pub target: &'a Variable,
-    pub fact: &'a FactVariable,
-    pub member: Member,
-    pub value: Written<'a>,
+/// Checks all actions. The types of all patterns must be known by now.
+pub fn check(model: &mut Model<'_>, diagnostics: &mut Diagnostics) {
+    let Model { written, types, rules, writes, .. } = model;
+    let codes = written.rules.iter().filter_map(|rule| match &rule.body {
+        Some((_, syntax::Effect::Act(code))) => Some(code),
+        _ => None,
+    });
+    for (call, _) in codes.flat_map(Code::calls) {
+        match call {
+            Call::Insert(_, Some(path)) if types.find(path).is_some() || !types.has_namesake(path) => {
+                types.named(path);
+            }
+            Call::Focus(name) if !written.groups.iter().any(|group| group.name == *name) => {
+                let help = did_you_mean(&name.to_string(), written.groups.iter().map(|group| &group.name));
+                diagnostics.error(name, format!("there is no group `{name}`{help}"));
+            }
+            _ => {}
+        }
+    }
+    for rule in rules {
+        let Effect::Act(action) = &rule.effect else { continue };
+        writes.extend(action.writes().into_iter().map(|write| (write.fact.ty, write.member)));
+        if !rule.written.once && !rule.written.repeat {
+            refuse_feedback(action, &rule.body, types, diagnostics);
+        }
+    }
 }
 
-pub enum Written<'a> {
+/// A field of a matched fact that `modify!` writes.
+struct Write<'a> {
+    target: &'a Variable,
+    fact: &'a FactVariable,
+    member: Member,
+    value: Written<'a>,
+}
+
+enum Written<'a> {
     Constant,
     Code(&'a Code),
     ByClosure,
@@ -52,21 +80,14 @@ impl Action<'_> {
             .any(|changed| changed == ty)
     }
 
-    pub fn writes(&self) -> Vec<Write<'_>> {
+    fn writes(&self) -> Vec<Write<'_>> {
         let mut writes = Vec::new();
         for (call, (target, fact)) in self.calls().filter_map(|call| Some((call, self.target(call)?))) {
             let mut add = |member: &Member, value| writes.push(Write { target, fact, member: member.clone(), value });
             match call {
                 Call::Modify(_, fields) => {
-                    for (member, value) in fields {
-                        add(
-                            member,
-                            if matches!(value.form, Form::Constant(_)) {
-                                Written::Constant
-                            } else {
-                                Written::Code(&value.code)
-                            },
-                        );
+                    for Assignment { member, value, constant } in fields {
+                        add(member, if constant.is_some() { Written::Constant } else { Written::Code(value) });
                     }
                 }
                 Call::Edit(_, closure) => closure.assignments().into_iter().for_each(|(member, is_constant)| {
@@ -84,16 +105,9 @@ impl Write<'_> {
     fn is_in(&self, term: &Term) -> bool {
         let field = member_name(&self.member);
         term.any(&mut |part| {
-            let names_it = match &part.op {
-                Op::Field(name) => member_name(&name.0) == field,
-                Op::Part(pattern) => {
-                    pattern.text.replace(' ', "").replace("r#", "").contains(&format!("{{{field}:__part"))
-                }
-                _ => false,
-            };
-            names_it
-                && matches!(part.args[0].op, Op::Fact(_))
-                && part.steps.iter().any(|step| self.fact.patterns.contains(step))
+            part.as_fact_field().is_some_and(|(fact, member)| {
+                member_name(member) == field && fact.steps.iter().any(|step| self.fact.patterns.contains(step))
+            })
         })
     }
 
@@ -148,7 +162,7 @@ fn negates(steps: &[Step], ty: TypeId) -> bool {
 }
 
 /// Refuses a rule that could fire itself again and again, with nothing in its action to stop it.
-pub fn refuse_feedback(action: &Action<'_>, body: &Body, types: &Types, diagnostics: &mut Diagnostics) {
+fn refuse_feedback(action: &Action<'_>, body: &Body, types: &Types, diagnostics: &mut Diagnostics) {
     let writes = action.writes();
     let Some(write) = writes.iter().find(|write| write.is_read(body) && write.uses_old_value(action)) else { return };
     let stops = action

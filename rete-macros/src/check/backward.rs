@@ -31,13 +31,13 @@ fn collect<'a>(body: &Body, steps: &'a [Step], before: &mut Vec<&'a Step>, found
     let outer = before.len();
     for step in steps {
         match &step.kind {
-            StepKind::Match(Match { goal: Some((ty, fact, constants)), .. }) => {
+            StepKind::Match(Match { goal: Some(goal), .. }) => {
                 let body = Body {
                     steps: before.iter().copied().cloned().collect(),
                     reads: body.reads.clone(),
                     specificity: 0,
                 };
-                found.push((body, Head { ty: *ty, fact: fact.clone(), constants: constants.clone() }));
+                found.push((body, goal.clone()));
             }
             StepKind::Nested(nested) => nested.branches.iter().for_each(|branch| collect(body, branch, before, found)),
             _ => {}
@@ -62,28 +62,15 @@ pub fn widened(steps: &[Step], index: usize, goal: &Head) -> Option<Vec<Step>> {
     goal.fact.steps.is_disjoint(&dropped).then_some(kept)
 }
 
-/// Whether a condition would bind the name for those after it.
-fn binds(condition: &Condition, name: &Ident) -> bool {
-    let any = |conditions: &[Condition]| conditions.iter().any(|condition| binds(condition, name));
-    match &condition.kind {
-        ConditionKind::Fact(fact) => fact.name.as_ref() == Some(name) || fact.fields.binds(name),
-        ConditionKind::Let(pattern, ..) | ConditionKind::For(pattern, _) => pattern.binds(name),
-        ConditionKind::Aggregate(aggregate) => aggregate.name == *name || aggregate.over.by.contains(name),
-        ConditionKind::Either(branches) => branches.iter().all(|branch| any(branch)),
-        ConditionKind::Best { over, .. } => any(&over.conditions),
-        _ => false,
-    }
-}
-
 fn binds_at_any_depth(condition: &Condition, name: &Ident) -> bool {
-    binds(condition, name) || condition.inner().into_iter().any(|inner| binds_at_any_depth(inner, name))
+    condition.binds(name) || condition.inner().into_iter().any(|inner| binds_at_any_depth(inner, name))
 }
 
 /// Whether the conditions must bind the name themselves: bound beforehand by a goal, it would clash with them or
 /// change what they mean. `is_bound_after` says whether what follows these conditions binds it.
 fn is_computed(name: &Ident, conditions: &[Condition], is_bound_after: bool) -> bool {
     for (at, condition) in conditions.iter().enumerate() {
-        let later = is_bound_after || conditions[at + 1..].iter().any(|later| binds(later, name));
+        let later = is_bound_after || conditions[at + 1..].iter().any(|later| later.binds(name));
         let decides = match &condition.kind {
             ConditionKind::Fact(fact) => fact.name.as_ref() == Some(name),
             ConditionKind::Let(pattern, ..) => pattern.binds(name),
@@ -94,13 +81,13 @@ fn is_computed(name: &Ident, conditions: &[Condition], is_bound_after: bool) -> 
             {
                 is_computed(name, &over.conditions, false)
             }
-            ConditionKind::Best { .. } if binds(condition, name) => true,
+            ConditionKind::Best { .. } if condition.binds(name) => true,
             ConditionKind::Either(branches) => branches.iter().any(|branch| is_computed(name, branch, later)),
             // Forward, a name that a `not` binds cannot be bound again, so there is no meaning to keep.
             ConditionKind::Not(inner) => later && is_computed(name, inner, true),
-            _ => later && !binds(condition, name) && binds_at_any_depth(condition, name),
+            _ => later && !condition.binds(name) && binds_at_any_depth(condition, name),
         };
-        if decides || binds(condition, name) {
+        if decides || condition.binds(name) {
             return decides;
         }
     }
@@ -127,7 +114,7 @@ impl Scope<'_> {
                 Form::Name(name) | Form::CopyOf(name) if !is_computed(name, conditions, false) => {
                     lowering.pattern(&Pattern::Variable(name.clone(), None), &input)
                 }
-                Form::Converted(name) if !conditions.iter().any(|condition| binds(condition, name)) => {
+                Form::Converted(name) if !conditions.iter().any(|condition| condition.binds(name)) => {
                     lowering.pattern(&Pattern::Variable(name.clone(), None), &input)
                 }
                 Form::Constant(constant) => {

@@ -1,21 +1,17 @@
 //! Resolves conditions to steps.
 
 use proc_macro2::Ident;
-use quote::{ToTokens, quote};
 
 use super::{
-    model::{FactVariable, Fold, Nested, Outcome, Rank, Standard, Step, StepKind},
+    model::{FactVariable, Nested, Outcome, Rank, Step, StepKind},
     pattern::{Lowering, Site},
     scope::{Fence, Frame, Scope},
-    term::{Binding, Likeness, Op, StepId, Term, TypeId},
+    term::{Likeness, Op, StepId, Term, TypeId},
 };
 use crate::{
-    diagnostics::{choices, nearest},
-    names::{is_capitalised, with_lifetime},
-    syntax::{Aggregate, Code, Condition, ConditionKind, Expression, Over, Pattern, Source, Use},
+    diagnostics::nearest,
+    syntax::{Aggregate, Code, Condition, ConditionKind, Expression, Function, Over, Pattern, Source, Use},
 };
-
-const AGGREGATES: [&str; 7] = ["count", "count_distinct", "sum", "mean", "min", "max", "collect"];
 
 /// The conditions after `over`, resolved.
 struct Members {
@@ -33,17 +29,12 @@ fn patterns_on(ty: TypeId, steps: &[Step]) -> usize {
     steps.iter().flat_map(Step::flattened).filter(|step| step.is_pattern_on(ty)).count()
 }
 
-fn handle_of(name: &Ident, fact: Term) -> Term {
-    let code = Code::new(quote!(handle!(#name))).expect("it is a call of `handle!`");
-    Op::Code(code, vec![Binding { name: name.clone(), is_fact: true }], None).of([fact])
-}
-
 impl Scope<'_> {
     pub fn conditions(&mut self, conditions: &[Condition]) -> Vec<Step> {
         let mut steps = Vec::new();
         for Condition { kind, source } in conditions {
-            if let ConditionKind::Need(pattern) = kind {
-                steps.extend(self.need(pattern, source));
+            if let ConditionKind::Need(pattern, asked) = kind {
+                steps.extend(self.need(pattern, asked, source));
             } else {
                 let id = self.new_step();
                 steps.push(Step { id, kind: self.condition(id, kind, source), source: source.clone() });
@@ -54,7 +45,7 @@ impl Scope<'_> {
 
     fn condition(&mut self, id: StepId, kind: &ConditionKind, source: &Source) -> StepKind {
         match kind {
-            ConditionKind::Fact(pattern) | ConditionKind::Need(pattern) => StepKind::Match(self.fact(id, pattern)),
+            ConditionKind::Fact(pattern) | ConditionKind::Need(pattern, _) => StepKind::Match(self.fact(id, pattern)),
             ConditionKind::If(guard) => {
                 self.specificity += 1;
                 let mut lowering = Lowering { scope: self, site: Site::Field, tests: Vec::new() };
@@ -144,7 +135,7 @@ impl Scope<'_> {
                     None => values.push(term),
                     // Two facts of one type can change places between branches.
                     Some(fact) if branches.iter().any(|steps| patterns_on(fact.ty, steps) > 1) => {
-                        values.push(handle_of(&name, term));
+                        values.push(Op::Handle.at(name.span(), [term]));
                     }
                     Some(_) => {}
                 }
@@ -198,49 +189,22 @@ impl Scope<'_> {
                 false => self.fence_slot(slot, Fence::Over),
             }
         }
-        // The engine keeps the value, so it can borrow from no fact.
-        let ty = ty.as_ref().map(|ty| Code::verbatim(with_lifetime(ty.to_token_stream(), "static")));
-        let word = function.to_token_stream().to_string();
         let result = Op::Hole(id).at(name.span(), []);
         self.bind_new(name, ty.clone().map_or(result.clone(), |ty| Op::Typed(ty).of([result])), None);
-        let outcome = match (word.as_str(), value, ty) {
-            ("count", None, _) => Ok(Outcome::Count),
-            ("count", Some(_), _) => {
-                Err("`count()` takes no value\nhelp: `count_distinct(value)` counts different values".to_owned())
-            }
-            _ if !AGGREGATES.contains(&word.as_str())
-                && !function.segments.last().is_some_and(|last| is_capitalised(&last.ident)) =>
-            {
-                Err(format!("unknown aggregate `{word}`{}", choices(&word, &AGGREGATES)))
-            }
-            (_, None, _) => Err(format!("`{word}` needs the value that each match contributes")),
-            ("count_distinct", Some(value), _) => {
+        let outcome = match (function, value) {
+            (Function::Count, _) | (_, None) => Outcome::Count,
+            (Function::CountDistinct, Some(value)) => {
                 // The distinct values are groups, and those are counted.
                 let keys = by.iter().cloned().chain([Op::GroupKey.of([value])]).collect();
-                steps = vec![Step {
-                    id: self.new_step(),
-                    kind: nested(Outcome::Present, steps, &frame, keys),
-                    source: source.clone(),
-                }];
-                Ok(Outcome::Count)
+                let kind = nested(Outcome::Present, steps, &frame, keys);
+                steps = vec![Step { id: self.new_step(), kind, source: source.clone() }];
+                Outcome::Count
             }
-            (_, _, None) => {
-                Err(format!("write the type of this aggregate, as with `Iterator::sum`: `let {name}: Type = ..`"))
+            (Function::Fold(fold), Some(value)) => Outcome::Fold(fold.clone(), value, None),
+            (Function::Extreme { fold, highest }, Some(value)) => {
+                Outcome::Fold(fold.clone(), value.clone(), Some(Rank { value, highest: *highest }))
             }
-            ("sum", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard(Standard::Sum, ty), value, None)),
-            ("collect", Some(value), Some(ty)) => Ok(Outcome::Fold(Fold::Standard(Standard::Collect, ty), value, None)),
-            ("mean", Some(value), _) => Ok(Outcome::Fold(Fold::Mean, value, None)),
-            ("min" | "max", Some(value), Some(ty)) => Ok(Outcome::Fold(
-                Fold::Standard(Standard::First, ty),
-                value.clone(),
-                Some(Rank { value, highest: word == "max" }),
-            )),
-            (_, Some(value), _) => Ok(Outcome::Fold(Fold::Custom(Code::verbatim(function)), value, None)),
         };
-        let outcome = outcome.unwrap_or_else(|message| {
-            self.diagnostics.error(function, message);
-            Outcome::Count
-        });
         nested(outcome, steps, &frame, by)
     }
 }

@@ -5,16 +5,13 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Delimiter, TokenTree};
-use syn::ext::IdentExt;
-
 use super::{
     model::{Body, Constants, Effect, Head, Match, Model, Nested, Outcome, Rule, Step, StepKind},
     term::{Op, StepId, Term, TypeId, hash_of},
 };
 use crate::{
     names::member_name,
-    syntax::{self, Code, Form, Known, Operator},
+    syntax::{Known, Operator},
 };
 
 pub enum Clause {
@@ -39,10 +36,8 @@ struct Value {
 
 /// A rule's conditions, and its heads if it has any.
 pub fn equalities(model: &Model<'_>, rule: &Rule<'_>) -> (Vec<Clause>, Vec<Mention>) {
-    let heads = match (&rule.effect, &rule.written.body) {
-        (Effect::Infer(heads), Some((_, syntax::Effect::Infer(written)))) => {
-            heads.iter().map(|head| Mention::head(head, written, &rule.body.steps)).collect()
-        }
+    let heads = match &rule.effect {
+        Effect::Infer(heads) => heads.iter().map(|head| Mention::head(head, &rule.body.steps)).collect(),
         _ => Vec::new(),
     };
     (level(model, &rule.body, &rule.body.steps), heads)
@@ -53,28 +48,17 @@ impl Value {
         Self { hash: hash_of(&(step, name)), steps: BTreeSet::from([step]) }
     }
 
-    fn member(fact: &Term, name: &str) -> Option<Self> {
-        matches!(fact.op, Op::Fact(_)).then(|| fact.steps.first().map(|&step| Self::field(step, name)))?
-    }
-
     fn of(term: &Term) -> Self {
-        let known = match (&term.op, &term.args[..]) {
-            (Op::Peel | Op::After(_) | Op::GroupKey, [inner]) => Some(Self::of(inner)),
-            (Op::Code(code, ..), [variable]) if code.as_name().is_some() => Some(Self::of(variable)),
-            (Op::Field(name), [fact]) => Self::member(fact, &member_name(&name.0)),
-            (Op::Part(pattern), [fact]) => bound_field(pattern).and_then(|name| Self::member(fact, &name)),
-            _ => None,
-        };
-        known.unwrap_or_else(|| Self { hash: term.hash, steps: term.steps.clone() })
-    }
-}
-
-/// The field in `Variant { field: __part, .. }`.
-fn bound_field(pattern: &Code) -> Option<String> {
-    let TokenTree::Group(fields) = pattern.tokens.clone().into_iter().last()? else { return None };
-    match fields.stream().into_iter().next().filter(|_| fields.delimiter() == Delimiter::Brace)? {
-        TokenTree::Ident(name) => Some(name.unraw().to_string()),
-        position => Some(position.to_string()),
+        match (&term.op, &term.args[..]) {
+            (Op::Peel | Op::After(_) | Op::GroupKey, [inner]) => Self::of(inner),
+            (Op::Code(code, ..), [variable]) if code.as_name().is_some() => Self::of(variable),
+            _ if let Some((fact, member)) = term.as_fact_field()
+                && let Some(&step) = fact.steps.first() =>
+            {
+                Self::field(step, &member_name(member))
+            }
+            _ => Self { hash: term.hash, steps: term.steps.clone() },
+        }
     }
 }
 
@@ -93,24 +77,14 @@ impl Mention {
         Self { ty: pattern.ty, variant: variant(&pattern.constants), fields }
     }
 
-    fn head(head: &Head, written: &[syntax::Head], steps: &[Step]) -> Self {
-        let mut mention = Self { ty: head.ty, variant: variant(&head.constants), fields: Vec::new() };
-        let Op::Code(code, bindings, _) = &head.fact.op else { return mention };
-        let variable =
-            |name: &syn::Ident| bindings.iter().position(|known| known.name == *name).map(|at| &head.fact.args[at]);
-        let written = written.iter().find(|written| written.expression.code.text == code.text);
+    fn head(head: &Head, steps: &[Step]) -> Self {
         let equal = equal_pairs(steps);
-        for (member, expression) in written.into_iter().flat_map(|written| &written.fields) {
-            let value = match &expression.form {
-                Form::Name(name) | Form::CopyOf(name) | Form::Converted(name) => variable(name).map(Value::of),
-                Form::Field(name, field) => variable(name).and_then(|fact| Value::member(fact, &member_name(field))),
-                _ => None,
-            };
-            let mut values = value.into_iter().collect();
+        let fields = head.copies.iter().map(|(name, term)| {
+            let mut values = BTreeSet::from([Value::of(term)]);
             spread(&mut values, &equal);
-            mention.fields.push((member_name(member), values));
-        }
-        mention
+            (name.clone(), values)
+        });
+        Self { ty: head.ty, variant: variant(&head.constants), fields: fields.collect() }
     }
 
     /// The fields that have one value in each match of the whole rule, with a number for that value.

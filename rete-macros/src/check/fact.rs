@@ -1,19 +1,18 @@
 //! Resolves the conditions that match one fact, and the goals that go with backward types.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::Span;
+use quote::ToTokens;
 use syn::{Member, spanned::Spanned};
 
 use super::{
-    model::{Constants, FactVariable, Match, Nested, Outcome, Step, StepKind},
-    pattern::{Lowering, Site, constants, equal},
+    model::{Constants, FactVariable, Head, Match, Nested, Outcome, Step, StepKind},
+    pattern::{Lowering, Site, equal},
     scope::Scope,
     term::{FieldName, Likeness, Op, StepId, Term, TypeId, constant_value},
-    types::variant,
 };
 use crate::{
     names::member_name,
-    syntax::{Constant, Expression, FactPattern, Known, Operator, Pattern, Source, Use},
+    syntax::{Constant, Expression, FactPattern, Operator, Pattern, Source, Use, path::variant},
 };
 
 pub fn fact_term(ty: TypeId, step: StepId, span: Span) -> Term {
@@ -24,36 +23,9 @@ pub fn input_term(goal: &Term, index: usize, answer: TypeId, member: &Member) ->
     Op::Input(index, answer, FieldName(member.clone())).at(member.span(), [goal.clone()])
 }
 
-/// The variant in a path, as a constant of the nameless field. A path that `is_bare` may name a constant of the type.
+/// The variant in a path, as a constant of the nameless field.
 pub fn variant_constant(path: &syn::Path, is_bare: bool) -> Option<(String, Vec<Constant>)> {
-    let variant = variant(path)?;
-    let name = variant.segments.last()?.ident.to_string();
-    let constant = match Known::of_path(path) {
-        Some(Known::Named(_)) if is_bare => Constant { tokens: path.to_token_stream(), known: Known::Named(name) },
-        _ => Constant { tokens: quote!(#variant { .. }), known: Known::Symbol(name) },
-    };
-    Some((String::new(), vec![constant]))
-}
-
-/// The one value that fits a pattern of constants, as an expression.
-fn only_value(pattern: &Pattern) -> Option<TokenStream> {
-    match pattern {
-        Pattern::Constant(Constant { known: Known::Between(..) | Known::Opaque(_), .. }) => None,
-        Pattern::Constant(constant) => Some(constant.tokens.clone()),
-        Pattern::Tuple(_, elements) if elements.rest.is_none() => {
-            let values = elements.first.iter().map(only_value).collect::<Option<Vec<_>>>()?;
-            Some(quote!((#(#values,)*)))
-        }
-        Pattern::Struct(path, fields) if fields.last.is_empty() => {
-            let members = fields.known.iter().map(|(member, _)| member);
-            let values = fields.known.iter().map(|(_, pattern)| only_value(pattern)).collect::<Option<Vec<_>>>()?;
-            Some(match fields.known.first()?.0 {
-                Member::Named(_) => quote!(#path { #(#members: #values),* }),
-                Member::Unnamed(_) => quote!(#path(#(#values),*)),
-            })
-        }
-        _ => None,
-    }
+    Some((String::new(), vec![Constant::of_variant(path, is_bare)?]))
 }
 
 fn field_constants(pattern: &FactPattern) -> Constants {
@@ -61,7 +33,7 @@ fn field_constants(pattern: &FactPattern) -> Constants {
         .fields
         .known
         .iter()
-        .filter_map(|(member, pattern)| Some((member_name(member), constants(pattern)?)))
+        .filter_map(|(member, pattern)| Some((member_name(member), pattern.constants()?)))
         .collect()
 }
 
@@ -94,7 +66,7 @@ impl Scope<'_> {
     /// The one value that a field's pattern allows, if that is known before the fact is.
     fn wanted(&mut self, pattern: &Pattern) -> Option<Term> {
         match pattern {
-            Pattern::Text(text) => Some(constant_value(&quote!(#text))),
+            Pattern::Text(text) => Some(constant_value(text)),
             Pattern::Variable(name, inner) => {
                 let bound =
                     self.read(&name.to_string(), &Use::Whole, Likeness::Identical).map(|variable| variable.term);
@@ -103,12 +75,12 @@ impl Scope<'_> {
             Pattern::Compare(comparison, value) if comparison.operator == Operator::Equal => {
                 Some(self.code(&value.code, None))
             }
-            _ => only_value(pattern).as_ref().map(constant_value),
+            _ => pattern.only_value().map(constant_value),
         }
     }
 
     /// The goal that a pattern on a backward type sets, in the direction with the most inputs that it binds.
-    fn goal(&mut self, ty: TypeId, pattern: &FactPattern) -> Option<(TypeId, Term, Constants)> {
+    fn goal(&mut self, ty: TypeId, pattern: &FactPattern) -> Option<Head> {
         let mut directions: Vec<(TypeId, Vec<Member>)> =
             self.types.directions(ty).map(|(goal, inputs)| (goal, inputs.to_vec())).collect();
         directions.sort_by_key(|(_, inputs)| usize::MAX - inputs.len());
@@ -118,15 +90,15 @@ impl Scope<'_> {
                 pattern.fields.known.iter().filter(|(member, _)| member == input).find_map(|(_, pattern)| {
                     let value = self.wanted(pattern)?;
                     // A goal is set for every value of a variable, whatever else the pattern tests.
-                    let own = constants(pattern).filter(|_| !matches!(pattern, Pattern::Variable(..)));
+                    let own = pattern.constants().filter(|_| !matches!(pattern, Pattern::Variable(..)));
                     known.extend(own.map(|own| (member_name(input), own)));
                     Some(value)
                 })
             };
             if let Some(values) = inputs.iter().map(&mut value).collect::<Option<Vec<_>>>() {
-                let term =
+                let fact =
                     Op::Goal(ty, inputs.iter().cloned().map(FieldName).collect()).at(pattern.path.span(), values);
-                return Some((*goal, term, known));
+                return Some(Head { ty: *goal, fact, constants: known, copies: Vec::new() });
             }
         }
         let listed = |inputs: &Vec<Member>| {
@@ -145,7 +117,7 @@ impl Scope<'_> {
     }
 
     /// `need Type { inputs }` is a goal, and the absence of an answer to it.
-    pub fn need(&mut self, pattern: &FactPattern, source: &Source) -> Vec<Step> {
+    pub fn need(&mut self, pattern: &FactPattern, asked: &Source, source: &Source) -> Vec<Step> {
         let answer = self.types.named(&pattern.path);
         let named = || pattern.fields.known.iter().map(|(member, _)| member);
         let directions =
@@ -185,7 +157,7 @@ impl Scope<'_> {
             inputs: values.into_iter().map(|value| (value, Likeness::Joined)).collect(),
             by: Vec::new(),
         };
-        let asked = format!("a goal asks for {}", source.text.trim_start_matches("need "));
+        let asked = format!("a goal asks for {}", asked.text);
         let goal = Step { id, kind: matching(ty, tests), source: Source { text: asked, ..source.clone() } };
         vec![goal, step(absence, StepKind::Nested(unanswered))]
     }

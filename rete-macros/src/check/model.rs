@@ -9,6 +9,7 @@ use super::{
     types::Types,
 };
 use crate::syntax::{self, Code, Constant, Source};
+pub use crate::syntax::{Fold, Standard};
 
 pub struct Model<'a> {
     pub written: &'a syntax::RuleSet,
@@ -95,10 +96,13 @@ pub struct FactVariable {
     pub variant: Option<Path>,
 }
 
+#[derive(Clone)]
 pub struct Head {
     pub ty: TypeId,
     pub fact: Term,
     pub constants: Constants,
+    /// The fields that take their value from a variable, or from a field of a matched fact.
+    pub copies: Vec<(String, Term)>,
 }
 
 /// For fields by name, constants of which one must fit. The empty name stands for an enum's variant.
@@ -140,7 +144,7 @@ pub struct Match {
     pub tests: Vec<Term>,
     pub constants: Constants,
     /// What it asks for, if its type is backward.
-    pub goal: Option<(TypeId, Term, Constants)>,
+    pub goal: Option<Head>,
 }
 
 #[derive(Clone)]
@@ -169,22 +173,6 @@ pub enum Outcome {
 pub struct Rank {
     pub value: Term,
     pub highest: bool,
-}
-
-#[derive(Clone, Hash)]
-pub enum Fold {
-    /// One of the runtime's, with the written type.
-    Standard(Standard, Code),
-    Mean,
-    Custom(Code),
-}
-
-#[derive(Clone, Copy, Hash)]
-pub enum Standard {
-    Sum,
-    Collect,
-    /// The first member in an order, for `min` and `max`.
-    First,
 }
 
 impl Nested {

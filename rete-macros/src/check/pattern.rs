@@ -1,17 +1,18 @@
 //! Lowers patterns and guards to tests on terms.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
-use syn::{Member, Path, spanned::Spanned};
+use proc_macro2::{Ident, Span};
+use syn::{LitStr, Member, Path, spanned::Spanned};
 
 use super::{
     scope::{Fence, Scope},
+    shape::{Part, Sequence, Shape},
     term::{FieldName, Likeness, Op, StepId, Term, constant_value},
-    types::as_pattern,
 };
 use crate::{
-    names::generated_at,
-    syntax::{Code, Comparison, Constant, Elements, Expression, Fields, Form, Known, Operator, Pattern, Use},
+    syntax::{
+        Comparison, Constant, Elements, Expression, Fields, Form, Known, Operator, Pattern, Use, path::as_pattern,
+    },
+    tokens::first_span,
 };
 
 /// Where a pattern stands.
@@ -43,41 +44,6 @@ fn likeness(comparison: Comparison) -> Likeness {
     if comparison.operator == Operator::Equal { Likeness::Joined } else { Likeness::Identical }
 }
 
-pub fn fits(pattern: TokenStream, value: &Term) -> Term {
-    let pattern = Code::verbatim(pattern);
-    let span = pattern.span;
-    Op::Fits(pattern).at(span, [value.clone()])
-}
-
-/// The name that [`Op::Part`] binds.
-fn part() -> Ident {
-    Ident::new("__part", Span::call_site())
-}
-
-/// The constants of which one must fit, if a pattern says as much.
-pub fn constants(pattern: &Pattern) -> Option<Vec<Constant>> {
-    let text = |tokens, known| Some(vec![Constant { tokens, known }]);
-    match pattern {
-        Pattern::Constant(constant) => Some(vec![constant.clone()]),
-        Pattern::Text(literal) => text(quote!(#literal), Known::Text(literal.value())),
-        Pattern::Variable(_, inner) => constants(inner.as_ref()?),
-        Pattern::Or(alternatives) => {
-            alternatives.iter().map(constants).collect::<Option<Vec<_>>>().map(|all| all.concat())
-        }
-        Pattern::Compare(comparison, Expression { form: Form::Constant(constant), .. }) => {
-            match (comparison.operator, &constant.known) {
-                (Operator::Equal, _) => Some(vec![constant.clone()]),
-                (operator, &Known::Integer(number)) => {
-                    let [(start, end)] = operator.intervals(number)?[..] else { return None };
-                    text(TokenStream::new(), Known::Between(start, end))
-                }
-                _ => None,
-            }
-        }
-        _ => None,
-    }
-}
-
 impl Lowering<'_, '_> {
     pub fn pattern(&mut self, pattern: &Pattern, value: &Term) {
         match pattern {
@@ -97,24 +63,18 @@ impl Lowering<'_, '_> {
                     self.pattern(pattern, &field);
                 }
             }
-            Pattern::Tuple(span, elements) => self.elements(elements, value, |inner| quote_spanned!(*span=> (#inner))),
+            Pattern::Tuple(span, elements) => self.elements(elements, false, *span, value),
             Pattern::Slice(span, elements) => {
-                self.elements(
-                    elements,
-                    &Op::Slice.at(*span, [value.clone()]),
-                    |inner| quote_spanned!(*span=> [#inner]),
-                );
+                self.elements(elements, true, *span, &Op::Slice.at(*span, [value.clone()]))
+            }
+            Pattern::Bytes(bytes) => {
+                self.fits(Shape::Bytes(bytes.clone()), bytes.span(), &Op::Slice.at(bytes.span(), [value.clone()]));
             }
         }
     }
 
     fn constant(&mut self, constant: &Constant, value: &Term) {
-        let pattern = Code::verbatim(&constant.tokens);
-        let span = pattern.span;
-        if pattern.text.starts_with("b\"") || pattern.text.starts_with("br") && pattern.text.ends_with(['"', '#']) {
-            return self.tests.push(fits(pattern.tokens, &Op::Slice.at(span, [value.clone()])));
-        }
-        self.tests.push(Op::IsConstant(pattern).at(span, [value.clone()]));
+        self.tests.push(Op::IsConstant(constant.clone()).at(first_span(&constant.tokens), [value.clone()]));
     }
 
     fn variable(&mut self, name: &Ident, value: &Term) {
@@ -139,7 +99,7 @@ impl Lowering<'_, '_> {
                 return self.constant(constant, value);
             }
             Form::Constant(Constant { known: Known::Text(text), .. }) => {
-                constant_value(&quote_spanned!(other.code.span=> #text)).peeled()
+                constant_value(LitStr::new(text, other.code.span)).peeled()
             }
             Form::Constant(constant) => constant_value(&constant.tokens).peeled(),
             _ => self.scope.value(other, likeness(comparison)),
@@ -147,29 +107,27 @@ impl Lowering<'_, '_> {
         self.tests.push(compare(comparison, value.clone(), other));
     }
 
-    /// A part of a value that is known to fit `pattern`.
-    fn part(&self, pattern: TokenStream, value: &Term) -> Term {
-        let pattern = Code::verbatim(pattern);
-        let span = pattern.span;
-        let part = Op::Part(pattern).at(span, [value.clone()]);
+    fn fits(&mut self, shape: Shape, span: Span, value: &Term) {
+        self.tests.push(Op::Fits(shape).at(span, [value.clone()]));
+    }
+
+    fn part(&self, part: Part, span: Span, value: &Term) -> Term {
+        let part = Op::Part(part).at(span, [value.clone()]);
         if self.site == Site::Field { part } else { part.peeled() }
     }
 
     /// Tests that a value is this struct or variant, and gives each field's pattern with the field.
     pub fn destructure<'p>(&mut self, path: &Path, fields: &'p Fields, value: &Term) -> Vec<(&'p Pattern, Term)> {
-        let (path, part, span) = (as_pattern(path), part(), generated_at(path.span()));
-        let mut members: Vec<&Member> = Vec::new();
+        let (path, span) = (as_pattern(path), path.span());
+        let mut members: Vec<Member> = Vec::new();
         for (member, _) in &fields.known {
-            members.extend(Some(member).filter(|member| !members.contains(member)));
+            members.extend(Some(member.clone()).filter(|member| !members.contains(member)));
         }
-        self.tests.push(fits(quote_spanned!(span=> #path { #(#members: _,)* .. }), value));
-        let known =
-            fields.known.iter().map(|(member, pattern)| (pattern, quote_spanned!(span=> #path { #member: #part, .. })));
-        let last = fields.last.iter().enumerate().map(|(index, pattern)| {
-            let after = fields.last[index + 1..].iter().map(|_| quote!(_));
-            (pattern, quote_spanned!(span=> #path(.., #part #(, #after)*)))
-        });
-        known.chain(last).map(|(pattern, place)| (pattern, self.part(place, value))).collect()
+        self.fits(Shape::Struct(path.clone(), members), span, value);
+        let known = fields.known.iter().map(|(member, pattern)| (pattern, Part::Field(path.clone(), member.clone())));
+        let last = fields.last.iter().rev().enumerate().rev();
+        let last = last.map(|(after, pattern)| (pattern, Part::FromEnd(path.clone(), after)));
+        known.chain(last).map(|(pattern, part)| (pattern, self.part(part, span, value))).collect()
     }
 
     /// Gives each field's pattern with the field, for a fact that is a struct.
@@ -189,26 +147,16 @@ impl Lowering<'_, '_> {
         fields.known.iter().map(|(member, pattern)| (pattern, field(member))).collect()
     }
 
-    fn elements(&mut self, elements: &Elements, value: &Term, enclose: impl Fn(TokenStream) -> TokenStream) {
+    fn elements(&mut self, elements: &Elements, is_slice: bool, span: Span, value: &Term) {
         let rest = elements
             .rest
             .as_ref()
             .map(|name| name.clone().map_or(Pattern::Ignored, |name| Pattern::Variable(name, None)));
         let all: Vec<&Pattern> = elements.first.iter().chain(&rest).chain(&elements.last).collect();
-        let shape = |chosen: Option<usize>| {
-            let each = (0..all.len()).map(|index| {
-                match (rest.is_some() && index == elements.first.len(), chosen == Some(index), part()) {
-                    (true, true, part) => quote!(#part @ ..),
-                    (true, false, _) => quote!(..),
-                    (false, true, part) => quote!(#part),
-                    (false, false, _) => quote!(_),
-                }
-            });
-            enclose(quote!(#(#each,)*))
-        };
-        self.tests.push(fits(shape(None), value));
+        let sequence = Sequence { is_slice, length: all.len(), rest: rest.as_ref().map(|_| elements.first.len()) };
+        self.fits(Shape::Sequence(sequence), span, value);
         for (index, pattern) in all.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pattern::Ignored)) {
-            let element = self.part(shape(Some(index)), value);
+            let element = self.part(Part::Element(sequence, index), span, value);
             self.pattern(pattern, &element);
         }
     }

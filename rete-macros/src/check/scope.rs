@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use proc_macro2::Ident;
-use quote::quote;
 
 use super::{
     model::{FactVariable, Reads, Variable},
-    term::{Binding, FieldName, Likeness, Op, StepId, Term, constant_value},
+    term::{Binding, FieldName, Likeness, Op, StepId, Term},
     types::Types,
 };
 use crate::{
@@ -199,8 +198,8 @@ impl<'a> Scope<'a> {
 
     /// Refuses what only an action may do.
     pub fn refuse_effects(&mut self, code: &Code) {
-        for (_, name) in code.calls().into_iter().filter(|(call, _)| !matches!(call, Call::Handle(_))) {
-            let help = if name == "now" { "\nhelp: use `after` or `during`" } else { "" };
+        for (call, name) in code.calls().into_iter().filter(|(call, _)| !matches!(call, Call::Handle(_))) {
+            let help = if matches!(call, Call::Now) { "\nhelp: use `after` or `during`" } else { "" };
             self.diagnostics.error(name, format!("`{name}!` belongs in an action{help}"));
         }
         for mention in code.mentions().iter().filter(|mention| mention.name == "self") {
@@ -222,7 +221,7 @@ impl<'a> Scope<'a> {
         let near = strangers.iter().filter_map(|name| nearest(&name.to_string(), self.visible_names()));
         let decoys = near
             .filter(|&name| !mentions.iter().any(|mention| *name == mention.name))
-            .map(|name| Variable { name: name.clone(), term: constant_value(&quote!(())), fact: None })
+            .map(|name| Variable { name: name.clone(), term: Op::Decoy.of([]), fact: None })
             .collect();
         self.strangers.extend(strangers.into_iter().map(|name| (name, self.slots.len())));
         decoys

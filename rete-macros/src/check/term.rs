@@ -10,12 +10,14 @@ use std::{
     rc::Rc,
 };
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span};
+use quote::ToTokens;
 use syn::Member;
 
+use super::shape::{Part, Shape};
 use crate::{
     names::member_name,
-    syntax::{Code, Operator},
+    syntax::{Code, Constant, Operator},
 };
 
 /// Numbers a condition within its rule. 0 stands for the parameters of a query.
@@ -89,8 +91,7 @@ pub enum Op {
     /// A query's parameter, with its type.
     Parameter(usize, Code),
     Field(FieldName),
-    /// What `__part` binds in this pattern, which is known to fit.
-    Part(Code),
+    Part(Part),
     /// The value as a slice.
     Slice,
     /// An input of a goal: its position, and the type and field that it stands for.
@@ -122,14 +123,17 @@ pub enum Op {
     Goal(TypeId, Vec<FieldName>),
 
     // Tests.
-    /// Whether the value fits this pattern, which binds nothing.
-    Fits(Code),
+    Fits(Shape),
     /// Whether the value is this literal, constant or variant, or is in this range.
-    IsConstant(Code),
+    IsConstant(Constant),
     IsText(String),
     Compare(Operator),
     All,
     Any,
+    /// The handle of a fact.
+    Handle,
+    /// No value. It puts a name in scope, so that rustc can suggest that for a misspelt one.
+    Decoy,
 }
 
 impl std::ops::Deref for Term {
@@ -180,7 +184,7 @@ impl Op {
 }
 
 /// A constant as an expression that cannot panic.
-pub fn constant_value(tokens: &TokenStream) -> Term {
+pub fn constant_value(tokens: impl ToTokens) -> Term {
     let code = Code::verbatim(tokens);
     let span = code.span;
     Op::Constant(code).at(span, [])
@@ -221,6 +225,16 @@ impl Term {
             open.extend(term.args.iter().filter(|arg| seen.insert(arg.hash)));
         }
         false
+    }
+
+    /// The fact and the field, if it is a field of a fact.
+    pub fn as_fact_field(&self) -> Option<(&Term, &Member)> {
+        let (Op::Field(FieldName(member)) | Op::Part(Part::Field(_, member))) = &self.op else { return None };
+        self.args[0].is_fact().then(|| (&self.args[0], member))
+    }
+
+    pub fn is_fact(&self) -> bool {
+        matches!(self.op, Op::Fact(_))
     }
 
     pub fn peeled(&self) -> Term {

@@ -2,14 +2,16 @@
 //! segment of its path and its arguments.
 
 use proc_macro2::Ident;
-use quote::ToTokens;
-use syn::{Member, Path, PathArguments};
+use syn::{Member, Path};
 
 use super::term::TypeId;
 use crate::{
     diagnostics::Diagnostics,
-    names::{is_capitalised, member_name},
-    syntax,
+    names::member_name,
+    syntax::{
+        self,
+        path::{name_and_arguments, type_of},
+    },
 };
 
 #[derive(Default)]
@@ -30,35 +32,6 @@ pub enum TypeKind {
     Written(Vec<Path>),
     /// The goals of one `backward` declaration.
     Goal { answer: TypeId, inputs: Vec<Member> },
-}
-
-/// The type in a path, and whether the path goes on to a variant or a function.
-fn split(path: &Path) -> (Path, bool) {
-    let goes_on = path.segments.iter().rev().nth(1).is_some_and(|segment| is_capitalised(&segment.ident));
-    let segments = path.segments.iter().take(path.segments.len() - usize::from(goes_on)).cloned().collect();
-    (Path { leading_colon: path.leading_colon, segments }, goes_on)
-}
-
-fn name_and_arguments(ty: &Path) -> (String, String) {
-    let last = ty.segments.last().expect("a path has a segment");
-    let arguments = match &last.arguments {
-        PathArguments::AngleBracketed(arguments) => arguments.args.to_token_stream().to_string(),
-        _ => String::new(),
-    };
-    (last.ident.to_string(), arguments)
-}
-
-/// The path as a pattern, if it names a variant.
-pub fn variant(path: &Path) -> Option<Path> {
-    let is_variant = split(path).1 && path.segments.last().is_some_and(|last| is_capitalised(&last.ident));
-    is_variant.then(|| as_pattern(path))
-}
-
-/// The path with no arguments, which a pattern infers.
-pub fn as_pattern(path: &Path) -> Path {
-    let mut path = path.clone();
-    path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
-    path
 }
 
 impl Types {
@@ -89,7 +62,7 @@ impl Types {
 
     /// The type that a path names, if it is known. Arguments may be left out where there is no doubt.
     pub fn find(&self, path: &Path) -> Option<TypeId> {
-        let (name, arguments) = name_and_arguments(&split(path).0);
+        let (name, arguments) = name_and_arguments(&type_of(path));
         let namesakes = || (0..self.all.len()).filter(|&ty| self.all[ty].name == name);
         let is_only =
             |&ty: &TypeId| (arguments.is_empty() || self.all[ty].arguments.is_empty()) && namesakes().count() == 1;
@@ -98,13 +71,13 @@ impl Types {
 
     /// Whether some known type has the name in this path, whatever its arguments.
     pub fn has_namesake(&self, path: &Path) -> bool {
-        let name = name_and_arguments(&split(path).0).0;
+        let name = name_and_arguments(&type_of(path)).0;
         self.all.iter().any(|ty| ty.name == name)
     }
 
     /// The type that a path names, which is known from now on.
     pub fn named(&mut self, path: &Path) -> TypeId {
-        let written = split(path).0;
+        let written = type_of(path);
         let (name, arguments) = name_and_arguments(&written);
         let id = self.find(path).unwrap_or_else(|| {
             self.all.push(FactType { name, arguments: arguments.clone(), kind: TypeKind::Written(Vec::new()) });

@@ -4,7 +4,10 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 
 use super::{Scope, local, pattern::one_field};
-use crate::syntax::outline::{delimited, is_one_of, is_symbol, is_word, regroup, split_at_commas, trees};
+use crate::{
+    syntax::outline::split_at_commas,
+    tokens::{delimited, is_one_of, is_symbol, is_word, regroup, trees},
+};
 
 const MACROS: [&str; 7] = ["insert", "retract", "modify", "handle", "focus", "halt", "now"];
 

@@ -4,7 +4,10 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 
 use super::{Scope, Variable, local, pattern::split_path};
-use crate::syntax::outline::{delimited, is_symbol, is_word, split_at_arrow, split_at_commas, trees};
+use crate::{
+    syntax::outline::{split_at_arrow, split_at_commas},
+    tokens::{delimited, is_symbol, is_word, trees},
+};
 
 /// What comes before the first token that passes a test, and what comes after it if there is one.
 fn split_at(tokens: &[TokenTree], test: impl Fn(usize) -> bool) -> (&[TokenTree], Option<&[TokenTree]>) {

@@ -14,7 +14,8 @@ use quote::quote;
 
 use crate::{
     names::plumbing,
-    syntax::outline::{self, Item, delimited, is_symbol, is_word, split_at_arrow, split_at_commas, trees},
+    syntax::outline::{self, Item, split_at_arrow, split_at_commas},
+    tokens::{delimited, is_symbol, is_word, trees},
 };
 
 /// A call that rustc drops unread, so the copy costs a build nothing and repeats no error.

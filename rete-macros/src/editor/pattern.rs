@@ -6,7 +6,8 @@ use quote::quote;
 use super::{Scope, local};
 use crate::{
     names::is_capitalised,
-    syntax::outline::{is_one_of, is_symbol, split_at_commas, starts_with, trees},
+    syntax::outline::split_at_commas,
+    tokens::{is_one_of, is_symbol, starts_with, trees},
 };
 
 /// The path at the start of a pattern, as Rust writes it there, and the brackets after it.

@@ -3,10 +3,10 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Emitter, code::Surroundings, table, term::Block};
+use super::{Emitter, code::Surroundings, term::Block};
 use crate::{
     check::{Action, Binding, Effect, Term, Variable},
-    names::generated_at,
+    names::{generated_at, text},
     syntax::{Code, Named},
 };
 
@@ -19,7 +19,7 @@ impl Block<'_> {
 }
 
 fn method(index: usize, rule: &Named) -> Ident {
-    format_ident!("__{}_action{index}", table::text(&rule.name), span = generated_at(rule.name.span()))
+    format_ident!("__{}_action{index}", text(&rule.name), span = generated_at(rule.name.span()))
 }
 
 /// Hygiene lets code see only a `self` that comes from where its own does.

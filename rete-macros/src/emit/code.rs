@@ -2,13 +2,12 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Member;
 
 use super::constant;
 use crate::{
     check::{Variable, hash_of},
     names::{fingerprint, generated_at, member_name},
-    syntax::{Call, Code, Expression, Form, Named, Piece},
+    syntax::{Assignment, Call, Code, Named, Piece},
 };
 
 /// What the calls in one piece of code can refer to.
@@ -51,7 +50,7 @@ impl Surroundings<'_> {
             }
             Call::Retract(target) => on_target(target, quote_spanned!(span=> __transaction.retract(__target);)),
             Call::Modify(target, fields) => {
-                on_target(target, fields.iter().map(|(member, value)| self.write(target, member, value)).collect())
+                on_target(target, fields.iter().map(|field| self.write(target, field)).collect())
             }
             Call::Edit(target, edit) => {
                 let edit = self.code(edit);
@@ -77,7 +76,7 @@ impl Surroundings<'_> {
         quote_spanned!(span=> let __target = #target; let __target = __rete::FactOrHandle::checked(__target);)
     }
 
-    fn write(self, target: &Code, member: &Member, value: &Expression) -> TokenStream {
+    fn write(self, target: &Code, Assignment { member, value, constant }: &Assignment) -> TokenStream {
         let span = generated_at(syn::spanned::Spanned::span(member));
         let is_target = |name: &Ident| target.as_name() == Some(name);
         let variable = self.variables.iter().find(|variable| is_target(&variable.name));
@@ -87,11 +86,8 @@ impl Surroundings<'_> {
             }
             None => quote_spanned!(span=> &mut __fact.#member),
         };
-        let constant = match &value.form {
-            Form::Constant(constant) => hash_of(&constant.known) | 1,
-            _ => 0,
-        };
-        let (name, value) = (fingerprint(&member_name(member)), self.code(&value.code));
+        let constant = constant.as_ref().map_or(0, |known| hash_of(known) | 1);
+        let (name, value) = (fingerprint(&member_name(member)), self.code(value));
         // The assignment gives a value of the wrong type a plainer error than an argument would.
         quote_spanned! {span=>
             let __field = __rete::Field::new(__target, |__fact| #place);

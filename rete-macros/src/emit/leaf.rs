@@ -1,15 +1,15 @@
 //! The generated functions that the network calls.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::{
-    Emitter, store, table,
+    Emitter, store,
     term::{Block, number},
 };
 use crate::{
     check::{Likeness, Op, Term},
-    names::{fingerprint, generated_at},
+    names::{fingerprint, generated_at, text},
     plan::Leaf,
     syntax::Named,
 };
@@ -25,7 +25,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn leaf_names(self) -> impl Iterator<Item = Ident> {
         self.plan.network.leaves.iter().enumerate().map(move |(index, (leaf, rule))| {
             let rule = self.named(*rule).filter(|_| !matches!(leaf, Leaf::Case(..)));
-            format_ident!("__{}_{index}", rule.map_or_else(|| "lookup".to_owned(), |rule| table::text(&rule.name)))
+            format_ident!("__{}_{index}", rule.map_or_else(|| "lookup".to_owned(), |rule| text(&rule.name)))
         })
     }
 
@@ -135,22 +135,6 @@ impl<'a> Emitter<'a> {
             Leaf::Case(subject, tests) => case(&mut block, subject, tests),
         };
         self.naming_the_state(block.finish(result))
-    }
-
-    /// Conditions lie outside the `impl` of the user's struct, and `Self` in them means that struct all the same.
-    pub(super) fn naming_the_state(self, tokens: TokenStream) -> TokenStream {
-        let named = |token| match token {
-            TokenTree::Ident(word) if word == "Self" => {
-                Ident::new(&table::text(&self.model.written.state.ident), word.span()).into()
-            }
-            TokenTree::Group(group) => {
-                let mut inner = Group::new(group.delimiter(), self.naming_the_state(group.stream()));
-                inner.set_span(group.span());
-                inner.into()
-            }
-            token => token,
-        };
-        tokens.into_iter().map::<TokenTree, _>(named).collect()
     }
 }
 

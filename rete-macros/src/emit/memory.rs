@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{PathArguments, spanned::Spanned};
 
-use super::{Emitter, store, term::Block};
+use super::{Emitter, lifetime::kept, store, term::Block};
 use crate::{
     check::{FieldName, Fold, Standard, TypeKind},
     names::{fingerprint, generated_at, member_name},
@@ -19,7 +19,8 @@ fn aggregate_type(fold: &Fold) -> TokenStream {
                 Standard::Collect => (quote!(Collect), quote!(Collection)),
                 Standard::First => (quote!(First), quote!(Extreme)),
             };
-            quote!(__rete::#name<<#tokens as __rete::#requirement>::Checked>)
+            let ty = kept(tokens);
+            quote!(__rete::#name<<#ty as __rete::#requirement>::Checked>)
         }
         Fold::Mean => quote!(__rete::Mean),
         Fold::Custom(Code { tokens, .. }) => quote!(<#tokens as __rete::Aggregating>::Checked),

@@ -4,9 +4,11 @@
 mod action;
 mod code;
 mod leaf;
+mod lifetime;
 mod memory;
 mod query;
-#[cfg(feature = "shard")]
+mod rule_set;
+mod shape;
 mod shard;
 mod stand_in;
 mod table;
@@ -17,10 +19,10 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Generics, parse_quote, spanned::Spanned};
 
 use crate::{
-    check::{Model, TypeId, TypeKind, constant_name},
-    names::{generated_at, plumbing},
+    check::{Model, TypeId, TypeKind},
+    names::{constant_name, generated_at, plumbing, text},
     plan::Plan,
-    syntax::Named,
+    tokens::rename,
 };
 
 /// What every part of the expansion is written from.
@@ -43,8 +45,7 @@ pub fn emit(model: &Model<'_>, plan: &Plan) -> TokenStream {
         emitter.actions(),
         emitter.queries(),
         emitter.rule_set(),
-        #[cfg(feature = "shard")]
-        emitter.outline(),
+        if cfg!(feature = "shard") { emitter.outline() } else { TokenStream::new() },
     ];
     let expansion = quote! {
         #state
@@ -112,58 +113,9 @@ impl Emitter<'_> {
         generics
     }
 
-    fn constants(self, plumbing: &TokenStream) -> TokenStream {
-        let written = self.model.written;
-        let define = |kind: TokenStream, index: u32, Named { name, docs, .. }: &Named| {
-            let (constant, text) = (constant(name), table::text(name));
-            let fallback = docs.is_empty().then(|| format!("Names `{text}`.")).into_iter();
-            quote! {
-                #(#docs)* #(#[doc = #fallback])*
-                pub const #constant: #plumbing::#kind<Self> = #plumbing::#kind::new(#index, #text);
-            }
-        };
-        let rules = written.rules.iter().zip(0..).map(|(rule, index)| (quote!(RuleId), index, &rule.named));
-        let groups = written.groups.iter().zip(0..).map(|(group, index)| (quote!(GroupId), index, group));
-        // A name that is used twice has been reported.
-        let mut seen = std::collections::BTreeSet::new();
-        let constants = rules.chain(groups).filter(|(_, _, named)| seen.insert(constant_name(&named.name)));
-        let constants = constants.map(|(kind, index, named)| define(kind, index, named));
-        let (state, (parameters, _, bounds)) = (self.state(), written.state.generics.split_for_impl());
-        quote! {
-            #[allow(dead_code, unreachable_pub)]
-            impl #parameters #state #bounds {
-                #(#constants)*
-
-                /// The compiled network, which prints as a list, as DOT and as Mermaid.
-                #[must_use]
-                pub fn network() -> #plumbing::Graph {
-                    #plumbing::Graph::of::<Self>()
-                }
-            }
-        }
-    }
-
-    fn rule_set(self) -> TokenStream {
-        let (state, (parameters, _, bounds)) = (self.state(), self.model.written.state.generics.split_for_impl());
-        let (generics, dispatch) = (self.borrowing_generics(), self.dispatch());
-        let (_, prover_arguments, _) = generics.split_for_impl();
-        quote! {
-            #[automatically_derived]
-            impl #parameters __rete::RuleSet for #state #bounds {
-                type Memory = __Memory;
-                type View<'engine> = __View<'engine>;
-                type Prover<'engine> = __Prover #prover_arguments where Self: 'engine;
-
-                #dispatch
-
-                fn view(reader: __rete::Reader<'_, __Memory>) -> Self::View<'_> {
-                    __View(reader)
-                }
-
-                fn prover(proving: __rete::Proving<'_, Self>) -> Self::Prover<'_> {
-                    __Prover(proving)
-                }
-            }
-        }
+    /// Conditions lie outside the `impl` of the user's struct, and `Self` in them means that struct all the same.
+    fn naming_the_state(self, tokens: TokenStream) -> TokenStream {
+        let state = text(&self.model.written.state.ident);
+        rename(tokens, &mut |name| if name == "Self" { Ident::new(&state, name.span()) } else { name })
     }
 }

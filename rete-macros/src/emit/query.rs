@@ -1,39 +1,24 @@
 //! Queries, as methods of a view and of a prover.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{PathArguments, Type};
+use quote::{format_ident, quote, quote_spanned};
 
 use super::{
     Emitter,
     code::Surroundings,
-    table,
+    lifetime::borrowing,
     term::{Block, number, parameter},
 };
 use crate::{
     check::Query,
-    names::{generated_at, with_lifetime},
+    names::{generated_at, text},
     plan::{self, Question},
     syntax::{self, Answers, Named},
 };
 
-/// A type with each lifetime that it leaves out made that of the engine.
-fn borrowing(ty: TokenStream) -> TokenStream {
-    with_lifetime(ty, "engine")
-}
-
-/// The `T` of a `Vec<T>` or an `Option<T>`.
-fn answer_type(output: &Type) -> TokenStream {
-    let Type::Path(path) = output else { return quote!(_) };
-    match path.path.segments.last().map(|last| &last.arguments) {
-        Some(PathArguments::AngleBracketed(list)) if list.args.len() == 1 => list.args[0].to_token_stream(),
-        _ => quote!(_),
-    }
-}
-
 /// The hidden method that answers a query from settled memory, and takes its parameters by reference.
 fn answerer(index: usize, query: &syntax::Query) -> Ident {
-    format_ident!("__{}_answer{index}", table::text(&query.named.name))
+    format_ident!("__{}_answer{index}", text(&query.named.name))
 }
 
 /// The parts of a query's methods that they have in common.
@@ -47,7 +32,7 @@ struct Signature {
 
 impl Signature {
     fn new(query: &syntax::Query) -> Self {
-        let (Named { name, docs, lints, .. }, output) = (&query.named, borrowing(query.output.to_token_stream()));
+        let (Named { name, docs, lints, .. }, output) = (&query.named, borrowing(&query.output));
         let (names, types): (Vec<_>, Vec<_>) = query.parameters.iter().map(|(name, ty)| (name, ty)).unzip();
         let fallback = docs.is_empty().then(|| format!("Asks `{name}`.")).into_iter();
         Self {
@@ -117,7 +102,7 @@ impl Emitter<'_> {
 
     fn answerer(self, index: usize, query: &Query<'_>, plan: Option<&plan::Query>) -> TokenStream {
         let (written, name) = (query.written, answerer(index, query.written));
-        let (lints, output) = (&written.named.lints, borrowing(written.output.to_token_stream()));
+        let (lints, output) = (&written.named.lints, borrowing(&written.output));
         let parameters = written.parameters.iter().enumerate().map(|(index, (_, ty))| {
             let parameter = parameter(index);
             quote!(#parameter: &#ty)
@@ -127,7 +112,8 @@ impl Emitter<'_> {
             block.bind_variables(&query.variables, &answer.rule.values);
             let result = written.body.as_ref().and_then(|(_, result)| result.as_ref());
             let result = result.map(|result| {
-                let (ty, result) = (borrowing(answer_type(&written.output)), Surroundings::default().code(result));
+                let (ty, result) =
+                    (written.answer.as_ref().map_or(quote!(_), borrowing), Surroundings::default().code(result));
                 quote!({ let __answer: #ty = #result; __answer })
             });
             let (none, note) = match written.answers {

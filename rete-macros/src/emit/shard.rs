@@ -3,13 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Emitter, table::text};
+use super::Emitter;
 use crate::{
     check::{
         Effect, Rule, TypeKind,
         equal::{Clause, Mention, equalities},
     },
-    names::member_name,
+    names::{member_name, text},
     syntax::{Call, Criterion},
 };
 

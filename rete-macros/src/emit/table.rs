@@ -2,22 +2,18 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::ext::IdentExt;
 
 use super::{Emitter, stand_in, term::number};
 use crate::{
     check::{self, Effect, Reads, Salience, TypeId},
-    names::fingerprint,
+    names::{fingerprint, text},
     plan::{
         self, Arm, Bound, Column, Condition, Inference, Kind, Network, Node, Part, Probe, Question, Range, Ranking,
         Reduction, Route,
     },
-    syntax::{self, Criterion, Named, line},
+    syntax::{self, Criterion, Named},
+    tokens::{file, line},
 };
-
-pub fn text(name: &Ident) -> String {
-    name.unraw().to_string()
-}
 
 fn option(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or(quote!(__rete::None), |value| quote!(__rete::Some(#value)))
@@ -95,7 +91,7 @@ fn reduction(reduction: Reduction) -> TokenStream {
 
 fn rule(named: &Named, group: Option<usize>, plan: &plan::Rule, effect: TokenStream) -> TokenStream {
     let (name, line, group) = (text(&named.name), line(named.name.span()), option(group.map(number)));
-    let (file, end, parts) = (syntax::file(named.name.span()), plan.end, parts(&plan.parts));
+    let (file, end, parts) = (file(named.name.span()), plan.end, parts(&plan.parts));
     let conditions = plan.conditions.iter().map(|Condition { text, line, until, node, stage, probed }| {
         let until = option(*until);
         quote!(__rete::Condition { text: #text, line: #line, until: #until, node: #node, stage: #stage, probed: #probed })

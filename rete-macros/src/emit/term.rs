@@ -11,7 +11,7 @@ use std::{
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use super::{Emitter, code::Surroundings, store};
+use super::{Emitter, code::Surroundings, lifetime::kept, shape, store};
 use crate::{
     check::{Binding, FieldName, Op, Term, TypeId},
     names::generated_at,
@@ -59,10 +59,6 @@ fn operator(operator: Operator, span: Span) -> [TokenStream; 2] {
         Operator::Greater => [quote_spanned!(span=> >), quote_spanned!(span=> Orders::greater)],
         Operator::GreaterOrEqual => [quote_spanned!(span=> >=), quote_spanned!(span=> Orders::greater_or_equal)],
     }
-}
-
-fn is_number(code: &Code) -> bool {
-    code.text.trim_start_matches(['-', ' ']).starts_with(|first: char| first.is_ascii_digit())
 }
 
 impl<'a> Block<'a> {
@@ -143,6 +139,7 @@ impl<'a> Block<'a> {
                 quote_spanned!(span=> #fold.value(__network.fold_state(#reduction)))
             }
             Op::Constant(Code { tokens, .. }) => quote_spanned!(span=> &(#tokens)),
+            Op::Decoy => quote!(&()),
             Op::Code(_, _, None) if self.owners.is_none() => {
                 let value = self.owned(term);
                 quote_spanned!(span=> &(#value))
@@ -153,7 +150,9 @@ impl<'a> Block<'a> {
                 let root = variable.map_or(name, |at| self.value(&term.args[at]));
                 quote_spanned!(span=> &#root #(.#members)*)
             }
-            Op::Code(..) | Op::AsInput(..) | Op::Element | Op::Count | Op::Goal(..) => self.borrow_of_owned(term),
+            Op::Code(..) | Op::AsInput(..) | Op::Element | Op::Count | Op::Goal(..) | Op::Handle => {
+                self.borrow_of_owned(term)
+            }
             Op::Branch(_) | Op::Choose => self.alternatives(term),
             _ => self.projection(term, span),
         };
@@ -167,8 +166,10 @@ impl<'a> Block<'a> {
         let of = self.value(&term.args[0]);
         match &term.op {
             Op::Field(FieldName(member)) => quote_spanned!(span=> &#of.#member),
-            Op::Part(Code { tokens, .. }) => {
-                quote_spanned!(span=> match #of { #tokens => __part, _ => __rete::impure() })
+            Op::Part(part) => {
+                let name = Ident::new("__part", Span::call_site());
+                let pattern = shape::binding(part, &name, span);
+                quote_spanned!(span=> match #of { #pattern => #name, _ => __rete::impure() })
             }
             Op::Slice => quote_spanned!(span=> &#of[..]),
             Op::Input(index, answer, member) => {
@@ -177,8 +178,8 @@ impl<'a> Block<'a> {
             }
             Op::Peel => quote_spanned!(span=> __rete::peel(#of).get(#of)),
             Op::Typed(Code { tokens, span, .. }) => {
-                let of = Ident::new(&of.to_string(), generated_at(*span));
-                quote_spanned!(of.span()=> __rete::Gives::<#tokens>::typed(#of))
+                let (of, ty) = (Ident::new(&of.to_string(), generated_at(*span)), kept(tokens));
+                quote_spanned!(of.span()=> __rete::Gives::<#ty>::typed(#of))
             }
             Op::GroupKey => quote_spanned!(span=> __rete::group_key(__rete::pair(#of, #of).way().view(#of))),
             _ => unreachable!("a value is expected"),
@@ -228,6 +229,10 @@ impl<'a> Block<'a> {
             Op::Count => {
                 let reduction = self.place(&term.args[0]);
                 quote_spanned!(span=> __network.members(#reduction))
+            }
+            Op::Handle => {
+                let fact = self.value(&term.args[0]);
+                quote_spanned!(span=> __rete::handle(__memory, __home, #fact))
             }
             Op::Goal(answer, members) => {
                 let empty = quote!(<__rete::Goal<_> as __rete::Default>::default());
@@ -328,7 +333,7 @@ impl<'a> Block<'a> {
                 let tests = test.args.iter().map(|test| self.inner(|block| block.test(test)));
                 if matches!(test.op, Op::All) { quote!(true #(&& #tests)*) } else { quote!(false #(|| #tests)*) }
             }
-            Op::Code(code, ..) if code.tokens.clone().into_iter().any(|token| token.to_string() == "let") => {
+            Op::Code(code, ..) if code.is_let_chain() => {
                 let chain = self.owned(test);
                 quote_spanned!(span=> if #chain { true } else { false })
             }
@@ -343,21 +348,24 @@ impl<'a> Block<'a> {
     }
 
     pub fn pattern(&mut self, test: &Term) -> TokenStream {
-        let (Op::Fits(pattern) | Op::IsConstant(pattern)) = &test.op else { unreachable!("a pattern is expected") };
-        // A misspelt name would be a new binding, which fits anything.
-        if let Some(name) =
-            pattern.as_name().filter(|name| !["None", "true", "false", "_"].iter().any(|word| *name == word))
-        {
-            self.push(quote!(let _ = &#name;));
+        match &test.op {
+            Op::Fits(fitted) => shape::fitting(fitted, generated_at(test.span)),
+            Op::IsConstant(constant) => {
+                // A misspelt name would be a new binding, which fits anything.
+                if let Some(name) = constant.as_name() {
+                    self.push(quote!(let _ = &#name;));
+                }
+                constant.tokens.clone()
+            }
+            _ => unreachable!("a pattern is expected"),
         }
-        pattern.tokens.clone()
     }
 
     fn comparison(&mut self, comparison: Operator, span: Span, left: &Term, right: &Term) -> TokenStream {
         let (a, [operator, method]) = (self.value(left), operator(comparison, span));
         if let (Op::Peel, [constant]) = (&right.op, &right.args[..])
             && let Op::Constant(number) = &constant.op
-            && is_number(number)
+            && number.is_number()
         {
             let number = &number.tokens;
             return quote_spanned!(a.span()=> *#a #operator #number);

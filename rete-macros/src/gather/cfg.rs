@@ -7,7 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 
-use crate::syntax::outline::{self, Item, delimited, is_symbol, is_word, regroup, trees};
+use crate::{
+    syntax::outline::{self, Item},
+    tokens::{delimited, is_symbol, is_word, regroup, trees},
+};
 
 /// A `cfg` or a `cfg_attr`.
 struct Conditional {

@@ -14,8 +14,10 @@ use crate::{
     names::plumbing,
     syntax::{
         self,
-        outline::{self, Item, trees},
+        fragment::{included_path, is_header},
+        outline::{self, Item},
     },
+    tokens::trees,
 };
 
 /// What a round ends in.
@@ -79,10 +81,10 @@ impl Round {
             let (decided, state) = (self.macro_path("decided"), self.state());
             return Outcome::Expanded(quote_spanned!(*site=> #ballot #[#decided(#state)] struct Ballot;));
         }
-        if let Some((header, items)) = items.split_first().filter(|(first, _)| first.is("fragment")) {
+        if let Some((header, items)) = items.split_first().filter(|(first, _)| is_header(first)) {
             return Outcome::Expanded(fragment::define(header, items, diagnostics));
         }
-        let paths: Vec<_> = items.iter().filter_map(fragment::included_path).collect();
+        let paths: Vec<_> = items.iter().filter_map(included_path).collect();
         let Some((first, others)) = paths.split_first() else { return Outcome::Complete(quote!(#(#items)*)) };
         let (gather, state) = (self.macro_path("gather"), self.state());
         Outcome::Expanded(quote_spanned!(*site=> #first! { #({ #others })* { #gather } #state }))
@@ -92,7 +94,7 @@ impl Round {
     fn splice(&mut self, fetched: &[TokenTree], diagnostics: &mut Diagnostics) {
         let mut fetched = fetched.chunks(2);
         for item in std::mem::take(&mut self.items) {
-            if fragment::included_path(&item).is_none() {
+            if included_path(&item).is_none() {
                 self.items.push(item);
             } else if let Some([TokenTree::Literal(id), TokenTree::Group(items)]) = fetched.next()
                 && !self.included.iter().any(|known| known.to_string() == id.to_string())

@@ -1,9 +1,14 @@
 //! The words that pictures of the network put on its nodes.
 
+use proc_macro2::TokenStream;
+
 use crate::{
-    check::{Op, Step, Term},
+    check::{FieldName, Op, Part, Sequence, Shape, Step, Term},
     names::member_name,
-    syntax::{Code, Operator, Source},
+    syntax::{
+        Operator, Source,
+        path::{spelling, variant},
+    },
 };
 
 /// Conditions as they are written.
@@ -24,18 +29,19 @@ fn of_term(term: &Term) -> String {
     };
     match &term.op {
         Op::Fact(_) => String::new(),
-        Op::Field(field) | Op::Input(_, _, field) => member(subject(), &member_name(&field.0)),
-        Op::Constant(code) | Op::Code(code, ..) => written(code),
-        // These patterns are made up by the macro, as `Path { member: _, .. }` or as a tuple or slice.
-        Op::Fits(pattern) => match pattern.text.split('{').next().unwrap_or_default().replace(' ', "") {
-            path if matches!(term.args[0].op, Op::Fact(_)) && !is_variant(&path) => String::new(),
-            shape => after_subject(": ", shape),
-        },
-        Op::Part(pattern) => match pattern.text.split_once('{').and_then(|(_, fields)| fields.split_once(':')) {
-            Some((name, _)) => member(subject(), name.trim()),
-            None => after_subject(" as ", pattern.text.replace(' ', "").replace("__part", "it")),
-        },
-        Op::IsConstant(code) => after_subject(": ", written(code)),
+        Op::Field(FieldName(field)) | Op::Input(_, _, FieldName(field)) | Op::Part(Part::Field(_, field)) => {
+            member(subject(), &member_name(field))
+        }
+        Op::Constant(code) | Op::Code(code, ..) => written(&code.tokens),
+        Op::Fits(Shape::Struct(path, _)) if term.args[0].is_fact() && variant(path).is_none() => String::new(),
+        Op::Fits(Shape::Struct(path, _)) => after_subject(": ", spelling(path)),
+        Op::Fits(Shape::Sequence(sequence)) => after_subject(": ", elements(sequence, None)),
+        Op::Fits(Shape::Bytes(bytes)) => after_subject(": ", bytes.token().to_string()),
+        Op::Part(Part::FromEnd(path, after)) => {
+            after_subject(" as ", format!("{}(.., it{})", spelling(path), ", _".repeat(*after)))
+        }
+        Op::Part(Part::Element(sequence, position)) => after_subject(" as ", elements(sequence, Some(*position))),
+        Op::IsConstant(constant) => after_subject(": ", written(&constant.tokens)),
         Op::IsText(text) => after_subject(": ", format!("{text:?}")),
         Op::Compare(operator) => of_terms(&term.args, sign(*operator)),
         Op::All => of_terms(&term.args, " && "),
@@ -45,8 +51,8 @@ fn of_term(term: &Term) -> String {
     }
 }
 
-fn written(code: &Code) -> String {
-    Source::new(code.tokens.clone()).text
+fn written(tokens: &TokenStream) -> String {
+    Source::new(tokens.clone()).text
 }
 
 /// `total`, `address.city` or `.0`.
@@ -58,8 +64,16 @@ fn member(owner: String, name: &str) -> String {
     }
 }
 
-fn is_variant(path: &str) -> bool {
-    path.rsplit("::").nth(1).is_some_and(|owner| owner.starts_with(char::is_uppercase))
+/// `(_, _)` or `[it, ..]`.
+fn elements(sequence: &Sequence, chosen: Option<usize>) -> String {
+    let each = (0..sequence.length).map(|at| match (chosen == Some(at), sequence.rest == Some(at)) {
+        (true, true) => "it @ ..",
+        (true, false) => "it",
+        (false, true) => "..",
+        (false, false) => "_",
+    });
+    let list = each.collect::<Vec<_>>().join(", ");
+    if sequence.is_slice { format!("[{list}]") } else { format!("({list})") }
 }
 
 fn sign(operator: Operator) -> &'static str {

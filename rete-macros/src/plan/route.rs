@@ -7,8 +7,8 @@ use super::{
     table::{FieldSwitch, Leaf, NodeId, Route},
 };
 use crate::{
-    check::{Op, Reads, Term},
-    syntax::Known,
+    check::{Op, Reads, Shape, Term},
+    syntax::{Known, path::spelling},
 };
 
 /// A source, with the tests of it that a lookup can make.
@@ -32,16 +32,17 @@ struct Demand {
 }
 
 fn case(test: &Term) -> Option<(Known, Term)> {
-    let known = match (&test.op, test.args.first().map(|subject| &subject.op)) {
-        (Op::Fits(pattern), Some(Op::Fact(_))) => Known::Symbol(pattern.text.split(['{', '(']).next()?.to_owned()),
-        (Op::IsText(text), _) => Known::Text(text.clone()),
-        (Op::IsConstant(constant), _) => Known::of_expression(&syn::parse2(constant.tokens.clone()).ok()?)?,
+    let subject = test.args.first()?;
+    let known = match &test.op {
+        Op::Fits(Shape::Struct(path, _)) if subject.is_fact() => Known::Symbol(spelling(path)),
+        Op::IsText(text) => Known::Text(text.clone()),
+        Op::IsConstant(constant) if !matches!(constant.known, Known::Between(..) | Known::OpaqueRange(_)) => {
+            constant.known.clone()
+        }
         _ => return None,
     };
-    let subject = &test.args[0];
-    let is_of_fact = |term: &Term| matches!(term.op, Op::Fact(_));
-    let is_field = matches!(subject.op, Op::Field(_) | Op::Part(_)) && is_of_fact(&subject.args[0]);
-    (is_field || is_of_fact(subject)).then(|| (known, test.clone()))
+    let is_field = matches!(subject.op, Op::Field(_) | Op::Part(_)) && subject.args[0].is_fact();
+    (is_field || subject.is_fact()).then(|| (known, test.clone()))
 }
 
 impl Demand {
@@ -88,7 +89,7 @@ fn best_subject(entrances: &[Entrance]) -> Option<Demand> {
         }
     }
     let shared = subjects.iter().rev().filter(|(_, sources, _)| sources.len() > 1);
-    let best = shared.max_by_key(|(demand, _, constants)| (matches!(demand.subject.op, Op::Fact(_)), constants.len()));
+    let best = shared.max_by_key(|(demand, _, constants)| (demand.subject.is_fact(), constants.len()));
     best.map(|(demand, ..)| (*demand).clone())
 }
 

@@ -13,13 +13,13 @@ use syn::{
     punctuated::Punctuated,
 };
 
-use super::{Expression, foreign};
-use crate::names::{is_all_capitals, is_capitalised};
+use super::{
+    Known, foreign,
+    path::{constructed, is_free_constant},
+};
+use crate::tokens::{first_span, is_symbol, is_word, without_trailing_comma};
 
 const MODIFY: &str = "expected `modify!(fact { field: value })` or `modify!(fact, |fact| ..)`";
-
-/// Capitalised names that can begin a fact's expression without being its type.
-const NO_FACTS: [&str; 5] = ["Self", "Default", "From", "Into", "Clone"];
 
 #[derive(Clone)]
 pub struct Code {
@@ -48,7 +48,7 @@ pub enum Call {
     /// With the type or variant that the code constructs, if its spelling tells.
     Insert(Code, Option<Path>),
     Retract(Code),
-    Modify(Code, Vec<(Member, Expression)>),
+    Modify(Code, Vec<Assignment>),
     Edit(Code, Code),
     Handle(Code),
     Focus(Ident),
@@ -56,22 +56,27 @@ pub enum Call {
     Now,
 }
 
+/// One `field: value` of a `modify!`.
+pub struct Assignment {
+    pub member: Member,
+    pub value: Code,
+    /// What the value is, if it is a constant.
+    pub constant: Option<Known>,
+}
+
 impl Code {
     pub fn new(tokens: TokenStream) -> Result<Self> {
-        let span = tokens.clone().into_iter().next().map_or_else(Span::call_site, |first| first.span());
-        Ok(Self { pieces: pieces(tokens.clone())?.into(), text: tokens.to_string().into(), tokens, span })
+        Ok(Self::of(pieces(tokens.clone())?.into(), tokens))
     }
 
     /// Code that is not searched for calls: a type, a pattern or a constant.
     pub fn verbatim(tokens: impl ToTokens) -> Self {
         let tokens = tokens.into_token_stream();
-        let span = tokens.clone().into_iter().next().map_or_else(Span::call_site, |first| first.span());
-        Self {
-            pieces: tokens.clone().into_iter().map(Piece::Token).collect(),
-            text: tokens.to_string().into(),
-            tokens,
-            span,
-        }
+        Self::of(tokens.clone().into_iter().map(Piece::Token).collect(), tokens)
+    }
+
+    fn of(pieces: Rc<[Piece]>, tokens: TokenStream) -> Self {
+        Self { pieces, text: tokens.to_string().into(), span: first_span(&tokens), tokens }
     }
 
     /// The name that is all of this code.
@@ -80,6 +85,32 @@ impl Code {
             [Piece::Token(TokenTree::Ident(name))] => Some(name),
             _ => None,
         }
+    }
+
+    /// The name and the fields in `name.field.field`, if that is all of this code.
+    pub fn as_place(&self) -> Option<(Ident, Vec<Member>)> {
+        let (mut base, mut members) = (syn::parse2::<Expr>(self.tokens.clone()).ok()?, Vec::new());
+        while let Expr::Field(field) = base {
+            members.insert(0, field.member);
+            base = *field.base;
+        }
+        let Expr::Path(root) = base else { return None };
+        let name = root.path.get_ident()?.clone();
+        (!members.is_empty()).then_some((name, members))
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.text.trim_start_matches(['-', ' ']).starts_with(|first: char| first.is_ascii_digit())
+    }
+
+    /// Whether it is a test with a `let` in it, which only an `if` can hold.
+    pub fn is_let_chain(&self) -> bool {
+        self.tokens.clone().into_iter().any(|token| is_word(&token, "let"))
+    }
+
+    /// Whether it calls a function or a method.
+    pub fn has_call(&self) -> bool {
+        has_call(&self.pieces)
     }
 
     /// Each call of one of our macros, with the macro's name.
@@ -104,7 +135,7 @@ impl Call {
     pub(super) fn values(&self) -> Vec<&Code> {
         match self {
             Self::Insert(value, _) | Self::Edit(_, value) => vec![value],
-            Self::Modify(_, fields) => fields.iter().map(|(_, value)| &value.code).collect(),
+            Self::Modify(_, fields) => fields.iter().map(|field| &field.value).collect(),
             _ => Vec::new(),
         }
     }
@@ -150,41 +181,15 @@ impl Call {
         syn::braced!(content in input);
         let write = |input: ParseStream<'_>| foreign::before_write(input).and_then(|()| input.parse());
         let fields = Punctuated::<FieldValue, Token![,]>::parse_terminated_with(&content, write)?;
-        let fields = fields.into_iter().map(|field| Ok((field.member, Expression::new(&field.expr)?)));
+        let fields = fields.into_iter().map(|FieldValue { member, expr, .. }| {
+            Ok(Assignment { member, value: Code::new(expr.to_token_stream())?, constant: Known::of_expression(&expr) })
+        });
         Ok(Self::Modify(target, fields.collect::<Result<_>>()?))
     }
 }
 
-pub(super) fn without_trailing_comma(tokens: TokenStream) -> TokenStream {
-    let mut tokens: Vec<_> = tokens.into_iter().collect();
-    tokens.pop_if(|last| matches!(last, TokenTree::Punct(punct) if punct.as_char() == ','));
-    tokens.into_iter().collect()
-}
-
-/// Whether an expression is spelt like a constant that belongs to no type: `ORDER` or `defaults::ORDER`.
-fn is_free_constant(expression: &Expr) -> bool {
-    let Expr::Path(path) = expression else { return false };
-    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
-    names.next().is_some_and(is_all_capitals) && !names.next().is_some_and(is_capitalised)
-}
-
-/// The path in `Type { .. }`, `Type(..)`, `Type`, `Type::Variant ..` or `Type::function(..)`.
-pub fn constructed(expression: &Expr) -> Option<&Path> {
-    let path = match expression {
-        Expr::Struct(literal) => &literal.path,
-        Expr::Path(path) => &path.path,
-        Expr::Call(call) => match &*call.func {
-            Expr::Path(path) => &path.path,
-            _ => return None,
-        },
-        _ => return None,
-    };
-    let names_a_type = path.segments.iter().rev().take(2).any(|segment| is_capitalised(&segment.ident));
-    (names_a_type && !NO_FACTS.iter().any(|name| path.segments[0].ident == name)).then_some(path)
-}
-
 pub(super) fn is_punct(piece: Option<&Piece>, symbol: char) -> bool {
-    matches!(piece, Some(Piece::Token(TokenTree::Punct(punct))) if punct.as_char() == symbol)
+    matches!(piece, Some(Piece::Token(token)) if is_symbol(token, symbol))
 }
 
 /// Whether a piece begins a symbol that is this character twice: `::` or `..`.
@@ -241,4 +246,11 @@ fn calls<'a>(pieces: &'a [Piece], found: &mut Vec<(&'a Call, &'a Ident)>) {
             Piece::Token(_) | Piece::Return(_) => {}
         }
     }
+}
+
+fn has_call(pieces: &[Piece]) -> bool {
+    let is_call =
+        |pair: &[Piece]| matches!(pair, [Piece::Token(TokenTree::Ident(_)), Piece::Group(Delimiter::Parenthesis, ..)]);
+    pieces.windows(2).any(is_call)
+        || pieces.iter().any(|piece| matches!(piece, Piece::Group(_, _, inner) if has_call(inner)))
 }

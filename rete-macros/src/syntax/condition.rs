@@ -9,28 +9,14 @@ use syn::{
 };
 
 use super::{
-    Aggregate, Condition, ConditionKind, Expression, FactPattern, Fields, Over, Pattern, Source, foreign,
-    outline::{split_at_arrow, split_at_commas, trees},
+    Aggregate, Code, Condition, ConditionKind, Expression, FactPattern, Fields, Function, Over, Pattern, Source,
+    foreign,
+    outline::{split_at_arrow, split_at_commas},
     word::{peek_word, take_word},
 };
-use crate::{diagnostics::did_you_mean, names::is_capitalised};
+use crate::{diagnostics::did_you_mean, names::is_capitalised, tokens::trees};
 
 const KEYWORDS: [&str; 9] = ["not", "exists", "forall", "either", "highest", "lowest", "after", "during", "need"];
-
-impl Condition {
-    /// The conditions directly inside it.
-    pub fn inner(&self) -> Vec<&Self> {
-        match &self.kind {
-            ConditionKind::Not(inner) | ConditionKind::Exists(inner) => inner.iter().collect(),
-            ConditionKind::Forall(each, holds) => each.iter().chain(holds).collect(),
-            ConditionKind::Either(branches) => branches.iter().flatten().collect(),
-            ConditionKind::Aggregate(Aggregate { over, .. }) | ConditionKind::Best { over, .. } => {
-                over.conditions.iter().collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-}
 
 /// Parses conditions up to a `=>` or the end. After a mistake it goes on from the next comma, to find more.
 pub fn conditions(input: ParseStream<'_>) -> Result<Vec<Condition>> {
@@ -111,8 +97,12 @@ fn block(input: ParseStream<'_>) -> Result<Vec<Condition>> {
 }
 
 fn condition(input: ParseStream<'_>) -> Result<Condition> {
+    with_source(input, kind).map(|(kind, source)| Condition { kind, source })
+}
+
+fn with_source<T>(input: ParseStream<'_>, parse: fn(ParseStream<'_>) -> Result<T>) -> Result<(T, Source)> {
     let mut cursor = input.cursor();
-    let kind = kind(input)?;
+    let parsed = parse(input)?;
     let mut tokens = TokenStream::new();
     while cursor < input.cursor()
         && let Some((token, next)) = cursor.token_tree()
@@ -120,7 +110,7 @@ fn condition(input: ParseStream<'_>) -> Result<Condition> {
         tokens.extend([token]);
         cursor = next;
     }
-    Ok(Condition { kind, source: Source::new(tokens) })
+    Ok((parsed, Source::new(tokens)))
 }
 
 fn kind(input: ParseStream<'_>) -> Result<ConditionKind> {
@@ -151,7 +141,7 @@ fn kind(input: ParseStream<'_>) -> Result<ConditionKind> {
         }
         Some("after") => Ok(ConditionKind::Time { start: Expression::parse(input)?, end: None }),
         Some("during") => during(input),
-        Some(_) => fact(input).map(ConditionKind::Need),
+        Some(_) => with_source(input, fact).map(|(pattern, source)| ConditionKind::Need(pattern, source)),
         None => fact(input).map(ConditionKind::Fact),
     }
 }
@@ -201,7 +191,9 @@ fn binding(input: ParseStream<'_>) -> Result<ConditionKind> {
         return Err(syn::Error::new_spanned(extra, "an aggregate takes one value; put several in a tuple"));
     }
     let argument = call.args.first().map(Expression::new).transpose()?;
-    Ok(ConditionKind::Aggregate(Aggregate { name, ty, function: function.path.clone(), argument, over: over(input)? }))
+    let (over, ty) = (over(input)?, ty.map(Code::verbatim));
+    let function = Function::new(&function.path, argument.is_some(), &name, ty.as_ref())?;
+    Ok(ConditionKind::Aggregate(Aggregate { name, ty, function, argument, over }))
 }
 
 fn over(input: ParseStream<'_>) -> Result<Over> {

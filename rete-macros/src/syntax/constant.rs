@@ -1,15 +1,46 @@
 //! Constants in patterns and expressions, and what their spelling tells of their values.
 
-use proc_macro2::TokenStream;
-use quote::ToTokens;
-use syn::{Expr, Lit, Path, RangeLimits, UnOp, ext::IdentExt};
+use std::hash::{Hash, Hasher};
 
-use crate::names::is_capitalised;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Expr, Lit, Path, RangeLimits, UnOp};
+
+use super::path::variant;
+use crate::names::{is_capitalised, text};
 
 #[derive(Clone)]
 pub struct Constant {
     pub tokens: TokenStream,
     pub known: Known,
+}
+
+impl Hash for Constant {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.tokens.to_string().hash(hasher);
+    }
+}
+
+impl Constant {
+    pub(super) fn of_path(path: &Path) -> Self {
+        let tokens = path.to_token_stream();
+        Self { known: Known::of_path(path).unwrap_or_else(|| Known::Named(tokens.to_string())), tokens }
+    }
+
+    /// The one name that it is, unless every program knows that.
+    pub fn as_name(&self) -> Option<Ident> {
+        syn::parse2(self.tokens.clone()).ok().filter(|name| name != "None")
+    }
+
+    /// The variant in a path, whatever its fields. A path that `is_bare` may name a constant of the type instead.
+    pub fn of_variant(path: &Path, is_bare: bool) -> Option<Self> {
+        let variant = variant(path)?;
+        let name = variant.segments.last()?.ident.to_string();
+        Some(match Known::of_path(path) {
+            Some(Known::Named(_)) if is_bare => Self { tokens: path.to_token_stream(), known: Known::Named(name) },
+            _ => Self { tokens: quote!(#variant { .. }), known: Known::Symbol(name) },
+        })
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -22,15 +53,17 @@ pub enum Known {
     Symbol(String),
     /// A named constant, which may equal one that is spelt otherwise.
     Named(String),
-    /// A float, or a range with a bound that is no integer.
+    /// A float, or another value that cannot be told from its spelling.
     Opaque(String),
+    /// A range with a bound that is no integer.
+    OpaqueRange(String),
 }
 
 impl Known {
     pub fn of_path(path: &Path) -> Option<Self> {
         let name = &path.segments.last()?.ident;
         // A single capital may be a constant too.
-        is_capitalised(name).then(|| match name.unraw().to_string().contains(char::is_lowercase) {
+        is_capitalised(name).then(|| match text(name).contains(char::is_lowercase) {
             true => Self::Symbol(name.to_string()),
             false => Self::Named(path.to_token_stream().to_string()),
         })
@@ -80,7 +113,7 @@ impl Known {
         let excluded = i128::from(range.end.is_some() && matches!(range.limits, RangeLimits::HalfOpen(_)));
         match bound(&range.start, i128::MIN).zip(bound(&range.end, i128::MAX)) {
             Some((start, end)) => Self::Between(start, end.saturating_sub(excluded)),
-            None => Self::Opaque(range.to_token_stream().to_string()),
+            None => Self::OpaqueRange(range.to_token_stream().to_string()),
         }
     }
 
@@ -94,7 +127,7 @@ impl Known {
         match (interval(self), interval(other)) {
             (Some(a), Some(b)) => a.1 < b.0 || b.1 < a.0,
             _ => match (self, other) {
-                (Self::Opaque(_), _) | (_, Self::Opaque(_)) => false,
+                (Self::Opaque(_) | Self::OpaqueRange(_), _) | (_, Self::Opaque(_) | Self::OpaqueRange(_)) => false,
                 (Self::Symbol(a) | Self::Named(a), Self::Symbol(b) | Self::Named(b))
                 | (Self::Text(a), Self::Text(b)) => a != b,
                 (Self::Named(_), _) | (_, Self::Named(_)) => true,

@@ -4,8 +4,40 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{BinOp, Expr, Member, Result, UnOp, parse::ParseStream};
 
-use super::{Code, Comparison, Constant, Expression, Form, Known, Operator, foreign};
+use super::{Code, Comparison, Constant, Known, foreign};
 use crate::names::is_capitalised;
+
+/// A Rust expression, with as much of its structure as planning can use.
+#[derive(Clone)]
+pub struct Expression {
+    pub code: Code,
+    pub form: Form,
+}
+
+#[derive(Clone)]
+pub enum Form {
+    Name(Ident),
+    /// `name.field`.
+    Field(Ident, Member),
+    /// `name.clone()` or `name.to_owned()`.
+    CopyOf(Ident),
+    /// `name.into()`, `name.to_string()` or `*name`, which may be of another type than the name.
+    Converted(Ident),
+    Constant(Constant),
+    And(Vec<Expression>),
+    Compare(Comparison, Box<[Expression; 2]>),
+    Other,
+}
+
+impl Form {
+    /// The variable whose value it is, perhaps copied or converted.
+    pub fn variable(&self) -> Option<&Ident> {
+        match self {
+            Self::Name(name) | Self::CopyOf(name) | Self::Converted(name) => Some(name),
+            _ => None,
+        }
+    }
+}
 
 impl Expression {
     pub fn parse(input: ParseStream<'_>) -> Result<Self> {
@@ -21,20 +53,6 @@ impl Expression {
 
     pub fn new(expression: &Expr) -> Result<Self> {
         Ok(Self { code: Code::new(expression.to_token_stream())?, form: form(expression)? })
-    }
-}
-
-impl Code {
-    /// The name and the fields in `name.field.field`, if that is all of this code.
-    pub fn as_place(&self) -> Option<(Ident, Vec<Member>)> {
-        let (mut base, mut members) = (syn::parse2::<Expr>(self.tokens.clone()).ok()?, Vec::new());
-        while let Expr::Field(field) = base {
-            members.insert(0, field.member);
-            base = *field.base;
-        }
-        let Expr::Path(root) = base else { return None };
-        let name = root.path.get_ident()?.clone();
-        (!members.is_empty()).then_some((name, members))
     }
 }
 
@@ -100,45 +118,4 @@ fn form(expression: &Expr) -> Result<Form> {
         _ => name_of(expression).map(Form::Name),
     };
     Ok(form.unwrap_or(Form::Other))
-}
-
-impl Operator {
-    /// The operator that says the same with the sides exchanged.
-    pub fn mirrored(self) -> Self {
-        match self {
-            Self::Less => Self::Greater,
-            Self::LessOrEqual => Self::GreaterOrEqual,
-            Self::Greater => Self::Less,
-            Self::GreaterOrEqual => Self::LessOrEqual,
-            Self::Equal | Self::NotEqual => self,
-        }
-    }
-
-    /// The ranges, with both ends included, of the integers that compare so with `number`.
-    pub fn intervals(self, number: i128) -> Option<Vec<(i128, i128)>> {
-        let (below, above) = ((i128::MIN, number.checked_sub(1)?), (number.checked_add(1)?, i128::MAX));
-        Some(match self {
-            Self::Equal => vec![(number, number)],
-            Self::NotEqual => vec![below, above],
-            Self::Less => vec![below],
-            Self::LessOrEqual => vec![(i128::MIN, number)],
-            Self::Greater => vec![above],
-            Self::GreaterOrEqual => vec![(number, i128::MAX)],
-        })
-    }
-}
-
-impl Comparison {
-    pub(super) fn new(operator: &BinOp) -> Option<Self> {
-        let (operator, span) = match operator {
-            BinOp::Eq(token) => (Operator::Equal, token.spans[0]),
-            BinOp::Ne(token) => (Operator::NotEqual, token.spans[0]),
-            BinOp::Lt(token) => (Operator::Less, token.span),
-            BinOp::Le(token) => (Operator::LessOrEqual, token.spans[0]),
-            BinOp::Gt(token) => (Operator::Greater, token.span),
-            BinOp::Ge(token) => (Operator::GreaterOrEqual, token.spans[0]),
-            _ => return None,
-        };
-        Some(Self { operator, span })
-    }
 }

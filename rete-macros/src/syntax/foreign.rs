@@ -8,12 +8,11 @@ use syn::{
     token::{Brace, Paren},
 };
 
-use super::{
-    Comparison,
-    outline::{is_symbol, trees},
-    word::peek_word,
+use super::{Comparison, word::peek_word};
+use crate::{
+    names::is_capitalised,
+    tokens::{is_symbol, trees},
 };
-use crate::names::is_capitalised;
 
 const RULE: &str = "help: a rule is `rule name { conditions => action }`";
 const COMMA: &str = "conditions are separated by commas\nhelp: write `,` here";

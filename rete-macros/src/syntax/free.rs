@@ -4,28 +4,16 @@ use std::collections::BTreeSet;
 
 use proc_macro2::Ident;
 use syn::{
-    Block, Expr, Lit, Token,
+    Block, Expr, Lit,
     parse::Parser,
-    punctuated::Punctuated,
     visit::{self, Visit},
 };
 
-use super::{Code, mention::captures};
+use super::{
+    Code,
+    macros::{arguments, captures, is_formatting},
+};
 use crate::names::is_capitalised;
-
-/// Macros whose arguments are expressions. Any other may give a name a meaning of its own.
-const PLAIN: [&str; 9] = ["insert", "retract", "modify", "handle", "vec", "dbg", "assert", "assert_eq", "assert_ne"];
-const FORMATTING: [&str; 8] = ["format", "print", "println", "eprint", "eprintln", "write", "writeln", "panic"];
-
-fn is_among(call: &syn::Macro, names: &[&str]) -> bool {
-    names.iter().any(|name| call.path.is_ident(name))
-}
-
-/// The arguments of a macro that is known to take expressions.
-pub(super) fn arguments(call: &syn::Macro) -> Punctuated<Expr, Token![,]> {
-    let is_known = is_among(call, &PLAIN) || is_among(call, &FORMATTING);
-    is_known.then(|| call.parse_body_with(Punctuated::parse_terminated).ok()).flatten().unwrap_or_default()
-}
 
 impl Code {
     /// The lower-case names that it uses as values and binds nowhere.
@@ -67,7 +55,7 @@ impl Visit<'_> for Names {
     fn visit_macro(&mut self, call: &syn::Macro) {
         for argument in arguments(call) {
             match &argument {
-                Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if is_among(call, &FORMATTING) => {
+                Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) if is_formatting(call) => {
                     let names = captures(&text.token().to_string());
                     let names = names.iter().filter_map(|name| syn::parse_str::<Ident>(name).ok());
                     self.used.extend(names.map(|mut name| {

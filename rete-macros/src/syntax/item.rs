@@ -3,27 +3,22 @@
 use proc_macro2::{Group, Ident, TokenStream};
 use quote::ToTokens;
 use syn::{
-    Attribute, Expr, ItemStruct, Member, Result, Token, Type, Visibility, braced, parenthesized,
-    parse::{Parse, ParseStream, Parser},
+    Attribute, GenericArgument, ItemStruct, PathArguments, Result, Token, Type, Visibility, braced, parenthesized,
+    parse::{ParseStream, Parser},
     punctuated::Punctuated,
     token::{Brace, Paren},
 };
 
 use super::{
-    Answers, Backward, Code, Condition, Declared, Effect, Expression, Head, Known, Named, Query, Rule, RuleSet,
-    Selection,
-    code::{constructed, without_trailing_comma},
-    condition::conditions,
+    Answers, Backward, Declared, Named, Query, Rule, RuleSet,
+    attribute::{is_lint, lenient},
+    effect::{query_body, rule_body},
     foreign,
     outline::{self, ITEMS, Item},
     salvage,
-    strategy::criteria,
-    word::{peek_word, take_word},
+    word::comma_separated,
 };
-use crate::{
-    diagnostics::{Diagnostics, Levels, choices, did_you_mean, is_lint, lenient},
-    names::is_capitalised,
-};
+use crate::diagnostics::{Diagnostics, Levels, did_you_mean};
 
 pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<RuleSet> {
     let items = outline::items(input);
@@ -38,42 +33,6 @@ pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<RuleSe
     let mut parser = Items { set: RuleSet::new(state, diagnostics), diagnostics, levels };
     parser.items(items, None);
     Some(parser.set)
-}
-
-fn comma_separated<T: Parse>(input: ParseStream<'_>) -> Result<Vec<T>> {
-    Ok(Punctuated::<T, Token![,]>::parse_terminated(input)?.into_iter().collect())
-}
-
-impl RuleSet {
-    fn new(mut state: ItemStruct, diagnostics: &mut Diagnostics) -> Self {
-        let mut strategy = Vec::new();
-        for attribute in state.attrs.extract_if(.., |attribute| attribute.path().is_ident("strategy")) {
-            match attribute.parse_args_with(comma_separated::<Expr>) {
-                Ok(words) => words.iter().for_each(|word| {
-                    criteria(word).map_or_else(|error| diagnostics.add(error), |more| strategy.extend(more))
-                }),
-                Err(error) => diagnostics.add(error),
-            }
-        }
-        let mut optimised = true;
-        for attribute in state.attrs.extract_if(.., |attribute| attribute.path().is_ident("unoptimised")) {
-            optimised = false;
-            if attribute.meta.require_path_only().is_err() {
-                diagnostics.error(attribute, "`#[unoptimised]` takes nothing\nhelp: to optimise, leave it out");
-            }
-        }
-        Self {
-            state,
-            strategy,
-            optimised,
-            rules: Vec::new(),
-            groups: Vec::new(),
-            queries: Vec::new(),
-            facts: Vec::new(),
-            backward: Vec::new(),
-            salvaged: Vec::new(),
-        }
-    }
 }
 
 struct Items<'a> {
@@ -177,21 +136,28 @@ impl Items<'_> {
         let parameters = Punctuated::<_, Token![,]>::parse_terminated_with(&content, parameter)?.into_iter().collect();
         input.parse::<Token![->]>()?;
         let output: Type = input.parse()?;
-        let outer = match &output {
-            Type::Path(path) => path.path.segments.last().map(|last| last.ident.to_string()),
-            _ => None,
+        let Some((answers, answer)) = answers(&output) else {
+            return Err(syn::Error::new_spanned(output, "a query gives a `Vec<T>`, an `Option<T>` or a `bool`"));
         };
-        let answers = match outer.as_deref() {
-            Some("Vec") => Answers::All,
-            Some("Option") => Answers::First,
-            Some("bool") => Answers::Any,
-            _ => return Err(syn::Error::new_spanned(output, "a query gives a `Vec<T>`, an `Option<T>` or a `bool`")),
-        };
-        let mut query = Query { named, parameters, output, answers, body: None };
+        let mut query = Query { named, parameters, output, answer, answers, body: None };
         let parsed = body(input).and_then(|body| in_braces(&body, |input| query_body(input, answers)));
         let outcome = parsed.map(|body| query.body = Some(body));
         self.set.queries.push(query);
         outcome
+    }
+}
+
+/// How many answers a query of this type gives, and the type of each.
+fn answers(output: &Type) -> Option<(Answers, Option<Type>)> {
+    let Type::Path(output) = output else { return None };
+    let last = output.path.segments.last()?;
+    let kinds = [("Vec", Answers::All), ("Option", Answers::First), ("bool", Answers::Any)];
+    let (_, answers) = kinds.into_iter().find(|(name, _)| last.ident == name)?;
+    match &last.arguments {
+        PathArguments::AngleBracketed(list) if let [GenericArgument::Type(ty)] = Vec::from_iter(&list.args)[..] => {
+            Some((answers, Some(ty.clone())))
+        }
+        _ => Some((answers, None)),
     }
 }
 
@@ -212,123 +178,6 @@ fn in_braces<T>(body: &Group, parse: impl FnOnce(ParseStream<'_>) -> Result<T>) 
         parse(&content)
     };
     parse_content.parse2(body.to_token_stream())
-}
-
-/// The error for what is missing after some conditions.
-fn after(input: ParseStream<'_>, conditions: &[Condition], message: &str) -> syn::Error {
-    match conditions.last() {
-        Some(last) => syn::Error::new_spanned(&last.source.tokens, format!("{message} after this")),
-        None => syn::Error::new(input.span(), message),
-    }
-}
-
-impl Rule {
-    fn apply(&mut self, attribute: &Attribute) -> Result<()> {
-        let flag = match attribute.path().to_token_stream().to_string().as_str() {
-            "salience" if self.salience.is_some() => {
-                return Err(syn::Error::new_spanned(attribute, "this rule already has a salience"));
-            }
-            "salience" => {
-                return attribute.parse_args_with(Expression::parse).map(|salience| self.salience = Some(salience));
-            }
-            "once" => &mut self.once,
-            "repeat" => &mut self.repeat,
-            "auto_focus" => &mut self.auto_focus,
-            name => {
-                let help = choices(name, &["salience", "once", "repeat", "auto_focus"]);
-                return Err(syn::Error::new_spanned(
-                    attribute.path(),
-                    format!("unknown attribute `{name}` on a rule{help}"),
-                ));
-            }
-        };
-        *flag = true;
-        attribute.meta.require_path_only().map(|_| ())
-    }
-}
-
-fn rule_body(input: ParseStream<'_>) -> Result<(Vec<Condition>, Effect)> {
-    let conditions = conditions(input)?;
-    let arrow: Token![=>] = input.parse().map_err(|_| after(input, &conditions, "expected `=>` and an action"))?;
-    let is_effect = |word| peek_word(input, word) && input.peek2(syn::Ident) && take_word(input, word);
-    let effect = if is_effect("infer") {
-        Effect::Infer(comma_separated::<Expr>(input)?.iter().map(Head::new).collect::<Result<_>>()?)
-    } else if is_effect("block") {
-        Effect::Block(Selection::parse(input)?)
-    } else if is_effect("prefer") {
-        let (start, selection) = (input.span(), Selection::parse(input)?);
-        let span = if input.is_empty() { start } else { input.span() };
-        let amount = take_word(input, "by").then(|| input.parse::<Expr>()).transpose()?;
-        match amount.as_ref().and_then(Known::of_expression) {
-            Some(Known::Integer(by)) if i64::try_from(by).is_ok() => Effect::Prefer(selection, by as i64),
-            _ => return Err(syn::Error::new(span, "`prefer` needs an integer, as in `prefer rules(a, b) by 10`")),
-        }
-    } else if input.is_empty() {
-        return Err(syn::Error::new_spanned(arrow, "expected an action after `=>`\nhelp: write `{}` to do nothing"));
-    } else {
-        Effect::Act(trailing_code(input)?)
-    };
-    Ok((conditions, effect))
-}
-
-/// The rest of an item, less a last comma.
-fn trailing_code(input: ParseStream<'_>) -> Result<Code> {
-    Code::new(without_trailing_comma(input.parse()?))
-}
-
-fn query_body(input: ParseStream<'_>, answers: Answers) -> Result<(Vec<Condition>, Option<Code>)> {
-    let conditions = conditions(input)?;
-    let result = match (input.parse::<Option<Token![=>]>>()?, answers) {
-        (None, Answers::Any) => None,
-        (Some(arrow), Answers::Any) => {
-            return Err(syn::Error::new_spanned(
-                arrow,
-                "a `bool` query has no `=>`: it is true if its conditions match",
-            ));
-        }
-        _ if input.is_empty() => {
-            return Err(after(input, &conditions, "expected `=>` and the value that each match gives"));
-        }
-        _ => Some(trailing_code(input)?),
-    };
-    Ok((conditions, result))
-}
-
-impl Head {
-    fn new(head: &Expr) -> Result<Self> {
-        let unnamed =
-            || syn::Error::new_spanned(head, "`infer` needs a fact that begins with its type, as in `Alarm { level }`");
-        let path = constructed(head).ok_or_else(unnamed)?.clone();
-        let is_constructor = path.segments.last().is_some_and(|last| is_capitalised(&last.ident));
-        let fields: Vec<(Member, &Expr)> = match head {
-            Expr::Struct(literal) => literal.fields.iter().map(|field| (field.member.clone(), &field.expr)).collect(),
-            Expr::Call(call) if is_constructor => (0..).map(Member::from).zip(&call.args).collect(),
-            _ => Vec::new(),
-        };
-        let fields = fields.into_iter().map(|(member, value)| Ok((member, Expression::new(value)?)));
-        Ok(Self { expression: Expression::new(head)?, path, fields: fields.collect::<Result<_>>()? })
-    }
-}
-
-impl Selection {
-    fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let expected =
-            "expected `rules(a, b)`, or `rules`, perhaps `not`, then `matching`, `changing` or `mentioning` and a type";
-        if !take_word(input, "rules") {
-            return Err(input.error(expected));
-        }
-        if input.peek(Paren) {
-            let content;
-            parenthesized!(content in input);
-            return comma_separated(&content).map(Self::Rules);
-        }
-        let negated = take_word(input, "not");
-        let verb = ["matching", "changing", "mentioning"]
-            .into_iter()
-            .find(|verb| take_word(input, verb))
-            .ok_or_else(|| input.error(expected))?;
-        Ok(Self::About { negated, matching: verb != "changing", changing: verb != "matching", path: input.parse()? })
-    }
 }
 
 impl Declared {

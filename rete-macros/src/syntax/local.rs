@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::format_ident;
 use syn::{
     Block,
@@ -13,8 +13,8 @@ use syn::{
     visit::{self, Visit},
 };
 
-use super::{Code, free::arguments};
-use crate::names::is_capitalised;
+use super::{Code, macros::arguments};
+use crate::{names::is_capitalised, tokens::rename};
 
 impl Code {
     /// The same code with each local under a name that no variable has, if it has locals.
@@ -36,15 +36,6 @@ impl Code {
         let mut restore = |name: Ident| written.get(&name).filter(|_| !locals.contains(&name)).cloned().unwrap_or(name);
         Self::new(rename(numbered, &mut restore)).ok()
     }
-}
-
-fn rename(tokens: TokenStream, change: &mut impl FnMut(Ident) -> Ident) -> TokenStream {
-    let renamed = |token: TokenTree| match token {
-        TokenTree::Ident(name) => TokenTree::Ident(change(name)),
-        TokenTree::Group(group) => TokenTree::Group(Group::new(group.delimiter(), rename(group.stream(), change))),
-        other => other,
-    };
-    tokens.into_iter().map(renamed).collect()
 }
 
 /// The names that bind or use a local. `written` has the spelling of those that were numbered.

@@ -4,7 +4,10 @@ use proc_macro2::{Delimiter, Span, TokenTree};
 use quote::ToTokens;
 use syn::Member;
 
-use super::code::{Code, Piece, begins_double, is_punct};
+use super::{
+    code::{Code, Piece, begins_double, is_punct},
+    macros::captures,
+};
 
 /// A name in code that may be a variable.
 pub struct Mention {
@@ -76,17 +79,4 @@ fn usage(after: &[Piece]) -> Use {
         _ if is_punct(after.first(), ':') => Use::Label,
         _ => Use::Whole,
     }
-}
-
-/// The names that a format string would capture: `{name}`, `{name:?}` and `{:width$}`.
-pub(super) fn captures(literal: &str) -> Vec<String> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let unescaped = literal.replace("{{", "");
-    let holes = unescaped.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
-    let names = holes.flat_map(|hole| {
-        let (name, format) = hole.split_once(':').unwrap_or((hole, ""));
-        let widths = format.split('$').rev().skip(1).filter_map(move |before| before.rsplit(|c| !is_word(c)).next());
-        widths.map(|width| width.trim_start_matches('0')).chain([name.trim()])
-    });
-    names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }

@@ -5,8 +5,11 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Expr, Result};
 
-use super::outline::{delimited, is_one_of, is_symbol, items};
-use crate::diagnostics::Diagnostics;
+use super::outline::items;
+use crate::{
+    diagnostics::Diagnostics,
+    tokens::{delimited, is_one_of, is_symbol},
+};
 
 const MAX_NESTING: usize = 64;
 /// A chain such as `a + b + ..` has no brackets, but its tree is as deep as it is long.

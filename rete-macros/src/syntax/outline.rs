@@ -1,9 +1,12 @@
 //! Cuts tokens into items and lists without parsing them, so it works on text that is half typed.
 
-use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Punct, TokenStream, TokenTree};
 use quote::{ToTokens, TokenStreamExt};
 
-use crate::names::{is_all_capitals, is_capitalised};
+use crate::{
+    names::{is_all_capitals, is_capitalised},
+    tokens::{delimited, is_one_of, is_symbol, is_word, regroup, starts_with, trees},
+};
 
 /// The words that begin an item.
 pub const ITEMS: [&str; 6] = ["rule", "query", "group", "facts", "backward", "include"];
@@ -34,6 +37,12 @@ impl Item {
             [_, TokenTree::Ident(name), ..] => Some(name),
             _ => None,
         }
+    }
+
+    /// What is in the brackets of each attribute with this name.
+    pub fn attributes_named(&self, name: &str) -> impl Iterator<Item = Vec<TokenTree>> {
+        let all = self.attributes.iter().map(|(_, brackets)| trees(brackets.stream()));
+        all.filter(move |tokens| tokens.first().is_some_and(|first| is_word(first, name)))
     }
 
     pub fn body(&self) -> Option<&Group> {
@@ -93,42 +102,6 @@ pub fn items(tokens: TokenStream) -> Vec<Item> {
     }
     all.extend((!item.tokens.is_empty() || !item.attributes.is_empty()).then_some(item));
     all
-}
-
-pub fn trees(tokens: TokenStream) -> Vec<TokenTree> {
-    tokens.into_iter().collect()
-}
-
-/// The same brackets round other tokens.
-pub fn regroup(group: &Group, tokens: TokenStream) -> Group {
-    let mut new = Group::new(group.delimiter(), tokens);
-    new.set_span(group.span());
-    new
-}
-
-pub fn delimited(token: &TokenTree, delimiter: Delimiter) -> Option<&Group> {
-    match token {
-        TokenTree::Group(group) if group.delimiter() == delimiter => Some(group),
-        _ => None,
-    }
-}
-
-pub fn is_word(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(name) if name == word)
-}
-
-pub fn is_one_of(token: &TokenTree, words: &[&str]) -> bool {
-    matches!(token, TokenTree::Ident(name) if words.contains(&name.to_string().as_str()))
-}
-
-pub fn is_symbol(token: &TokenTree, symbol: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
-}
-
-/// Whether the tokens begin with a symbol of two characters, such as `=>`.
-pub fn starts_with(tokens: &[TokenTree], [first, second]: [char; 2]) -> bool {
-    matches!(tokens, [TokenTree::Punct(a), b, ..]
-        if a.as_char() == first && a.spacing() == Spacing::Joint && is_symbol(b, second))
 }
 
 /// What comes before the first `=>`, and what comes after it.

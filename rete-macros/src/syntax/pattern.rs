@@ -3,34 +3,15 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{
-    BinOp, Lit, Member, Pat, Path, Result, Token, braced, bracketed, parenthesized,
+    BinOp, Lit, Member, Pat, Result, Token, braced, bracketed, parenthesized,
     parse::{ParseStream, discouraged::Speculative},
     token::{Brace, Bracket, Paren},
 };
 
-use super::{Comparison, Constant, Elements, Expression, Fields, Known, Operator, Pattern, foreign};
+use super::{Comparison, Constant, Elements, Expression, Fields, Known, Pattern, foreign};
 use crate::names::is_capitalised;
 
 impl Pattern {
-    /// The pattern `== value`.
-    pub fn equal_to(value: &Expression) -> Self {
-        Self::Compare(Comparison { operator: Operator::Equal, span: value.code.span }, value.clone())
-    }
-
-    /// Whether a variable of this name is in the pattern.
-    pub fn binds(&self, name: &Ident) -> bool {
-        let any = |patterns: &[Self]| patterns.iter().any(|pattern| pattern.binds(name));
-        match self {
-            Self::Variable(own, inner) => own == name || inner.as_ref().is_some_and(|inner| inner.binds(name)),
-            Self::Or(alternatives) => any(alternatives),
-            Self::Struct(_, fields) => fields.binds(name),
-            Self::Tuple(_, all) | Self::Slice(_, all) => {
-                any(&all.first) || any(&all.last) || all.rest == Some(Some(name.clone()))
-            }
-            _ => false,
-        }
-    }
-
     pub fn parse(input: ParseStream<'_>) -> Result<Self> {
         input.parse::<Option<Token![|]>>()?;
         let mut alternatives = vec![Self::parse_one(input)?];
@@ -93,19 +74,13 @@ impl Pattern {
         let pattern = Pat::parse_single(input)?;
         let known = match &pattern {
             Pat::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => return Ok(Self::Text(text.clone())),
+            Pat::Lit(syn::ExprLit { lit: Lit::ByteStr(bytes), .. }) => return Ok(Self::Bytes(bytes.clone())),
             Pat::Lit(literal) => Known::of_expression(&syn::Expr::Lit(literal.clone())),
             Pat::Range(range) => Some(Known::of_range(range)),
             _ => None,
         };
         let known = known.ok_or_else(|| syn::Error::new_spanned(&pattern, "expected a constant or a range"))?;
         Ok(Self::Constant(Constant { tokens: pattern.into_token_stream(), known }))
-    }
-}
-
-impl Constant {
-    fn of_path(path: &Path) -> Self {
-        let tokens = path.to_token_stream();
-        Self { known: Known::of_path(path).unwrap_or_else(|| Known::Named(tokens.to_string())), tokens }
     }
 }
 
@@ -183,11 +158,6 @@ fn separator(input: ParseStream<'_>, between: &str) -> Result<bool> {
 }
 
 impl Fields {
-    /// Whether a variable of this name is in their patterns.
-    pub fn binds(&self, name: &Ident) -> bool {
-        self.known.iter().map(|(_, pattern)| pattern).chain(&self.last).any(|pattern| pattern.binds(name))
-    }
-
     /// Parses `{ .. }`, `( .. )` or nothing.
     pub fn parse(input: ParseStream<'_>) -> Result<Self> {
         let content;

@@ -7,8 +7,11 @@ use syn::{
     parse::{ParseStream, Parser},
 };
 
-use super::outline::{delimited, is_one_of, is_symbol, is_word, split_at_arrow, split_at_commas, trees};
-use crate::names::{is_all_capitals, is_capitalised};
+use super::outline::{split_at_arrow, split_at_commas};
+use crate::{
+    names::{is_all_capitals, is_capitalised},
+    tokens::{delimited, is_one_of, is_symbol, is_word, trees},
+};
 
 pub fn fact_types(body: TokenStream) -> Vec<Path> {
     let (body, mut found) = (trees(body), Vec::new());

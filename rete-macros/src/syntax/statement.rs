@@ -5,6 +5,7 @@ use quote::ToTokens;
 use syn::{BinOp, Block, Expr, Member, Pat, Stmt, parse::Parser, visit::Visit};
 
 use super::{Code, Known};
+use crate::tokens::{is_symbol, is_word, trees};
 
 impl Code {
     /// Each `let name = value;`, in order.
@@ -38,12 +39,10 @@ impl Code {
 }
 
 fn locals(tokens: TokenStream, found: &mut Vec<(Ident, Code)>) {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    let is = |token: &TokenTree, text: &str| !matches!(token, TokenTree::Group(_)) && token.to_string() == text;
-    for statement in tokens.split(|token| is(token, ";")) {
-        let after_let = statement.iter().skip_while(|token| !is(token, "let")).skip(1);
-        if let Some(TokenTree::Ident(name)) = after_let.clone().find(|token| !is(token, "mut")) {
-            let value = after_let.skip_while(|token| !is(token, "=")).skip(1).cloned().collect();
+    for statement in trees(tokens).split(|token| is_symbol(token, ';')) {
+        let after_let = statement.iter().skip_while(|token| !is_word(token, "let")).skip(1);
+        if let Some(TokenTree::Ident(name)) = after_let.clone().find(|token| !is_word(token, "mut")) {
+            let value = after_let.skip_while(|token| !is_symbol(token, '=')).skip(1).cloned().collect();
             found.extend(Code::new(value).map(|value| (name.clone(), value)));
         }
         for token in statement {

@@ -1,7 +1,11 @@
-//! Words that are keywords only where they stand.
+//! The smallest steps of parsing: lists, and words that are keywords only where they stand.
 
 use proc_macro2::Ident;
-use syn::{Token, parse::ParseStream};
+use syn::{
+    Result, Token,
+    parse::{Parse, ParseStream},
+    punctuated::Punctuated,
+};
 
 /// Whether the next token is this word, and not a variable or module of the same name.
 pub fn peek_word(input: ParseStream<'_>, word: &str) -> bool {
@@ -10,4 +14,8 @@ pub fn peek_word(input: ParseStream<'_>, word: &str) -> bool {
 
 pub fn take_word(input: ParseStream<'_>, word: &str) -> bool {
     peek_word(input, word) && input.parse::<Ident>().is_ok()
+}
+
+pub fn comma_separated<T: Parse>(input: ParseStream<'_>) -> Result<Vec<T>> {
+    Ok(Punctuated::<T, Token![,]>::parse_terminated(input)?.into_iter().collect())
 }

@@ -5,13 +5,11 @@ mod scan;
 
 use std::collections::HashMap;
 
-use quote::ToTokens;
-
 use super::model::{Body, Model};
 use crate::{
     diagnostics::{Diagnostics, Lint},
     names::member_name,
-    syntax::{self, Condition, ConditionKind, Effect, FactPattern, Form, Named},
+    syntax::{self, Condition, ConditionKind, Effect, FactPattern, Named, path::spelling},
 };
 
 pub fn lint(model: &Model<'_>, diagnostics: &mut Diagnostics) {
@@ -59,7 +57,7 @@ fn carriers_of_id(model: &Model<'_>) -> Vec<usize> {
     });
     let carries = |head: &&syntax::Head| {
         let mut ids = head.fields.iter().filter(|(member, _)| member_name(member) == "id");
-        ids.any(|(_, value)| matches!(&value.form, Form::Name(name) | Form::CopyOf(name) | Form::Converted(name) if name == "id"))
+        ids.any(|(_, value)| value.form.variable().is_some_and(|name| name == "id"))
     };
     heads.filter(carries).filter_map(|head| model.types.find(&head.path)).collect()
 }
@@ -79,7 +77,7 @@ fn joined_by_id(
     let Some((first, ..)) = with_id.next() else { return };
     if let Some((second, path, id)) = with_id.find(|(ty, ..)| *ty != first) {
         let [first, second] = [first, second].map(|ty| &model.types.all[ty].name);
-        let path = path.to_token_stream().to_string().replace(' ', "");
+        let path = spelling(path);
         let message = format!(
             "this joins `{first}` and `{second}` on `id`, so it matches only where their ids are equal\nhelp: give each its own name, as in `{path} {{ id: other }}`, or write `id: id` if the join is meant"
         );

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Delimiter, TokenTree};
-
 use crate::{
     check::{Body, Op, Step, StepId, StepKind, Term},
     diagnostics::{Diagnostics, Lint},
-    syntax::{Named, Operator, Piece},
+    syntax::{Named, Operator},
 };
 
 pub fn lint(named: &Named, body: &Body, diagnostics: &mut Diagnostics) {
@@ -49,18 +47,11 @@ fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>) -> Option
     let mut found = None;
     let mut note_call = |part: &Term| {
         let spans_patterns = is_own(part) && part.steps.range(..step.id).any(|earlier| patterns.contains(earlier));
-        if spans_patterns && matches!(&part.op, Op::Code(code, ..) if has_call(&code.pieces)) {
+        if spans_patterns && matches!(&part.op, Op::Code(code, ..) if code.has_call()) {
             found = Some(part.clone());
         }
         found.is_some()
     };
     links.iter().any(|test| test.any(&mut note_call));
     found
-}
-
-fn has_call(pieces: &[Piece]) -> bool {
-    let is_call =
-        |pair: &[Piece]| matches!(pair, [Piece::Token(TokenTree::Ident(_)), Piece::Group(Delimiter::Parenthesis, ..)]);
-    pieces.windows(2).any(is_call)
-        || pieces.iter().any(|piece| matches!(piece, Piece::Group(_, _, inner) if has_call(inner)))
 }

@@ -1,30 +1,22 @@
 //! Conditions as their authors wrote them, for messages and explanations.
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-use super::Source;
+use crate::tokens::{extent, first_span, line};
 
-/// The line and column at which a span starts, and those at which it ends.
-fn extent(span: Span) -> Option<[(usize, usize); 2]> {
-    let span = proc_macro::is_available().then(|| span.unwrap())?;
-    let end = span.end();
-    Some([(span.line(), span.column()), (end.line(), end.column())])
-}
-
-pub fn line(span: Span) -> u32 {
-    extent(span).map_or(0, |[(line, _), _]| line as u32)
-}
-
-pub fn file(span: Span) -> String {
-    if proc_macro::is_available() { span.unwrap().file() } else { String::new() }
+/// Where a condition is, and how it is written.
+#[derive(Clone)]
+pub struct Source {
+    pub tokens: TokenStream,
+    pub text: String,
+    pub line: u32,
 }
 
 impl Source {
     pub fn new(tokens: TokenStream) -> Self {
-        let line = tokens.clone().into_iter().next().map_or(0, |first| line(first.span()));
         let mut printer = Printer::default();
         printer.print(tokens.clone());
-        Self { tokens, text: printer.text, line }
+        Self { line: line(first_span(&tokens)), text: printer.text, tokens }
     }
 }
 

@@ -1,0 +1,31 @@
+//! Patterns, one level at a time. A nested pattern becomes a test of each level's shape, and the parts that lead on.
+
+use syn::{LitByteStr, Member, Path};
+
+/// What a value may turn out to be.
+#[derive(Clone, Hash)]
+pub enum Shape {
+    /// A struct or a variant, which must have these fields.
+    Struct(Path, Vec<Member>),
+    Sequence(Sequence),
+    Bytes(LitByteStr),
+}
+
+/// Where a part lies, in a value that is known to have the shape.
+#[derive(Clone, Hash)]
+pub enum Part {
+    Field(Path, Member),
+    /// The field of a tuple struct or variant that has this many after it.
+    FromEnd(Path, usize),
+    Element(Sequence, usize),
+}
+
+/// A tuple or a slice.
+#[derive(Clone, Copy, Hash)]
+pub struct Sequence {
+    pub is_slice: bool,
+    /// The number of its elements, of which a `..` is one.
+    pub length: usize,
+    /// The position of the `..`.
+    pub rest: Option<usize>,
+}
