@@ -4,18 +4,6 @@ use super::{Log, Writes};
 use crate::{ErrorKind, memory::Memory, network::Network};
 
 impl Log {
-    /// Drops what the last action left.
-    #[inline]
-    pub fn clear<M: Memory>(&mut self, staged: &mut M::Staged) {
-        (self.halted, self.fault) = (false, None);
-        self.focus.clear();
-        while let Some(change) = self.changes.pop() {
-            if change.value.is_some() || change.retracted {
-                (M::TYPES[change.ty as usize].staged.clear)(staged);
-            }
-        }
-    }
-
     /// Finds the fields that change. Nothing is changed yet.
     pub fn check<M: Memory>(
         &mut self,

@@ -5,22 +5,10 @@
 
 mod commit;
 mod field;
+mod log;
 mod transaction;
-
-use alloc::vec::Vec;
 
 pub(crate) use field::Writes;
 pub use field::{Field, Patch};
+pub(crate) use log::Log;
 pub use transaction::{Done, Transaction};
-
-use crate::{ErrorKind, memory::Change};
-
-/// The untyped record of one action.
-#[derive(Default)]
-pub(crate) struct Log {
-    pub changes: Vec<Change>,
-    pub focus: Vec<u32>,
-    pub halted: bool,
-    /// The first thing that the action got wrong.
-    pub fault: Option<ErrorKind>,
-}

@@ -1,7 +1,5 @@
 //! What the macros in an action expand to.
 
-use alloc::vec::Vec;
-
 use bumpalo::Bump;
 
 use super::{
@@ -12,7 +10,7 @@ use crate::{
     ActionError, ErrorKind, Fact, GroupId, Handle,
     fact::{self, Identity, Modifiable},
     hash::widen,
-    memory::{Change, Has, Memory, Target},
+    memory::{Has, Memory, Target},
     network::Network,
 };
 
@@ -43,41 +41,6 @@ impl Done for () {
 impl Done for Result<(), ActionError> {
     fn done() -> Self {
         Ok(())
-    }
-}
-
-impl Log {
-    #[inline]
-    fn begin(&mut self, ty: u32, slot: Option<u32>) -> usize {
-        self.changes.push(Change {
-            ty,
-            slot,
-            value: None,
-            retracted: false,
-            restated: false,
-            hash: 0,
-            last_write: None,
-            fields: 0,
-        });
-        self.changes.len() - 1
-    }
-
-    /// The change to the fact in a slot, begun if there is none.
-    #[inline]
-    fn change_to(&mut self, marks: &mut Vec<u32>, ty: u32, slot: u32) -> usize {
-        if marks.len() <= slot as usize {
-            marks.resize(slot as usize + 1, 0);
-        }
-        let mark = &mut marks[slot as usize];
-        if !self.changes.get(*mark as usize).is_some_and(|change| change.ty == ty && change.slot == Some(slot)) {
-            *mark = self.begin(ty, Some(slot)) as u32;
-        }
-        *mark as usize
-    }
-
-    #[cold]
-    fn fail(&mut self, fault: ErrorKind) {
-        self.fault.get_or_insert(fault);
     }
 }
 

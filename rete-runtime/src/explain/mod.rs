@@ -4,6 +4,7 @@
 //! Each is plain data that owns its text, and prints as a tree. Long lists of facts are cut short, except by `{:#}`.
 
 mod history;
+mod motive;
 mod need;
 mod proof;
 mod prover;
@@ -12,7 +13,8 @@ mod shown;
 mod tree;
 mod why_not;
 
-pub(crate) use history::{History, Motive};
+pub(crate) use history::History;
+pub(crate) use motive::Motive;
 pub use need::{Asker, Need};
 pub use proof::{Premise, Proof, Reason};
 pub(crate) use prover::Prover;

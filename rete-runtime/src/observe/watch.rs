@@ -105,7 +105,7 @@ impl Watch {
             let modified = entries().filter(|&(_, &outcome)| outcome == Some(Outcome::Modified));
             let modified: Vec<u32> = modified.filter_map(|(change, _)| token(network, change)).collect();
             let grounds = scene.grounds_of_match(chosen, usize::MAX);
-            motive = Some(history.motive(&mut scene, chosen.rule, &grounds, &modified));
+            motive = Some(Motive::new(history, &mut scene, chosen.rule, &grounds, &modified));
         }
         if let Some(witness) = self.witness() {
             witness.firing(&mut scene, chosen);
@@ -122,7 +122,7 @@ impl Watch {
         retracted.into_iter().for_each(|fact| self.forget(network, fact));
         if let Some((history, motive)) = self.history.as_mut().zip(motive) {
             let left = entries().filter(|(_, outcome)| matches!(outcome, Some(Outcome::Inserted | Outcome::Modified)));
-            left.filter_map(|(change, _)| token(network, change)).for_each(|fact| history.keep(scene, &motive, fact));
+            left.filter_map(|(change, _)| token(network, change)).for_each(|fact| motive.keep(history, scene, fact));
         }
         if self.observers.get_mut().is_empty() {
             return;

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::{
     AGENDA_LENGTH, Recording,
-    tape::{Cause, Change, Match, Premise, Reason, State, Step, Tape},
+    timeline::{Cause, Change, Match, Premise, Reason, State, Step, Timeline},
 };
 use crate::{
     Error, FactId,
@@ -32,7 +32,7 @@ const MOST_MEMBERS: usize = 20;
 pub(super) struct Recorder {
     graph: Graph,
     gauge: Gauge,
-    tape: Tape,
+    timeline: Timeline,
     /// The step that is being put together. A `Debug` that panics leaves it to be carried on.
     step: Step,
     most_firings: u64,
@@ -78,7 +78,7 @@ fn tokens_of(network: &Network, node: &Node) -> Option<u64> {
 
 impl Witness for Recorder {
     fn firing(&mut self, scene: &mut Scene<'_>, chosen: Candidate) {
-        if self.tape.firings == self.most_firings {
+        if self.timeline.firings == self.most_firings {
             self.cut("`start_recording_for` sets how many are kept.");
         }
         if self.is_running() {
@@ -87,7 +87,7 @@ impl Witness for Recorder {
         } else {
             scene.network.meter.touched = None;
         }
-        self.tape.firings += 1;
+        self.timeline.firings += 1;
     }
 
     fn settled(&mut self, scene: &mut Scene<'_>) -> Result<(), Error> {
@@ -107,7 +107,7 @@ impl Recorder {
             tokens: vec![None; graph.nodes.len()],
             graph,
             gauge: Gauge::start(network),
-            tape: Tape::default(),
+            timeline: Timeline::default(),
             step: Step::default(),
             most_firings,
             bytes: 0,
@@ -119,16 +119,16 @@ impl Recorder {
     }
 
     fn is_running(&self) -> bool {
-        self.tape.cut.is_none()
+        self.timeline.cut.is_none()
     }
 
     pub(super) fn cut(&mut self, reason: &str) {
-        self.tape.cut.get_or_insert_with(|| reason.into());
+        self.timeline.cut.get_or_insert_with(|| reason.into());
     }
 
     pub(super) fn finish(self, network: &mut Network) -> Recording {
         network.meter.touched = None;
-        Recording::new(network.program.plan, self.graph, self.tape, self.gauge.stop(network))
+        Recording::new(network.program.plan, self.graph, self.timeline, self.gauge.stop(network))
     }
 
     /// Ends a step, unless nothing has happened.
@@ -147,7 +147,7 @@ impl Recorder {
         (network.meter.touched, self.origin) = (Some(BTreeSet::new()), Some(network.origin));
         let agenda: Vec<Match> =
             agenda.iter().map(|&each| (each.rule, self.numbers_of(network, &network.matched_facts(each)))).collect();
-        if agenda != self.agenda || self.tape.steps.is_empty() {
+        if agenda != self.agenda || self.timeline.steps.is_empty() {
             self.bytes += ENTRY_BYTES * agenda.len().min(AGENDA_LENGTH);
             (self.step.agenda, self.agenda) = (Some(agenda.clone()), agenda);
         }
@@ -162,7 +162,7 @@ impl Recorder {
         }
         self.bytes += ENTRY_BYTES * (2 + self.step.tokens.len() / 4);
         self.step.now = network.now();
-        self.tape.steps.push(mem::take(&mut self.step));
+        self.timeline.steps.push(mem::take(&mut self.step));
     }
 
     /// The places that may differ from the last step, oldest fact first.
@@ -232,8 +232,8 @@ impl Recorder {
 
     fn number(&mut self, id: FactId) -> usize {
         *self.numbers.entry(id).or_insert_with(|| {
-            self.tape.facts.push((id.type_name(), id.raw.birth));
-            self.tape.facts.len() - 1
+            self.timeline.facts.push((id.type_name(), id.raw.birth));
+            self.timeline.facts.len() - 1
         })
     }
 }

@@ -6,7 +6,7 @@
 mod capture;
 mod layout;
 mod page;
-mod tape;
+mod timeline;
 
 use alloc::boxed::Box;
 use core::any::Any;
@@ -17,7 +17,7 @@ pub use page::Recording;
 use crate::{Engine, RuleSet, network::Goal};
 
 /// How many firings [`Engine::start_recording`] keeps.
-pub const DEFAULT_FIRINGS: u64 = 10_000;
+const DEFAULT_FIRINGS: u64 = 10_000;
 /// How many matches of each step's agenda are kept.
 const AGENDA_LENGTH: usize = 10;
 

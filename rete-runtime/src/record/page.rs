@@ -5,7 +5,7 @@ use core::fmt;
 
 use serde::Serialize;
 
-use super::{AGENDA_LENGTH, layout::Drawing, tape::Tape};
+use super::{AGENDA_LENGTH, layout::Drawing, timeline::Timeline};
 use crate::{
     picture::Graph,
     plan::Plan,
@@ -16,7 +16,7 @@ use crate::{
 pub struct Recording {
     plan: &'static Plan,
     graph: Graph,
-    tape: Tape,
+    timeline: Timeline,
     profile: Profile,
 }
 
@@ -31,18 +31,18 @@ struct Data<'a> {
     network: Drawing<'a>,
     profile: &'a [RuleCost],
     #[serde(flatten)]
-    tape: &'a Tape,
+    timeline: &'a Timeline,
 }
 
 impl Recording {
-    pub(super) fn new(plan: &'static Plan, graph: Graph, tape: Tape, profile: Profile) -> Self {
-        Self { plan, graph, tape, profile }
+    pub(super) fn new(plan: &'static Plan, graph: Graph, timeline: Timeline, profile: Profile) -> Self {
+        Self { plan, graph, timeline, profile }
     }
 
     /// Whether the page ends before the run did.
     #[must_use]
     pub fn is_cut(&self) -> bool {
-        self.tape.cut.is_some()
+        self.timeline.cut.is_some()
     }
 
     /// What each rule cost over the whole run. To show the agenda, a recording matches rules that could have slept.
@@ -60,7 +60,7 @@ impl Recording {
             agenda_length: AGENDA_LENGTH,
             network: Drawing::new(&self.graph, self.profile.rules.iter().map(|cost| cost.rule)),
             profile: &self.profile.rules,
-            tape: &self.tape,
+            timeline: &self.timeline,
         };
         // In JSON `<` occurs only within strings. With none left, no text can end the script element.
         let data = serde_json::to_string(&data).expect("the data is plain").replace('<', "\\u003c");
@@ -81,7 +81,7 @@ impl Recording {
 impl fmt::Debug for Recording {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut recording = f.debug_struct("Recording");
-        recording.field("rules", &self.plan.name).field("steps", &self.tape.steps.len());
-        recording.field("cut", &self.tape.cut).finish_non_exhaustive()
+        recording.field("rules", &self.plan.name).field("steps", &self.timeline.steps.len());
+        recording.field("cut", &self.timeline.cut).finish_non_exhaustive()
     }
 }

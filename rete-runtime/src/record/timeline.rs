@@ -7,7 +7,7 @@ use alloc::{string::String, vec::Vec};
 use serde::Serialize;
 
 #[derive(Default, Serialize)]
-pub(super) struct Tape {
+pub(super) struct Timeline {
     /// The type and age of each fact.
     pub facts: Vec<(&'static str, u64)>,
     pub steps: Vec<Step>,

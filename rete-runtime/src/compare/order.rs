@@ -1,0 +1,50 @@
+//! The order of two values, on its way from generated code to the network.
+
+use core::cmp::Ordering;
+
+/// What a leaf that orders two values gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    Less,
+    Equal,
+    Greater,
+    Unknown,
+}
+
+impl Order {
+    #[inline]
+    pub fn from_leaf(number: u64) -> Self {
+        match number {
+            0 => Self::Less,
+            1 => Self::Equal,
+            2 => Self::Greater,
+            _ => Self::Unknown,
+        }
+    }
+
+    #[inline]
+    pub fn is_less(self) -> bool {
+        self == Self::Less
+    }
+}
+
+/// An order, as a leaf gives it.
+#[inline]
+#[must_use]
+pub fn order(ordering: Option<Ordering>) -> u64 {
+    ordering.map_or(3, |ordering| (ordering as i8 + 1) as u64)
+}
+
+/// The order of the values of `highest`, `lowest`, `min` and `max`.
+#[inline]
+pub fn rank<T: PartialOrd + ?Sized>(a: &T, b: &T) -> u64 {
+    order(a.partial_cmp(b))
+}
+
+/// The order of two values in an index that serves one of those. A NaN goes last whichever way that runs.
+#[inline]
+pub fn precedence<T: PartialOrd + ?Sized>(a: &T, b: &T, descending: bool) -> Ordering {
+    let is_unordered = |value: &T| value.partial_cmp(value).is_none();
+    let ordering = if descending { b.partial_cmp(a) } else { a.partial_cmp(b) };
+    ordering.unwrap_or_else(|| is_unordered(a).cmp(&is_unordered(b)))
+}
