@@ -1,7 +1,11 @@
 //! The same four rules, run forward from the facts and backward from a question. Then a ladder of
 //! rules on which a backward search with no memory is lost.
 
-use rete_runtime::{Engine, Error, Fact, FactId, Handle, Proof, explain::Premise, rules};
+use rete_runtime::{
+    Engine, Error, Fact, FactId, Handle,
+    explain::{Premise, Proof},
+    rules,
+};
 
 macro_rules! propositions {
     ($($name:ident),*) => {$(

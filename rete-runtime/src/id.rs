@@ -6,8 +6,21 @@ use core::{
     marker::PhantomData,
 };
 
+/// What [`Engine::disable`](crate::Engine::disable) and `enable` take: a [`RuleId`] or a [`GroupId`] of `R`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a rule or a group of `{R}`",
+    label = "expected a constant of `{R}`",
+    note = "`rule gold_discount` has the constant `{R}::GOLD_DISCOUNT`, and a group has one likewise"
+)]
+pub trait RuleOrGroup<R>: Copy {
+    #[doc(hidden)]
+    const IS_GROUP: bool;
+    #[doc(hidden)]
+    fn number(self) -> u32;
+}
+
 macro_rules! id {
-    ($(#[$doc:meta])* $id:ident) => {
+    ($(#[$doc:meta])* $id:ident, is_group: $is_group:literal) => {
         $(#[$doc])*
         pub struct $id<R> {
             pub(crate) index: u32,
@@ -26,6 +39,15 @@ macro_rules! id {
             #[must_use]
             pub const fn name(self) -> &'static str {
                 self.name
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<R> RuleOrGroup<R> for $id<R> {
+            const IS_GROUP: bool = $is_group;
+
+            fn number(self) -> u32 {
+                self.index
             }
         }
 
@@ -61,47 +83,10 @@ macro_rules! id {
 
 id! {
     /// Names a rule of `R`. `rule gold_discount` has the constant `R::GOLD_DISCOUNT`.
-    RuleId
+    RuleId, is_group: false
 }
 
 id! {
     /// Names a group of `R`. `group checkout` has the constant `R::CHECKOUT`.
-    GroupId
-}
-
-/// A rule or a group, for [`Engine::disable`](crate::Engine::disable) and `enable`.
-pub enum Switch<R> {
-    /// One rule.
-    Rule(RuleId<R>),
-    /// Every rule of a group.
-    Group(GroupId<R>),
-}
-
-impl<R> Clone for Switch<R> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<R> Copy for Switch<R> {}
-
-impl<R> fmt::Debug for Switch<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Rule(rule) => f.debug_tuple("Rule").field(rule).finish(),
-            Self::Group(group) => f.debug_tuple("Group").field(group).finish(),
-        }
-    }
-}
-
-impl<R> From<RuleId<R>> for Switch<R> {
-    fn from(rule: RuleId<R>) -> Self {
-        Self::Rule(rule)
-    }
-}
-
-impl<R> From<GroupId<R>> for Switch<R> {
-    fn from(group: GroupId<R>) -> Self {
-        Self::Group(group)
-    }
+    GroupId, is_group: true
 }

@@ -67,6 +67,7 @@ pub mod profile;
 mod query;
 #[cfg(feature = "record")]
 pub mod record;
+mod rival;
 #[cfg(feature = "search")]
 pub mod search;
 mod shard;
@@ -80,10 +81,8 @@ pub use activation::Activation;
 pub use aggregate::Aggregate;
 pub use engine::{Changes, Engine, Knows, Limits, Report, RuleSet, Stats};
 pub use error::{ActionError, Error, ErrorKind};
-pub use explain::{Proof, WhyNot};
 pub use fact::{Fact, FactId, Handle, KeyOf};
-pub use id::{GroupId, RuleId, Switch};
-pub use observe::Firing;
+pub use id::{GroupId, RuleId, RuleOrGroup};
 pub use rete_macros::{Fact, rules};
 #[cfg(feature = "serde")]
 pub use snapshot::{Persistent, Snapshot, UnknownTypes};

@@ -1,21 +1,14 @@
-//! What goes into the operator, and how it crosses from one process to another.
+//! What goes into the operator.
 
 use std::fmt;
 
 use rete_runtime::{
-    Engine, Knows, Persistent, RuleSet,
-    plumbing::{
-        Has, Identity, Savable,
-        shard::{For, Key, Outlined, Table, pack, unpack},
-    },
+    Knows, RuleSet,
+    plumbing::{Identity, Savable, shard::Key},
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A rule set whose facts can go from one worker to another: all have `Clone`, `Send`, `Serialize` and
-/// `Deserialize`. Whether its rules can be sharded is for [`check`](crate::check()) to say.
-pub trait Shardable: Persistent<Memory: Outlined + Table<Decoder<Self>>> + 'static {}
-
-impl<R: Persistent<Memory: Outlined + Table<Decoder<R>>> + 'static> Shardable for R {}
+use crate::fact::{AnyFact, Edit, Shardable, decode};
 
 /// One item of the operator's input. It takes effect at the timestamp with which it is sent.
 ///
@@ -34,18 +27,12 @@ pub(crate) enum Kind<R: RuleSet> {
     Lost(String),
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Edit {
-    Insert,
-    Retract,
-}
-
 impl<R: RuleSet> Change<R> {
     fn new(kind: Kind<R>) -> Self {
         Self { time: 0, kind }
     }
 
-    /// Inserts a fact, as [`Engine::insert`] does.
+    /// Inserts a fact, as [`Engine::insert`](rete_runtime::Engine::insert) does.
     pub fn insert<T: Savable + Clone + Send>(fact: T) -> Self
     where
         R: Knows<T>,
@@ -128,56 +115,6 @@ impl<R: RuleSet> fmt::Debug for Change<R> {
     }
 }
 
-/// A fact of any type that `R` knows.
-pub trait AnyFact<R: RuleSet>: Send {
-    fn name(&self) -> &'static str;
-    fn key(&self) -> Option<Key>;
-    fn copy(&self) -> Box<dyn AnyFact<R>>;
-    /// Its type's number, and its bytes.
-    fn encode(&self) -> Result<(u32, Vec<u8>), String>;
-    fn apply(self: Box<Self>, edit: Edit, engine: &mut Engine<R>) -> Result<(), rete_runtime::Error>;
-}
-
-impl<R: Knows<T>, T: Savable + Clone + Send> AnyFact<R> for T {
-    fn name(&self) -> &'static str {
-        T::NAME
-    }
-
-    fn key(&self) -> Option<Key> {
-        Key::of(self)
-    }
-
-    fn copy(&self) -> Box<dyn AnyFact<R>> {
-        Box::new(self.clone())
-    }
-
-    fn encode(&self) -> Result<(u32, Vec<u8>), String> {
-        Ok((<R::Memory as Has<T>>::TYPE, pack::<R::Memory, T>(self)?))
-    }
-
-    fn apply(self: Box<Self>, edit: Edit, engine: &mut Engine<R>) -> Result<(), rete_runtime::Error> {
-        match edit {
-            Edit::Insert => _ = engine.insert(*self),
-            Edit::Retract => engine.find_like(&*self).map_or(Ok(()), |handle| engine.retract(handle))?,
-        }
-        Ok(())
-    }
-}
-
-/// Reads the facts of one type.
-pub struct Decoder<R: RuleSet>(fn(&[u8]) -> Decoded<R>);
-
-type Decoded<R> = Result<Box<dyn AnyFact<R>>, String>;
-
-impl<R: Knows<T>, T: Savable + Clone + Send> For<T> for Decoder<R> {
-    fn entry() -> Self {
-        Self(|bytes| match unpack::<T>(bytes) {
-            Ok(fact) => Ok(Box::new(fact)),
-            Err(error) => Err(format!("a `{}` from another process cannot be read: {error}", T::NAME)),
-        })
-    }
-}
-
 /// A change between processes. Timely's own encoding panics on serde's tagged enums and skipped fields,
 /// so a fact travels inside it in the encoding of snapshots, and what goes wrong with that becomes the run's error.
 #[derive(Serialize, Deserialize)]
@@ -207,10 +144,7 @@ impl<'de, R: Shardable> Deserialize<'de> for Change<R> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (time, wire) = Deserialize::deserialize(deserializer)?;
         let kind = match wire {
-            Wire::Fact(edit, ty, bytes) => <R::Memory as Table<Decoder<R>>>::entry(ty)
-                .ok_or_else(|| String::from("another process sent a fact of an unknown type"))
-                .and_then(|decoder| decoder.0(&bytes))
-                .map_or_else(Kind::Lost, |fact| Kind::Fact(edit, fact)),
+            Wire::Fact(edit, ty, bytes) => decode(ty, &bytes).map_or_else(Kind::Lost, |fact| Kind::Fact(edit, fact)),
             Wire::Checkpoint => Kind::Checkpoint,
             Wire::Stop => Kind::Stop,
             Wire::Lost(why) => Kind::Lost(why),

@@ -5,8 +5,6 @@
 //! key, and each match has a fact with that key: then only the key's worker finds the match, and that
 //! worker has every fact on which it depends.
 
-use std::fmt;
-
 use rete_runtime::{
     RuleSet,
     plumbing::{
@@ -15,10 +13,18 @@ use rete_runtime::{
     },
 };
 
-/// Why a rule set cannot be sharded. It prints as the compile error does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Refusal {
-    rule: Option<&'static str>,
+/// Panics with the reason if the rules of `R` cannot be sharded.
+///
+/// [`Sharded::run`](crate::Sharded::run) calls it while compiling, but only once code is generated. To
+/// see the error in `cargo check` and in an editor too, write `const _: () = assert_shardable::<R>();`.
+pub const fn assert_shardable<R: RuleSet<Memory: Outlined>>() {
+    if let Some(refusal) = check(R::Memory::OUTLINE) {
+        panic!("{}", refusal.message());
+    }
+}
+
+/// Why a rule set cannot be sharded, as text that constant evaluation can put together.
+struct Refusal {
     text: [u8; Self::CAPACITY],
     length: usize,
 }
@@ -26,14 +32,8 @@ pub struct Refusal {
 impl Refusal {
     const CAPACITY: usize = 1024;
 
-    /// The rule at fault, unless it is the strategy or a `backward` declaration.
-    #[must_use]
-    pub const fn rule(&self) -> Option<&'static str> {
-        self.rule
-    }
-
     const fn new(outline: &Outline, rule: Option<&'static str>, why: &[&str]) -> Self {
-        let mut refusal = Self { rule, text: [0; Self::CAPACITY], length: 0 };
+        let mut refusal = Self { text: [0; Self::CAPACITY], length: 0 };
         refusal.append(&["`", outline.name, "` cannot be sharded: "]);
         if let Some(rule) = rule {
             refusal.append(&["rule `", rule, "` "]);
@@ -60,24 +60,8 @@ impl Refusal {
     }
 }
 
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.message())
-    }
-}
-
-impl fmt::Debug for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl std::error::Error for Refusal {}
-
-/// The first reason why `R` cannot be sharded, if there is any.
-#[must_use]
-pub const fn check<R: RuleSet<Memory: Outlined>>() -> Option<Refusal> {
-    let outline = R::Memory::OUTLINE;
+/// The first reason why a rule set cannot be sharded, if there is any.
+const fn check(outline: &'static Outline) -> Option<Refusal> {
     if let Some(criterion) = outline.shared_criterion {
         let why = ["the strategy `", criterion, "` orders the matches of one key by what other keys have done"];
         return Some(Refusal::new(outline, None, &why));
@@ -104,16 +88,6 @@ pub const fn check<R: RuleSet<Memory: Outlined>>() -> Option<Refusal> {
         rules = rest;
     }
     None
-}
-
-/// Panics with the [`Refusal`] of `R`, if it has one.
-///
-/// [`Sharded::run`](crate::Sharded::run) calls it while compiling, but only once code is generated. To
-/// see the error in `cargo check` and in an editor too, write `const _: () = assert_shardable::<R>();`.
-pub const fn assert_shardable<R: RuleSet<Memory: Outlined>>() {
-    if let Some(refusal) = check::<R>() {
-        panic!("{}", refusal.message());
-    }
 }
 
 const fn same(a: &str, b: &str) -> bool {

@@ -1,11 +1,6 @@
 //! The dataflow: changes are routed to the workers' engines, whose results and errors come out.
 
-use std::{
-    cell::RefCell,
-    panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
-    rc::Rc,
-};
+use std::{cell::RefCell, path::PathBuf, rc::Rc};
 
 use rete_runtime::{
     Engine,
@@ -25,16 +20,10 @@ use timely::dataflow::{
 use crate::{
     Change, Error, Run, Shardable, assert_shardable,
     checkpoint::{Codec, Files},
-    error::Fault,
     greeting::Greeting,
+    host::{Host, Prepare},
     run::{Status, announce},
-    shard::{Queue, Shard, panicked},
 };
-
-/// The most times that an engine goes through before other operators get a turn, and errors are heard.
-const TIMES_PER_TURN: usize = 4096;
-
-type Prepare<R> = Box<dyn FnOnce(&mut Engine<R>)>;
 
 /// Builds the operator that runs the rules of `R`. Every worker builds its own, in the same way.
 #[must_use]
@@ -71,7 +60,7 @@ impl<R: Shardable> Sharded<R> {
     /// `take` takes the new results out of the engine. It is called at the start, and after each time at
     /// which this worker had a change or a deadline. Its results have that time as their timestamp.
     ///
-    /// It is a compile error if the rule set does not pass [`check`](crate::check()).
+    /// It is a compile error if the rule set does not pass [`assert_shardable`].
     pub fn run<'scope, T: 'static>(
         self,
         changes: StreamVec<'scope, u64, Change<R>>,
@@ -95,18 +84,9 @@ impl<R: Shardable> Sharded<R> {
         let activator = scope.activator_for(builder.operator_info().address);
         let error = greeting.err().map(|fault| Error::new(share.index, fault));
         let status = Status { worker: share.index, error, start: None, files, is_confirmed: false, activator };
-        let (status, finished) = (Rc::new(RefCell::new(status)), Rc::new(RefCell::new(None)));
-        let mut host = Host {
-            share,
-            status: Rc::clone(&status),
-            finished: Rc::clone(&finished),
-            codec,
-            take: Box::new(take),
-            greetings: Vec::new(),
-            queue: Queue::new(),
-            unstarted: Some((self.state, self.prepare)),
-            shard: None,
-        };
+        let status = Rc::new(RefCell::new(status));
+        let mut host = Host::new(share, Rc::clone(&status), (self.state, self.prepare), codec, Box::new(take));
+        let engine = Rc::clone(&host.finished);
         builder.build(|mut capabilities: Vec<Capability<u64>>| {
             move |frontiers| {
                 greetings.for_each(|_, greetings| host.greetings.append(greetings));
@@ -127,7 +107,7 @@ impl<R: Shardable> Sharded<R> {
             }
         });
         let (probe, results) = announce(result_stream, error_stream, Rc::clone(&status)).probe();
-        (results, Run { status, probe, dataflow: scope.addr()[0], engine: finished })
+        (results, Run { status, probe, dataflow: scope.addr()[0], engine })
     }
 }
 
@@ -151,85 +131,4 @@ fn route<R: Shardable>(changes: StreamVec<'_, u64, Change<R>>, share: Share) -> 
             });
         }
     })
-}
-
-type Take<R, T> = Box<dyn FnMut(&mut Engine<R>) -> Result<Vec<T>, rete_runtime::Error>>;
-
-/// The state of the operator that holds a worker's engine.
-struct Host<R: Shardable, T> {
-    share: Share,
-    status: Rc<RefCell<Status>>,
-    finished: Rc<RefCell<Option<Engine<R>>>>,
-    codec: Option<Codec<R>>,
-    take: Take<R, T>,
-    greetings: Vec<Greeting>,
-    queue: Queue<R>,
-    unstarted: Option<(R, Prepare<R>)>,
-    shard: Option<Shard<R>>,
-}
-
-impl<R: Shardable, T> Host<R, T> {
-    /// Goes through times before the input's frontier. Gives the earliest at which a result may yet come.
-    fn turn(&mut self, frontier: Option<u64>, give: &mut dyn FnMut(u64, Vec<T>)) -> Result<Option<u64>, Error> {
-        if let Some(error) = self.status.borrow().error.clone() {
-            return Err(error);
-        }
-        // Timely would leave the other threads waiting for one that has panicked.
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.work(frontier, give)));
-        let outcome = outcome.unwrap_or_else(|payload| Err(panicked(&*payload).into()));
-        outcome.map_err(|fault| self.status.borrow_mut().error.insert(Error::new(self.share.index, fault)).clone())
-    }
-
-    fn work(&mut self, frontier: Option<u64>, give: &mut dyn FnMut(u64, Vec<T>)) -> Result<Option<u64>, Fault> {
-        if let Some((state, prepare)) = self.unstarted.take_if(|_| self.greetings.len() == self.share.workers) {
-            let start = Greeting::agree(&self.greetings)?;
-            let mut engine = self.engine_at(start, state)?;
-            prepare(&mut engine);
-            give(start, (self.take)(&mut engine)?);
-            (self.shard, self.status.borrow_mut().start) = (Some(Shard::new(engine, start)), Some(start));
-        }
-        let Some(shard) = &mut self.shard else { return Ok(Some(0)) };
-        for turns_left in (0..=TIMES_PER_TURN).rev() {
-            let next = shard.next_time(&mut self.queue)?;
-            let Some(time) = next.filter(|&time| frontier.is_none_or(|frontier| time < frontier)) else { break };
-            if turns_left == 0 {
-                self.status.borrow().activator.activate();
-                return Ok(Some(time));
-            }
-            if shard.wants_checkpoint(&mut self.queue, time) {
-                let (Some(codec), Some(files)) = (&self.codec, &mut self.status.borrow_mut().files) else {
-                    return Err(String::from("`Change::checkpoint` needs `Sharded::checkpoints`").into());
-                };
-                files.write(time, &(codec.encode)(&mut shard.engine)?)?;
-            }
-            shard.advance(&mut self.queue, time)?;
-            let taken = (self.take)(&mut shard.engine)?;
-            if !taken.is_empty() {
-                give(time, taken);
-            }
-        }
-        if frontier.is_none() {
-            self.finished.replace(self.shard.take().map(|shard| shard.engine));
-        }
-        Ok(frontier)
-    }
-
-    /// A new engine at time 0, and at any other the one that was saved then.
-    fn engine_at(&self, time: u64, state: R) -> Result<Engine<R>, Fault> {
-        let status = self.status.borrow();
-        let mut engine = match self.codec.as_ref().zip(status.files.as_ref()) {
-            Some(_) if !status.is_confirmed => {
-                return Err(String::from("`Sharded::checkpoints` needs `Run::confirm`").into());
-            }
-            _ if time == 0 => Engine::new(state),
-            Some((codec, files)) => files.read(time, codec.decode)?,
-            None => return Err(String::from("other workers have checkpoints, and this one has none").into()),
-        };
-        match engine.keep_to(self.share) {
-            Some(ty) => {
-                Err(format!("the checkpoint holds a `{ty}` of another worker: its shard field has changed").into())
-            }
-            None => Ok(engine),
-        }
-    }
 }

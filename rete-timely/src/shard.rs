@@ -6,7 +6,10 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use rete_runtime::{Engine, RuleSet};
+use rete_runtime::{
+    Engine, RuleSet,
+    plumbing::shard::{next_rule, unsettled_rule},
+};
 
 use crate::{Change, change::Kind, error::Fault};
 
@@ -111,9 +114,9 @@ impl<R: RuleSet> Shard<R> {
     fn with_rules<T>(&mut self, work: impl FnOnce(&mut Engine<R>) -> Result<T, Fault>) -> Result<T, Fault> {
         catch_unwind(AssertUnwindSafe(|| work(&mut self.engine))).unwrap_or_else(|payload| {
             // An action that panicked is still the next to fire. A condition panics again on the way there.
-            let next = catch_unwind(AssertUnwindSafe(|| self.engine.next_rule()));
+            let next = catch_unwind(AssertUnwindSafe(|| next_rule(&mut self.engine)));
             let why = panicked(&*payload);
-            Err(match next.unwrap_or_else(|_| self.engine.unsettled_rule()) {
+            Err(match next.unwrap_or_else(|_| unsettled_rule(&self.engine)) {
                 Some(rule) => Fault::in_rule(rule, why),
                 None => format!("a condition {why}").into(),
             })

@@ -1,6 +1,6 @@
 //! `why` names the action that made a fact, and with history what that action matched.
 
-use rete_runtime::{Engine, Fact, Handle, Proof, rules};
+use rete_runtime::{Engine, Fact, Handle, explain::Proof, rules};
 
 use crate::assert_prints;
 

@@ -9,7 +9,11 @@ use std::{
     },
 };
 
-use rete_runtime::{Engine, Fact, Firing, observe, rules};
+use rete_runtime::{
+    Engine, Fact,
+    observe::{self, Firing},
+    rules,
+};
 use tracing::{Event, Metadata, Subscriber, field::Field, span};
 
 use crate::assert_prints;

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use rete_runtime::{
-    Engine, ErrorKind, Fact, FactId, Proof,
-    explain::{Premise, Reason},
+    Engine, ErrorKind, Fact, FactId,
+    explain::{Premise, Proof, Reason},
     rules,
 };
 

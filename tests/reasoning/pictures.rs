@@ -123,7 +123,7 @@ rules! {
 #[test]
 fn the_picture_is_of_the_network_that_runs() {
     let graph = Plain::network();
-    assert!(graph.nodes.iter().all(|node| !node.is_shared()), "{graph}");
+    assert!(graph.nodes.iter().all(|node| node.rules.len() <= 1), "{graph}");
     assert_eq!(graph.to_string().matches("scanned list").count(), 2, "{graph}");
 }
 

@@ -22,9 +22,11 @@ pub use ask::Proving;
 pub use changes::Changes;
 pub use rule_set::{Knows, RuleSet};
 pub use run::{Limits, Report};
+#[cfg(feature = "shard")]
+pub use shard::{find_like, keep_to, next_rule, unsettled_rule};
 
 use crate::{
-    Error, GroupId, Switch,
+    Error, GroupId, RuleOrGroup,
     action::Log,
     explain::{History, Scene},
     memory::{Generated, Memory},
@@ -144,24 +146,22 @@ impl<R: RuleSet> Engine<R> {
     }
 
     /// Hides the matches of a rule or group, without forgetting them. An `infer` rule withdraws its support.
-    pub fn disable(&mut self, id: impl Into<Switch<R>>) {
-        self.switch(id.into(), false);
+    pub fn disable(&mut self, id: impl RuleOrGroup<R>) {
+        self.switch(id, false);
     }
 
     /// Undoes [`disable`](Self::disable). A rule runs when both it and its group are enabled.
-    pub fn enable(&mut self, id: impl Into<Switch<R>>) {
-        self.switch(id.into(), true);
+    pub fn enable(&mut self, id: impl RuleOrGroup<R>) {
+        self.switch(id, true);
     }
 
-    fn switch(&mut self, id: Switch<R>, enabled: bool) {
-        match id {
-            Switch::Rule(rule) => self.network.switch(rule.index, Off::Rule, enabled),
-            Switch::Group(group) => {
-                let rules = self.network.program.plan.rules.iter().zip(0..);
-                for (_, rule) in rules.filter(|(rule, _)| rule.group == Some(group.index)) {
-                    self.network.switch(rule, Off::Group, enabled);
-                }
-            }
+    fn switch<Id: RuleOrGroup<R>>(&mut self, id: Id, enabled: bool) {
+        if !Id::IS_GROUP {
+            return self.network.switch(id.number(), Off::Rule, enabled);
+        }
+        let rules = self.network.program.plan.rules.iter().zip(0..);
+        for (_, rule) in rules.filter(|(rule, _)| rule.group == Some(id.number())) {
+            self.network.switch(rule, Off::Group, enabled);
         }
     }
 

@@ -1,4 +1,4 @@
-//! An engine as one worker among several. Only `rete-timely` calls these.
+//! An engine as one worker among several. Only `rete-timely` makes it one.
 
 use super::Engine;
 use crate::{
@@ -9,40 +9,32 @@ use crate::{
     shard::Share,
 };
 
-#[doc(hidden)]
-impl<R: RuleSet> Engine<R> {
-    /// From now on, makes it an error for an action to leave its key or to change reference data.
-    /// Gives the type of a fact that is here already and is another worker's, if there is one.
-    pub fn keep_to(&mut self, share: Share) -> Option<&'static str> {
-        self.share = Some(share);
-        let Self { network, memory, .. } = self;
-        let has_stray = |&ty: &u32| {
-            let slots = network.fact_tokens(ty).map(|fact| network.handle_of(fact).slot);
-            slots
-                .filter_map(|slot| (R::Memory::TYPES[ty as usize].keys.stored)(memory, slot))
-                .any(|key| !share.holds(key))
-        };
-        (0..R::Memory::TYPES.len() as u32).find(has_stray).map(|ty| network.program.plan.types[ty as usize].name)
-    }
+/// From now on, makes it an error for an action to leave its key or to change reference data.
+/// Gives the type of a fact that is here already and is another worker's, if there is one.
+pub fn keep_to<R: RuleSet>(engine: &mut Engine<R>, share: Share) -> Option<&'static str> {
+    engine.share = Some(share);
+    let Engine { network, memory, .. } = engine;
+    let has_stray = |&ty: &u32| {
+        let slots = network.fact_tokens(ty).map(|fact| network.handle_of(fact).slot);
+        slots.filter_map(|slot| (R::Memory::TYPES[ty as usize].keys.stored)(memory, slot)).any(|key| !share.holds(key))
+    };
+    (0..R::Memory::TYPES.len() as u32).find(has_stray).map(|ty| network.program.plan.types[ty as usize].name)
+}
 
-    /// The fact that has the same key as this one, or is the same set fact.
-    pub fn find_like<T: Fact>(&self, fact: &T) -> Option<Handle<T>>
-    where
-        R: Knows<T>,
-    {
-        self.visible(self.memory.store().locate(fact).1?)
-    }
+/// The fact that has the same key as this one, or is the same set fact.
+pub fn find_like<R: Knows<T>, T: Fact>(engine: &Engine<R>, fact: &T) -> Option<Handle<T>> {
+    engine.visible(engine.memory.store().locate(fact).1?)
+}
 
-    /// Settles, and gives the rule that would fire next.
-    pub fn next_rule(&mut self) -> Option<&'static str> {
-        self.settle(Goal::NextFiring).ok()?;
-        self.network.select().map(|next| self.network.rule(next.rule).name)
-    }
+/// Settles, and gives the rule that would fire next.
+pub fn next_rule<R: RuleSet>(engine: &mut Engine<R>) -> Option<&'static str> {
+    engine.settle(Goal::NextFiring).ok()?;
+    engine.network.select().map(|next| engine.network.rule(next.rule).name)
+}
 
-    /// The rule at which the last settling was cut short, if that can be told.
-    pub fn unsettled_rule(&self) -> Option<&'static str> {
-        self.network.busy_rule().map(|rule| self.network.rule(rule).name)
-    }
+/// The rule at which the last settling was cut short, if that can be told.
+pub fn unsettled_rule<R: RuleSet>(engine: &Engine<R>) -> Option<&'static str> {
+    engine.network.busy_rule().map(|rule| engine.network.rule(rule).name)
 }
 
 /// Checks that all facts that an action changes have the key of its match, before and after.

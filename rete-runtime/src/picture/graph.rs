@@ -85,8 +85,7 @@ const LINES: usize = 6;
 
 impl Node {
     /// Whether several rules use it.
-    #[must_use]
-    pub fn is_shared(&self) -> bool {
+    pub(super) fn is_shared(&self) -> bool {
         self.rules.len() > 1
     }
 

@@ -1,19 +1,19 @@
 //! What rules require of users' types, arranged so that a type that falls short gets one error, in our words.
 
-use core::{iter, marker::PhantomData};
+use core::iter;
 
-use crate::{Aggregate, Fact, Knows, action::Transaction, goal::Input, memory::Target};
-
-/// The subject of a bound that never holds.
-pub struct Rival<T: ?Sized>(PhantomData<T>);
-
-/// The bound that never holds.
-pub trait Unmet {}
+use crate::{
+    Aggregate, Fact, Knows,
+    action::Transaction,
+    fact::{EVERY_FIELD, SetMember, field},
+    goal::Input,
+    memory::Target,
+    rival::{Rival, Unmet},
+};
 
 /// Declares a trait whose `Checked` is the type itself, if that meets the bounds.
 ///
-/// Given one implementation, rustc works out `Checked` before it looks at the bounds, and then reports each later use
-/// of the type. Given a rival, it has to try the bounds to choose. `Checked` then stays unknown, and causes no errors.
+/// If it does not, the [`Rival`] leaves `Checked` unknown, so that later uses of the type cause no errors.
 macro_rules! requirement {
     ($(#[$attribute:meta])* $name:ident: $($bounds:tt)*) => {
         $(#[$attribute])*
@@ -181,4 +181,55 @@ operators! {
 #[inline(always)]
 pub fn insert<R: Knows<T>, T: Fact>(transaction: &mut Transaction<'_, '_, R::Memory>, fact: T) {
     transaction.insert(fact);
+}
+
+/// Checks that the head of an `infer` rule is a set fact.
+#[inline(always)]
+pub fn inferred<T: SetMember>(fact: T) -> T {
+    fact
+}
+
+/// The value of an aggregate, and the type that is written for it.
+#[diagnostic::on_unimplemented(
+    message = "this aggregate gives a `{Self}`, not a `{Written}`",
+    label = "write `{Self}` here"
+)]
+pub trait Gives<Written> {
+    /// The value.
+    fn typed(&self) -> &Written;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Gives<T> for T {
+    #[inline(always)]
+    fn typed(&self) -> &T {
+        self
+    }
+}
+
+/// Two spellings of one type.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` and `{Other}` are different types with one name",
+    label = "a rule set tells types apart by their last name",
+    note = "give one of them another name, as in `facts billing::Order as BillingOrder;`"
+)]
+pub trait SameType<Other> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> SameType<T> for T {}
+
+/// Checks that two paths name one type.
+pub const fn same_type<First, Other: SameType<First>>() {}
+
+/// What a view would have to be to answer a query that reads a backward type.
+#[diagnostic::on_unimplemented(
+    message = "this query reads a backward type, and a view cannot set goals",
+    label = "ask it through `engine.prove()`"
+)]
+pub trait SetsGoals {}
+
+/// Whether the field with this fingerprint is part of a fact's key.
+#[must_use]
+pub const fn is_key<T: Fact>(name: u64) -> bool {
+    field::<T>(name) != EVERY_FIELD && field::<T>(name) & T::KEY != 0
 }

@@ -45,6 +45,7 @@ pub enum UnknownTypes {
 }
 
 /// A rule set whose fact types all have `Serialize` and `Deserialize`.
+// Public methods carry this bound themselves. With it on their `impl`, rustc may say only that they do not exist.
 pub trait Persistent: RuleSet<Memory: Saved> {}
 
 impl<R: RuleSet<Memory: Saved>> Persistent for R {}

@@ -12,7 +12,7 @@ use super::{
     types::Codec,
 };
 use crate::{
-    Engine, Error, ErrorKind, GroupId, Limits,
+    Engine, Error, ErrorKind, GroupId, Limits, RuleSet,
     fact::{Identity, RawHandle, VARIANT_BIT},
     network::{Clocks, Event, Goal, Life, Off, Past},
     plan::FactType,
@@ -25,12 +25,15 @@ fn bad(why: impl Display) -> Error {
     ErrorKind::BadSnapshot(format!("{why}")).into()
 }
 
-impl<R: Persistent> Engine<R> {
+impl<R: RuleSet> Engine<R> {
     /// Reads a [`Snapshot`], and carries on from it with this state. No action fires.
     ///
     /// # Errors
     /// If it cannot be read, or as for [`from_snapshot`](Self::from_snapshot), which refuses unknown types.
-    pub fn restore<'de>(state: R, deserializer: impl Deserializer<'de>) -> Result<Self, Error> {
+    pub fn restore<'de>(state: R, deserializer: impl Deserializer<'de>) -> Result<Self, Error>
+    where
+        R: Persistent,
+    {
         Self::from_snapshot(state, &Snapshot::deserialize(deserializer).map_err(bad)?, UnknownTypes::Refuse)
     }
 
@@ -42,7 +45,10 @@ impl<R: Persistent> Engine<R> {
     /// # Errors
     /// If the snapshot is damaged or of another version, its facts do not fit their types, or the
     /// engine cannot settle.
-    pub fn from_snapshot(state: R, snapshot: &Snapshot, unknown: UnknownTypes) -> Result<Self, Error> {
+    pub fn from_snapshot(state: R, snapshot: &Snapshot, unknown: UnknownTypes) -> Result<Self, Error>
+    where
+        R: Persistent,
+    {
         let header = snapshot.verified_header()?;
         let mut engine = Self::new(state);
         let written: BTreeMap<&str, u32> =
@@ -57,7 +63,9 @@ impl<R: Persistent> Engine<R> {
         engine.restore_pasts(header, &rules)?;
         Ok(engine)
     }
+}
 
+impl<R: Persistent> Engine<R> {
     fn type_named(name: &str) -> Option<u32> {
         R::Memory::SAVED.iter().position(|saved| saved.name == name).map(|ty| ty as u32)
     }

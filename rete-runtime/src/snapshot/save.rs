@@ -9,17 +9,20 @@ use super::{
     types::{Codec, Slots},
 };
 use crate::{
-    Changes, Engine, Error, ErrorKind, Limits,
+    Changes, Engine, Error, ErrorKind, Limits, RuleSet,
     network::{Goal, Network, Off, Past},
 };
 
-impl<R: Persistent> Engine<R> {
+impl<R: RuleSet> Engine<R> {
     /// Settles, and saves the facts with their handles, the clock, the focus, the disabled rules, the
     /// limits and what has fired. The state is yours to save.
     ///
     /// # Errors
     /// If the engine cannot settle, or a fact would not be restored as it is.
-    pub fn snapshot(&mut self) -> Result<Snapshot, Error> {
+    pub fn snapshot(&mut self) -> Result<Snapshot, Error>
+    where
+        R: Persistent,
+    {
         self.settle(Goal::Facts)?;
         let pasts = self.cycle(|cycle| cycle.pasts())?;
         let mut header = header(&self.network, self.limits, pasts);

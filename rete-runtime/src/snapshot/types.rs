@@ -12,17 +12,26 @@ use crate::{
     goal::Goal,
     hash::Digest,
     memory::{Has, Memory},
+    rival::{Rival, Unmet},
 };
 
 /// A fact that a snapshot can hold.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot go in a snapshot",
-    note = "put `#[derive(Serialize, Deserialize)]` on every fact type of the rule set"
+    label = "`{Self}` needs `Serialize` and `DeserializeOwned`",
+    note = "put `#[derive(Serialize, Deserialize)]` on every fact type of the rule set",
+    note = "its fields must own their data: a `String`, not a `&'static str`"
 )]
 pub trait Savable: Fact + Serialize + DeserializeOwned {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Fact + Serialize + DeserializeOwned> Savable for T {}
+impl<T: Fact + Serialize + DeserializeOwned + Owning> Savable for T {}
+
+/// `DeserializeOwned` again, with a [`Rival`]. Else a borrowed field gets only an error about lifetimes.
+pub trait Owning {}
+
+impl<T: DeserializeOwned> Owning for T {}
+impl<T> Owning for T where Rival<T>: Unmet {}
 
 /// A [`Memory`] whose facts are all [`Savable`].
 pub trait Saved: Memory {

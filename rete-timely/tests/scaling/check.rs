@@ -2,8 +2,10 @@
 
 #![allow(dead_code, reason = "these rule sets are checked and never run")]
 
+use std::panic::catch_unwind;
+
 use rete_runtime::{Fact, rules};
-use rete_timely::{assert_shardable, check};
+use rete_timely::assert_shardable;
 
 #[derive(Fact)]
 struct Card {
@@ -63,21 +65,16 @@ rules! {
     rule reference { Watch { card } => infer Listed(card) }
 }
 
+// Keys may agree in all of these ways.
 const _: () = assert_shardable::<Fine>();
-
-#[test]
-fn keys_may_agree_in_many_ways() {
-    assert_eq!(check::<Fine>(), None);
-}
 
 macro_rules! refused {
     ($($test:ident: $(#[$attribute:meta])? { $($items:tt)* } => $why:literal;)*) => {$(
         #[test]
         fn $test() {
             rules! { $(#[$attribute])? struct Rules; $($items)* }
-            let refusal = check::<Rules>().unwrap();
-            assert!(refusal.to_string().starts_with(concat!("`Rules` cannot be sharded: ", $why)), "{refusal}");
-            assert_eq!(refusal.rule().is_some(), $why.starts_with("rule"));
+            let refusal = catch_unwind(assert_shardable::<Rules>).unwrap_err().downcast::<String>().unwrap();
+            assert!(refusal.starts_with(concat!("`Rules` cannot be sharded: ", $why)), "{refusal}");
         }
     )*};
 }

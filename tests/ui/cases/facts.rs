@@ -35,6 +35,17 @@ rules! {
     facts Hold;
 }
 
+#[derive(Fact, serde::Serialize, serde::Deserialize)]
+struct Label(&'static str);
+
+rules! {
+    struct Borrowing;
+
+    facts Label;
+}
+
 fn main() {
     rete_runtime::Engine::new(Unsaved).snapshot();
+    rete_runtime::Engine::new(Borrowing).snapshot();
+    rete_runtime::Engine::new(Unsaved).disable("ship");
 }

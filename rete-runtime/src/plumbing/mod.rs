@@ -1,0 +1,73 @@
+//! All that generated code may name. None of it is stable.
+
+mod requirement;
+mod support;
+
+pub use alloc::vec::Vec;
+pub use core::{
+    clone::Clone,
+    cmp::Ord,
+    default::Default,
+    fmt::Debug,
+    hash::{Hash, Hasher},
+    iter::{IntoIterator, Iterator},
+    marker::{Copy, PhantomData},
+    option::Option::{self, None, Some},
+    primitive::{bool, i64, str, u32, u64, usize},
+    result::Result::{self, Ok},
+};
+
+pub use requirement::*;
+pub use rete_macros::{decided, gather, typed_copy};
+pub use support::*;
+
+#[cfg(feature = "serde")]
+pub use crate::snapshot::{Savable, Saved, SavedType};
+pub use crate::{
+    __if_serde as if_serde, ActionError, Error, Fact, GroupId, Handle, RuleId, RuleSet,
+    action::{Done, Field, Transaction},
+    aggregate::*,
+    compare::*,
+    engine::Proving,
+    fact::{
+        CompareFields, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey, Store, field, reads,
+    },
+    goal::{Goal, InputOf},
+    hash::fingerprint,
+    memory::{Has, LeafFn, Memory, Stage, Target, TypeOps, handle},
+    network::{Network, Wanted},
+    picture::Graph,
+    plan::*,
+    query::Reader,
+};
+
+/// What `rete-timely` builds on.
+pub mod shard {
+    pub use crate::shard::*;
+    #[cfg(feature = "shard")]
+    pub use crate::{
+        engine::{find_like, keep_to, next_rule, unsettled_rule},
+        snapshot::{Tape, pack, unpack},
+    };
+}
+
+/// Keeps its items only under this crate's `serde` feature, which the macros cannot see.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($item:tt)*) => { $($item)* };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($item:tt)*) => {};
+}
+
+/// Values whose `N`th fold can be cloned.
+pub trait CloneFold<const N: u32> {
+    /// Clones that fold.
+    fn clone_fold(&self, into: &mut Self);
+}
