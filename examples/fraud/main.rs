@@ -10,6 +10,7 @@
 //! longer starts as it did at the checkpoint is refused, and nothing is written.
 
 mod checkpoint;
+mod event;
 mod prefix;
 mod rules;
 
@@ -23,59 +24,37 @@ use std::{
 };
 
 use rete_runtime::Engine;
-use serde::Deserialize;
 
 use crate::{
     checkpoint::Progress,
+    event::Event,
     prefix::Prefix,
-    rules::{Alert, Confirmation, Fraud, Purchase},
+    rules::{Alert, Fraud},
 };
 
 type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
 
 /// The fewest lines between two checkpoints.
 const CHECKPOINT_LINES: usize = 500;
-/// The end of the year 9999. A later time is in some other unit than seconds.
-const LATEST: u64 = 253_402_300_799;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case", tag = "type")]
-enum Event {
-    Purchase(Purchase),
-    Confirmation(Confirmation),
+/// The event on a line, which must not be before `now`, the time on `clock_line`.
+fn next_event(line: &[u8], now: u64, clock_line: u64) -> Result<Option<Event>> {
+    let event = Event::parse(str::from_utf8(line)?)?;
+    match event.as_ref().map(Event::at) {
+        Some(at) if at < now => Err(format!("the time {at} is before that of line {clock_line}, {now}").into()),
+        _ => Ok(event),
+    }
 }
 
-impl Event {
-    fn at(&self) -> u64 {
-        let (Self::Purchase(Purchase { at, .. }) | Self::Confirmation(Confirmation { at, .. })) = self;
-        *at
+/// Runs the rules up to the event, and then on it.
+fn happen(event: Event, engine: &mut Engine<Fraud>) -> Result<()> {
+    engine.run_until(event.at())?;
+    match event {
+        Event::Purchase(purchase) => _ = engine.insert(purchase),
+        Event::Confirmation(confirmation) => _ = engine.insert(confirmation),
     }
-
-    /// The event on a line, which must not be before `now`, the time on `clock_line`. A blank line has none.
-    fn parse(line: &[u8], now: u64, clock_line: u64) -> Result<Option<Self>> {
-        let line = str::from_utf8(line)?.trim_start_matches('\u{FEFF}').trim_end();
-        if line.is_empty() {
-            return Ok(None);
-        }
-        // The parser sees one line, so its own line number would mislead.
-        let event: Self = serde_json::from_str(line).map_err(|error| error.to_string().replace(" line 1 ", " "))?;
-        match event.at() {
-            at if at < now => Err(format!("the time {at} is before that of line {clock_line}, {now}").into()),
-            at if at > LATEST => Err(format!("the time {at} is too late to be in seconds since 1970").into()),
-            _ => Ok(Some(event)),
-        }
-    }
-
-    /// Runs the rules up to the event, and then on it.
-    fn happen(self, engine: &mut Engine<Fraud>) -> Result<()> {
-        engine.run_until(self.at())?;
-        match self {
-            Self::Purchase(purchase) => _ = engine.insert(purchase),
-            Self::Confirmation(confirmation) => _ = engine.insert(confirmation),
-        }
-        engine.run()?;
-        Ok(())
-    }
+    engine.run()?;
+    Ok(())
 }
 
 fn write_alerts(engine: &mut Engine<Fraud>, alerts: &mut File, written: &mut Prefix) -> Result<()> {
@@ -121,13 +100,13 @@ fn watch(events_path: &Path, alerts_path: &Path, checkpoint_path: &Path) -> Resu
     let (mut events, mut line, mut unsaved, mut is_cut_off) = (BufReader::new(events), Vec::new(), 0, false);
     while in_file(events_path, events.read_until(b'\n', &mut line))? > 0 {
         let is_whole = line.ends_with(b"\n");
-        match Event::parse(&line, engine.now(), progress.clock_line) {
+        match next_event(&line, engine.now(), progress.clock_line) {
             Ok(None) => {}
             Ok(Some(event)) => {
                 if event.at() > engine.now() {
                     progress.clock_line = progress.lines + 1;
                 }
-                event.happen(&mut engine)?;
+                happen(event, &mut engine)?;
             }
             Err(error) => {
                 eprintln!("{}: line {}: {error}", events_path.display(), progress.lines + 1);

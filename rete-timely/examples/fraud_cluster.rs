@@ -8,6 +8,8 @@
 //! Each worker writes its alerts and checkpoints into the directory. Started again on the same events,
 //! the workers go on from their checkpoint, and each alert ends up in a file exactly once.
 
+#[path = "../../examples/fraud/event.rs"]
+pub mod event;
 #[path = "../../examples/fraud/rules.rs"]
 pub mod rules;
 
@@ -28,7 +30,10 @@ use timely::{
     worker::Worker,
 };
 
-use self::rules::{Alert, Confirmation, Fraud, Purchase};
+use self::{
+    event::Event,
+    rules::{Alert, Fraud},
+};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 type Input = InputHandleVec<u64, Change<Fraud>>;
@@ -36,19 +41,11 @@ type Input = InputHandleVec<u64, Change<Fraud>>;
 /// The fewest lines between two checkpoints.
 const CHECKPOINT_LINES: usize = 500;
 
-/// A line of the input.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", tag = "type")]
-pub enum Event {
-    Purchase(Purchase),
-    Confirmation(Confirmation),
-}
-
-impl Event {
-    pub fn into_change(self) -> (u64, Change<Fraud>) {
-        match self {
-            Self::Purchase(purchase) => (purchase.at, Change::insert(purchase)),
-            Self::Confirmation(confirmation) => (confirmation.at, Change::insert(confirmation)),
+impl From<Event> for Change<Fraud> {
+    fn from(event: Event) -> Self {
+        match event {
+            Event::Purchase(purchase) => Self::insert(purchase),
+            Event::Confirmation(confirmation) => Self::insert(confirmation),
         }
     }
 }
@@ -98,11 +95,8 @@ fn feed(worker: &mut Worker, input: &mut Input, run: &Run<Fraud>) -> Result<()> 
     for (line, number) in io::stdin().lines().zip(1..) {
         let on_line = |why: &dyn std::fmt::Display| format!("line {number}: {why}");
         let line = line.map_err(|error| on_line(&error))?;
-        let line = line.trim_start_matches('\u{FEFF}').trim();
-        if line.is_empty() {
-            continue;
-        }
-        let (time, change) = serde_json::from_str::<Event>(line).map_err(|error| on_line(&error))?.into_change();
+        let Some(event) = Event::parse(&line).map_err(|error| on_line(&error))? else { continue };
+        let time = event.at();
         if time < *input.time() {
             return Err(on_line(&"its time is before that of an earlier event").into());
         }
@@ -114,7 +108,7 @@ fn feed(worker: &mut Worker, input: &mut Input, run: &Run<Fraud>) -> Result<()> 
             // This also keeps the input from running far ahead of the rules.
             run.wait(worker, time)?;
         }
-        input.send(change);
+        input.send(Change::from(event));
         worker.step();
     }
     Ok(())

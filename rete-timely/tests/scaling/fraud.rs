@@ -4,7 +4,7 @@ use rete_runtime::Engine;
 
 use crate::{
     fraud_cluster::{
-        Event,
+        event::Event,
         rules::{Alert, Confirmation, Fraud, Kind, Place, Purchase},
         take_alerts,
     },
@@ -31,10 +31,9 @@ pub fn events() -> Vec<Event> {
 
 pub fn alerts_of_one_engine() -> Vec<Alert> {
     let (mut engine, mut events) = (Engine::new(Fraud), events().into_iter().peekable());
-    let time = |(Event::Purchase(Purchase { at, .. }) | Event::Confirmation(Confirmation { at, .. })): &Event| *at;
-    while let Some(now) = events.peek().map(time) {
+    while let Some(now) = events.peek().map(Event::at) {
         engine.run_until(now).unwrap();
-        while let Some(event) = events.next_if(|event| time(event) == now) {
+        while let Some(event) = events.next_if(|event| event.at() == now) {
             match event {
                 Event::Purchase(purchase) => _ = engine.insert(purchase),
                 Event::Confirmation(confirmation) => _ = engine.insert(confirmation),

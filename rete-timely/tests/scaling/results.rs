@@ -31,9 +31,9 @@ fn fraud_raises_the_alerts_of_one_engine_at_their_times() {
                 run
             });
             if worker.index() == 0 {
-                for (time, change) in fraud::events().into_iter().map(|event| event.into_change()) {
-                    input.advance_to(time);
-                    input.send(change);
+                for event in fraud::events() {
+                    input.advance_to(event.at());
+                    input.send(Change::from(event));
                     worker.step();
                 }
                 input.send(Change::stop());
