@@ -2,7 +2,7 @@
 
 mod sample;
 
-use std::{fmt::Display, fs, path::Path, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Args, Parser, ValueEnum};
 use rete_runtime::Limits;
@@ -14,6 +14,8 @@ pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The error of a workload that is asked for a side which it lacks.
 pub const NO_SUCH_SIDE: &str = "this workload has no such side";
+
+const ABOUT: &str = "Runs one side of this workload once, and prints its time, memory and result as JSON";
 
 /// The arguments that every workload takes.
 #[derive(Args)]
@@ -41,11 +43,23 @@ pub enum Side {
 
 /// The arguments of a workload that has none of its own.
 #[derive(Parser)]
-#[command(about = "Runs one side of this workload once, and prints its time, memory and result as JSON")]
+#[command(about = ABOUT)]
 pub struct Arguments {
     /// The size and side.
     #[command(flatten)]
     pub run: Run,
+}
+
+/// The arguments of a workload that can read its input.
+#[derive(Parser)]
+#[command(about = ABOUT)]
+pub struct FileArguments {
+    /// The size and side.
+    #[command(flatten)]
+    pub run: Run,
+    /// A CSV file, in place of a generated input
+    #[arg(long, conflicts_with = "size")]
+    pub file: Option<PathBuf>,
 }
 
 /// Parses the command line, and prints what the workload makes of it.
@@ -65,11 +79,4 @@ pub fn main<A: Parser>(workload: impl FnOnce(A) -> Result<String>) -> ExitCode {
 /// No limit on memory, since the largest sizes pass the default one.
 pub fn limits() -> Limits {
     Limits { memory: usize::MAX, ..Limits::default() }
-}
-
-/// Reads and parses a file. An error names it.
-pub fn read<T, E: Display>(path: &Path, parse: impl FnOnce(&str) -> std::result::Result<T, E>) -> Result<T> {
-    let in_file = |error: &dyn Display| format!("{}: {error}", path.display());
-    let text = fs::read_to_string(path).map_err(|error| in_file(&error))?;
-    Ok(parse(&text).map_err(|error| in_file(&error))?)
 }

@@ -7,34 +7,17 @@
 
 mod party;
 mod rules;
-#[path = "../support/table.rs"]
-mod table;
+#[path = "../support/mod.rs"]
+mod support;
 
-use std::{env, fs, process::ExitCode};
+use std::process::ExitCode;
 
 use party::Party;
 use rete_runtime::Engine;
+use support::table;
 
 fn main() -> ExitCode {
-    let arguments: Vec<_> = env::args_os().skip(1).collect();
-    let party = match arguments.as_slice() {
-        [] => Ok(Party::generate(128)),
-        [path] => fs::read_to_string(path)
-            .map_err(|error| error.to_string())
-            .and_then(|text| Party::parse(&text))
-            .map_err(|error| format!("{}: {error}", path.display())),
-        _ => Err("expected at most one argument, a CSV file".into()),
-    };
-    match party.and_then(seat) {
-        Ok(report) => {
-            println!("{report}");
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    support::main(Party::parse, || Party::generate(128), seat)
 }
 
 /// The rules begin the row with the last guest. If that leads nowhere, each other guest of that sex gets a turn:

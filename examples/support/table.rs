@@ -1,6 +1,6 @@
 //! Reads named columns of a CSV file, for the examples that take one.
 
-use std::fmt::Display;
+use std::{fmt::Display, fs, path::Path};
 
 /// The wanted cells of one row.
 pub struct Row<const N: usize> {
@@ -13,6 +13,12 @@ impl<const N: usize> Row<N> {
     pub fn error(&self, problem: impl Display) -> String {
         format!("line {}: {problem}", self.line)
     }
+}
+
+/// Reads and parses a file. An error names it.
+pub fn read<T>(path: &Path, parse: fn(&str) -> Result<T, String>) -> Result<T, String> {
+    let text = fs::read_to_string(path).map_err(|error| error.to_string());
+    text.and_then(|text| parse(&text)).map_err(|error| format!("{}: {error}", path.display()))
 }
 
 /// Gives the cells under `columns`, which the first row must name. Empty rows are skipped.

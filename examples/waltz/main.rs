@@ -9,34 +9,17 @@ mod drawing;
 mod facts;
 mod labelling;
 mod rules;
-#[path = "../support/table.rs"]
-mod table;
+#[path = "../support/mod.rs"]
+mod support;
 
-use std::{env, fs, process::ExitCode};
+use std::process::ExitCode;
 
 use drawing::Drawing;
 use rete_runtime::Engine;
+use support::table;
 
 fn main() -> ExitCode {
-    let arguments: Vec<_> = env::args_os().skip(1).collect();
-    let drawing = match arguments.as_slice() {
-        [] => Ok(Drawing::generate(3_900)),
-        [path] => fs::read_to_string(path)
-            .map_err(|error| error.to_string())
-            .and_then(|text| Drawing::parse(&text))
-            .map_err(|error| format!("{}: {error}", path.display())),
-        _ => Err("expected at most one argument, a CSV file".into()),
-    };
-    match drawing.and_then(|drawing| describe(&drawing)) {
-        Ok(report) => {
-            println!("{report}");
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    support::main(Drawing::parse, || Drawing::generate(3_900), |drawing| describe(&drawing))
 }
 
 fn describe(drawing: &Drawing) -> Result<String, String> {

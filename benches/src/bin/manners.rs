@@ -7,29 +7,18 @@ mod rules;
 #[path = "../../../examples/support/table.rs"]
 mod table;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
-use clap::Parser;
-use rete_bench::{NO_SUCH_SIDE, Result, Run, Sample, Side};
+use rete_bench::{FileArguments, NO_SUCH_SIDE, Result, Sample, Side};
 use rete_runtime::Engine;
 use serde_json::json;
 
 use party::Party;
 
-/// Runs Manners once, and prints its time, memory and result as JSON.
-#[derive(Parser)]
-struct Arguments {
-    #[command(flatten)]
-    run: Run,
-    /// A CSV file, in place of a generated input
-    #[arg(long, conflicts_with = "size")]
-    file: Option<PathBuf>,
-}
-
 fn main() -> ExitCode {
-    rete_bench::main(|Arguments { run, file }| {
+    rete_bench::main(|FileArguments { run, file }| {
         let party = match file {
-            Some(path) => rete_bench::read(&path, Party::parse)?,
+            Some(path) => table::read(&path, Party::parse)?,
             None => Party::generate(run.size.unwrap_or(128) as usize),
         };
         match run.side {

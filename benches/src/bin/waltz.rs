@@ -11,29 +11,18 @@ mod rules;
 #[path = "../../../examples/support/table.rs"]
 mod table;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
-use clap::Parser;
-use rete_bench::{NO_SUCH_SIDE, Result, Run, Sample, Side};
+use rete_bench::{FileArguments, NO_SUCH_SIDE, Result, Sample, Side};
 use rete_runtime::Engine;
 use serde_json::Value;
 
 use drawing::Drawing;
 
-/// Runs Waltz once, and prints its time, memory and result as JSON.
-#[derive(Parser)]
-struct Arguments {
-    #[command(flatten)]
-    run: Run,
-    /// A CSV file, in place of a generated input
-    #[arg(long, conflicts_with = "size")]
-    file: Option<PathBuf>,
-}
-
 fn main() -> ExitCode {
-    rete_bench::main(|Arguments { run, file }| {
+    rete_bench::main(|FileArguments { run, file }| {
         let drawing = match file {
-            Some(path) => rete_bench::read(&path, Drawing::parse)?,
+            Some(path) => table::read(&path, Drawing::parse)?,
             None => Drawing::generate(run.size.unwrap_or(3_900) as usize),
         };
         match run.side {
