@@ -10,6 +10,7 @@ mod suite;
 mod tally;
 mod trial;
 mod user;
+mod watchdog;
 
 pub use suite::check;
 

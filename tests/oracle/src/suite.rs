@@ -1,7 +1,6 @@
 //! Runs every rule set under its sequences, and shrinks and reports what fails.
 
 use std::cell::Cell;
-use std::fmt::Write;
 use std::panic::{self, AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::{env, thread};
@@ -14,6 +13,7 @@ use crate::properties;
 use crate::subject::{LIMITS, Subject};
 use crate::tally::Tally;
 use crate::trial::{Difference, Trial};
+use crate::watchdog::{self, Calls, Trail};
 
 /// Other seeds, and fewer rule sets or sequences than these, are not expected to reach every construct.
 const FULL_BUILDS: usize = 200;
@@ -40,8 +40,8 @@ pub struct Build {
 /// Checks the rule sets that were generated from the seed.
 ///
 /// # Panics
-/// If an engine differs from the interpreter, or a full run leaves some construct nearly untried.
-pub fn check(seed: u64, builds: &[Build]) {
+/// If an engine differs from the interpreter or loops, or a full run leaves some construct nearly untried.
+pub fn check(seed: u64, builds: &'static [Build]) {
     let parse = |text: String| text.parse().expect("ORACLE_SEQUENCES must be a number");
     let sequences = env::var("ORACLE_SEQUENCES").map_or(FULL_SEQUENCES, parse);
     let waiting = Mutex::new(builds.iter());
@@ -53,7 +53,12 @@ pub fn check(seed: u64, builds: &[Build]) {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(build) = next() {
-                    match check_build(seed, build, sequences) {
+                    let stuck = |Trail { sequence, calls, .. }| {
+                        // Each further loop would take as long to notice, and a core with it.
+                        waiting.lock().unwrap().by_ref().for_each(drop);
+                        Err(heading(seed, build, sequence) + &list(&calls) + "the last call does not return")
+                    };
+                    match watchdog::guard(move || check_build(seed, build, sequences)).unwrap_or_else(stuck) {
                         Ok(tally) => results.lock().unwrap().0.absorb(tally),
                         Err(report) => results.lock().unwrap().1.push((build.case, report)),
                     }
@@ -79,12 +84,11 @@ fn check_build(seed: u64, build: &Build, sequences: usize) -> Result<Tally, Stri
     let mut tally = Tally::default();
     let mut effects = vec![0; program.rules.len()];
     for number in 0..sequences {
+        watchdog::begin(number);
         let calls = generate::calls(seed, build.case, number, program);
         let (trial, result) = attempt(program, build, &calls);
         if result.is_err() {
-            let rerun = format!("ORACLE_SEED={seed} ORACLE_ONLY={}", build.case);
-            let source = print::source(&case.builds[build.place]);
-            return Err(format!("{rerun}, sequence {number}\n{source}\n{}", report(program, build, calls)));
+            return Err(heading(seed, build, number) + &report(program, build, calls));
         }
         for (total, count) in effects.iter_mut().zip(trial.interpreter.effects()) {
             *total += count;
@@ -123,9 +127,15 @@ fn report(program: &Program, build: &Build, mut calls: Vec<Call<Pick>>) -> Strin
         }
     }
     let (trial, result) = attempt(program, build, &calls);
-    let mut text = String::new();
-    for call in &trial.calls {
-        _ = writeln!(text, "  {call:?}");
-    }
-    text + &result.expect_err("the same calls give the same result")
+    list(&trial.calls) + &result.expect_err("the same calls give the same result")
+}
+
+fn list(calls: &Calls) -> String {
+    calls.lock().unwrap().iter().map(|call| format!("  {call:?}\n")).collect()
+}
+
+/// The variables that repeat a failure, and the source of its rule set.
+fn heading(seed: u64, build: &Build, sequence: usize) -> String {
+    let source = print::source(&generate::case(seed, build.case).builds[build.place]);
+    format!("ORACLE_SEED={seed} ORACLE_ONLY={}, sequence {sequence}\n{source}\n", build.case)
 }

@@ -14,6 +14,7 @@ use rete_runtime::explain::Reason;
 use crate::sabotage::Ordeal;
 use crate::subject::{Handles, Subject, fault, rule_index};
 use crate::tally::Tally;
+use crate::watchdog::{self, Calls};
 
 /// A sequence ends early once the interpreter has tried this many facts for each of its calls, since some joins explode.
 const EFFORT_PER_CALL: u64 = 160;
@@ -33,7 +34,7 @@ pub struct Trial<'a> {
     /// What both sides showed after the last call.
     pub last: Observation<Name>,
     /// The calls so far, as they were really made.
-    pub calls: Vec<Call<Name>>,
+    pub calls: Calls,
     pub tally: Tally,
     stepwise: bool,
     sabotage: Option<Sabotage>,
@@ -54,7 +55,7 @@ impl<'a> Trial<'a> {
             engine,
             interpreter: Interpreter::new(program),
             last: blank(Reply::Done),
-            calls: Vec::new(),
+            calls: Calls::default(),
             tally: Tally::default(),
             stepwise: follows_each_cycle(program),
             sabotage: None,
@@ -145,7 +146,8 @@ impl<'a> Trial<'a> {
     }
 
     fn compare(&mut self, call: Call<Name>) -> Result<(), Difference> {
-        self.calls.push(call.clone());
+        self.calls.lock().unwrap().push(call.clone());
+        watchdog::note(&self.calls);
         let engine = self.call_engine(&call)?;
         if self.abandoned {
             // It still keeps the list of what is switched off.
