@@ -1,0 +1,113 @@
+//! The trait `Fact`: how two facts differ, and what makes them one.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Data, parse_quote, spanned::Spanned};
+
+use super::{Fact, Field, Shape};
+use crate::names::generated_at;
+
+impl Fact<'_> {
+    /// A `match` on `self` and `other`, with the statements of `each` for the fields of a shared shape.
+    fn zip(
+        &self,
+        mismatch: TokenStream,
+        each: impl Fn(&Field<'_>, &syn::Ident, &syn::Ident) -> TokenStream,
+    ) -> TokenStream {
+        let arms = self.shapes.iter().map(|Shape { path, fields, .. }| {
+            let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
+            let [a, b] = ["a", "b"].map(|side| fields.iter().map(|field| local(side, field)).collect::<Vec<_>>());
+            let statements = fields.iter().zip(a.iter().zip(&b)).map(|(field, (a, b))| each(field, a, b));
+            quote!((#path { #(#members: #a),* }, #path { #(#members: #b),* }) => { #(#statements)* })
+        });
+        quote!(match (self, __other) { #(#arms)* _ => { #mismatch } })
+    }
+
+    fn differences(&self) -> TokenStream {
+        let compare = self.zip(quote!(__fields = __rete::EVERY_FIELD;), |Field { bit, .. }, a, b| {
+            quote!(if !__rete::change(__rete::type_of(#a)).same()(#a, #b) { __fields |= 1 << #bit; })
+        });
+        quote!((&self, __other: &Self) -> __rete::Mask { let mut __fields = 0; #compare __fields })
+    }
+
+    fn identity(&self) -> TokenStream {
+        let only_identifying = |code: fn(Span, &syn::Ident, &syn::Ident) -> TokenStream| {
+            move |field: &Field<'_>, a: &syn::Ident, b: &syn::Ident| {
+                if self.identifies(field) { code(generated_at(field.ty.span()), a, b) } else { TokenStream::new() }
+            }
+        };
+        let hash = self.zip(
+            quote!(),
+            only_identifying(
+                |span, a, _| quote_spanned!(span=> __rete::Hash::hash(&__rete::identity(#a).get(#a), __hasher);),
+            ),
+        );
+        let same = self.zip(
+            quote!(return false;),
+            only_identifying(
+                |span, a, b| quote_spanned!(span=> if __rete::identity(#a).get(#a) != __rete::identity(#b).get(#b) { return false; }),
+            ),
+        );
+        let variant = matches!(self.input.data, Data::Enum(_))
+            .then(|| quote!(__rete::Hash::hash(&::core::mem::discriminant(self), __hasher);));
+        quote! {
+            #[inline]
+            fn hash_identity<__H: __rete::Hasher>(&self, __hasher: &mut __H) {
+                let __other = self;
+                #variant
+                #hash
+            }
+
+            #[inline]
+            fn same_identity(&self, __other: &Self) -> __rete::bool {
+                #same
+                true
+            }
+        }
+    }
+
+    pub(super) fn implementation(&self) -> TokenStream {
+        let (name, names, generics) = (&self.input.ident, &self.names, self.generics());
+        let (parameters, arguments, bounds) = generics.split_for_impl();
+        let key: u128 = self.keys().map(|field| 1 << field.bit).sum();
+        let (kind, marker) = match (self.is_set, key) {
+            (true, _) => (quote!(Set), quote!(SetMember)),
+            (false, 0) => (quote!(Plain), quote!(Modifiable)),
+            (false, _) => (quote!(Keyed), quote!(Modifiable)),
+        };
+        let (text, differences) = (name.to_string(), self.differences());
+        let (identity, shard) = ((self.is_set || key != 0).then(|| self.identity()), self.shard());
+        let generic: Vec<_> = self.fields().filter(|field| self.is_generic(field)).map(|field| field.ty).collect();
+        let compare = (!generic.is_empty()).then(|| {
+            let mut generics = generics.clone();
+            let predicates = &mut generics.make_where_clause().predicates;
+            generic.iter().for_each(|ty| predicates.push(parse_quote!(#ty: ::core::cmp::PartialEq + 'static)));
+            let bounds = &generics.where_clause;
+            quote!(#[automatically_derived] impl #parameters __rete::CompareFields for #name #arguments #bounds { #[inline] fn all_differences #differences })
+        });
+        quote! {
+            #[automatically_derived]
+            impl #parameters __rete::Fact for #name #arguments #bounds {
+                const NAME: &'static __rete::str = #text;
+                const FIELDS: &'static [&'static __rete::str] = &[#(#names),*];
+                const IDENTITY: __rete::Identity = __rete::Identity::#kind;
+                const KEY: __rete::Mask = #key;
+
+                #[inline]
+                fn differences #differences
+
+                #identity
+                #shard
+            }
+
+            #[automatically_derived]
+            impl #parameters __rete::#marker for #name #arguments #bounds {}
+
+            #compare
+        }
+    }
+}
+
+fn local(side: &str, field: &Field<'_>) -> syn::Ident {
+    format_ident!("__{side}{}", field.bit, span = generated_at(field.ty.span()))
+}
