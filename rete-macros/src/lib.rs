@@ -3,6 +3,7 @@
 //! `rules!` runs four stages, each plain data in and out: `syntax` parses, `check` resolves names and
 //! finds mistakes, `plan` chooses the network, and `emit` writes the code. Before them, `gather` decides
 //! `#[cfg]`s and fetches fragments. Beside them, `editor` writes a copy of the rules for rust-analyzer.
+//! Below all of these lie `diagnostics`, `names` and `tokens`.
 
 mod check;
 mod derive;

@@ -1,21 +1,20 @@
 //! A typed copy of each rule, in source order, which only rust-analyzer sees.
 //!
 //! The network's code is a poor guide for an editor: it merges conditions, and has none for a rule that does not
-//! parse. The copy is made without parsing, so it is there while a rule is half typed. To complete a name,
+//! parse. The copy is made from a sketch, so it is there while a rule is half typed. To complete a name,
 //! rust-analyzer expands the macro a second time with a marker at the cursor, and needs the two expansions to agree
 //! up to the marker. So what is written before a token never depends on that token, nor on whether it is there.
 
-mod action;
+mod code;
 mod condition;
 mod pattern;
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use crate::{
     names::plumbing,
-    syntax::outline::{self, Item, split_at_arrow, split_at_commas},
-    tokens::{delimited, is_symbol, is_word, trees},
+    syntax::sketch::{Item, ItemKind, Rule, sketch},
 };
 
 /// A call that rustc drops unread, so the copy costs a build nothing and repeats no error.
@@ -31,9 +30,8 @@ pub fn request(input: &TokenStream) -> TokenStream {
 }
 
 pub fn typed_copy(input: TokenStream) -> TokenStream {
-    let (items, plumbing) = (outline::items(input), plumbing());
+    let ((state, items), plumbing) = (sketch(input), plumbing());
     // A fragment's `self` has no type yet.
-    let state = items.first().filter(|first| first.is("struct")).and_then(Item::name);
     let state = state.map_or_else(|| quote!(()), |name| quote!(#name));
     let copies = items.iter().map(|item| copy(item, &state));
     quote! {
@@ -52,41 +50,24 @@ pub fn typed_copy(input: TokenStream) -> TokenStream {
     }
 }
 
-fn copy(item: &Item, state: &TokenStream) -> TokenStream {
-    let attribute = |name| {
-        let all = item.attributes.iter().map(|(_, brackets)| trees(brackets.stream()));
-        all.filter(move |tokens| tokens.first().is_some_and(|first| is_word(first, name)))
-    };
-    let cfgs = attribute("cfg").map(|tokens| quote!(#[#(#tokens)*]));
-    let copy = match (item.members(), item.body()) {
-        (Some(members), _) => members.iter().map(|member| copy(member, state)).collect(),
-        (None, Some(body)) if item.is("rule") || item.is("query") => {
-            let (mut scope, body) = (Scope::default(), trees(body.stream()));
-            let parameters = item.after_visibility().get(2).and_then(|list| delimited(list, Delimiter::Parenthesis));
-            let parameters = parameters.map_or_else(Vec::new, |list| trees(list.stream()));
-            let parameters = scope.parameters(&parameters);
-            let (conditions, effect) = split_at_arrow(&body);
-            let conditions = scope.conditions(conditions);
-            let salience = attribute("salience").map(|tokens| scope.expression(&tokens[1..])).collect::<TokenStream>();
-            let effect = scope.effect(effect);
+fn copy(Item { cfgs, kind }: &Item, state: &TokenStream) -> TokenStream {
+    let copy = match kind {
+        ItemKind::Group(members) => members.iter().map(|member| copy(member, state)).collect(),
+        ItemKind::Facts(types) => quote!(#({ let _: (#types); })*),
+        ItemKind::Rule(rule) => {
+            let statements = Scope::default().rule(rule);
             quote! {
                 trait __Rule { fn __copy(&mut self) -> __editor::Result<(), __editor::ActionError>; }
                 impl __Rule for #state {
                     fn __copy(&mut self) -> __editor::Result<(), __editor::ActionError> {
-                        #parameters #conditions #salience #effect
+                        #statements
                         loop {}
                     }
                 }
             }
         }
-        _ if item.is("facts") => {
-            let types = item.tokens[1..].split(|token| is_symbol(token, ',') || is_symbol(token, ';'));
-            let types = types.filter_map(|tokens| tokens.split(|token| is_word(token, "as")).next());
-            types.map(|ty| quote!({ let _: (#(#ty)*); })).collect()
-        }
-        _ => return TokenStream::new(),
     };
-    quote!(#(#cfgs)* const _: () = { #copy };)
+    quote!(#(#[#cfgs])* const _: () = { #copy };)
 }
 
 /// The variables that are bound so far.
@@ -111,13 +92,13 @@ impl Scope {
         self.variables.push(Variable { name: name.clone(), fact: None });
     }
 
-    fn parameters(&mut self, tokens: &[TokenTree]) -> TokenStream {
-        let each = split_at_commas(tokens).into_iter().filter_map(|parameter| {
-            let [TokenTree::Ident(name), _colon, ty @ ..] = parameter else { return None };
-            self.declare(name);
-            Some(quote!(let #name: #(#ty)* = loop {};))
-        });
-        each.collect()
+    fn rule(mut self, Rule { parameters, conditions, salience, heads, action }: &Rule) -> TokenStream {
+        let (names, types): (Vec<_>, Vec<_>) = parameters.iter().map(|(name, ty)| (name, ty)).unzip();
+        names.iter().for_each(|name| self.declare(name));
+        let conditions = self.conditions(conditions);
+        let values = salience.iter().chain(heads).map(|value| self.expression(value));
+        let action = action.iter().map(|action| self.code(action));
+        quote!(#(let #names: #types = loop {};)* #conditions #(#values)* #({ #action };)*)
     }
 }
 

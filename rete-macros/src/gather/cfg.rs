@@ -9,7 +9,7 @@ use quote::quote;
 
 use crate::{
     syntax::outline::{self, Item},
-    tokens::{delimited, is_symbol, is_word, regroup, trees},
+    tokens::{delimited, is_symbol, is_word, regroup, stream, trees},
 };
 
 /// A `cfg` or a `cfg_attr`.
@@ -23,7 +23,7 @@ fn conditional(brackets: &Group) -> Option<Conditional> {
     let [name, arguments] = &trees(brackets.stream())[..] else { return None };
     let arguments = trees(delimited(arguments, Delimiter::Parenthesis)?.stream());
     let parts = arguments.split(|token| is_symbol(token, ',')).filter(|part| !part.is_empty());
-    let mut parts = parts.map(|part| part.iter().cloned().collect::<TokenStream>());
+    let mut parts = parts.map(stream);
     let (predicate, rest) = (parts.next()?, parts.collect::<Vec<_>>());
     if is_word(name, "cfg_attr") {
         return Some(Conditional { predicate, attributes: Some(rest) });

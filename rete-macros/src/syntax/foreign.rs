@@ -11,7 +11,7 @@ use syn::{
 use super::{Comparison, word::peek_word};
 use crate::{
     names::is_capitalised,
-    tokens::{is_symbol, trees},
+    tokens::{is_symbol, stream, trees},
 };
 
 const RULE: &str = "help: a rule is `rule name { conditions => action }`";
@@ -198,7 +198,7 @@ pub fn sigil(tokens: TokenStream) -> Option<Error> {
         [sign, TokenTree::Ident(name), ..] if is_symbol(sign, '$') || is_symbol(sign, '?') && name != "as" => {
             let help =
                 format!("help: write `{name}`; its first use binds it, and `{name} @ Type {{ .. }}` names a fact");
-            let both: TokenStream = tokens[at..at + 2].iter().cloned().collect();
+            let both = stream(&tokens[at..at + 2]);
             Some(Error::new_spanned(both, format!("a variable has no `{sign}` before it\n{help}")))
         }
         _ => None,

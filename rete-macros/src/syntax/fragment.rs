@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     diagnostics::Diagnostics,
-    tokens::{is_symbol, is_word, regroup, trees},
+    tokens::{is_symbol, is_word, regroup, stream, trees},
 };
 
 pub fn is_header(item: &Item) -> bool {
@@ -23,14 +23,14 @@ pub fn included_path(item: &Item) -> Option<Path> {
     let is_include = is_word(keyword, "include")
         && is_symbol(end, ';')
         && item.attributes_named("doc").count() == item.attributes.len();
-    is_include.then(|| Path::parse_mod_style.parse2(path.iter().cloned().collect()).ok())?
+    is_include.then(|| Path::parse_mod_style.parse2(stream(path)).ok())?
 }
 
 /// Gives the fragment's name, and reports what can be known to be wrong before it is included anywhere.
 pub fn parse<'a>(header: &'a Item, items: &[Item], diagnostics: &mut Diagnostics) -> Option<&'a Ident> {
     let [_, TokenTree::Ident(name), _] = &header.tokens[..] else {
         let message = "expected `fragment name;`, and then its items\nnote: a fragment is as visible as its module";
-        diagnostics.error(header.tokens.iter().cloned().collect::<TokenStream>(), message);
+        diagnostics.error(stream(&header.tokens), message);
         return None;
     };
     let own = items.iter().flat_map(|item| outline::items(without_dollar_crate(item.to_token_stream())));

@@ -18,7 +18,10 @@ use super::{
     salvage,
     word::comma_separated,
 };
-use crate::diagnostics::{Diagnostics, Levels, did_you_mean};
+use crate::{
+    diagnostics::{Diagnostics, Levels, did_you_mean},
+    tokens::stream,
+};
 
 pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<RuleSet> {
     let items = outline::items(input);
@@ -60,7 +63,7 @@ impl Items<'_> {
 
     fn salvage(&mut self, item: &Item) {
         let tokens = match item.body() {
-            _ if item.is("facts") => item.tokens.iter().cloned().collect(),
+            _ if item.is("facts") => stream(&item.tokens),
             Some(body) => body.stream(),
             None => return,
         };

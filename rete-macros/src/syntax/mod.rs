@@ -1,7 +1,8 @@
 //! Parses a `rules!` block. Only this module knows the surface syntax.
 //!
 //! `outline` cuts the block into items, and `item` parses each into the types of `tree`. Users' Rust stays tokens, as
-//! `Code`. What does not parse is explained by `foreign` and searched by `salvage`.
+//! `Code`. What does not parse is explained by `foreign` and searched by `salvage`. For an editor, `sketch` reads
+//! the same syntax without ever failing.
 
 mod aggregate;
 mod attribute;
@@ -24,6 +25,7 @@ pub mod outline;
 pub mod path;
 mod pattern;
 mod salvage;
+pub mod sketch;
 mod source;
 mod statement;
 mod strategy;

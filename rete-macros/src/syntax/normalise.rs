@@ -8,7 +8,7 @@ use syn::{Expr, Result};
 use super::outline::items;
 use crate::{
     diagnostics::Diagnostics,
-    tokens::{delimited, is_one_of, is_symbol},
+    tokens::{delimited, is_one_of, is_symbol, stream},
 };
 
 const MAX_NESTING: usize = 64;
@@ -77,6 +77,6 @@ fn copy(tokens: TokenStream, site: Span, outer: usize, output: &mut Vec<TokenTre
 /// Whether a macro's argument needs brackets to stay one operand. rustc ignores the invisible ones in our output.
 fn has_operator(argument: &[TokenTree]) -> bool {
     use Expr::{Binary, Cast, Closure, Range, Reference, Unary};
-    let parsed = syn::parse2(argument.iter().cloned().collect());
+    let parsed = syn::parse2(stream(argument));
     matches!(parsed, Ok(Binary(_) | Cast(_) | Closure(_) | Range(_) | Reference(_) | Unary(_)))
 }

@@ -10,7 +10,7 @@ use syn::{
 use super::outline::{split_at_arrow, split_at_commas};
 use crate::{
     names::{is_all_capitals, is_capitalised},
-    tokens::{delimited, is_one_of, is_symbol, is_word, trees},
+    tokens::{delimited, is_one_of, is_symbol, is_word, stream, trees},
 };
 
 pub fn fact_types(body: TokenStream) -> Vec<Path> {
@@ -62,7 +62,7 @@ fn inserted(tokens: &[TokenTree], found: &mut Vec<Path>) {
 /// The type or variant that the tokens begin with, and how many tokens come after it.
 fn leading_type(tokens: &[TokenTree]) -> Option<(Path, usize)> {
     let parse = |input: ParseStream<'_>| Ok((input.parse::<Path>()?, input.parse::<TokenStream>()?));
-    let (path, rest) = parse.parse2(tokens.iter().cloned().collect()).ok()?;
+    let (path, rest) = parse.parse2(stream(tokens)).ok()?;
     let name = &path.segments.last()?.ident;
     (is_capitalised(name) && !is_all_capitals(name)).then(|| (path, rest.into_iter().count()))
 }
