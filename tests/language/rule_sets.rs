@@ -101,6 +101,21 @@ fn one_type_may_have_two_paths_and_two_types_one_name() {
 }
 
 #[test]
+fn a_type_with_an_alias_still_answers_to_its_own_path() {
+    rules! {
+        #[derive(Default)]
+        struct Rules { log: Log }
+        facts Ping, Ping as Call, billing::Order as Bill;
+        rule bill { Ping(n) => insert!(billing::Order(n)) }
+        rule both { Call(n), Bill(n), billing::Order(n), not shipping::Order(n) => self.log.say(n) }
+    }
+    let mut engine = Engine::<Rules>::default();
+    engine.extend([1, 2].map(Ping));
+    engine.insert(shipping::Order(1));
+    assert_eq!(run!(engine), "2");
+}
+
+#[test]
 fn the_state_may_be_generic_and_may_borrow() {
     rules! {
         struct Rules<'a, W: std::fmt::Write> { out: &'a mut W }

@@ -22,9 +22,7 @@ pub fn check(model: &mut Model<'_>, diagnostics: &mut Diagnostics) {
     });
     for (call, _) in codes.flat_map(Code::calls) {
         match call {
-            Call::Insert(_, Some(path)) if types.find(path).is_some() || !types.has_namesake(path) => {
-                types.named(path);
-            }
+            Call::Insert(_, Some(path)) => types.inserted(path),
             Call::Focus(name) if !written.groups.iter().any(|group| group.name == *name) => {
                 let help = did_you_mean(&name.to_string(), written.groups.iter().map(|group| &group.name));
                 diagnostics.error(name, format!("there is no group `{name}`{help}"));

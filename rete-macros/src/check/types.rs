@@ -10,11 +10,10 @@ use crate::{
     names::member_name,
     syntax::{
         self,
-        path::{name_and_arguments, type_of},
+        path::{as_pattern, ends_in_capital, name_and_arguments, type_of},
     },
 };
 
-#[derive(Default)]
 pub struct Types {
     pub all: Vec<FactType>,
     /// The names given by `facts a::Order as AOrder;`.
@@ -25,6 +24,8 @@ pub struct FactType {
     pub name: String,
     arguments: String,
     pub kind: TypeKind,
+    /// Whether only `insert!(Type::function(..))` names it, so that it may not be meant as a fact.
+    pub is_presumed: bool,
 }
 
 pub enum TypeKind {
@@ -36,9 +37,9 @@ pub enum TypeKind {
 
 impl Types {
     pub fn declared(rule_set: &syntax::RuleSet, diagnostics: &mut Diagnostics) -> Self {
-        let mut types = Self::default();
+        let aliases = rule_set.facts.iter().filter_map(|each| Some((each.alias.clone()?, each.path.clone())));
+        let mut types = Self { all: Vec::new(), aliases: aliases.collect() };
         for syntax::Declared { path, alias } in &rule_set.facts {
-            types.aliases.extend(alias.clone().map(|alias| (alias, path.clone())));
             types.named(&alias.clone().map_or_else(|| path.clone(), Path::from));
         }
         for syntax::Backward { path, inputs } in &rule_set.backward {
@@ -55,32 +56,53 @@ impl Types {
                 name,
                 arguments: String::new(),
                 kind: TypeKind::Goal { answer, inputs: inputs.clone() },
+                is_presumed: false,
             });
         }
         types
     }
 
+    /// The type in a path, under its alias if `facts` gives one to that spelling.
+    fn written(&self, path: &Path) -> Path {
+        let ty = type_of(path);
+        let is_alike =
+            |other: &Path| as_pattern(other) == as_pattern(&ty) && name_and_arguments(other) == name_and_arguments(&ty);
+        self.aliases
+            .iter()
+            .find(|(_, other)| is_alike(other))
+            .map_or_else(|| ty.clone(), |(alias, _)| alias.clone().into())
+    }
+
     /// The type that a path names, if it is known. Arguments may be left out where there is no doubt.
     pub fn find(&self, path: &Path) -> Option<TypeId> {
-        let (name, arguments) = name_and_arguments(&type_of(path));
+        let (name, arguments) = name_and_arguments(&self.written(path));
         let namesakes = || (0..self.all.len()).filter(|&ty| self.all[ty].name == name);
         let is_only =
             |&ty: &TypeId| (arguments.is_empty() || self.all[ty].arguments.is_empty()) && namesakes().count() == 1;
         namesakes().find(|&ty| self.all[ty].arguments == arguments).or_else(|| namesakes().find(is_only))
     }
 
-    /// Whether some known type has the name in this path, whatever its arguments.
-    pub fn has_namesake(&self, path: &Path) -> bool {
-        let name = name_and_arguments(&type_of(path)).0;
-        self.all.iter().any(|ty| ty.name == name)
+    /// Notes the type in an `insert!`, unless only rustc can tell which of several namesakes that is.
+    pub fn inserted(&mut self, path: &Path) {
+        let name = name_and_arguments(&self.written(path)).0;
+        let is_new = self.all.iter().all(|ty| ty.name != name);
+        if is_new || self.find(path).is_some() {
+            let ty = self.named(path);
+            self.all[ty].is_presumed = !ends_in_capital(path) && (is_new || self.all[ty].is_presumed);
+        }
     }
 
     /// The type that a path names, which is known from now on.
     pub fn named(&mut self, path: &Path) -> TypeId {
-        let written = type_of(path);
+        let written = self.written(path);
         let (name, arguments) = name_and_arguments(&written);
         let id = self.find(path).unwrap_or_else(|| {
-            self.all.push(FactType { name, arguments: arguments.clone(), kind: TypeKind::Written(Vec::new()) });
+            self.all.push(FactType {
+                name,
+                arguments: arguments.clone(),
+                kind: TypeKind::Written(Vec::new()),
+                is_presumed: false,
+            });
             self.all.len() - 1
         });
         let FactType { arguments: known, kind: TypeKind::Written(spellings), .. } = &mut self.all[id] else {
@@ -90,8 +112,7 @@ impl Types {
             spellings.clear();
             known.clone_from(&arguments);
         }
-        let modules = |path: &Path| path.segments.iter().map(|segment| segment.ident.to_string()).collect::<Vec<_>>();
-        if *known == arguments && !spellings.iter().any(|other| modules(other) == modules(&written)) {
+        if *known == arguments && !spellings.iter().any(|other| as_pattern(other) == as_pattern(&written)) {
             spellings.push(written);
         }
         id
@@ -99,7 +120,7 @@ impl Types {
 
     /// What snapshots call a type: `Order`, `Reading<f32>`, or `Reach{from}` for goals.
     pub fn saved_name(&self, ty: TypeId) -> String {
-        let FactType { name, arguments, kind } = &self.all[ty];
+        let FactType { name, arguments, kind, .. } = &self.all[ty];
         match kind {
             TypeKind::Goal { answer, inputs } => {
                 let inputs: Vec<String> = inputs.iter().map(member_name).collect();

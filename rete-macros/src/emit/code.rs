@@ -41,7 +41,7 @@ impl Surroundings<'_> {
     fn call(self, call: &Call, span: Span) -> TokenStream {
         let on_target = |target: &Code, work: TokenStream| {
             let (at, target) = (generated_at(target.span), self.target(target));
-            quote_spanned!(at=> { #target let __target = __transaction.target(__target); #work })
+            quote_spanned!(at=> { #target let __target = __rete::target::<Self, _>(__transaction, __target); #work })
         };
         match call {
             Call::Insert(fact, _) => {

@@ -120,7 +120,8 @@ impl<'a> Emitter<'a> {
             Leaf::Key(values) => key(&mut block, values),
             Leaf::UniqueKey => quote!(__values.keys.visit(__network.hasher(), __right).unique()),
             Leaf::Contribution { fold: number, value, averaged } => {
-                let (fold, item) = (self.fold(*number), block.inner(|block| contribution(block, value, *averaged)));
+                let (fold, ty) = (self.fold(*number), self.fold_item(*number));
+                let item = block.inner(|block| contribution(block, value, &ty, *averaged));
                 quote!(let __item = #item; #fold.store(__item))
             }
             Leaf::Head(ty, fact) => {
@@ -157,7 +158,7 @@ fn key(block: &mut Block<'_>, values: &[(Term, Likeness)]) -> TokenStream {
     quote!(let mut __visit = __values.keys.visit(__network.hasher(), __right); #visits __visit.finish())
 }
 
-fn contribution(block: &mut Block<'_>, value: &Term, averaged: bool) -> TokenStream {
+fn contribution(block: &mut Block<'_>, value: &Term, ty: &TokenStream, averaged: bool) -> TokenStream {
     let span = generated_at(value.span);
     let item = if averaged {
         let value = block.value(value);
@@ -166,7 +167,8 @@ fn contribution(block: &mut Block<'_>, value: &Term, averaged: bool) -> TokenStr
         let value = block.owned(value);
         quote_spanned!(span=> __rete::Keep::keep(#value))
     };
-    quote!(let __item = #item; __item)
+    // With the annotation, a value that borrows from a fact is reported at the aggregate's type.
+    quote!(let __item: #ty = #item; __item)
 }
 
 fn case(block: &mut Block<'_>, subject: &Term, tests: &[Term]) -> TokenStream {

@@ -1,33 +1,21 @@
 //! The typed storage of a rule set, and the checks of what was assumed of its types.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
 use syn::{PathArguments, spanned::Spanned};
 
-use super::{Emitter, lifetime::kept, store, term::Block};
+use super::{Emitter, store, term::Block};
 use crate::{
-    check::{FieldName, Fold, Standard, TypeKind},
+    check::{FieldName, TypeId, TypeKind},
     names::{fingerprint, generated_at, member_name},
-    syntax::Code,
 };
 
-fn aggregate_type(fold: &Fold) -> TokenStream {
-    match fold {
-        Fold::Standard(standard, Code { tokens, .. }) => {
-            let (name, requirement) = match standard {
-                Standard::Sum => (quote!(Sum), quote!(Summable)),
-                Standard::Collect => (quote!(Collect), quote!(Collection)),
-                Standard::First => (quote!(First), quote!(Extreme)),
-            };
-            let ty = kept(tokens);
-            quote!(__rete::#name<<#ty as __rete::#requirement>::Checked>)
-        }
-        Fold::Mean => quote!(__rete::Mean),
-        Fold::Custom(Code { tokens, .. }) => quote!(<#tokens as __rete::Aggregating>::Checked),
-    }
-}
-
 impl Emitter<'_> {
+    /// The trait whose message fits, should a type be no fact.
+    fn requirement(self, ty: TypeId) -> Ident {
+        Ident::new(if self.model.types.all[ty].is_presumed { "Inserted" } else { "DerivesFact" }, self.fact(ty).span())
+    }
+
     /// Aliases, and assertions about types that the macro knows only by their spelling.
     pub(super) fn types(self) -> TokenStream {
         let types = &self.model.types;
@@ -59,8 +47,8 @@ impl Emitter<'_> {
             quote_spanned!(generated_at(span)=> const _: () = ::core::assert!(!::core::matches!(#value, #(#patterns)|*), "{}", #message);)
         });
         let facts = (0..types.all.len()).map(|ty| {
-            let (fact, ty) = (self.fact(ty), self.ty(ty));
-            quote_spanned!(fact.span()=> type #fact = <#ty as __rete::DerivesFact>::Checked;)
+            let (fact, requirement, ty) = (self.fact(ty), self.requirement(ty), self.ty(ty));
+            quote_spanned!(fact.span()=> type #fact = <#ty as __rete::#requirement>::Checked;)
         });
         // An input must be a field even if no rule asks for it yet.
         let inputs = types.all.iter().flat_map(|ty| match &ty.kind {
@@ -76,10 +64,10 @@ impl Emitter<'_> {
         let (stores, types): (Vec<_>, Vec<_>) = (0..count).map(|ty| (store(ty), self.ty(ty))).unzip();
         let (numbers, leaves, saving) = (0..count as u32, self.leaf_names(), self.saving());
         let facts = (0..count).map(|ty| self.fact(ty));
-        let operations = facts.clone().map(|fact| quote_spanned!(fact.span()=> __rete::TypeOps::of::<#fact>()));
-        let differences = facts.map(|fact| {
-            quote_spanned! {fact.span()=>
-                let (__a, __b) = (__rete::DerivesFact::borrowed(__a), __rete::DerivesFact::borrowed(__b));
+        let operations = facts.map(|fact| quote_spanned!(fact.span()=> __rete::TypeOps::of::<#fact>()));
+        let differences = (0..count).map(|ty| self.requirement(ty)).map(|requirement| {
+            quote_spanned! {requirement.span()=>
+                let (__a, __b) = (__rete::#requirement::borrowed(__a), __rete::#requirement::borrowed(__b));
                 __rete::fields(__a).differences(__a, __b)
             }
         });
@@ -158,83 +146,6 @@ impl Emitter<'_> {
             __rete::if_serde! {
                 impl __rete::Saved for __Memory where #(#bounds,)* {
                     const SAVED: &'static [__rete::SavedType<Self>] = &[#(__rete::SavedType::#saved),*];
-                }
-            }
-        }
-    }
-
-    /// The field of `__Values` for a fold. Wherever it is used, an error in its type is on the user's token.
-    fn fold_field(self, number: u32) -> Ident {
-        let span = match &self.plan.folds[number as usize] {
-            Fold::Standard(_, code) | Fold::Custom(code) => generated_at(code.span),
-            Fold::Mean => Span::call_site(),
-        };
-        format_ident!("fold{number}", span = span)
-    }
-
-    pub(super) fn fold(self, number: u32) -> TokenStream {
-        let field = self.fold_field(number);
-        quote_spanned!(field.span()=> __values.#field)
-    }
-
-    pub(super) fn values(self) -> TokenStream {
-        let numbers: Vec<u32> = (0..self.plan.folds.len() as u32).collect();
-        let folds: Vec<_> = numbers.iter().map(|&number| self.fold_field(number)).collect();
-        let names: Vec<_> = folds.iter().map(|field| format_ident!("__{field}", span = field.span())).collect();
-        let definitions = self.plan.folds.iter().map(aggregate_type);
-        let each = |write: fn(&Ident, &Ident) -> TokenStream| folds.iter().zip(&names).map(move |(a, b)| write(a, b));
-        let fields = each(|field, ty| quote_spanned!(ty.span()=> #field: __rete::Fold<#ty>));
-        let new = each(|field, ty| {
-            let output = quote_spanned!(ty.span()=> <#ty as __rete::Aggregate>::Output);
-            quote_spanned!(ty.span()=> #field: __rete::Fold::new(
-                __rete::change(__rete::PhantomData::<#output>).same(),
-                |__value: &#output| __rete::describe(__value).get(__value),
-            ))
-        });
-        let new: Vec<_> = new.collect();
-        // Each fold's bound has an `impl` of its own, where an error in its type is reported.
-        let clones = folds.iter().zip(&names).zip(&numbers).map(|((field, ty), number)| {
-            quote_spanned! {ty.span()=>
-                impl __rete::CloneFold<#number> for __Values where for<'any> __rete::Fold<#ty>: __rete::Clone {
-                    fn clone_fold(&self, __into: &mut Self) {
-                        __into.#field = __rete::Clone::clone(&self.#field);
-                    }
-                }
-            }
-        });
-        let places: Vec<_> = numbers.iter().map(|&number| self.fold(number)).collect();
-        quote! {
-            #(#[allow(non_camel_case_types)] type #names = #definitions;)*
-
-            pub struct __Values { #(#fields,)* keys: __rete::Keys }
-
-            impl __rete::Default for __Values {
-                fn default() -> Self {
-                    Self { keys: __rete::Default::default(), #(#new,)* }
-                }
-            }
-
-            #(#clones)*
-
-            impl __rete::Clone for __Values where #(for<'any> Self: __rete::CloneFold<#numbers>,)* {
-                fn clone(&self) -> Self {
-                    let mut __clone = Self { keys: __rete::Clone::clone(&self.keys), #(#new,)* };
-                    #(__rete::CloneFold::<#numbers>::clone_fold(self, &mut __clone);)*
-                    __clone
-                }
-            }
-
-            impl __rete::Values for __Values {
-                fn keys(&mut self) -> &mut __rete::Keys {
-                    &mut self.keys
-                }
-
-                fn fold(&mut self, __fold: __rete::u32) -> &mut dyn __rete::AnyFold {
-                    let __values = self;
-                    match __fold {
-                        #(#numbers => &mut #places,)*
-                        _ => __rete::unplanned(),
-                    }
                 }
             }
         }

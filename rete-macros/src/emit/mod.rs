@@ -3,6 +3,7 @@
 
 mod action;
 mod code;
+mod fold;
 mod leaf;
 mod lifetime;
 mod memory;

@@ -3,7 +3,7 @@
 use core::iter;
 
 use crate::{
-    Aggregate, Fact, Knows,
+    Aggregate, Fact, Handle, Knows,
     action::Transaction,
     fact::{EVERY_FIELD, SetMember, field},
     goal::Input,
@@ -56,6 +56,17 @@ requirement! {
         note = "put `#[derive(Fact)]` on `{Self}`"
     )]
     DerivesFact: Fact
+}
+
+requirement! {
+    /// The type in `insert!(Type::function(..))`, if nothing else names it.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` is not a fact",
+        label = "`insert!` takes this for the type of its fact",
+        note = "if the function makes another type, bind its result with `let` and insert that",
+        note = "if it makes a `{Self}`, put `#[derive(Fact)]` on `{Self}`"
+    )]
+    Inserted: Fact
 }
 
 requirement! {
@@ -232,4 +243,13 @@ pub trait SetsGoals {}
 #[must_use]
 pub const fn is_key<T: Fact>(name: u64) -> bool {
     field::<T>(name) != EVERY_FIELD && field::<T>(name) & T::KEY != 0
+}
+
+/// What `retract!` or `modify!` acts on, with a bound that names the user's rule set.
+#[inline(always)]
+pub fn target<R: Knows<X::Fact>, X: Target>(
+    transaction: &mut Transaction<'_, '_, R::Memory>,
+    target: X,
+) -> Option<Handle<X::Fact>> {
+    transaction.target(target)
 }

@@ -44,6 +44,20 @@ rules! {
     facts Label;
 }
 
+struct Factory;
+
+impl Factory {
+    fn hold(customer: u32) -> Hold {
+        Hold { customer }
+    }
+}
+
+rules! {
+    struct Works;
+
+    rule not_a_constructor { Order { customer }, not Hold { customer } => insert!(Factory::hold(customer)) }
+}
+
 fn main() {
     rete_runtime::Engine::new(Unsaved).snapshot();
     rete_runtime::Engine::new(Borrowing).snapshot();
