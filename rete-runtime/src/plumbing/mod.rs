@@ -65,9 +65,3 @@ macro_rules! __if_serde {
 macro_rules! __if_serde {
     ($($item:tt)*) => {};
 }
-
-/// Values whose `N`th fold can be cloned.
-pub trait CloneFold<const N: u32> {
-    /// Clones that fold.
-    fn clone_fold(&self, into: &mut Self);
-}

@@ -1,4 +1,4 @@
-//! The small functions that generated code calls.
+//! The small pieces that generated code is built from.
 
 use crate::network::Network;
 
@@ -42,4 +42,10 @@ pub fn unplanned() -> ! {
 #[inline]
 pub fn length(elements: impl IntoIterator, network: &Network) -> u64 {
     elements.into_iter().take(network.limit.saturating_add(1)).count() as u64
+}
+
+/// Values whose `N`th fold can be cloned.
+pub trait CloneFold<const N: u32> {
+    /// Clones that fold.
+    fn clone_fold(&self, into: &mut Self);
 }
