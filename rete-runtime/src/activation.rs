@@ -20,10 +20,10 @@ pub struct Activation {
 
 impl Activation {
     pub(crate) fn new(network: &Network, of: Candidate) -> Self {
-        let rule = network.rule(of.rule);
+        let rule = network.rule(of.rule());
         let facts = network.matched_facts(of).into_iter().filter_map(|fact| network.public_id(fact)).collect();
-        let key = network.key_of(of.port, network.program.node(of.sink).ranked.length).into();
-        Self { index: of.rule, rule: rule.name, facts, key }
+        let key = network.key_of(of.sink, of.port).words().into();
+        Self { index: of.rule(), rule: rule.name, facts, key }
     }
 
     /// The rule's name.

@@ -45,7 +45,7 @@ impl<R: RuleSet> Engine<R> {
 
     fn settled_reader(&self) -> Result<Reader<'_, R::Memory>, Error> {
         match self.network.next_need() {
-            Some(need) => Err(Error::from(ErrorKind::NeedWaiting).in_rules([self.network.rule(need.rule).name])),
+            Some(need) => Err(Error::from(ErrorKind::NeedWaiting).in_rules([self.network.rule(need.rule()).name])),
             None => Ok(self.reader()),
         }
     }

@@ -135,7 +135,7 @@ impl<R: RuleSet> Engine<R> {
             facts: network.fact_count(),
             partial_matches: network.partial_matches(),
             network_bytes: network.arena.bytes(),
-            work: network.work,
+            work: network.work(),
             firings: network.clocks.firings,
         }
     }

@@ -7,7 +7,7 @@ use crate::{
     Activation, Error, ErrorKind, RuleSet,
     action::{Transaction, Writes},
     explain::Scene,
-    network::{Candidate, Goal, Network},
+    network::{Candidate, Goal, Key, Network},
     plan::Effect,
 };
 
@@ -45,7 +45,7 @@ const LOOP_WINDOW: u64 = 10_000;
 fn runaway(network: &Network, limit: u64, next: Candidate) -> Error {
     let since = network.clocks.firings.saturating_sub(LOOP_WINDOW.min(limit.div_ceil(2)));
     let rules = network.program.plan.rules.iter().zip(0..);
-    let looping = rules.filter(|&(_, rule)| rule == next.rule || network.last_fired(rule) > since);
+    let looping = rules.filter(|&(_, rule)| rule == next.rule() || network.last_fired(rule) > since);
     Error::from(ErrorKind::FiringLimit(limit)).in_rules(looping.map(|(rule, _)| rule.name))
 }
 
@@ -114,7 +114,7 @@ impl<R: RuleSet> Engine<R> {
         log.clear::<R::Memory>(staged);
         let mut transaction =
             Transaction { memory: &*memory, values, network, staged, log, writes: &mut writes, patches };
-        let acted = state.act(chosen.rule, &mut transaction, network.row_of(chosen.port)).map_err(ErrorKind::Action);
+        let acted = state.act(chosen.rule(), &mut transaction, chosen.port - chosen.sink.port_to_row).map_err(ErrorKind::Action);
         let checked = acted.and_then(|()| log.check(memory, staged, &mut writes, network));
         #[cfg(feature = "shard")]
         let checked =
@@ -125,7 +125,7 @@ impl<R: RuleSet> Engine<R> {
         }
         let before = watch.is_on().then(|| watch.before(Scene::new(memory, values, network), chosen, log));
         network.spend(chosen, true);
-        log.apply(chosen.rule, memory, staged, &mut writes, network);
+        log.apply(chosen.rule(), memory, staged, &mut writes, network);
         if let Some(before) = before {
             watch.after(&Scene::new(memory, values, network), *before, log);
         }
@@ -170,14 +170,15 @@ impl<R: RuleSet> Engine<R> {
     fn locate(&mut self, activation: &Activation) -> Result<Candidate, Error> {
         let missing = || Error::from(ErrorKind::NotOnAgenda).in_rules([activation.rule()]);
         let rule = self.network.program.plan.rules.get(activation.index as usize);
-        let sink = rule.filter(|rule| matches!(rule.effect, Effect::Act(_))).ok_or_else(missing)?.end;
+        let end = rule.filter(|rule| matches!(rule.effect, Effect::Act(_))).ok_or_else(missing)?.end;
+        let sink = self.network.program.node(end);
         let find = |network: &Network| {
-            let found = network.candidate(sink, network.find_match(sink, &activation.key)?);
-            (!network.is_hidden(found.rule) && Activation::new(network, found) == *activation).then_some(found)
+            let found = Candidate { sink, port: network.find_match(sink, Key::new(&activation.key))? };
+            (!network.is_hidden(found.rule()) && Activation::new(network, found) == *activation).then_some(found)
         };
         // The next match to fire is found without evaluating any rule that comes after it.
         self.settle(Goal::NextFiring)?;
-        if let Some(found) = find(&self.network).filter(|_| self.network.is_current_below(sink + 1)) {
+        if let Some(found) = find(&self.network).filter(|_| self.network.is_current_below(end + 1)) {
             return Ok(found);
         }
         self.cycle(|cycle| cycle.catch_up(Goal::Matches).and_then(|()| cycle.expand(activation.index)))?;

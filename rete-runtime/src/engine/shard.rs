@@ -29,7 +29,7 @@ pub fn find_like<R: Knows<T>, T: Fact>(engine: &Engine<R>, fact: &T) -> Option<H
 /// Settles, and gives the rule that would fire next.
 pub fn next_rule<R: RuleSet>(engine: &mut Engine<R>) -> Option<&'static str> {
     engine.settle(Goal::NextFiring).ok()?;
-    engine.network.select().map(|next| engine.network.rule(next.rule).name)
+    engine.network.select().map(|next| engine.network.rule(next.rule()).name)
 }
 
 /// The rule at which the last settling was cut short, if that can be told.

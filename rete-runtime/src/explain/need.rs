@@ -39,7 +39,7 @@ impl Need {
             askers.push(Asker { rule: scene.rule(rule), facts });
             grounds = earlier;
         }
-        Self { rule: scene.rule(waiting.rule), askers }
+        Self { rule: scene.rule(waiting.rule()), askers }
     }
 }
 

@@ -95,7 +95,7 @@ impl Verdict {
             Self::Disabled
         } else if action.is_none() {
             Self::InForce
-        } else if network.best_match(rule.end).is_none() {
+        } else if network.best_match(network.sink_of(index)).is_none() {
             Self::Fired
         } else if network.is_hidden(index) {
             Self::Blocked(network.blocking(index).map(ShownRule::new).collect())

@@ -4,15 +4,21 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use super::{Count, Network, sink::salience_key, tree::LOW};
-use crate::plan::{Action, Criterion, Effect, NodeId, Rule, port, state, tier, tree};
+use super::{Count, Network, rank::salience_key, tree::LOW};
+use crate::plan::{Action, Criterion, Effect, Linked, NodeId, Rule, port, state, tier, tree};
 
 /// A match, with what the agenda needs to know of its rule.
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate {
-    pub rule: u32,
-    pub sink: NodeId,
+    pub sink: &'static Linked,
     pub port: u32,
+}
+
+impl Candidate {
+    #[inline(always)]
+    pub fn rule(self) -> u32 {
+        self.sink.listing.rule
+    }
 }
 
 /// What was disabled, for a rule to be.
@@ -36,9 +42,10 @@ impl Network {
         }
     }
 
+    /// The sink of a rule with an action.
     #[inline]
-    pub(crate) fn candidate(&self, sink: NodeId, port: u32) -> Candidate {
-        Candidate { rule: self.program.node(sink).listing.rule, sink, port }
+    pub(crate) fn sink_of(&self, rule: u32) -> &'static Linked {
+        self.program.node(self.rule(rule).end)
     }
 
     #[inline]
@@ -46,21 +53,28 @@ impl Network {
         self.program.tiers + index * tree::SIZE
     }
 
-    #[inline]
+    #[inline(always)]
     fn best_of(&self, cell: u32) -> Candidate {
-        let sink = self.consumer(cell);
-        self.candidate(sink, self.best_match(sink).expect("a listed rule has a match"))
+        let sink = self.program.node(self.arena.consumer(cell));
+        Candidate { sink, port: self.best_match(sink).expect("a listed rule has a match") }
     }
 
     #[inline(always)]
-    pub(super) fn unlist_rule(&mut self, sink: NodeId) {
-        self.withdraw(self.program.node(sink).state + state::CELL);
+    pub(super) fn unlist_rule(&mut self, sink: &Linked) {
+        self.arena.withdraw(sink.state + state::CELL);
+    }
+
+    /// Takes a rule off the agenda until its sink's next turn.
+    #[inline(always)]
+    pub(super) fn reconsider(&mut self, sink: &Linked) {
+        self.unlist_rule(sink);
+        self.schedule.add(sink.id);
     }
 
     /// Whether a rule's matches are hidden by `disable` or `block`.
     #[inline]
     pub(crate) fn is_hidden(&self, rule: u32) -> bool {
-        let blocks = || self.arena[self.program.node(self.rule(rule).end).state + state::BLOCKS];
+        let blocks = || self.arena[self.sink_of(rule).state + state::BLOCKS];
         match self.action(rule) {
             Some(action) => !action.need && (blocks() > 0 || self.disabled.contains_key(&rule)),
             None => self.disabled.contains_key(&rule),
@@ -68,25 +82,25 @@ impl Network {
     }
 
     #[inline(always)]
-    pub(super) fn list_rule(&mut self, sink: NodeId) {
+    pub(super) fn list_rule(&mut self, sink: &'static Linked) {
         if let Some(port) = self.best_match(sink) {
-            self.list_by(self.candidate(sink, port));
+            self.list_by(Candidate { sink, port });
         }
     }
 
     fn list_by(&mut self, best: Candidate) {
-        let shape = self.program.node(best.sink);
+        let shape = best.sink;
         let may_be_hidden = self.arena[shape.state + state::BLOCKS] > 0 || !self.disabled.is_empty();
-        let Some(tier) = shape.listing.tier.filter(|_| !(may_be_hidden && self.is_hidden(best.rule))) else { return };
+        let Some(tier) = shape.listing.tier.filter(|_| !(may_be_hidden && self.is_hidden(best.rule()))) else { return };
         let (tier, cell) = (self.tier(tier), shape.state + state::CELL);
         let place = self.arena.place(tier, |other| self.compare(best, self.best_of(other)).is_lt());
-        self.set_consumer(cell, best.sink);
-        self.sort(cell, tier, place);
+        self.arena.set_consumer(cell, shape.id);
+        self.arena.sort(cell, tier, place);
     }
 
     #[inline(always)]
     fn salience(&self, of: Candidate) -> i128 {
-        let shape = self.program.node(of.sink);
+        let shape = of.sink;
         let own = match shape.ranked.salience {
             0 => shape.listing.salience,
             _ => salience_key(self.arena.long(of.port + port::KEY)).cast_signed(),
@@ -99,47 +113,43 @@ impl Network {
     fn compare(&self, a: Candidate, b: Candidate) -> Ordering {
         let by_salience = self.salience(b).cmp(&self.salience(a));
         let is_tied = by_salience.is_eq() && !self.program.plan.strategy.is_empty();
-        if is_tied { self.compare_by_strategy(a, b) } else { by_salience }.then(a.rule.cmp(&b.rule))
+        if is_tied { self.compare_by_strategy(a, b) } else { by_salience }.then(a.rule().cmp(&b.rule()))
     }
 
     fn compare_by_strategy(&self, a: Candidate, b: Candidate) -> Ordering {
-        let shapes = [a, b].map(|each| self.program.node(each.sink));
-        let mut keys =
-            [(a, shapes[0]), (b, shapes[1])].map(|(each, shape)| each.port + port::KEY + 2 * shape.ranked.salience);
-        let specificity = |of: Candidate| self.program.node(of.sink).listing.specificity;
+        let key = |of: Candidate| of.port + port::KEY + 2 * of.sink.ranked.salience;
+        let (mut keys, listings) = ((key(a), key(b)), (a.sink.listing, b.sink.listing));
         for &criterion in self.program.plan.strategy {
-            let widths = shapes.map(|shape| shape.ranked.width(criterion));
+            let widths = (a.sink.ranked.width(criterion), b.sink.ranked.width(criterion));
             let order = match criterion {
-                Criterion::Specificity => specificity(b).cmp(&specificity(a)),
-                Criterion::Simplicity => specificity(a).cmp(&specificity(b)),
-                Criterion::LeastUsed => self.last_fired(a.rule).cmp(&self.last_fired(b.rule)),
-                Criterion::Order => a.rule.cmp(&b.rule),
+                Criterion::Specificity => listings.1.specificity.cmp(&listings.0.specificity),
+                Criterion::Simplicity => listings.0.specificity.cmp(&listings.1.specificity),
+                Criterion::LeastUsed => self.last_fired(a.rule()).cmp(&self.last_fired(b.rule())),
+                Criterion::Order => a.rule().cmp(&b.rule()),
                 _ => {
-                    let number = |side: usize, at: u32| {
-                        if at < widths[side] { self.arena.long(keys[side] + 2 * at) } else { u64::MAX }
-                    };
-                    let orders = (0..widths[0].max(widths[1])).map(|at| number(0, at).cmp(&number(1, at)));
-                    orders.into_iter().find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+                    let number = |key: u32, width: u32, at: u32| if at < width { self.arena.long(key + 2 * at) } else { u64::MAX };
+                    let order = |at| number(keys.0, widths.0, at).cmp(&number(keys.1, widths.1, at));
+                    (0..widths.0.max(widths.1)).map(order).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
                 }
             };
             if order.is_ne() {
                 return order;
             }
-            keys = [keys[0] + 2 * widths[0], keys[1] + 2 * widths[1]];
+            keys = (keys.0 + 2 * widths.0, keys.1 + 2 * widths.1);
         }
         Ordering::Equal
     }
 
     /// The number of a rule's last firing, or 0.
     pub(crate) fn last_fired(&self, rule: u32) -> u64 {
-        let sink = self.action(rule).map(|_| self.program.node(self.rule(rule).end));
+        let sink = self.action(rule).map(|_| self.sink_of(rule));
         sink.map_or(0, |sink| self.arena.long(sink.state + state::LAST_FIRED))
     }
 
     /// How often a rule has fired.
     pub(crate) fn times_fired(&self, rule: u32) -> u64 {
-        let sink = self.action(rule).filter(|_| self.arena.is_started()).map(|_| self.rule(rule).end);
-        sink.map_or(0, |sink| self.arena.long(self.program.node(sink).state + state::TIMES_FIRED))
+        let sink = self.action(rule).filter(|_| self.arena.is_started()).map(|_| self.sink_of(rule));
+        sink.map_or(0, |sink| self.arena.long(sink.state + state::TIMES_FIRED))
     }
 
     #[inline(always)]
@@ -172,7 +182,7 @@ impl Network {
     pub(super) fn is_outranked(&self, rule: u32) -> bool {
         let beats = |best: Candidate| {
             let (theirs, own) = (self.salience(best), self.action(rule).map_or(0, |action| action.salience).into());
-            theirs > own || theirs == own && best.rule < rule
+            theirs > own || theirs == own && best.rule() < rule
         };
         self.best_in_tier(tier::UNGROUPED).is_some_and(beats)
             || self.next_need().is_some()
@@ -190,8 +200,8 @@ impl Network {
         let mut all = Vec::new();
         for tier in tiers {
             let start = all.len();
-            for sink in self.arena.sorted(self.tier(tier)).map(|cell| self.consumer(cell)) {
-                all.extend(self.matches(sink).take(most).map(|port| self.candidate(sink, port)));
+            for sink in self.arena.sorted(self.tier(tier)).map(|cell| self.best_of(cell).sink) {
+                all.extend(self.matches(sink.id).take(most).map(|port| Candidate { sink, port }));
             }
             all[start..].sort_by(|&a, &b| self.compare(a, b));
         }
@@ -201,22 +211,21 @@ impl Network {
     /// Takes a match off the agenda as fired, or as skipped.
     #[inline]
     pub(crate) fn spend(&mut self, spent: Candidate, fired: bool) {
-        let shape = self.program.node(spent.sink);
-        self.unlist_rule(spent.sink);
-        self.schedule.add(spent.sink);
-        self.withdraw(spent.port);
-        if shape.marks.is_some() {
-            self.mark(spent.sink, spent.port - shape.port_to_row);
+        let Candidate { sink, port } = spent;
+        self.reconsider(sink);
+        self.arena.withdraw(port);
+        if sink.marks.is_some() {
+            self.mark(sink.id, port - sink.port_to_row);
         }
-        if shape.listing.vigilant {
-            self.guard(spent.port, spent.sink);
+        if sink.listing.vigilant {
+            self.guard(port, sink.id);
         }
         if fired {
             self.clocks.firings += 1;
-            self.meter.add(spent.sink, Count::Firings, 1);
-            self.arena.set_long(shape.state + state::LAST_FIRED, self.clocks.firings);
-            let times = shape.state + state::TIMES_FIRED;
-            self.arena.set_long(times, self.arena.long(times) + 1);
+            self.meter.add(sink.id, Count::Firings, 1);
+            let (mut words, times) = (self.arena.local(), sink.state + state::TIMES_FIRED);
+            words.set_long(sink.state + state::LAST_FIRED, self.clocks.firings);
+            words.set_long(times, words.long(times) + 1);
         }
     }
 
@@ -230,7 +239,7 @@ impl Network {
     pub(super) fn follow_attraction(&mut self) {
         self.attracting.sort_unstable();
         while let Some(rule) = self.attracting.pop().map(|rule| self.rule(rule)) {
-            if let Some(group) = rule.group.filter(|_| self.is_sorted(self.program.node(rule.end).state + state::CELL))
+            if let Some(group) = rule.group.filter(|_| self.arena.is_sorted(self.program.node(rule.end).state + state::CELL))
             {
                 self.push_focus(group);
             }
@@ -253,10 +262,8 @@ impl Network {
         };
         let sign = if steers { 1 } else { -1 };
         for &other in selected {
-            let sink = self.rule(other).end;
-            let state = self.program.node(sink).state;
-            self.unlist_rule(sink);
-            self.schedule.add(sink);
+            let state = self.sink_of(other).state;
+            self.reconsider(self.sink_of(other));
             let boosted = self.arena.long(state + state::BOOST).wrapping_add_signed(boost.wrapping_mul(sign.into()));
             self.arena.set_long(state + state::BOOST, boosted);
             self.arena[state + state::BLOCKS] = self.arena[state + state::BLOCKS].wrapping_add_signed(blocks * sign);
@@ -281,7 +288,7 @@ impl Network {
             return;
         }
         if self.action(rule).is_some() {
-            self.unlist_rule(self.rule(rule).end);
+            self.unlist_rule(self.sink_of(rule));
         }
         self.schedule.add(self.rule(rule).end);
         for (index, each) in self.program.plan.rules.iter().enumerate() {

@@ -9,7 +9,7 @@ use core::{hint::black_box, mem, ops::Range};
 use super::{Count, Cycle, Network, Stop, infer::Derivation};
 use crate::{
     fact::Verdict,
-    plan::{Leaf, NodeId, fact, port, state},
+    plan::{Leaf, Linked, NodeId, fact, port, state},
 };
 
 const BATCH: usize = 128;
@@ -46,13 +46,13 @@ impl Batch {
 impl Cycle<'_> {
     /// Derives from the pending rows of a rule, oldest first.
     #[inline(never)]
-    pub(super) fn derive_pending(&mut self, node: NodeId) -> Result<(), Stop> {
+    pub(super) fn derive_pending(&mut self, node: &Linked) -> Result<(), Stop> {
         let network = &mut *self.network;
         let (mut rows, mut ages) = (mem::take(&mut network.batch.rows), mem::take(&mut network.scratch.key));
-        let parts = network.rule(network.program.plan.nodes[node as usize].rule).parts;
+        let parts = network.rule(network.program.plan.nodes[node.id as usize].rule).parts;
         rows.clear();
         ages.clear();
-        for port in network.arena.cells(network.program.node(node).state + state::PENDING) {
+        for port in network.arena.cells(node.state + state::PENDING) {
             let start = ages.len();
             network.age(network, parts, network.row_of(port), &mut ages);
             rows.push((port, start..ages.len()));
@@ -60,8 +60,8 @@ impl Cycle<'_> {
         rows.sort_unstable_by(|(_, a), (_, b)| ages[a.clone()].cmp(&ages[b.clone()]));
         network.scratch.key = ages;
         for &(port, _) in &rows {
-            self.derive(node, port, 0, 0)?;
-            self.network.withdraw(port);
+            self.derive(node.id, port, 0, 0)?;
+            self.network.arena.withdraw(port);
         }
         self.network.batch.rows = rows;
         Ok(())
@@ -86,12 +86,12 @@ impl Cycle<'_> {
     fn conclude(&mut self) -> Result<(), Stop> {
         let (program, node, count) = (self.network.program, self.network.batch.node, self.network.batch.matches.len());
         let (rule, shape) = (program.plan.nodes[node as usize].rule, program.node(node));
-        let inference = self.network.inference(rule);
+        let (inference, support) = (self.network.inference(rule), program.node(program.support));
         if self.network.disabled.contains_key(&inference.written) {
             self.network.batch.clear();
             return Ok(());
         }
-        self.network.make_room_for(node, program.support, 1)?;
+        self.network.make_room_for(node, support, 1)?;
         self.network.batch.verdicts.clear();
         for &(ty, head) in inference.heads {
             self.propose(ty, head, shape.port_to_row);
@@ -103,7 +103,7 @@ impl Cycle<'_> {
                 let slot = match self.network.batch.verdicts[head * count + index] {
                     Verdict::Known(slot) => slot,
                     Verdict::New(number) => {
-                        self.network.make_room_for(node, program.support, 3)?;
+                        self.network.make_room_for(node, support, 3)?;
                         self.code.proposals(ty).admit(number)
                     }
                 };
@@ -144,7 +144,7 @@ impl Cycle<'_> {
         }
         let program = self.network.program;
         for Match { port, .. } in matches {
-            if self.network.serial_of(port - program.node(node).port) <= noted {
+            if self.network.arena.serial(port - program.node(node).port) <= noted {
                 self.network.derive_again(node, port);
             }
         }

@@ -83,7 +83,7 @@ impl Cycle<'_> {
         } else {
             self.network.start();
             if last != UNIT {
-                self.network.withdraw(self.network.unit + program.node(UNIT + 1).port);
+                self.network.arena.withdraw(self.network.unit + program.node(UNIT + 1).port);
             }
         }
         let mut descent =
@@ -154,18 +154,19 @@ impl Descent<'_> {
         mut visit: impl FnMut(&mut Self, u32) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let (home, row) = (self.home, self.row);
+        let index = home.program.node(probe.index);
         if home.live_tokens(probe.index) == 0 {
             return Continue(());
         }
-        let Some(bucket) = home.find_bucket(probe.index, probe.key.map(|key| self.cycle.call(key, row, 0))) else {
+        let Some(bucket) = home.find_bucket(index, probe.key.map(|key| self.cycle.call(key, row, 0))) else {
             return Continue(());
         };
         let mut last = None;
         loop {
-            let search = Search { probe, network: self.cycle.network, home, row, seen: 0, first_only: true };
+            let search = Search { probe, index, network: self.cycle.network, home, row, seen: 0, first_only: true };
             search.resume(self.cycle.code, bucket, last.take(), |entry| last = Some(entry));
             let Some(entry) = last else { return Continue(()) };
-            visit(self, home.entry_value(probe.index, entry))?;
+            visit(self, home.entry_value(index, entry))?;
         }
     }
 
@@ -187,14 +188,14 @@ impl Descent<'_> {
     fn pass_on(&mut self) -> Result<bool, Stop> {
         let network = &mut *self.cycle.network;
         let shape = network.program.node(self.last);
-        network.make_room(self.last, 1)?;
-        let token = network.spawn(self.last, &[network.unit]);
+        network.make_room(shape, 1)?;
+        let token = network.spawn(shape, &[network.unit]);
         network.arena.copy(self.row, token + shape.row, shape.width);
         if self.wanted == Wanted::All || !self.in_order {
             return Ok(false);
         }
         self.cycle.settle(Goal::Facts)?;
-        Ok(self.cycle.network.best_match(self.cycle.network.rule(0).end).is_some())
+        Ok(self.cycle.network.best_match(self.cycle.network.sink_of(0)).is_some())
     }
 
     fn answer_from_sink(&mut self, sink: NodeId) -> Result<(), Stop> {

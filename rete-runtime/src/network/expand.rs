@@ -1,49 +1,49 @@
 //! The nodes that look at one row at a time: filters, `for`, timers and the branches of a union.
 
 use super::{Cycle, Network, Stop, tree::LOW};
-use crate::plan::{Leaf, NodeId, port};
+use crate::plan::{Leaf, Linked, port};
 
 impl Cycle<'_> {
     #[inline(never)]
-    pub(super) fn filter(&mut self, node: NodeId, test: Leaf) -> Result<(), Stop> {
+    pub(super) fn filter(&mut self, node: &Linked, test: Leaf) -> Result<(), Stop> {
         while let Some(port) = self.network.next_pending(node) {
-            self.network.tested(node, 1);
-            if self.call(test, self.network.row_of(port), 0) == 0 {
+            self.network.tested(node.id, 1);
+            if self.call(test, port - node.port_to_row, 0) == 0 {
                 self.network.make_room(node, 1)?;
                 self.network.pass_on(node, port);
             }
-            self.network.withdraw(port);
+            self.network.arena.withdraw(port);
         }
         Ok(())
     }
 
     #[inline(never)]
-    pub(super) fn unroll(&mut self, node: NodeId, count: Leaf) -> Result<(), Stop> {
+    pub(super) fn unroll(&mut self, node: &Linked, count: Leaf) -> Result<(), Stop> {
         while let Some(port) = self.network.next_pending(node) {
-            let count = self.call(count, self.network.row_of(port), 0);
+            let count = self.call(count, port - node.port_to_row, 0);
             self.network.make_room(node, usize::try_from(count).unwrap_or(usize::MAX))?;
             for position in 0..count as u32 {
                 self.network.extend(node, port, None, position);
             }
-            self.network.withdraw(port);
+            self.network.arena.withdraw(port);
         }
         Ok(())
     }
 
     #[inline(never)]
-    pub(super) fn time(&mut self, node: NodeId, start: Leaf, end: Option<Leaf>) -> Result<(), Stop> {
+    pub(super) fn time(&mut self, node: &Linked, start: Leaf, end: Option<Leaf>) -> Result<(), Stop> {
         let (now, timers) = (self.network.clocks.now, self.network.program.timers);
         while let Some(port) = self.network.next_pending(node) {
-            let row = self.network.row_of(port);
+            let row = port - node.port_to_row;
             let (start, end) = (self.call(start, row, 0), end.map(|end| self.call(end, row, 0)));
             let is_over = end.is_some_and(|end| end <= now.max(start));
             self.network.show(node, port, start <= now && !is_over)?;
-            self.network.withdraw(port);
+            self.network.arena.withdraw(port);
             if let Some(deadline) = if start > now { Some(start) } else { end }.filter(|_| !is_over) {
                 let arena = &mut self.network.arena;
                 arena.set_long(port + port::DEADLINE, deadline);
                 let place = arena.place(timers, |other| deadline < arena.long(other + port::DEADLINE));
-                self.network.sort(port, timers, place);
+                self.network.arena.sort(port, timers, place);
             }
         }
         Ok(())
@@ -52,11 +52,11 @@ impl Cycle<'_> {
 
 impl Network {
     #[inline(never)]
-    pub(super) fn unite(&mut self, node: NodeId, union: NodeId) -> Result<(), Stop> {
+    pub(super) fn unite(&mut self, node: &Linked, union: &Linked) -> Result<(), Stop> {
         while let Some(port) = self.next_pending(node) {
             self.make_room(union, 1)?;
-            self.begin(union, self.token_of(port), port);
-            self.withdraw(port);
+            self.begin(union, port - node.port, port);
+            self.arena.withdraw(port);
         }
         Ok(())
     }

@@ -70,7 +70,7 @@ impl Network {
     #[inline]
     pub(crate) fn handle_of(&self, fact: u32) -> RawHandle {
         let [slot, origin] = self.arena.read(fact + fact::SLOT);
-        RawHandle { birth: self.serial_of(fact), origin, slot }
+        RawHandle { birth: self.arena.serial(fact), origin, slot }
     }
 
     /// How users know a fact. They do not know goals.
@@ -124,12 +124,12 @@ impl Network {
     /// Gives a newly stored fact its token, for the node `announce` to route.
     #[inline(always)]
     pub(super) fn add(&mut self, ty: u32, slot: u32, announce: NodeId) -> u32 {
-        let node = self.program.facts + ty;
-        let new = self.make(node, self.program.node(node), &[]);
+        let new = self.make(self.program.node(self.program.facts + ty), []);
         self.clocks.stamp += 1;
-        self.arena.set_long(new + token::SERIAL, self.clocks.stamp);
-        self.arena.write(new + fact::SLOT, [slot, self.origin]);
-        self.arena.push(self.program.ages + 2 * ty, new + fact::AGE);
+        let mut words = self.arena.local();
+        words.set_long(new + token::SERIAL, self.clocks.stamp);
+        words.write(new + fact::SLOT, [slot, self.origin]);
+        words.push(self.program.ages + 2 * ty, new + fact::AGE);
         let table = &mut self.tables[ty as usize];
         match table.tokens.get_mut(slot as usize) {
             Some(token) => *token = new,
@@ -170,8 +170,9 @@ impl Network {
             self.clocks.stamp += 1;
             self.tell_edit(fact, fields);
             let (ty, handle) = (self.type_of(fact), self.handle_of(fact));
-            self.tables[ty as usize].revisions += 1;
-            self.tables[ty as usize].record(handle, Event::Changed);
+            let table = &mut self.tables[ty as usize];
+            table.revisions += 1;
+            table.record(handle, Event::Changed);
         }
     }
 

@@ -48,18 +48,18 @@ impl Network {
     }
 
     pub(crate) fn basis(&self, fact: u32) -> Basis {
-        let support = if self.is_stated(fact) { 0 } else { self.serial_of(self.arena[fact + fact::SUPPORT]) };
+        let support = if self.is_stated(fact) { 0 } else { self.arena.serial(self.arena[fact + fact::SUPPORT]) };
         Basis(self.handle_of(fact), support, self.authors(fact))
     }
 
     pub(crate) fn reduction_of(&self, reduction: u32) -> Reduction {
-        self.reduction_kind(self.consumer(reduction))
+        self.reduction_kind(self.arena.consumer(reduction))
     }
 
     /// The facts of a match, in the order of their patterns.
     pub(crate) fn matched_facts(&self, of: Candidate) -> Vec<u32> {
         let mut facts = Vec::new();
-        self.ingredients(self, self.rule(of.rule).parts, self.row_of(of.port), &mut |ingredient| {
+        self.ingredients(self, self.rule(of.rule()).parts, self.row_of(of.port), &mut |ingredient| {
             if let Ingredient::Fact { token, .. } = ingredient {
                 facts.push(token);
             }
@@ -69,7 +69,7 @@ impl Network {
 
     /// Of the members of an aggregate, it takes no more once it has `most` facts.
     pub(crate) fn grounds_of_match(&self, code: &mut dyn Code, of: Candidate, most: usize) -> Vec<Ground> {
-        Reading { network: self, code, most }.grounds(self.rule(of.rule).parts, self.row_of(of.port))
+        Reading { network: self, code, most }.grounds(self.rule(of.rule()).parts, self.row_of(of.port))
     }
 
     /// The rule and the match that hold up a fact, unless it is stated.
@@ -103,7 +103,7 @@ impl Network {
 
     /// Each fact once, oldest first.
     pub(super) fn in_order_of_age(&self, mut facts: Vec<u32>) -> Vec<u32> {
-        facts.sort_unstable_by_key(|&fact| self.serial_of(fact));
+        facts.sort_unstable_by_key(|&fact| self.arena.serial(fact));
         facts.dedup();
         facts
     }
@@ -158,7 +158,7 @@ impl Reading<'_> {
     }
 
     fn member(&mut self, port: u32) -> Vec<u32> {
-        match *self.network.program.kind(self.network.consumer(port)) {
+        match *self.network.program.kind(self.network.arena.consumer(port)) {
             Kind::Member { parts, .. } => self.facts(parts, self.network.row_of(port)),
             _ => unreachable!("reductions hold only members"),
         }

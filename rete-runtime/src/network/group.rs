@@ -16,14 +16,14 @@ use crate::{
     aggregate::Keys,
     compare::Order,
     hash::widen,
-    plan::{Kind, Leaf, NodeId, Outlet, Part, Purpose, group, port, reduction, token},
+    plan::{Kind, Leaf, Linked, NodeId, Outlet, Part, Purpose, group, port, reduction, token},
 };
 
 impl Cycle<'_> {
     #[inline(never)]
     pub(super) fn enrol(
         &mut self,
-        node: NodeId,
+        node: &Linked,
         groups: NodeId,
         key: Leaf,
         parts: &'static [Part],
@@ -32,7 +32,7 @@ impl Cycle<'_> {
             unreachable!("rows enrol in groups")
         };
         while let Some(port) = self.network.next_pending(node) {
-            let row = self.network.row_of(port);
+            let row = port - node.port_to_row;
             let mut group = self.network.arena[port + port::OWNER];
             if group == 0 {
                 let scope = if scoped { self.network.cell(row, 0) } else { self.network.unit };
@@ -52,9 +52,9 @@ impl Cycle<'_> {
                 _ => self.place_by_age(members, port, None),
             };
             self.network.arena[port + port::OWNER] = group;
-            self.network.sort(port, members, place);
+            self.network.arena.sort(port, members, place);
             self.network.pend(group + group::PORT);
-            self.network.work += 1;
+            self.network.steps += 1;
         }
         Ok(())
     }
@@ -67,8 +67,8 @@ impl Cycle<'_> {
         prefix.push(scope.into());
         let (parts, is_owner) = (if purpose == Purpose::By { &[] } else { parts }, purpose == Purpose::Owner);
         network.ingredients(home, parts, row, &mut |ingredient| match ingredient {
-            Ingredient::Fact { token, .. } => prefix.push(home.serial_of(token)),
-            Ingredient::Group { token, .. } if is_owner => prefix.push(network.serial_of(token)),
+            Ingredient::Fact { token, .. } => prefix.push(home.arena.serial(token)),
+            Ingredient::Group { token, .. } if is_owner => prefix.push(network.arena.serial(token)),
             Ingredient::Branch { class, .. } if is_owner => prefix.push(class.into()),
             Ingredient::Position(index) => prefix.push(!u64::from(index)),
             _ => {}
@@ -88,11 +88,12 @@ impl Cycle<'_> {
         if let Some(&group) = found {
             return Ok(group);
         }
-        self.network.make_room(node, 1)?;
+        let shape = network.program.node(node);
+        self.network.make_room(shape, 1)?;
         let stored = self.call(key, row, Keys::STORE) as u32;
         let network = &mut *self.network;
-        let new = network.begin(node, scope, 0);
-        network.arena[new + network.program.node(node).row] = new;
+        let new = network.begin(shape, scope, 0);
+        network.arena[new + shape.row] = new;
         network.arena[new + group::SCOPE] = scope;
         network.arena[new + group::KEY] = stored;
         network.arena[new + group::HASH] = hash;
@@ -127,7 +128,7 @@ impl Cycle<'_> {
 impl Network {
     pub(super) fn member_age(&self, home: &Network, port: u32, key: &mut Vec<u64>) {
         key.clear();
-        let parts = match *self.program.kind(self.consumer(port)) {
+        let parts = match *self.program.kind(self.arena.consumer(port)) {
             Kind::Enrol { branch, parts, .. } => {
                 key.push(branch.into());
                 parts
@@ -146,7 +147,7 @@ impl Network {
     /// Whether a member that has just come makes a merged match new. Its aggregates do only if its branch held
     /// the match before, since one more reason for a match is no news.
     fn renews(&self, member: u32, held: bool) -> bool {
-        let Kind::Enrol { parts, .. } = self.program.kind(self.consumer(member)) else {
+        let Kind::Enrol { parts, .. } = self.program.kind(self.arena.consumer(member)) else {
             unreachable!("members were enrolled")
         };
         self.has_changed(parts, self.row_of(member), held)
@@ -156,7 +157,7 @@ impl Network {
         let is_this_cycle = |word: u32| held && self.arena.long(word) > self.clocks.cycle;
         parts.iter().any(|part| match *part {
             Part::Fact { column, ty, source } => {
-                self.stamp(self.fact_token(ty, self.cell(row, column)), source) > self.clocks.settled
+                self.arena.stamp(self.fact_token(ty, self.cell(row, column)), source) > self.clocks.settled
             }
             Part::Value { column, .. } => is_this_cycle(self.cell(row, column) + reduction::CHANGED),
             Part::Best { column, parts, .. } => {
@@ -177,15 +178,15 @@ impl Network {
 
     /// Settles the groups whose members changed.
     #[inline(never)]
-    pub(super) fn regroup(&mut self, node: NodeId, purpose: Purpose) {
+    pub(super) fn regroup(&mut self, node: &Linked, purpose: Purpose) {
         while let Some(port) = self.next_pending(node) {
             let group = port - group::PORT;
-            self.withdraw(port);
+            self.arena.withdraw(port);
             let Some(first) = self.arena.end(group + group::MEMBERS, LOW) else {
                 self.delete_group(group);
                 continue;
             };
-            let (was, is) = (self.arena.long(group + group::FIRST), self.serial_of(self.token_of(first)));
+            let (was, is) = (self.arena.long(group + group::FIRST), self.arena.serial(self.token_of(first)));
             self.arena.set_long(group + group::FIRST, is);
             self.arena[group + group::LEFT] = 0;
             if self.arena.long(group + group::RENEWED) > self.clocks.cycle {
@@ -201,18 +202,18 @@ impl Network {
         let mut open = mem::take(&mut self.scratch.doomed);
         open.push(root);
         while let Some(token) = open.pop() {
-            open.extend(self.children(token));
+            open.extend(self.arena.children(token));
             let program = self.program;
             for &Outlet { offset, consumer, .. } in &program.node(self.arena[token + token::NODE]).outlets {
                 let port = token + offset;
-                if !self.is_sorted(port) {
+                if !self.arena.is_sorted(port) {
                     continue;
                 }
                 let owner = self.arena.tree_of(port);
                 match program.kind(consumer) {
                     Kind::Enrol { .. } => self.arena.set_long(owner - group::MEMBERS + group::FIRST, u64::MAX),
                     Kind::Member { .. } => self.arena[owner - reduction::MEMBERS + reduction::RERANKED] = 1,
-                    Kind::Sink { .. } => self.unlist_rule(consumer),
+                    Kind::Sink { .. } => self.unlist_rule(program.node(consumer)),
                     Kind::Valve { .. } => {}
                     _ => continue,
                 }

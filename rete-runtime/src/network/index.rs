@@ -8,7 +8,7 @@ use super::{Cycle, Network, Stop, tree::LOW};
 use crate::{
     compare::Order,
     hash::{shorten, widen},
-    plan::{Kind, Leaf, NodeId, bucket, port, state},
+    plan::{Kind, Leaf, Linked, NodeId, Outlet, bucket, port, state},
 };
 
 /// The progress of an entry that is in its bucket.
@@ -31,28 +31,26 @@ fn spread(hash: u32) -> u64 {
 impl Network {
     /// The bucket for the hash of a key, or the only one of an index that has no key.
     #[inline(always)]
-    pub(super) fn find_bucket(&self, index: NodeId, key: Option<u64>) -> Option<u32> {
-        let Some(key) = key else {
-            return Some(self.program.node(index).state + state::BUCKET);
-        };
-        let hash = narrow(self.program.node(index).ordinal, key);
-        let is_it = |&(other, bucket): &(u32, u32)| other == hash && self.arena[bucket + bucket::INDEX] == index;
+    pub(super) fn find_bucket(&self, index: &Linked, key: Option<u64>) -> Option<u32> {
+        let Some(key) = key else { return Some(index.state + state::BUCKET) };
+        let hash = narrow(index.ordinal, key);
+        let is_it = |&(other, bucket): &(u32, u32)| other == hash && self.arena[bucket + bucket::INDEX] == index.id;
         self.buckets.find(spread(hash), is_it).map(|&(_, bucket)| bucket)
     }
 
     #[inline(always)]
-    pub(super) fn bucket(&mut self, index: NodeId, key: Option<u64>) -> u32 {
+    pub(super) fn bucket(&mut self, index: &Linked, key: Option<u64>) -> u32 {
         self.find_bucket(index, key).unwrap_or_else(|| self.add_bucket(index, key.unwrap_or(0)))
     }
 
     #[inline(never)]
-    fn add_bucket(&mut self, index: NodeId, key: u64) -> u32 {
-        let hash = narrow(self.program.node(index).ordinal, key);
+    fn add_bucket(&mut self, index: &Linked, key: u64) -> u32 {
+        let hash = narrow(index.ordinal, key);
         if self.buckets.len() == self.buckets.capacity() {
             self.sweep_buckets();
         }
         let new = self.arena.allocate(bucket::CLASS, bucket::SIZE);
-        self.arena[new + bucket::INDEX] = index;
+        self.arena[new + bucket::INDEX] = index.id;
         self.buckets.insert_unique(spread(hash), (hash, new), |&(hash, _)| spread(hash));
         new
     }
@@ -91,14 +89,18 @@ impl Network {
         }
     }
 
+    /// Counts an entry out of the index with this state, and gives whether it had been filed.
     #[inline(always)]
-    pub(super) fn close_entry(&mut self, entry: u32, index: NodeId) {
-        if self.progress(entry) == FILED {
-            let shape = self.program.node(index);
-            self.arena[shape.state + state::LIVE] -= 1;
-            if shape.port_size > port::DECIDES {
-                self.hand_over(entry, index);
-            }
+    pub(super) fn close_entry(&mut self, entry: u32, state: u32) -> bool {
+        let is_filed = self.arena.progress(entry) == FILED;
+        self.arena[state + state::LIVE] -= u32::from(is_filed);
+        is_filed
+    }
+
+    #[inline(always)]
+    pub(super) fn close_decider(&mut self, entry: u32, outlet: &Outlet) {
+        if self.close_entry(entry, outlet.state) {
+            self.hand_over(entry, outlet.consumer);
         }
     }
 
@@ -118,7 +120,7 @@ impl Network {
     fn leave_twins(&mut self, entry: u32) -> Option<u32> {
         let (previous, next) = self.arena.neighbours(entry);
         let like_previous = self.arena[entry + port::SAME_AS_PREVIOUS];
-        let like_next = self.consumer(next) != 0 && self.arena[next + port::SAME_AS_PREVIOUS] != 0;
+        let like_next = self.arena.consumer(next) != 0 && self.arena[next + port::SAME_AS_PREVIOUS] != 0;
         if like_next {
             self.arena[next + port::SAME_AS_PREVIOUS] = like_previous;
         }
@@ -126,9 +128,9 @@ impl Network {
     }
 
     /// What a join's leaves get as `right` for an entry.
-    #[inline]
-    pub(super) fn entry_value(&self, index: NodeId, entry: u32) -> u32 {
-        self.arena[entry - self.program.node(index).port_to_entry]
+    #[inline(always)]
+    pub(super) fn entry_value(&self, index: &Linked, entry: u32) -> u32 {
+        self.arena[entry - index.port_to_entry]
     }
 }
 
@@ -136,45 +138,57 @@ impl Cycle<'_> {
     #[inline(never)]
     pub(super) fn index(
         &mut self,
-        node: NodeId,
+        node: &Linked,
         key: Option<Leaf>,
         order: Option<Leaf>,
         same: Option<Leaf>,
     ) -> Result<(), Stop> {
-        let shape = self.network.program.node(node);
         while let Some(entry) = self.network.next_pending(node) {
-            let value = self.network.arena[entry - shape.port_to_entry];
+            let value = self.network.entry_value(node, entry);
             let hash = key.map(|key| self.call(key, 0, value));
             let bucket = self.network.bucket(node, hash);
-            let entries = bucket + bucket::ENTRIES;
-            if let Some(order) = order {
-                let (network, code) = (&*self.network, &mut *self.code);
-                let place = network.arena.place(entries, |other| {
-                    Order::from_leaf(code.call(order, network, value, network.arena[other - shape.port_to_entry]))
-                        .is_less()
-                });
-                if let Some(join) = shape.join.filter(|_| network.arena.end(bucket + bucket::ROWS, LOW).is_some()) {
-                    self.join_ordered_entry(join, entry, bucket)?;
-                }
-                self.network.sort(entry, entries, place);
-            } else {
-                if let Some((same, last)) = same.zip(self.network.arena.before(entries, entries)) {
-                    let is_same = self.call(same, self.network.entry_value(node, last), value);
-                    self.network.arena[entry + port::SAME_AS_PREVIOUS] = is_same as u32;
-                }
-                self.network.list(entry, entries);
-                if self.network.arena.front(bucket + bucket::ROWS).is_some() {
-                    self.network.wake(bucket + bucket::ROWS, self.network.serial_of(entry - shape.port));
-                }
+            match order {
+                Some(order) => self.file_in_order(node, order, entry, bucket)?,
+                None => self.file(node, same, entry, bucket),
             }
-            self.network.set_progress(entry, FILED);
-            let live = &mut self.network.arena[shape.state + state::LIVE];
+            let mut words = self.network.arena.local();
+            words.set_progress(entry, FILED);
+            let live = &mut words[node.state + state::LIVE];
             *live += 1;
             if *live == 1 {
-                self.network.wake(shape.state + state::PARKED, 0);
+                self.network.wake(node.state + state::PARKED, 0);
             }
-            self.network.work += 1;
+            self.network.steps += 1;
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn file(&mut self, node: &Linked, same: Option<Leaf>, entry: u32, bucket: u32) {
+        let entries = bucket + bucket::ENTRIES;
+        if let Some(same) = same
+            && let Some(last) = self.network.arena.before(entries, entries)
+        {
+            let is_same = self.call(same, self.network.entry_value(node, last), self.network.entry_value(node, entry));
+            self.network.arena[entry + port::SAME_AS_PREVIOUS] = is_same as u32;
+        }
+        let mut words = self.network.arena.local();
+        words.list(entry, entries);
+        if words.front(bucket + bucket::ROWS).is_some() {
+            self.network.wake(bucket + bucket::ROWS, self.network.arena.serial(entry - node.port));
+        }
+    }
+
+    #[inline(always)]
+    fn file_in_order(&mut self, node: &Linked, order: Leaf, entry: u32, bucket: u32) -> Result<(), Stop> {
+        let (network, code, entries) = (&*self.network, &mut *self.code, bucket + bucket::ENTRIES);
+        let value = network.entry_value(node, entry);
+        let before = |other| Order::from_leaf(code.call(order, network, value, network.entry_value(node, other))).is_less();
+        let place = network.arena.place(entries, before);
+        if let Some(join) = node.join.filter(|_| network.arena.end(bucket + bucket::ROWS, LOW).is_some()) {
+            self.join_ordered_entry(network.program.node(join), entry, bucket)?;
+        }
+        self.network.arena.sort(entry, entries, place);
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use core::mem;
 use super::{Cycle, Network};
 use crate::{
     fact::{BORN, Mask, REVIVED},
-    plan::{Effect, Inference, NodeId, STATED, fact, spare, support, token},
+    plan::{Effect, Inference, Linked, NodeId, STATED, fact, spare, support, token},
 };
 
 pub(super) const IS_STATED: u32 = 1;
@@ -32,8 +32,8 @@ const SPARES_SLACK: usize = 1024;
 pub(super) struct Spares {
     pub count: usize,
     collect_at: usize,
-    /// Whether a token has gone since the last collection.
-    pub suspect: bool,
+    /// How many serials had been retired at the last collection.
+    retired: u64,
     /// For each rule that was ever disabled, the newest serial at that time.
     void_until: BTreeMap<u32, u64>,
 }
@@ -49,7 +49,7 @@ pub(crate) struct Derivation {
 impl Cycle<'_> {
     /// Removes the facts that ended inference withdrawn.
     #[inline(never)]
-    pub(super) fn publish(&mut self, node: NodeId) {
+    pub(super) fn publish(&mut self, node: &Linked) {
         while let Some(port) = self.network.next_pending(node) {
             let fact = port - fact::PORT;
             let (ty, slot) = (self.network.type_of(fact), self.network.arena[fact + fact::SLOT]);
@@ -87,10 +87,10 @@ impl Network {
 
     #[inline(always)]
     fn give_support(&mut self, fact: u32, Derivation { rule, left, right }: Derivation) {
-        let node = self.program.support;
+        let shape = self.program.node(self.program.support);
         let new = match right {
-            0 => self.spawn(node, &[left]),
-            _ => self.make(node, self.program.node(node), &[left, right]),
+            0 => self.spawn(shape, &[left]),
+            _ => self.make(shape, [left, right]),
         };
         self.arena.write(new + support::FACT, [fact, rule, left, right]);
         self.arena[fact + fact::SUPPORT] = new;
@@ -99,7 +99,7 @@ impl Network {
     /// Supports a fact that had lost its support.
     fn rest_on(&mut self, fact: u32, derivation: Derivation) {
         self.give_support(fact, derivation);
-        self.withdraw(fact + fact::PORT);
+        self.arena.withdraw(fact + fact::PORT);
         self.set_hidden(fact, false);
     }
 
@@ -123,7 +123,7 @@ impl Network {
     }
 
     fn queue(&mut self, fact: u32, node: NodeId) {
-        self.withdraw(fact + fact::PORT);
+        self.arena.withdraw(fact + fact::PORT);
         self.open(fact + fact::PORT, node);
     }
 
@@ -157,7 +157,7 @@ impl Network {
     pub(super) fn state_inferable(&mut self, fact: u32) {
         let flags = self.arena[fact + fact::FLAGS];
         self.arena[fact + fact::FLAGS] |= IS_STATED;
-        self.withdraw(fact + fact::PORT);
+        self.arena.withdraw(fact + fact::PORT);
         self.set_hidden(fact, false);
         if flags & WITHDRAWN != 0 {
             self.revive(fact, STATED);
@@ -174,7 +174,7 @@ impl Network {
         }
         self.prune_spares(fact, |_, _| false);
         let is_derived = self.arena[fact + fact::SPARES] != 0;
-        if !is_derived && self.serial_of(fact) > self.clocks.settled {
+        if !is_derived && self.arena.serial(fact) > self.clocks.settled {
             return false;
         }
         self.set_hidden(fact, !is_derived);
@@ -190,7 +190,7 @@ impl Network {
             0 => {}
             support => self.delete(support),
         }
-        self.withdraw(fact + fact::PORT);
+        self.arena.withdraw(fact + fact::PORT);
         self.set_hidden(fact, false);
         while self.prune_spares(fact, |_, _| true).is_some() {}
     }
@@ -202,13 +202,13 @@ impl Network {
         self.arena.write(new, [next, rule, left, right]);
         self.arena.set_long(new + spare::NOTED, self.serial);
         self.spares.count += 1;
-        self.work += 1;
+        self.steps += 1;
     }
 
     /// The serial of the newer of a derivation's tokens.
     fn newest(&self, derivation: Derivation) -> u64 {
-        let right = if derivation.right == 0 { 0 } else { self.serial_of(derivation.right) };
-        self.serial_of(derivation.left).max(right)
+        let right = if derivation.right == 0 { 0 } else { self.arena.serial(derivation.right) };
+        self.arena.serial(derivation.left).max(right)
     }
 
     /// Drops a fact's dead spares, up to the first live one that is `wanted`, which it takes.
@@ -222,7 +222,7 @@ impl Network {
             let noted = self.arena.long(note + spare::NOTED);
             let stands = self.newest(derivation) <= noted
                 && self.spares.void_until.get(&derivation.rule).is_none_or(|&until| noted > until);
-            self.work += 1;
+            self.steps += 1;
             if stands && !wanted(self, derivation) {
                 pointer = note + spare::NEXT;
                 continue;
@@ -239,7 +239,7 @@ impl Network {
 
     /// Finds support for the facts that lost theirs, or withdraws them.
     #[inline(never)]
-    pub(super) fn repair(&mut self, node: NodeId) {
+    pub(super) fn repair(&mut self, node: &Linked) {
         let publish = self.program.publish.expect("inference ends in a `Publish` node");
         let mut withdrawn = mem::take(&mut self.scratch.hits);
         withdrawn.clear();
@@ -276,8 +276,7 @@ impl Network {
         let shape = self.program.node(end);
         if !enabled {
             self.spares.void_until.insert(rule, self.serial);
-            self.spares.suspect = true;
-            self.serial += 1;
+            self.skip_serial();
         }
         for left in self.tokens(shape.input) {
             if enabled {
@@ -287,15 +286,21 @@ impl Network {
             let is_own = |&child: &u32| {
                 self.arena[child + token::NODE] == self.program.support && self.arena[child + support::RULE] == rule
             };
-            let supports: Vec<u32> = self.children(left).filter(is_own).collect();
+            let supports: Vec<u32> = self.arena.children(left).filter(is_own).collect();
             supports.into_iter().for_each(|support| self.delete(support));
         }
+    }
+
+    /// Whether a token has gone since the last collection.
+    #[inline]
+    pub(super) fn has_suspect_spares(&self) -> bool {
+        self.spares.retired != self.retired
     }
 
     /// Keeps the number of dead spares within a constant factor of what is alive.
     #[inline]
     pub(super) fn collect_spares(&mut self) {
-        if !self.spares.suspect {
+        if !self.has_suspect_spares() {
             // All are alive, so this is as good as a collection.
             self.spares.collect_at = self.spares.collect_at.max(2 * self.spares.count);
         }
@@ -310,6 +315,6 @@ impl Network {
         for &fact in &facts {
             self.prune_spares(fact, |_, _| false);
         }
-        (self.spares.collect_at, self.spares.suspect) = (2 * self.spares.count + facts.len(), false);
+        (self.spares.collect_at, self.spares.retired) = (2 * self.spares.count + facts.len(), self.retired);
     }
 }

@@ -7,11 +7,12 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::{Code, Cycle, Network, Stop};
-use crate::plan::{Join, Mode, NodeId, Probe, Range, bucket, port, state};
+use crate::plan::{Join, Linked, Mode, Probe, Range, bucket, port, state};
 
 /// One row's search of one bucket.
 pub(super) struct Search<'a> {
     pub probe: &'a Probe,
+    pub index: &'a Linked,
     /// The network that holds the row.
     pub network: &'a Network,
     /// The network that holds the index.
@@ -33,12 +34,11 @@ impl Search<'_> {
     #[inline(always)]
     pub fn resume(&self, code: &mut dyn Code, bucket: u32, last: Option<u32>, hit: impl FnMut(u32)) -> u64 {
         let (arena, entries) = (&self.home.arena, bucket + bucket::ENTRIES);
-        let index = self.home.program.node(self.probe.index);
         match &self.probe.range {
             Some(range) => self.run_in_range(code, range, entries, last, hit),
             None => {
                 let is_seen =
-                    |_: &mut dyn Code, entry, _| self.seen != 0 && self.home.serial_of(entry - index.port) < self.seen;
+                    |_: &mut dyn Code, entry, _| self.seen != 0 && self.home.arena.serial(entry - self.index.port) < self.seen;
                 self.walk(
                     code,
                     arena.before(entries, last.unwrap_or(entries)),
@@ -50,7 +50,7 @@ impl Search<'_> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn run_in_range(
         &self,
         code: &mut dyn Code,
@@ -59,8 +59,8 @@ impl Search<'_> {
         last: Option<u32>,
         hit: impl FnMut(u32),
     ) -> u64 {
-        let Self { probe, network, home, row, .. } = *self;
-        let is_inside = |entry| from.admits(code, network, row, home.entry_value(probe.index, entry));
+        let Self { index, network, home, row, .. } = *self;
+        let is_inside = |entry| from.admits(code, network, row, home.entry_value(index, entry));
         let first = match last {
             None => home.arena.seek(entries, from.side(), is_inside),
             Some(last) => home.arena.step(last, from.side()),
@@ -80,10 +80,9 @@ impl Search<'_> {
         is_past_the_end: impl Fn(&mut dyn Code, u32, u32) -> bool,
         mut hit: impl FnMut(u32),
     ) -> u64 {
-        let Self { probe, network, home, row, .. } = *self;
-        let (to_value, mut tried) = (home.program.node(probe.index).port_to_entry, 0);
+        let (&Self { probe, index, network, home, row, .. }, mut tried) = (self, 0);
         while let Some(entry) = next {
-            let value = home.arena[entry - to_value];
+            let value = home.entry_value(index, entry);
             if is_past_the_end(code, entry, value) {
                 break;
             }
@@ -100,6 +99,15 @@ impl Search<'_> {
     }
 }
 
+/// A join at one of its probes.
+#[derive(Clone, Copy)]
+pub(super) struct Lookup<'a> {
+    pub node: &'a Linked,
+    pub mode: Mode,
+    pub probe: &'a Probe,
+    pub index: &'a Linked,
+}
+
 /// Where a row waits for entries that come later.
 enum Wait {
     /// In a query, none come.
@@ -111,7 +119,7 @@ enum Wait {
 
 impl Cycle<'_> {
     #[inline(never)]
-    pub(super) fn join(&mut self, node: NodeId, join: &'static Join) -> Result<(), Stop> {
+    pub(super) fn join(&mut self, node: &Linked, join: &'static Join) -> Result<(), Stop> {
         // The usual joins get copies of the loop in which the compiler knows what is spelt out here.
         match (join.mode, join.probes) {
             (Mode::Each, &[Probe { index, outer: false, key, test, range: None }]) => {
@@ -123,49 +131,49 @@ impl Cycle<'_> {
             (Mode::Derive, &[Probe { index, outer: false, key, test, range: None }]) => {
                 self.join_rows(node, Mode::Derive, &[Probe { index, outer: false, key, test, range: None }])
             }
+            (Mode::Each, &[Probe { index, outer: false, key, test, range }]) => {
+                self.join_rows(node, Mode::Each, &[Probe { index, outer: false, key, test, range }])
+            }
             (mode, probes) => self.join_rows(node, mode, probes),
         }
     }
 
     #[inline(always)]
-    fn join_rows(&mut self, node: NodeId, mode: Mode, probes: &[Probe]) -> Result<(), Stop> {
+    fn join_rows(&mut self, node: &Linked, mode: Mode, probes: &[Probe]) -> Result<(), Stop> {
         let mut hits = mem::take(&mut self.network.scratch.hits);
-        let shape = self.network.program.node(node);
-        let (pending, port_to_row) = (shape.state + state::PENDING, shape.port_to_row);
-        while let Some(port) = self.network.arena.front(pending) {
+        let first = self.index_of(&probes[0]);
+        while let Some(port) = self.network.next_pending(node) {
             hits.clear();
-            self.join_row(node, mode, probes, port, port - port_to_row, &mut hits)?;
+            let reached = if probes.len() == 1 { 0 } else { self.network.arena.progress(port) as usize };
+            let index = if reached == 0 { first } else { self.index_of(&probes[reached]) };
+            self.join_row(Lookup { node, mode, probe: &probes[reached], index }, reached + 1 == probes.len(), port, &mut hits)?;
         }
         self.network.scratch.hits = hits;
         Ok(())
     }
 
     #[inline(always)]
-    fn join_row(
-        &mut self,
-        node: NodeId,
-        mode: Mode,
-        probes: &[Probe],
-        port: u32,
-        row: u32,
-        hits: &mut Vec<u32>,
-    ) -> Result<(), Stop> {
-        let program = self.network.program;
-        let reached = if probes.len() == 1 { 0 } else { self.network.progress(port) as usize };
-        let (probe, is_last) = (&probes[reached], reached + 1 == probes.len());
-        let decides = matches!(mode, Mode::Absent | Mode::Present);
+    pub(super) fn index_of(&self, probe: &Probe) -> &'static Linked {
+        self.outer.filter(|_| probe.outer).unwrap_or(self.network).program.node(probe.index)
+    }
+
+    #[inline(always)]
+    fn join_row(&mut self, lookup: Lookup<'_>, is_last: bool, port: u32, hits: &mut Vec<u32>) -> Result<(), Stop> {
+        let Lookup { node, mode, probe, index } = lookup;
+        let (row, decides) = (port - node.port_to_row, matches!(mode, Mode::Absent | Mode::Present));
         let seen = self.network.arena.long(port + port::SEEN);
-        let wait = self.search(node, probe, row, seen, decides || !is_last || mode == Mode::First, hits);
+        let wait = self.search(lookup, row, seen, decides || !is_last || mode == Mode::First, hits);
         if !is_last && !hits.is_empty() {
-            self.network.set_progress(port, reached as u32 + 1);
+            let reached = self.network.arena.progress(port);
+            self.network.arena.set_progress(port, reached + 1);
             self.network.arena.set_long(port + port::SEEN, 0);
             return Ok(());
         }
         if let Some(&entry) = hits.first().filter(|_| decides) {
             self.network.show(node, port, mode == Mode::Present)?;
             match wait {
-                Wait::Nowhere => self.network.withdraw(port),
-                _ => self.network.list(port, entry + port::DECIDES),
+                Wait::Nowhere => self.network.arena.withdraw(port),
+                _ => self.network.arena.list(port, entry + port::DECIDES),
             }
             return Ok(());
         }
@@ -176,18 +184,18 @@ impl Cycle<'_> {
         if decides {
             self.network.show(node, port, mode == Mode::Absent)?;
         } else if let Some(&entry) = hits.first().filter(|_| mode == Mode::First && !probe.outer) {
-            self.choose(node, probe, port, entry)?;
+            self.choose(lookup, port, entry)?;
         } else if !hits.is_empty() {
-            self.combine(node, mode, probe, hits.iter().rev().map(|&entry| (port, entry)))?;
+            self.combine(lookup, hits.iter().rev().map(|&entry| (port, entry)))?;
         }
         match (wait, place) {
-            (Wait::Nowhere, _) => self.network.withdraw(port),
-            (Wait::Parked, _) => self.network.list(port, program.node(probe.index).state + state::PARKED),
-            (Wait::Bucket(bucket), None) => self.network.list(port, bucket + bucket::ROWS),
+            (Wait::Nowhere, _) => self.network.arena.withdraw(port),
+            (Wait::Parked, _) => self.network.arena.list(port, index.state + state::PARKED),
+            (Wait::Bucket(bucket), None) => self.network.arena.list(port, bucket + bucket::ROWS),
             (Wait::Bucket(bucket), Some((range, place))) => {
-                self.network.sort(port, bucket + bucket::ROWS, place);
+                self.network.arena.sort(port, bucket + bucket::ROWS, place);
                 if range.to.is_some() {
-                    self.admit_window(probe, range, port, bucket);
+                    self.admit_window(index, range, port, bucket);
                 }
             }
         }
@@ -195,56 +203,43 @@ impl Cycle<'_> {
     }
 
     #[inline(always)]
-    fn search(
-        &mut self,
-        node: NodeId,
-        probe: &Probe,
-        row: u32,
-        seen: u64,
-        first_only: bool,
-        hits: &mut Vec<u32>,
-    ) -> Wait {
+    fn search(&mut self, lookup: Lookup<'_>, row: u32, seen: u64, first_only: bool, hits: &mut Vec<u32>) -> Wait {
+        let Lookup { node, probe, index, .. } = lookup;
         let outer = self.outer.filter(|_| probe.outer);
-        self.network.work += 1;
-        if outer.unwrap_or(self.network).live_tokens(probe.index) == 0 {
+        self.network.steps += 1;
+        if outer.unwrap_or(self.network).arena[index.state + state::LIVE] == 0 {
             return if probe.outer { Wait::Nowhere } else { Wait::Parked };
         }
         let hash = probe.key.map(|key| self.call(key, row, 0));
-        let (bucket, wait) = match outer.map(|outer| outer.find_bucket(probe.index, hash)) {
+        let (bucket, wait) = match outer.map(|outer| outer.find_bucket(index, hash)) {
             Some(None) => return Wait::Nowhere,
             Some(Some(bucket)) => (bucket, Wait::Nowhere),
             None => {
-                let bucket = self.network.bucket(probe.index, hash);
+                let bucket = self.network.bucket(index, hash);
                 (bucket, Wait::Bucket(bucket))
             }
         };
         let network = &*self.network;
-        let search = Search { probe, network, home: outer.unwrap_or(network), row, seen, first_only };
+        let search = Search { probe, index, network, home: outer.unwrap_or(network), row, seen, first_only };
         let tried = search.run(self.code, bucket, hits);
-        self.network.tested(node, tried);
+        self.network.tested(node.id, tried);
         wait
     }
 
     /// Makes a token, or a rule's heads, from each pair of a row's port and an entry.
     #[inline(always)]
-    pub(super) fn combine(
-        &mut self,
-        node: NodeId,
-        mode: Mode,
-        probe: &Probe,
-        pairs: impl ExactSizeIterator<Item = (u32, u32)>,
-    ) -> Result<(), Stop> {
+    pub(super) fn combine(&mut self, lookup: Lookup<'_>, pairs: impl ExactSizeIterator<Item = (u32, u32)>) -> Result<(), Stop> {
+        let Lookup { node, mode, probe, index } = lookup;
         let outer = self.outer.filter(|_| probe.outer);
-        let offset = outer.unwrap_or(self.network).program.node(probe.index).port;
         if mode != Mode::Derive {
             self.network.make_room(node, pairs.len())?;
         }
         for (port, entry) in pairs {
-            let value = outer.unwrap_or(self.network).entry_value(probe.index, entry);
+            let value = outer.unwrap_or(self.network).entry_value(index, entry);
             if mode != Mode::Derive {
-                self.network.extend(node, port, outer.is_none().then_some(entry - offset), value);
+                self.network.extend(node, port, outer.is_none().then_some(entry - index.port), value);
             } else {
-                self.derive(node, port, entry - offset, value)?;
+                self.derive(node.id, port, entry - index.port, value)?;
             }
         }
         Ok(())
@@ -254,7 +249,7 @@ impl Cycle<'_> {
 impl Network {
     /// Makes or deletes the copy of a row that a node passes on.
     #[inline(always)]
-    pub(super) fn show(&mut self, node: NodeId, port: u32, shown: bool) -> Result<(), Stop> {
+    pub(super) fn show(&mut self, node: &Linked, port: u32, shown: bool) -> Result<(), Stop> {
         if shown {
             self.make_room(node, 1)?;
         }
@@ -263,7 +258,7 @@ impl Network {
     }
 
     #[inline(always)]
-    pub(super) fn show_in_room(&mut self, node: NodeId, port: u32, shown: bool) {
+    pub(super) fn show_in_room(&mut self, node: &Linked, port: u32, shown: bool) {
         match (self.arena[port + port::OUTPUT], shown) {
             (0, true) => self.arena[port + port::OUTPUT] = self.pass_on(node, port),
             (0, false) | (_, true) => {}

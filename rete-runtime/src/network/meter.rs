@@ -51,7 +51,7 @@ impl Network {
     /// Counts the facts or matches that a node has tried.
     #[inline]
     pub(super) fn tested(&mut self, node: NodeId, amount: u64) {
-        self.work += amount;
+        self.steps += amount;
         self.meter.add(node, Count::Tests, amount);
     }
 

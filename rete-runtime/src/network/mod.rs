@@ -24,8 +24,10 @@ mod once;
 mod ordered;
 #[cfg(feature = "serde")]
 mod past;
+mod port;
 #[cfg(feature = "record")]
 mod preview;
+mod rank;
 mod reduce;
 mod row;
 mod schedule;
@@ -39,6 +41,7 @@ mod token;
 mod tree;
 mod vigil;
 mod walk;
+mod words;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
@@ -52,6 +55,7 @@ pub(crate) use self::{
     facts::Event,
     ground::{Basis, Footing, Ground},
     meter::Count,
+    rank::Key,
     row::Ingredient,
     settle::Goal,
     tally::Tally,
@@ -67,7 +71,7 @@ pub(crate) use self::{
 use crate::{
     aggregate::Values,
     fact::Proposals,
-    plan::{Leaf, NodeId, Program},
+    plan::{Leaf, NodeId, Program, UNIT},
 };
 
 /// The generated side of a network.
@@ -104,13 +108,14 @@ pub struct Network {
     unit: u32,
     /// The newest token's serial.
     serial: u64,
+    /// How many serials no token has any more.
+    retired: u64,
     pub(crate) clocks: Clocks,
     /// Tells this engine's new facts from those of any other.
     pub(crate) origin: u32,
-    /// How many tokens there are, those of facts included.
-    live: usize,
     pub(crate) limit: usize,
-    pub(crate) work: u64,
+    /// The steps of matching, other than making and deleting tokens.
+    steps: u64,
     pub(crate) meter: Meter,
     /// Whether the last settling ended in an error or a panic.
     interrupted: bool,
@@ -170,11 +175,11 @@ impl Network {
             hasher: RandomState::default(),
             unit: 0,
             serial: 0,
+            retired: 0,
             clocks: Clocks::default(),
             origin,
-            live: 0,
             limit,
-            work: 0,
+            steps: 0,
             meter: Meter::default(),
             interrupted: false,
             focus: Vec::new(),
@@ -203,7 +208,7 @@ impl Network {
         self.arena.start(self.program.reserved);
         self.schedule.start(self.program.plan.nodes.len());
         self.tables.resize_with(self.program.plan.types.len(), Table::default);
-        self.unit = self.spawn(crate::plan::UNIT, &[]);
+        self.unit = self.spawn(self.program.node(UNIT), &[]);
     }
 
     /// Forgets all facts, matches and time, and keeps the settings and the allocations.
@@ -220,13 +225,24 @@ impl Network {
         self.leftovers.clear();
         self.batch.clear();
         self.spares = Spares::default();
-        (self.serial, self.live, self.interrupted) = (0, 0, false);
+        (self.steps, self.serial, self.retired, self.interrupted) = (self.work(), 0, 0, false);
         (self.clocks, self.origin) = (Clocks::default(), origin);
     }
 
     /// How many tokens there are besides those of facts.
     pub(crate) fn partial_matches(&self) -> usize {
-        self.live - self.fact_count()
+        self.live() - self.fact_count()
+    }
+
+    /// How many tokens there are, those of facts included.
+    #[inline(always)]
+    fn live(&self) -> usize {
+        (self.serial - self.retired) as usize
+    }
+
+    /// The steps of matching so far.
+    pub(crate) fn work(&self) -> u64 {
+        self.steps + self.serial + self.retired
     }
 }
 

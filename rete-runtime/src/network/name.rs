@@ -39,7 +39,7 @@ pub(super) struct Parents {
 impl Network {
     /// The name of the match with this port of a sink or valve.
     pub(super) fn match_name(&self, port: u32) -> Name {
-        let (Kind::Sink { ranking } | Kind::Valve { ranking, .. }) = self.program.kind(self.consumer(port)) else {
+        let (Kind::Sink { ranking } | Kind::Valve { ranking, .. }) = self.program.kind(self.arena.consumer(port)) else {
             unreachable!("only sinks and valves rank matches")
         };
         self.row_name(ranking.parts, self.row_of(port))
@@ -48,7 +48,7 @@ impl Network {
     fn row_name(&self, parts: &'static [Part], row: u32) -> Name {
         let mut name = Name::new();
         self.ingredients(self, parts, row, &mut |ingredient| match ingredient {
-            Ingredient::Fact { token, .. } => name.push(Piece::Fact(self.serial_of(token))),
+            Ingredient::Fact { token, .. } => name.push(Piece::Fact(self.arena.serial(token))),
             Ingredient::Position(position) => name.push(Piece::Position { position }),
             Ingredient::Branch { index, .. } => name.push(Piece::Branch { branch: index }),
             Ingredient::Group { token, members } => {
@@ -62,7 +62,7 @@ impl Network {
     /// So a mark knows a group by its owners too.
     fn marked_group(&self, group: u32) -> Piece {
         let outwards = iter::successors(Some(group), |&group| Some(self.scope_of(group)).filter(|&it| it != self.unit));
-        let name = |member: u32| match self.program.kind(self.consumer(member)) {
+        let name = |member: u32| match self.program.kind(self.arena.consumer(member)) {
             Kind::Enrol { parts, .. } => self.row_name(parts, self.row_of(member)),
             _ => unreachable!("the members of a group were enrolled"),
         };
@@ -80,7 +80,7 @@ impl Network {
         for part in parts {
             let mut word = || *words.next().expect("a mark has a word for each part");
             match *part {
-                Part::Fact { .. } => name.push(Piece::Fact(self.serial_of(word()))),
+                Part::Fact { .. } => name.push(Piece::Fact(self.arena.serial(word()))),
                 Part::Position { .. } => name.push(Piece::Position { position: word() }),
                 Part::Either { arms, .. } => {
                     let branch = word();
@@ -99,7 +99,7 @@ impl Network {
         for token in self.every_token() {
             let node = self.arena[token + token::NODE];
             match self.program.node(node).role {
-                Role::Fact => _ = parents.facts.insert(self.serial_of(token), token),
+                Role::Fact => _ = parents.facts.insert(self.arena.serial(token), token),
                 Role::Group if matches!(self.program.kind(node), Kind::Group { purpose: Purpose::By, .. }) => {
                     for outlet in &self.program.node(node).outlets {
                         parents.groups.entry(outlet.consumer).or_default().insert(self.marked_group(token), token);

@@ -2,40 +2,34 @@
 
 use core::{iter, mem};
 
-use super::{Network, arena::some};
+use super::{Network, words::some};
 use crate::{
     fact::{BORN, Mask, REVIVED},
-    plan::{Kind, NodeId, STATED, edit, fact, link, token},
+    plan::{NodeId, STATED, edit, fact, link, token},
 };
 
 // The bits in the progress of a fact's news port.
 const IS_BORN: u32 = 1;
 const IS_REVIVED: u32 = 2;
 
-/// The changes after which a source looks at a fact again.
-#[inline]
-pub(super) fn source_mask(reads: Mask, infers: bool) -> Mask {
-    reads | BORN | if infers { REVIVED } else { 0 }
-}
-
 impl Network {
     #[inline(always)]
     pub(super) fn tell_birth(&mut self, fact: u32, announce: NodeId) {
         self.touch(fact);
         self.open(fact + fact::NEWS, announce);
-        self.set_progress(fact + fact::NEWS, IS_BORN);
+        self.arena.set_progress(fact + fact::NEWS, IS_BORN);
     }
 
     /// A fact that no source has heard of comes back as if it were born.
     pub(super) fn tell_revival(&mut self, fact: u32, is_unheard: bool, announce: NodeId) {
         self.touch(fact);
         let port = fact + fact::NEWS;
-        let news = self.progress(port) | if is_unheard { IS_BORN } else { IS_REVIVED };
-        if self.is_idle(port) || announce < self.consumer(port) {
-            self.withdraw(port);
+        let news = self.arena.progress(port) | if is_unheard { IS_BORN } else { IS_REVIVED };
+        if self.arena.is_idle(port) || announce < self.arena.consumer(port) {
+            self.arena.withdraw(port);
             self.open(port, announce);
         }
-        self.set_progress(port, news);
+        self.arena.set_progress(port, news);
     }
 
     /// Notes a change that took the newest stamp.
@@ -43,15 +37,16 @@ impl Network {
     pub(super) fn tell_edit(&mut self, fact: u32, fields: Mask) {
         self.touch(fact);
         self.forget(fact, fields);
-        if self.is_idle(fact + fact::NEWS) {
+        if self.arena.is_idle(fact + fact::NEWS) {
             self.open(fact + fact::NEWS, STATED);
         } else {
             self.supersede(fact, fields);
         }
         let new = self.arena.allocate(edit::CLASS, edit::SIZE);
-        self.arena[new + edit::OLDER] = mem::replace(&mut self.arena[fact + fact::EDITS], new);
-        self.arena.set_long(new + edit::STAMP, self.clocks.stamp);
-        self.arena.set_wide(new + edit::FIELDS, fields);
+        let mut words = self.arena.local();
+        words[new + edit::OLDER] = mem::replace(&mut words[fact + fact::EDITS], new);
+        words.set_long(new + edit::STAMP, self.clocks.stamp);
+        words.set_wide(new + edit::FIELDS, fields);
     }
 
     /// Takes these fields out of a fact's edits, so that it never has more edits than fields.
@@ -76,12 +71,11 @@ impl Network {
         let mut pointer = fact + token::CHILD;
         while let cell @ 1.. = self.arena[pointer] {
             let child = self.arena[cell + link::OWNER];
-            self.work += 1;
-            match self.program.plan.nodes.get(self.arena[child + token::NODE] as usize).map(|node| &node.kind) {
-                Some(&Kind::Source { reads, infers, .. }) if source_mask(reads, infers) & fields != 0 => {
-                    self.delete(child);
-                }
-                _ => pointer = cell + link::NEXT,
+            self.steps += 1;
+            if self.program.node(self.arena[child + token::NODE]).hears & fields != 0 {
+                self.delete(child);
+            } else {
+                pointer = cell + link::NEXT;
             }
         }
     }
@@ -95,7 +89,7 @@ impl Network {
     /// All that has happened to a fact.
     #[inline]
     pub(super) fn news(&self, fact: u32) -> Mask {
-        let progress = self.progress(fact + fact::NEWS);
+        let progress = self.arena.progress(fact + fact::NEWS);
         if progress & IS_BORN != 0 {
             return BORN;
         }
@@ -107,13 +101,13 @@ impl Network {
     #[inline]
     pub(super) fn stamp_of_news(&self, fact: u32, reads: Mask) -> u64 {
         let edit = self.edits(fact).find(|&edit| self.arena.wide(edit + edit::FIELDS) & reads != 0);
-        edit.map_or_else(|| self.serial_of(fact), |edit| self.arena.long(edit + edit::STAMP))
+        edit.map_or_else(|| self.arena.serial(fact), |edit| self.arena.long(edit + edit::STAMP))
     }
 
     #[inline(always)]
     pub(super) fn drop_news(&mut self, fact: u32) {
-        self.withdraw(fact + fact::NEWS);
-        self.set_consumer(fact + fact::NEWS, STATED);
+        self.arena.take_out(fact + fact::NEWS);
+        self.arena.set_consumer(fact + fact::NEWS, STATED);
         while let edit @ 1.. = self.arena[fact + fact::EDITS] {
             self.arena[fact + fact::EDITS] = self.arena[edit + edit::OLDER];
             self.arena.free(edit::CLASS, edit);

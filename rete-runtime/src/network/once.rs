@@ -82,7 +82,7 @@ impl Network {
         let is_fact = |parent: u32| self.program.node(self.arena[parent + token::NODE]).role == Role::Fact;
         let parents: SmallVec<[u32; 8]> =
             mark.parents.iter().map(|&parent| if is_fact(parent) { keeper_of_marks(parent) } else { parent }).collect();
-        let new = self.spawn(mark.node, &parents);
+        let new = self.spawn(self.program.node(mark.node), &parents);
         for (address, &word) in (new + self.program.node(mark.node).row..).zip(&mark.row) {
             self.arena[address] = word;
         }

@@ -5,11 +5,12 @@ use core::mem;
 
 use super::{
     Code, Cycle, Network, Stop,
+    join::Lookup,
     tree::{HIGH, LOW, Place, Side},
 };
 use crate::{
     compare::Order,
-    plan::{Bound, Join, Kind, Mode, NodeId, Probe, Range, bucket, choice, port},
+    plan::{Bound, Join, Kind, Linked, Mode, Probe, Range, bucket, choice, port},
 };
 
 impl Bound {
@@ -31,42 +32,35 @@ impl Bound {
 
 impl Cycle<'_> {
     /// Joins a new entry of an ordered index with the rows that are already in its bucket.
-    pub(super) fn join_ordered_entry(&mut self, node: NodeId, entry: u32, bucket: u32) -> Result<(), Stop> {
-        let Kind::Join(Join { mode, probes: [.., probe @ Probe { range: Some(range), .. }] }) =
-            self.network.program.kind(node)
+    pub(super) fn join_ordered_entry(&mut self, node: &Linked, entry: u32, bucket: u32) -> Result<(), Stop> {
+        let &Kind::Join(Join { mode, probes: [.., probe @ Probe { range: Some(range), .. }] }) =
+            self.network.program.kind(node.id)
         else {
             unreachable!("an ordered index serves the last probe of one join")
         };
+        let lookup = Lookup { node, mode, probe, index: self.index_of(probe) };
         let mut hits = mem::take(&mut self.network.scratch.hits);
         hits.clear();
-        let tried =
-            self.find_rows(probe, range, *mode, self.network.entry_value(probe.index, entry), bucket, &mut hits);
-        self.network.tested(node, tried);
+        let tried = self.find_rows(lookup, range, self.network.entry_value(lookup.index, entry), bucket, &mut hits);
+        self.network.tested(node.id, tried);
         match mode {
             Mode::Absent | Mode::Present => {
                 self.network.make_room(node, hits.len())?;
                 for &port in &hits {
-                    self.network.show_in_room(node, port, *mode == Mode::Present);
-                    self.network.list(port, entry + port::DECIDES);
+                    self.network.show_in_room(node, port, mode == Mode::Present);
+                    self.network.arena.list(port, entry + port::DECIDES);
                 }
             }
             Mode::First => hits.iter().for_each(|&port| self.network.pend(port)),
-            Mode::Each | Mode::Derive => self.combine(node, *mode, probe, hits.iter().map(|&port| (port, entry)))?,
+            Mode::Each | Mode::Derive => self.combine(lookup, hits.iter().map(|&port| (port, entry)))?,
         }
         self.network.scratch.hits = hits;
         Ok(())
     }
 
     /// Adds to `hits` the ports of the rows that a new entry is a match for. Gives how many it tried.
-    fn find_rows(
-        &mut self,
-        probe: &Probe,
-        range: &Range,
-        mode: Mode,
-        value: u32,
-        bucket: u32,
-        hits: &mut Vec<u32>,
-    ) -> u64 {
+    fn find_rows(&mut self, lookup: Lookup<'_>, range: &Range, value: u32, bucket: u32, hits: &mut Vec<u32>) -> u64 {
+        let Lookup { mode, probe, .. } = lookup;
         let (network, code, outwards) = (&*self.network, &mut *self.code, 1 - range.from.side());
         let admits = |port| range.from.admits(code, network, network.row_of(port), value);
         let mut next = network.arena.seek(bucket + bucket::ROWS, outwards, admits);
@@ -101,12 +95,12 @@ impl Cycle<'_> {
     }
 
     /// Gives a row a token for the entry that now comes first, in place of any other.
-    pub(super) fn choose(&mut self, node: NodeId, probe: &Probe, port: u32, entry: u32) -> Result<(), Stop> {
+    pub(super) fn choose(&mut self, Lookup { node, index, .. }: Lookup<'_>, port: u32, entry: u32) -> Result<(), Stop> {
         let network = &mut *self.network;
-        let value = network.entry_value(probe.index, entry);
+        let value = network.entry_value(index, entry);
         if network.held(port) != Some(value) {
             network.make_room(node, 1)?;
-            let new = network.extend(node, port, Some(entry - network.program.node(probe.index).port), value);
+            let new = network.extend(node, port, Some(entry - index.port), value);
             network.arena[new + choice::PORT] = port;
             let old = mem::replace(&mut network.arena[port + port::OUTPUT], new);
             if old != 0 {
@@ -118,6 +112,7 @@ impl Cycle<'_> {
     }
 
     /// Where a row belongs among those of its bucket.
+    #[inline]
     pub(super) fn place_row(&mut self, range: &Range, row: u32, bucket: u32) -> Place {
         let (network, code) = (&*self.network, &mut *self.code);
         let before = |other| Order::from_leaf(code.call(range.rows, network, row, network.row_of(other))).is_less();
@@ -150,7 +145,7 @@ impl Cycle<'_> {
     }
 
     /// Keeps the marks true once a row has been put among the others.
-    pub(super) fn admit_window(&mut self, probe: &Probe, range: &Range, port: u32, bucket: u32) {
+    pub(super) fn admit_window(&mut self, index: &Linked, range: &Range, port: u32, bucket: u32) {
         self.network.arena[port + port::REACHES_FURTHEST] = 0;
         let inwards = range.from.side();
         let marked_within = |network: &Network, port| {
@@ -159,7 +154,7 @@ impl Cycle<'_> {
         let Some(inner) = marked_within(self.network, port) else { return };
         let (network, row) = (&*self.network, self.network.row_of(port));
         let last = network.arena.end(bucket + bucket::ENTRIES, inwards);
-        if last.is_some_and(|entry| range.from.admits(self.code, network, row, network.entry_value(probe.index, entry)))
+        if last.is_some_and(|entry| range.from.admits(self.code, network, row, network.entry_value(index, entry)))
             && self.reaches_as_far_as_the_next(range, port)
             && self.reaches_as_far_as_the_next(range, inner)
         {
@@ -177,7 +172,7 @@ impl Cycle<'_> {
 impl Network {
     /// The entry that a row has taken as its first.
     fn held(&self, port: u32) -> Option<u32> {
-        let (output, shape) = (self.arena[port + port::OUTPUT], self.program.node(self.consumer(port)));
+        let (output, shape) = (self.arena[port + port::OUTPUT], self.program.node(self.arena.consumer(port)));
         (output != 0).then(|| self.arena[output + shape.row + shape.width - 1])
     }
 

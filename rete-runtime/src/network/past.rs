@@ -7,12 +7,12 @@ use alloc::{
 };
 
 use super::{
-    Clocks, Cycle, Event, Network, Stop,
+    Candidate, Clocks, Cycle, Event, Network, Stop,
     name::{Name, Piece},
 };
 use crate::{
     fact::{RawHandle, VARIANT_BIT},
-    plan::{Criterion, Effect, Kind, NodeId, Outlet, fact, port, state, token},
+    plan::{Criterion, Effect, Kind, Linked, NodeId, Outlet, fact, port, state, token},
 };
 
 /// The network's side of one fact.
@@ -78,7 +78,7 @@ impl Cycle<'_> {
             held.filter(is_wanted)
                 .collect::<Vec<_>>()
                 .into_iter()
-                .try_for_each(|port| self.network.release(sink, port))?;
+                .try_for_each(|port| self.network.release(program.node(sink), port))?;
         }
         self.turn(sink, false)
     }
@@ -98,7 +98,7 @@ impl Network {
     /// Only sources keep stamps. Dating each field by the oldest source that reads it gives every
     /// source its own stamp back.
     fn dated_changes(&self, fact: u32) -> Vec<(u64, u32)> {
-        let sources = self.children(fact).filter_map(|child| {
+        let sources = self.arena.children(fact).filter_map(|child| {
             match self.program.plan.nodes.get(self.arena[child + token::NODE] as usize)?.kind {
                 Kind::Source { reads, .. } => Some((reads, self.arena.long(child + token::STAMP))),
                 _ => None,
@@ -108,7 +108,7 @@ impl Network {
         let date = |bit: u32| sources.iter().filter(|(reads, _)| reads >> bit & 1 != 0).map(|&(_, stamp)| stamp).min();
         let bits = (0..self.program.plan.types[self.type_of(fact) as usize].fields.len() as u32).chain([VARIANT_BIT]);
         let dates = bits.filter_map(|bit| Some((date(bit)?, bit)));
-        let mut changes: Vec<_> = dates.filter(|&(stamp, _)| stamp > self.serial_of(fact)).collect();
+        let mut changes: Vec<_> = dates.filter(|&(stamp, _)| stamp > self.arena.serial(fact)).collect();
         changes.sort_unstable();
         changes
     }
@@ -146,11 +146,10 @@ impl Network {
     /// Sets how often a rule has fired, and the number of its last firing.
     pub(crate) fn set_firings(&mut self, rule: u32, times: u64, last: u64) {
         if times > 0 && matches!(self.rule(rule).effect, Effect::Act(_)) {
-            let sink = self.rule(rule).end;
-            self.unlist_rule(sink);
-            self.schedule.add(sink);
-            self.arena.set_long(self.program.node(sink).state + state::TIMES_FIRED, times);
-            self.arena.set_long(self.program.node(sink).state + state::LAST_FIRED, last);
+            let sink = self.sink_of(rule);
+            self.reconsider(sink);
+            self.arena.set_long(sink.state + state::TIMES_FIRED, times);
+            self.arena.set_long(sink.state + state::LAST_FIRED, last);
         }
     }
 
@@ -159,24 +158,18 @@ impl Network {
         self.focus = focus;
         for (index, rule) in (0..).zip(self.program.plan.rules) {
             if matches!(rule.effect, Effect::Act(_)) && is_new(index) {
-                self.attract(rule.end);
+                self.attract(self.sink_of(index));
             }
         }
         self.follow_attraction();
     }
 
-    /// Where the cycle is in the key of a sink's port, each with the mask that it is stored under.
-    fn cycle_words(&self, port: u32) -> impl Iterator<Item = (u32, u64)> + use<> {
-        let ranked = self.program.node(self.consumer(port)).ranked;
-        let mut next = port + port::KEY + 2 * ranked.salience;
-        self.program.plan.strategy.iter().filter_map(move |&criterion| {
-            let word = next;
-            next += 2 * ranked.width(criterion);
-            match criterion {
-                Criterion::Depth => Some((word, u64::MAX)),
-                Criterion::Breadth => Some((word, 0)),
-                _ => None,
-            }
+    /// The cycle in which the match with this port appeared, if the strategy looks at that.
+    fn cycle_of(&self, sink: &Linked, port: u32) -> Option<u64> {
+        self.criteria(sink, port + port::KEY).find_map(|(criterion, at)| match criterion {
+            Criterion::Depth => Some(!self.arena.long(at)),
+            Criterion::Breadth => Some(self.arena.long(at)),
+            _ => None,
         })
     }
 
@@ -188,10 +181,10 @@ impl Network {
                 if !matches!((&node.kind, &self.rule(node.rule).effect), (Kind::Sink { .. }, Effect::Act(_))) {
                     continue;
                 }
-                if self.is_idle(port) {
+                if self.arena.is_idle(port) {
                     pasts.entry(node.rule).or_default().fired.push(self.match_name(port));
-                } else if let Some((word, mask)) = self.cycle_words(port).next() {
-                    let waiting = (self.match_name(port), self.arena.long(word) ^ mask);
+                } else if let Some(cycle) = self.cycle_of(program.node(consumer), port) {
+                    let waiting = (self.match_name(port), cycle);
                     pasts.entry(node.rule).or_default().waiting.push(waiting);
                 }
             }
@@ -212,20 +205,19 @@ impl Network {
     }
 
     fn restore_agenda(&mut self, rule: u32, past: &Past) {
-        let sink = self.rule(rule).end;
+        let sink = self.sink_of(rule);
         let fired: BTreeSet<&Name> = past.fired.iter().collect();
         let cycles: BTreeMap<&Name, u64> = past.waiting.iter().map(|(name, cycle)| (name, *cycle)).collect();
-        self.unlist_rule(sink);
-        self.schedule.add(sink);
-        for port in self.matches(sink).collect::<Vec<_>>() {
+        self.reconsider(sink);
+        for port in self.matches(sink.id).collect::<Vec<_>>() {
             let name = self.match_name(port);
-            if self.is_marked(sink, self.row_of(port)) {
-                self.withdraw(port);
+            if self.is_marked(sink.id, self.row_of(port)) {
+                self.arena.withdraw(port);
             } else if fired.contains(&name) {
-                self.spend(self.candidate(sink, port), false);
+                self.spend(Candidate { sink, port }, false);
             } else if let Some(&cycle) = cycles.get(&name) {
                 self.pend(port);
-                self.cycle_words(port).for_each(|(word, mask)| self.arena.set_long(word, cycle ^ mask));
+                self.set_cycle(sink, port + port::KEY, cycle);
             }
         }
     }

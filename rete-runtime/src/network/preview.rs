@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{Candidate, Cycle, Goal, Network, Stop};
-use crate::plan::{Kind, NodeId, Ranking};
+use crate::plan::{Kind, Linked, Ranking};
 
 impl Network {
     /// Whether the last settling ended in an error or a panic.
@@ -20,9 +20,9 @@ impl Cycle<'_> {
         for (node, id) in program.plan.nodes.iter().zip(0..) {
             if let Kind::Sink { ranking } = &node.kind
                 && !program.node(id).valves.is_empty()
-                && self.network.best_match(id).is_some()
+                && self.network.best_match(program.node(id)).is_some()
             {
-                self.draw_best(id, ranking, most)?;
+                self.draw_best(program.node(id), ranking, most)?;
             }
         }
         let mut agenda = self.network.agenda(most);
@@ -31,19 +31,19 @@ impl Cycle<'_> {
     }
 
     /// A sink is only sure to hold its best match. So each in turn is set aside, as if fired, and then all go back.
-    fn draw_best(&mut self, sink: NodeId, ranking: &'static Ranking, most: usize) -> Result<(), Stop> {
+    fn draw_best(&mut self, sink: &'static Linked, ranking: &'static Ranking, most: usize) -> Result<(), Stop> {
         let (mut aside, mut drawn) = (Vec::new(), Ok(()));
         while drawn.is_ok()
             && aside.len() + 1 < most
             && let Some(best) = self.network.best_match(sink)
         {
-            self.network.close_match(best, sink);
-            self.network.withdraw(best);
+            self.network.reconsider(sink);
+            self.network.arena.withdraw(best);
             aside.push(best);
             drawn = self.sink(sink, ranking);
         }
         aside.into_iter().for_each(|port| self.network.pend(port));
         drawn?;
-        self.turn(sink, false)
+        self.turn(sink.id, false)
     }
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     aggregate::Outcome,
     compare::Order,
-    plan::{Kind, Leaf, NodeId, Reduction, UNIT, port, reduction},
+    plan::{Kind, Leaf, Linked, NodeId, Reduction, UNIT, port, reduction},
 };
 
 /// A value whose token is gone. Dropping it runs user code, so it waits for the next turn.
@@ -58,7 +58,7 @@ impl Cycle<'_> {
     #[inline(never)]
     pub(super) fn count_members(
         &mut self,
-        node: NodeId,
+        node: &Linked,
         reduce: NodeId,
         enrol: Option<NodeId>,
         contribution: Option<Leaf>,
@@ -67,10 +67,10 @@ impl Cycle<'_> {
         let (kind, shape) = (self.network.reduction_kind(reduce), self.network.program.node(reduce));
         self.sweep_leftovers();
         while let Some(port) = self.network.next_pending(node) {
-            let row = self.network.row_of(port);
-            self.network.tested(node, 1);
+            let row = port - node.port_to_row;
+            self.network.tested(node.id, 1);
             if rank.is_some_and(|rank| Order::from_leaf(self.call(rank, row, row)) == Order::Unknown) {
-                self.network.withdraw(port);
+                self.network.arena.withdraw(port);
                 continue;
             }
             let scope = match enrol {
@@ -87,7 +87,7 @@ impl Cycle<'_> {
             let is_new = self.network.arena[port + port::OWNER] == 0;
             let fold = kind.fold().map(|fold| (fold, self.fold_state(fold, owner)));
             let item = contribution.filter(|_| is_new).map(|leaf| self.call(leaf, row, 0) as u32);
-            self.network.sort(port, members, place);
+            self.network.arena.sort(port, members, place);
             self.network.pend(owner);
             let arena = &mut self.network.arena;
             arena[port + port::OWNER] = owner;
@@ -108,7 +108,7 @@ impl Cycle<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn reduce(&mut self, node: NodeId, kind: Reduction) -> Result<(), Stop> {
+    pub(super) fn reduce(&mut self, node: &Linked, kind: Reduction) -> Result<(), Stop> {
         self.sweep_leftovers();
         while let Some(owner) = self.network.next_pending(node) {
             self.network.make_room(node, 1)?;
@@ -119,14 +119,14 @@ impl Cycle<'_> {
                 Reduction::Absent => (count == 0).then_some(0),
                 Reduction::Present => (count > 0).then_some(0),
                 Reduction::Count => Some(count),
-                Reduction::Best => best.map(|best| network.serial_of(network.token_of(best))),
+                Reduction::Best => best.map(|best| network.arena.serial(network.token_of(best))),
                 Reduction::Fold(fold) | Reduction::Extreme(fold) => {
                     let version = network.arena.long(owner + reduction::SHOWN);
                     match self.publish_fold(fold, owner, kind) {
                         Outcome::Nothing => None,
                         Outcome::Same => Some(version),
                         Outcome::Changed => Some(version + 1),
-                        Outcome::Overflow => return Err(Stop::Overflow(node)),
+                        Outcome::Overflow => return Err(Stop::Overflow(node.id)),
                     }
                 }
             };
@@ -146,7 +146,7 @@ impl Cycle<'_> {
         } else if fold.needs_rebuild(state, moved) {
             fold.rebuild(state, &mut items);
             drop(items);
-            self.network.tested(self.network.consumer(owner), self.network.members(owner) as u64);
+            self.network.tested(self.network.arena.consumer(owner), self.network.members(owner) as u64);
         }
         fold.publish(state)
     }
@@ -161,8 +161,8 @@ impl Network {
     }
 
     /// Brings a reduction's token in line with what it should stand for.
-    fn show_reduction(&mut self, node: NodeId, owner: u32, shown: Option<u64>, has_age: bool) {
-        self.withdraw(owner);
+    fn show_reduction(&mut self, node: &Linked, owner: u32, shown: Option<u64>, has_age: bool) {
+        self.arena.withdraw(owner);
         let output = self.arena[owner + reduction::OUTPUT];
         let reranked = mem::take(&mut self.arena[owner + reduction::RERANKED]) != 0;
         if output != 0 {
@@ -178,12 +178,12 @@ impl Network {
         }
         if let Some(shown) = shown {
             self.arena.set_long(owner + reduction::SHOWN, shown);
-            self.arena[owner + reduction::OUTPUT] = self.begin(node, self.token_of(owner), owner);
+            self.arena[owner + reduction::OUTPUT] = self.begin(node, owner - node.port, owner);
         }
     }
 
     pub(super) fn close_member(&mut self, member: u32, reduce: NodeId) {
-        self.withdraw(member);
+        self.arena.withdraw(member);
         let owner = mem::take(&mut self.arena[member + port::OWNER]);
         if owner == 0 {
             return;
@@ -197,7 +197,7 @@ impl Network {
     }
 
     pub(super) fn close_reduction(&mut self, owner: u32, kind: Reduction) {
-        self.withdraw(owner);
+        self.arena.withdraw(owner);
         if let Some(fold) = kind.fold().filter(|_| self.arena[owner + reduction::STATE] != 0) {
             self.leftovers.push(Leftover::State { fold, state: self.fold_state(owner) });
         }

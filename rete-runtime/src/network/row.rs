@@ -6,7 +6,7 @@ use core::hash::BuildHasher;
 use foldhash::fast::FoldHasher;
 
 use super::{Network, tree::LOW};
-use crate::plan::{Kind, NodeId, Part, group, port, reduction, token};
+use crate::plan::{Kind, NodeId, Part, group, port, reduction};
 
 /// One thing that a match is made of.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ impl Network {
     #[inline]
     #[must_use]
     pub fn row_of(&self, port: u32) -> u32 {
-        port - self.program.node(self.consumer(port)).port_to_row
+        port - self.program.node(self.arena.consumer(port)).port_to_row
     }
 
     /// The port of a group's oldest member.
@@ -60,7 +60,7 @@ impl Network {
     /// The branch of an `either` that a port belongs to.
     #[must_use]
     pub fn branch_of(&self, port: u32) -> u32 {
-        match self.program.kind(self.consumer(port)) {
+        match self.program.kind(self.arena.consumer(port)) {
             Kind::Enrol { branch, .. } | Kind::Branch { branch, .. } => *branch,
             _ => unreachable!("only the ends of branches have their ports in rows"),
         }
@@ -105,7 +105,7 @@ impl Network {
     #[inline]
     #[must_use]
     pub fn birth(&self, ty: u32, slot: u32) -> u64 {
-        self.serial_of(self.fact_token(ty, slot))
+        self.arena.serial(self.fact_token(ty, slot))
     }
 
     /// `now!`.
@@ -160,7 +160,7 @@ impl Network {
     /// Appends the numbers by which older matches sort first. No two matches of a rule have the same.
     pub(crate) fn age(&self, home: &Network, parts: &'static [Part], row: u32, key: &mut Vec<u64>) {
         self.ingredients(home, parts, row, &mut |ingredient| match ingredient {
-            Ingredient::Fact { token, .. } => key.push(home.serial_of(token)),
+            Ingredient::Fact { token, .. } => key.push(home.arena.serial(token)),
             Ingredient::Position(index) | Ingredient::Branch { index, .. } => key.push(index.into()),
             Ingredient::Group { token, members } => self.age(home, members, self.row_of(self.first_member(token)), key),
         });
@@ -170,15 +170,9 @@ impl Network {
     pub(super) fn stamps(&self, parts: &'static [Part], row: u32, visit: &mut impl FnMut(u64)) {
         self.ingredients(self, parts, row, &mut |ingredient| {
             if let Ingredient::Fact { token, source } = ingredient {
-                visit(self.stamp(token, source));
+                visit(self.arena.stamp(token, source));
             }
         });
     }
 
-    /// When a fact was inserted, or last changed in a field that a source reads.
-    #[inline]
-    pub(crate) fn stamp(&self, fact: u32, source: NodeId) -> u64 {
-        let matched = self.children(fact).find(|&child| self.arena[child + token::NODE] == source);
-        self.arena.long(matched.expect("a matched fact is in its source") + token::STAMP)
-    }
 }

@@ -23,7 +23,7 @@ impl Cycle<'_> {
             // What stopped the last settling may have lost its support since, and must not be tried first.
             let repairs =
                 (0..plan.nodes.len() as u32).filter(|&node| matches!(plan.nodes[node as usize].kind, Kind::Repair));
-            repairs.for_each(|node| self.network.repair(node));
+            repairs.for_each(|node| self.network.repair(self.network.program.node(node)));
         }
         let lazy_from = self.network.lazy_from();
         while let Some(node) = self.network.schedule.first().filter(|&node| node < lazy_from) {
@@ -57,7 +57,10 @@ impl Cycle<'_> {
     pub fn bring_up(&mut self, rules: impl IntoIterator<Item = u32>, past_gates: bool) -> Result<(), Stop> {
         let plan = self.network.program.plan;
         let nodes = Wiring::new(plan).upstream(rules.into_iter().map(|rule| plan.rules[rule as usize].end));
-        nodes.into_iter().try_for_each(|node| self.turn(node, past_gates))
+        self.network.interrupted = true;
+        nodes.into_iter().try_for_each(|node| self.turn(node, past_gates))?;
+        self.network.interrupted = false;
+        Ok(())
     }
 
     #[inline]
@@ -74,8 +77,8 @@ impl Cycle<'_> {
 
     /// Has a rule's sink hold all of its unfired matches. The network must be settled for them.
     pub fn expand(&mut self, rule: u32) -> Result<(), Stop> {
-        let rule = self.network.rule(rule);
-        if matches!(rule.effect, Effect::Act(_)) { self.flood(rule.end) } else { Ok(()) }
+        let acts = matches!(self.network.rule(rule).effect, Effect::Act(_));
+        if acts { self.flood(self.network.sink_of(rule)) } else { Ok(()) }
     }
 
     /// Gives a node its turn outside the loops that settle, which each hold a copy of the work.
@@ -87,30 +90,30 @@ impl Cycle<'_> {
     /// A node stays scheduled until its turn has ended well.
     #[inline(always)]
     fn work_at(&mut self, id: NodeId, past_gate: bool) -> Result<(), Stop> {
-        let node = &self.network.program.plan.nodes[id as usize];
-        let sleeps = node.gate.is_some_and(|gate| self.network.live_tokens(gate) == 0);
-        if !sleeps || past_gate {
-            match node.kind {
+        let program = self.network.program;
+        let node = program.node(id);
+        if self.network.arena[node.gate] != 0 || past_gate {
+            match *program.kind(id) {
                 Kind::Unit | Kind::Union | Kind::Valve { .. } => {}
-                Kind::Source { ty, test, .. } => self.wake_source(id, ty, test)?,
-                Kind::Announce => self.announce(id)?,
-                Kind::Index { key, order, same } => self.index(id, key, order, same)?,
-                Kind::Join(ref join) => self.join(id, join)?,
-                Kind::Filter { test } => self.filter(id, test)?,
-                Kind::For { count } => self.unroll(id, count)?,
-                Kind::Timer { start, end } => self.time(id, start, end)?,
-                Kind::Enrol { group, key, parts, .. } => self.enrol(id, group, key, parts)?,
-                Kind::Group { purpose, .. } => self.network.regroup(id, purpose),
-                Kind::Branch { union, .. } => self.network.unite(id, union)?,
+                Kind::Source { ty, .. } => self.wake_source(node, ty)?,
+                Kind::Announce => self.announce(node)?,
+                Kind::Index { key, order, same } => self.index(node, key, order, same)?,
+                Kind::Join(ref join) => self.join(node, join)?,
+                Kind::Filter { test } => self.filter(node, test)?,
+                Kind::For { count } => self.unroll(node, count)?,
+                Kind::Timer { start, end } => self.time(node, start, end)?,
+                Kind::Enrol { group, key, parts, .. } => self.enrol(node, group, key, parts)?,
+                Kind::Group { purpose, .. } => self.network.regroup(node, purpose),
+                Kind::Branch { union, .. } => self.network.unite(node, program.node(union))?,
                 Kind::Member { reduce, enrol, contribution, rank, .. } => {
-                    self.count_members(id, reduce, enrol, contribution, rank)
+                    self.count_members(node, reduce, enrol, contribution, rank)
                 }
-                Kind::Reduce(reduction) => self.reduce(id, reduction)?,
-                Kind::Sink { ref ranking } => self.sink(id, ranking)?,
+                Kind::Reduce(reduction) => self.reduce(node, reduction)?,
+                Kind::Sink { ref ranking } => self.sink(node, ranking)?,
                 Kind::Steer { watches } => self.network.steer(id, watches),
-                Kind::Derive => self.derive_pending(id)?,
-                Kind::Repair => self.network.repair(id),
-                Kind::Publish => self.publish(id),
+                Kind::Derive => self.derive_pending(node)?,
+                Kind::Repair => self.network.repair(node),
+                Kind::Publish => self.publish(node),
             }
             self.finish_deriving()?;
         }

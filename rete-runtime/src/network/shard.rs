@@ -6,7 +6,7 @@ use crate::plan::{Kind, Part};
 impl Network {
     /// The first answer that `ask` gives for the type and slot of a fact in a match. Of a group, it tries one member.
     pub(crate) fn find_in_match<T>(&self, of: Candidate, ask: &impl Fn(u32, u32) -> Option<T>) -> Option<T> {
-        self.find_in_row(self.rule(of.rule).parts, self.row_of(of.port), ask)
+        self.find_in_row(self.rule(of.rule()).parts, self.row_of(of.port), ask)
     }
 
     fn find_in_row<T>(&self, parts: &'static [Part], row: u32, ask: &impl Fn(u32, u32) -> Option<T>) -> Option<T> {

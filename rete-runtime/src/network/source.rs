@@ -1,14 +1,14 @@
 //! The alpha network: routes new and changed facts to the sources whose tests they pass.
 
-use super::{Cycle, Network, Stop, news::source_mask};
+use super::{Cycle, Stop};
 use crate::{
-    fact::Mask,
-    plan::{FieldSwitch, Kind, Leaf, NodeId, Route, STATED, fact, token},
+    fact::{BORN, Mask, REVIVED},
+    plan::{Linked, Route, STATED, FieldSwitch, fact, token},
 };
 
 impl Cycle<'_> {
     #[inline(never)]
-    pub(super) fn announce(&mut self, node: NodeId) -> Result<(), Stop> {
+    pub(super) fn announce(&mut self, node: &Linked) -> Result<(), Stop> {
         let program = self.network.program;
         while let Some(port) = self.network.next_pending(node) {
             let fact = port - fact::NEWS;
@@ -21,16 +21,15 @@ impl Cycle<'_> {
             let network = &mut *self.network;
             if let Some(&source) = network.scratch.hits.first() {
                 // What a stratum announces is its own doing, whichever rule reads it.
-                let blamed = if node == STATED { source } else { node };
-                network.make_room_for(blamed, source, network.scratch.hits.len())?;
+                let blamed = if node.id == STATED { source } else { node.id };
+                network.make_room_for(blamed, program.node(source), network.scratch.hits.len())?;
             }
             for hit in 0..network.scratch.hits.len() {
-                let source = network.scratch.hits[hit];
+                let source = program.node(network.scratch.hits[hit]);
                 let new = network.begin(source, fact, slot);
-                if program.stamped
-                    && let &Kind::Source { reads, .. } = program.kind(source)
-                {
-                    network.arena.set_long(new + token::STAMP, network.stamp_of_news(fact, reads));
+                if program.stamped {
+                    let stamp = network.stamp_of_news(fact, source.hears);
+                    network.arena.set_long(new + token::STAMP, stamp);
                 }
             }
             network.drop_news(fact);
@@ -40,38 +39,37 @@ impl Cycle<'_> {
 
     /// Has a source whose rules could not match so far take in all facts, and hear of them from now on.
     #[inline(never)]
-    pub(super) fn wake_source(&mut self, source: NodeId, ty: u32, test: Option<Leaf>) -> Result<(), Stop> {
-        if self.network.is_awake(source) {
+    pub(super) fn wake_source(&mut self, source: &Linked, ty: u32) -> Result<(), Stop> {
+        if self.network.arena[source.awake] != 0 {
             return Ok(());
         }
         self.network.scratch.hits.clear();
         for slot in 0..self.network.slots(ty) {
-            if self.network.fact_token(ty, slot) != 0 && test.is_none_or(|test| self.call(test, 0, slot) == 0) {
+            if self.network.fact_token(ty, slot) != 0 && source.test.is_none_or(|test| self.call(test, 0, slot) == 0) {
                 self.network.scratch.hits.push(slot);
             }
         }
         let network = &mut *self.network;
-        network.tested(source, network.slots(ty).into());
+        network.tested(source.id, network.slots(ty).into());
         network.make_room(source, network.scratch.hits.len())?;
         for hit in 0..network.scratch.hits.len() {
             let slot = network.scratch.hits[hit];
             network.begin(source, network.fact_token(ty, slot), slot);
         }
-        network.arena[network.program.node(source).gate] = 1;
+        network.arena[source.awake] = 1;
         Ok(())
     }
 
     /// Adds to the hits each source on a route that the news concerns and whose test the fact passes.
     #[inline(always)]
     fn route(&mut self, route: &Route, slot: u32, news: Mask) {
-        for &(source, is_tested) in route.sources {
-            let &Kind::Source { test, reads, infers, .. } = self.network.program.kind(source) else {
-                unreachable!("routes lead to sources")
-            };
-            if source_mask(reads, infers) & news != 0 && self.network.is_awake(source) {
-                self.network.tested(source, 1);
-                if test.filter(|_| is_tested).is_none_or(|test| self.call(test, 0, slot) == 0) {
-                    self.network.scratch.hits.push(source);
+        let program = self.network.program;
+        for &(id, is_tested) in route.sources {
+            let source = program.node(id);
+            if source.hears & news != 0 && self.network.arena[source.awake] != 0 {
+                self.network.tested(id, 1);
+                if source.test.filter(|_| is_tested).is_none_or(|test| self.call(test, 0, slot) == 0) {
+                    self.network.scratch.hits.push(id);
                 }
             }
         }
@@ -81,7 +79,7 @@ impl Cycle<'_> {
     }
 
     fn look_up(&mut self, switches: &[FieldSwitch], slot: u32, news: Mask) {
-        for switch in switches.iter().filter(|switch| source_mask(switch.reads, true) & news != 0) {
+        for switch in switches.iter().filter(|switch| (switch.reads | BORN | REVIVED) & news != 0) {
             let mut from = 0;
             while let Some(case) = switch.next_case(&mut from, |from| self.call(switch.case, from, slot)) {
                 self.route(case, slot, news);
@@ -98,12 +96,5 @@ impl FieldSwitch {
         let case = self.cases.get(found)?;
         *from = if self.distinct { usize::MAX } else { found + 1 };
         Some(case)
-    }
-}
-
-impl Network {
-    #[inline(always)]
-    fn is_awake(&self, source: NodeId) -> bool {
-        self.arena[self.program.node(source).gate] != 0
     }
 }

@@ -172,7 +172,7 @@ impl Network {
             unreachable!("a pattern's index files its source")
         };
         let hits = self.hits(code, probes, row, first_only).into_iter();
-        hits.map(|hit| self.fact_token(ty, self.entry_value(index, hit))).collect()
+        hits.map(|hit| self.fact_token(ty, self.entry_value(self.program.node(index), hit))).collect()
     }
 
     /// The entries that a join finds for a row.
@@ -180,10 +180,11 @@ impl Network {
         let mut hits = Vec::new();
         for probe in probes {
             hits.clear();
+            let index = self.program.node(probe.index);
             if self.live_tokens(probe.index) > 0
-                && let Some(bucket) = self.find_bucket(probe.index, probe.key.map(|key| code.call(key, self, row, 0)))
+                && let Some(bucket) = self.find_bucket(index, probe.key.map(|key| code.call(key, self, row, 0)))
             {
-                Search { probe, network: self, home: self, row, seen: 0, first_only }.run(code, bucket, &mut hits);
+                Search { probe, index, network: self, home: self, row, seen: 0, first_only }.run(code, bucket, &mut hits);
             }
             if hits.is_empty() {
                 break;

@@ -1,16 +1,9 @@
-//! Making and deleting tokens, and moving their ports between lists and trees.
+//! Makes and deletes tokens, and tells their consumers.
 
 use core::mem;
 
-use super::{Count, Network, Stop, tree::Place};
-use crate::plan::{Closing, Kind, Linked, NodeId, Outlet, Role, group, link, port, state, token};
-
-const LISTED: u32 = 1;
-const SORTED: u32 = 2;
-const WHERE: u32 = 0b11;
-const PROGRESS: u32 = 0b1111_1100;
-const PROGRESS_SHIFT: u32 = 2;
-const NODE_SHIFT: u32 = 8;
+use super::{Count, Network, Stop, words::halves};
+use crate::plan::{Closing, Kind, Linked, NodeId, Outlet, Role, Watcher, group, link, state, token};
 
 /// The serial of a deleted token: newer than any note that names it.
 const DEAD: u64 = u64::MAX;
@@ -18,101 +11,110 @@ const DEAD: u64 = u64::MAX;
 impl Network {
     /// Checks that `count` more tokens of a node fit.
     #[inline(always)]
-    pub(super) fn make_room(&mut self, node: NodeId, count: usize) -> Result<(), Stop> {
-        self.make_room_for(node, node, count)
+    pub(super) fn make_room(&mut self, shape: &Linked, count: usize) -> Result<(), Stop> {
+        self.make_room_for(shape.id, shape, count)
     }
 
     /// Checks that `count` more tokens of `shape` fit, and blames `node` if they do not.
     #[inline(always)]
-    pub(super) fn make_room_for(&mut self, node: NodeId, shape: NodeId, count: usize) -> Result<(), Stop> {
-        let size = self.program.node(shape).size as usize;
-        let is_within_limit = self.weight_with(count) <= self.limit || self.reclaim(count);
-        if count == 0 || is_within_limit && self.arena.reserve(count.saturating_mul(size)) {
-            Ok(())
-        } else {
-            Err(Stop::Memory(node))
-        }
+    pub(super) fn make_room_for(&mut self, node: NodeId, shape: &Linked, count: usize) -> Result<(), Stop> {
+        let words = count.saturating_mul(shape.size as usize);
+        let fits = self.weight_with(count) <= self.limit && self.arena.has_room(words);
+        if fits || self.find_room(shape, count, words) { Ok(()) } else { Err(Stop::Memory(node)) }
+    }
+
+    #[cold]
+    fn find_room(&mut self, shape: &Linked, count: usize, words: usize) -> bool {
+        self.arena.adopt(shape.class..shape.class + shape.classes);
+        count == 0 || (self.weight_with(count) <= self.limit || self.reclaim(count)) && self.arena.grow(words)
     }
 
     /// What the limit on memory counts.
     #[inline(always)]
     fn weight_with(&self, more: usize) -> usize {
-        (self.live + self.spares.count).saturating_add(more)
+        (self.live() + self.spares.count).saturating_add(more)
     }
 
     /// Whether dropping dead spares leaves room, and enough besides that this is not needed again at once.
-    #[cold]
     fn reclaim(&mut self, count: usize) -> bool {
-        count > 0 && self.spares.suspect && self.spares.count > 0 && {
+        self.has_suspect_spares() && self.spares.count > 0 && {
             self.drop_dead_spares();
             self.weight_with(count) <= self.limit - self.limit / 16
         }
     }
 
     /// Makes a token that lives as long as all of its parents, and has its consumers wait for it.
-    pub(super) fn spawn(&mut self, node: NodeId, parents: &[u32]) -> u32 {
-        self.make(node, self.program.node(node), parents)
+    pub(super) fn spawn(&mut self, shape: &Linked, parents: &[u32]) -> u32 {
+        self.make(shape, parents.iter().copied())
     }
 
     /// The same, copied into each caller that knows how many parents there are.
     #[inline(always)]
-    pub(super) fn make(&mut self, node: NodeId, shape: &'static Linked, parents: &[u32]) -> u32 {
-        let new = self.arena.allocate_among(shape.class, shape.classes, shape.size);
+    pub(super) fn make(&mut self, shape: &Linked, parents: impl IntoIterator<Item = u32>) -> u32 {
+        let new = self.arena.allocate(shape.class, shape.size);
         self.serial += 1;
-        self.live += 1;
-        self.work += 1;
-        self.meter.add(node, Count::Tokens, 1);
-        self.arena.write(new, [node, 0, (self.serial >> 32) as u32, self.serial as u32]);
+        self.meter.add(shape.id, Count::Tokens, 1);
+        let (mut words, [low, high]) = (self.arena.local(), halves(self.serial));
+        words.write(new, [shape.id, 0, low, high]);
         let mut cell = new + token::LINKS;
-        for &parent in parents {
-            let next = mem::replace(&mut self.arena[parent + token::CHILD], cell);
-            self.arena.write(cell, [next, parent + token::CHILD, new]);
+        for parent in parents {
+            let next = mem::replace(&mut words[parent + token::CHILD], cell);
+            words.write(cell, [next, parent + token::CHILD, new]);
             if next != 0 {
-                self.arena[next + link::BACK] = cell + link::NEXT;
+                words[next + link::BACK] = cell + link::NEXT;
             }
             cell += link::SIZE;
         }
-        let live = &mut self.arena[shape.state + state::LIVE];
-        *live += 1;
-        if *live == 1 {
-            self.alert(shape);
-        }
         for outlet in &shape.outlets {
-            self.offer(new + outlet.offset, outlet);
+            // A node that has other pending ports is scheduled already, or is woken by its gate.
+            if words.enlist(new + outlet.offset, outlet.state + state::PENDING, outlet.consumer)
+                && words[outlet.gate] != 0
+            {
+                self.schedule.add(outlet.wakes);
+            }
+        }
+        let live = &mut words[shape.state + state::LIVE];
+        *live += 1;
+        if *live == 1 && !shape.watchers.is_empty() {
+            self.alert(&shape.watchers);
         }
         new
     }
 
-    #[inline(always)]
-    fn alert(&mut self, watched: &Linked) {
-        watched.watchers.iter().for_each(|&watcher| self.schedule.add(watcher));
+    /// Schedules those of these nodes that may have something to do.
+    #[inline(never)]
+    fn alert(&mut self, watchers: &[Watcher]) {
+        for watcher in watchers {
+            if watcher.pending.is_none_or(|list| self.arena.front(list).is_some()) {
+                self.schedule.add(watcher.node);
+            }
+        }
     }
 
     /// Makes a token with the row of the token that has `port`.
-    pub(super) fn pass_on(&mut self, node: NodeId, port: u32) -> u32 {
-        let shape = self.program.node(node);
-        let new = self.make(node, shape, &[port - shape.port]);
+    pub(super) fn pass_on(&mut self, shape: &Linked, port: u32) -> u32 {
+        let new = self.make(shape, [port - shape.port]);
         self.arena.copy(port - shape.port_to_row, new + shape.row, shape.width);
         new
     }
 
     /// Makes a token whose row is that of the token with `port`, and then `more`.
     #[inline(always)]
-    pub(super) fn extend(&mut self, node: NodeId, port: u32, other_parent: Option<u32>, more: u32) -> u32 {
-        let shape = self.program.node(node);
+    pub(super) fn extend(&mut self, shape: &Linked, port: u32, other_parent: Option<u32>, more: u32) -> u32 {
         let new = match other_parent {
-            Some(other) => self.make(node, shape, &[port - shape.port, other]),
-            None => self.spawn(node, &[port - shape.port]),
+            Some(other) => self.make(shape, [port - shape.port, other]),
+            None => self.spawn(shape, &[port - shape.port]),
         };
-        self.arena.copy(port - shape.port_to_row, new + shape.row, shape.width - 1);
-        self.arena[new + shape.row + shape.width - 1] = more;
+        let mut words = self.arena.local();
+        words.copy(port - shape.port_to_row, new + shape.row, shape.width - 1);
+        words[new + shape.row + shape.width - 1] = more;
         new
     }
 
     /// Makes a token whose row is one number.
-    pub(super) fn begin(&mut self, node: NodeId, parent: u32, only: u32) -> u32 {
-        let shape = self.program.node(node);
-        let new = self.make(node, shape, &[parent]);
+    #[inline(always)]
+    pub(super) fn begin(&mut self, shape: &Linked, parent: u32, only: u32) -> u32 {
+        let new = self.make(shape, [parent]);
         self.arena[new + shape.row] = only;
         new
     }
@@ -145,43 +147,41 @@ impl Network {
     }
 
     #[inline(always)]
-    fn free(&mut self, dead: u32, shape: &'static Linked) {
+    fn free(&mut self, dead: u32, shape: &Linked) {
         for outlet in &shape.outlets {
             self.close(dead + outlet.offset, outlet);
         }
+        self.closed_ports += shape.outlets.len() as u64;
+        self.retired += 1;
+        if !matches!(shape.role, Role::Match | Role::Fact) {
+            self.resign(dead, shape.role);
+        }
+        let mut words = self.arena.local();
         for index in 0..shape.links {
-            let [next, back] = self.arena.read(dead + token::LINKS + index * link::SIZE);
+            let [next, back] = words.read(dead + token::LINKS + index * link::SIZE);
             if back != 0 {
-                self.arena[back] = next;
+                words[back] = next;
             }
             if next != 0 {
-                self.arena[next + link::BACK] = back;
+                words[next + link::BACK] = back;
             }
         }
-        match shape.role {
-            Role::Match => self.spares.suspect = true,
-            Role::Fact => {}
-            role => self.resign(dead, role),
-        }
-        self.live -= 1;
-        self.work += 1;
-        let live = &mut self.arena[shape.state + state::LIVE];
+        words.set_long(dead + token::SERIAL, DEAD);
+        let live = &mut words[shape.state + state::LIVE];
         *live -= 1;
-        if *live == 0 {
-            self.alert(shape);
+        if *live == 0 && shape.steers {
+            self.alert(&shape.watchers);
         }
-        self.arena.set_long(dead + token::SERIAL, DEAD);
         self.arena.free(shape.class, dead);
     }
 
     #[inline(never)]
     fn resign(&mut self, dead: u32, role: Role) {
-        self.spares.suspect |= matches!(role, Role::Choice | Role::Group);
         match role {
             Role::Match | Role::Fact => {}
             Role::Choice => self.lose_choice(dead),
             Role::Group => {
-                self.withdraw(dead + group::PORT);
+                self.arena.withdraw(dead + group::PORT);
                 self.forget_group(dead);
             }
             Role::Support => self.lose_support(dead),
@@ -212,7 +212,7 @@ impl Network {
         for outlet in &self.program.node(self.arena[group + token::NODE]).outlets {
             if matches!(self.program.kind(outlet.consumer), Kind::Enrol { .. } | Kind::Member { .. }) {
                 self.close_gathered(group + outlet.offset, outlet.consumer);
-                self.withdraw(group + outlet.offset);
+                self.arena.withdraw(group + outlet.offset);
             }
         }
         let mut cell = self.arena[group + token::CHILD];
@@ -230,26 +230,25 @@ impl Network {
             let port = token + outlet.offset;
             self.close(port, outlet);
             self.arena.zero(port, program.node(outlet.consumer).port_size);
-            self.offer(port, outlet);
+            self.arena.enlist(port, outlet.state + state::PENDING, outlet.consumer);
+            self.schedule.add(outlet.wakes);
+            self.closed_ports += 1;
         }
         // Notes of derivations from the old token must not outlive it.
-        self.spares.suspect = true;
-        self.serial += 1;
+        self.skip_serial();
         self.arena.set_long(token + token::SERIAL, self.serial);
     }
 
-    /// Lists a new port as pending. A node that has others is scheduled already, or is woken by its gate.
-    #[inline(always)]
-    fn offer(&mut self, port: u32, outlet: &Outlet) {
-        if self.append(port, outlet.pending, outlet.consumer << NODE_SHIFT) && self.arena[outlet.gate] != 0 {
-            self.schedule.add(outlet.wakes);
-        }
+    /// Takes a serial for no new token.
+    pub(super) fn skip_serial(&mut self) {
+        self.serial += 1;
+        self.retired += 1;
     }
 
     /// Gives an idle port to a node and lists it as pending.
     #[inline(always)]
     pub(super) fn open(&mut self, port: u32, node: NodeId) {
-        self.append(port, self.program.node(node).state + state::PENDING, node << NODE_SHIFT);
+        self.arena.enlist(port, self.program.node(node).state + state::PENDING, node);
         self.schedule.add(node);
     }
 
@@ -258,13 +257,13 @@ impl Network {
     fn close(&mut self, port: u32, outlet: &Outlet) {
         match outlet.closing {
             Closing::Nothing => {}
-            Closing::Entry => self.close_entry(port, outlet.consumer),
+            Closing::Entry => _ = self.close_entry(port, outlet.state),
+            Closing::Decider => self.close_decider(port, outlet),
             Closing::Match => self.close_match(port, outlet.consumer),
             Closing::Valve => self.close_held(port, outlet.wakes),
             Closing::Gathered => self.close_gathered(port, outlet.consumer),
         }
-        self.take_out(port);
-        self.closed_ports += 1;
+        self.arena.take_out(port);
     }
 
     #[inline(never)]
@@ -276,97 +275,21 @@ impl Network {
         }
     }
 
-    /// Takes a port out of whichever list or tree it is in, and gives the tag that it should now get.
-    #[inline(always)]
-    fn take_out(&mut self, port: u32) -> u32 {
-        let [next, previous, tag] = self.arena.read(port);
-        if tag & LISTED != 0 {
-            self.arena.close_gap(previous, next);
-        } else if tag & SORTED != 0 {
-            self.arena.detach(port);
-        }
-        tag & !WHERE
-    }
-
-    /// Leaves a port idle.
-    #[inline(always)]
-    pub(super) fn withdraw(&mut self, port: u32) {
-        self.arena[port + port::TAG] = self.take_out(port);
-    }
-
-    /// Moves a port to the end of a list.
-    #[inline(always)]
-    pub(super) fn list(&mut self, port: u32, list: u32) {
-        let tag = self.take_out(port);
-        self.append(port, list, tag);
-    }
-
-    /// Puts a port that is in nothing at the end of a list, and gives whether it is alone there.
-    #[inline(always)]
-    fn append(&mut self, port: u32, list: u32, tag: u32) -> bool {
-        let tail = self.arena.extend_to(list, port, port);
-        self.arena.write(port, [list, tail, tag | LISTED]);
-        tail == list
-    }
-
-    /// Moves a port to a place in a tree other than its own.
-    #[inline(always)]
-    pub(super) fn sort(&mut self, port: u32, tree: u32, place: Place) {
-        self.arena[port + port::TAG] = self.take_out(port) | SORTED;
-        self.arena.attach(tree, place, port);
-    }
-
     /// Has a port wait for its node's turn again.
     pub(super) fn pend(&mut self, port: u32) {
-        let shape = self.program.node(self.consumer(port));
-        self.list(port, shape.state + state::PENDING);
+        let shape = self.program.node(self.arena.consumer(port));
+        self.arena.list(port, shape.state + state::PENDING);
         self.schedule.add(shape.wakes);
     }
 
-    #[inline]
-    pub(super) fn next_pending(&self, node: NodeId) -> Option<u32> {
-        self.arena.front(self.program.node(node).state + state::PENDING)
-    }
-
-    #[inline]
-    pub(super) fn consumer(&self, port: u32) -> NodeId {
-        self.arena[port + port::TAG] >> NODE_SHIFT
-    }
-
-    #[inline]
-    pub(super) fn set_consumer(&mut self, idle_port: u32, node: NodeId) {
-        self.arena[idle_port + port::TAG] = node << NODE_SHIFT;
-    }
-
-    #[inline]
-    pub(super) fn is_idle(&self, port: u32) -> bool {
-        self.arena[port + port::TAG] & WHERE == 0
-    }
-
-    #[inline]
-    pub(super) fn is_sorted(&self, port: u32) -> bool {
-        self.arena[port + port::TAG] & WHERE == SORTED
-    }
-
-    /// How far a port's consumer has got with it: a number below 64, at first 0.
-    #[inline]
-    pub(super) fn progress(&self, port: u32) -> u32 {
-        (self.arena[port + port::TAG] & PROGRESS) >> PROGRESS_SHIFT
-    }
-
-    #[inline]
-    pub(super) fn set_progress(&mut self, port: u32, progress: u32) {
-        self.arena[port + port::TAG] = self.arena[port + port::TAG] & !PROGRESS | progress << PROGRESS_SHIFT;
+    #[inline(always)]
+    pub(super) fn next_pending(&self, node: &Linked) -> Option<u32> {
+        self.arena.front(node.state + state::PENDING)
     }
 
     #[inline]
     pub(super) fn token_of(&self, port: u32) -> u32 {
-        port - self.program.node(self.consumer(port)).port
-    }
-
-    #[inline]
-    pub(super) fn serial_of(&self, token: u32) -> u64 {
-        self.arena.long(token + token::SERIAL)
+        port - self.program.node(self.arena.consumer(port)).port
     }
 
     #[inline]

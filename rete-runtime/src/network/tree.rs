@@ -3,7 +3,9 @@
 //! Finding a place and attaching there are separate steps, and removal compares nothing, so a
 //! comparison that panics leaves the tree whole.
 
-use super::arena::{Arena, some};
+use core::ops::{Deref, DerefMut};
+
+use super::words::{Local, Words, some};
 use crate::plan::tree::{ENDS, ROOT};
 
 const UP: u32 = 3;
@@ -32,7 +34,7 @@ fn priority(cell: u32) -> u32 {
     (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B)
 }
 
-impl Arena {
+impl<S: Deref<Target = [u32]>> Words<S> {
     #[inline]
     pub fn end(&self, tree: u32, side: Side) -> Option<u32> {
         some(self[tree + ENDS + side])
@@ -44,7 +46,7 @@ impl Arena {
     }
 
     /// The next cell towards `side`.
-    #[inline]
+    #[inline(always)]
     pub fn step(&self, mut cell: u32, side: Side) -> Option<u32> {
         if let Some(mut next) = some(self[cell + side]) {
             while let Some(nearer) = some(self[next + 1 - side]) {
@@ -107,14 +109,33 @@ impl Arena {
         }
     }
 
+}
+
+impl<S: DerefMut<Target = [u32]>> Words<S> {
     #[inline(always)]
     pub fn attach(&mut self, tree: u32, Place { parent, side }: Place, cell: u32) {
-        self.write(cell, [0, 0]);
-        self.write(cell + UP, [parent, tree]);
-        if parent == 0 { self.write(tree, [cell; 3]) } else { self.hang(tree, parent, side, cell) }
+        let mut words = self.local();
+        words.write(cell, [0, 0]);
+        words.write(cell + UP, [parent, tree]);
+        if parent == 0 { words.write(tree, [cell; 3]) } else { words.hang(tree, parent, side, cell) }
     }
 
-    fn hang(&mut self, tree: u32, parent: u32, side: Side, cell: u32) {
+    #[inline(always)]
+    pub fn detach(&mut self, cell: u32) {
+        let mut words = self.local();
+        let [low, high, _, up, tree] = words.read(cell);
+        if low | high | up == 0 {
+            words.write(tree, [0; 3]);
+        } else {
+            words.local().unhang(tree, cell);
+        }
+        words.write(cell + UP, [0, 0]);
+    }
+}
+
+impl Local<'_> {
+    #[inline(never)]
+    fn hang(mut self, tree: u32, parent: u32, side: Side, cell: u32) {
         self[parent + side] = cell;
         if self[tree + ENDS + side] == parent {
             self[tree + ENDS + side] = cell;
@@ -124,19 +145,8 @@ impl Arena {
         }
     }
 
-    #[inline]
-    pub fn detach(&mut self, cell: u32) {
-        let [low, high, _, up, tree] = self.read(cell);
-        if low | high | up == 0 {
-            self.write(tree, [0; 3]);
-        } else {
-            self.unhang(tree, cell);
-        }
-        self.write(cell + UP, [0, 0]);
-    }
-
     #[inline(never)]
-    fn unhang(&mut self, tree: u32, cell: u32) {
+    fn unhang(mut self, tree: u32, cell: u32) {
         for side in [LOW, HIGH] {
             if self[tree + ENDS + side] == cell {
                 self[tree + ENDS + side] = self.step(cell, 1 - side).unwrap_or(0);
@@ -152,6 +162,7 @@ impl Arena {
     }
 
     /// Rotates a cell above its parent.
+    #[inline(always)]
     fn raise(&mut self, tree: u32, cell: u32) {
         let parent = self[cell + UP];
         let side = Side::from(self[parent + HIGH] == cell);
@@ -166,7 +177,7 @@ impl Arena {
     }
 
     /// Hangs `heir` where `cell` hangs.
-    #[inline]
+    #[inline(always)]
     fn succeed(&mut self, tree: u32, cell: u32, heir: u32) {
         let parent = self[cell + UP];
         let pointer = match parent {

@@ -27,7 +27,7 @@ impl Network {
         if !self.vigils.is_started() {
             self.vigils.start(self.program.plan.nodes.len());
         }
-        self.set_progress(port, GUARDED);
+        self.arena.set_progress(port, GUARDED);
         self.arena[self.program.node(sink).state + state::GUARDED] += 1;
         self.vigils.add(self.reversed(sink));
     }
@@ -35,7 +35,7 @@ impl Network {
     /// Notes that a match is going.
     #[inline(always)]
     pub(super) fn unguard(&mut self, port: u32, sink: NodeId) {
-        if self.progress(port) == GUARDED {
+        if self.arena.progress(port) == GUARDED {
             let guarded = &mut self.arena[self.program.node(sink).state + state::GUARDED];
             *guarded -= 1;
             if *guarded == 0 {

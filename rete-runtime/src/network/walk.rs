@@ -1,30 +1,43 @@
 //! Finds tokens by the links to their children.
 
 use alloc::{collections::BTreeSet, vec::Vec};
+use core::{iter, ops::Deref};
 
-use super::{Network, arena::some};
+use super::{Network, words::{Words, some}};
 use crate::plan::{Kind, NodeId, Wiring, link, token};
 
-impl Network {
+impl<S: Deref<Target = [u32]>> Words<S> {
+    #[inline(always)]
+    pub fn serial(&self, token: u32) -> u64 {
+        self.long(token + token::SERIAL)
+    }
+
+    /// When a fact was inserted, or last changed in a field that a source reads.
+    #[inline(always)]
+    pub fn stamp(&self, fact: u32, source: NodeId) -> u64 {
+        let matched = self.children(fact).find(|&child| self[child + token::NODE] == source);
+        self.long(matched.expect("a matched fact is in its source") + token::STAMP)
+    }
+
     /// The links of a token's children.
-    #[inline]
+    #[inline(always)]
     fn child_links(&self, parent: u32) -> impl Iterator<Item = u32> {
-        core::iter::successors(some(self.arena[parent + token::CHILD]), move |&cell| {
-            some(self.arena[cell + link::NEXT])
-        })
+        iter::successors(some(self[parent + token::CHILD]), move |&cell| some(self[cell + link::NEXT]))
     }
 
-    #[inline]
-    pub(super) fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
-        self.child_links(parent).map(|cell| self.arena[cell + link::OWNER])
+    #[inline(always)]
+    pub fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
+        self.child_links(parent).map(|cell| self[cell + link::OWNER])
     }
+}
 
+impl Network {
     /// These tokens, and those that descend from them through nodes that are `wanted`, in no order.
     fn descendants(&self, mut open: Vec<u32>, wanted: impl Fn(NodeId) -> bool) -> impl Iterator<Item = u32> {
-        core::iter::from_fn(move || {
+        iter::from_fn(move || {
             let token = open.pop()?;
             // Following only first links reaches each token once.
-            let owners = self.child_links(token).map(|cell| (cell, self.arena[cell + link::OWNER]));
+            let owners = self.arena.child_links(token).map(|cell| (cell, self.arena[cell + link::OWNER]));
             let firsts = owners.filter(|&(cell, owner)| cell == owner + token::LINKS).map(|(_, owner)| owner);
             open.extend(firsts.filter(|owner| wanted(self.arena[owner + token::NODE])));
             Some(token)
@@ -50,7 +63,7 @@ impl Network {
         });
         let all = self.descendants(self.roots(types.collect::<BTreeSet<_>>()), |node| nodes.contains(&node));
         let mut found: Vec<u32> = all.filter(|&token| self.arena[token + token::NODE] == node).collect();
-        found.sort_unstable_by_key(|&token| self.serial_of(token));
+        found.sort_unstable_by_key(|&token| self.arena.serial(token));
         found
     }
 }

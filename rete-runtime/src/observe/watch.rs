@@ -105,12 +105,12 @@ impl Watch {
             let modified = entries().filter(|&(_, &outcome)| outcome == Some(Outcome::Modified));
             let modified: Vec<u32> = modified.filter_map(|(change, _)| token(network, change)).collect();
             let grounds = scene.grounds_of_match(chosen, usize::MAX);
-            motive = Some(Motive::new(history, &mut scene, chosen.rule, &grounds, &modified));
+            motive = Some(Motive::new(history, &mut scene, chosen.rule(), &grounds, &modified));
         }
         if let Some(witness) = self.witness() {
             witness.firing(&mut scene, chosen);
         }
-        Box::new(Before { rule: chosen.rule, outcomes, facts, old, motive, retracted })
+        Box::new(Before { rule: chosen.rule(), outcomes, facts, old, motive, retracted })
     }
 
     /// Records and reports a firing that is complete, so a panic in here loses nothing.

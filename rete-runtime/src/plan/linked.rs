@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use super::layout::{link, tier, token};
-use super::{Action, Criterion, Effect, NodeId, Part, Plan, Ranking};
+use super::{Action, Criterion, Effect, Leaf, NodeId, Part, Plan, Ranking};
+use crate::fact::Mask;
 
 /// What a node's tokens stand for.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -20,6 +21,7 @@ pub(crate) enum Role {
 /// One node's layout.
 #[derive(Default)]
 pub(crate) struct Linked {
+    pub id: NodeId,
     pub role: Role,
     /// The address of its state.
     pub state: u32,
@@ -44,12 +46,20 @@ pub(crate) struct Linked {
     pub outlets: Vec<Outlet>,
     /// The node that takes a turn for its pending ports: itself, or a valve's sink.
     pub wakes: NodeId,
-    /// The address of a word. While that is 0, its pending ports can wait, or a source hears of no fact.
+    /// The address of a word. While that is 0, the node can wait.
     pub gate: u32,
+    /// Of a source: the address of a word. While that is 0, it hears of no fact.
+    pub awake: u32,
+    /// Of a source: the changes after which it looks at a fact again.
+    pub hears: Mask,
+    /// Of a source: its test.
+    pub test: Option<Leaf>,
     /// Of an index: how many come before it.
     pub ordinal: u32,
-    /// The nodes that take a turn when it gets its first token or loses its last.
-    pub watchers: Vec<NodeId>,
+    /// The nodes that may need a turn when it gets its first token.
+    pub watchers: Vec<Watcher>,
+    /// Whether a meta-rule is among those, and so needs one when it loses its last.
+    pub steers: bool,
     /// The join of an ordered index.
     pub join: Option<NodeId>,
     /// The valves of a sink.
@@ -65,11 +75,19 @@ pub(crate) struct Linked {
 pub(crate) struct Outlet {
     pub offset: u32,
     pub consumer: NodeId,
-    /// The address of the consumer's pending list.
-    pub pending: u32,
+    /// The address of the consumer's state.
+    pub state: u32,
     pub wakes: NodeId,
     pub gate: u32,
     pub closing: Closing,
+}
+
+/// A node that waits for another to have a token.
+#[derive(Clone, Copy)]
+pub(crate) struct Watcher {
+    pub node: NodeId,
+    /// The address of its pending list, if it has nothing to do while that is empty.
+    pub pending: Option<u32>,
 }
 
 /// What a consumer has to do when a token goes, besides letting go of its port.
@@ -77,6 +95,8 @@ pub(crate) struct Outlet {
 pub(crate) enum Closing {
     Nothing,
     Entry,
+    /// An entry that may decide a `not` or an `exists`.
+    Decider,
     Match,
     Valve,
     Gathered,
@@ -110,15 +130,31 @@ impl Listing {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ranked {
     pub salience: u32,
+    /// Where the stamps begin, if the strategy looks at them.
+    pub recency: Option<u32>,
     pub stamps: u32,
+    /// Where the ages begin.
+    pub ages: u32,
     pub length: u32,
+    /// Whether every match has as many ages and stamps as there is room for.
+    pub is_even: bool,
+    /// Whether it holds more than a salience, the stamps and the ages.
+    pub is_elaborate: bool,
 }
 
 impl Ranked {
     pub(super) fn new(ranking: &Ranking, strategy: &[Criterion]) -> Self {
-        let mut ranked = Self { salience: ranking.salience.is_some().into(), stamps: stamps(ranking.parts), length: 0 };
-        let criteria: u32 = strategy.iter().map(|&each| ranked.width(each)).sum();
-        ranked.length = ranked.salience + criteria + ages(ranking.parts);
+        let salience = ranking.salience.is_some().into();
+        let mut ranked = Self { salience, stamps: stamps(ranking.parts), ages: salience, ..Self::default() };
+        for &criterion in strategy {
+            match criterion {
+                Criterion::Recency if ranked.recency.is_none() => ranked.recency = Some(ranked.ages),
+                _ => ranked.is_elaborate |= ranked.width(criterion) > 0,
+            }
+            ranked.ages += ranked.width(criterion);
+        }
+        ranked.length = ranked.ages + ages(ranking.parts);
+        ranked.is_even = ranking.parts.iter().all(|part| !matches!(part, Part::Either { .. } | Part::Best { .. } | Part::Group { .. }));
         ranked
     }
 

@@ -6,7 +6,7 @@ mod program;
 mod wiring;
 
 pub(crate) use layout::*;
-pub(crate) use linked::{Closing, Linked, Outlet, Role};
+pub(crate) use linked::{Closing, Linked, Outlet, Role, Watcher};
 pub use program::{Program, ProgramCell};
 pub(crate) use wiring::Wiring;
 
@@ -249,6 +249,7 @@ pub struct Probe {
 }
 
 /// The comparisons that an ordered index serves.
+#[derive(Clone, Copy)]
 pub struct Range {
     /// Where the entries that fit begin.
     pub from: Bound,
@@ -265,6 +266,7 @@ pub struct Range {
 }
 
 /// One comparison between an entry and a row.
+#[derive(Clone, Copy)]
 pub struct Bound {
     /// Orders the entry `right` against the row `left`.
     pub order: Leaf,

@@ -5,8 +5,9 @@ use alloc::{boxed::Box, collections::BTreeSet, vec, vec::Vec};
 use once_cell::race::OnceBox;
 
 use super::layout::{bucket, choice, edit, fact, group, port, reduction, state, support, token, tree};
-use super::linked::{Closing, Linked, Listing, Outlet, Ranked, Role, ages};
+use super::linked::{Closing, Linked, Listing, Outlet, Ranked, Role, Watcher, ages};
 use super::{Criterion, Effect, Kind, Mode, NodeId, Plan, Purpose, Reduction, UNIT};
+use crate::fact::{BORN, REVIVED};
 
 /// The most free lists that a new token looks in.
 const MAX_CLASSES: usize = 8;
@@ -119,9 +120,10 @@ impl Program {
         let rows = |links, width| Linked::shaped(Role::Match, links, 0, width);
         let (mut linked, port_size) = match &node.kind {
             Kind::Unit => (rows(0, 0), 0),
-            Kind::Source { .. } => {
+            &Kind::Source { test, reads, infers, .. } => {
                 let end = if self.stamped { token::STAMP + 2 } else { 0 };
-                (Linked::shaped(Role::Match, 1, end, 1), 0)
+                let hears = reads | BORN | if infers { REVIVED } else { 0 };
+                (Linked { hears, test, ..Linked::shaped(Role::Match, 1, end, 1) }, 0)
             }
             Kind::Index { .. } if node.input.is_none() => (Linked::default(), 0),
             Kind::Index { order: None, .. } => (Linked::default(), port::LISTED),
@@ -149,7 +151,7 @@ impl Program {
             Kind::Valve { ranking, .. } | Kind::Sink { ranking } => {
                 let ranked = Ranked::new(ranking, self.plan.strategy);
                 let listing = Listing::new(self.plan, node.rule);
-                (Linked { ranked, listing, ..Linked::default() }, port::KEY + 2 * ranked.length)
+                (Linked { ranked, listing, width, ..Linked::default() }, port::KEY + 2 * ranked.length)
             }
             Kind::Announce | Kind::Steer { .. } | Kind::Repair | Kind::Publish => (Linked::default(), 0),
         };
@@ -177,13 +179,15 @@ impl Program {
             Kind::Valve { sink, .. } => self.nodes[*sink as usize].valves.push(id),
             Kind::Steer { watches } => {
                 for &watched in *watches {
-                    self.nodes[watched as usize].watchers.push(id);
+                    let watched = &mut self.nodes[watched as usize];
+                    watched.watchers.push(Watcher { node: id, pending: None });
+                    watched.steers = true;
                 }
             }
             Kind::Sink { ranking } => {
                 let valves = &self.nodes[id as usize].valves;
                 if !valves.is_empty() {
-                    let width = valves.iter().map(|&valve| self.node(self.node(valve).input).width).sum();
+                    let width = valves.iter().map(|&valve| self.node(valve).width).sum();
                     let product = Linked::shaped(Role::Match, valves.len() as u32, 0, width);
                     self.nodes[id as usize].input = self.add(product);
                 }
@@ -229,6 +233,7 @@ impl Program {
             let own = class_of(node);
             let class = classes.partition_point(|&other| other < own);
             let is_near = |&&(is_fact, size): &&(bool, u32)| is_fact == own.0 && size < 2 * own.1;
+            node.id = id as NodeId;
             node.class = first_class + class as u32;
             node.classes = classes[class..].iter().take(MAX_CLASSES).take_while(is_near).count() as u32;
             node.state = take(match self.plan.nodes.get(id).map(|node| &node.kind) {
@@ -259,18 +264,20 @@ impl Program {
         }
         let mut indexes = 0;
         for (id, node) in self.plan.nodes.iter().enumerate() {
-            let (gate, word) = match (&node.kind, node.gate) {
+            let (state, open) = (self.nodes[id].state, tokens(self, UNIT));
+            let (gate, pending) = match node.kind {
                 // Only a source that sees each change can date it.
-                (&Kind::Source { ty, .. }, _) if self.stamped || gated_sources[ty as usize] > MAX_DORMANT => {
-                    (None, None)
+                Kind::Source { ty, .. } => {
+                    (node.gate.filter(|_| !self.stamped && gated_sources[ty as usize] <= MAX_DORMANT), None)
                 }
-                (Kind::Source { .. }, Some(gate)) => (Some(gate), Some(self.nodes[id].state + state::AWAKE)),
-                (_, gate) => (gate, gate.map(|gate| tokens(self, gate))),
+                Kind::Valve { .. } => (None, None),
+                _ => (node.gate, Some(state + state::PENDING)),
             };
             if let Some(gate) = gate {
-                self.nodes[gate as usize].watchers.push(id as NodeId);
+                self.nodes[gate as usize].watchers.push(Watcher { node: id as NodeId, pending });
             }
-            (self.nodes[id].gate, self.nodes[id].ordinal) = (word.unwrap_or(tokens(self, UNIT)), indexes);
+            self.nodes[id].gate = gate.map_or(open, |gate| tokens(self, gate));
+            (self.nodes[id].awake, self.nodes[id].ordinal) = (gate.map_or(open, |_| state + state::AWAKE), indexes);
             indexes += u32::from(matches!(node.kind, Kind::Index { .. }) && node.input.is_some());
             // A valve's gate is the next part of its rule, so whichever part gets a match last wakes the sink.
             let valves = self.nodes[id].valves.clone();
@@ -281,15 +288,16 @@ impl Program {
     }
 
     fn outlet(&self, consumer: NodeId) -> Outlet {
-        let &Linked { port: offset, state, wakes, gate, .. } = self.node(consumer);
+        let &Linked { port: offset, port_size, state, wakes, gate, .. } = self.node(consumer);
         let closing = match self.kind(consumer) {
+            Kind::Index { .. } if port_size > port::DECIDES => Closing::Decider,
             Kind::Index { .. } => Closing::Entry,
             Kind::Sink { .. } => Closing::Match,
             Kind::Valve { .. } => Closing::Valve,
             Kind::Enrol { .. } | Kind::Member { .. } | Kind::Reduce(_) => Closing::Gathered,
             _ => Closing::Nothing,
         };
-        Outlet { offset, consumer, pending: state + state::PENDING, wakes, gate, closing }
+        Outlet { offset, consumer, state, wakes, gate, closing }
     }
 
     #[inline(always)]

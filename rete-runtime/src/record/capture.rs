@@ -83,7 +83,7 @@ impl Witness for Recorder {
         }
         if self.is_running() {
             let grounds = scene.grounds_of_match(chosen, MOST_MEMBERS + 1);
-            self.step.firing = Some(self.cause(scene, chosen.rule, &grounds));
+            self.step.firing = Some(self.cause(scene, chosen.rule(), &grounds));
         } else {
             scene.network.meter.touched = None;
         }
@@ -146,7 +146,7 @@ impl Recorder {
         let network = &mut *scene.network;
         (network.meter.touched, self.origin) = (Some(BTreeSet::new()), Some(network.origin));
         let agenda: Vec<Match> =
-            agenda.iter().map(|&each| (each.rule, self.numbers_of(network, &network.matched_facts(each)))).collect();
+            agenda.iter().map(|&each| (each.rule(), self.numbers_of(network, &network.matched_facts(each)))).collect();
         if agenda != self.agenda || self.timeline.steps.is_empty() {
             self.bytes += ENTRY_BYTES * agenda.len().min(AGENDA_LENGTH);
             (self.step.agenda, self.agenda) = (Some(agenda.clone()), agenda);
