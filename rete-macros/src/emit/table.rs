@@ -255,6 +255,10 @@ impl Emitter<'_> {
                 let kind = reduction(*kind);
                 quote!(Reduce(__rete::Reduction::#kind))
             }
+            Kind::Attach { reduce, scope, test } => {
+                let [scope, test] = [*scope, *test].map(option);
+                quote!(Attach { reduce: #reduce, scope: #scope, test: #test })
+            }
             Kind::Valve { sink, ranking: own } => {
                 let ranking = ranking(own);
                 quote!(Valve { sink: #sink, ranking: #ranking })

@@ -11,6 +11,9 @@ use crate::{
     },
 };
 
+/// For the node that gives outer rows what a nested condition found.
+pub const RESULTS: &str = "with its results";
+
 /// Conditions as they are written.
 pub fn of_steps(steps: &[&Step]) -> String {
     steps.iter().map(|step| step.source.text.as_str()).collect::<Vec<_>>().join(", ")

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::table::{Column, Condition, Mode, NodeId, Part, UNIT};
-use crate::check::{Op, Step, StepId, Term, TypeId};
+use super::table::{Column, Condition, Leaf, Mode, NodeId, Part, UNIT};
+use crate::check::{Likeness, Op, Step, StepId, Term, TypeId};
 
 pub fn left() -> Term {
     Op::Left.of([])
@@ -76,6 +76,14 @@ impl Chain {
         }
     }
 
+    /// The chain whose rows are the groups of this node. It sees what their first `members` do.
+    pub fn of_groups(node: NodeId, members: &Self) -> Self {
+        let mut groups = Self { node, is_scoped: true, ..Self::unit() };
+        let group = groups.widen();
+        groups.layout.reach(&members.layout, &follow("row_of", follow("first_member", group)));
+        groups
+    }
+
     /// Lengthens the row, and gives the new column.
     pub fn widen(&mut self) -> Term {
         self.width += 1;
@@ -139,6 +147,11 @@ impl Chain {
             product.width += factor.width;
         }
         product
+    }
+
+    /// The leaf that groups its rows by these values.
+    pub fn keys(&self, terms: &[Term]) -> Leaf {
+        Leaf::Key(terms.iter().map(|term| (self.layout.place(term), Likeness::Equal)).collect())
     }
 
     /// What a match is made of, in the order written.

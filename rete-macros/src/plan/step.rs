@@ -30,7 +30,7 @@ impl Planner<'_> {
     ) -> bool {
         let steps = if context.recursive { without_exists(steps) } else { steps.into_iter().collect() };
         let (mut rest, mut ends_in_join) = (&steps[..], false);
-        let mut asides = Vec::new();
+        let (mut asides, mut shared) = (Vec::new(), None);
         while let [step, after @ ..] = rest {
             let filters = after.iter().take_while(|step| step.filter().is_some()).count();
             let (fused, mut length) = (&rest[..=filters], 1);
@@ -65,8 +65,8 @@ impl Planner<'_> {
                     chain.add_conditions([*step], 0);
                 }
                 StepKind::Nested(nested) => {
-                    self.nested(chain, step, nested, context);
-                    chain.add_conditions([*step], 0);
+                    length = self.nested(chain, rest, nested, &mut shared, context);
+                    chain.add_conditions(rest[..length].iter().copied(), 0);
                 }
             }
             self.builder().caption(chain.node, || caption::of_steps(&rest[..length]));

@@ -92,6 +92,11 @@ pub enum Kind {
         parts: Vec<Part>,
     },
     Reduce(Reduction),
+    Attach {
+        reduce: NodeId,
+        scope: Option<LeafId>,
+        test: Option<LeafId>,
+    },
     Valve {
         sink: NodeId,
         ranking: Ranking,

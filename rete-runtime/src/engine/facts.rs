@@ -131,10 +131,10 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        self.modifiable(handle)?;
+        let token = self.modifiable(handle)?;
         let mut copy = self.memory.store().at(handle.raw.slot).clone();
         edit(&mut copy);
-        self.replace(handle, copy)
+        self.overwrite(handle, token, copy)
     }
 
     /// Gives a fact another value. It keeps its handle and its age.
@@ -145,7 +145,14 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        let token = self.modifiable(handle)?;
+        self.overwrite(handle, self.modifiable(handle)?, fact)
+    }
+
+    #[inline]
+    fn overwrite<T: Fact>(&mut self, handle: Handle<T>, token: u32, fact: T) -> Result<(), Error>
+    where
+        R: Knows<T>,
+    {
         let stored = self.memory.store_mut().at_mut(handle.raw.slot);
         let fields = R::Memory::differences(stored, &fact);
         if fields & T::KEY != 0 {

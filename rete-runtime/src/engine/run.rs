@@ -114,7 +114,9 @@ impl<R: RuleSet> Engine<R> {
         log.clear::<R::Memory>(staged);
         let mut transaction =
             Transaction { memory: &*memory, values, network, staged, log, writes: &mut writes, patches };
-        let acted = state.act(chosen.rule(), &mut transaction, chosen.port - chosen.sink.port_to_row).map_err(ErrorKind::Action);
+        let acted = state
+            .act(chosen.rule(), &mut transaction, chosen.port - chosen.sink.port_to_row)
+            .map_err(ErrorKind::Action);
         let checked = acted.and_then(|()| log.check(memory, staged, &mut writes, network));
         #[cfg(feature = "shard")]
         let checked =

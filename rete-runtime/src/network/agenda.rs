@@ -127,7 +127,9 @@ impl Network {
                 Criterion::LeastUsed => self.last_fired(a.rule()).cmp(&self.last_fired(b.rule())),
                 Criterion::Order => a.rule().cmp(&b.rule()),
                 _ => {
-                    let number = |key: u32, width: u32, at: u32| if at < width { self.arena.long(key + 2 * at) } else { u64::MAX };
+                    let number = |key: u32, width: u32, at: u32| {
+                        if at < width { self.arena.long(key + 2 * at) } else { u64::MAX }
+                    };
                     let order = |at| number(keys.0, widths.0, at).cmp(&number(keys.1, widths.1, at));
                     (0..widths.0.max(widths.1)).map(order).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
                 }
@@ -212,8 +214,11 @@ impl Network {
     #[inline]
     pub(crate) fn spend(&mut self, spent: Candidate, fired: bool) {
         let Candidate { sink, port } = spent;
-        self.reconsider(sink);
+        self.unlist_rule(sink);
         self.arena.withdraw(port);
+        if self.best_match(sink).is_some() || self.holds_back(sink) {
+            self.schedule.add(sink.id);
+        }
         if sink.marks.is_some() {
             self.mark(sink.id, port - sink.port_to_row);
         }
@@ -239,7 +244,8 @@ impl Network {
     pub(super) fn follow_attraction(&mut self) {
         self.attracting.sort_unstable();
         while let Some(rule) = self.attracting.pop().map(|rule| self.rule(rule)) {
-            if let Some(group) = rule.group.filter(|_| self.arena.is_sorted(self.program.node(rule.end).state + state::CELL))
+            if let Some(group) =
+                rule.group.filter(|_| self.arena.is_sorted(self.program.node(rule.end).state + state::CELL))
             {
                 self.push_focus(group);
             }

@@ -24,7 +24,9 @@ impl Cycle<'_> {
     /// Puts the new matches of one part in order.
     #[inline(never)]
     fn hold(&mut self, valve: &Linked, sink: &Linked) {
-        let Kind::Valve { ranking, .. } = self.network.program.kind(valve.id) else { unreachable!("parts end in valves") };
+        let Kind::Valve { ranking, .. } = self.network.program.kind(valve.id) else {
+            unreachable!("parts end in valves")
+        };
         while let Some(port) = self.network.next_pending(valve) {
             self.rank(valve, ranking, port);
             if self.network.arena.progress(port) == 0 {
@@ -67,7 +69,9 @@ impl Cycle<'_> {
                 return Ok(());
             }
         }
-        while let Some(held) = self.network.valves(sink).find_map(|valve| self.contender(sink, ranking, valve, is_plain)) {
+        while let Some(held) =
+            self.network.valves(sink).find_map(|valve| self.contender(sink, ranking, valve, is_plain))
+        {
             self.network.release(sink, held)?;
             self.admit_matches(sink, ranking);
         }
@@ -82,17 +86,20 @@ impl Cycle<'_> {
         let Some(best) = network.best_match(sink) else { return Some(held) };
         let worst_released = network.arena.end(valve.state + state::RELEASED, HIGH);
         let follows = |released| network.key_of(valve, released) < network.key_of(valve, held);
-        (!(is_plain && worst_released.is_some_and(follows)) && self.could_beat(sink, ranking, held, best)).then_some(held)
+        (!(is_plain && worst_released.is_some_and(follows)) && self.could_beat(sink, ranking, held, best))
+            .then_some(held)
     }
 
     /// Whether the best product with a held match comes before the match `best`.
     fn could_beat(&mut self, sink: &Linked, ranking: &'static Ranking, held: u32, best: u32) -> bool {
         let (program, network) = (self.network.program, &mut *self.network);
         let own = network.arena.consumer(held);
-        let tuple: Tuple = network.valves(sink).map(|valve| if valve.id == own { held } else { network.best_in(valve) }).collect();
+        let tuple: Tuple =
+            network.valves(sink).map(|valve| if valve.id == own { held } else { network.best_in(valve) }).collect();
         network.write_product(sink, &tuple, program.scratch_row);
         self.write_key(sink, ranking, program.scratch_row, program.scratch_key);
-        Key::new(self.network.arena.slice(program.scratch_key, 2 * sink.ranked.length)) < self.network.key_of(sink, best)
+        Key::new(self.network.arena.slice(program.scratch_key, 2 * sink.ranked.length))
+            < self.network.key_of(sink, best)
     }
 
     /// Lets every match through, so that the sink holds all of the rule's unfired matches.
@@ -114,6 +121,12 @@ impl Network {
     fn valves<'a>(&self, sink: &'a Linked) -> impl Iterator<Item = &'static Linked> + use<'a> {
         let program = self.program;
         sink.valves.iter().map(move |&valve| program.node(valve))
+    }
+
+    /// Whether a valve of this sink has a match that it has not let through.
+    #[inline(always)]
+    pub(super) fn holds_back(&self, sink: &Linked) -> bool {
+        self.valves(sink).any(|valve| self.first_in(valve, state::WAITING).is_some())
     }
 
     /// A product may have to begin again when a match that was let through goes.

@@ -127,8 +127,7 @@ impl Reading<'_> {
                     grounds.push(Ground::Fact(network.fact_token(ty, network.cell(row, column))))
                 }
                 Part::Either { column, merged, arms } => {
-                    let cell = network.cell(row, column);
-                    let port = if merged { network.first_member(cell) } else { cell };
+                    let port = network.arm_of(row, column, merged);
                     grounds.extend(self.grounds(arms[network.branch_of(port) as usize].parts, network.row_of(port)));
                 }
                 Part::Best { column, text, .. } => {

@@ -3,7 +3,6 @@
 //! A group outlives its members until its node's turn, so one that empties and fills again within a
 //! cycle is still the same group.
 
-use alloc::vec::Vec;
 use core::mem;
 
 use super::{
@@ -104,39 +103,29 @@ impl Cycle<'_> {
 
     /// The place of a port among members that are ordered by `rank`, if given, and then by age.
     pub(super) fn place_by_age(&mut self, members: u32, port: u32, rank: Option<Leaf>) -> Place {
-        let mut key = mem::take(&mut self.network.scratch.key);
-        let mut other_key = mem::take(&mut self.network.scratch.other_key);
-        let (network, code) = (&*self.network, &mut *self.code);
-        let home = self.outer.unwrap_or(network);
-        network.member_age(home, port, &mut key);
-        let place = network.arena.place(members, |other| {
-            let by_rank = rank.map(|rank| code.call(rank, network, network.row_of(port), network.row_of(other)));
-            match by_rank.map(Order::from_leaf) {
+        let (network, code, row) = (&*self.network, &mut *self.code, self.network.row_of(port));
+        let (home, (branch, parts)) = (self.outer.unwrap_or(network), network.origin_of(port));
+        network.arena.place(members, |other| {
+            let theirs = network.row_of(other);
+            match rank.map(|rank| Order::from_leaf(code.call(rank, network, row, theirs))) {
                 Some(Order::Less) => true,
                 Some(Order::Greater) => false,
-                _ => {
-                    network.member_age(home, other, &mut other_key);
-                    key < other_key
-                }
+                _ if network.arena.consumer(other) != network.arena.consumer(port) => branch < network.branch_of(other),
+                _ => network.compare_ages(home, parts, row, theirs).is_lt(),
             }
-        });
-        (self.network.scratch.key, self.network.scratch.other_key) = (key, other_key);
-        place
+        })
     }
 }
 
 impl Network {
-    pub(super) fn member_age(&self, home: &Network, port: u32, key: &mut Vec<u64>) {
-        key.clear();
-        let parts = match *self.program.kind(self.arena.consumer(port)) {
-            Kind::Enrol { branch, parts, .. } => {
-                key.push(branch.into());
-                parts
-            }
-            Kind::Member { parts, .. } => parts,
+    /// The branch that a member comes from, and what it is made of.
+    #[inline]
+    fn origin_of(&self, member: u32) -> (u32, &'static [Part]) {
+        match *self.program.kind(self.arena.consumer(member)) {
+            Kind::Enrol { branch, parts, .. } => (branch, parts),
+            Kind::Member { parts, .. } => (0, parts),
             _ => unreachable!("only members are ordered by age"),
-        };
-        self.age(home, parts, self.row_of(port), key);
+        }
     }
 
     /// The bit of a member's branch among those that have left its group.
@@ -147,10 +136,7 @@ impl Network {
     /// Whether a member that has just come makes a merged match new. Its aggregates do only if its branch held
     /// the match before, since one more reason for a match is no news.
     fn renews(&self, member: u32, held: bool) -> bool {
-        let Kind::Enrol { parts, .. } = self.program.kind(self.arena.consumer(member)) else {
-            unreachable!("members were enrolled")
-        };
-        self.has_changed(parts, self.row_of(member), held)
+        self.has_changed(self.origin_of(member).1, self.row_of(member), held)
     }
 
     fn has_changed(&self, parts: &'static [Part], row: u32, held: bool) -> bool {
@@ -211,6 +197,15 @@ impl Network {
                 }
                 let owner = self.arena.tree_of(port);
                 match program.kind(consumer) {
+                    // Rows that only ask the same of a condition are in no order.
+                    &Kind::Enrol { group, .. }
+                        if matches!(
+                            program.kind(group),
+                            Kind::Group { purpose: Purpose::Demand | Purpose::Owner, .. }
+                        ) =>
+                    {
+                        continue;
+                    }
                     Kind::Enrol { .. } => self.arena.set_long(owner - group::MEMBERS + group::FIRST, u64::MAX),
                     Kind::Member { .. } => self.arena[owner - reduction::MEMBERS + reduction::RERANKED] = 1,
                     Kind::Sink { .. } => self.unlist_rule(program.node(consumer)),

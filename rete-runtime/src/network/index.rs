@@ -183,7 +183,8 @@ impl Cycle<'_> {
     fn file_in_order(&mut self, node: &Linked, order: Leaf, entry: u32, bucket: u32) -> Result<(), Stop> {
         let (network, code, entries) = (&*self.network, &mut *self.code, bucket + bucket::ENTRIES);
         let value = network.entry_value(node, entry);
-        let before = |other| Order::from_leaf(code.call(order, network, value, network.entry_value(node, other))).is_less();
+        let before =
+            |other| Order::from_leaf(code.call(order, network, value, network.entry_value(node, other))).is_less();
         let place = network.arena.place(entries, before);
         if let Some(join) = node.join.filter(|_| network.arena.end(bucket + bucket::ROWS, LOW).is_some()) {
             self.join_ordered_entry(network.program.node(join), entry, bucket)?;

@@ -37,8 +37,9 @@ impl Search<'_> {
         match &self.probe.range {
             Some(range) => self.run_in_range(code, range, entries, last, hit),
             None => {
-                let is_seen =
-                    |_: &mut dyn Code, entry, _| self.seen != 0 && self.home.arena.serial(entry - self.index.port) < self.seen;
+                let is_seen = |_: &mut dyn Code, entry, _| {
+                    self.seen != 0 && self.home.arena.serial(entry - self.index.port) < self.seen
+                };
                 self.walk(
                     code,
                     arena.before(entries, last.unwrap_or(entries)),
@@ -146,7 +147,12 @@ impl Cycle<'_> {
             hits.clear();
             let reached = if probes.len() == 1 { 0 } else { self.network.arena.progress(port) as usize };
             let index = if reached == 0 { first } else { self.index_of(&probes[reached]) };
-            self.join_row(Lookup { node, mode, probe: &probes[reached], index }, reached + 1 == probes.len(), port, &mut hits)?;
+            self.join_row(
+                Lookup { node, mode, probe: &probes[reached], index },
+                reached + 1 == probes.len(),
+                port,
+                &mut hits,
+            )?;
         }
         self.network.scratch.hits = hits;
         Ok(())
@@ -228,7 +234,11 @@ impl Cycle<'_> {
 
     /// Makes a token, or a rule's heads, from each pair of a row's port and an entry.
     #[inline(always)]
-    pub(super) fn combine(&mut self, lookup: Lookup<'_>, pairs: impl ExactSizeIterator<Item = (u32, u32)>) -> Result<(), Stop> {
+    pub(super) fn combine(
+        &mut self,
+        lookup: Lookup<'_>,
+        pairs: impl ExactSizeIterator<Item = (u32, u32)>,
+    ) -> Result<(), Stop> {
         let Lookup { node, mode, probe, index } = lookup;
         let outer = self.outer.filter(|_| probe.outer);
         if mode != Mode::Derive {

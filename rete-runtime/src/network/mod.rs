@@ -148,7 +148,6 @@ struct Scratch {
     doomed: Vec<u32>,
     hits: Vec<u32>,
     key: Vec<u64>,
-    other_key: Vec<u64>,
 }
 
 /// A network with its code, for the length of one settling.

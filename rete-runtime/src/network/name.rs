@@ -39,7 +39,8 @@ pub(super) struct Parents {
 impl Network {
     /// The name of the match with this port of a sink or valve.
     pub(super) fn match_name(&self, port: u32) -> Name {
-        let (Kind::Sink { ranking } | Kind::Valve { ranking, .. }) = self.program.kind(self.arena.consumer(port)) else {
+        let (Kind::Sink { ranking } | Kind::Valve { ranking, .. }) = self.program.kind(self.arena.consumer(port))
+        else {
             unreachable!("only sinks and valves rank matches")
         };
         self.row_name(ranking.parts, self.row_of(port))

@@ -4,7 +4,10 @@
 
 use core::{cmp::Ordering, mem, slice};
 
-use super::{Cycle, Network, words::{Local, long}};
+use super::{
+    Cycle, Network,
+    words::{Local, long},
+};
 use crate::{
     hash::stir,
     plan::{Criterion, Linked, Part, Ranking, port},

@@ -1,18 +1,18 @@
-//! Many members to one token: nested `not` and `exists`, aggregates, `highest` and `lowest`.
+//! Many members to one result: nested `not` and `exists`, aggregates, `highest` and `lowest`.
 //!
-//! A reduction compares its old output with its new one only after all of its members have had their
+//! A reduction compares its old result with its new one only after all of its members have had their
 //! turn, so nothing flickers within a cycle.
 
 use core::mem;
 
 use super::{
-    Cycle, Network, Stop,
+    Code, Cycle, Network, Stop,
     tree::{HIGH, LOW},
 };
 use crate::{
     aggregate::Outcome,
     compare::Order,
-    plan::{Kind, Leaf, Linked, NodeId, Reduction, UNIT, port, reduction},
+    plan::{Kind, Leaf, Linked, NodeId, Reduction, UNIT, port, reduction, state},
 };
 
 /// A value whose token is gone. Dropping it runs user code, so it waits for the next turn.
@@ -29,6 +29,11 @@ impl Reduction {
             Self::Fold(fold) | Self::Extreme(fold) => Some(fold),
             _ => None,
         }
+    }
+
+    /// Whether members other than the first bear on the result.
+    fn takes_all(self) -> bool {
+        matches!(self, Self::Count | Self::Fold(_))
     }
 }
 
@@ -88,7 +93,9 @@ impl Cycle<'_> {
             let fold = kind.fold().map(|fold| (fold, self.fold_state(fold, owner)));
             let item = contribution.filter(|_| is_new).map(|leaf| self.call(leaf, row, 0) as u32);
             self.network.arena.sort(port, members, place);
-            self.network.pend(owner);
+            if kind.takes_all() || !is_new || self.network.arena.end(members, LOW) == Some(port) {
+                self.network.pend(owner);
+            }
             let arena = &mut self.network.arena;
             arena[port + port::OWNER] = owner;
             arena[owner + reduction::COUNT] += u32::from(is_new);
@@ -111,7 +118,6 @@ impl Cycle<'_> {
     pub(super) fn reduce(&mut self, node: &Linked, kind: Reduction) -> Result<(), Stop> {
         self.sweep_leftovers();
         while let Some(owner) = self.network.next_pending(node) {
-            self.network.make_room(node, 1)?;
             let network = &*self.network;
             let count = network.members(owner) as u64;
             let best = network.arena.end(owner + reduction::MEMBERS, LOW);
@@ -131,6 +137,30 @@ impl Cycle<'_> {
                 }
             };
             self.network.show_reduction(node, owner, shown, kind == Reduction::Best);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn attach(
+        &mut self,
+        node: &Linked,
+        reduce: &Linked,
+        scope: Option<Leaf>,
+        test: Option<Leaf>,
+    ) -> Result<(), Stop> {
+        while let Some(port) = self.network.next_pending(node) {
+            if let outdated @ 1.. = mem::take(&mut self.network.arena[port + port::ATTACHED]) {
+                self.network.delete(outdated);
+            }
+            let row = port - node.port_to_row;
+            let owner = self.network.reduction_for(self.code, reduce, scope, row);
+            self.network.tested(node.id, 1);
+            if self.network.has_result(owner) && test.is_none_or(|test| self.call(test, row, owner) == 0) {
+                self.network.make_room(node, 1)?;
+                self.network.arena[port + port::ATTACHED] = self.network.extend(node, port, None, owner);
+            }
+            self.network.arena.list(port, owner + reduction::ROWS);
         }
         Ok(())
     }
@@ -160,44 +190,80 @@ impl Network {
         }
     }
 
-    /// Brings a reduction's token in line with what it should stand for.
+    /// The reduction in the scope of a row.
+    #[inline(always)]
+    pub(super) fn reduction_for(&self, code: &mut dyn Code, reduce: &Linked, scope: Option<Leaf>, row: u32) -> u32 {
+        reduce.port + scope.map_or(self.unit, |scope| code.call(scope, self, row, 0) as u32)
+    }
+
+    #[inline]
+    pub(super) fn has_result(&self, owner: u32) -> bool {
+        self.arena[owner + reduction::HOLDS] != 0
+    }
+
+    /// Gives a reduction the result that `shown` stands for.
+    #[inline(always)]
     fn show_reduction(&mut self, node: &Linked, owner: u32, shown: Option<u64>, has_age: bool) {
         self.arena.withdraw(owner);
-        let output = self.arena[owner + reduction::OUTPUT];
         let reranked = mem::take(&mut self.arena[owner + reduction::RERANKED]) != 0;
-        if output != 0 {
-            if shown == Some(self.arena.long(owner + reduction::SHOWN)) {
-                if reranked && has_age {
-                    self.rerank(output);
-                }
-                return;
+        let was = self.has_result(owner).then(|| self.arena.long(owner + reduction::SHOWN));
+        if was == shown {
+            if reranked && has_age {
+                self.rerank_attached(owner);
             }
-            self.arena[owner + reduction::OUTPUT] = 0;
+            return;
+        }
+        if was.is_some() {
             self.arena.set_long(owner + reduction::CHANGED, self.clocks.cycle + 1);
-            self.delete(output);
         }
         if let Some(shown) = shown {
             self.arena.set_long(owner + reduction::SHOWN, shown);
-            self.arena[owner + reduction::OUTPUT] = self.begin(node, owner - node.port, owner);
+        }
+        self.renew_result(node, owner, shown.is_some());
+    }
+
+    /// Has the rows that saw a reduction's old result look again.
+    #[inline(always)]
+    fn renew_result(&mut self, node: &Linked, owner: u32, holds: bool) {
+        let held = mem::replace(&mut self.arena[owner + reduction::HOLDS], holds.into());
+        let live = &mut self.arena[node.state + state::LIVE];
+        *live = *live + u32::from(holds) - held;
+        while let Some(row) = self.arena.front(owner + reduction::ROWS) {
+            self.pend(row);
+        }
+    }
+
+    fn rerank_attached(&mut self, owner: u32) {
+        let (rows, mut row) = (owner + reduction::ROWS, owner + reduction::ROWS);
+        while let Some(next) = self.arena.after(rows, row) {
+            row = next;
+            if let attached @ 1.. = self.arena[row + port::ATTACHED] {
+                self.rerank(attached);
+            }
         }
     }
 
     pub(super) fn close_member(&mut self, member: u32, reduce: NodeId) {
-        self.arena.withdraw(member);
-        let owner = mem::take(&mut self.arena[member + port::OWNER]);
+        let (owner, kind) = (mem::take(&mut self.arena[member + port::OWNER]), self.reduction_kind(reduce));
         if owner == 0 {
             return;
         }
         self.arena[owner + reduction::COUNT] -= 1;
-        self.pend(owner);
-        if let Some(fold) = self.reduction_kind(reduce).fold() {
+        if kind.takes_all()
+            || !self.arena.is_sorted(member)
+            || self.arena.end(owner + reduction::MEMBERS, LOW) == Some(member)
+        {
+            self.pend(owner);
+        }
+        if let Some(fold) = kind.fold() {
             let (state, item) = (self.fold_state(owner), self.arena[member + port::ITEM] - 1);
             self.leftovers.push(Leftover::Contribution { fold, state, item });
         }
     }
 
-    pub(super) fn close_reduction(&mut self, owner: u32, kind: Reduction) {
+    pub(super) fn close_reduction(&mut self, owner: u32, node: &Linked, kind: Reduction) {
         self.arena.withdraw(owner);
+        self.renew_result(node, owner, false);
         if let Some(fold) = kind.fold().filter(|_| self.arena[owner + reduction::STATE] != 0) {
             self.leftovers.push(Leftover::State { fold, state: self.fold_state(owner) });
         }

@@ -1,7 +1,7 @@
 //! Reads rows: for generated code, and to find what a match is made of.
 
 use alloc::vec::Vec;
-use core::hash::BuildHasher;
+use core::{cmp::Ordering, hash::BuildHasher};
 
 use foldhash::fast::FoldHasher;
 
@@ -139,8 +139,7 @@ impl Network {
                 }
                 Part::Position { column } => visit(Ingredient::Position(self.cell(row, column))),
                 Part::Either { column, merged, arms } => {
-                    let cell = self.cell(row, column);
-                    let port = if merged { self.first_member(cell) } else { cell };
+                    let port = self.arm_of(row, column, merged);
                     let index = self.branch_of(port);
                     let arm = &arms[index as usize];
                     visit(Ingredient::Branch { index, class: arm.class });
@@ -166,6 +165,38 @@ impl Network {
         });
     }
 
+    /// Orders two rows as their ages would, looking no further than their first difference.
+    pub(super) fn compare_ages(&self, home: &Network, parts: &'static [Part], a: u32, b: u32) -> Ordering {
+        let order = |part: &Part| {
+            let cells = |column: u32| (self.cell(a, column), self.cell(b, column));
+            let within = |parts, (a, b): (u32, u32)| self.compare_ages(home, parts, self.row_of(a), self.row_of(b));
+            match *part {
+                Part::Fact { column, ty, .. } => home.birth(ty, cells(column).0).cmp(&home.birth(ty, cells(column).1)),
+                Part::Position { column } => cells(column).0.cmp(&cells(column).1),
+                Part::Either { column, merged, arms } => {
+                    let ports = (self.arm_of(a, column, merged), self.arm_of(b, column, merged));
+                    let branch = self.branch_of(ports.0);
+                    branch.cmp(&self.branch_of(ports.1)).then_with(|| within(arms[branch as usize].parts, ports))
+                }
+                Part::Group { column, members, .. } => {
+                    let first = |reduction| self.first_member(self.reduced(reduction));
+                    within(members, (first(cells(column).0), first(cells(column).1)))
+                }
+                Part::Best { column, parts, .. } => {
+                    within(parts, (self.best_member(cells(column).0), self.best_member(cells(column).1)))
+                }
+                Part::Value { .. } | Part::Holds { .. } => Ordering::Equal,
+            }
+        };
+        parts.iter().map(order).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    }
+
+    /// The port of the branch's match that stands for the `either` in a column.
+    pub(super) fn arm_of(&self, row: u32, column: u32, merged: bool) -> u32 {
+        let cell = self.cell(row, column);
+        if merged { self.first_member(cell) } else { cell }
+    }
+
     /// Visits the stamps of a row's facts, in the order written.
     pub(super) fn stamps(&self, parts: &'static [Part], row: u32, visit: &mut impl FnMut(u64)) {
         self.ingredients(self, parts, row, &mut |ingredient| {
@@ -174,5 +205,4 @@ impl Network {
             }
         });
     }
-
 }

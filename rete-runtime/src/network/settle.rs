@@ -109,6 +109,7 @@ impl Cycle<'_> {
                     self.count_members(node, reduce, enrol, contribution, rank)
                 }
                 Kind::Reduce(reduction) => self.reduce(node, reduction)?,
+                Kind::Attach { reduce, scope, test } => self.attach(node, program.node(reduce), scope, test)?,
                 Kind::Sink { ref ranking } => self.sink(node, ranking)?,
                 Kind::Steer { watches } => self.network.steer(id, watches),
                 Kind::Derive => self.derive_pending(node)?,

@@ -88,7 +88,10 @@ impl Network {
         if !self.arena.is_sorted(port) {
             self.unguard(port, sink);
         } else if self.arena.end(self.arena.tree_of(port), LOW) == Some(port) {
-            self.reconsider(self.program.node(sink));
+            self.unlist_rule(self.program.node(sink));
+            if self.arena.end(self.arena.tree_of(port), HIGH) != Some(port) {
+                self.schedule.add(sink);
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{Cycle, Stop};
 use crate::{
     fact::{BORN, Mask, REVIVED},
-    plan::{Linked, Route, STATED, FieldSwitch, fact, token},
+    plan::{FieldSwitch, Linked, Route, STATED, fact, token},
 };
 
 impl Cycle<'_> {

@@ -103,6 +103,14 @@ impl Cycle<'_> {
                 code.test = Some(test);
                 network.input_rows(node).filter(|&row| code.passes(network, row, 0)).count()
             }
+            Kind::Attach { reduce, scope, test } if is_fused => {
+                code.test = test;
+                let holds = |&row: &u32| {
+                    let owner = network.reduction_for(&mut code, network.program.node(reduce), scope, row);
+                    network.has_result(owner) && code.passes(network, row, owner)
+                };
+                network.input_rows(node).filter(holds).count()
+            }
             Kind::Join(Join { mode, probes: probes @ [.., last] })
                 if mode == Mode::Derive || mode == Mode::Each && is_fused =>
             {
@@ -129,8 +137,7 @@ impl Cycle<'_> {
                     facts.extend(network.facts_found(self.code, probes, row, false));
                 }
             }
-            // A nested condition ends in a join with its results.
-            Kind::Join(Join { probes: [probe], .. }) => return self.blockers(network.program.node(probe.index).input),
+            Kind::Attach { reduce, .. } => return self.blockers(reduce),
             Kind::Reduce(Reduction::Absent) => {
                 for (each, id) in network.program.plan.nodes.iter().zip(0..) {
                     if let Kind::Member { reduce, parts, .. } = each.kind
@@ -184,7 +191,8 @@ impl Network {
             if self.live_tokens(probe.index) > 0
                 && let Some(bucket) = self.find_bucket(index, probe.key.map(|key| code.call(key, self, row, 0)))
             {
-                Search { probe, index, network: self, home: self, row, seen: 0, first_only }.run(code, bucket, &mut hits);
+                Search { probe, index, network: self, home: self, row, seen: 0, first_only }
+                    .run(code, bucket, &mut hits);
             }
             if hits.is_empty() {
                 break;

@@ -270,7 +270,7 @@ impl Network {
     fn close_gathered(&mut self, port: u32, node: NodeId) {
         match *self.program.kind(node) {
             Kind::Member { reduce, .. } => self.close_member(port, reduce),
-            Kind::Reduce(reduction) => self.close_reduction(port, reduction),
+            Kind::Reduce(reduction) => self.close_reduction(port, self.program.node(node), reduction),
             _ => self.close_enrolment(port),
         }
     }

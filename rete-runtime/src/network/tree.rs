@@ -108,7 +108,6 @@ impl<S: Deref<Target = [u32]>> Words<S> {
             }
         }
     }
-
 }
 
 impl<S: DerefMut<Target = [u32]>> Words<S> {

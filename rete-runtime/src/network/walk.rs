@@ -3,7 +3,10 @@
 use alloc::{collections::BTreeSet, vec::Vec};
 use core::{iter, ops::Deref};
 
-use super::{Network, words::{Words, some}};
+use super::{
+    Network,
+    words::{Words, some},
+};
 use crate::plan::{Kind, NodeId, Wiring, link, token};
 
 impl<S: Deref<Target = [u32]>> Words<S> {

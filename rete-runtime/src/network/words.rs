@@ -117,8 +117,12 @@ impl<S: DerefMut<Target = [u32]>> Words<S> {
     pub fn copy(&mut self, from: u32, to: u32, length: u32) {
         let mut words = self.local();
         // Rows are a few words long, for which a call to `memmove` costs more than it saves.
-        for offset in 0..length {
-            words[to + offset] = words[from + offset];
+        match length {
+            0 => {}
+            1 => words[to] = words[from],
+            2 => words.write(to, words.read::<2>(from)),
+            3 => words.write(to, words.read::<3>(from)),
+            _ => (0..length).for_each(|offset| words[to + offset] = words[from + offset]),
         }
     }
 

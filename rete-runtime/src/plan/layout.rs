@@ -43,13 +43,15 @@ pub(crate) mod port {
     pub const DEADLINE: u32 = OUTPUT + 1;
     /// Two words of an index's port: the list of join ports that this entry decides.
     pub const DECIDES: u32 = SORTED;
+    /// The token that an `Attach` node made.
+    pub const ATTACHED: u32 = LISTED;
     /// Whether an index's entry has the same key as the one before it.
     pub const SAME_AS_PREVIOUS: u32 = 3;
     /// The group of an `Enrol` port, or the reduction of a `Member` port.
     pub const OWNER: u32 = SORTED;
     /// A member's contribution, plus one.
     pub const ITEM: u32 = OWNER + 1;
-    /// The order of a match, most significant word first.
+    /// The order of a match, most significant number first.
     pub const KEY: u32 = SORTED;
 }
 
@@ -64,10 +66,13 @@ pub(crate) mod choice {
 pub(crate) mod reduction {
     pub const MEMBERS: u32 = super::port::LISTED;
     pub const COUNT: u32 = MEMBERS + super::tree::SIZE;
-    pub const OUTPUT: u32 = COUNT + 1;
+    /// Whether it has a result.
+    pub const HOLDS: u32 = COUNT + 1;
+    /// Two words: the list of the ports of the rows that have seen that result.
+    pub const ROWS: u32 = HOLDS + 1;
     /// The state of the fold, plus one.
-    pub const STATE: u32 = OUTPUT + 1;
-    /// Two words: the count, or the best member's serial, that the output stands for.
+    pub const STATE: u32 = ROWS + 2;
+    /// Two words: the count, or the best member's serial, that the result stands for.
     pub const SHOWN: u32 = STATE + 1;
     /// Two words: the cycle in which the value last changed.
     pub const CHANGED: u32 = SHOWN + 2;

@@ -154,7 +154,10 @@ impl Ranked {
             ranked.ages += ranked.width(criterion);
         }
         ranked.length = ranked.ages + ages(ranking.parts);
-        ranked.is_even = ranking.parts.iter().all(|part| !matches!(part, Part::Either { .. } | Part::Best { .. } | Part::Group { .. }));
+        ranked.is_even = ranking
+            .parts
+            .iter()
+            .all(|part| !matches!(part, Part::Either { .. } | Part::Best { .. } | Part::Group { .. }));
         ranked
     }
 

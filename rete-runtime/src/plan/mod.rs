@@ -1,5 +1,6 @@
 //! The static tables in which `rules!` describes a network.
 
+mod gates;
 mod layout;
 mod linked;
 mod program;
@@ -183,8 +184,17 @@ pub enum Kind {
         /// What orders the members.
         parts: &'static [Part],
     },
-    /// Gives at most one token for each token of its input, from the members counted towards that.
+    /// Has at most one result for each token of its input, from the members counted towards that.
     Reduce(Reduction),
+    /// Extends each row by the result in its scope, if there is one.
+    Attach {
+        /// The `Reduce` node.
+        reduce: NodeId,
+        /// Gives the token that is reduced for the row `left`, unless that is the unit.
+        scope: Option<Leaf>,
+        /// Tests the row `left` with the reduction `right`.
+        test: Option<Leaf>,
+    },
     /// Holds back the matches of one independent part of a rule until they could be the next to fire.
     Valve {
         /// The rule's sink.
@@ -289,7 +299,7 @@ pub enum Purpose {
     Merge,
 }
 
-/// When a `Reduce` has a token, and when that token is new.
+/// When a `Reduce` has a result, and when that result is new.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reduction {
     /// While there is no member.

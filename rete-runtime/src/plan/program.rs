@@ -1,18 +1,16 @@
 //! Works out once, from a [`Plan`], the size and shape of every node's tokens.
 
-use alloc::{boxed::Box, collections::BTreeSet, vec, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
 
 use once_cell::race::OnceBox;
 
 use super::layout::{bucket, choice, edit, fact, group, port, reduction, state, support, token, tree};
 use super::linked::{Closing, Linked, Listing, Outlet, Ranked, Role, Watcher, ages};
-use super::{Criterion, Effect, Kind, Mode, NodeId, Plan, Purpose, Reduction, UNIT};
+use super::{Criterion, Effect, Kind, Mode, Node, NodeId, Plan, Purpose, Reduction};
 use crate::fact::{BORN, REVIVED};
 
 /// The most free lists that a new token looks in.
 const MAX_CLASSES: usize = 8;
-/// The most dormant sources of one type, since each looks at all of its facts when it wakes.
-const MAX_DORMANT: usize = 16;
 
 /// A plan, linked on first use.
 pub struct ProgramCell {
@@ -147,7 +145,8 @@ impl Program {
             Kind::Branch { .. } | Kind::Derive => (Linked::default(), port::LISTED),
             Kind::Union => (rows(1, 1), 0),
             Kind::Member { .. } => (Linked::default(), port::ITEM + 1),
-            Kind::Reduce(_) => (rows(1, 1), reduction::SIZE),
+            Kind::Reduce(_) => (Linked::default(), reduction::SIZE),
+            Kind::Attach { .. } => (rows(1, width + 1), port::ATTACHED + 1),
             Kind::Valve { ranking, .. } | Kind::Sink { ranking } => {
                 let ranked = Ranked::new(ranking, self.plan.strategy);
                 let listing = Listing::new(self.plan, node.rule);
@@ -220,6 +219,9 @@ impl Program {
                 node.port_to_entry = offset - row - width.saturating_sub(1);
             }
         }
+        let is_filing = |node: &Node| matches!(node.kind, Kind::Index { .. }) && node.input.is_some();
+        let indexes = self.nodes.iter_mut().zip(self.plan.nodes).filter(|(_, node)| is_filing(node));
+        indexes.zip(0..).for_each(|((index, _), ordinal)| index.ordinal = ordinal);
         let mut next = edit::CLASS + 1;
         let mut take = |words: u32| {
             next += words;
@@ -252,39 +254,6 @@ impl Program {
         self.scratch_row = take(1 + self.nodes.iter().map(|node| node.width).max().unwrap_or(0));
         self.scratch_key = take(2 * self.nodes.iter().map(|node| node.ranked.length).max().unwrap_or(0));
         self.reserved = next;
-    }
-
-    fn find_gates(&mut self) {
-        let tokens = |program: &Self, node: NodeId| program.node(node).state + state::LIVE;
-        let mut gated_sources = vec![0; self.plan.types.len()];
-        for node in self.plan.nodes {
-            if let (Kind::Source { ty, .. }, Some(_)) = (&node.kind, node.gate) {
-                gated_sources[*ty as usize] += 1;
-            }
-        }
-        let mut indexes = 0;
-        for (id, node) in self.plan.nodes.iter().enumerate() {
-            let (state, open) = (self.nodes[id].state, tokens(self, UNIT));
-            let (gate, pending) = match node.kind {
-                // Only a source that sees each change can date it.
-                Kind::Source { ty, .. } => {
-                    (node.gate.filter(|_| !self.stamped && gated_sources[ty as usize] <= MAX_DORMANT), None)
-                }
-                Kind::Valve { .. } => (None, None),
-                _ => (node.gate, Some(state + state::PENDING)),
-            };
-            if let Some(gate) = gate {
-                self.nodes[gate as usize].watchers.push(Watcher { node: id as NodeId, pending });
-            }
-            self.nodes[id].gate = gate.map_or(open, |gate| tokens(self, gate));
-            (self.nodes[id].awake, self.nodes[id].ordinal) = (gate.map_or(open, |_| state + state::AWAKE), indexes);
-            indexes += u32::from(matches!(node.kind, Kind::Index { .. }) && node.input.is_some());
-            // A valve's gate is the next part of its rule, so whichever part gets a match last wakes the sink.
-            let valves = self.nodes[id].valves.clone();
-            for (&valve, &next) in valves.iter().zip(valves.iter().cycle().skip(1)) {
-                self.nodes[valve as usize].gate = tokens(self, self.node(next).input);
-            }
-        }
     }
 
     fn outlet(&self, consumer: NodeId) -> Outlet {

@@ -2,6 +2,7 @@
 
 use alloc::{
     collections::{BTreeMap, BTreeSet},
+    vec,
     vec::Vec,
 };
 
@@ -16,6 +17,11 @@ impl Wiring {
         for (node, id) in plan.nodes.iter().zip(0..) {
             match &node.kind {
                 Kind::Join(join) => inputs[id as usize].extend(join.probes.iter().map(|probe| probe.index)),
+                // A reduction of the node's own input stands for that.
+                &Kind::Attach { reduce, .. } if plan.nodes[reduce as usize].input == node.input => {
+                    inputs[id as usize] = vec![reduce];
+                }
+                &Kind::Attach { reduce, .. } => inputs[id as usize].push(reduce),
                 Kind::Steer { watches } => inputs[id as usize].extend(*watches),
                 Kind::Enrol { group: to, .. }
                 | Kind::Branch { union: to, .. }

@@ -23,6 +23,8 @@ impl Builder<'_> {
                 list.push(self.timer());
             } else if depth < MAX_DEPTH && self.dice.percent(if self.palette.ranges { 75 } else { 10 }) {
                 list.extend(self.in_range());
+            } else if depth < MAX_DEPTH && self.dice.percent(if self.palette.groups { 20 } else { 5 }) {
+                list.extend(self.aggregates_on_one_key());
             } else if self.dice.percent(3) {
                 list.extend(self.guarded_division().into_iter().flatten());
             } else {
@@ -87,6 +89,33 @@ impl Builder<'_> {
                 Condition::Aggregate { var: self.show(result), ty, function, of: Some(of), over, by }
             }
         })
+    }
+
+    /// Aggregates in a row that share a scope: an earlier variable, or the `by` of the first. A test may follow.
+    fn aggregates_on_one_key(&mut self) -> Vec<Condition> {
+        let mut key = self.dice.percent(50).then(|| self.var_of(Type::Int)).flatten();
+        let mut list = Vec::new();
+        for _ in 0..self.dice.pick(&[2, 2, 3]) {
+            let shape = self.shape();
+            let mut numbers = (0..shape.fields().len()).filter(|&field| shape.fields()[field].1 == Type::Int);
+            let Some(keyed) = numbers.next() else { continue };
+            let (group, value) =
+                (self.fresh(Type::Int), numbers.next().map(|field| (field, self.fresh(Type::Int).var)));
+            let fields = [(keyed, key.map_or(Test::Bind(group.var), Test::Same))].into_iter();
+            let fields = fields.chain(value.map(|(field, var)| (field, Test::Bind(var)))).collect();
+            let over = vec![Condition::Pattern(self.hidden(|this| this.plain_pattern(shape, fields)))];
+            let by = Vec::from_iter(key.is_none().then(|| self.show(group)));
+            key = key.or(Some(group.var));
+            let of = value.filter(|_| self.dice.percent(75)).map(|(_, var)| Expr::Var(var));
+            let (function, ty) = match of {
+                Some(_) => (self.dice.pick(&[Function::Sum, Function::Sum, Function::Max]), Type::Int),
+                None => (Function::Count, Type::Count),
+            };
+            let result = Variable { wide: true, ..self.fresh(ty) };
+            list.push(Condition::Aggregate { var: self.show(result), ty, function, of, over, by });
+        }
+        list.extend(self.dice.percent(40).then(|| self.test()).flatten().map(Condition::If));
+        list
     }
 
     fn timer(&mut self) -> Condition {
