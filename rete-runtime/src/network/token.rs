@@ -65,6 +65,8 @@ impl Network {
             }
             cell += link::SIZE;
         }
+        let live = &mut words[shape.state + state::LIVE];
+        let is_first = mem::replace(live, *live + 1) == 0;
         for outlet in &shape.outlets {
             // A node that has other pending ports is scheduled already, or is woken by its gate.
             if words.enlist(new + outlet.offset, outlet.state + state::PENDING, outlet.consumer)
@@ -73,9 +75,7 @@ impl Network {
                 self.schedule.add(outlet.wakes);
             }
         }
-        let live = &mut words[shape.state + state::LIVE];
-        *live += 1;
-        if *live == 1 && !shape.watchers.is_empty() {
+        if is_first && !shape.watchers.is_empty() {
             self.alert(&shape.watchers);
         }
         new
