@@ -155,9 +155,9 @@ impl Emitter<'_> {
     }
 
     fn route(self, ty: TypeId, Route { sources, switches }: &Route) -> TokenStream {
-        let switches = switches.iter().map(|plan::FieldSwitch { case, cases, distinct, reads }| {
-            let (cases, reads) = (cases.iter().map(|case| self.route(ty, case)), self.reads(ty, reads));
-            quote!(__rete::FieldSwitch { case: #case, cases: &[#(#cases),*], distinct: #distinct, reads: #reads })
+        let switches = switches.iter().map(|plan::FieldSwitch { case, cases, distinct, tested }| {
+            let (cases, tested) = (cases.iter().map(|case| self.route(ty, case)), self.reads(ty, tested));
+            quote!(__rete::FieldSwitch { case: #case, cases: &[#(#cases),*], distinct: #distinct, tested: #tested })
         });
         let sources = sources.iter().map(|(source, is_tested)| quote!((#source, #is_tested)));
         quote!(__rete::Route { sources: &[#(#sources),*], switches: &[#(#switches),*] })
@@ -219,9 +219,10 @@ impl Emitter<'_> {
         match kind {
             Kind::Announce => quote!(Announce),
             Kind::Unit => quote!(Unit),
-            Kind::Source { ty, test, reads, infers } => {
-                let (reads, ty, test) = (self.reads(*ty, reads), number(*ty), option(*test));
-                quote!(Source { ty: #ty, test: #test, reads: #reads, infers: #infers })
+            Kind::Source { ty, test, reads, tested, infers } => {
+                let (reads, tested, ty, test) =
+                    (self.reads(*ty, reads), self.reads(*ty, tested), number(*ty), option(*test));
+                quote!(Source { ty: #ty, test: #test, reads: #reads, tested: #tested, infers: #infers })
             }
             Kind::Index { key, order, same } => {
                 let [key, order, same] = [*key, *order, *same].map(option);

@@ -4,7 +4,6 @@ use super::{
     Planner, caption,
     chain::{Chain, Layout, left, right},
     context::{Context, stages, stages_after},
-    route::Entrance,
     split::{Link, Precedence, Search, Split},
     table::{Bound, Kind, Leaf, LeafId, Mode, NodeId, Probe, Range, Sided, UNIT},
 };
@@ -82,31 +81,6 @@ impl Planner<'_> {
     ) {
         let tests: Vec<Term> = pattern.tests.iter().chain(stages(steps).flatten()).cloned().collect();
         self.join(chain, pattern, steps, &[&tests], context, mode);
-    }
-
-    pub(super) fn source(&mut self, pattern: &Match, step: &Step, tests: &[&[Term]], context: Context<'_>) -> NodeId {
-        let mut layout = Layout::default();
-        layout.set(step.id, right());
-        let reads = context.reads.get(&step.id).cloned().unwrap_or_default();
-        let source = Kind::Source {
-            ty: pattern.ty,
-            test: self.main.test(tests, &layout),
-            reads: reads.clone(),
-            infers: context.infers && self.inferable.contains(&pattern.ty),
-        };
-        let (next, node) = (self.main.next_id(), self.main.node_of_class((), source, None));
-        let is_goal = self.model.types.is_goal(pattern.ty);
-        self.main.caption(node, || match is_goal {
-            true => caption::of_steps(&[step]),
-            false => caption::of_terms(tests.iter().copied().flatten(), ", "),
-        });
-        if node == next {
-            let constants = if self.optimised { tests[0] } else { &[] };
-            let has_more = constants.len() < tests.iter().map(|tests| tests.len()).sum();
-            let constants: Vec<Term> = constants.iter().map(|test| layout.place(test)).collect();
-            self.entrances[pattern.ty].push(Entrance::new(node, reads, &constants, has_more));
-        }
-        node
     }
 
     /// Gives the source, and the last stage that the probes use.

@@ -18,6 +18,7 @@ mod reduce;
 mod route;
 mod rule;
 mod scope;
+mod source;
 mod split;
 mod step;
 mod table;

@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Entrance {
     source: NodeId,
-    reads: Reads,
+    tested: Reads,
     demands: Vec<Demand>,
     /// Whether it has a test that no lookup makes for certain.
     has_more: bool,
@@ -67,11 +67,11 @@ impl Demand {
 
 impl Entrance {
     /// `tests` are those that a lookup may make, and `has_more` says whether there are others.
-    pub fn new(source: NodeId, reads: Reads, tests: &[Term], has_more: bool) -> Self {
+    pub fn new(source: NodeId, tested: Reads, tests: &[Term], has_more: bool) -> Self {
         let demands: Vec<_> = tests.iter().filter_map(Demand::new).collect();
         // Strings are looked up by their fingerprints.
         let has_more = has_more || demands.len() < tests.len() || demands.iter().any(|demand| demand.is_text);
-        Self { source, reads, demands, has_more }
+        Self { source, tested, demands, has_more }
     }
 }
 
@@ -97,11 +97,11 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
     let mut switches = Vec::new();
     while let Some(best) = best_subject(&entrances) {
         let (mut tests, mut cases, mut numbers) = (Vec::new(), Vec::<Vec<Entrance>>::new(), HashMap::new());
-        let mut reads = Reads::default();
+        let mut tested = Reads::default();
         entrances.retain_mut(|entrance| {
             let Some(at) = entrance.demands.iter().position(|demand| demand.key() == best.key()) else { return true };
-            reads.everything |= entrance.reads.everything;
-            reads.fields.extend(entrance.reads.fields.iter().cloned());
+            tested.everything |= entrance.tested.everything;
+            tested.fields.extend(entrance.tested.fields.iter().cloned());
             let demand = entrance.demands.remove(at);
             // Copies of copies would multiply, so the source itself tests its other alternatives.
             if demand.cases.len() > 1 {
@@ -123,7 +123,7 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
         });
         let case = builder.leaf(Leaf::Case(best.subject, tests));
         let cases = cases.into_iter().map(|entrances| route(builder, entrances)).collect();
-        switches.push(FieldSwitch { case, cases, distinct, reads });
+        switches.push(FieldSwitch { case, cases, distinct, tested });
     }
     let sources = entrances.iter().map(|entrance| (entrance.source, entrance.has_more || !entrance.demands.is_empty()));
     Route { sources: sources.collect(), switches }

@@ -51,6 +51,7 @@ pub enum Kind {
         ty: TypeId,
         test: Option<LeafId>,
         reads: Reads,
+        tested: Reads,
         infers: bool,
     },
     Index {
@@ -248,7 +249,7 @@ pub struct FieldSwitch {
     pub case: LeafId,
     pub cases: Vec<Route>,
     pub distinct: bool,
-    pub reads: Reads,
+    pub tested: Reads,
 }
 
 pub struct Query {

@@ -127,7 +127,7 @@ impl Network {
         let new = self.make(self.program.node(self.program.facts + ty), []);
         self.clocks.stamp += 1;
         let mut words = self.arena.local();
-        words.set_long(new + token::SERIAL, self.clocks.stamp);
+        words.set_serial(new, self.clocks.stamp);
         words.write(new + fact::SLOT, [slot, self.origin]);
         words.push(self.program.ages + 2 * ty, new + fact::AGE);
         let table = &mut self.tables[ty as usize];

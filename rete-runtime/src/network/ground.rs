@@ -24,9 +24,9 @@ impl Ground {
     }
 }
 
-/// A fact, with what last made it so: the serial of its support, or the rules that wrote it.
+/// A fact, with what last made it so: the rule and the tokens' serials of its support, or the rules that wrote it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Basis(RawHandle, u64, (Option<u32>, Option<u32>));
+pub(crate) struct Basis(RawHandle, Option<(u32, [u64; 2])>, (Option<u32>, Option<u32>));
 
 /// Stands for all that `infer` rules go by. While it stays the same, the proof of an inferred fact stays true.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl Network {
     }
 
     pub(crate) fn basis(&self, fact: u32) -> Basis {
-        let support = if self.is_stated(fact) { 0 } else { self.arena.serial(self.arena[fact + fact::SUPPORT]) };
+        let support = self.support_of(fact).map(|support| (support.rule, self.serials(support)));
         Basis(self.handle_of(fact), support, self.authors(fact))
     }
 

@@ -205,10 +205,14 @@ impl Network {
         self.steps += 1;
     }
 
+    pub(super) fn serials(&self, Derivation { left, right, .. }: Derivation) -> [u64; 2] {
+        [self.arena.serial(left), if right == 0 { 0 } else { self.arena.serial(right) }]
+    }
+
     /// The serial of the newer of a derivation's tokens.
     fn newest(&self, derivation: Derivation) -> u64 {
-        let right = if derivation.right == 0 { 0 } else { self.arena.serial(derivation.right) };
-        self.arena.serial(derivation.left).max(right)
+        let [left, right] = self.serials(derivation);
+        left.max(right)
     }
 
     /// Drops a fact's dead spares, up to the first live one that is `wanted`, which it takes.

@@ -37,10 +37,13 @@ impl Network {
     pub(super) fn tell_edit(&mut self, fact: u32, fields: Mask) {
         self.touch(fact);
         self.forget(fact, fields);
-        if self.arena.is_idle(fact + fact::NEWS) {
+        if !self.arena.is_idle(fact + fact::NEWS) {
+            self.supersede(fact, fields);
+        } else if self.program.node(self.arena[fact + token::NODE]).hears & fields != 0 {
             self.open(fact + fact::NEWS, STATED);
         } else {
-            self.supersede(fact, fields);
+            // No source has a test to make again. All the same, the network has not settled.
+            return self.schedule.add(STATED);
         }
         let new = self.arena.allocate(edit::CLASS, edit::SIZE);
         let mut words = self.arena.local();
@@ -65,18 +68,26 @@ impl Network {
         }
     }
 
-    /// Deletes what was matched through these fields of a fact.
+    /// Deletes what was matched through these fields of a fact. A source that does not test them keeps it, as new.
     #[inline]
     pub(super) fn forget(&mut self, fact: u32, fields: Mask) {
         let mut pointer = fact + token::CHILD;
         while let cell @ 1.. = self.arena[pointer] {
             let child = self.arena[cell + link::OWNER];
             self.steps += 1;
-            if self.program.node(self.arena[child + token::NODE]).hears & fields != 0 {
+            let source = self.program.node(self.arena[child + token::NODE]);
+            if source.hears & fields != 0 {
                 self.delete(child);
-            } else {
-                pointer = cell + link::NEXT;
+                continue;
             }
+            if source.reads & fields != 0 {
+                self.delete_children(child);
+                self.offer_anew(child, source);
+                if self.program.stamped {
+                    self.arena.set_long(child + token::STAMP, self.clocks.stamp);
+                }
+            }
+            pointer = cell + link::NEXT;
         }
     }
 

@@ -28,7 +28,7 @@ impl Cycle<'_> {
                 let source = program.node(network.scratch.hits[hit]);
                 let new = network.begin(source, fact, slot);
                 if program.stamped {
-                    let stamp = network.stamp_of_news(fact, source.hears);
+                    let stamp = network.stamp_of_news(fact, source.reads);
                     network.arena.set_long(new + token::STAMP, stamp);
                 }
             }
@@ -79,7 +79,7 @@ impl Cycle<'_> {
     }
 
     fn look_up(&mut self, switches: &[FieldSwitch], slot: u32, news: Mask) {
-        for switch in switches.iter().filter(|switch| (switch.reads | BORN | REVIVED) & news != 0) {
+        for switch in switches.iter().filter(|switch| (switch.tested | BORN | REVIVED) & news != 0) {
             let mut from = 0;
             while let Some(case) = switch.next_case(&mut from, |from| self.call(switch.case, from, slot)) {
                 self.route(case, slot, news);

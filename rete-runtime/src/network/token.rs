@@ -1,12 +1,42 @@
 //! Makes and deletes tokens, and tells their consumers.
 
-use core::mem;
+use core::{mem, ops::Deref};
 
-use super::{Count, Network, Stop, words::halves};
+use super::{
+    Count, Network, Stop,
+    schedule::Schedule,
+    words::{Local, Words},
+};
 use crate::plan::{Closing, Kind, Linked, NodeId, Outlet, Role, Watcher, group, link, state, token};
 
 /// The serial of a deleted token: newer than any note that names it.
 const DEAD: u64 = u64::MAX;
+
+impl<S: Deref<Target = [u32]>> Words<S> {
+    #[inline(always)]
+    pub fn serial(&self, token: u32) -> u64 {
+        self.long(token - token::SERIAL_BEFORE)
+    }
+}
+
+impl Local<'_> {
+    #[inline(always)]
+    pub fn set_serial(&mut self, token: u32, serial: u64) {
+        self.set_long(token - token::SERIAL_BEFORE, serial);
+    }
+}
+
+/// Lists each port of a new token as pending.
+#[inline(always)]
+fn offer(mut words: Local<'_>, schedule: &mut Schedule, token: u32, shape: &Linked) {
+    for outlet in &shape.outlets {
+        let is_alone = words.enlist(token + outlet.offset, outlet.state + state::PENDING, outlet.consumer);
+        // A node that has other pending ports is scheduled already, or is woken by its gate.
+        if is_alone && words[outlet.gate] != 0 {
+            schedule.add(outlet.wakes);
+        }
+    }
+}
 
 impl Network {
     /// Checks that `count` more tokens of a node fit.
@@ -18,7 +48,7 @@ impl Network {
     /// Checks that `count` more tokens of `shape` fit, and blames `node` if they do not.
     #[inline(always)]
     pub(super) fn make_room_for(&mut self, node: NodeId, shape: &Linked, count: usize) -> Result<(), Stop> {
-        let words = count.saturating_mul(shape.size as usize);
+        let words = count.saturating_mul((shape.lead + shape.size) as usize);
         let fits = self.weight_with(count) <= self.limit && self.arena.has_room(words);
         if fits || self.find_room(shape, count, words) { Ok(()) } else { Err(Stop::Memory(node)) }
     }
@@ -51,11 +81,14 @@ impl Network {
     /// The same, copied into each caller that knows how many parents there are.
     #[inline(always)]
     pub(super) fn make(&mut self, shape: &Linked, parents: impl IntoIterator<Item = u32>) -> u32 {
-        let new = self.arena.allocate(shape.class, shape.size);
+        let new = self.arena.allocate(shape.class, shape.lead + shape.size) + shape.lead;
         self.serial += 1;
         self.meter.add(shape.id, Count::Tokens, 1);
-        let (mut words, [low, high]) = (self.arena.local(), halves(self.serial));
-        words.write(new, [shape.id, 0, low, high]);
+        let mut words = self.arena.local();
+        words[new + token::NODE] = shape.id;
+        if shape.lead != 0 {
+            words.set_serial(new, self.serial);
+        }
         let mut cell = new + token::LINKS;
         for parent in parents {
             let next = mem::replace(&mut words[parent + token::CHILD], cell);
@@ -67,14 +100,7 @@ impl Network {
         }
         let live = &mut words[shape.state + state::LIVE];
         let is_first = mem::replace(live, *live + 1) == 0;
-        for outlet in &shape.outlets {
-            // A node that has other pending ports is scheduled already, or is woken by its gate.
-            if words.enlist(new + outlet.offset, outlet.state + state::PENDING, outlet.consumer)
-                && words[outlet.gate] != 0
-            {
-                self.schedule.add(outlet.wakes);
-            }
-        }
+        offer(words, &mut self.schedule, new, shape);
         if is_first && !shape.watchers.is_empty() {
             self.alert(&shape.watchers);
         }
@@ -148,10 +174,7 @@ impl Network {
 
     #[inline(always)]
     fn free(&mut self, dead: u32, shape: &Linked) {
-        for outlet in &shape.outlets {
-            self.close(dead + outlet.offset, outlet);
-        }
-        self.closed_ports += shape.outlets.len() as u64;
+        self.close_all(dead, shape);
         self.retired += 1;
         if !matches!(shape.role, Role::Match | Role::Fact) {
             self.resign(dead, shape.role);
@@ -166,13 +189,14 @@ impl Network {
                 words[next + link::BACK] = back;
             }
         }
-        words.set_long(dead + token::SERIAL, DEAD);
+        // A token with no serial loses its header instead.
+        words.set_long(dead - shape.lead, DEAD);
         let live = &mut words[shape.state + state::LIVE];
         *live -= 1;
         if *live == 0 && shape.steers {
             self.alert(&shape.watchers);
         }
-        self.arena.free(shape.class, dead);
+        self.arena.free(shape.class, dead - shape.lead);
     }
 
     #[inline(never)]
@@ -224,19 +248,22 @@ impl Network {
 
     /// Makes a token new to its consumers. The groups in its scope stay, for their members to come back to.
     pub(super) fn renew(&mut self, token: u32) {
-        let program = self.program;
         self.delete_all_but_groups(token);
-        for outlet in &program.node(self.arena[token + token::NODE]).outlets {
-            let port = token + outlet.offset;
-            self.close(port, outlet);
-            self.arena.zero(port, program.node(outlet.consumer).port_size);
-            self.arena.enlist(port, outlet.state + state::PENDING, outlet.consumer);
-            self.schedule.add(outlet.wakes);
-            self.closed_ports += 1;
-        }
+        self.offer_anew(token, self.program.node(self.arena[token + token::NODE]));
+    }
+
+    /// Has the consumers of a token lose it and find it again.
+    #[inline(always)]
+    pub(super) fn offer_anew(&mut self, token: u32, shape: &Linked) {
+        self.close_all(token, shape);
         // Notes of derivations from the old token must not outlive it.
         self.skip_serial();
-        self.arena.set_long(token + token::SERIAL, self.serial);
+        let (mut words, ports) = (self.arena.local(), shape.row + shape.width);
+        words.zero(token + ports, shape.size - ports);
+        if shape.lead != 0 {
+            words.set_serial(token, self.serial);
+        }
+        offer(words, &mut self.schedule, token, shape);
     }
 
     /// Takes a serial for no new token.
@@ -250,6 +277,14 @@ impl Network {
     pub(super) fn open(&mut self, port: u32, node: NodeId) {
         self.arena.enlist(port, self.program.node(node).state + state::PENDING, node);
         self.schedule.add(node);
+    }
+
+    #[inline(always)]
+    fn close_all(&mut self, token: u32, shape: &Linked) {
+        for outlet in &shape.outlets {
+            self.close(token + outlet.offset, outlet);
+        }
+        self.closed_ports += shape.outlets.len() as u64;
     }
 
     /// Tells a consumer that the token with this port is going.

@@ -10,11 +10,6 @@ use super::{
 use crate::plan::{Kind, NodeId, Wiring, link, token};
 
 impl<S: Deref<Target = [u32]>> Words<S> {
-    #[inline(always)]
-    pub fn serial(&self, token: u32) -> u64 {
-        self.long(token + token::SERIAL)
-    }
-
     /// When a fact was inserted, or last changed in a field that a source reads.
     #[inline(always)]
     pub fn stamp(&self, fact: u32, source: NodeId) -> u64 {
@@ -57,7 +52,7 @@ impl Network {
         self.descendants(self.roots(0..self.program.plan.types.len() as u32), |_| true)
     }
 
-    /// Every token of a node, oldest first, by a walk over all that feeds it.
+    /// Every token of a node, by a walk over all that feeds it.
     pub(crate) fn tokens(&self, node: NodeId) -> Vec<u32> {
         let nodes = Wiring::new(self.program.plan).upstream([node]);
         let types = nodes.iter().filter_map(|&node| match *self.program.kind(node) {
@@ -65,8 +60,6 @@ impl Network {
             _ => None,
         });
         let all = self.descendants(self.roots(types.collect::<BTreeSet<_>>()), |node| nodes.contains(&node));
-        let mut found: Vec<u32> = all.filter(|&token| self.arena[token + token::NODE] == node).collect();
-        found.sort_unstable_by_key(|&token| self.arena.serial(token));
-        found
+        all.filter(|&token| self.arena[token + token::NODE] == node).collect()
     }
 }

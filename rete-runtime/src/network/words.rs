@@ -102,6 +102,7 @@ impl<S: DerefMut<Target = [u32]>> Words<S> {
         let block = self.slice_mut(start, length);
         // Most tokens are so short that a call to `memset` costs more than it saves.
         match block.len() {
+            4..=7 => zero_ends::<4>(block),
             8..=16 => zero_ends::<8>(block),
             17..=32 => zero_ends::<16>(block),
             _ => block.fill(0),

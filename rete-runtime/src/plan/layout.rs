@@ -9,9 +9,9 @@ pub(crate) mod token {
     pub const NODE: u32 = 0;
     /// The first link of the list of children.
     pub const CHILD: u32 = 1;
-    /// Two words: the order of creation. For a fact, its birth.
-    pub const SERIAL: u32 = 2;
-    pub const LINKS: u32 = 4;
+    /// How many words before the header hold its serial, if it has one: the order of creation, or a fact's birth.
+    pub const SERIAL_BEFORE: u32 = 2;
+    pub const LINKS: u32 = 2;
     /// Where the data of a token with one parent begins.
     pub const DATA: u32 = LINKS + super::link::SIZE;
     /// Two words of a source's token: the stamp, where the rule set looks at stamps.

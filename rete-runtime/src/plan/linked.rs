@@ -37,7 +37,10 @@ pub(crate) struct Linked {
     pub links: u32,
     pub row: u32,
     pub width: u32,
+    /// The words of a token from its header on.
     pub size: u32,
+    /// The words before that, which hold its serial if anything reads one.
+    pub lead: u32,
     /// The address of the list of free blocks of its size.
     pub class: u32,
     /// How many lists from there on have blocks that are not much too large.
@@ -50,8 +53,10 @@ pub(crate) struct Linked {
     pub gate: u32,
     /// Of a source: the address of a word. While that is 0, it hears of no fact.
     pub awake: u32,
-    /// Of a source: the changes after which it looks at a fact again.
+    /// Of a source: the changes after which it tests a fact again. Of a type's facts: those of all its sources.
     pub hears: Mask,
+    /// Of a source: the changes that make its token new.
+    pub reads: Mask,
     /// Of a source: its test.
     pub test: Option<Leaf>,
     /// Of an index: how many come before it.
@@ -202,6 +207,7 @@ pub(super) fn ages(parts: &[Part]) -> u32 {
 impl Linked {
     pub(super) fn shaped(role: Role, links: u32, data_end: u32, width: u32) -> Self {
         let row = data_end.max(token::LINKS + links * link::SIZE);
-        Self { role, links, row, width, size: row + width, ..Self::default() }
+        let lead = if matches!(role, Role::Fact | Role::Group) { token::SERIAL_BEFORE } else { 0 };
+        Self { role, links, row, width, lead, size: row + width, ..Self::default() }
     }
 }

@@ -81,8 +81,8 @@ pub struct FieldSwitch {
     pub cases: &'static [Route],
     /// Whether the constants are known to differ. Else the lookup goes on after each case that it finds.
     pub distinct: bool,
-    /// The fields that the sources behind it read.
-    pub reads: Mask,
+    /// The fields that the sources behind it test.
+    pub tested: Mask,
 }
 
 /// One step of the network.
@@ -113,6 +113,8 @@ pub enum Kind {
         test: Option<Leaf>,
         /// The fields whose change renews the token.
         reads: Mask,
+        /// Those among them whose change may let a fact in or out.
+        tested: Mask,
         /// Whether it feeds `infer` rules, and so lets go of a fact as soon as its support is in doubt.
         infers: bool,
     },

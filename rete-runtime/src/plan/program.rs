@@ -68,6 +68,16 @@ fn premises(plan: &Plan) -> Vec<u32> {
     read.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
+impl Kind {
+    /// Whether it tells its input's tokens from later ones at the same address, or the older from the newer.
+    fn reads_serials(&self) -> bool {
+        match self {
+            Kind::Join(join) => join.mode == Mode::Derive,
+            kind => matches!(kind, Kind::Index { .. } | Kind::Enrol { .. } | Kind::Member { .. } | Kind::Derive),
+        }
+    }
+}
+
 impl Program {
     fn link(plan: &'static Plan) -> Self {
         let stamped = plan.strategy.iter().any(|each| matches!(each, Criterion::Recency | Criterion::FirstPattern))
@@ -118,10 +128,10 @@ impl Program {
         let rows = |links, width| Linked::shaped(Role::Match, links, 0, width);
         let (mut linked, port_size) = match &node.kind {
             Kind::Unit => (rows(0, 0), 0),
-            &Kind::Source { test, reads, infers, .. } => {
+            &Kind::Source { test, reads, tested, infers, .. } => {
                 let end = if self.stamped { token::STAMP + 2 } else { 0 };
-                let hears = reads | BORN | if infers { REVIVED } else { 0 };
-                (Linked { hears, test, ..Linked::shaped(Role::Match, 1, end, 1) }, 0)
+                let hears = tested | BORN | if infers { REVIVED } else { 0 };
+                (Linked { hears, reads, test, ..Linked::shaped(Role::Match, 1, end, 1) }, 0)
             }
             Kind::Index { .. } if node.input.is_none() => (Linked::default(), 0),
             Kind::Index { order: None, .. } => (Linked::default(), port::LISTED),
@@ -162,7 +172,11 @@ impl Program {
     /// Tells other nodes what they need to know about this one.
     fn connect(&mut self, id: NodeId) {
         let node = &self.plan.nodes[id as usize];
+        if let Some(input) = node.input.filter(|_| node.kind.reads_serials()) {
+            self.nodes[input as usize].lead = token::SERIAL_BEFORE;
+        }
         match &node.kind {
+            Kind::Source { ty, .. } => self.nodes[(self.facts + ty) as usize].hears |= self.nodes[id as usize].hears,
             Kind::Join(join) => {
                 for probe in join.probes.iter().filter(|probe| !probe.outer) {
                     let index = &mut self.nodes[probe.index as usize];
@@ -227,14 +241,14 @@ impl Program {
             next += words;
             next - words
         };
-        // A fact has a birth in place of a serial, so a spare must never find one where its token was.
-        let class_of = |node: &Linked| (node.role == Role::Fact, node.size);
+        // Where its token was, a spare must find another serial: not a fact's birth, and not something else.
+        let class_of = |node: &Linked| ((node.role == Role::Fact, node.lead), node.size);
         let classes = Vec::from_iter(self.nodes.iter().map(class_of).collect::<BTreeSet<_>>());
         let first_class = take(classes.len() as u32);
         for (id, node) in self.nodes.iter_mut().enumerate() {
             let own = class_of(node);
             let class = classes.partition_point(|&other| other < own);
-            let is_near = |&&(is_fact, size): &&(bool, u32)| is_fact == own.0 && size < 2 * own.1;
+            let is_near = |&&(kind, size): &&((bool, u32), u32)| kind == own.0 && size < 2 * own.1;
             node.id = id as NodeId;
             node.class = first_class + class as u32;
             node.classes = classes[class..].iter().take(MAX_CLASSES).take_while(is_near).count() as u32;
