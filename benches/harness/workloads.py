@@ -50,7 +50,7 @@ def churn(_):
     taken = compare("churn", [100_000], rules=5, plain=5, CLIPS=1, Drools=1)
     yield from against_all("churn 100,000", taken, within=3)
     yield from memory("churn 100,000", taken, "CLIPS", 0.25)
-    label, steady = "churn 1,000,000", compare("churn --steady", [], rules=1, plain=1)["rules"]
+    label, steady = "churn 1,000,000", compare("churn-steady", [], rules=1, plain=1)["rules"]
     count = steady["allocations"]
     yield Row(label, "allocations in the later half", f"{count:,}", goal="none", met=count == 0)
     yield Row(label, "one change, median", duration(steady["median"]))

@@ -1,6 +1,5 @@
 //! What the order book holds.
 
-use allocation_counter::opt_out;
 use rete_runtime::Fact;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,7 +17,7 @@ pub enum Status {
     Returned,
 }
 
-#[derive(Fact)]
+#[derive(Fact, Clone)]
 pub struct Customer {
     #[fact(key)]
     pub id: u32,
@@ -27,7 +26,7 @@ pub struct Customer {
     pub tier: Tier,
 }
 
-#[derive(Fact)]
+#[derive(Fact, Clone)]
 pub struct Order {
     #[fact(key)]
     pub id: u32,
@@ -52,25 +51,6 @@ pub struct Recall {
 pub struct Embargo {
     pub region: String,
     pub product: String,
-}
-
-/// `Engine::modify` clones a fact. That is timed, but is not an allocation of the engine's own.
-fn uncounted_clone(text: &str) -> String {
-    let mut clone = String::new();
-    opt_out(|| clone = text.to_owned());
-    clone
-}
-
-impl Clone for Customer {
-    fn clone(&self) -> Self {
-        Self { name: uncounted_clone(&self.name), region: uncounted_clone(&self.region), ..*self }
-    }
-}
-
-impl Clone for Order {
-    fn clone(&self) -> Self {
-        Self { product: uncounted_clone(&self.product), ..*self }
-    }
 }
 
 pub enum Change {

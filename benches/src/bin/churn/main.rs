@@ -4,34 +4,29 @@ mod facts;
 mod plain;
 mod rules;
 mod script;
+mod sides;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-use rete_bench::{NO_SUCH_SIDE, Run, Side};
+use rete_bench::{Arguments, Result, Sample};
+use rete_runtime::Engine;
 
+use rules::{Book, apply_and_run, load};
 use script::Script;
 
-/// Runs one side of churn once, and prints its time, memory and result as JSON.
-#[derive(Parser)]
-struct Arguments {
-    #[command(flatten)]
-    run: Run,
-    /// Also give the latency and allocations of single changes
-    #[arg(long)]
-    steady: bool,
+fn main() -> ExitCode {
+    rete_bench::main(|Arguments { run }| sides::measure(&run, with_rules))
 }
 
-fn main() -> ExitCode {
-    rete_bench::main(|Arguments { run, steady }| {
-        let script = Script::generate(run.size.unwrap_or(1_000_000));
-        let sample = match run.side {
-            Side::Rules if steady => rules::run_steady(&script)?,
-            Side::Rules => rules::run(&script)?,
-            Side::Plain => plain::run(&script)?,
-            Side::Input => return Ok(script.to_csv()),
-            Side::Ascent => return Err(NO_SUCH_SIDE.into()),
-        };
-        Ok(sample.to_string())
-    })
+fn with_rules(script: &Script) -> Result<Sample> {
+    let mut engine = Engine::new(Book { checksum: 0 });
+    let (sample, fired) = Sample::measure(|| {
+        let mut fired = load(&mut engine, script)?;
+        for &step in &script.changes {
+            fired += apply_and_run(&mut engine, script.change(step))?;
+        }
+        Ok(fired)
+    })?;
+    let changes = (script.load.len() + script.changes.len()) as u64;
+    Ok(sample.result(engine.state().checksum).work(fired + changes))
 }

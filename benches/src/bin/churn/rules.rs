@@ -1,8 +1,6 @@
 //! The order book as 20 rules.
 
-use std::time::Instant;
-
-use rete_bench::{Result, Sample, quantile};
+use rete_bench::Result;
 use rete_runtime::{Engine, rules};
 
 use super::facts::Status::{New, Paid, Returned, Shipped};
@@ -11,7 +9,7 @@ use super::facts::{Change, Customer, Embargo, Hold, Order, Recall};
 use super::script::Script;
 
 rules! {
-    struct Book { checksum: u64 }
+    pub struct Book { pub checksum: u64 }
 
     rule large_first_order {
         Order { status: New, customer, total, total: > 900 },
@@ -157,7 +155,7 @@ fn apply(engine: &mut Engine<Book>, change: Change) -> Result<()> {
     Ok(())
 }
 
-fn load(engine: &mut Engine<Book>, script: &Script) -> Result<u64> {
+pub fn load(engine: &mut Engine<Book>, script: &Script) -> Result<u64> {
     engine.set_limits(rete_bench::limits());
     for &step in &script.load {
         apply(engine, script.change(step))?;
@@ -165,49 +163,7 @@ fn load(engine: &mut Engine<Book>, script: &Script) -> Result<u64> {
     Ok(engine.run()?.fired)
 }
 
-fn apply_and_run(engine: &mut Engine<Book>, change: Change) -> Result<u64> {
+pub fn apply_and_run(engine: &mut Engine<Book>, change: Change) -> Result<u64> {
     apply(engine, change)?;
     Ok(engine.run()?.fired)
-}
-
-pub fn run(script: &Script) -> Result<Sample> {
-    let mut engine = Engine::new(Book { checksum: 0 });
-    let (sample, fired) = Sample::measure(|| {
-        let mut fired = load(&mut engine, script)?;
-        for &step in &script.changes {
-            fired += apply_and_run(&mut engine, script.change(step))?;
-        }
-        Ok(fired)
-    })?;
-    let changes = (script.load.len() + script.changes.len()) as u64;
-    Ok(sample.result(engine.state().checksum).work(fired + changes))
-}
-
-/// Times each change by itself, and counts the allocations of the later half.
-pub fn run_steady(script: &Script) -> Result<Sample> {
-    let mut engine = Engine::new(Book { checksum: 0 });
-    load(&mut engine, script)?;
-    let mut seconds = Vec::with_capacity(script.changes.len());
-    let (sample, allocations) = Sample::measure(|| {
-        let mut allocations = 0;
-        for (number, &step) in script.changes.iter().enumerate() {
-            let change = script.change(step);
-            let mut outcome = Ok(0);
-            let counted = allocation_counter::measure(|| {
-                let start = Instant::now();
-                outcome = apply_and_run(&mut engine, change);
-                seconds.push(start.elapsed().as_secs_f64());
-            });
-            outcome?;
-            if number >= script.changes.len() / 2 {
-                allocations += counted.count_total;
-            }
-        }
-        Ok(allocations)
-    })?;
-    Ok(sample
-        .result(engine.state().checksum)
-        .with("allocations", allocations)
-        .with("median", quantile(&mut seconds, 0.5))
-        .with("p999", quantile(&mut seconds, 0.999)))
 }
