@@ -224,9 +224,9 @@ impl Emitter<'_> {
                     (self.reads(*ty, reads), self.reads(*ty, tested), number(*ty), option(*test));
                 quote!(Source { ty: #ty, test: #test, reads: #reads, tested: #tested, infers: #infers })
             }
-            Kind::Index { key, order, same } => {
-                let [key, order, same] = [*key, *order, *same].map(option);
-                quote!(Index { key: #key, order: #order, same: #same })
+            Kind::Index { key, order, same, kin } => {
+                let [key, order, same, kin] = [*key, *order, *same, *kin].map(option);
+                quote!(Index { key: #key, order: #order, same: #same, kin: #kin })
             }
             Kind::Join(mode, probes) => {
                 let (mode, probes) = (variant(mode), probes.iter().map(probe));

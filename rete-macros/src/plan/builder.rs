@@ -26,6 +26,8 @@ pub struct Builder {
     leaves: HashMap<u64, LeafId>,
     /// The first index on each list of keys, with the two sides of each key.
     indexes: HashMap<u64, (NodeId, Vec<[Term; 2]>)>,
+    /// The first index that each list of values is looked up in.
+    lookups: HashMap<Vec<Term>, NodeId>,
 }
 
 impl Builder {
@@ -89,6 +91,14 @@ impl Builder {
         let keys = theirs.into_iter().zip(sides).map(<[_; 2]>::from).collect();
         self.network.nodes[index as usize].stand_in = Some(StandIn { index: first, keys });
         Some(first)
+    }
+
+    /// Notes that rows look an index up by these values, as they may do an earlier one.
+    pub fn relate(&mut self, values: Vec<Term>, index: NodeId) {
+        let first = *self.lookups.entry(values).or_insert(index);
+        if let Kind::Index { kin: kin @ None, .. } = &mut self.network.nodes[index as usize].kind {
+            *kin = (first < index).then_some(first);
+        }
     }
 
     /// Gives a node its words for pictures, unless it has them.

@@ -142,6 +142,7 @@ impl Planner<'_> {
                 None => from.as_ref().map(|from| self.main.leaf(Leaf::Order(from.two_entries()))),
             },
             same: None,
+            kin: None,
         };
         // Twins can take over from one another only if every `not` and `exists` on the index tests just the key.
         let has_twins = decides && self.optimised && search.tests_only_keys();
@@ -155,6 +156,9 @@ impl Planner<'_> {
             self.main.stand_in(class, index, keys.iter().map(|sides| sides.of_entries([]).sides).collect())
         });
         let stand_in = stand_in.flatten();
+        if self.optimised && !keys.is_empty() && stand_in.is_none() {
+            self.main.relate(Vec::from_iter(keys.iter().map(|sides| sides.of_entries([]).sides[1].clone())), index);
+        }
         if has_twins {
             let leaf = self.main.leaf(Leaf::Same(keys.iter().map(Sides::two_entries).collect()));
             for index in stand_in.into_iter().chain([index]) {

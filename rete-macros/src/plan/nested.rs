@@ -66,7 +66,7 @@ impl Planner<'_> {
         }
         let builder = self.builder();
         let key = scope.address.as_ref().map(|_| builder.leaf(Leaf::Address(scope_of_result)));
-        let index = builder.node(Kind::Index { key, order: None, same: None }, results);
+        let index = builder.node(Kind::Index { key, order: None, same: None, kin: None }, results);
         let key = scope.address.clone().map(|address| builder.leaf(Leaf::Address(address)));
         let probe = Probe { index, has_stand_in: false, outer: false, key, test: None, range: None };
         chain.node = builder.node(Kind::Join(Mode::Each, vec![probe]), chain.node);

@@ -58,6 +58,7 @@ pub enum Kind {
         key: Option<LeafId>,
         order: Option<LeafId>,
         same: Option<LeafId>,
+        kin: Option<NodeId>,
     },
     Join(Mode, Vec<Probe>),
     Filter {

@@ -8,7 +8,7 @@ use super::{Cycle, Network, Stop, tree::LOW};
 use crate::{
     compare::Order,
     hash::{shorten, widen},
-    plan::{Kind, Leaf, Linked, NodeId, Outlet, bucket, port, state},
+    plan::{Kind, Leaf, Linked, NodeId, Outlet, bucket, port, shelf, state},
 };
 
 /// The progress of an entry that is in its bucket.
@@ -21,21 +21,14 @@ pub(super) fn narrow(node: u32, key: u64) -> u32 {
     shorten(key).wrapping_add(node)
 }
 
-/// A table places an entry by the low bits. Keeping those puts one key's buckets for all indexes side by side,
-/// so that a fact that meets several misses the cache once.
-#[inline]
-fn spread(hash: u32) -> u64 {
-    widen(hash) & !u64::from(u32::MAX) | u64::from(hash)
-}
-
 impl Network {
     /// The bucket for the hash of a key, or the only one of an index that has no key.
     #[inline(always)]
     pub(super) fn find_bucket(&self, index: &Linked, key: Option<u64>) -> Option<u32> {
         let Some(key) = key else { return Some(index.state + state::BUCKET) };
-        let hash = narrow(index.ordinal, key);
-        let is_it = |&(other, bucket): &(u32, u32)| other == hash && self.arena[bucket + bucket::INDEX] == index.id;
-        self.buckets.find(spread(hash), is_it).map(|&(_, bucket)| bucket)
+        let ((node, offset), hash) = (index.shelf, narrow(index.shelf.0, key));
+        let is_it = |&(other, shelf): &(u32, u32)| other == hash && self.arena[shelf + shelf::NODE] == node;
+        self.buckets.find(widen(hash), is_it).map(|&(_, shelf)| shelf + offset)
     }
 
     #[inline(always)]
@@ -45,14 +38,14 @@ impl Network {
 
     #[inline(never)]
     fn add_bucket(&mut self, index: &Linked, key: u64) -> u32 {
-        let hash = narrow(index.ordinal, key);
+        let (shape, hash) = (self.program.node(index.shelf.0), narrow(index.shelf.0, key));
         if self.buckets.len() == self.buckets.capacity() {
             self.sweep_buckets();
         }
-        let new = self.arena.allocate(bucket::CLASS, bucket::SIZE);
-        self.arena[new + bucket::INDEX] = index.id;
-        self.buckets.insert_unique(spread(hash), (hash, new), |&(hash, _)| spread(hash));
-        new
+        let new = self.arena.allocate(shape.class, shape.size);
+        self.arena[new + shelf::NODE] = shape.id;
+        self.buckets.insert_unique(widen(hash), (hash, new), |&(hash, _)| widen(hash));
+        new + index.shelf.1
     }
 
     /// Empty buckets stay until the table is full, which keeps the table out of every deletion.
@@ -65,16 +58,18 @@ impl Network {
         }
         // A small table grows fourfold, since moving its entries costs more than its room does.
         let room = if self.buckets.len() < SMALL_TABLE { 3 * self.buckets.len() } else { self.buckets.len() };
-        self.buckets.reserve(room.max(48), |&(hash, _)| spread(hash));
+        self.buckets.reserve(room.max(48), |&(hash, _)| widen(hash));
     }
 
     fn drop_empty_buckets(&mut self) {
         let arena = &mut self.arena;
-        self.buckets.retain(|&mut (_, bucket)| {
-            // The first word of an empty list or tree is 0 or its own address.
-            let used = [bucket::ENTRIES, bucket::ROWS].iter().any(|part| arena.front(bucket + part).is_some());
+        self.buckets.retain(|&mut (_, shelf)| {
+            let shape = self.program.node(arena[shelf + shelf::NODE]);
+            // The words of an empty list or tree are 0 or its own address.
+            let leads_out = |&word: &u32| word != 0 && !(shelf..shelf + shape.size).contains(&word);
+            let used = arena.slice(shelf, shape.size)[shelf::BUCKETS as usize..].iter().any(leads_out);
             if !used {
-                arena.free(bucket::CLASS, bucket);
+                arena.free(shape.class, shelf);
             }
             used
         });
@@ -181,7 +176,7 @@ impl Cycle<'_> {
 
     #[inline(always)]
     fn file_in_order(&mut self, node: &Linked, order: Leaf, entry: u32, bucket: u32) -> Result<(), Stop> {
-        let (network, code, entries) = (&*self.network, &mut *self.code, bucket + bucket::ENTRIES);
+        let (network, code, entries) = (&*self.network, &mut *self.code, bucket + bucket::SORTED_ENTRIES);
         let value = network.entry_value(node, entry);
         let before =
             |other| Order::from_leaf(code.call(order, network, value, network.entry_value(node, other))).is_less();

@@ -35,7 +35,7 @@ impl Search<'_> {
     pub fn resume(&self, code: &mut dyn Code, bucket: u32, last: Option<u32>, hit: impl FnMut(u32)) -> u64 {
         let (arena, entries) = (&self.home.arena, bucket + bucket::ENTRIES);
         match &self.probe.range {
-            Some(range) => self.run_in_range(code, range, entries, last, hit),
+            Some(range) => self.run_in_range(code, range, bucket + bucket::SORTED_ENTRIES, last, hit),
             None => {
                 let is_seen = |_: &mut dyn Code, entry, _| {
                     self.seen != 0 && self.home.arena.serial(entry - self.index.port) < self.seen

@@ -153,7 +153,7 @@ impl Cycle<'_> {
         };
         let Some(inner) = marked_within(self.network, port) else { return };
         let (network, row) = (&*self.network, self.network.row_of(port));
-        let last = network.arena.end(bucket + bucket::ENTRIES, inwards);
+        let last = network.arena.end(bucket + bucket::SORTED_ENTRIES, inwards);
         if last.is_some_and(|entry| range.from.admits(self.code, network, row, network.entry_value(index, entry)))
             && self.reaches_as_far_as_the_next(range, port)
             && self.reaches_as_far_as_the_next(range, inner)

@@ -97,7 +97,7 @@ impl Cycle<'_> {
                 Kind::Unit | Kind::Union | Kind::Valve { .. } => {}
                 Kind::Source { ty, .. } => self.wake_source(node, ty)?,
                 Kind::Announce => self.announce(node)?,
-                Kind::Index { key, order, same } => self.index(node, key, order, same)?,
+                Kind::Index { key, order, same, .. } => self.index(node, key, order, same)?,
                 Kind::Join(ref join) => self.join(node, join)?,
                 Kind::Filter { test } => self.filter(node, test)?,
                 Kind::For { count } => self.unroll(node, count)?,

@@ -202,7 +202,7 @@ impl Network {
     #[inline(never)]
     fn resign(&mut self, dead: u32, role: Role) {
         match role {
-            Role::Match | Role::Fact => {}
+            Role::Match | Role::Fact | Role::Shelf => {}
             Role::Choice => self.lose_choice(dead),
             Role::Group => {
                 self.arena.withdraw(dead + group::PORT);

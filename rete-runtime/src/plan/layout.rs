@@ -132,7 +132,7 @@ pub(crate) mod edit {
     /// Four words: its fields that no later change has touched.
     pub const FIELDS: u32 = STAMP + 2;
     pub const SIZE: u32 = FIELDS + 4;
-    pub const CLASS: u32 = 3;
+    pub const CLASS: u32 = 2;
 }
 
 /// The data of the token that holds up an inferred fact.
@@ -158,12 +158,19 @@ pub(crate) mod spare {
 
 /// The entries of an index with one hash, and the rows that wait for more.
 pub(crate) mod bucket {
-    pub const INDEX: u32 = 0;
-    /// A tree, or a list whose third word reads as the tag of no port.
-    pub const ENTRIES: u32 = 1;
-    pub const ROWS: u32 = ENTRIES + super::tree::SIZE;
-    pub const SIZE: u32 = ROWS + super::tree::SIZE;
-    pub const CLASS: u32 = 2;
+    pub const ROWS: u32 = 0;
+    /// After two lists comes, if entries have twins, a word that reads as the tag of no port.
+    pub const ENTRIES: u32 = 2;
+    pub const LISTED: u32 = 4;
+    /// An ordered bucket has two trees.
+    pub const SORTED_ENTRIES: u32 = super::tree::SIZE;
+    pub const SORTED: u32 = 2 * super::tree::SIZE;
+}
+
+/// The buckets that related indexes have for one hash.
+pub(crate) mod shelf {
+    pub const NODE: u32 = 0;
+    pub const BUCKETS: u32 = 1;
 }
 
 /// The trees of the agenda, by number.

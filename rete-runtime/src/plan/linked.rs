@@ -16,6 +16,7 @@ pub(crate) enum Role {
     Fact,
     Support,
     Mark,
+    Shelf,
 }
 
 /// One node's layout.
@@ -59,8 +60,8 @@ pub(crate) struct Linked {
     pub reads: Mask,
     /// Of a source: its test.
     pub test: Option<Leaf>,
-    /// Of an index: how many come before it.
-    pub ordinal: u32,
+    /// Of an index with a key: the node of its shelves, and the offset of its bucket in those.
+    pub shelf: (NodeId, u32),
     /// The nodes that may need a turn when it gets its first token.
     pub watchers: Vec<Watcher>,
     /// Whether a meta-rule is among those, and so needs one when it loses its last.

@@ -126,6 +126,8 @@ pub enum Kind {
         order: Option<Leaf>,
         /// Says whether two entries have the same key. Set when its joins test nothing else.
         same: Option<Leaf>,
+        /// An earlier index that is looked up by the same values, so that their buckets are best kept together.
+        kin: Option<NodeId>,
     },
     /// Matches each row against an index.
     Join(Join),

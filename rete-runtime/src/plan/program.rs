@@ -4,13 +4,15 @@ use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
 
 use once_cell::race::OnceBox;
 
-use super::layout::{bucket, choice, edit, fact, group, port, reduction, state, support, token, tree};
+use super::layout::{bucket, choice, edit, fact, group, port, reduction, shelf, state, support, token, tree};
 use super::linked::{Closing, Linked, Listing, Outlet, Ranked, Role, Watcher, ages};
-use super::{Criterion, Effect, Kind, Mode, Node, NodeId, Plan, Purpose, Reduction};
+use super::{Criterion, Effect, Kind, Mode, NodeId, Plan, Purpose, Reduction};
 use crate::fact::{BORN, REVIVED};
 
 /// The most free lists that a new token looks in.
 const MAX_CLASSES: usize = 8;
+/// The most words of a shelf, since a key that one index has takes room in all.
+const MAX_SHELF: u32 = 32;
 
 /// A plan, linked on first use.
 pub struct ProgramCell {
@@ -176,6 +178,16 @@ impl Program {
             self.nodes[input as usize].lead = token::SERIAL_BEFORE;
         }
         match &node.kind {
+            &Kind::Index { key: Some(_), order, same, kin } if node.input.is_some() => {
+                let size = if order.is_some() { bucket::SORTED } else { bucket::LISTED + u32::from(same.is_some()) };
+                let has_room = |&shelf: &NodeId| shelf != 0 && self.node(shelf).size + size <= MAX_SHELF;
+                let shared = kin.map(|kin| self.node(kin).shelf.0).filter(has_room);
+                let shelf = shared.unwrap_or_else(|| {
+                    self.add(Linked { role: Role::Shelf, size: shelf::BUCKETS, ..Linked::default() })
+                });
+                self.nodes[id as usize].shelf = (shelf, self.node(shelf).size);
+                self.nodes[shelf as usize].size += size;
+            }
             Kind::Source { ty, .. } => self.nodes[(self.facts + ty) as usize].hears |= self.nodes[id as usize].hears,
             Kind::Join(join) => {
                 for probe in join.probes.iter().filter(|probe| !probe.outer) {
@@ -233,9 +245,6 @@ impl Program {
                 node.port_to_entry = offset - row - width.saturating_sub(1);
             }
         }
-        let is_filing = |node: &Node| matches!(node.kind, Kind::Index { .. }) && node.input.is_some();
-        let indexes = self.nodes.iter_mut().zip(self.plan.nodes).filter(|(_, node)| is_filing(node));
-        indexes.zip(0..).for_each(|((index, _), ordinal)| index.ordinal = ordinal);
         let mut next = edit::CLASS + 1;
         let mut take = |words: u32| {
             next += words;
@@ -253,7 +262,7 @@ impl Program {
             node.class = first_class + class as u32;
             node.classes = classes[class..].iter().take(MAX_CLASSES).take_while(is_near).count() as u32;
             node.state = take(match self.plan.nodes.get(id).map(|node| &node.kind) {
-                Some(Kind::Index { key: None, .. }) => state::BUCKET + bucket::SIZE,
+                Some(Kind::Index { key: None, .. }) => state::BUCKET + bucket::SORTED,
                 Some(Kind::Index { .. }) => state::BUCKET,
                 Some(Kind::Source { .. }) => state::AWAKE + 1,
                 Some(Kind::Valve { .. }) => state::RELEASED + tree::SIZE,
