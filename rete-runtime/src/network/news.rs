@@ -73,7 +73,7 @@ impl Network {
     pub(super) fn forget(&mut self, fact: u32, fields: Mask) {
         let mut pointer = fact + token::CHILD;
         while let cell @ 1.. = self.arena[pointer] {
-            let child = self.arena[cell + link::OWNER];
+            let child = self.arena.owner(cell);
             self.steps += 1;
             let source = self.program.node(self.arena[child + token::NODE]);
             if source.hears & fields != 0 {

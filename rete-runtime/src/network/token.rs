@@ -85,19 +85,19 @@ impl Network {
         self.serial += 1;
         self.meter.add(shape.id, Count::Tokens, 1);
         let mut words = self.arena.local();
-        words[new + token::NODE] = shape.id;
         if shape.lead != 0 {
             words.set_serial(new, self.serial);
         }
         let mut cell = new + token::LINKS;
         for parent in parents {
             let next = mem::replace(&mut words[parent + token::CHILD], cell);
-            words.write(cell, [next, parent + token::CHILD, new]);
+            words.write(cell, [new.wrapping_sub(cell), next, parent + token::CHILD]);
             if next != 0 {
                 words[next + link::BACK] = cell + link::NEXT;
             }
             cell += link::SIZE;
         }
+        words[new + token::NODE] = shape.id;
         let live = &mut words[shape.state + state::LIVE];
         let is_first = mem::replace(live, *live + 1) == 0;
         offer(words, &mut self.schedule, new, shape);
@@ -149,12 +149,12 @@ impl Network {
     pub(super) fn delete(&mut self, root: u32) {
         let mut current = root;
         loop {
-            let [node, child] = self.arena.read(current);
+            let [child, node] = self.arena.read(current);
             if child != 0 {
                 if current != root {
                     self.scratch.doomed.push(current);
                 }
-                current = self.arena[child + link::OWNER];
+                current = self.arena.owner(child);
                 continue;
             }
             self.free(current, self.program.node(node));
@@ -168,7 +168,7 @@ impl Network {
     #[inline]
     pub(super) fn delete_children(&mut self, parent: u32) {
         while let cell @ 1.. = self.arena[parent + token::CHILD] {
-            self.delete(self.arena[cell + link::OWNER]);
+            self.delete(self.arena.owner(cell));
         }
     }
 
@@ -181,7 +181,7 @@ impl Network {
         }
         let mut words = self.arena.local();
         for index in 0..shape.links {
-            let [next, back] = words.read(dead + token::LINKS + index * link::SIZE);
+            let [next, back] = words.read(dead + token::LINKS + index * link::SIZE + link::NEXT);
             if back != 0 {
                 words[back] = next;
             }
@@ -216,7 +216,7 @@ impl Network {
     fn delete_all_but_groups(&mut self, parent: u32) {
         let mut pointer = parent + token::CHILD;
         while let cell @ 1.. = self.arena[pointer] {
-            let child = self.arena[cell + link::OWNER];
+            let child = self.arena.owner(cell);
             match self.program.node(self.arena[child + token::NODE]).role {
                 Role::Group => pointer = cell + link::NEXT,
                 _ => self.delete(child),
@@ -241,7 +241,7 @@ impl Network {
         }
         let mut cell = self.arena[group + token::CHILD];
         while cell != 0 {
-            self.vacate(self.arena[cell + link::OWNER]);
+            self.vacate(self.arena.owner(cell));
             cell = self.arena[cell + link::NEXT];
         }
     }

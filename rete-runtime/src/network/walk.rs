@@ -17,6 +17,12 @@ impl<S: Deref<Target = [u32]>> Words<S> {
         self.long(matched.expect("a matched fact is in its source") + token::STAMP)
     }
 
+    /// The token that a link is part of.
+    #[inline(always)]
+    pub fn owner(&self, link: u32) -> u32 {
+        link.wrapping_add_signed(self[link + link::OWNER].cast_signed().min(-token::LINKS.cast_signed()))
+    }
+
     /// The links of a token's children.
     #[inline(always)]
     fn child_links(&self, parent: u32) -> impl Iterator<Item = u32> {
@@ -25,7 +31,7 @@ impl<S: Deref<Target = [u32]>> Words<S> {
 
     #[inline(always)]
     pub fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
-        self.child_links(parent).map(|cell| self[cell + link::OWNER])
+        self.child_links(parent).map(|cell| self.owner(cell))
     }
 }
 
@@ -35,7 +41,7 @@ impl Network {
         iter::from_fn(move || {
             let token = open.pop()?;
             // Following only first links reaches each token once.
-            let owners = self.arena.child_links(token).map(|cell| (cell, self.arena[cell + link::OWNER]));
+            let owners = self.arena.child_links(token).map(|cell| (cell, self.arena.owner(cell)));
             let firsts = owners.filter(|&(cell, owner)| cell == owner + token::LINKS).map(|(_, owner)| owner);
             open.extend(firsts.filter(|owner| wanted(self.arena[owner + token::NODE])));
             Some(token)

@@ -6,12 +6,14 @@
 
 /// The header of every token.
 pub(crate) mod token {
-    pub const NODE: u32 = 0;
     /// The first link of the list of children.
-    pub const CHILD: u32 = 1;
+    pub const CHILD: u32 = 0;
+    pub const NODE: u32 = 1;
+    pub const HEADER: u32 = 2;
     /// How many words before the header hold its serial, if it has one: the order of creation, or a fact's birth.
     pub const SERIAL_BEFORE: u32 = 2;
-    pub const LINKS: u32 = 2;
+    /// The first link begins with the node, in place of the way back to the token.
+    pub const LINKS: u32 = NODE;
     /// Where the data of a token with one parent begins.
     pub const DATA: u32 = LINKS + super::link::SIZE;
     /// Two words of a source's token: the stamp, where the rule set looks at stamps.
@@ -20,10 +22,11 @@ pub(crate) mod token {
 
 /// A token's place among the children of one parent.
 pub(crate) mod link {
-    pub const NEXT: u32 = 0;
+    /// The offset of the token from the link, which is negative.
+    pub const OWNER: u32 = 0;
+    pub const NEXT: u32 = 1;
     /// The word that points at this link.
-    pub const BACK: u32 = 1;
-    pub const OWNER: u32 = 2;
+    pub const BACK: u32 = 2;
     pub const SIZE: u32 = 3;
 }
 
@@ -100,7 +103,7 @@ pub(crate) mod group {
 /// The token that stands for a fact.
 pub(crate) mod fact {
     /// Two words: its cell in the list of its type's facts, oldest first.
-    pub const AGE: u32 = super::token::LINKS;
+    pub const AGE: u32 = super::token::HEADER;
     pub const SLOT: u32 = AGE + 2;
     pub const ORIGIN: u32 = SLOT + 1;
     /// The rule whose action inserted it, plus one.

@@ -207,7 +207,7 @@ pub(super) fn ages(parts: &[Part]) -> u32 {
 
 impl Linked {
     pub(super) fn shaped(role: Role, links: u32, data_end: u32, width: u32) -> Self {
-        let row = data_end.max(token::LINKS + links * link::SIZE);
+        let row = data_end.max(token::HEADER).max(token::LINKS + links * link::SIZE);
         let lead = if matches!(role, Role::Fact | Role::Group) { token::SERIAL_BEFORE } else { 0 };
         Self { role, links, row, width, lead, size: row + width, ..Self::default() }
     }
