@@ -101,7 +101,7 @@ impl Network {
         let live = &mut words[shape.state + state::LIVE];
         let is_first = mem::replace(live, *live + 1) == 0;
         offer(words, &mut self.schedule, new, shape);
-        if is_first && !shape.watchers.is_empty() {
+        if is_first && shape.is_watched {
             self.alert(&shape.watchers);
         }
         new

@@ -1,6 +1,6 @@
 //! What linking works out about one node.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 
 use super::layout::{link, tier, token};
 use super::{Action, Criterion, Effect, Leaf, NodeId, Part, Plan, Ranking};
@@ -19,22 +19,21 @@ pub(crate) enum Role {
     Shelf,
 }
 
-/// One node's layout.
+/// One node's layout. What every token and turn needs comes first, in one cache line.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(crate) struct Linked {
+    /// The ports in its tokens.
+    pub outlets: Box<[Outlet]>,
     pub id: NodeId,
-    pub role: Role,
     /// The address of its state.
     pub state: u32,
-    /// The node whose tokens have its ports.
-    pub input: NodeId,
-    /// The offset of its port in those tokens.
+    /// The address of a word. While that is 0, the node can wait.
+    pub gate: u32,
+    /// The offset of its port in the tokens of its input.
     pub port: u32,
-    pub port_size: u32,
     /// The distance back from its port to the row of the same token.
     pub port_to_row: u32,
-    /// The distance back from its port to the last column of that row.
-    pub port_to_entry: u32,
     pub links: u32,
     pub row: u32,
     pub width: u32,
@@ -44,36 +43,40 @@ pub(crate) struct Linked {
     pub lead: u32,
     /// The address of the list of free blocks of its size.
     pub class: u32,
-    /// How many lists from there on have blocks that are not much too large.
-    pub classes: u32,
-    /// The ports in its tokens.
-    pub outlets: Vec<Outlet>,
-    /// The node that takes a turn for its pending ports: itself, or a valve's sink.
-    pub wakes: NodeId,
-    /// The address of a word. While that is 0, the node can wait.
-    pub gate: u32,
-    /// Of a source: the address of a word. While that is 0, it hears of no fact.
-    pub awake: u32,
+    pub role: Role,
+    /// Whether it has `watchers`.
+    pub is_watched: bool,
+    /// Whether a meta-rule is among those, and so needs a turn when it loses its last token.
+    pub steers: bool,
     /// Of a source: the changes after which it tests a fact again. Of a type's facts: those of all its sources.
     pub hears: Mask,
     /// Of a source: the changes that make its token new.
     pub reads: Mask,
+    /// Of a source: the address of a word. While that is 0, it hears of no fact.
+    pub awake: u32,
     /// Of a source: its test.
     pub test: Option<Leaf>,
+    /// The distance back from its port to the last column of the row.
+    pub port_to_entry: u32,
     /// Of an index with a key: the node of its shelves, and the offset of its bucket in those.
     pub shelf: (NodeId, u32),
-    /// The nodes that may need a turn when it gets its first token.
-    pub watchers: Vec<Watcher>,
-    /// Whether a meta-rule is among those, and so needs one when it loses its last.
-    pub steers: bool,
-    /// The join of an ordered index.
-    pub join: Option<NodeId>,
+    /// The node that takes a turn for its pending ports: itself, or a valve's sink.
+    pub wakes: NodeId,
+    /// The node whose tokens have its ports.
+    pub input: NodeId,
     /// The valves of a sink.
     pub valves: Vec<NodeId>,
     /// The node of the `#[once]` marks of a sink.
     pub marks: Option<NodeId>,
-    pub ranked: Ranked,
     pub listing: Listing,
+    pub ranked: Ranked,
+    /// The nodes that may need a turn when it gets its first token.
+    pub watchers: Vec<Watcher>,
+    /// The join of an ordered index.
+    pub join: Option<NodeId>,
+    pub port_size: u32,
+    /// How many lists from `class` on have blocks that are not much too large.
+    pub classes: u32,
 }
 
 /// One consumer of a node's tokens, with all that making and deleting them needs to know of it.

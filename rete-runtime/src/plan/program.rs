@@ -1,6 +1,6 @@
 //! Works out once, from a [`Plan`], the size and shape of every node's tokens.
 
-use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeSet, vec, vec::Vec};
 
 use once_cell::race::OnceBox;
 
@@ -115,10 +115,12 @@ impl Program {
         }
         program.place();
         program.find_gates();
-        for id in 0..count {
-            let Linked { input, port_size, .. } = *program.node(id);
-            let outlet = (port_size > 0).then(|| program.outlet(id));
-            program.nodes[input as usize].outlets.extend(outlet);
+        let mut outlets = vec![Vec::new(); program.nodes.len()];
+        for node in program.nodes.iter().filter(|node| node.port_size > 0) {
+            outlets[node.input as usize].push(program.outlet(node.id));
+        }
+        for (node, outlets) in program.nodes.iter_mut().zip(outlets) {
+            (node.outlets, node.is_watched) = (outlets.into(), !node.watchers.is_empty());
         }
         program
     }
