@@ -6,7 +6,7 @@ use core::{cmp::Reverse, fmt};
 use crate::{
     Engine, RuleSet,
     network::{Count, Network},
-    plan::{NodeId, Rule, UNIT, Wiring},
+    plan::{NodeId, Rule, UNIT},
 };
 
 /// What each rule cost during one [`Engine::profile`]. It prints as a table.
@@ -61,7 +61,7 @@ impl Gauge {
             let of = |counts: &[[u64; 3]]| counts.get(node as usize).map_or(0, |counts| counts[count as usize]);
             of(&meter.counts).saturating_sub(of(&self.0))
         };
-        let wiring = Wiring::new(program.plan);
+        let wiring = &program.wiring;
         let cost = |(_, &Rule { name: rule, .. }, ends): (u32, &Rule, Vec<NodeId>)| {
             let mut nodes = wiring.upstream(ends.iter().copied());
             // The product of a rule's independent parts is not a node of the plan.

@@ -71,7 +71,7 @@ fn probe(Probe { index, has_stand_in, outer, key, test, range }: &Probe) -> Toke
     let range = range.as_ref().map(|Range { from, to, rows, ends, same, by_age }| {
         let (from, to) = (bound(from), option(to.as_ref().map(bound)));
         let (ends, same) = (option(*ends), option(*same));
-        quote!(__rete::Range { from: #from, to: #to, rows: #rows, ends: #ends, same: #same, by_age: #by_age })
+        quote!(&__rete::Range { from: #from, to: #to, rows: #rows, ends: #ends, same: #same, by_age: #by_age })
     });
     let (key, test, range) = (option(*key), option(*test), option(range));
     let index = if *has_stand_in { stand_in::chosen(*index).into_token_stream() } else { index.into_token_stream() };

@@ -6,9 +6,9 @@ use super::Engine;
 use crate::{
     Error, ErrorKind, RuleSet,
     fact::RawHandle,
-    goal::Goal as GoalFact,
+    goal::Goal,
     memory::{Has, Memory},
-    network::Goal,
+    network::Extent,
     query::Reader,
 };
 
@@ -18,7 +18,7 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// If the engine cannot settle, or a rule with `need` is waiting to fire.
     pub fn query(&mut self) -> Result<R::View<'_>, Error> {
-        self.settle(Goal::Facts)?;
+        self.settle(Extent::Facts)?;
         self.settled_reader().map(R::view)
     }
 
@@ -74,9 +74,9 @@ impl<'a, R: RuleSet> Proving<'a, R> {
     }
 
     /// Sets goals. Gives whether any is new.
-    pub fn want<const N: u32>(&mut self, goals: Vec<GoalFact<N>>) -> bool
+    pub fn want<const N: u32>(&mut self, goals: Vec<Goal<N>>) -> bool
     where
-        R::Memory: Has<GoalFact<N>>,
+        R::Memory: Has<Goal<N>>,
     {
         let (ty, before) = (R::Memory::TYPE, self.goals.len());
         for goal in goals {
@@ -108,7 +108,7 @@ impl<'a, R: RuleSet> Proving<'a, R> {
     /// If the engine cannot settle.
     pub fn finish(mut self) -> Result<(), Error> {
         self.end_goals();
-        self.engine().settle(Goal::Facts)
+        self.engine().settle(Extent::Facts)
     }
 
     /// Ends the goals. Their answers stay until the next settling, for a result to borrow from.

@@ -6,7 +6,7 @@ use super::Engine;
 use crate::{
     Error, ErrorKind, FactId, RuleId, RuleSet,
     explain::{Need, Proof, Prover, Scene, WhyNot},
-    network::Goal,
+    network::Extent,
     observe::Firing,
 };
 
@@ -20,7 +20,7 @@ impl<R: RuleSet> Engine<R> {
     /// If the engine cannot settle, or the fact is gone.
     pub fn why(&mut self, fact: impl Into<FactId>) -> Result<Proof, Error> {
         let id = fact.into();
-        self.settle(Goal::Facts)?;
+        self.settle(Extent::Facts)?;
         let mut types = 0..self.network.program.plan.types.len() as u32;
         let token = types.find_map(|ty| self.network.resolve(ty, id.raw));
         let mut scene = Scene::new(&mut self.memory, &mut self.values, &mut self.network);
@@ -33,7 +33,7 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// If the engine cannot settle.
     pub fn why_not(&mut self, rule: RuleId<R>) -> Result<WhyNot, Error> {
-        self.settle(Goal::Facts)?;
+        self.settle(Extent::Facts)?;
         let tallies = self.cycle(|cycle| cycle.bring_up([rule.index], true).map(|()| cycle.tally(rule.index)))?;
         Ok(WhyNot::new(&Scene::new(&mut self.memory, &mut self.values, &mut self.network), rule.index, tallies))
     }
@@ -44,7 +44,7 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// If the engine cannot settle.
     pub fn why_needed(&mut self) -> Result<Option<Need>, Error> {
-        self.settle(Goal::Facts)?;
+        self.settle(Extent::Facts)?;
         let Self { memory, values, network, .. } = self;
         Ok(network.next_need().map(|waiting| Need::new(&mut Scene::new(memory, values, network), waiting)))
     }

@@ -3,7 +3,7 @@
 use core::mem;
 
 use super::{Changes, Engine};
-use crate::{Error, ErrorKind, Fact, Handle, KeyOf, Knows, RuleSet, fact::Identity, memory::Has, network::Goal};
+use crate::{Error, ErrorKind, Fact, Handle, KeyOf, Knows, RuleSet, fact::Identity, memory::Has, network::Extent};
 
 impl<R: RuleSet> Engine<R> {
     /// States a fact. No rule runs until the engine next settles.
@@ -206,7 +206,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        self.settle(Goal::Facts)?;
+        self.settle(Extent::Facts)?;
         Ok(Changes::of(&self.network.take_journal(R::Memory::TYPE)))
     }
 }

@@ -1,7 +1,9 @@
 //! The engine: a rule set's state, its facts and its network.
 
+mod agenda;
 mod ask;
 mod changes;
+mod clock;
 mod explain;
 mod facts;
 mod rule_set;
@@ -30,7 +32,7 @@ use crate::{
     action::Log,
     explain::{History, Scene},
     memory::{Generated, Memory},
-    network::{Cycle, Goal, Network, Off, Stop},
+    network::{Cycle, Extent, Network, Off, Stop},
     observe::Watch,
 };
 
@@ -174,8 +176,8 @@ impl<R: RuleSet> Engine<R> {
     }
 
     #[inline]
-    pub(crate) fn settle(&mut self, goal: Goal) -> Result<(), Error> {
-        self.cycle(|cycle| cycle.settle(goal))?;
+    pub(crate) fn settle(&mut self, extent: Extent) -> Result<(), Error> {
+        self.cycle(|cycle| cycle.settle(extent))?;
         if let Some(witness) = self.watch.witness() {
             return witness.settled(&mut Scene::new(&mut self.memory, &mut self.values, &mut self.network));
         }

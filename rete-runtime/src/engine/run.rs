@@ -1,14 +1,11 @@
-//! The firing loop, the agenda and the clock.
-
-use alloc::vec::Vec;
+//! The firing loop.
 
 use super::Engine;
 use crate::{
     Activation, Error, ErrorKind, RuleSet,
     action::{Transaction, Writes},
     explain::Scene,
-    network::{Candidate, Goal, Key, Network},
-    plan::Effect,
+    network::{Candidate, Extent, Network},
 };
 
 /// What a run did.
@@ -63,7 +60,7 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// As for [`run`](Self::run).
     pub fn run_for(&mut self, firings: u64) -> Result<Report, Error> {
-        self.run_with(firings, Goal::NextFiring, Network::select)
+        self.run_with(firings, Extent::NextFiring, Network::select)
     }
 
     /// Fires the best match, if there is one.
@@ -76,19 +73,19 @@ impl<R: RuleSet> Engine<R> {
 
     /// Fires the rules with `need`, and no others. Gives whether an action halted.
     pub(crate) fn meet_needs(&mut self) -> Result<bool, Error> {
-        Ok(self.run_with(u64::MAX, Goal::Facts, |network| network.next_need())?.halted)
+        Ok(self.run_with(u64::MAX, Extent::Facts, |network| network.next_need())?.halted)
     }
 
     fn run_with(
         &mut self,
         most: u64,
-        goal: Goal,
+        extent: Extent,
         select: impl Fn(&mut Network) -> Option<Candidate>,
     ) -> Result<Report, Error> {
         let mut report = Report::default();
         let mut limit = None;
         while report.fired < most && !report.halted {
-            self.settle(goal)?;
+            self.settle(extent)?;
             let Some(next) = select(&mut self.network) else { return Ok(report) };
             let Limits { firings, firings_per_fact, .. } = self.limits;
             let limit = *limit.get_or_insert_with(|| {
@@ -100,12 +97,12 @@ impl<R: RuleSet> Engine<R> {
             report.halted = self.fire_match(next)?;
             report.fired += 1;
         }
-        self.settle(Goal::Facts)?;
+        self.settle(Extent::Facts)?;
         Ok(report)
     }
 
     /// Runs an action and applies its changes. Gives whether it halted.
-    fn fire_match(&mut self, chosen: Candidate) -> Result<bool, Error> {
+    pub(super) fn fire_match(&mut self, chosen: Candidate) -> Result<bool, Error> {
         let Self { state, memory, values, network, staged, log, patches, watch, .. } = self;
         let patches = patches.get_mut();
         patches.reset();
@@ -134,92 +131,5 @@ impl<R: RuleSet> Engine<R> {
         let halted = log.halted;
         log.clear::<R::Memory>(staged);
         Ok(halted)
-    }
-
-    /// Settles, and lists the matches that could fire, in the order in which they would.
-    ///
-    /// # Errors
-    /// If the engine cannot settle.
-    pub fn agenda(&mut self) -> Result<Vec<Activation>, Error> {
-        self.cycle(|cycle| {
-            cycle.settle(Goal::Matches)?;
-            (0..cycle.network.program.plan.rules.len() as u32).try_for_each(|rule| cycle.expand(rule))
-        })?;
-        Ok(self.network.agenda(usize::MAX).into_iter().map(|each| Activation::new(&self.network, each)).collect())
-    }
-
-    /// Fires a chosen match, whatever its place on the agenda.
-    ///
-    /// # Errors
-    /// If the match is not on the agenda, or its action fails.
-    pub fn fire(&mut self, activation: &Activation) -> Result<Report, Error> {
-        let chosen = self.locate(activation)?;
-        let halted = self.fire_match(chosen)?;
-        self.settle(Goal::Facts)?;
-        Ok(Report { fired: 1, halted })
-    }
-
-    /// Drops a match from the agenda as if it had fired.
-    ///
-    /// # Errors
-    /// If the match is not on the agenda.
-    pub fn skip(&mut self, activation: &Activation) -> Result<(), Error> {
-        let chosen = self.locate(activation)?;
-        self.network.spend(chosen, false);
-        Ok(())
-    }
-
-    fn locate(&mut self, activation: &Activation) -> Result<Candidate, Error> {
-        let missing = || Error::from(ErrorKind::NotOnAgenda).in_rules([activation.rule()]);
-        let rule = self.network.program.plan.rules.get(activation.index as usize);
-        let end = rule.filter(|rule| matches!(rule.effect, Effect::Act(_))).ok_or_else(missing)?.end;
-        let sink = self.network.program.node(end);
-        let find = |network: &Network| {
-            let found = Candidate { sink, port: network.find_match(sink, Key::new(&activation.key))? };
-            (!network.is_hidden(found.rule()) && Activation::new(network, found) == *activation).then_some(found)
-        };
-        // The next match to fire is found without evaluating any rule that comes after it.
-        self.settle(Goal::NextFiring)?;
-        if let Some(found) = find(&self.network).filter(|_| self.network.is_current_below(end + 1)) {
-            return Ok(found);
-        }
-        self.cycle(|cycle| cycle.catch_up(Goal::Matches).and_then(|()| cycle.expand(activation.index)))?;
-        find(&self.network).ok_or_else(missing)
-    }
-
-    /// The clock, which starts at 0.
-    pub fn now(&self) -> u64 {
-        self.network.clocks.now
-    }
-
-    /// Settles, and gives the next time at which an `after` or `during` changes.
-    ///
-    /// # Errors
-    /// If the engine cannot settle.
-    pub fn next_deadline(&mut self) -> Result<Option<u64>, Error> {
-        self.settle(Goal::Facts)?;
-        Ok(self.network.next_deadline())
-    }
-
-    /// Runs, moves the clock to each deadline up to `time` in turn and runs there, and ends at `time`.
-    /// If an action halts, the clock stays where it then is.
-    ///
-    /// # Errors
-    /// If `time` is in the past, or as for [`run`](Self::run). Each of the runs has the whole firing limit.
-    pub fn run_until(&mut self, time: u64) -> Result<Report, Error> {
-        if time < self.now() {
-            return Err(ErrorKind::ClockBackwards(self.now(), time).into());
-        }
-        let mut report = self.run()?;
-        while !report.halted {
-            let Some(deadline) = self.network.next_deadline().filter(|&deadline| deadline <= time) else {
-                self.network.advance(time);
-                break;
-            };
-            self.network.advance(deadline);
-            let next = self.run()?;
-            report = Report { fired: report.fired + next.fired, halted: next.halted };
-        }
-        Ok(report)
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     ErrorKind, Fact, Handle, Knows, RuleSet,
     action::Log,
     memory::{Has, Memory},
-    network::{Candidate, Goal, Network},
+    network::{Candidate, Extent, Network},
     shard::Share,
 };
 
@@ -28,7 +28,7 @@ pub fn find_like<R: Knows<T>, T: Fact>(engine: &Engine<R>, fact: &T) -> Option<H
 
 /// Settles, and gives the rule that would fire next.
 pub fn next_rule<R: RuleSet>(engine: &mut Engine<R>) -> Option<&'static str> {
-    engine.settle(Goal::NextFiring).ok()?;
+    engine.settle(Extent::NextFiring).ok()?;
     engine.network.select().map(|next| engine.network.rule(next.rule()).name)
 }
 

@@ -7,7 +7,7 @@ use core::ops::ControlFlow::{self, Break, Continue};
 
 use smallvec::SmallVec;
 
-use super::{Cycle, Goal, Network, Stop, join::Search};
+use super::{Cycle, Extent, Network, Stop, join::Search};
 use crate::plan::{Join, Kind, Leaf, Mode, NodeId, Part, Probe, UNIT};
 
 /// Which of a query's matches are wanted.
@@ -128,7 +128,7 @@ impl Descent<'_> {
             Mode::Absent | Mode::Present if (is_open && finds(probe)) == (*mode == Mode::Present) => self.after(node),
             Mode::Absent | Mode::Present => Continue(()),
             _ if !is_open => Continue(()),
-            _ if self.wanted == Wanted::Any || probe.range.as_ref().is_some_and(|range| range.by_age) => {
+            _ if self.wanted == Wanted::Any || probe.range.is_some_and(|range| range.by_age) => {
                 self.each_hit(probe, |descent, slot| descent.extend(node, slot))
             }
             _ => self.hits_by_age(probe).into_iter().try_for_each(|slot| self.extend(node, slot)),
@@ -194,12 +194,12 @@ impl Descent<'_> {
         if self.wanted == Wanted::All || !self.in_order {
             return Ok(false);
         }
-        self.cycle.settle(Goal::Facts)?;
+        self.cycle.settle(Extent::Facts)?;
         Ok(self.cycle.network.best_match(self.cycle.network.sink_of(0)).is_some())
     }
 
     fn answer_from_sink(&mut self, sink: NodeId) -> Result<(), Stop> {
-        self.cycle.settle(Goal::Facts)?;
+        self.cycle.settle(Extent::Facts)?;
         let network = &*self.cycle.network;
         for port in network.matches(sink).take(if self.wanted == Wanted::All { usize::MAX } else { 1 }) {
             self.cycle.code.call(ANSWER, network, network.row_of(port), 0);

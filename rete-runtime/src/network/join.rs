@@ -34,7 +34,7 @@ impl Search<'_> {
     #[inline(always)]
     pub fn resume(&self, code: &mut dyn Code, bucket: u32, last: Option<u32>, hit: impl FnMut(u32)) -> u64 {
         let (arena, entries) = (&self.home.arena, bucket + bucket::ENTRIES);
-        match &self.probe.range {
+        match self.probe.range {
             Some(range) => self.run_in_range(code, range, bucket + bucket::SORTED_ENTRIES, last, hit),
             None => {
                 let is_seen = |_: &mut dyn Code, entry, _| {
@@ -183,7 +183,7 @@ impl Cycle<'_> {
             }
             return Ok(());
         }
-        let place = match (&wait, &probe.range) {
+        let place = match (&wait, probe.range) {
             (&Wait::Bucket(bucket), Some(range)) => Some((range, self.place_row(range, row, bucket))),
             _ => None,
         };

@@ -6,6 +6,7 @@
 
 mod agenda;
 mod arena;
+mod delete;
 mod derive;
 mod descent;
 mod expand;
@@ -29,6 +30,7 @@ mod port;
 mod preview;
 mod rank;
 mod reduce;
+mod room;
 mod row;
 mod schedule;
 mod settle;
@@ -57,7 +59,7 @@ pub(crate) use self::{
     meter::Count,
     rank::Key,
     row::Ingredient,
-    settle::Goal,
+    settle::Extent,
     tally::Tally,
 };
 use self::{

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Candidate, Cycle, Goal, Network, Stop};
+use super::{Candidate, Cycle, Extent, Network, Stop};
 use crate::plan::{Kind, Linked, Ranking};
 
 impl Network {
@@ -15,7 +15,7 @@ impl Network {
 impl Cycle<'_> {
     /// The first matches on the agenda of a network that has settled. The cycle stays the same.
     pub fn preview(&mut self, most: usize) -> Result<Vec<Candidate>, Stop> {
-        self.catch_up(Goal::Matches)?;
+        self.catch_up(Extent::Matches)?;
         let program = self.network.program;
         for (node, id) in program.plan.nodes.iter().zip(0..) {
             if let Kind::Sink { ranking } = &node.kind

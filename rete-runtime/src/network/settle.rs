@@ -1,11 +1,11 @@
 //! One cycle: gives each node with work its turn, lowest first.
 
 use super::{Cycle, Stop};
-use crate::plan::{Effect, Kind, NodeId, Wiring};
+use crate::plan::{Effect, Kind, NodeId};
 
 /// How much of the network a settling has to bring up to date.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Goal {
+pub(crate) enum Extent {
     /// Inferred facts, indexes and every rule whose history matters.
     Facts,
     /// Those, and enough rules to know which match fires next.
@@ -15,7 +15,7 @@ pub(crate) enum Goal {
 }
 
 impl Cycle<'_> {
-    pub fn settle(&mut self, goal: Goal) -> Result<(), Stop> {
+    pub fn settle(&mut self, extent: Extent) -> Result<(), Stop> {
         self.network.start();
         let plan = self.network.program.plan;
         if core::mem::replace(&mut self.network.interrupted, true) {
@@ -31,20 +31,20 @@ impl Cycle<'_> {
         }
         self.end_cycle();
         self.network.interrupted = false;
-        if self.network.schedule.first().is_some() { self.catch_up(goal) } else { Ok(()) }
+        if self.network.schedule.first().is_some() { self.catch_up(extent) } else { Ok(()) }
     }
 
     /// Gives the rules that keep no history their turns, within the cycle that has just ended.
-    pub fn catch_up(&mut self, goal: Goal) -> Result<(), Stop> {
+    pub fn catch_up(&mut self, extent: Extent) -> Result<(), Stop> {
         let plan = self.network.program.plan;
         let mut due = None;
         self.network.interrupted = true;
-        while goal != Goal::Facts
+        while extent != Extent::Facts
             && let Some(node) = self.network.schedule.first()
         {
             // A rule's nodes end with its sink, so the agenda stays the same until the next rule's.
             let rule = plan.nodes[node as usize].rule;
-            if due.replace(rule) != Some(rule) && goal == Goal::NextFiring && self.network.is_outranked(rule) {
+            if due.replace(rule) != Some(rule) && extent == Extent::NextFiring && self.network.is_outranked(rule) {
                 break;
             }
             self.work_at(node, false)?;
@@ -55,8 +55,7 @@ impl Cycle<'_> {
 
     /// Gives the nodes of these rules their turns, in a network that has settled, and leaves other rules asleep.
     pub fn bring_up(&mut self, rules: impl IntoIterator<Item = u32>, past_gates: bool) -> Result<(), Stop> {
-        let plan = self.network.program.plan;
-        let nodes = Wiring::new(plan).upstream(rules.into_iter().map(|rule| plan.rules[rule as usize].end));
+        let nodes = self.network.program.wiring.upstream(rules.into_iter().map(|rule| self.network.rule(rule).end));
         self.network.interrupted = true;
         nodes.into_iter().try_for_each(|node| self.turn(node, past_gates))?;
         self.network.interrupted = false;

@@ -1,16 +1,13 @@
-//! Makes and deletes tokens, and tells their consumers.
+//! Makes tokens, and offers them to their consumers.
 
 use core::{mem, ops::Deref};
 
 use super::{
-    Count, Network, Stop,
+    Count, Network,
     schedule::Schedule,
     words::{Local, Words},
 };
-use crate::plan::{Closing, Kind, Linked, NodeId, Outlet, Role, Watcher, group, link, state, token};
-
-/// The serial of a deleted token: newer than any note that names it.
-const DEAD: u64 = u64::MAX;
+use crate::plan::{Linked, NodeId, Watcher, link, state, token};
 
 impl<S: Deref<Target = [u32]>> Words<S> {
     #[inline(always)]
@@ -39,40 +36,6 @@ fn offer(mut words: Local<'_>, schedule: &mut Schedule, token: u32, shape: &Link
 }
 
 impl Network {
-    /// Checks that `count` more tokens of a node fit.
-    #[inline(always)]
-    pub(super) fn make_room(&mut self, shape: &Linked, count: usize) -> Result<(), Stop> {
-        self.make_room_for(shape.id, shape, count)
-    }
-
-    /// Checks that `count` more tokens of `shape` fit, and blames `node` if they do not.
-    #[inline(always)]
-    pub(super) fn make_room_for(&mut self, node: NodeId, shape: &Linked, count: usize) -> Result<(), Stop> {
-        let words = count.saturating_mul((shape.lead + shape.size) as usize);
-        let fits = self.weight_with(count) <= self.limit && self.arena.has_room(words);
-        if fits || self.find_room(shape, count, words) { Ok(()) } else { Err(Stop::Memory(node)) }
-    }
-
-    #[cold]
-    fn find_room(&mut self, shape: &Linked, count: usize, words: usize) -> bool {
-        self.arena.adopt(shape.class..shape.class + shape.classes);
-        count == 0 || (self.weight_with(count) <= self.limit || self.reclaim(count)) && self.arena.grow(words)
-    }
-
-    /// What the limit on memory counts.
-    #[inline(always)]
-    fn weight_with(&self, more: usize) -> usize {
-        (self.live() + self.spares.count).saturating_add(more)
-    }
-
-    /// Whether dropping dead spares leaves room, and enough besides that this is not needed again at once.
-    fn reclaim(&mut self, count: usize) -> bool {
-        self.has_suspect_spares() && self.spares.count > 0 && {
-            self.drop_dead_spares();
-            self.weight_with(count) <= self.limit - self.limit / 16
-        }
-    }
-
     /// Makes a token that lives as long as all of its parents, and has its consumers wait for it.
     pub(super) fn spawn(&mut self, shape: &Linked, parents: &[u32]) -> u32 {
         self.make(shape, parents.iter().copied())
@@ -109,7 +72,7 @@ impl Network {
 
     /// Schedules those of these nodes that may have something to do.
     #[inline(never)]
-    fn alert(&mut self, watchers: &[Watcher]) {
+    pub(super) fn alert(&mut self, watchers: &[Watcher]) {
         for watcher in watchers {
             if watcher.pending.is_none_or(|list| self.arena.front(list).is_some()) {
                 self.schedule.add(watcher.node);
@@ -145,107 +108,6 @@ impl Network {
         new
     }
 
-    /// Deletes a token and all that descend from it, children first.
-    pub(super) fn delete(&mut self, root: u32) {
-        let mut current = root;
-        loop {
-            let [child, node] = self.arena.read(current);
-            if child != 0 {
-                if current != root {
-                    self.scratch.doomed.push(current);
-                }
-                current = self.arena.owner(child);
-                continue;
-            }
-            self.free(current, self.program.node(node));
-            if current == root {
-                return;
-            }
-            current = self.scratch.doomed.pop().unwrap_or(root);
-        }
-    }
-
-    #[inline]
-    pub(super) fn delete_children(&mut self, parent: u32) {
-        while let cell @ 1.. = self.arena[parent + token::CHILD] {
-            self.delete(self.arena.owner(cell));
-        }
-    }
-
-    #[inline(always)]
-    fn free(&mut self, dead: u32, shape: &Linked) {
-        self.close_all(dead, shape);
-        self.retired += 1;
-        if !matches!(shape.role, Role::Match | Role::Fact) {
-            self.resign(dead, shape.role);
-        }
-        let mut words = self.arena.local();
-        for index in 0..shape.links {
-            let [next, back] = words.read(dead + token::LINKS + index * link::SIZE + link::NEXT);
-            if back != 0 {
-                words[back] = next;
-            }
-            if next != 0 {
-                words[next + link::BACK] = back;
-            }
-        }
-        // A token with no serial loses its header instead.
-        words.set_long(dead - shape.lead, DEAD);
-        let live = &mut words[shape.state + state::LIVE];
-        *live -= 1;
-        if *live == 0 && shape.steers {
-            self.alert(&shape.watchers);
-        }
-        self.arena.free(shape.class, dead - shape.lead);
-    }
-
-    #[inline(never)]
-    fn resign(&mut self, dead: u32, role: Role) {
-        match role {
-            Role::Match | Role::Fact | Role::Shelf => {}
-            Role::Choice => self.lose_choice(dead),
-            Role::Group => {
-                self.arena.withdraw(dead + group::PORT);
-                self.forget_group(dead);
-            }
-            Role::Support => self.lose_support(dead),
-            Role::Mark => self.forget_mark(dead),
-        }
-    }
-
-    fn delete_all_but_groups(&mut self, parent: u32) {
-        let mut pointer = parent + token::CHILD;
-        while let cell @ 1.. = self.arena[pointer] {
-            let child = self.arena.owner(cell);
-            match self.program.node(self.arena[child + token::NODE]).role {
-                Role::Group => pointer = cell + link::NEXT,
-                _ => self.delete(child),
-            }
-        }
-    }
-
-    /// Deletes a group with all in its scope. Members point at their groups even while pending, so they all go first.
-    pub(super) fn delete_group(&mut self, group: u32) {
-        self.vacate(group);
-        self.delete(group);
-    }
-
-    /// Leaves only groups in a scope, none of which is a member of anything. It recurses as deep as conditions nest.
-    fn vacate(&mut self, group: u32) {
-        self.delete_all_but_groups(group);
-        for outlet in &self.program.node(self.arena[group + token::NODE]).outlets {
-            if matches!(self.program.kind(outlet.consumer), Kind::Enrol { .. } | Kind::Member { .. }) {
-                self.close_gathered(group + outlet.offset, outlet.consumer);
-                self.arena.withdraw(group + outlet.offset);
-            }
-        }
-        let mut cell = self.arena[group + token::CHILD];
-        while cell != 0 {
-            self.vacate(self.arena.owner(cell));
-            cell = self.arena[cell + link::NEXT];
-        }
-    }
-
     /// Makes a token new to its consumers. The groups in its scope stay, for their members to come back to.
     pub(super) fn renew(&mut self, token: u32) {
         self.delete_all_but_groups(token);
@@ -277,37 +139,6 @@ impl Network {
     pub(super) fn open(&mut self, port: u32, node: NodeId) {
         self.arena.enlist(port, self.program.node(node).state + state::PENDING, node);
         self.schedule.add(node);
-    }
-
-    #[inline(always)]
-    fn close_all(&mut self, token: u32, shape: &Linked) {
-        for outlet in &shape.outlets {
-            self.close(token + outlet.offset, outlet);
-        }
-        self.closed_ports += shape.outlets.len() as u64;
-    }
-
-    /// Tells a consumer that the token with this port is going.
-    #[inline(always)]
-    fn close(&mut self, port: u32, outlet: &Outlet) {
-        match outlet.closing {
-            Closing::Nothing => {}
-            Closing::Entry => _ = self.close_entry(port, outlet.state),
-            Closing::Decider => self.close_decider(port, outlet),
-            Closing::Match => self.close_match(port, outlet.consumer),
-            Closing::Valve => self.close_held(port, outlet.wakes),
-            Closing::Gathered => self.close_gathered(port, outlet.consumer),
-        }
-        self.arena.take_out(port);
-    }
-
-    #[inline(never)]
-    fn close_gathered(&mut self, port: u32, node: NodeId) {
-        match *self.program.kind(node) {
-            Kind::Member { reduce, .. } => self.close_member(port, reduce),
-            Kind::Reduce(reduction) => self.close_reduction(port, self.program.node(node), reduction),
-            _ => self.close_enrolment(port),
-        }
     }
 
     /// Has a port wait for its node's turn again.

@@ -7,7 +7,7 @@ use super::{
     Network,
     words::{Words, some},
 };
-use crate::plan::{Kind, NodeId, Wiring, link, token};
+use crate::plan::{Kind, NodeId, link, token};
 
 impl<S: Deref<Target = [u32]>> Words<S> {
     /// When a fact was inserted, or last changed in a field that a source reads.
@@ -60,7 +60,7 @@ impl Network {
 
     /// Every token of a node, by a walk over all that feeds it.
     pub(crate) fn tokens(&self, node: NodeId) -> Vec<u32> {
-        let nodes = Wiring::new(self.program.plan).upstream([node]);
+        let nodes = self.program.wiring.upstream([node]);
         let types = nodes.iter().filter_map(|&node| match *self.program.kind(node) {
             Kind::Source { ty, .. } => Some(ty),
             _ => None,

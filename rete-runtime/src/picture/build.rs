@@ -6,18 +6,17 @@ use super::{Edge, Graph, Node, NodeKind};
 use crate::{
     RuleSet,
     memory::Memory,
-    plan::{self, Effect, Join, Kind, Mode, NodeId, Plan, Purpose, Reduction, UNIT, Wiring},
+    plan::{self, Effect, Join, Kind, Mode, NodeId, Plan, Program, Purpose, Reduction, UNIT},
 };
 
 impl Graph {
     /// The network of a rule set. `Shop::network()` is short for `Graph::of::<Shop>()`.
     #[must_use]
     pub fn of<R: RuleSet>() -> Self {
-        Self::new(R::Memory::program().plan)
+        Self::new(R::Memory::program())
     }
 
-    pub(crate) fn new(plan: &Plan) -> Self {
-        let wiring = Wiring::new(plan);
+    pub(crate) fn new(Program { plan, wiring, .. }: &Program) -> Self {
         let mut users = vec![Vec::new(); plan.nodes.len()];
         for (_, &plan::Rule { name, .. }, ends) in plan.written_rules() {
             wiring.upstream(ends).into_iter().for_each(|node| users[node as usize].push(name));

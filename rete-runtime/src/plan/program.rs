@@ -6,7 +6,7 @@ use once_cell::race::OnceBox;
 
 use super::layout::{bucket, choice, edit, fact, group, port, reduction, shelf, state, support, token, tree};
 use super::linked::{Closing, Linked, Listing, Outlet, Ranked, Role, Watcher, ages};
-use super::{Criterion, Effect, Kind, Mode, NodeId, Plan, Purpose, Reduction};
+use super::{Criterion, Effect, Kind, Mode, NodeId, Plan, Purpose, Reduction, Wiring};
 use crate::fact::{BORN, REVIVED};
 
 /// The most free lists that a new token looks in.
@@ -38,6 +38,7 @@ pub struct Program {
     pub(crate) plan: &'static Plan,
     /// The plan's nodes, then those that only give a kind of token its shape.
     pub(crate) nodes: Vec<Linked>,
+    pub(crate) wiring: Wiring,
     /// The first of the nodes of facts, one for each type.
     pub(crate) facts: NodeId,
     pub(crate) support: NodeId,
@@ -88,6 +89,7 @@ impl Program {
         let mut program = Self {
             plan,
             nodes: Vec::new(),
+            wiring: Wiring::new(plan),
             facts: count,
             support: count + plan.types.len() as u32,
             publish: (0..count).find(|&id| matches!(plan.nodes[id as usize].kind, Kind::Publish)),
@@ -147,8 +149,7 @@ impl Program {
                     Mode::Derive => (Linked::default(), port::SORTED),
                     Mode::Absent | Mode::Present => (rows(1, width), port::OUTPUT + 1),
                 };
-                let has_window =
-                    join.probes.iter().any(|probe| probe.range.as_ref().is_some_and(|range| range.to.is_some()));
+                let has_window = join.probes.iter().any(|probe| probe.range.is_some_and(|range| range.to.is_some()));
                 (linked, if has_window { port::REACHES_FURTHEST + 1 } else { port_size })
             }
             Kind::Filter { .. } => (rows(1, width), port::LISTED),

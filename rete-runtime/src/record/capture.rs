@@ -102,7 +102,7 @@ impl Witness for Recorder {
 
 impl Recorder {
     pub(super) fn new(network: &mut Network, most_firings: u64) -> Self {
-        let graph = Graph::new(network.program.plan);
+        let graph = Graph::new(network.program);
         Self {
             tokens: vec![None; graph.nodes.len()],
             graph,

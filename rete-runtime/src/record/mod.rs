@@ -14,7 +14,7 @@ use core::any::Any;
 use capture::Recorder;
 pub use page::Recording;
 
-use crate::{Engine, RuleSet, network::Goal};
+use crate::{Engine, RuleSet, network::Extent};
 
 /// How many firings [`Engine::start_recording`] keeps.
 const DEFAULT_FIRINGS: u64 = 10_000;
@@ -40,7 +40,7 @@ impl<R: RuleSet> Engine<R> {
     pub fn finish_recording(&mut self) -> Option<Recording> {
         self.watch.witness.as_ref()?;
         // Settling again would meet the error or panic that stopped the last settling.
-        let is_whole = !self.network.is_interrupted() && self.settle(Goal::Facts).is_ok();
+        let is_whole = !self.network.is_interrupted() && self.settle(Extent::Facts).is_ok();
         let mut recorder = self.take_recorder()?;
         if !is_whole {
             recorder.cut("The engine could not settle after the last step shown.");

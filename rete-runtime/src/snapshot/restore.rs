@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Engine, Error, ErrorKind, GroupId, Limits, RuleSet,
     fact::{Identity, RawHandle, VARIANT_BIT},
-    network::{Clocks, Event, Goal, Life, Off, Past},
+    network::{Clocks, Event, Extent, Life, Off, Past},
     plan::FactType,
 };
 
@@ -58,7 +58,7 @@ impl<R: RuleSet> Engine<R> {
         let lives = engine.load_facts(snapshot, unknown, &rules)?;
         engine.reinstate(lives, &header, header.stamp)?;
         engine.restore_changes(&header);
-        engine.settle(Goal::Facts)?;
+        engine.settle(Extent::Facts)?;
         engine.restore_goals(&header)?;
         engine.restore_pasts(header, &rules)?;
         Ok(engine)
@@ -174,7 +174,7 @@ impl<R: Persistent> Engine<R> {
         self.values = Default::default();
         self.reinstate(lives, header, stamp)?;
         types.zip(journals).for_each(|(ty, journal)| *self.network.journal_mut(ty) = journal);
-        self.settle(Goal::Facts)
+        self.settle(Extent::Facts)
     }
 
     fn restore_pasts(&mut self, header: Header, rules: &[Option<u32>]) -> Result<(), Error> {
@@ -185,7 +185,7 @@ impl<R: Persistent> Engine<R> {
             pasts.insert(rule, Past { fired: saved.fired, marks: saved.once, waiting: saved.waiting });
         }
         self.cycle(|cycle| cycle.relive(&pasts))?;
-        self.settle(Goal::Facts)?;
+        self.settle(Extent::Facts)?;
         let focus = header.focus.iter().filter_map(|name| self.group_named(name)).map(|group| group.index).collect();
         self.network.refocus(focus, |rule| !pasts.contains_key(&rule));
         Ok(())

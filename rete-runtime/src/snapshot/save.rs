@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Changes, Engine, Error, ErrorKind, Limits, RuleSet,
-    network::{Goal, Network, Off, Past},
+    network::{Extent, Network, Off, Past},
 };
 
 impl<R: RuleSet> Engine<R> {
@@ -23,7 +23,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Persistent,
     {
-        self.settle(Goal::Facts)?;
+        self.settle(Extent::Facts)?;
         let pasts = self.cycle(|cycle| cycle.pasts())?;
         let mut header = header(&self.network, self.limits, pasts);
         let mut facts = BTreeMap::new();

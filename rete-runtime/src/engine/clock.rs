@@ -1,0 +1,42 @@
+//! The clock, and running from one deadline to the next.
+
+use super::{Engine, Report};
+use crate::{Error, ErrorKind, RuleSet, network::Extent};
+
+impl<R: RuleSet> Engine<R> {
+    /// The clock, which starts at 0.
+    pub fn now(&self) -> u64 {
+        self.network.clocks.now
+    }
+
+    /// Settles, and gives the next time at which an `after` or `during` changes.
+    ///
+    /// # Errors
+    /// If the engine cannot settle.
+    pub fn next_deadline(&mut self) -> Result<Option<u64>, Error> {
+        self.settle(Extent::Facts)?;
+        Ok(self.network.next_deadline())
+    }
+
+    /// Runs, moves the clock to each deadline up to `time` in turn and runs there, and ends at `time`.
+    /// If an action halts, the clock stays where it then is.
+    ///
+    /// # Errors
+    /// If `time` is in the past, or as for [`run`](Self::run). Each of the runs has the whole firing limit.
+    pub fn run_until(&mut self, time: u64) -> Result<Report, Error> {
+        if time < self.now() {
+            return Err(ErrorKind::ClockBackwards(self.now(), time).into());
+        }
+        let mut report = self.run()?;
+        while !report.halted {
+            let Some(deadline) = self.network.next_deadline().filter(|&deadline| deadline <= time) else {
+                self.network.advance(time);
+                break;
+            };
+            self.network.advance(deadline);
+            let next = self.run()?;
+            report = Report { fired: report.fired + next.fired, halted: next.halted };
+        }
+        Ok(report)
+    }
+}
