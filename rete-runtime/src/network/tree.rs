@@ -6,10 +6,12 @@
 use core::ops::{Deref, DerefMut};
 
 use super::words::{Local, Words, some};
-use crate::plan::tree::{ENDS, ROOT};
+use crate::plan::tree::{COUNT, ENDS, ROOT};
 
 const UP: u32 = 3;
 const TREE: u32 = 4;
+/// A tree this small takes cells without rotating, which would miss the cache more often than a longer search does.
+const SMALL: u32 = 16;
 
 /// A direction, which is also the offset of the child and the end that lie that way.
 pub(crate) type Side = u32;
@@ -116,7 +118,7 @@ impl<S: DerefMut<Target = [u32]>> Words<S> {
         let mut words = self.local();
         words.write(cell, [0, 0]);
         words.write(cell + UP, [parent, tree]);
-        if parent == 0 { words.write(tree, [cell; 3]) } else { words.hang(tree, parent, side, cell) }
+        if parent == 0 { words.write(tree, [cell, cell, cell, 1]) } else { words.hang(tree, parent, side, cell) }
     }
 
     #[inline(always)]
@@ -124,7 +126,7 @@ impl<S: DerefMut<Target = [u32]>> Words<S> {
         let mut words = self.local();
         let [low, high, _, up, tree] = words.read(cell);
         if low | high | up == 0 {
-            words.write(tree, [0; 3]);
+            words.write(tree, [0; 4]);
         } else {
             words.local().unhang(tree, cell);
         }
@@ -139,13 +141,15 @@ impl Local<'_> {
         if self[tree + ENDS + side] == parent {
             self[tree + ENDS + side] = cell;
         }
-        while self[cell + UP] != 0 && priority(self[cell + UP]) < priority(cell) {
+        self[tree + COUNT] += 1;
+        while self[tree + COUNT] > SMALL && self[cell + UP] != 0 && priority(self[cell + UP]) < priority(cell) {
             self.raise(tree, cell);
         }
     }
 
     #[inline(never)]
     fn unhang(mut self, tree: u32, cell: u32) {
+        self[tree + COUNT] -= 1;
         for side in [LOW, HIGH] {
             if self[tree + ENDS + side] == cell {
                 self[tree + ENDS + side] = self.step(cell, 1 - side).unwrap_or(0);

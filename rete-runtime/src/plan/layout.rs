@@ -188,7 +188,8 @@ pub(crate) mod tree {
     pub const ROOT: u32 = 0;
     /// Two words: the first cell and the last.
     pub const ENDS: u32 = 1;
-    pub const SIZE: u32 = 3;
+    pub const COUNT: u32 = 3;
+    pub const SIZE: u32 = 4;
 }
 
 /// What the network knows about one node.
