@@ -2,17 +2,27 @@
 
 import json
 import statistics
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
 
-from .programs import Failure, command, output, progress
+from .programs import Command, Failure, command, output, progress
+
+# What one run prints.
+Sample = dict[str, Any]
+Name = TypeVar("Name")
 
 
-def medians(samples):
+def medians(samples: list[Sample]) -> Sample:
     """One sample, with the median of each figure."""
     figures = [name for name, value in samples[0].items() if name != "result" and value is not None]
     return {name: statistics.median(sample[name] for sample in samples) for name in figures}
 
 
-def in_turn(commands, rounds, group=lambda name: None):
+def in_turn(
+    commands: dict[Name, Command],
+    rounds: Callable[[Name], int],
+    group: Callable[[Name], Hashable] = lambda name: None,
+) -> dict[Name, Sample]:
     """Runs each named command `rounds(name)` times. Those of one group must give one result."""
     samples = {name: [] for name in commands}
     results = {}
@@ -28,14 +38,14 @@ def in_turn(commands, rounds, group=lambda name: None):
     return {name: medians(taken) for name, taken in samples.items()}
 
 
-def compare(workload, arguments, **rounds):
+def compare(workload: str, arguments: list[object], **rounds: int) -> dict[str, Sample]:
     """The medians of each side, given how many times to run it."""
     commands = {side: command(side, workload, *arguments) for side in rounds}
     progress(f"{workload} {' '.join(map(str, arguments))}: {', '.join(rounds)}")
     return in_turn(commands, rounds.get)
 
 
-def compare_cases(cases, rounds, check):
+def compare_cases(cases: list[tuple[str, int]], rounds: int, check: bool) -> list[Sample]:
     """Our medians for each (workload, size), each checked once by hand-written Rust if `check`."""
     sides = ["rules", "plain"] if check else ["rules"]
     commands = {(case, side): command(side, *case) for case in cases for side in sides}

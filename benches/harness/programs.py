@@ -18,12 +18,14 @@ CLIPSPY = "clipspy==1.0.6"
 DROOLS = "drools-jpy==0.4.1"
 VERSIONS = "CLIPS 6.4.2, Drools 9.105, ascent 0.8"
 
+Command = list[object]
+
 
 class Failure(Exception):
     """A program is missing, failed, or gave another result than the rest."""
 
 
-def output(*command, **environment):
+def output(*command: object, **environment: str) -> str:
     words = [str(word) for word in command]
     try:
         done = subprocess.run(
@@ -36,30 +38,30 @@ def output(*command, **environment):
     return done.stdout
 
 
-def progress(message):
+def progress(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
 @functools.cache
-def target():
+def target() -> pathlib.Path:
     metadata = json.loads(output("cargo", "metadata", "--no-deps", "--format-version=1"))
     return pathlib.Path(metadata["target_directory"])
 
 
-def scratch():
+def scratch() -> pathlib.Path:
     path = target() / "peers"
     path.mkdir(parents=True, exist_ok=True)
     return path
 
 
 @functools.cache
-def built(name):
+def built(name: str) -> pathlib.Path:
     progress(f"building {name}")
     output("cargo", "build", "--release", f"--bin={name}")
     return target() / "release" / name
 
 
-def compile_wide(rules, profile):
+def compile_wide(rules: int, profile: str) -> float:
     """Compiles only the `wide` binary, afresh, and gives the seconds that it took."""
     progress(f"compiling {rules} rules ({profile})")
     cargo = ["cargo", "rustc", f"--profile={profile}"]
@@ -71,14 +73,14 @@ def compile_wide(rules, profile):
     return time.perf_counter() - start
 
 
-def built_wide(rules):
+def built_wide(rules: int) -> tuple[pathlib.Path, float]:
     """Gives the binary with that many rules, and the seconds that it took to build."""
     seconds = compile_wide(rules, "release")
     return shutil.copy(target() / "release" / "wide", scratch() / f"wide-{rules}"), seconds
 
 
 @functools.cache
-def python():
+def python() -> pathlib.Path:
     venv = scratch() / "venv"
     if not (venv / "bin" / "pip").exists():
         output(sys.executable, "-m", "venv", venv)
@@ -86,14 +88,14 @@ def python():
 
 
 @functools.cache
-def clips():
+def clips() -> Command:
     progress("installing CLIPS")
     output(python(), "-m", "pip", "install", CLIPSPY)
     return [python(), PEERS / "clips" / "run.py"]
 
 
 @functools.cache
-def drools():
+def drools() -> Command:
     progress("installing Drools")
     folder = scratch() / DROOLS.replace("==", "-")
     jar = folder / "drools.jar"
@@ -106,7 +108,7 @@ def drools():
     return ["java", *tuning, "-cp", f"{jar}{os.pathsep}{folder}", "Peer"]
 
 
-def command(side, workload, *arguments):
+def command(side: str, workload: str, *arguments: object) -> Command:
     """The command that runs one side once and prints a sample. `workload` may have more words."""
     workload, *variant = workload.split()
     ours = [built(workload), *variant, *arguments]

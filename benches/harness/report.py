@@ -8,6 +8,7 @@ import os
 import pathlib
 import platform
 import re
+from collections.abc import Iterable
 
 from .programs import BENCHES, ROOT, VERSIONS, output
 from .rows import Row
@@ -19,7 +20,7 @@ START, END = "<!-- benches/run --docs writes from here -->", "<!-- to here -->"
 RECORD = BENCHES / "results.json"
 
 
-def machine():
+def machine() -> str:
     info = pathlib.Path("/proc/cpuinfo")
     model = info.exists() and re.search(r"model name\s*: (.*)", info.read_text())
     processor = model[1] if model else platform.machine()
@@ -35,15 +36,15 @@ class Result:
     rows: list[Row]
 
     @classmethod
-    def here(cls, rows):
+    def here(cls, rows: Iterable[Row]) -> "Result":
         return cls(machine(), list(rows))
 
 
-def all_rows(results):
+def all_rows(results: dict[str, Result]) -> list[Row]:
     return [row for result in results.values() for row in result.rows]
 
 
-def table(results):
+def table(results: dict[str, Result]) -> str:
     rows = all_rows(results)
     cells = [[r.workload, r.measure, r.ours, r.other, r.ratio, r.goal, VERDICTS[r.met]] for r in rows]
     cells = [[cell.replace("|", "\\|") for cell in line] for line in cells]
@@ -56,7 +57,7 @@ def table(results):
     return "\n".join([*lines, "", footer])
 
 
-def chart(results):
+def chart(results: dict[str, Result]) -> str:
     """A bar for each comparison with a peer or with hand-written Rust, on a log scale."""
     rows = [row for row in all_rows(results) if row.speedup]
     width, left, right, top, pitch = 900, 440, 790, 52, 20
@@ -64,10 +65,10 @@ def chart(results):
     low, high = math.floor(min([-1, *powers])), math.ceil(max([1, *powers]))
     bottom = top + pitch * len(rows)
 
-    def x(power):
+    def x(power: float) -> float:
         return round(left + (power - low) / (high - low) * (right - left), 1)
 
-    def text(at, y, anchor, content, style=""):
+    def text(at: float, y: float, anchor: str, content: str, style: str = "") -> str:
         return f'<text x="{at}" y="{y}" text-anchor="{anchor}"{style}>{html.escape(content)}</text>'
 
     parts = [
@@ -92,7 +93,7 @@ def chart(results):
     return "\n".join([*parts, "</svg>", ""])
 
 
-def write_docs(new_results, order):
+def write_docs(new_results: dict[str, Result], order: Iterable[str]) -> None:
     recorded = json.loads(RECORD.read_text(encoding="utf-8")) if RECORD.exists() else {}
     known = {
         name: Result(result["machine"], [Row(**row) for row in result["rows"]])

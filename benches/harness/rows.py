@@ -1,6 +1,9 @@
 """The kinds of row in the table, and how each is judged."""
 
 import dataclasses
+from collections.abc import Iterator
+
+from .measure import Sample
 
 
 @dataclasses.dataclass
@@ -16,21 +19,30 @@ class Row:
     speedup: float | None = None
 
 
-def number(value):
+def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
 
 
-def duration(seconds):
+def duration(seconds: float) -> str:
     units = [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
     scale, unit = next((unit for unit in units if seconds >= unit[0]), (1e-9, "ns"))
     return f"{number(seconds / scale)} {unit}"
 
 
-def megabytes(count):
+def megabytes(count: float) -> str:
     return f"{number(count / 1e6)} MB"
 
 
-def speed(workload, other_name, ours, other, *, ahead=None, within=None, charted=True):
+def speed(
+    workload: str,
+    other_name: str,
+    ours: float,
+    other: float,
+    *,
+    ahead: float | None = None,
+    within: float | None = None,
+    charted: bool = True,
+) -> Row:
     """Our time beside another's. The goal is to be so many times ahead, or within so many."""
     speedup = other / ours
     ratio = f"{number(speedup)}× faster" if speedup >= 1 else f"{number(1 / speedup)}× slower"
@@ -44,7 +56,7 @@ def speed(workload, other_name, ours, other, *, ahead=None, within=None, charted
     return row
 
 
-def memory(workload, taken, peer, share=None):
+def memory(workload: str, taken: dict[str, Sample], peer: str, share: float | None = None) -> Iterator[Row]:
     """Our peak memory beside a peer's, where the system reports it. The goal is a share of the peer's."""
     ours, other = taken["rules"].get("bytes"), taken[peer].get("bytes")
     if ours and other:
@@ -54,7 +66,7 @@ def memory(workload, taken, peer, share=None):
         yield row
 
 
-def growth(workload, small, large):
+def growth(workload: str, small: Sample, large: Sample) -> Iterator[Row]:
     """How much faster than the work the time and the memory grow."""
     work = large["work"] / small["work"]
     for measure, figure, show in [("time", "seconds", duration), ("memory", "bytes", megabytes)]:

@@ -1,25 +1,29 @@
 """What is compared for each workload, at which sizes, and against which goals."""
 
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
 from . import programs
-from .measure import compare, compare_cases, in_turn
+from .measure import Sample, compare, compare_cases, in_turn
 from .rows import Row, duration, growth, memory, speed
 
 HAND = "hand-written"
 SHAPES = ["random", "chain", "grid"]
 
 
-def times(taken, side):
+def times(taken: dict[str, Sample], side: str) -> tuple[float, float]:
     return taken["rules"]["seconds"], taken[side]["seconds"]
 
 
-def source(name, file, size):
+def source(name: str, file: Path | None, size: int) -> tuple[str, list[object]]:
     """The label and arguments for a file, if there is one, or for a generated input."""
     if file:
         return f"{name} ({file.name})", ["--file", file.resolve()]
     return f"{name} {size:,}", [size]
 
 
-def manners(options):
+def manners(options: Namespace) -> Iterator[Row]:
     label, arguments = source("Manners", options.manners, 128)
     taken = compare("manners", arguments, rules=9, CLIPS=3, Drools=1)
     yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=150)
@@ -27,26 +31,26 @@ def manners(options):
     yield from memory(label, taken, "CLIPS", 1)
 
 
-def manners_large(_):
+def manners_large(_: Namespace) -> Iterator[Row]:
     taken = compare("manners", [512], rules=5, CLIPS=1, Drools=1)
     for peer in ["CLIPS", "Drools"]:
         yield speed("Manners 512", peer, *times(taken, peer), ahead=500)
 
 
-def waltz(options):
+def waltz(options: Namespace) -> Iterator[Row]:
     label, arguments = source("Waltz", options.waltz, 3_900)
     taken = compare("waltz", arguments, rules=21, CLIPS=21)
     yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=25)
     yield from memory(label, taken, "CLIPS", 1)
 
 
-def against_all(label, taken, within):
+def against_all(label: str, taken: dict[str, Sample], within: float) -> Iterator[Row]:
     yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=20)
     yield speed(label, "Drools", *times(taken, "Drools"), ahead=10)
     yield speed(label, HAND, *times(taken, "plain"), within=within)
 
 
-def churn(_):
+def churn(_: Namespace) -> Iterator[Row]:
     taken = compare("churn", [100_000], rules=5, plain=5, CLIPS=1, Drools=1)
     yield from against_all("churn 100,000", taken, within=3)
     yield from memory("churn 100,000", taken, "CLIPS", 0.25)
@@ -57,18 +61,18 @@ def churn(_):
     yield Row(label, "one change, 99.9th percentile", duration(steady["p999"]))
 
 
-def churn_large(_):
+def churn_large(_: Namespace) -> Iterator[Row]:
     taken = compare("churn", [1_000_000], rules=3, plain=3, CLIPS=1, Drools=1)
     yield from against_all("churn 1,000,000", taken, within=3)
     yield from memory("churn 1,000,000", taken, "CLIPS", 0.25)
 
 
-def request(_):
+def request(_: Namespace) -> Iterator[Row]:
     taken = compare("request", [10_000], rules=5, plain=5, CLIPS=3, Drools=1)
     yield from against_all("request 10,000", taken, within=4)
 
 
-def wide(_):
+def wide(_: Namespace) -> Iterator[Row]:
     counts, readings = [10, 100, 1000], 1_000_000
     builds = {count: programs.built_wide(count) for count in counts}
     checks = {count: programs.compile_wide(count, "check") for count in counts}
@@ -94,7 +98,7 @@ def wide(_):
         yield Row("wide 10, 100, 1,000", measure, ours, goal=f"at most {limit} s", met=met)
 
 
-def closure(_):
+def closure(_: Namespace) -> Iterator[Row]:
     for shape in SHAPES:
         label = f"closure, {shape}"
         taken = compare(f"closure {shape}", [], rules=5, ascent=5, plain=3)
@@ -107,20 +111,20 @@ def closure(_):
         yield speed(label, "ascent's rerun, worst edge", edges["worst"], rerun)
 
 
-def against_hand(workload, size):
+def against_hand(workload: str, size: int) -> Iterator[Row]:
     taken = compare(workload, [size], rules=3, plain=3)
     yield speed(f"{workload} {size:,}", HAND, *times(taken, "plain"), within=4)
 
 
-def window(_):
+def window(_: Namespace) -> Iterator[Row]:
     return against_hand("window", 1_000_000)
 
 
-def frame(_):
+def frame(_: Namespace) -> Iterator[Row]:
     return against_hand("frame", 10_000)
 
 
-def newcomer(_):
+def newcomer(_: Namespace) -> Iterator[Row]:
     styles = {
         "unlucky": "unlucky pattern order",
         "strings": "string keys",
@@ -134,7 +138,7 @@ def newcomer(_):
         yield speed(f"newcomer, {name}", "the tidy rule", *pair, charted=False)
 
 
-def scaling(_):
+def scaling(_: Namespace) -> Iterator[Row]:
     """The usual size against ten times as much."""
     usual = {"manners": 128, "waltz": 3_900, "churn": 1_000_000, "request": 10_000, "wide": 1_000_000}
     usual |= {f"closure {shape}": 1_000_000 for shape in SHAPES}

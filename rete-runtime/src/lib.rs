@@ -64,6 +64,7 @@ mod plan;
 pub mod plumbing;
 #[cfg(feature = "profile")]
 pub mod profile;
+mod program;
 mod query;
 #[cfg(feature = "record")]
 pub mod record;

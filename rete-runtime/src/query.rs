@@ -6,7 +6,8 @@ use crate::{
     fact::Proposals,
     memory::Memory,
     network::{ANSWER, Code, Cycle, Network, Wanted},
-    plan::{Leaf, Program},
+    plan::Leaf,
+    program::Program,
 };
 
 /// Settled memory, which any number of threads can ask.

@@ -45,3 +45,19 @@ fn derivations_that_are_gone_do_not_count_towards_the_limit() {
     }
     assert_eq!(engine.count::<Alive>(), 1);
 }
+
+#[test]
+fn a_rule_that_joined_a_fact_with_itself_can_be_disabled() {
+    rules! {
+        struct Sums;
+        rule grow { Alive(a), Alive(b) if a + b < 10 => infer Alive(a + b) }
+    }
+    let mut engine = Engine::new(Sums);
+    engine.insert(Alive(1));
+    let counts = [Engine::enable, Engine::disable, Engine::enable].map(|switch| {
+        switch(&mut engine, Sums::GROW);
+        engine.run().unwrap();
+        engine.count::<Alive>()
+    });
+    assert_eq!(counts, [9, 1, 9]);
+}

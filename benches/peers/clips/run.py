@@ -13,6 +13,7 @@ import json
 import pathlib
 import sys
 import time
+from collections.abc import Iterable, Iterator
 
 import clips
 
@@ -20,13 +21,15 @@ HERE = pathlib.Path(__file__).parent
 TIERS = ["basic", "silver", "gold"]
 STATUSES = ["new", "paid", "shipped", "returned"]
 
+Sample = dict[str, object]
 
-def memory(field):
+
+def memory(field: str) -> int:
     lines = pathlib.Path("/proc/self/status").read_text().splitlines()
     return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
 
 
-def measure(env, actions):
+def measure(env: clips.Environment, actions: Iterable[str]) -> Sample:
     """Compiles the actions, then times them."""
     actions = iter(actions)
     parts = []
@@ -43,18 +46,18 @@ def measure(env, actions):
     return {"seconds": seconds, "bytes": memory("VmHWM:") - before if linux else None}
 
 
-def measure_one_run(env, facts):
+def measure_one_run(env: clips.Environment, facts: list[str]) -> tuple[Sample, int]:
     """Times the facts and one run, and also gives the number of firings."""
     firings = []
 
-    def run():
+    def run() -> None:
         firings.append(env.run())
 
     env.define_function(run, "counted-run")
     return measure(env, [f"(assert {fact})" for fact in facts] + ["(counted-run)"]), firings[0]
 
 
-def manners(env, rows):
+def manners(env: clips.Environment, rows: Iterator[list[str]]) -> Sample:
     env.load(str(HERE / "manners.clp"))
     env.reset()
     sexes, hobbies = {}, collections.defaultdict(set)
@@ -74,7 +77,7 @@ def manners(env, rows):
     return {**sample, "result": {"seated": len(names), "fired": fired}}
 
 
-def waltz(env, rows):
+def waltz(env: clips.Environment, rows: Iterator[list[str]]) -> Sample:
     env.load(str(HERE / "waltz.clp"))
     env.reset()
     facts = ["(phase (is split))"]
@@ -87,7 +90,7 @@ def waltz(env, rows):
     return {**sample, "result": {label: counts[label] for label in labels}}
 
 
-def churn_action(row):
+def churn_action(row: list[str]) -> str:
     match row:
         case ["AddCustomer", key, region, tier]:
             slots = f'(name "customer-{key}") (region "region-{region}") (tier {TIERS[int(tier)]})'
@@ -112,7 +115,7 @@ def churn_action(row):
     raise ValueError(f"not a step of churn: {row}")
 
 
-def churn(env, rows):
+def churn(env: clips.Environment, rows: Iterator[list[str]]) -> Sample:
     env.load(str(HERE / "churn.clp"))
     env.reset()
     load = itertools.takewhile(lambda row: row != ["Loaded"], rows)
@@ -121,11 +124,11 @@ def churn(env, rows):
     return {**sample, "result": int(env.eval("?*checksum*"))}
 
 
-def pricing_rules(category):
+def pricing_rules(category: int) -> Iterator[str]:
     """The twins of the rules that build.rs writes."""
     item = f"(item (category {category})"
 
-    def rule(name, conditions, amount):
+    def rule(name: str, conditions: str, amount: str) -> str:
         action = f"(bind ?*discounts* (+ ?*discounts* (* {amount} ?price)))"
         return f"(defrule {name}-{category} {conditions} => {action})"
 
@@ -140,7 +143,7 @@ def pricing_rules(category):
     yield rule("coupon", f"{coupon} {item} (price ?price)) {allowed}", "10.0")
 
 
-def request_actions(row):
+def request_actions(row: list[str]) -> str:
     tier, codes, excluded, items = row[0], row[1:3], row[3:5], row[5:]
     facts = [f"(customer (tier {tier}))"]
     facts += [f'(coupon (code "{code}"))' for code in codes]
@@ -151,7 +154,7 @@ def request_actions(row):
     return f"(assert {' '.join(facts)}) (run) (retract *)"
 
 
-def request(env, rows):
+def request(env: clips.Environment, rows: Iterator[list[str]]) -> Sample:
     env.build("(deftemplate customer (slot tier))")
     env.build("(deftemplate coupon (slot code))")
     env.build("(deftemplate excluded (slot category))")
@@ -165,7 +168,7 @@ def request(env, rows):
     return {**sample, "result": int(env.eval("?*discounts*"))}
 
 
-def main(workload, path):
+def main(workload: str, path: str) -> None:
     env = clips.Environment()
     # Otherwise CLIPS calls clipspy's error router, in Python, for each character that it reads.
     for router in env.routers():

@@ -25,9 +25,21 @@ pub struct Reduced<'a> {
     reduction: Reduction,
     /// The `Reduce` node.
     node: NodeId,
+    /// Whether it is evaluated only where a row asks for it.
+    is_demanded: bool,
+}
+
+/// The `Group` node of a `by`, which only the `Member` node parts from its `Reduce`.
+fn groups_before(reduce: NodeId) -> NodeId {
+    reduce - 2
 }
 
 impl Reduced<'_> {
+    /// The groups of its `by`.
+    fn groups(&self) -> Chain {
+        Chain::of_groups(groups_before(self.node), &self.members)
+    }
+
     /// Fills the holes that the reduction at `result` does.
     fn reveal(&self, layout: &mut Layout, result: Term) {
         match self.reduction {
@@ -92,14 +104,14 @@ impl Planner<'_> {
         let members = best.unwrap_or_else(|| self.branch(scope, &nested.branches[0], context));
         let (reduction, node) = self.reduction(nested, scope, &members);
         self.builder().caption(node, || caption::of_steps(&steps[..1]));
-        let reduced = Reduced { step: steps[0], nested, members, reduction, node };
+        let is_demanded = chain.node == UNIT || scope.address.is_some();
+        let reduced = Reduced { step: steps[0], nested, members, reduction, node, is_demanded };
         let mut filters = &steps[1..];
         if nested.by.is_empty() {
             chain.node = self.attach(chain, &reduced, scope.address.clone(), filters);
         } else {
-            let groups = Chain::of_groups(node - 2, &reduced.members);
             filters = if chain.node == UNIT { filters } else { &[] };
-            let results = self.attach(&groups, &reduced, Some(Op::Cell(0).of([left()])), filters);
+            let results = self.attach(&reduced.groups(), &reduced, Some(Op::Cell(0).of([left()])), filters);
             if chain.node == UNIT {
                 chain.widen();
             }
@@ -131,8 +143,8 @@ impl Planner<'_> {
         let result = Op::Cell(chain.width - 1).of([left()]);
         if !reduced.always_holds() {
             None
-        } else if reduced.groups_as(next) {
-            Some(self.demand(&Chain::of_groups(reduced.node - 2, &reduced.members), follow("row_of", result), next))
+        } else if reduced.is_demanded && reduced.groups_as(next) {
+            Some(self.demand(&reduced.groups(), follow("row_of", result), next))
         } else {
             let asks_the_same = HashSet::<_>::from_iter(&reduced.nested.inputs) == HashSet::from_iter(&next.inputs);
             let address = scope.address.filter(|_| asks_the_same && reduced.nested.by.is_empty());
@@ -179,7 +191,7 @@ impl Planner<'_> {
             drafts
         });
         if key.is_some() {
-            builder.caption(last - 2, || caption::of_terms(&nested.by, ", "));
+            builder.caption(groups_before(last), || caption::of_terms(&nested.by, ", "));
         }
         (reduction, last)
     }

@@ -4,10 +4,12 @@ mod exact;
 mod fold;
 mod keys;
 mod standard;
+mod values;
 
 pub use fold::{AnyFold, Fold, Outcome};
 pub use keys::*;
 pub use standard::{Collect, First, Mean, Number, Sum};
+pub use values::Values;
 
 /// A way to reduce many values to one, written `let name: Output = YourType(item) over conditions`.
 ///
@@ -79,19 +81,5 @@ pub trait Aggregate: Default + Clone {
     /// Whether the value is missing because it does not fit its type, which is an error.
     fn overflowed(&self) -> bool {
         false
-    }
-}
-
-/// The generated struct that holds a network's keys and folds.
-pub trait Values {
-    /// The keys of groups.
-    fn keys(&mut self) -> &mut Keys;
-    /// One aggregate's fold.
-    fn fold(&mut self, fold: u32) -> &mut dyn AnyFold;
-
-    /// Drops every key, and all that the first `folds` folds hold, and keeps the allocations.
-    fn clear(&mut self, folds: u32) {
-        self.keys().clear();
-        (0..folds).for_each(|fold| self.fold(fold).clear());
     }
 }

@@ -17,7 +17,7 @@ impl<R: RuleSet> Engine<R> {
     pub fn agenda(&mut self) -> Result<Vec<Activation>, Error> {
         self.cycle(|cycle| {
             cycle.settle(Extent::Matches)?;
-            (0..cycle.network.program.plan.rules.len() as u32).try_for_each(|rule| cycle.expand(rule))
+            (0..cycle.network.program.plan.rules.len() as u32).try_for_each(|rule| cycle.multiply_out(rule))
         })?;
         Ok(self.network.agenda(usize::MAX).into_iter().map(|each| Activation::new(&self.network, each)).collect())
     }
@@ -57,7 +57,7 @@ impl<R: RuleSet> Engine<R> {
         if let Some(found) = find(&self.network).filter(|_| self.network.is_current_below(end + 1)) {
             return Ok(found);
         }
-        self.cycle(|cycle| cycle.catch_up(Extent::Matches).and_then(|()| cycle.expand(activation.index)))?;
+        self.cycle(|cycle| cycle.catch_up(Extent::Matches).and_then(|()| cycle.multiply_out(activation.index)))?;
         find(&self.network).ok_or_else(missing)
     }
 }

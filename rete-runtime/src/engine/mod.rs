@@ -6,6 +6,7 @@ mod changes;
 mod clock;
 mod explain;
 mod facts;
+mod limits;
 mod rule_set;
 mod run;
 #[cfg(feature = "shard")]
@@ -22,8 +23,9 @@ use sync_wrapper::SyncWrapper;
 
 pub use ask::Proving;
 pub use changes::Changes;
+pub use limits::Limits;
 pub use rule_set::{Knows, RuleSet};
-pub use run::{Limits, Report};
+pub use run::Report;
 #[cfg(feature = "shard")]
 pub use shard::{find_like, keep_to, next_rule, unsettled_rule};
 
@@ -52,9 +54,9 @@ pub struct Engine<R: RuleSet> {
     patches: SyncWrapper<Bump>,
     pub(crate) limits: Limits,
     pub(crate) watch: Watch,
-    /// The keys to which it keeps, if it is one worker among several.
+    /// Whether it is one worker among several, so that no action may leave its key.
     #[cfg(feature = "shard")]
-    share: Option<crate::shard::Share>,
+    keeps_to_keys: bool,
 }
 
 /// How much an engine holds and has done.
@@ -98,7 +100,7 @@ impl<R: RuleSet> Engine<R> {
             limits,
             watch: Watch::default(),
             #[cfg(feature = "shard")]
-            share: None,
+            keeps_to_keys: false,
         }
     }
 
@@ -206,7 +208,7 @@ impl<R: RuleSet<Memory: Clone + Memory<Values: Clone>> + Clone> Clone for Engine
             limits: self.limits,
             watch: self.watch.clone(),
             #[cfg(feature = "shard")]
-            share: self.share,
+            keeps_to_keys: self.keeps_to_keys,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The firing loop.
 
-use super::Engine;
+use super::{Engine, Limits};
 use crate::{
     Activation, Error, ErrorKind, RuleSet,
     action::{Transaction, Writes},
@@ -16,23 +16,6 @@ pub struct Report {
     pub fired: u64,
     /// Whether an action ended the run with `halt!`.
     pub halted: bool,
-}
-
-/// How far runaway rules can get before the call ends in an error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
-    /// The firings that any run may make. The default is 10 million.
-    pub firings: u64,
-    /// The further firings that it may make for each fact at its start. The default is 10.
-    pub firings_per_fact: u64,
-    /// The most facts and partial matches. The default is 50 million.
-    pub memory: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { firings: 10_000_000, firings_per_fact: 10, memory: 50_000_000 }
-    }
 }
 
 /// The rules in a loop are taken to be those among this many last firings.
@@ -116,8 +99,12 @@ impl<R: RuleSet> Engine<R> {
             .map_err(ErrorKind::Action);
         let checked = acted.and_then(|()| log.check(memory, staged, &mut writes, network));
         #[cfg(feature = "shard")]
-        let checked =
-            checked.and_then(|()| super::shard::check_keys(self.share, chosen, log, (memory, staged, network)));
+        let checked = checked.and_then(|()| match self.keeps_to_keys {
+            true => {
+                super::shard::check_keys(chosen, log, (crate::memory::Generated { memory, values }, staged, network))
+            }
+            false => Ok(()),
+        });
         if let Err(fault) = checked {
             log.clear::<R::Memory>(staged);
             return Err(Error::from(fault).in_action(Activation::new(network, chosen)));

@@ -4,7 +4,7 @@ use super::Engine;
 use crate::{
     ErrorKind, Fact, Handle, Knows, RuleSet,
     action::Log,
-    memory::{Has, Memory},
+    memory::{Generated, Has, Memory},
     network::{Candidate, Extent, Network},
     shard::Share,
 };
@@ -12,7 +12,7 @@ use crate::{
 /// From now on, makes it an error for an action to leave its key or to change reference data.
 /// Gives the type of a fact that is here already and is another worker's, if there is one.
 pub fn keep_to<R: RuleSet>(engine: &mut Engine<R>, share: Share) -> Option<&'static str> {
-    engine.share = Some(share);
+    engine.keeps_to_keys = true;
     let Engine { network, memory, .. } = engine;
     let has_stray = |&ty: &u32| {
         let slots = network.fact_tokens(ty).map(|fact| network.handle_of(fact).slot);
@@ -39,23 +39,27 @@ pub fn unsettled_rule<R: RuleSet>(engine: &Engine<R>) -> Option<&'static str> {
 
 /// Checks that all facts that an action changes have the key of its match, before and after.
 pub(super) fn check_keys<M: Memory>(
-    share: Option<Share>,
     chosen: Candidate,
     log: &Log,
-    (memory, staged, network): (&M, &mut M::Staged, &Network),
+    (mut code, staged, network): (Generated<'_, M>, &mut M::Staged, &Network),
 ) -> Result<(), ErrorKind> {
-    let Some(share) = share.filter(|_| !log.changes.is_empty()) else { return Ok(()) };
-    let stored = |ty: u32, slot: u32| (M::TYPES[ty as usize].keys.stored)(memory, slot);
-    // A match whose only sharded facts are under `exists` holds none of them. Its changes must then agree on a key.
-    let mut own = network.find_in_match(chosen, &stored).map(|key| key.hash);
+    if log.changes.is_empty() {
+        return Ok(());
+    }
+    let key_of = |memory: &M, fact: u32| {
+        (M::TYPES[network.type_of(fact) as usize].keys.stored)(memory, network.handle_of(fact).slot)
+    };
+    let own = network
+        .find_in_match(chosen, |fact| key_of(code.memory, fact))
+        .or_else(|| network.facts_behind(&mut code, chosen).into_iter().find_map(|fact| key_of(code.memory, fact)));
     for change in &log.changes {
         let (ty, name) = (change.ty, network.program.plan.types[change.ty as usize].name);
-        let before = change.slot.map(|slot| stored(ty, slot));
+        let before = change.slot.map(|slot| (M::TYPES[ty as usize].keys.stored)(code.memory, slot));
         let after = change.value.map(|value| (M::TYPES[ty as usize].keys.staged)(staged, value));
         for key in before.into_iter().chain(after) {
             let key = key.ok_or(ErrorKind::ReferenceChanged(name))?;
             let is_overwritten = after.is_none() && change.fields & key.field != 0;
-            if is_overwritten || *own.get_or_insert(key.hash) != key.hash || !share.holds(key) {
+            if is_overwritten || own.is_none_or(|own| own.hash != key.hash) {
                 return Err(ErrorKind::LeftKey(name));
             }
         }

@@ -1,12 +1,10 @@
 //! Changes to facts that an action has prepared, and that are not yet in memory.
 
 use alloc::vec::Vec;
-use core::mem;
 
 use hashbrown::HashTable;
 
-use super::{Has, Memory};
-use crate::{Fact, fact::Mask};
+use crate::fact::Mask;
 
 /// The whole values that an action has prepared for one type.
 pub struct Stage<T> {
@@ -58,45 +56,4 @@ pub(crate) struct Change {
     pub last_write: Option<u32>,
     /// The fields that change, once checked.
     pub fields: Mask,
-}
-
-/// What can be done with the staged values of one type, without naming it.
-pub(crate) struct StagedOps<M: Memory> {
-    pub key: Mask,
-    pub differences: fn(&M, &mut M::Staged, u32, u32) -> Mask,
-    /// Stores or replaces a fact, or moves it out if it is retracted, and gives its slot.
-    pub apply: fn(&mut M, &mut M::Staged, &Change) -> u32,
-    pub clear: fn(&mut M::Staged),
-}
-
-impl<M: Memory> StagedOps<M> {
-    pub const fn of<T: Fact>() -> Self
-    where
-        M: Has<T>,
-    {
-        Self {
-            key: T::KEY,
-            differences: |memory, staged, slot, value| {
-                let new = M::stage(staged).values[value as usize].as_ref();
-                new.map_or(0, |new| M::differences(memory.store().at(slot), new))
-            },
-            apply: |memory, staged, change| {
-                let (store, stage) = (memory.store_mut(), M::stage(staged));
-                let value = change.value.and_then(|index| stage.values[index as usize].take());
-                let (slot, old) = match (change.slot, value) {
-                    (None, value) => return store.put(value.expect("a new fact has a value"), change.hash),
-                    (Some(slot), Some(value)) => (slot, Some(mem::replace(store.at_mut(slot), value))),
-                    (Some(slot), None) => (slot, None),
-                };
-                stage.values.extend(old.map(Some));
-                stage.values.extend(change.retracted.then(|| Some(store.take(slot))));
-                slot
-            },
-            clear: |staged| {
-                let stage = M::stage(staged);
-                stage.fresh.clear();
-                stage.values.clear();
-            },
-        }
-    }
 }

@@ -4,8 +4,11 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use super::{Count, Network, rank::salience_key, tree::LOW};
-use crate::plan::{Action, Criterion, Effect, Linked, NodeId, Rule, port, state, tier, tree};
+use super::{Count, Network, rank::salience_key, storage::LOW};
+use crate::{
+    plan::{Action, Criterion, Effect, NodeId},
+    program::{Linked, port, state, tier, tree},
+};
 
 /// A match, with what the agenda needs to know of its rule.
 #[derive(Clone, Copy)]
@@ -30,22 +33,11 @@ pub(crate) enum Off {
 
 impl Network {
     #[inline]
-    pub(crate) fn rule(&self, rule: u32) -> &'static Rule {
-        &self.program.plan.rules[rule as usize]
-    }
-
-    #[inline]
     fn action(&self, rule: u32) -> Option<&'static Action> {
         match &self.rule(rule).effect {
             Effect::Act(action) => Some(action),
             _ => None,
         }
-    }
-
-    /// The sink of a rule with an action.
-    #[inline]
-    pub(crate) fn sink_of(&self, rule: u32) -> &'static Linked {
-        self.program.node(self.rule(rule).end)
     }
 
     #[inline]

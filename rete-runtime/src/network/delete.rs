@@ -1,7 +1,10 @@
 //! Deletes tokens, and tells their consumers. None of it runs user code.
 
 use super::Network;
-use crate::plan::{Closing, Kind, Linked, NodeId, Outlet, Role, group, link, state, token};
+use crate::{
+    plan::{Kind, NodeId},
+    program::{Closing, Linked, Outlet, Role, group, link, state, token},
+};
 
 /// The serial of a deleted token: newer than any note that names it.
 const DEAD: u64 = u64::MAX;
@@ -116,7 +119,8 @@ impl Network {
         self.closed_ports += shape.outlets.len() as u64;
     }
 
-    /// Tells a consumer that the token with this port is going.
+    /// Tells a consumer that the token with this port is going. The port keeps its tag, which nothing reads again:
+    /// ports close in the order of their nodes, and a closing only moves the ports of later ones.
     #[inline(always)]
     fn close(&mut self, port: u32, outlet: &Outlet) {
         match outlet.closing {

@@ -3,45 +3,20 @@
 //! Finding out whether a conclusion is known misses the cache several times in a large memory. So a node's matches
 //! are concluded in batches, and each step reads ahead for the whole batch, which lets the misses overlap.
 
-use alloc::vec::Vec;
-use core::{hint::black_box, mem, ops::Range};
+use core::{hint::black_box, mem};
 
-use super::{Count, Cycle, Network, Stop, infer::Derivation};
+use super::{
+    Count, Cycle, Network, Stop,
+    infer::Derivation,
+    storage::{Batch, Match},
+};
 use crate::{
     fact::Verdict,
-    plan::{Leaf, Linked, NodeId, fact, port, state},
+    plan::{Leaf, NodeId},
+    program::{Linked, fact, port, state},
 };
 
 const BATCH: usize = 128;
-
-/// The matches that the node whose turn it is has yet to conclude from. Between turns there are none, unless one failed.
-#[derive(Clone, Default)]
-pub(super) struct Batch {
-    node: NodeId,
-    /// The newest serial when the last match came, by which to tell later whether their rows still stand.
-    noted: u64,
-    matches: Vec<Match>,
-    /// For each head in turn, one for each match.
-    verdicts: Vec<Verdict>,
-    /// The tokens of the facts that one head found to be there already.
-    known: Vec<u32>,
-    /// The ports of pending rows, each with the place of its age, while they are sorted.
-    rows: Vec<(u32, Range<usize>)>,
-}
-
-/// The row with `port`, and the token `right` that holds `value`.
-#[derive(Clone, Copy)]
-struct Match {
-    port: u32,
-    right: u32,
-    value: u32,
-}
-
-impl Batch {
-    pub fn clear(&mut self) {
-        self.matches.clear();
-    }
-}
 
 impl Cycle<'_> {
     /// Derives from the pending rows of a rule, oldest first.

@@ -1,7 +1,10 @@
 //! The nodes that look at one row at a time: filters, `for`, timers and the branches of a union.
 
-use super::{Cycle, Network, Stop, tree::LOW};
-use crate::plan::{Leaf, Linked, port};
+use super::{Cycle, Network, Stop, storage::LOW};
+use crate::{
+    plan::Leaf,
+    program::{Linked, port},
+};
 
 impl Cycle<'_> {
     #[inline(never)]

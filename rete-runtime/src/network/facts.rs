@@ -2,52 +2,12 @@
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
-use super::{
-    Network,
-    infer::{HIDDEN, IS_STATED},
-};
+use super::{Event, Network};
 use crate::{
     fact::{FactId, Mask, RawHandle},
-    plan::{NodeId, STATED, fact, token},
+    plan::{NodeId, STATED},
+    program::{fact, flag, token},
 };
-
-/// The facts of one type.
-#[derive(Clone, Default)]
-pub(super) struct Table {
-    /// The token of each slot, or 0.
-    pub tokens: Vec<u32>,
-    /// How many facts are retracted, and only wait to learn whether they are inferred.
-    pub hidden: usize,
-    /// How often a fact was stated, changed or retracted.
-    pub revisions: u64,
-    /// The net changes since they were last asked for.
-    pub journal: Option<BTreeMap<RawHandle, Event>>,
-}
-
-/// What happened to a fact.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Event {
-    Added,
-    Changed,
-    Removed,
-}
-
-impl Table {
-    #[inline]
-    fn record(&mut self, handle: RawHandle, event: Event) {
-        if let Some(journal) = &mut self.journal {
-            net(journal, handle, event);
-        }
-    }
-}
-
-fn net(journal: &mut BTreeMap<RawHandle, Event>, handle: RawHandle, event: Event) {
-    match (journal.get(&handle), event) {
-        (Some(Event::Added), Event::Changed) => {}
-        (Some(Event::Added), _) => drop(journal.remove(&handle)),
-        _ => drop(journal.insert(handle, event)),
-    }
-}
 
 impl Network {
     /// The token of the fact in a slot, or 0.
@@ -94,12 +54,12 @@ impl Network {
 
     #[inline]
     pub(crate) fn is_visible(&self, fact: u32) -> bool {
-        !self.is_inferable(self.type_of(fact)) || self.arena[fact + fact::FLAGS] & HIDDEN == 0
+        !self.is_inferable(self.type_of(fact)) || self.arena[fact + fact::FLAGS] & flag::HIDDEN == 0
     }
 
     #[inline]
     pub(crate) fn is_stated(&self, fact: u32) -> bool {
-        !self.is_inferable(self.type_of(fact)) || self.arena[fact + fact::FLAGS] & IS_STATED != 0
+        !self.is_inferable(self.type_of(fact)) || self.arena[fact + fact::FLAGS] & flag::IS_STATED != 0
     }
 
     /// The tokens of a type's facts, oldest first.

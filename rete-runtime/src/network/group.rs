@@ -8,14 +8,14 @@ use core::mem;
 use super::{
     Cycle, Ingredient, Network, Stop,
     index::narrow,
-    reduce::Leftover,
-    tree::{LOW, Place},
+    storage::{LOW, Leftover, Place},
 };
 use crate::{
     aggregate::Keys,
     compare::Order,
     hash::widen,
-    plan::{Kind, Leaf, Linked, NodeId, Outlet, Part, Purpose, group, port, reduction, token},
+    plan::{Kind, Leaf, NodeId, Part, Purpose},
+    program::{Linked, Outlet, group, port, reduction, token},
 };
 
 impl Cycle<'_> {

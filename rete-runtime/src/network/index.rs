@@ -4,11 +4,12 @@
 //! entry only sends those rows back to their joins, so it costs nothing for a rule that it does not
 //! concern, and nothing more for one that is asleep.
 
-use super::{Cycle, Network, Stop, tree::LOW};
+use super::{Cycle, Network, Stop, storage::LOW};
 use crate::{
     compare::Order,
     hash::{shorten, widen},
-    plan::{Kind, Leaf, Linked, NodeId, Outlet, bucket, port, shelf, state},
+    plan::{Kind, Leaf, NodeId},
+    program::{Linked, Outlet, bucket, port, shelf, state},
 };
 
 /// The progress of an entry that is in its bucket.

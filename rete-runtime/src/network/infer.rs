@@ -7,36 +7,18 @@
 //! any spare that still stands is sound, so its fact is revived and the joins derive the rest again.
 //! The agenda's sources hear only of the net change.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 use core::mem;
 
 use super::{Cycle, Network};
 use crate::{
     fact::{BORN, Mask, REVIVED},
-    plan::{Effect, Inference, Linked, NodeId, STATED, fact, spare, support, token},
+    plan::{Effect, Inference, NodeId, STATED},
+    program::{Linked, class, fact, flag, spare, support, token},
 };
-
-pub(super) const IS_STATED: u32 = 1;
-/// Retracted, with no derivation in sight. It stays only in case the cycle brings it back.
-pub(super) const HIDDEN: u32 = 2;
-/// Taken out of the `infer` rules' sources.
-const WITHDRAWN: u32 = 4;
-/// Withdrawn before any source heard of it.
-const UNHEARD: u32 = 8;
 
 /// Dead spares are collected once there are this many more spares than twice the last live count.
 const SPARES_SLACK: usize = 1024;
-
-/// What is known of all spares.
-#[derive(Clone, Default)]
-pub(super) struct Spares {
-    pub count: usize,
-    collect_at: usize,
-    /// How many serials had been retired at the last collection.
-    retired: u64,
-    /// For each rule that was ever disabled, the newest serial at that time.
-    void_until: BTreeMap<u32, u64>,
-}
 
 /// A rule, with the tokens that hold its match. `right` is 0 unless the rule ends in a join of its own.
 #[derive(Clone, Copy)]
@@ -77,7 +59,7 @@ impl Network {
                 self.give_support(new, derivation);
                 self.arena.set_long(new + fact::RANK, self.serial);
             }
-            known if self.arena[known + fact::FLAGS] & WITHDRAWN != 0 => {
+            known if self.arena[known + fact::FLAGS] & flag::WITHDRAWN != 0 => {
                 self.rest_on(known, derivation);
                 self.revive(known, announce);
             }
@@ -117,7 +99,7 @@ impl Network {
     pub(super) fn lose_support(&mut self, support: u32) {
         let fact = self.arena[support + support::FACT];
         self.arena[fact + fact::SUPPORT] = 0;
-        if self.arena[fact + fact::FLAGS] & IS_STATED == 0 {
+        if self.arena[fact + fact::FLAGS] & flag::IS_STATED == 0 {
             self.queue(fact, self.inference(self.arena[support + support::RULE]).repair);
         }
     }
@@ -129,8 +111,8 @@ impl Network {
 
     #[inline]
     fn set_hidden(&mut self, fact: u32, hidden: bool) {
-        if (self.arena[fact + fact::FLAGS] & HIDDEN != 0) != hidden {
-            self.arena[fact + fact::FLAGS] ^= HIDDEN;
+        if (self.arena[fact + fact::FLAGS] & flag::HIDDEN != 0) != hidden {
+            self.arena[fact + fact::FLAGS] ^= flag::HIDDEN;
             let table = self.type_of(fact) as usize;
             self.tables[table].hidden = self.tables[table].hidden.wrapping_add_signed(if hidden { 1 } else { -1 });
         }
@@ -139,27 +121,27 @@ impl Network {
     /// Gives a withdrawn fact back to the sources that lost it.
     fn revive(&mut self, fact: u32, announce: NodeId) {
         let flags = self.arena[fact + fact::FLAGS];
-        self.arena[fact + fact::FLAGS] = flags & !(WITHDRAWN | UNHEARD);
+        self.arena[fact + fact::FLAGS] = flags & !(flag::WITHDRAWN | flag::UNHEARD);
         self.arena.set_long(fact + fact::RANK, self.serial);
-        self.tell_revival(fact, flags & UNHEARD != 0, announce);
+        self.tell_revival(fact, flags & flag::UNHEARD != 0, announce);
     }
 
     /// Whether the sources should hear of a fact now. If not, they will when it is revived.
     #[inline]
     pub(super) fn may_announce(&mut self, fact: u32, news: Mask) -> bool {
-        let is_withdrawn = self.arena[fact + fact::FLAGS] & WITHDRAWN != 0;
+        let is_withdrawn = self.arena[fact + fact::FLAGS] & flag::WITHDRAWN != 0;
         if is_withdrawn && news & BORN != 0 {
-            self.arena[fact + fact::FLAGS] |= UNHEARD;
+            self.arena[fact + fact::FLAGS] |= flag::UNHEARD;
         }
         !is_withdrawn
     }
 
     pub(super) fn state_inferable(&mut self, fact: u32) {
         let flags = self.arena[fact + fact::FLAGS];
-        self.arena[fact + fact::FLAGS] |= IS_STATED;
+        self.arena[fact + fact::FLAGS] |= flag::IS_STATED;
         self.arena.withdraw(fact + fact::PORT);
         self.set_hidden(fact, false);
-        if flags & WITHDRAWN != 0 {
+        if flags & flag::WITHDRAWN != 0 {
             self.revive(fact, STATED);
         } else if self.arena.long(fact + fact::RANK) == 0 {
             self.arena.set_long(fact + fact::RANK, self.serial);
@@ -168,7 +150,7 @@ impl Network {
 
     /// Takes back the stating of a fact. Gives whether inference has to decide its fate.
     pub(super) fn unstate(&mut self, fact: u32) -> bool {
-        self.arena[fact + fact::FLAGS] &= !IS_STATED;
+        self.arena[fact + fact::FLAGS] &= !flag::IS_STATED;
         if self.arena[fact + fact::SUPPORT] != 0 {
             return true;
         }
@@ -197,7 +179,7 @@ impl Network {
 
     #[inline]
     fn note_spare(&mut self, fact: u32, Derivation { rule, left, right }: Derivation) {
-        let new = self.arena.allocate(spare::CLASS, spare::SIZE);
+        let new = self.arena.allocate(class::SPARE, spare::SIZE);
         let next = mem::replace(&mut self.arena[fact + fact::SPARES], new);
         self.arena.write(new, [next, rule, left, right]);
         self.arena.set_long(new + spare::NOTED, self.serial);
@@ -232,7 +214,7 @@ impl Network {
                 continue;
             }
             self.arena[pointer] = self.arena[note + spare::NEXT];
-            self.arena.free(spare::CLASS, note);
+            self.arena.free(class::SPARE, note);
             self.spares.count -= 1;
             if stands {
                 return Some(derivation);
@@ -258,9 +240,9 @@ impl Network {
                 self.rest_on(fact, derivation);
                 continue;
             }
-            self.arena[fact + fact::FLAGS] |= WITHDRAWN;
+            self.arena[fact + fact::FLAGS] |= flag::WITHDRAWN;
             self.queue(fact, publish);
-            self.forget(fact, REVIVED);
+            self.unmatch(fact, REVIVED);
             if self.arena[fact + fact::SPARES] != 0 {
                 withdrawn.push(fact);
             }
@@ -290,7 +272,9 @@ impl Network {
             let is_own = |&child: &u32| {
                 self.arena[child + token::NODE] == self.program.support && self.arena[child + support::RULE] == rule
             };
-            let supports: Vec<u32> = self.arena.children(left).filter(is_own).collect();
+            let mut supports: Vec<u32> = self.arena.children(left).filter(is_own).collect();
+            // A token that was joined with itself is both parents.
+            supports.dedup();
             supports.into_iter().for_each(|support| self.delete(support));
         }
     }

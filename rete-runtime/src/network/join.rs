@@ -7,7 +7,10 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::{Code, Cycle, Network, Stop};
-use crate::plan::{Join, Linked, Mode, Probe, Range, bucket, port, state};
+use crate::{
+    plan::{Join, Mode, Probe, Range},
+    program::{Linked, bucket, port, state},
+};
 
 /// One row's search of one bucket.
 pub(super) struct Search<'a> {

@@ -3,77 +3,70 @@
 //! Deletion is eager and runs no user code. Insertion is lazy: a new token waits, in one port for each
 //! consumer, until that node's turn. A port leaves its pending list only after all user code for it
 //! has returned, so a panic or a limit leaves a state that the next settling carries on from.
+//!
+//! Each file adds its job's methods to [`Network`], or to [`Cycle`] if they run user code. Deletion calls back into
+//! the nodes, since each keeps its own books in its ports.
 
-mod agenda;
-mod arena;
+// Where tokens are kept, and how they come and go.
 mod delete;
-mod derive;
-mod descent;
-mod expand;
-mod facts;
-mod gate;
-mod ground;
-mod group;
-mod index;
-mod infer;
-mod join;
 mod meter;
-#[cfg(feature = "serde")]
-mod name;
-mod news;
-mod once;
-mod ordered;
-#[cfg(feature = "serde")]
-mod past;
-mod port;
-#[cfg(feature = "record")]
-mod preview;
-mod rank;
-mod reduce;
+mod pending;
+mod renew;
 mod room;
 mod row;
-mod schedule;
-mod settle;
-#[cfg(feature = "shard")]
-mod shard;
-mod sink;
-mod source;
-mod tally;
+mod storage;
 mod token;
-mod tree;
-mod vigil;
 mod walk;
-mod words;
+
+// Facts, stated and inferred.
+mod derive;
+mod facts;
+mod infer;
+mod news;
+
+// The nodes' work.
+mod expand;
+mod group;
+mod index;
+mod join;
+mod ordered;
+mod reduce;
+mod source;
+
+// The agenda.
+mod agenda;
+mod once;
+mod rank;
+mod sink;
+mod valve;
+mod vigil;
+
+// A cycle, and what it leaves.
+mod inspect;
+mod settle;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-pub(crate) use self::descent::ANSWER;
-pub use self::descent::Wanted;
+pub use self::inspect::Wanted;
+#[cfg(feature = "serde")]
+pub(crate) use self::inspect::{Life, Name, Past};
+use self::storage::{Arena, Batch, Leftover, Meter, Schedule, Spares, Table};
 pub(crate) use self::{
     agenda::{Candidate, Off},
-    facts::Event,
-    ground::{Basis, Footing, Ground},
-    meter::Count,
+    inspect::{ANSWER, Basis, Footing, Ground, Tally},
     rank::Key,
     row::Ingredient,
     settle::Extent,
-    tally::Tally,
-};
-use self::{
-    arena::Arena, derive::Batch, facts::Table, infer::Spares, meter::Meter, reduce::Leftover, schedule::Schedule,
-};
-#[cfg(feature = "serde")]
-pub(crate) use self::{
-    name::Name,
-    past::{Life, Past},
+    storage::{Count, Event},
 };
 use crate::{
     aggregate::Values,
     fact::Proposals,
-    plan::{Leaf, NodeId, Program, UNIT},
+    plan::{Leaf, NodeId, Rule, UNIT},
+    program::{Linked, Program, state},
 };
 
 /// The generated side of a network.
@@ -228,6 +221,22 @@ impl Network {
         self.spares = Spares::default();
         (self.steps, self.serial, self.retired, self.interrupted) = (self.work(), 0, 0, false);
         (self.clocks, self.origin) = (Clocks::default(), origin);
+    }
+
+    #[inline]
+    pub(crate) fn rule(&self, rule: u32) -> &'static Rule {
+        &self.program.plan.rules[rule as usize]
+    }
+
+    /// The sink of a rule with an action.
+    #[inline]
+    pub(crate) fn sink_of(&self, rule: u32) -> &'static Linked {
+        self.program.node(self.rule(rule).end)
+    }
+
+    #[inline]
+    pub(crate) fn live_tokens(&self, node: NodeId) -> u32 {
+        self.arena[self.program.node(node).state + state::LIVE]
     }
 
     /// How many tokens there are besides those of facts.

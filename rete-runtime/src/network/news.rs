@@ -2,10 +2,11 @@
 
 use core::{iter, mem};
 
-use super::{Network, words::some};
+use super::{Network, storage::some};
 use crate::{
     fact::{BORN, Mask, REVIVED},
-    plan::{NodeId, STATED, edit, fact, link, token},
+    plan::{NodeId, STATED},
+    program::{class, edit, fact, token},
 };
 
 // The bits in the progress of a fact's news port.
@@ -36,7 +37,7 @@ impl Network {
     #[inline]
     pub(super) fn tell_edit(&mut self, fact: u32, fields: Mask) {
         self.touch(fact);
-        self.forget(fact, fields);
+        self.unmatch(fact, fields);
         if !self.arena.is_idle(fact + fact::NEWS) {
             self.supersede(fact, fields);
         } else if self.program.node(self.arena[fact + token::NODE]).hears & fields != 0 {
@@ -45,7 +46,7 @@ impl Network {
             // No source has a test to make again. All the same, the network has not settled.
             return self.schedule.add(STATED);
         }
-        let new = self.arena.allocate(edit::CLASS, edit::SIZE);
+        let new = self.arena.allocate(class::EDIT, edit::SIZE);
         let mut words = self.arena.local();
         words[new + edit::OLDER] = mem::replace(&mut words[fact + fact::EDITS], new);
         words.set_long(new + edit::STAMP, self.clocks.stamp);
@@ -60,34 +61,11 @@ impl Network {
             let rest = self.arena.wide(edit + edit::FIELDS) & !fields;
             if rest == 0 {
                 self.arena[pointer] = self.arena[edit + edit::OLDER];
-                self.arena.free(edit::CLASS, edit);
+                self.arena.free(class::EDIT, edit);
             } else {
                 self.arena.set_wide(edit + edit::FIELDS, rest);
                 pointer = edit + edit::OLDER;
             }
-        }
-    }
-
-    /// Deletes what was matched through these fields of a fact. A source that does not test them keeps it, as new.
-    #[inline]
-    pub(super) fn forget(&mut self, fact: u32, fields: Mask) {
-        let mut pointer = fact + token::CHILD;
-        while let cell @ 1.. = self.arena[pointer] {
-            let child = self.arena.owner(cell);
-            self.steps += 1;
-            let source = self.program.node(self.arena[child + token::NODE]);
-            if source.hears & fields != 0 {
-                self.delete(child);
-                continue;
-            }
-            if source.reads & fields != 0 {
-                self.delete_children(child);
-                self.offer_anew(child, source);
-                if self.program.stamped {
-                    self.arena.set_long(child + token::STAMP, self.clocks.stamp);
-                }
-            }
-            pointer = cell + link::NEXT;
         }
     }
 
@@ -121,7 +99,7 @@ impl Network {
         self.arena.set_consumer(fact + fact::NEWS, STATED);
         while let edit @ 1.. = self.arena[fact + fact::EDITS] {
             self.arena[fact + fact::EDITS] = self.arena[edit + edit::OLDER];
-            self.arena.free(edit::CLASS, edit);
+            self.arena.free(class::EDIT, edit);
         }
     }
 }

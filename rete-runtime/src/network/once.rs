@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 use super::{Ingredient, Network};
 use crate::{
     hash::widen,
-    plan::{NodeId, Role, fact, token},
+    plan::NodeId,
+    program::{Role, fact, token},
 };
 
 /// The row of a mark, and its parents.

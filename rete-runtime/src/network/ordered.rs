@@ -6,11 +6,12 @@ use core::mem;
 use super::{
     Code, Cycle, Network, Stop,
     join::Lookup,
-    tree::{HIGH, LOW, Place, Side},
+    storage::{HIGH, LOW, Place, Side},
 };
 use crate::{
     compare::Order,
-    plan::{Bound, Join, Kind, Linked, Mode, Probe, Range, bucket, choice, port},
+    plan::{Bound, Join, Kind, Mode, Probe, Range},
+    program::{Linked, bucket, choice, port},
 };
 
 impl Bound {

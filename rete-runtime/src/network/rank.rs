@@ -6,11 +6,12 @@ use core::{cmp::Ordering, mem, slice};
 
 use super::{
     Cycle, Network,
-    words::{Local, long},
+    storage::{Local, long},
 };
 use crate::{
     hash::stir,
-    plan::{Criterion, Linked, Part, Ranking, port},
+    plan::{Criterion, Part, Ranking},
+    program::{Linked, port},
 };
 
 /// A key in the arena. The lesser fires first.

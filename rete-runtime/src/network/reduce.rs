@@ -7,21 +7,14 @@ use core::mem;
 
 use super::{
     Code, Cycle, Network, Stop,
-    tree::{HIGH, LOW},
+    storage::{HIGH, LOW, Leftover},
 };
 use crate::{
     aggregate::Outcome,
     compare::Order,
-    plan::{Kind, Leaf, Linked, NodeId, Reduction, UNIT, port, reduction, state},
+    plan::{Kind, Leaf, NodeId, Reduction, UNIT},
+    program::{Linked, port, reduction, state},
 };
-
-/// A value whose token is gone. Dropping it runs user code, so it waits for the next turn.
-#[derive(Clone, Copy)]
-pub(super) enum Leftover {
-    Key(u32),
-    Contribution { fold: u32, state: u32, item: u32 },
-    State { fold: u32, state: u32 },
-}
 
 impl Reduction {
     fn fold(self) -> Option<u32> {
@@ -141,6 +134,7 @@ impl Cycle<'_> {
         Ok(())
     }
 
+    /// Until this turn, a row's token may stand for a result that is gone. All that read it come later, and sleep with it.
     #[inline(never)]
     pub(super) fn attach(
         &mut self,

@@ -1,7 +1,7 @@
 //! Keeps a network within its limit on memory.
 
 use super::{Network, Stop};
-use crate::plan::{Linked, NodeId};
+use crate::{plan::NodeId, program::Linked};
 
 impl Network {
     /// Checks that `count` more tokens of a node fit.
@@ -20,8 +20,17 @@ impl Network {
 
     #[cold]
     fn find_room(&mut self, shape: &Linked, count: usize, words: usize) -> bool {
-        self.arena.adopt(shape.class..shape.class + shape.classes);
-        count == 0 || (self.weight_with(count) <= self.limit || self.reclaim(count)) && self.arena.grow(words)
+        count == 0
+            || self.is_within_limit(count) && {
+                self.arena.adopt(shape.class..shape.class + shape.classes, count);
+                self.arena.grow(words)
+            }
+    }
+
+    /// Whether the limit allows `more` tokens.
+    #[inline(always)]
+    pub(super) fn is_within_limit(&mut self, more: usize) -> bool {
+        self.weight_with(more) <= self.limit || self.reclaim(more)
     }
 
     /// What the limit on memory counts.
@@ -31,6 +40,7 @@ impl Network {
     }
 
     /// Whether dropping dead spares leaves room, and enough besides that this is not needed again at once.
+    #[cold]
     fn reclaim(&mut self, count: usize) -> bool {
         self.has_suspect_spares() && self.spares.count > 0 && {
             self.drop_dead_spares();

@@ -5,8 +5,11 @@ use core::{cmp::Ordering, hash::BuildHasher};
 
 use foldhash::fast::FoldHasher;
 
-use super::{Network, tree::LOW};
-use crate::plan::{Kind, NodeId, Part, group, port, reduction};
+use super::{Network, storage::LOW};
+use crate::{
+    plan::{Kind, NodeId, Part},
+    program::{group, port, reduction},
+};
 
 /// One thing that a match is made of.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! One cycle: gives each node with work its turn, lowest first.
 
 use super::{Cycle, Stop};
-use crate::plan::{Effect, Kind, NodeId};
+use crate::plan::{Kind, NodeId};
 
 /// How much of the network a settling has to bring up to date.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,12 +72,6 @@ impl Cycle<'_> {
         }
         network.clocks.settled = network.clocks.stamp;
         network.clocks.cycle += 1;
-    }
-
-    /// Has a rule's sink hold all of its unfired matches. The network must be settled for them.
-    pub fn expand(&mut self, rule: u32) -> Result<(), Stop> {
-        let acts = matches!(self.network.rule(rule).effect, Effect::Act(_));
-        if acts { self.flood(self.network.sink_of(rule)) } else { Ok(()) }
     }
 
     /// Gives a node its turn outside the loops that settle, which each hold a copy of the work.

@@ -5,9 +5,12 @@
 
 use super::{
     Cycle, Key, Network, Stop,
-    tree::{HIGH, LOW, Place},
+    storage::{HIGH, LOW, Place},
 };
-use crate::plan::{Linked, NodeId, Ranking, state};
+use crate::{
+    plan::{NodeId, Ranking},
+    program::{Linked, state},
+};
 
 /// The progress of a port whose key has been computed before.
 pub(super) const RANKED: u32 = 1;
@@ -16,6 +19,10 @@ impl Cycle<'_> {
     #[inline(never)]
     pub(super) fn sink(&mut self, node: &'static Linked, ranking: &'static Ranking) -> Result<(), Stop> {
         self.network.unlist_rule(node);
+        // A rule that renews its own match makes no token, however many facts it inserts.
+        if self.network.next_pending(node).is_some() && !self.network.is_within_limit(0) {
+            return Err(Stop::Memory(node.id));
+        }
         self.admit_matches(node, ranking);
         if !node.valves.is_empty() {
             self.open_valves(node, ranking)?;

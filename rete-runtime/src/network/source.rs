@@ -3,7 +3,8 @@
 use super::{Cycle, Stop};
 use crate::{
     fact::{BORN, Mask, REVIVED},
-    plan::{FieldSwitch, Linked, Route, STATED, fact, token},
+    plan::{FieldSwitch, Route, STATED},
+    program::{Linked, fact, token},
 };
 
 impl Cycle<'_> {

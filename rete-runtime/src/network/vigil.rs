@@ -4,7 +4,7 @@
 //! to lose, and so a rule that has only those can wait like any other.
 
 use super::Network;
-use crate::plan::{NodeId, state};
+use crate::{plan::NodeId, program::state};
 
 /// The progress of a fired match of a vigilant rule.
 const GUARDED: u32 = 2;

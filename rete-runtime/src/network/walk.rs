@@ -1,39 +1,13 @@
 //! Finds tokens by the links to their children.
 
 use alloc::{collections::BTreeSet, vec::Vec};
-use core::{iter, ops::Deref};
+use core::iter;
 
-use super::{
-    Network,
-    words::{Words, some},
+use super::Network;
+use crate::{
+    plan::{Kind, NodeId},
+    program::token,
 };
-use crate::plan::{Kind, NodeId, link, token};
-
-impl<S: Deref<Target = [u32]>> Words<S> {
-    /// When a fact was inserted, or last changed in a field that a source reads.
-    #[inline(always)]
-    pub fn stamp(&self, fact: u32, source: NodeId) -> u64 {
-        let matched = self.children(fact).find(|&child| self[child + token::NODE] == source);
-        self.long(matched.expect("a matched fact is in its source") + token::STAMP)
-    }
-
-    /// The token that a link is part of.
-    #[inline(always)]
-    pub fn owner(&self, link: u32) -> u32 {
-        link.wrapping_add_signed(self[link + link::OWNER].cast_signed().min(-token::LINKS.cast_signed()))
-    }
-
-    /// The links of a token's children.
-    #[inline(always)]
-    fn child_links(&self, parent: u32) -> impl Iterator<Item = u32> {
-        iter::successors(some(self[parent + token::CHILD]), move |&cell| some(self[cell + link::NEXT]))
-    }
-
-    #[inline(always)]
-    pub fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
-        self.child_links(parent).map(|cell| self.owner(cell))
-    }
-}
 
 impl Network {
     /// These tokens, and those that descend from them through nodes that are `wanted`, in no order.

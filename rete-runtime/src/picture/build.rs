@@ -6,7 +6,8 @@ use super::{Edge, Graph, Node, NodeKind};
 use crate::{
     RuleSet,
     memory::Memory,
-    plan::{self, Effect, Join, Kind, Mode, NodeId, Plan, Program, Purpose, Reduction, UNIT},
+    plan::{self, Effect, Join, Kind, Mode, NodeId, Plan, Purpose, Reduction, UNIT},
+    program::Program,
 };
 
 impl Graph {

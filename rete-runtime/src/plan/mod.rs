@@ -1,24 +1,13 @@
 //! The static tables in which `rules!` describes a network.
 
-mod gates;
 mod join;
-mod layout;
-mod linked;
 mod node;
 mod part;
-mod program;
 mod rule;
-mod wiring;
 
-pub use join::*;
-pub(crate) use layout::*;
-pub(crate) use linked::{Closing, Linked, Outlet, Role, Watcher};
-pub use node::*;
-pub use part::*;
-pub use program::{Program, ProgramCell};
-pub use rule::*;
-use wiring::Wiring;
+use alloc::{collections::BTreeMap, vec::Vec};
 
+pub use self::{join::*, node::*, part::*, rule::*};
 use crate::fact::{Fact, Identity, Mask};
 
 /// The number of a generated function. Each takes two numbers, `left` and `right`, and gives one.
@@ -47,6 +36,21 @@ pub struct Plan {
     pub strategy: &'static [Criterion],
     /// Nodes from here on may wait until their rule could be the next to fire.
     pub lazy_from: NodeId,
+}
+
+impl Plan {
+    /// Each rule as written, with its number and its last nodes: one, and more for what `backward` adds to it.
+    pub(crate) fn written_rules(&self) -> impl Iterator<Item = (u32, &'static Rule, Vec<NodeId>)> + use<> {
+        let (mut rules, mut places) = (Vec::new(), BTreeMap::new());
+        for (index, rule) in (0..).zip(self.rules).filter(|(_, rule)| !matches!(rule.effect, Effect::Answer)) {
+            let place = *places.entry(rule.name).or_insert(rules.len());
+            if place == rules.len() {
+                rules.push((index, rule, Vec::new()));
+            }
+            rules[place].2.push(rule.end);
+        }
+        rules.into_iter()
+    }
 }
 
 /// A type that the rule set knows.

@@ -38,6 +38,7 @@ pub use crate::{
     network::{Network, Wanted},
     picture::Graph,
     plan::*,
+    program::{Program, ProgramCell},
     query::Reader,
 };
 

@@ -6,8 +6,8 @@ use core::mem;
 use hashbrown::HashMap;
 
 use super::{
-    AGENDA_LENGTH, Recording,
-    timeline::{Cause, Change, Match, Premise, Reason, State, Step, Timeline},
+    page::Recording,
+    timeline::{AGENDA_LENGTH, Cause, Change, Match, Premise, Reason, State, Step, Timeline},
 };
 use crate::{
     Error, FactId,

@@ -18,8 +18,6 @@ use crate::{Engine, RuleSet, network::Extent};
 
 /// How many firings [`Engine::start_recording`] keeps.
 const DEFAULT_FIRINGS: u64 = 10_000;
-/// How many matches of each step's agenda are kept.
-const AGENDA_LENGTH: usize = 10;
 
 impl<R: RuleSet> Engine<R> {
     /// Starts to record memory, the agenda and the network at each of the next 10,000 firings.

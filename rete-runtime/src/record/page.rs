@@ -5,7 +5,10 @@ use core::fmt;
 
 use serde::Serialize;
 
-use super::{AGENDA_LENGTH, layout::Drawing, timeline::Timeline};
+use super::{
+    layout::Drawing,
+    timeline::{AGENDA_LENGTH, Timeline},
+};
 use crate::{
     picture::Graph,
     plan::Plan,

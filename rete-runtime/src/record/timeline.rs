@@ -6,6 +6,9 @@ use alloc::{string::String, vec::Vec};
 
 use serde::Serialize;
 
+/// How many matches of each step's agenda are kept.
+pub(super) const AGENDA_LENGTH: usize = 10;
+
 #[derive(Default, Serialize)]
 pub(super) struct Timeline {
     /// The type and age of each fact.

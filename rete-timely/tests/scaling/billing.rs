@@ -68,9 +68,11 @@ pub enum Mistake {
     Fails,
     Panics,
     PanicsInCondition,
+    PanicsInPattern,
     Loops,
     InsertsElsewhere,
     InsertsElsewhereForGroup,
+    InsertsElsewhereForWitness,
     WritesKey,
     EditsKey,
     ChangesReference,
@@ -125,10 +127,16 @@ rules! {
         if key as usize / (traps - 1) > 1,
         => self.calls += 1
     }
+    rule shares { Trap { key, kind: Mistake::PanicsInPattern } if 1 / (key - 7) > 1 => self.calls += 1 }
     rule loops { trap @ Trap { key, kind: Mistake::Loops } => { retract!(trap); insert!(Trap { key, kind: Mistake::Loops }) } }
     rule strays { Trap { key, kind: Mistake::InsertsElsewhere } => insert!(Trap { key: key + 1, kind: Mistake::Harmless }) }
     rule group_strays {
         let _traps = count() over Trap { key, kind: Mistake::InsertsElsewhereForGroup } by key,
+        => insert!(Trap { key: key + 1, kind: Mistake::Harmless })
+    }
+    rule witness_strays {
+        for key in [7],
+        exists Trap { key, kind: Mistake::InsertsElsewhereForWitness },
         => insert!(Trap { key: key + 1, kind: Mistake::Harmless })
     }
     rule writes { trap @ Trap { kind: Mistake::WritesKey } => modify!(trap { key: 1_000 }) }

@@ -36,12 +36,14 @@ fn a_failed_action_or_a_limit_names_its_rule() {
 fn a_panic_names_its_rule() {
     assert_stops(Mistake::Panics, "panics", "panicked: too low");
     assert_stops(Mistake::PanicsInCondition, "divides", "panicked: attempt to divide by zero");
+    assert_stops(Mistake::PanicsInPattern, "shares", "panicked: attempt to divide by zero");
 }
 
 #[test]
 fn an_action_may_not_leave_its_key_even_for_one_on_the_same_worker() {
     assert_stops(Mistake::InsertsElsewhere, "strays", "the action leaves its key");
     assert_stops(Mistake::InsertsElsewhereForGroup, "group_strays", "the action leaves its key");
+    assert_stops(Mistake::InsertsElsewhereForWitness, "witness_strays", "the action leaves its key");
     assert_stops(Mistake::WritesKey, "writes", "the action leaves its key");
     assert_stops(Mistake::EditsKey, "edits", "the action leaves its key");
 }

@@ -75,3 +75,23 @@ fn one_change_in_a_group_of_a_hundred_thousand_is_a_few_steps() {
     assert_eq!((engine.state().0, engine.state().1), (4_999_950_500.0, SIZE - 1));
     assert!(work < 200, "{work}");
 }
+
+#[test]
+fn aggregates_in_a_row_on_one_key_share_their_scope() {
+    rules! {
+        struct Rules;
+        rule report {
+            let _bids = count() over Bid { key } by key,
+            let _total: u32 = sum(amount.0) over Bid { key, amount },
+            let _asks = count() over Ask { key },
+            => {}
+        }
+    }
+    let mut engine = Engine::new(Rules);
+    cost(&mut engine, |engine| engine.extend([bid(0, 1)]));
+    // The fact, its two sources and its join; a group and the scope in it; three results; and the unit.
+    assert_eq!(engine.stats().facts + engine.stats().partial_matches, 10);
+    let before = LOOKS.get();
+    cost(&mut engine, |engine| engine.extend([ask(0, 1)]));
+    assert!(LOOKS.get() - before <= 3, "the ask is filed and joined, and no scope is looked for");
+}

@@ -128,3 +128,21 @@ fn the_previous_event_is_found_without_a_look_at_the_earlier_ones() {
         one_at_a_time(&mut engine, size) + engine.stats().partial_matches as u64
     });
 }
+
+#[test]
+fn a_change_runs_only_the_tests_of_the_fields_that_it_touches() {
+    rules! {
+        #[derive(Default)]
+        struct Seen(Vec<u32>);
+        rule see { Bid { key, amount } if spied(key.0) == 0 => self.0.push(amount.0) }
+    }
+    let mut engine = Engine::<Seen>::default();
+    let bid = engine.insert(bid(0, 1));
+    let tests = [(0, 1), (0, 2), (1, 3), (1, 4), (0, 4)].map(|(key, amount)| {
+        engine.replace(bid, super::bid(key, amount)).unwrap();
+        let before = LOOKS.get();
+        engine.run().unwrap();
+        LOOKS.get() - before
+    });
+    assert_eq!((tests, &engine.state().0[..]), ([1, 0, 1, 0, 1], &[1, 2, 4][..]));
+}

@@ -106,6 +106,20 @@ fn a_run_that_fails_or_panics_leaves_its_steps() {
 }
 
 #[test]
+fn a_panic_in_why_not_is_not_met_again_at_the_end() {
+    rules! {
+        struct Shares;
+        rule share { Note(_), Job(id), Divisor(by) if id / by > 1 => {} }
+    }
+    let mut engine = Engine::new(Shares);
+    engine.start_recording();
+    engine.insert(Job(1));
+    engine.insert(Divisor(0));
+    assert!(catch_unwind(AssertUnwindSafe(|| engine.why_not(Shares::SHARE))).is_err());
+    assert!(engine.finish_recording().unwrap().is_cut());
+}
+
+#[test]
 fn text_stays_text_and_a_long_one_is_shortened() -> Result<(), Error> {
     let texts = [
         "</script><script>document.title = 'hacked'</script>",

@@ -1,8 +1,15 @@
 //! Where each word lies in the blocks of the arena.
 //!
-//! A token is a header, links to its parents, its node's own data, its row, and then one port for each
+//! A token is a serial if it needs one, a header, links to its parents, its node's own data, its row, and then one port for each
 //! node that consumes it. Consumers keep all that they know about a token in its port, so deleting a
 //! token needs no lookup and runs no user code.
+
+/// The addresses of the lists of free blocks that are no node's. Each other word is placed by linking.
+pub(crate) mod class {
+    pub const SPARE: u32 = 1;
+    pub const EDIT: u32 = 2;
+    pub const END: u32 = 3;
+}
 
 /// The header of every token.
 pub(crate) mod token {
@@ -22,7 +29,7 @@ pub(crate) mod token {
 
 /// A token's place among the children of one parent.
 pub(crate) mod link {
-    /// The offset of the token from the link, which is negative.
+    /// The offset of the token from the link, which is negative. The first link has the node here.
     pub const OWNER: u32 = 0;
     pub const NEXT: u32 = 1;
     /// The word that points at this link.
@@ -128,6 +135,17 @@ pub(crate) mod fact {
     pub const END: u32 = RANK + 2;
 }
 
+/// The bits in the flags of a fact that rules infer.
+pub(crate) mod flag {
+    pub const IS_STATED: u32 = 1;
+    /// Retracted, with no derivation in sight. It stays only in case the cycle brings it back.
+    pub const HIDDEN: u32 = 2;
+    /// Taken out of the `infer` rules' sources.
+    pub const WITHDRAWN: u32 = 4;
+    /// Withdrawn before any source heard of it.
+    pub const UNHEARD: u32 = 8;
+}
+
 /// A change to a fact that waits to be announced.
 pub(crate) mod edit {
     pub const OLDER: u32 = 0;
@@ -135,7 +153,6 @@ pub(crate) mod edit {
     /// Four words: its fields that no later change has touched.
     pub const FIELDS: u32 = STAMP + 2;
     pub const SIZE: u32 = FIELDS + 4;
-    pub const CLASS: u32 = 2;
 }
 
 /// The data of the token that holds up an inferred fact.
@@ -156,18 +173,18 @@ pub(crate) mod spare {
     /// Two words: the newest serial when it was noted.
     pub const NOTED: u32 = 4;
     pub const SIZE: u32 = 6;
-    pub const CLASS: u32 = 1;
 }
 
 /// The entries of an index with one hash, and the rows that wait for more.
 pub(crate) mod bucket {
     pub const ROWS: u32 = 0;
-    /// After two lists comes, if entries have twins, a word that reads as the tag of no port.
     pub const ENTRIES: u32 = 2;
-    pub const LISTED: u32 = 4;
-    /// An ordered bucket has two trees.
+    pub const SIZE: u32 = 4;
+    /// Where entries have twins, a last word reads as the tag of no port, which tells the list's head from an entry.
+    pub const TWINNED_SIZE: u32 = SIZE + 1;
+    /// An ordered bucket has two trees in place of the lists.
     pub const SORTED_ENTRIES: u32 = super::tree::SIZE;
-    pub const SORTED: u32 = 2 * super::tree::SIZE;
+    pub const SORTED_SIZE: u32 = 2 * super::tree::SIZE;
 }
 
 /// The buckets that related indexes have for one hash.
@@ -196,7 +213,7 @@ pub(crate) mod tree {
 pub(crate) mod state {
     /// Two words: the list of ports that wait for the node's turn.
     pub const PENDING: u32 = 0;
-    /// How many tokens it has; for an index, how many entries.
+    /// How many tokens it has; for an index, how many entries; for a `Reduce`, how many results.
     pub const LIVE: u32 = 2;
     pub const SIZE: u32 = 3;
     /// Two words of an index: the rows that wait for its first entry.

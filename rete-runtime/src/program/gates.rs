@@ -2,7 +2,8 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::{Join, Kind, Mode, NodeId, Program, UNIT, Watcher, layout::state};
+use super::{Program, Watcher, layout::state};
+use crate::plan::{Join, Kind, Mode, NodeId, UNIT};
 
 /// The most dormant sources of one type, since each looks at all of its facts when it wakes.
 const MAX_DORMANT: usize = 16;

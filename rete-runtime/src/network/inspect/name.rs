@@ -5,8 +5,11 @@ use core::{iter, slice};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ingredient, Network, once::Mark};
-use crate::plan::{Kind, NodeId, Part, Purpose, Role, token};
+use crate::{
+    network::{Ingredient, Network, once::Mark},
+    plan::{Kind, NodeId, Part, Purpose},
+    program::{Role, token},
+};
 
 /// What a match is made of, in the order written. No other match of its rule has the same.
 pub(crate) type Name = Vec<Piece>;
@@ -102,7 +105,9 @@ impl Network {
             match self.program.node(node).role {
                 Role::Fact => _ = parents.facts.insert(self.arena.serial(token), token),
                 Role::Group if matches!(self.program.kind(node), Kind::Group { purpose: Purpose::By, .. }) => {
-                    for outlet in &self.program.node(node).outlets {
+                    let outlets = self.program.node(node).outlets.iter();
+                    for outlet in outlets.filter(|outlet| matches!(self.program.kind(outlet.consumer), Kind::Reduce(_)))
+                    {
                         parents.groups.entry(outlet.consumer).or_default().insert(self.marked_group(token), token);
                     }
                 }

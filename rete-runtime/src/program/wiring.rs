@@ -1,12 +1,8 @@
 //! Reads a plan as a graph.
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    vec,
-    vec::Vec,
-};
+use alloc::{collections::BTreeSet, vec, vec::Vec};
 
-use super::{Effect, Kind, NodeId, Plan, Rule};
+use crate::plan::{Kind, NodeId, Plan};
 
 /// For each node, the nodes that feed it.
 pub(crate) struct Wiring(Vec<Vec<NodeId>>);
@@ -46,20 +42,5 @@ impl Wiring {
             }
         }
         found
-    }
-}
-
-impl Plan {
-    /// Each rule as written, with its number and its last nodes: one, and more for what `backward` adds to it.
-    pub(crate) fn written_rules(&self) -> impl Iterator<Item = (u32, &'static Rule, Vec<NodeId>)> + use<> {
-        let (mut rules, mut places) = (Vec::new(), BTreeMap::new());
-        for (index, rule) in (0..).zip(self.rules).filter(|(_, rule)| !matches!(rule.effect, Effect::Answer)) {
-            let place = *places.entry(rule.name).or_insert(rules.len());
-            if place == rules.len() {
-                rules.push((index, rule, Vec::new()));
-            }
-            rules[place].2.push(rule.end);
-        }
-        rules.into_iter()
     }
 }

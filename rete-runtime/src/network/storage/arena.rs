@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 use core::{
-    mem,
+    iter, mem,
     ops::{Deref, DerefMut, Range},
 };
 
-use super::words::Words;
+use super::words::{Words, some};
 
 /// Blocks of words. Those of one size make a class, which is known by the address of its list of free blocks.
 #[derive(Clone, Default)]
@@ -38,6 +38,8 @@ const FIRST_BLOCKS: usize = 4096;
 const SLACK: usize = 256;
 /// How many more words are zeroed when the room runs out.
 const STEP: usize = 512;
+/// The blocks that one class takes from another at a time, unless it needs more.
+const ADOPTED: usize = 256;
 
 impl Arena {
     #[inline]
@@ -84,11 +86,17 @@ impl Arena {
         fits
     }
 
-    /// Gives the first of these classes, if it has no free block, those of another. They lose their ends for good,
-    /// which lets one phase of a run reuse the memory of the last.
-    pub fn adopt(&mut self, classes: Range<u32>) {
-        if let Some(giver) = classes.clone().find(|&class| self[class] != 0) {
-            self[classes.start] = mem::take(&mut self[giver]);
+    /// Gives the first of these classes, if it has no free block, about `wanted` of another's. They lose their ends for
+    /// good, which lets one phase of a run reuse the memory of the last.
+    pub fn adopt(&mut self, classes: Range<u32>, wanted: usize) {
+        let Some(giver) = classes.clone().find(|&class| self[class] != 0).filter(|&class| class != classes.start)
+        else {
+            return;
+        };
+        let blocks = iter::successors(Some(self[giver]), |&block| some(self[block]));
+        if let Some(last) = blocks.take(wanted.max(ADOPTED)).last() {
+            let rest = mem::take(&mut self[last]);
+            self[classes.start] = mem::replace(&mut self[giver], rest);
         }
     }
 

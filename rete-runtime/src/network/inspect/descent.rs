@@ -7,8 +7,10 @@ use core::ops::ControlFlow::{self, Break, Continue};
 
 use smallvec::SmallVec;
 
-use super::{Cycle, Extent, Network, Stop, join::Search};
-use crate::plan::{Join, Kind, Leaf, Mode, NodeId, Part, Probe, UNIT};
+use crate::{
+    network::{Cycle, Extent, Network, Stop, join::Search},
+    plan::{Join, Kind, Leaf, Mode, NodeId, Part, Probe, UNIT},
+};
 
 /// Which of a query's matches are wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]

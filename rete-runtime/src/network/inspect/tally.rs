@@ -7,11 +7,12 @@ use alloc::vec::Vec;
 
 use hashbrown::HashSet;
 
-use super::{Code, Cycle, Network, join::Search};
 use crate::{
     aggregate::Values,
     fact::Proposals,
-    plan::{Condition, Effect, Join, Kind, Leaf, Mode, NodeId, Probe, Reduction, Route, Rule, fact, state},
+    network::{Code, Cycle, Network, join::Search},
+    plan::{Condition, Effect, Join, Kind, Leaf, Mode, NodeId, Probe, Reduction, Route, Rule},
+    program::{fact, state},
 };
 
 /// How one condition fares.
@@ -80,7 +81,9 @@ impl Cycle<'_> {
                 factors.retain(|&(until, _)| until != Some(index as u32));
                 factors.push((condition.until, self.count(condition, is_fused)));
                 matches = factors.iter().map(|&(_, count)| count).fold(1, u64::saturating_mul);
-                blockers = self.blockers(condition.node);
+                if condition.stage == 1 {
+                    blockers = self.blockers(condition.node);
+                }
             }
             tallies.push(Tally { condition, matches, blockers });
         }

@@ -6,13 +6,12 @@ use alloc::{
     vec::Vec,
 };
 
-use super::{
-    Candidate, Clocks, Cycle, Event, Network, Stop,
-    name::{Name, Piece},
-};
+use super::name::{Name, Piece};
 use crate::{
     fact::{RawHandle, VARIANT_BIT},
-    plan::{Criterion, Effect, Kind, Linked, NodeId, Outlet, fact, port, state, token},
+    network::{Candidate, Clocks, Cycle, Event, Network, Stop},
+    plan::{Criterion, Effect, Kind, NodeId},
+    program::{Linked, Outlet, fact, port, state, token},
 };
 
 /// The network's side of one fact.

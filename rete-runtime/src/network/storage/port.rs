@@ -3,7 +3,7 @@
 use core::ops::{Deref, DerefMut};
 
 use super::{tree::Place, words::Words};
-use crate::plan::{NodeId, port};
+use crate::{plan::NodeId, program::port};
 
 const LISTED: u32 = 1;
 const SORTED: u32 = 2;

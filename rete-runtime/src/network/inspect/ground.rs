@@ -3,10 +3,11 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::slice;
 
-use super::{Candidate, Code, Ingredient, Network, infer::Derivation};
 use crate::{
     fact::RawHandle,
-    plan::{Join, Kind, Part, Reduction, Witness, fact, reduction, token},
+    network::{Candidate, Code, Ingredient, Network, infer::Derivation},
+    plan::{Join, Kind, Part, Reduction, Witness},
+    program::{fact, reduction, token},
 };
 
 /// One thing that a match rests on. Facts are known by their tokens.

@@ -6,7 +6,7 @@
 use core::ops::{Deref, DerefMut};
 
 use super::words::{Local, Words, some};
-use crate::plan::tree::{COUNT, ENDS, ROOT};
+use crate::program::tree::{COUNT, ENDS, ROOT};
 
 const UP: u32 = 3;
 const TREE: u32 = 4;

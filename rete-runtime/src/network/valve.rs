@@ -10,9 +10,12 @@ use smallvec::SmallVec;
 use super::{
     Cycle, Key, Network, Stop,
     sink::RANKED,
-    tree::{HIGH, LOW},
+    storage::{HIGH, LOW},
 };
-use crate::plan::{Kind, Linked, NodeId, Ranking, state};
+use crate::{
+    plan::{Effect, Kind, NodeId, Ranking},
+    program::{Linked, state},
+};
 
 /// The progress of a port that its valve has let through.
 const RELEASED: u32 = 2;
@@ -102,8 +105,12 @@ impl Cycle<'_> {
             < self.network.key_of(sink, best)
     }
 
-    /// Lets every match through, so that the sink holds all of the rule's unfired matches.
-    pub(super) fn flood(&mut self, sink: &Linked) -> Result<(), Stop> {
+    /// Lets every match through, so that a rule's sink holds all of its unfired ones. The network must be settled for them.
+    pub fn multiply_out(&mut self, rule: u32) -> Result<(), Stop> {
+        if !matches!(self.network.rule(rule).effect, Effect::Act(_)) {
+            return Ok(());
+        }
+        let sink = self.network.sink_of(rule);
         if self.network.valves(sink).all(|valve| self.network.first_in(valve, state::RELEASED).is_some()) {
             self.network.schedule.add(sink.id);
             for valve in self.network.valves(sink) {

@@ -2,8 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::{Candidate, Cycle, Extent, Network, Stop};
-use crate::plan::{Kind, Linked, Ranking};
+use crate::{
+    network::{Candidate, Cycle, Extent, Network, Stop},
+    plan::{Kind, Ranking},
+    program::Linked,
+};
 
 impl Network {
     /// Whether the last settling ended in an error or a panic.

@@ -1,66 +1,22 @@
 //! Works out once, from a [`Plan`], the size and shape of every node's tokens.
 
-use alloc::{boxed::Box, collections::BTreeSet, vec, vec::Vec};
+use alloc::{collections::BTreeSet, vec, vec::Vec};
 
-use once_cell::race::OnceBox;
+use super::{
+    Program,
+    layout::{bucket, choice, class, fact, group, port, reduction, shelf, state, support, token, tree},
+    linked::{Closing, Linked, Listing, Outlet, Ranked, Role, Watcher, ages},
+    wiring::Wiring,
+};
+use crate::{
+    fact::{BORN, REVIVED},
+    plan::{Criterion, Effect, Kind, Mode, NodeId, Plan, Purpose, Reduction},
+};
 
-use super::layout::{bucket, choice, edit, fact, group, port, reduction, shelf, state, support, token, tree};
-use super::linked::{Closing, Linked, Listing, Outlet, Ranked, Role, Watcher, ages};
-use super::{Criterion, Effect, Kind, Mode, NodeId, Plan, Purpose, Reduction, Wiring};
-use crate::fact::{BORN, REVIVED};
-
-/// The most free lists that a new token looks in.
+/// The most sizes of block that may serve for one token.
 const MAX_CLASSES: usize = 8;
 /// The most words of a shelf, since a key that one index has takes room in all.
 const MAX_SHELF: u32 = 32;
-
-/// A plan, linked on first use.
-pub struct ProgramCell {
-    plan: &'static Plan,
-    program: OnceBox<Program>,
-}
-
-impl ProgramCell {
-    /// Wraps a plan.
-    #[must_use]
-    pub const fn new(plan: &'static Plan) -> Self {
-        Self { plan, program: OnceBox::new() }
-    }
-
-    /// The linked plan.
-    pub fn get(&'static self) -> &'static Program {
-        self.program.get_or_init(|| Box::new(Program::link(self.plan)))
-    }
-}
-
-/// A plan with its layout in the arena.
-pub struct Program {
-    pub(crate) plan: &'static Plan,
-    /// The plan's nodes, then those that only give a kind of token its shape.
-    pub(crate) nodes: Vec<Linked>,
-    pub(crate) wiring: Wiring,
-    /// The first of the nodes of facts, one for each type.
-    pub(crate) facts: NodeId,
-    pub(crate) support: NodeId,
-    pub(crate) publish: Option<NodeId>,
-    /// The types that `infer` rules read.
-    pub(crate) premises: Vec<u32>,
-    /// Whether tokens of sources carry stamps.
-    pub(crate) stamped: bool,
-    /// One more than the greatest number of a fold in use.
-    pub(crate) folds: u32,
-    /// A tree of rules for the `need` rules, one for the ungrouped rules, and one for each group.
-    pub(crate) tiers: u32,
-    pub(crate) timers: u32,
-    /// A list of facts for each type.
-    pub(crate) ages: u32,
-    /// Room for a row that belongs to no token.
-    pub(crate) scratch_row: u32,
-    /// Room for the key of that row.
-    pub(crate) scratch_key: u32,
-    /// The words before the first block.
-    pub(crate) reserved: u32,
-}
 
 /// Strata are planned first, so an `infer` rule is the first user of each source that it uses.
 fn premises(plan: &Plan) -> Vec<u32> {
@@ -82,7 +38,7 @@ impl Kind {
 }
 
 impl Program {
-    fn link(plan: &'static Plan) -> Self {
+    pub(super) fn link(plan: &'static Plan) -> Self {
         let stamped = plan.strategy.iter().any(|each| matches!(each, Criterion::Recency | Criterion::FirstPattern))
             || plan.nodes.iter().any(|node| matches!(node.kind, Kind::Group { purpose: Purpose::Merge, .. }));
         let count = plan.nodes.len() as u32;
@@ -182,9 +138,16 @@ impl Program {
         }
         match &node.kind {
             &Kind::Index { key: Some(_), order, same, kin } if node.input.is_some() => {
-                let size = if order.is_some() { bucket::SORTED } else { bucket::LISTED + u32::from(same.is_some()) };
+                let size = match (order, same) {
+                    (Some(_), _) => bucket::SORTED_SIZE,
+                    (None, Some(_)) => bucket::TWINNED_SIZE,
+                    (None, None) => bucket::SIZE,
+                };
                 let has_room = |&shelf: &NodeId| shelf != 0 && self.node(shelf).size + size <= MAX_SHELF;
-                let shared = kin.map(|kin| self.node(kin).shelf.0).filter(has_room);
+                let shared = kin
+                    .filter(|&kin| self.plan.nodes[kin as usize].gate == node.gate)
+                    .map(|kin| self.node(kin).shelf.0)
+                    .filter(has_room);
                 let shelf = shared.unwrap_or_else(|| {
                     self.add(Linked { role: Role::Shelf, size: shelf::BUCKETS, ..Linked::default() })
                 });
@@ -199,7 +162,7 @@ impl Program {
                         index.join = Some(id);
                     }
                     if matches!(join.mode, Mode::Absent | Mode::Present) {
-                        index.port_size = port::DECIDES + 2;
+                        (index.decides, index.port_size) = (true, port::DECIDES + 2);
                     }
                 }
             }
@@ -248,7 +211,7 @@ impl Program {
                 node.port_to_entry = offset - row - width.saturating_sub(1);
             }
         }
-        let mut next = edit::CLASS + 1;
+        let mut next = class::END;
         let mut take = |words: u32| {
             next += words;
             next - words
@@ -259,13 +222,13 @@ impl Program {
         let first_class = take(classes.len() as u32);
         for (id, node) in self.nodes.iter_mut().enumerate() {
             let own = class_of(node);
-            let class = classes.partition_point(|&other| other < own);
+            let place = classes.partition_point(|&other| other < own);
             let is_near = |&&(kind, size): &&((bool, u32), u32)| kind == own.0 && size < 2 * own.1;
             node.id = id as NodeId;
-            node.class = first_class + class as u32;
-            node.classes = classes[class..].iter().take(MAX_CLASSES).take_while(is_near).count() as u32;
+            node.class = first_class + place as u32;
+            node.classes = classes[place..].iter().take(MAX_CLASSES).take_while(is_near).count() as u32;
             node.state = take(match self.plan.nodes.get(id).map(|node| &node.kind) {
-                Some(Kind::Index { key: None, .. }) => state::BUCKET + bucket::SORTED,
+                Some(Kind::Index { key: None, .. }) => state::BUCKET + bucket::SORTED_SIZE,
                 Some(Kind::Index { .. }) => state::BUCKET,
                 Some(Kind::Source { .. }) => state::AWAKE + 1,
                 Some(Kind::Valve { .. }) => state::RELEASED + tree::SIZE,
@@ -283,9 +246,9 @@ impl Program {
     }
 
     fn outlet(&self, consumer: NodeId) -> Outlet {
-        let &Linked { port: offset, port_size, state, wakes, gate, .. } = self.node(consumer);
+        let &Linked { port: offset, decides, state, wakes, gate, .. } = self.node(consumer);
         let closing = match self.kind(consumer) {
-            Kind::Index { .. } if port_size > port::DECIDES => Closing::Decider,
+            Kind::Index { .. } if decides => Closing::Decider,
             Kind::Index { .. } => Closing::Entry,
             Kind::Sink { .. } => Closing::Match,
             Kind::Valve { .. } => Closing::Valve,
@@ -293,15 +256,5 @@ impl Program {
             _ => Closing::Nothing,
         };
         Outlet { offset, consumer, state, wakes, gate, closing }
-    }
-
-    #[inline(always)]
-    pub(crate) fn node(&self, id: NodeId) -> &Linked {
-        &self.nodes[id as usize]
-    }
-
-    #[inline]
-    pub(crate) fn kind(&self, id: NodeId) -> &'static Kind {
-        &self.plan.nodes[id as usize].kind
     }
 }

@@ -14,7 +14,7 @@ pub(crate) type Local<'a> = Words<&'a mut [u32]>;
 
 /// An address, unless it is 0, which stands for none.
 #[inline]
-pub(super) fn some(address: u32) -> Option<u32> {
+pub(crate) fn some(address: u32) -> Option<u32> {
     (address != 0).then_some(address)
 }
 
@@ -72,7 +72,7 @@ pub(crate) fn long([low, high]: [u32; 2]) -> u64 {
 }
 
 #[inline(always)]
-pub(super) fn halves(value: u64) -> [u32; 2] {
+fn halves(value: u64) -> [u32; 2] {
     [value as u32, (value >> 32) as u32]
 }
 

@@ -3,8 +3,10 @@
 use alloc::{boxed::Box, vec::Vec};
 
 use super::layout::{link, tier, token};
-use super::{Action, Criterion, Effect, Leaf, NodeId, Part, Plan, Ranking};
-use crate::fact::Mask;
+use crate::{
+    fact::Mask,
+    plan::{Action, Criterion, Effect, Leaf, NodeId, Part, Plan, Ranking},
+};
 
 /// What a node's tokens stand for.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -74,6 +76,8 @@ pub(crate) struct Linked {
     pub watchers: Vec<Watcher>,
     /// The join of an ordered index.
     pub join: Option<NodeId>,
+    /// Whether a `not` or an `exists` looks in an index.
+    pub decides: bool,
     pub port_size: u32,
     /// How many lists from `class` on have blocks that are not much too large.
     pub classes: u32,

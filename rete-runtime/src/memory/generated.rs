@@ -1,0 +1,33 @@
+//! Lets the network call a rule set's code.
+
+use super::types::Memory;
+use crate::{
+    aggregate::Values,
+    fact::Proposals,
+    network::{Code, Network},
+    plan::Leaf,
+};
+
+/// A rule set's generated functions, with the data that they work on.
+pub(crate) struct Generated<'a, M: Memory> {
+    pub memory: &'a mut M,
+    pub values: &'a mut M::Values,
+}
+
+impl<M: Memory> Code for Generated<'_, M> {
+    fn call(&mut self, leaf: Leaf, network: &Network, left: u32, right: u32) -> u64 {
+        M::LEAVES[leaf as usize](self.memory, self.values, network, left, right)
+    }
+
+    fn values(&mut self) -> &mut dyn Values {
+        self.values
+    }
+
+    fn proposals(&mut self, ty: u32) -> &mut dyn Proposals {
+        (M::TYPES[ty as usize].proposals)(self.memory)
+    }
+
+    fn discard(&mut self, ty: u32, slot: u32) {
+        (M::TYPES[ty as usize].discard)(self.memory, slot);
+    }
+}

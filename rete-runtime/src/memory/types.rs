@@ -1,0 +1,149 @@
+//! The traits that a rule set's memory implements, and what they let the runtime do to a type that it cannot name.
+
+use core::{any::Any, fmt::Debug, mem};
+
+use super::stage::{Change, Stage};
+#[cfg(feature = "shard")]
+use crate::shard::Key;
+use crate::{
+    Fact,
+    aggregate::Values,
+    fact::{Mask, Proposals, Store},
+    network::Network,
+    program::Program,
+};
+
+/// A generated function: facts, values, network, `left`, `right`.
+pub type LeafFn<M> = fn(&mut M, &mut <M as Memory>::Values, &Network, u32, u32) -> u64;
+
+/// The generated struct with a [`Store`] for each type that a rule set knows.
+pub trait Memory: Default + 'static {
+    /// A [`Stage`] for each type.
+    type Staged: Default;
+    /// The keys and folds.
+    type Values: Values + Default;
+    /// The generated functions, by number.
+    const LEAVES: &'static [LeafFn<Self>];
+    /// What can be done to each type, by number.
+    const TYPES: &'static [TypeOps<Self>];
+
+    /// The network.
+    fn program() -> &'static Program;
+}
+
+/// A [`Memory`] that holds facts of type `T`.
+#[diagnostic::on_unimplemented(
+    message = "`{T}` is not a fact that this rule set knows",
+    label = "no rule names `{T}`",
+    note = "add `facts {T};` to the rule set, and `#[derive(Fact)]` to the type"
+)]
+pub trait Has<T>: Memory {
+    /// The type's number.
+    const TYPE: u32;
+
+    /// Its facts.
+    fn store(&self) -> &Store<T>;
+    /// Its facts.
+    fn store_mut(&mut self) -> &mut Store<T>;
+    /// The values that an action has prepared.
+    fn stage(staged: &mut Self::Staged) -> &mut Stage<T>;
+    /// The fields in which two facts differ.
+    fn differences(a: &T, b: &T) -> Mask;
+    /// The fact, if it has `Debug`.
+    fn describe(fact: &T) -> Option<&dyn Debug>;
+}
+
+/// What can be done to the facts of one type, without naming it.
+pub struct TypeOps<M: Memory> {
+    pub(crate) discard: fn(&mut M, u32),
+    pub(super) proposals: fn(&mut M) -> &mut dyn Proposals,
+    pub(crate) clear: fn(&mut M),
+    pub(crate) at_mut: fn(&mut M, u32) -> &mut dyn Any,
+    pub(crate) describe: fn(&M, u32) -> Option<&dyn Debug>,
+    pub(crate) staged: StagedOps<M>,
+    #[cfg(feature = "shard")]
+    pub(crate) keys: KeyOps<M>,
+}
+
+impl<M: Memory> TypeOps<M> {
+    /// The operations on `T`.
+    #[must_use]
+    pub const fn of<T: Fact>() -> Self
+    where
+        M: Has<T>,
+    {
+        Self {
+            discard: |memory, slot| drop(memory.store_mut().take(slot)),
+            proposals: |memory| memory.store_mut(),
+            clear: |memory| memory.store_mut().clear(),
+            at_mut: |memory, slot| memory.store_mut().at_mut(slot),
+            describe: |memory, slot| M::describe(memory.store().at(slot)),
+            staged: StagedOps::of::<T>(),
+            #[cfg(feature = "shard")]
+            keys: KeyOps::of::<T>(),
+        }
+    }
+}
+
+/// What can be done with the staged values of one type, without naming it.
+pub(crate) struct StagedOps<M: Memory> {
+    pub key: Mask,
+    pub differences: fn(&M, &mut M::Staged, u32, u32) -> Mask,
+    /// Stores or replaces a fact, or moves it out if it is retracted, and gives its slot.
+    pub apply: fn(&mut M, &mut M::Staged, &Change) -> u32,
+    pub clear: fn(&mut M::Staged),
+}
+
+impl<M: Memory> StagedOps<M> {
+    pub const fn of<T: Fact>() -> Self
+    where
+        M: Has<T>,
+    {
+        Self {
+            key: T::KEY,
+            differences: |memory, staged, slot, value| {
+                let new = M::stage(staged).values[value as usize].as_ref();
+                new.map_or(0, |new| M::differences(memory.store().at(slot), new))
+            },
+            apply: |memory, staged, change| {
+                let (store, stage) = (memory.store_mut(), M::stage(staged));
+                let value = change.value.and_then(|index| stage.values[index as usize].take());
+                let (slot, old) = match (change.slot, value) {
+                    (None, value) => return store.put(value.expect("a new fact has a value"), change.hash),
+                    (Some(slot), Some(value)) => (slot, Some(mem::replace(store.at_mut(slot), value))),
+                    (Some(slot), None) => (slot, None),
+                };
+                stage.values.extend(old.map(Some));
+                stage.values.extend(change.retracted.then(|| Some(store.take(slot))));
+                slot
+            },
+            clear: |staged| {
+                let stage = M::stage(staged);
+                stage.fresh.clear();
+                stage.values.clear();
+            },
+        }
+    }
+}
+
+/// Finds the keys of one type's facts, without naming it.
+#[cfg(feature = "shard")]
+pub(crate) struct KeyOps<M: Memory> {
+    /// That of the fact in a slot.
+    pub stored: fn(&M, u32) -> Option<Key>,
+    /// That of a value that an action has prepared.
+    pub staged: fn(&mut M::Staged, u32) -> Option<Key>,
+}
+
+#[cfg(feature = "shard")]
+impl<M: Memory> KeyOps<M> {
+    pub const fn of<T: Fact>() -> Self
+    where
+        M: Has<T>,
+    {
+        Self {
+            stored: |memory, slot| Key::of(memory.store().at(slot)),
+            staged: |staged, value| Key::of(M::stage(staged).values[value as usize].as_ref()?),
+        }
+    }
+}
