@@ -87,7 +87,8 @@ rules! {
 
 /// How many orders are there at a time.
 const WINDOW: usize = 8;
-const WARM_UP: u64 = 2_000;
+/// Enough for the notes of derivations to be collected twice. The second time finds the most.
+const WARM_UP: u64 = 3_000;
 
 struct Churn {
     engine: Engine<Everything>,

@@ -40,6 +40,8 @@ const SLACK: usize = 256;
 const STEP: usize = 512;
 /// The blocks that one class takes from another at a time, unless it needs more.
 const ADOPTED: usize = 256;
+/// A class with no more free blocks than this keeps them, as it may well want them again soon.
+const SURPLUS: usize = 64;
 
 impl Arena {
     #[inline]
@@ -86,18 +88,19 @@ impl Arena {
         fits
     }
 
-    /// Gives the first of these classes, if it has no free block, about `wanted` of another's. They lose their ends for
+    /// Gives the first of these classes, if it has no free block, some from one that has many. They lose their ends for
     /// good, which lets one phase of a run reuse the memory of the last.
-    pub fn adopt(&mut self, classes: Range<u32>, wanted: usize) {
-        let Some(giver) = classes.clone().find(|&class| self[class] != 0).filter(|&class| class != classes.start)
-        else {
-            return;
-        };
-        let blocks = iter::successors(Some(self[giver]), |&block| some(self[block]));
-        if let Some(last) = blocks.take(wanted.max(ADOPTED)).last() {
+    pub fn adopt(&mut self, mut classes: Range<u32>, wanted: usize) {
+        let Some(own) = classes.next().filter(|&own| self[own] == 0) else { return };
+        let Some(giver) = classes.find(|&class| self.free_blocks(class).nth(SURPLUS).is_some()) else { return };
+        if let Some(last) = self.free_blocks(giver).take(wanted.max(ADOPTED)).last() {
             let rest = mem::take(&mut self[last]);
-            self[classes.start] = mem::replace(&mut self[giver], rest);
+            self[own] = mem::replace(&mut self[giver], rest);
         }
+    }
+
+    fn free_blocks(&self, class: u32) -> impl Iterator<Item = u32> {
+        iter::successors(some(self[class]), |&block| some(self[block]))
     }
 
     /// A block of zeros.
