@@ -1,4 +1,4 @@
-//! Conclusions are drawn in batches. A batch that fails halfway loses nothing and leaves nothing behind.
+//! Conclusions are drawn, and buckets read, in batches. A batch that fails halfway loses nothing and leaves nothing behind.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -71,4 +71,20 @@ fn inference_goes_on_from_wherever_the_limit_stopped_it() {
         engine.set_limits(Limits::default());
         assert_complete_and_retractable(engine);
     }
+}
+
+#[test]
+fn reading_ahead_in_a_large_memory_computes_no_key_that_nothing_could_fit() {
+    #[derive(Fact)]
+    struct Share(u32);
+    #[derive(Fact)]
+    struct Claim(u32);
+    rules! {
+        struct Ledger;
+        rule paired { Share(n), Share(== n + 1) => {} }
+        rule unclaimed { Share(n), not Claim(== 100 / (n % 100)) => {} }
+    }
+    let mut engine = Engine::new(Ledger);
+    engine.extend((0..20_000).map(Share));
+    assert_eq!(engine.run().unwrap().fired, 19_999 + 20_000);
 }

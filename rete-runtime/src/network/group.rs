@@ -7,13 +7,12 @@ use core::mem;
 
 use super::{
     Cycle, Ingredient, Network, Stop,
-    index::narrow,
     storage::{LOW, Leftover, Place},
 };
 use crate::{
     aggregate::Keys,
     compare::Order,
-    hash::widen,
+    hash::{narrow, widen},
     plan::{Kind, Leaf, NodeId, Part, Purpose},
     program::{Linked, Outlet, group, port, reduction, token},
 };

@@ -2,12 +2,12 @@
 //!
 //! A bucket lists the entries with one hash and the rows, of any join, that look for them. A new
 //! entry only sends those rows back to their joins, so it costs nothing for a rule that it does not
-//! concern, and nothing more for one that is asleep.
+//! concern, and nothing more for one that is asleep. A shelf holds the buckets that related indexes have for one hash.
 
-use super::{Cycle, Network, Stop, storage::LOW};
+use super::{Cycle, Network, Stop, ahead::Queue, storage::LOW};
 use crate::{
     compare::Order,
-    hash::{shorten, widen},
+    hash::{narrow, widen},
     plan::{Kind, Leaf, NodeId},
     program::{Linked, Outlet, bucket, port, shelf, state},
 };
@@ -16,12 +16,6 @@ use crate::{
 const FILED: u32 = 1;
 const SMALL_TABLE: usize = 1 << 14;
 
-/// The hash by which one node files a key in a table that all nodes share.
-#[inline]
-pub(super) fn narrow(node: u32, key: u64) -> u32 {
-    shorten(key).wrapping_add(node)
-}
-
 impl Network {
     /// The bucket for the hash of a key, or the only one of an index that has no key.
     #[inline(always)]
@@ -29,7 +23,7 @@ impl Network {
         let Some(key) = key else { return Some(index.state + state::BUCKET) };
         let ((node, offset), hash) = (index.shelf, narrow(index.shelf.0, key));
         let is_it = |&(other, shelf): &(u32, u32)| other == hash && self.arena[shelf + shelf::NODE] == node;
-        self.buckets.find(widen(hash), is_it).map(|&(_, shelf)| shelf + offset)
+        self.shelves.find(widen(hash), is_it).map(|&(_, shelf)| shelf + offset)
     }
 
     #[inline(always)]
@@ -40,31 +34,31 @@ impl Network {
     #[inline(never)]
     fn add_bucket(&mut self, index: &Linked, key: u64) -> u32 {
         let (shape, hash) = (self.program.node(index.shelf.0), narrow(index.shelf.0, key));
-        if self.buckets.len() == self.buckets.capacity() {
-            self.sweep_buckets();
+        if self.shelves.len() == self.shelves.capacity() {
+            self.sweep_shelves();
         }
         let new = self.arena.allocate(shape.class, shape.size);
         self.arena[new + shelf::NODE] = shape.id;
-        self.buckets.insert_unique(widen(hash), (hash, new), |&(hash, _)| widen(hash));
+        self.shelves.insert_unique(widen(hash), (hash, new), |&(hash, _)| widen(hash));
         new + index.shelf.1
     }
 
-    /// Empty buckets stay until the table is full, which keeps the table out of every deletion.
+    /// Empty shelves stay until the table is full, which keeps the table out of every deletion.
     #[cold]
-    fn sweep_buckets(&mut self) {
+    fn sweep_shelves(&mut self) {
         // Only a port that closes empties a bucket, so a few of those are not worth a look at each.
-        if self.closed_ports > self.buckets.len() as u64 / 2 {
+        if self.closed_ports > self.shelves.len() as u64 / 2 {
             self.closed_ports = 0;
-            self.drop_empty_buckets();
+            self.drop_empty_shelves();
         }
         // A small table grows fourfold, since moving its entries costs more than its room does.
-        let room = if self.buckets.len() < SMALL_TABLE { 3 * self.buckets.len() } else { self.buckets.len() };
-        self.buckets.reserve(room.max(48), |&(hash, _)| widen(hash));
+        let room = if self.shelves.len() < SMALL_TABLE { 3 * self.shelves.len() } else { self.shelves.len() };
+        self.shelves.reserve(room.max(48), |&(hash, _)| widen(hash));
     }
 
-    fn drop_empty_buckets(&mut self) {
+    fn drop_empty_shelves(&mut self) {
         let arena = &mut self.arena;
-        self.buckets.retain(|&mut (_, shelf)| {
+        self.shelves.retain(|&mut (_, shelf)| {
             let shape = self.program.node(arena[shelf + shelf::NODE]);
             // The words of an empty list or tree are 0 or its own address.
             let leads_out = |&word: &u32| word != 0 && !(shelf..shelf + shape.size).contains(&word);
@@ -139,7 +133,8 @@ impl Cycle<'_> {
         order: Option<Leaf>,
         same: Option<Leaf>,
     ) -> Result<(), Stop> {
-        while let Some(entry) = self.network.next_pending(node) {
+        let mut queue = Queue::new(node, node, key);
+        while let Some(entry) = queue.next(self) {
             let value = self.network.entry_value(node, entry);
             let hash = key.map(|key| self.call(key, 0, value));
             let bucket = self.network.bucket(node, hash);

@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 use core::mem;
 
-use super::{Code, Cycle, Network, Stop};
+use super::{Code, Cycle, Network, Stop, ahead::Queue};
 use crate::{
     plan::{Join, Mode, Probe, Range},
     program::{Linked, bucket, port, state},
@@ -146,7 +146,8 @@ impl Cycle<'_> {
     fn join_rows(&mut self, node: &Linked, mode: Mode, probes: &[Probe]) -> Result<(), Stop> {
         let mut hits = mem::take(&mut self.network.scratch.hits);
         let first = self.index_of(&probes[0]);
-        while let Some(port) = self.network.next_pending(node) {
+        let mut queue = Queue::new(node, first, probes[0].key);
+        while let Some(port) = queue.next(self) {
             hits.clear();
             let reached = if probes.len() == 1 { 0 } else { self.network.arena.progress(port) as usize };
             let index = if reached == 0 { first } else { self.index_of(&probes[reached]) };

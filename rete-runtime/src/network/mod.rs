@@ -25,6 +25,7 @@ mod infer;
 mod news;
 
 // The nodes' work.
+mod ahead;
 mod expand;
 mod group;
 mod index;
@@ -94,8 +95,8 @@ pub struct Network {
     /// The vigilant sinks that have fired matches.
     vigils: Schedule,
     tables: Vec<Table>,
-    buckets: HashTable<(u32, u32)>,
-    /// How many ports have closed since empty buckets were last dropped.
+    shelves: HashTable<(u32, u32)>,
+    /// How many ports have closed since empty shelves were last dropped.
     closed_ports: u64,
     groups: HashTable<u32>,
     marks: HashTable<u32>,
@@ -162,7 +163,7 @@ impl Network {
             schedule: Schedule::default(),
             vigils: Schedule::default(),
             tables: Vec::new(),
-            buckets: HashTable::new(),
+            shelves: HashTable::new(),
             closed_ports: 0,
             groups: HashTable::new(),
             marks: HashTable::new(),
@@ -210,7 +211,7 @@ impl Network {
         self.clear_tables();
         self.arena.clear();
         self.vigils.start(0);
-        self.buckets.clear();
+        self.shelves.clear();
         self.closed_ports = 0;
         self.groups.clear();
         self.marks.clear();

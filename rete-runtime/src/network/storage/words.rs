@@ -47,6 +47,12 @@ impl<S: Deref<Target = [u32]>> Words<S> {
         self.0.get(start..start + length as usize).unwrap_or_else(|| outside())
     }
 
+    /// Reads a word only to have it in the cache. Any address will do.
+    #[inline(always)]
+    pub fn peek(&self, address: u32) -> u32 {
+        self.0.get(address as usize).copied().unwrap_or(0)
+    }
+
     /// Several words for one check of bounds.
     #[inline(always)]
     pub fn read<const N: usize>(&self, start: u32) -> [u32; N] {
