@@ -148,7 +148,7 @@ impl fmt::Display for ErrorKind {
             Self::LeftKey(ty) => {
                 write!(
                     f,
-                    "the action leaves its key: the shard field of the {ty} that it changes must be that of the match"
+                    "the action leaves its key: the {ty} that it inserts, changes or retracts must have the key of the match in its shard field"
                 )
             }
             Self::ReferenceChanged(ty) => {

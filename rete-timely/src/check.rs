@@ -175,7 +175,8 @@ impl RuleCheck {
             self.refuse(&[
                 "can match where there is no `",
                 ty,
-                "`, and so would on workers that do not own the key; add a pattern that needs a fact with that key",
+                "`, and so would on workers that do not own the key; add a pattern that needs a fact with that key, ",
+                "or give a type that it matches a `#[fact(shard)]` field, without which that is reference data",
             ]);
         }
         if let Deed::Infers(mut heads) = self.rule.deed {
@@ -226,7 +227,7 @@ impl RuleCheck {
                 first.ty,
                 "` and `",
                 ty,
-                "` on their shard fields, so they may be on different workers; use one variable for `",
+                "` on their shard fields, so they may be on different workers; every sharded pattern needs the same variable, for `",
                 first.field,
                 "` in the first and `",
                 field,

@@ -6,10 +6,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use rete_runtime::{
-    Engine, RuleSet,
-    plumbing::shard::{next_rule, unsettled_rule},
-};
+use rete_runtime::{Engine, RuleSet, plumbing::shard::rule_at_fault};
 
 use crate::{Change, change::Kind, error::Fault};
 
@@ -113,10 +110,8 @@ impl<R: RuleSet> Shard<R> {
     /// Works on the engine, and blames a panic on the rule that it came from.
     fn with_rules<T>(&mut self, work: impl FnOnce(&mut Engine<R>) -> Result<T, Fault>) -> Result<T, Fault> {
         catch_unwind(AssertUnwindSafe(|| work(&mut self.engine))).unwrap_or_else(|payload| {
-            // An action that panicked is still the next to fire. A condition panics again on the way there.
-            let next = catch_unwind(AssertUnwindSafe(|| next_rule(&mut self.engine)));
             let why = panicked(&*payload);
-            Err(match next.unwrap_or_else(|_| unsettled_rule(&self.engine)) {
+            Err(match rule_at_fault(&mut self.engine) {
                 Some(rule) => Fault::in_rule(rule, why),
                 None => format!("a condition {why}").into(),
             })

@@ -2,6 +2,7 @@
 //!
 //! In `Customer { id: c }, Product { id: p }, Order { c, p }` nothing links the product to the customer. It is set
 //! aside until the order, which bridges the two, has been joined; the order's tests on it move to its join.
+//! Likewise a threshold that only an `if` after an aggregate uses waits for that `if`, so that changing it renews no sum.
 
 use super::{
     Planner,
@@ -10,7 +11,7 @@ use super::{
     split::{Link, Split},
     table::{Mode, NodeId},
 };
-use crate::check::{Match, Step, StepId, StepKind, Term};
+use crate::check::{Match, Nested, Outcome, Step, StepId, StepKind, Term};
 
 /// A pattern that waits for its bridge.
 pub struct Aside<'a> {
@@ -42,21 +43,38 @@ fn take_ready(tests: &mut Vec<Term>, asides: &[Aside<'_>]) -> Vec<Term> {
     tests.extract_if(.., is_ready).collect()
 }
 
-/// The step that links the pattern at the start of `steps` to those before it, and how many steps wait for that.
-fn find_bridge(steps: &[&Step]) -> Option<(StepId, usize)> {
-    let is_alone = |at: usize| steps[at].dependencies().iter().all(|&id| is_among(&steps[..=at], id));
-    let length = (0..steps.len()).take_while(|&at| (at == 0 || steps[at].filter().is_some()) && is_alone(at)).count();
-    let (own, later) = steps.split_at(length);
-    let bridge = later.iter().find(|step| step.dependencies().iter().any(|&id| is_among(own, id)))?;
-    let StepKind::Match(pattern) = &bridge.kind else { return None };
+/// Whether a pattern links the first of `steps` by equality to one before them all.
+fn links(bridge: &Step, pattern: &Match, steps: &[&Step]) -> bool {
     let keys = pattern.tests.iter().filter(|test| !test.can_panic()).filter_map(|test| Link::new(test, &[bridge]));
     let keyed: Vec<_> = keys.filter(Link::is_key).map(|key| key.other.steps.clone()).collect();
-    let links = keyed.iter().any(|ids| ids.iter().all(|&id| id == own[0].id))
-        && keyed.iter().any(|ids| ids.iter().all(|&id| !is_among(steps, id)));
-    links.then_some((bridge.id, length))
+    keyed.iter().any(|ids| ids.iter().all(|&id| id == steps[0].id))
+        && keyed.iter().any(|ids| ids.iter().all(|&id| !is_among(steps, id)))
+}
+
+fn ends_in_aggregate(steps: &[&Step]) -> bool {
+    let last = steps.iter().rfind(|step| step.filter().is_none()).map(|step| &step.kind);
+    matches!(
+        last,
+        Some(StepKind::Nested(Nested { outcome: Outcome::Count | Outcome::Fold(..) | Outcome::Best(_), .. }))
+    )
 }
 
 impl Planner<'_> {
+    /// The step that the pattern at the start of `steps` should wait for, and how many steps wait with it.
+    fn find_bridge(&self, chain: &Chain, steps: &[&Step]) -> Option<(StepId, usize)> {
+        let is_alone = |at: usize| steps[at].dependencies().iter().all(|&id| is_among(&steps[..=at], id));
+        let length =
+            (0..steps.len()).take_while(|&at| (at == 0 || steps[at].filter().is_some()) && is_alone(at)).count();
+        let (own, later) = steps.split_at(length);
+        let at = later.iter().position(|step| step.dependencies().iter().any(|&id| is_among(own, id)))?;
+        let is_worth_it = match &later[at].kind {
+            StepKind::Match(pattern) => !self.leads(chain) && links(later[at], pattern, steps),
+            StepKind::Filter(_) => self.question.is_none() && ends_in_aggregate(&later[..at]),
+            _ => false,
+        };
+        is_worth_it.then_some((later[at].id, length))
+    }
+
     /// Sets aside the pattern that `steps` begin with, if that spares a cross product.
     pub(super) fn set_aside<'a>(
         &mut self,
@@ -65,8 +83,7 @@ impl Planner<'_> {
         steps: &[&'a Step],
         context: Context<'_>,
     ) -> Option<Aside<'a>> {
-        let (bridge, length) =
-            find_bridge(steps).filter(|_| self.optimised && !self.leads(chain) && !context.owns_groups)?;
+        let (bridge, length) = self.find_bridge(chain, steps).filter(|_| self.optimised && !context.owns_groups)?;
         let steps = &steps[..length];
         let tests = stages_after(&pattern.tests, steps);
         let source = self.source(pattern, steps[0], &tests, context);
@@ -74,20 +91,22 @@ impl Planner<'_> {
         Some(Aside { pattern, steps: steps.to_vec(), bridge, source })
     }
 
-    /// Joins the pattern that `steps` begin with, and then those that waited for it. The rest of `steps` are filters.
+    /// Joins the patterns that waited for the first of `steps`, after that if it is a pattern too. The rest are filters.
     pub(super) fn bridge(
         &mut self,
         chain: &mut Chain,
-        pattern: &Match,
         steps: &[&Step],
         asides: &[Aside<'_>],
         context: Context<'_>,
         mode: Mode,
     ) {
-        let mut tests = pattern.tests.clone();
-        let ready = take_ready(&mut tests, asides);
-        let (source, _) = self.join(chain, pattern, &steps[..1], &[&ready], context, Mode::Each);
-        chain.add_fact(steps[0], pattern.ty, source, Mode::Each);
+        let mut tests = steps[0].filter().unwrap_or_default().to_vec();
+        if let StepKind::Match(pattern) = &steps[0].kind {
+            tests.clone_from(&pattern.tests);
+            let ready = take_ready(&mut tests, asides);
+            let (source, _) = self.join(chain, pattern, &steps[..1], &[&ready], context, Mode::Each);
+            chain.add_fact(steps[0], pattern.ty, source, Mode::Each);
+        }
         for (at, aside) in asides.iter().enumerate() {
             let later = &asides[at + 1..];
             let (filters, mode) = if later.is_empty() { (&steps[1..], mode) } else { (&[][..], Mode::Each) };

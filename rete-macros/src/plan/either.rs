@@ -45,7 +45,7 @@ impl Planner<'_> {
         });
         let scope_of_result =
             if merged { follow("scope_of", right()) } else { Op::Cell(0).of([follow("row_of", right())]) };
-        self.rejoin(chain, scope, results, scope_of_result);
+        self.rejoin(chain, scope, results, scope_of_result, None);
         let result = chain.widen();
         let port = if merged { follow("first_member", result) } else { result };
         branches.iter().for_each(|branch| chain.layout.reach(&branch.layout, &follow("row_of", port.clone())));

@@ -5,7 +5,7 @@ use super::{
     chain::Chain,
     context::Context,
     scope::Scope,
-    table::{Kind, Leaf, Mode, NodeId, Probe, UNIT},
+    table::{Kind, Leaf, LeafId, Mode, NodeId, Probe, UNIT},
 };
 use crate::check::{Match, Nested, Outcome, Step, StepKind, Term};
 
@@ -47,7 +47,7 @@ impl Planner<'_> {
             return 1;
         }
         let filters = steps[1..].iter().take_while(|step| step.filter().is_some()).count();
-        let (reduced, fused) = self.reduce(chain, &steps[..=filters], nested, &scope, context);
+        let reduced = self.reduce(chain, &steps[..=filters], nested, &scope, context);
         if let Some(StepKind::Nested(next)) = steps.get(1).map(|step| &step.kind)
             && as_one_join(next).is_none()
             && self.optimised
@@ -55,11 +55,18 @@ impl Planner<'_> {
         {
             *shared = self.lasting_scope(chain, &reduced, scope, next);
         }
-        1 + fused
+        1 + filters
     }
 
-    /// Gives each row of the chain the tokens of `results` in its scope.
-    pub(super) fn rejoin(&mut self, chain: &mut Chain, scope: &Scope, results: NodeId, scope_of_result: Term) {
+    /// Gives each row of the chain the tokens of `results` in its scope that pass a test. The unit takes them as they are.
+    pub(super) fn rejoin(
+        &mut self,
+        chain: &mut Chain,
+        scope: &Scope,
+        results: NodeId,
+        scope_of_result: Term,
+        test: Option<LeafId>,
+    ) {
         if chain.node == UNIT {
             chain.node = results;
             return;
@@ -68,9 +75,11 @@ impl Planner<'_> {
         let key = scope.address.as_ref().map(|_| builder.leaf(Leaf::Address(scope_of_result)));
         let index = builder.node(Kind::Index { key, order: None, same: None, kin: None }, results);
         let key = scope.address.clone().map(|address| builder.leaf(Leaf::Address(address)));
-        let probe = Probe { index, has_stand_in: false, outer: false, key, test: None, range: None };
+        let probe = Probe { index, has_stand_in: false, outer: false, key, test, range: None };
         chain.node = builder.node(Kind::Join(Mode::Each, vec![probe]), chain.node);
-        builder.caption(chain.node, || caption::RESULTS.to_owned());
+        if test.is_none() {
+            builder.caption(chain.node, || caption::RESULTS.to_owned());
+        }
     }
 
     pub(super) fn branch(&mut self, scope: &Scope, steps: &[Step], context: Context<'_>) -> Chain {

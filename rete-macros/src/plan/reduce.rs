@@ -10,7 +10,7 @@ use super::{
     context::{Context, stages_after},
     identity::passes_on,
     scope::Scope,
-    table::{Column, Kind, Leaf, NodeId, Purpose, Reduction, UNIT},
+    table::{Column, Kind, Leaf, LeafId, NodeId, Purpose, Reduction, UNIT},
 };
 use crate::{
     check::{Likeness, Nested, Op, Outcome, Rank, Step, Term},
@@ -90,7 +90,7 @@ impl Reduced<'_> {
 }
 
 impl Planner<'_> {
-    /// Extends a chain by the condition that `steps` begin with, and gives how many of the filters after it came along.
+    /// Extends a chain by the condition that `steps` begin with. The rest of them are filters.
     pub(super) fn reduce<'a>(
         &mut self,
         chain: &mut Chain,
@@ -98,7 +98,7 @@ impl Planner<'_> {
         nested: &'a Nested,
         scope: &Scope,
         context: Context<'_>,
-    ) -> (Reduced<'a>, usize) {
+    ) -> Reduced<'a> {
         let context = Context { recursive: false, owns_groups: context.owns_groups && passes_on(nested), ..context };
         let best = self.best_only(&scope.root, nested, context);
         let members = best.unwrap_or_else(|| self.branch(scope, &nested.branches[0], context));
@@ -106,27 +106,32 @@ impl Planner<'_> {
         self.builder().caption(node, || caption::of_steps(&steps[..1]));
         let is_demanded = chain.node == UNIT || scope.address.is_some();
         let reduced = Reduced { step: steps[0], nested, members, reduction, node, is_demanded };
-        let mut filters = &steps[1..];
+        let (filters, own_group) = (&steps[1..], Some(Op::Cell(0).of([left()])));
         if nested.by.is_empty() {
             chain.node = self.attach(chain, &reduced, scope.address.clone(), filters);
+        } else if chain.node == UNIT {
+            chain.node = self.attach(&reduced.groups(), &reduced, own_group, filters);
+            chain.widen();
         } else {
-            filters = if chain.node == UNIT { filters } else { &[] };
-            let results = self.attach(&reduced.groups(), &reduced, Some(Op::Cell(0).of([left()])), filters);
-            if chain.node == UNIT {
-                chain.widen();
-            }
-            self.rejoin(chain, scope, results, follow("scope_of", follow("reduced", right())));
+            let results = self.attach(&reduced.groups(), &reduced, own_group, &[]);
+            let test = self.test_of_result(chain, &reduced, filters);
+            self.rejoin(chain, scope, results, follow("scope_of", follow("reduced", right())), test);
         }
         reduced.add_to(chain);
-        (reduced, filters.len())
+        reduced
+    }
+
+    /// The leaf that tests a row of `chain` with a result at `Right`.
+    fn test_of_result(&mut self, chain: &Chain, reduced: &Reduced<'_>, filters: &[&Step]) -> Option<LeafId> {
+        let mut layout = chain.layout.clone();
+        reduced.reveal(&mut layout, right());
+        self.builder().test(stages_after(&[], filters), &layout)
     }
 
     /// Adds the node that gives each row of `chain` the result in its scope, if that passes the filters.
     fn attach(&mut self, chain: &Chain, reduced: &Reduced<'_>, scope: Option<Term>, filters: &[&Step]) -> NodeId {
-        let (builder, mut layout) = (self.builder(), chain.layout.clone());
-        reduced.reveal(&mut layout, right());
-        let (scope, test) =
-            (scope.map(|scope| builder.leaf(Leaf::Address(scope))), builder.test(stages_after(&[], filters), &layout));
+        let (test, builder) = (self.test_of_result(chain, reduced, filters), self.builder());
+        let scope = scope.map(|scope| builder.leaf(Leaf::Address(scope)));
         let node = builder.node(Kind::Attach { reduce: reduced.node, scope, test }, chain.node);
         builder.caption(node, || if test.is_some() { caption::of_steps(filters) } else { caption::RESULTS.to_owned() });
         node

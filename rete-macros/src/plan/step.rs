@@ -6,7 +6,7 @@ use super::{
     caption,
     chain::Chain,
     context::{Context, stages},
-    table::{Column, Kind, Leaf, Mode},
+    table::{Column, Kind, Leaf, Mode, UNIT},
 };
 use crate::check::{Nested, Outcome, Step, StepKind, Term};
 
@@ -32,23 +32,27 @@ impl Planner<'_> {
         let (mut rest, mut ends_in_join) = (&steps[..], false);
         let (mut asides, mut shared) = (Vec::new(), None);
         while let [step, after @ ..] = rest {
-            let filters = after.iter().take_while(|step| step.filter().is_some()).count();
+            let bridged: Vec<Aside<'_>> =
+                asides.extract_if(.., |aside: &mut Aside<'_>| aside.bridge == step.id).collect();
+            // A filter that a pattern waits for goes with that pattern's join.
+            let is_free = |step: &&&Step| asides.iter().all(|aside| aside.bridge != step.id);
+            let free = &rest[..=after.iter().take_while(is_free).count()];
+            let filters = free[1..].iter().take_while(|step| step.filter().is_some()).count();
             let (fused, mut length) = (&rest[..=filters], 1);
-            ends_in_join = false;
+            let mode = if filters == after.len() { last } else { Mode::Each };
+            ends_in_join = !bridged.is_empty();
             match &step.kind {
-                StepKind::Match(pattern) => {
-                    let mode = if filters == after.len() { last } else { Mode::Each };
-                    let bridged: Vec<Aside<'_>> =
-                        asides.extract_if(.., |aside: &mut Aside<'_>| aside.bridge == step.id).collect();
+                _ if !bridged.is_empty() => {
+                    self.bridge(chain, fused, &bridged, context, mode);
                     length = fused.len();
-                    if !bridged.is_empty() {
-                        self.bridge(chain, pattern, fused, &bridged, context, mode);
-                        ends_in_join = true;
-                    } else if let Some(aside) = self.set_aside(chain, pattern, rest, context) {
+                }
+                StepKind::Match(pattern) => {
+                    if let Some(aside) = self.set_aside(chain, pattern, rest, context) {
                         length = aside.steps.len();
                         asides.push(aside);
                     } else {
                         ends_in_join = self.pattern(chain, pattern, fused, context, mode);
+                        length = fused.len();
                     }
                 }
                 StepKind::Filter(_) | StepKind::Let(..) => {
@@ -65,11 +69,13 @@ impl Planner<'_> {
                     chain.add_conditions([*step], 0);
                 }
                 StepKind::Nested(nested) => {
-                    length = self.nested(chain, rest, nested, &mut shared, context);
+                    length = self.nested(chain, free, nested, &mut shared, context);
                     chain.add_conditions(rest[..length].iter().copied(), 0);
                 }
             }
-            self.builder().caption(chain.node, || caption::of_steps(&rest[..length]));
+            if chain.node != UNIT {
+                self.builder().caption(chain.node, || caption::of_steps(&rest[..length]));
+            }
             rest = &rest[length..];
         }
         ends_in_join

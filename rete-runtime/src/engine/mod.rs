@@ -27,7 +27,7 @@ pub use limits::Limits;
 pub use rule_set::{Knows, RuleSet};
 pub use run::Report;
 #[cfg(feature = "shard")]
-pub use shard::{find_like, keep_to, next_rule, unsettled_rule};
+pub use shard::{find_like, keep_to, rule_at_fault};
 
 use crate::{
     Error, GroupId, RuleOrGroup,

@@ -5,7 +5,7 @@ use crate::{
     ErrorKind, Fact, Handle, Knows, RuleSet,
     action::Log,
     memory::{Generated, Has, Memory},
-    network::{Candidate, Extent, Network},
+    network::{Candidate, Network},
     shard::Share,
 };
 
@@ -26,15 +26,13 @@ pub fn find_like<R: Knows<T>, T: Fact>(engine: &Engine<R>, fact: &T) -> Option<H
     engine.visible(engine.memory.store().locate(fact).1?)
 }
 
-/// Settles, and gives the rule that would fire next.
-pub fn next_rule<R: RuleSet>(engine: &mut Engine<R>) -> Option<&'static str> {
-    engine.settle(Extent::NextFiring).ok()?;
-    engine.network.select().map(|next| engine.network.rule(next.rule()).name)
-}
-
-/// The rule at which the last settling was cut short, if that can be told.
-pub fn unsettled_rule<R: RuleSet>(engine: &Engine<R>) -> Option<&'static str> {
-    engine.network.busy_rule().map(|rule| engine.network.rule(rule).name)
+/// The rule that the last panic came from, if that can be told.
+pub fn rule_at_fault<R: RuleSet>(engine: &mut Engine<R>) -> Option<&'static str> {
+    let network = &mut engine.network;
+    network.start();
+    // An action that panicked is still the next to fire.
+    let rule = if network.is_interrupted() { network.busy_rule() } else { network.select().map(Candidate::rule) };
+    rule.map(|rule| network.rule(rule).name)
 }
 
 /// Checks that all facts that an action changes have the key of its match, before and after.

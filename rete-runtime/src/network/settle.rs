@@ -117,6 +117,12 @@ impl Cycle<'_> {
 }
 
 impl super::Network {
+    /// Whether the last settling ended in an error or a panic.
+    #[cfg(any(feature = "record", feature = "shard"))]
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupted
+    }
+
     /// Whether a query would find the network as it is.
     pub(crate) fn is_settled(&self) -> bool {
         self.arena.is_started() && self.is_current_below(self.lazy_from())

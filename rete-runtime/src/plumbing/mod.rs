@@ -47,7 +47,7 @@ pub mod shard {
     pub use crate::shard::*;
     #[cfg(feature = "shard")]
     pub use crate::{
-        engine::{find_like, keep_to, next_rule, unsettled_rule},
+        engine::{find_like, keep_to, rule_at_fault},
         snapshot::{Tape, pack, unpack},
     };
 }

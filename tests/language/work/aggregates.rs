@@ -95,3 +95,23 @@ fn aggregates_in_a_row_on_one_key_share_their_scope() {
     cost(&mut engine, |engine| engine.extend([ask(0, 1)]));
     assert!(LOOKS.get() - before <= 3, "the ask is filed and joined, and no scope is looked for");
 }
+
+#[test]
+fn changing_a_threshold_that_is_written_first_does_not_walk_the_sums() {
+    #[derive(Fact, Clone)]
+    struct Limit(u32);
+    rules! {
+        #[derive(Default)]
+        struct Over(Vec<u32>);
+        rule over { Limit(limit), Ask { key }, let total: u32 = sum(amount.0) over Bid { key, amount }, if total > limit => self.0.push(total) }
+    }
+    assert_constant(|size| {
+        let mut engine = Engine::<Over>::default();
+        let limit = engine.insert(Limit(size));
+        engine.extend((0..size).map(|key| ask(key, 0)));
+        cost(&mut engine, |engine| engine.extend(scattered(size).map(|key| bid(key, key))));
+        let work = cost(&mut engine, |engine| engine.replace(limit, Limit(size - 3)).unwrap());
+        assert_eq!(engine.state().0, [size - 2, size - 1]);
+        work
+    });
+}

@@ -3,17 +3,10 @@
 use alloc::vec::Vec;
 
 use crate::{
-    network::{Candidate, Cycle, Extent, Network, Stop},
+    network::{Candidate, Cycle, Extent, Stop},
     plan::{Kind, Ranking},
     program::Linked,
 };
-
-impl Network {
-    /// Whether the last settling ended in an error or a panic.
-    pub(crate) fn is_interrupted(&self) -> bool {
-        self.interrupted
-    }
-}
 
 impl Cycle<'_> {
     /// The first matches on the agenda of a network that has settled. The cycle stays the same.

@@ -91,11 +91,19 @@ impl Builder<'_> {
         })
     }
 
-    /// Aggregates in a row that share a scope: an earlier variable, or the `by` of the first. A test may follow.
+    /// Aggregates in a row that share a scope: an earlier variable, or the `by` of the first. A test may follow,
+    /// perhaps against a threshold from a pattern that stands apart.
     fn aggregates_on_one_key(&mut self) -> Vec<Condition> {
         let mut key = self.dice.percent(50).then(|| self.var_of(Type::Int)).flatten();
-        let mut list = Vec::new();
-        for _ in 0..self.dice.pick(&[2, 2, 3]) {
+        let (mut list, mut threshold) = (Vec::new(), None);
+        if self.dice.percent(35) {
+            let (earlier, shape) = (std::mem::take(&mut self.scope.visible), self.shape());
+            list.push(Condition::Pattern(self.pattern(shape)));
+            threshold = self.var_of(Type::Int);
+            self.scope.visible.splice(..0, earlier);
+        }
+        let mut last = None;
+        for _ in 0..self.dice.pick(&[1, 2, 2, 3]) {
             let shape = self.shape();
             let mut numbers = (0..shape.fields().len()).filter(|&field| shape.fields()[field].1 == Type::Int);
             let Some(keyed) = numbers.next() else { continue };
@@ -108,11 +116,17 @@ impl Builder<'_> {
             key = key.or(Some(group.var));
             let of = value.filter(|_| self.dice.percent(75)).map(|(_, var)| Expr::Var(var));
             let (function, ty) = match of {
+                Some(_) if self.dice.percent(12) => (Function::Mean, Type::Measure),
                 Some(_) => (self.dice.pick(&[Function::Sum, Function::Sum, Function::Max]), Type::Int),
                 None => (Function::Count, Type::Count),
             };
             let result = Variable { wide: true, ..self.fresh(ty) };
             list.push(Condition::Aggregate { var: self.show(result), ty, function, of, over, by });
+            let value = if ty == Type::Count { Expr::Signed(result.var) } else { Expr::Var(result.var) };
+            last = (ty != Type::Measure).then_some(value);
+        }
+        if let Some((value, threshold)) = last.zip(threshold) {
+            list.push(Condition::If(Expr::Compare(self.op(), value.into(), Expr::Var(threshold).into())));
         }
         list.extend(self.dice.percent(40).then(|| self.test()).flatten().map(Condition::If));
         list
