@@ -26,15 +26,14 @@ def in_turn(
     """Runs each named command `rounds(name)` times. Those of one group must give one result."""
     samples = {name: [] for name in commands}
     results = {}
-    for turn in range(max(map(rounds, commands))):
-        for name, words in commands.items():
-            if turn >= rounds(name):
-                continue
-            sample = json.loads(output(*words).splitlines()[-1])
-            first, expected = results.setdefault(group(name), (name, sample["result"]))
-            if sample["result"] != expected:
-                raise Failure(f"{name} gave {sample['result']}, but {first} gave {expected}")
-            samples[name].append(sample)
+    # Each command's runs are spread over the whole time, since a shared machine has fast and slow spells.
+    turns = [((turn + 0.5) / rounds(name), name) for name in commands for turn in range(rounds(name))]
+    for _, name in sorted(turns, key=lambda turn: turn[0]):
+        sample = json.loads(output(*commands[name]).splitlines()[-1])
+        first, expected = results.setdefault(group(name), (name, sample["result"]))
+        if sample["result"] != expected:
+            raise Failure(f"{name} gave {sample['result']}, but {first} gave {expected}")
+        samples[name].append(sample)
     return {name: medians(taken) for name, taken in samples.items()}
 
 
@@ -45,10 +44,10 @@ def compare(workload: str, arguments: list[object], **rounds: int) -> dict[str, 
     return in_turn(commands, rounds.get)
 
 
-def compare_cases(cases: list[tuple[str, int]], rounds: int, check: bool) -> list[Sample]:
-    """Our medians for each (workload, size), each checked once by hand-written Rust if `check`."""
+def compare_cases(cases: dict[tuple[str, int], int], check: bool) -> list[Sample]:
+    """Our medians for each (workload, size), given its runs. Hand-written Rust checks each if `check`."""
     sides = ["rules", "plain"] if check else ["rules"]
     commands = {(case, side): command(side, *case) for case in cases for side in sides}
     progress(", ".join(f"{workload} {size}" for workload, size in cases))
-    taken = in_turn(commands, lambda name: rounds if name[1] == "rules" else 1, lambda name: name[0])
+    taken = in_turn(commands, lambda name: cases[name[0]] if name[1] == "rules" else 1, lambda name: name[0])
     return [taken[case, "rules"] for case in cases]

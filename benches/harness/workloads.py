@@ -25,14 +25,14 @@ def source(name: str, file: Path | None, size: int) -> tuple[str, list[object]]:
 
 def manners(options: Namespace) -> Iterator[Row]:
     label, arguments = source("Manners", options.manners, 128)
-    taken = compare("manners", arguments, rules=9, CLIPS=3, Drools=1)
+    taken = compare("manners", arguments, rules=21, CLIPS=9, Drools=3)
     yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=150)
     yield speed(label, "Drools", *times(taken, "Drools"), ahead=100)
     yield from memory(label, taken, "CLIPS", 1)
 
 
 def manners_large(_: Namespace) -> Iterator[Row]:
-    taken = compare("manners", [512], rules=5, CLIPS=1, Drools=1)
+    taken = compare("manners", [512], rules=21, CLIPS=1, Drools=1)
     for peer in ["CLIPS", "Drools"]:
         yield speed("Manners 512", peer, *times(taken, peer), ahead=500)
 
@@ -51,7 +51,7 @@ def against_all(label: str, taken: dict[str, Sample], within: float) -> Iterator
 
 
 def churn(_: Namespace) -> Iterator[Row]:
-    taken = compare("churn", [100_000], rules=5, plain=5, CLIPS=1, Drools=1)
+    taken = compare("churn", [100_000], rules=9, plain=9, CLIPS=3, Drools=1)
     yield from against_all("churn 100,000", taken, within=3)
     yield from memory("churn 100,000", taken, "CLIPS", 0.25)
     label, steady = "churn 1,000,000", compare("churn-steady", [], rules=1, plain=1)["rules"]
@@ -68,7 +68,7 @@ def churn_large(_: Namespace) -> Iterator[Row]:
 
 
 def request(_: Namespace) -> Iterator[Row]:
-    taken = compare("request", [10_000], rules=5, plain=5, CLIPS=3, Drools=1)
+    taken = compare("request", [10_000], rules=15, plain=15, CLIPS=7, Drools=1)
     yield from against_all("request 10,000", taken, within=4)
 
 
@@ -81,7 +81,7 @@ def wide(_: Namespace) -> Iterator[Row]:
         for count in counts
         for side in ["rules", "plain"]
     }
-    taken = in_turn(commands, lambda _: 5, group=lambda name: name[0])
+    taken = in_turn(commands, lambda _: 15, group=lambda name: name[0])
     fact = {name: sample["seconds"] / readings for name, sample in taken.items()}
 
     yield speed("wide 10", f"{HAND}, one fact", fact[10, "rules"], fact[10, "plain"], charted=False)
@@ -101,7 +101,7 @@ def wide(_: Namespace) -> Iterator[Row]:
 def closure(_: Namespace) -> Iterator[Row]:
     for shape in SHAPES:
         label = f"closure, {shape}"
-        taken = compare(f"closure {shape}", [], rules=5, ascent=5, plain=3)
+        taken = compare(f"closure {shape}", [], rules=9, ascent=9, plain=3)
         yield speed(label, "ascent", *times(taken, "ascent"), within=1.5)
         yield from memory(label, taken, "ascent")
         yield speed(label, HAND, *times(taken, "plain"))
@@ -111,17 +111,17 @@ def closure(_: Namespace) -> Iterator[Row]:
         yield speed(label, "ascent's rerun, worst edge", edges["worst"], rerun)
 
 
-def against_hand(workload: str, size: int) -> Iterator[Row]:
-    taken = compare(workload, [size], rules=3, plain=3)
+def against_hand(workload: str, size: int, rounds: int) -> Iterator[Row]:
+    taken = compare(workload, [size], rules=rounds, plain=rounds)
     yield speed(f"{workload} {size:,}", HAND, *times(taken, "plain"), within=4)
 
 
 def window(_: Namespace) -> Iterator[Row]:
-    return against_hand("window", 1_000_000)
+    return against_hand("window", 1_000_000, rounds=5)
 
 
 def frame(_: Namespace) -> Iterator[Row]:
-    return against_hand("frame", 10_000)
+    return against_hand("frame", 10_000, rounds=15)
 
 
 def newcomer(_: Namespace) -> Iterator[Row]:
@@ -131,8 +131,8 @@ def newcomer(_: Namespace) -> Iterator[Row]:
         "hot-key": "one hot key",
         "config": "changing setting",
     }
-    cases = [(f"newcomer {style}", 100_000) for style in ["tidy", *styles]]
-    tidy, *others = compare_cases(cases, 3, check=True)
+    cases = {(f"newcomer {style}", 100_000): 9 for style in ["tidy", *styles]}
+    tidy, *others = compare_cases(cases, check=True)
     for name, sample in zip(styles.values(), others):
         pair = sample["seconds"], tidy["seconds"]
         yield speed(f"newcomer, {name}", "the tidy rule", *pair, charted=False)
@@ -145,7 +145,8 @@ def scaling(_: Namespace) -> Iterator[Row]:
     usual |= {"window": 1_000_000, "frame": 10_000}
     for workload, size in usual.items():
         classic = workload in ("manners", "waltz")
-        samples = compare_cases([(workload, size), (workload, 10 * size)], 1, check=not classic)
+        small, large = (3, 1) if workload in ("churn", "window") else (9, 3)
+        samples = compare_cases({(workload, size): small, (workload, 10 * size): large}, check=not classic)
         name = workload.capitalize() if classic else workload.replace(" ", ", ")
         yield from growth(f"{name} {10 * size:,}", *samples)
 
