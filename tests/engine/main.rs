@@ -9,3 +9,4 @@ mod nodes;
 mod once;
 mod sleeping;
 mod spares;
+mod windows;

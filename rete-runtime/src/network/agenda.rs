@@ -206,16 +206,9 @@ impl Network {
     #[inline]
     pub(crate) fn spend(&mut self, spent: Candidate, fired: bool) {
         let Candidate { sink, port } = spent;
-        self.unlist_rule(sink);
-        self.arena.withdraw(port);
-        if self.best_match(sink).is_some() || self.holds_back(sink) {
-            self.schedule.add(sink.id);
-        }
+        self.retire(spent);
         if sink.marks.is_some() {
             self.mark(sink.id, port - sink.port_to_row);
-        }
-        if sink.listing.vigilant {
-            self.guard(port, sink.id);
         }
         if fired {
             self.clocks.firings += 1;
@@ -223,6 +216,19 @@ impl Network {
             let (mut words, times) = (self.arena.local(), sink.state + state::TIMES_FIRED);
             words.set_long(sink.state + state::LAST_FIRED, self.clocks.firings);
             words.set_long(times, words.long(times) + 1);
+        }
+    }
+
+    /// Takes a match off the agenda, and leaves no `#[once]` mark.
+    #[inline(always)]
+    pub(super) fn retire(&mut self, Candidate { sink, port }: Candidate) {
+        self.unlist_rule(sink);
+        self.arena.withdraw(port);
+        if self.best_match(sink).is_some() || self.holds_back(sink) {
+            self.schedule.add(sink.id);
+        }
+        if sink.listing.vigilant {
+            self.guard(port, sink.id);
         }
     }
 

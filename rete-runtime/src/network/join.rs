@@ -188,7 +188,13 @@ impl Cycle<'_> {
             return Ok(());
         }
         let place = match (&wait, probe.range) {
-            (&Wait::Bucket(bucket), Some(range)) => Some((range, self.place_row(range, row, bucket))),
+            (&Wait::Bucket(bucket), Some(range)) => {
+                let place = self.place_row(range, row, bucket);
+                if range.to.is_some() {
+                    self.admit_window(index, range, port, bucket, place);
+                }
+                Some(place)
+            }
             _ => None,
         };
         if decides {
@@ -202,12 +208,7 @@ impl Cycle<'_> {
             (Wait::Nowhere, _) => self.network.arena.withdraw(port),
             (Wait::Parked, _) => self.network.arena.list(port, index.state + state::PARKED),
             (Wait::Bucket(bucket), None) => self.network.arena.list(port, bucket + bucket::ROWS),
-            (Wait::Bucket(bucket), Some((range, place))) => {
-                self.network.arena.sort(port, bucket + bucket::ROWS, place);
-                if range.to.is_some() {
-                    self.admit_window(index, range, port, bucket);
-                }
-            }
+            (Wait::Bucket(bucket), Some(place)) => self.network.arena.sort(port, bucket + bucket::ROWS, place),
         }
         Ok(())
     }

@@ -136,36 +136,36 @@ impl Cycle<'_> {
     }
 
     fn reaches_as_far_as_the_next(&mut self, range: &Range, port: u32) -> bool {
-        let Some((to, ends)) = range.to.as_ref().zip(range.ends) else { return false };
-        self.network.arena.step(port, 1 - range.from.side()).is_none_or(|next| {
-            match Order::from_leaf(self.call(ends, self.network.row_of(port), self.network.row_of(next))) {
-                Order::Unknown => false,
-                order => order == Order::Equal || order.is_less() == to.above,
-            }
-        })
+        let next = self.network.arena.step(port, 1 - range.from.side());
+        next.is_none_or(|next| self.reaches_as_far(range, port, next))
     }
 
-    /// Keeps the marks true once a row has been put among the others.
-    pub(super) fn admit_window(&mut self, index: &Linked, range: &Range, port: u32, bucket: u32) {
-        self.network.arena[port + port::REACHES_FURTHEST] = 0;
-        let inwards = range.from.side();
-        let marked_within = |network: &Network, port| {
-            network.arena.step(port, inwards).filter(|inner| network.arena[inner + port::REACHES_FURTHEST] != 0)
-        };
-        let Some(inner) = marked_within(self.network, port) else { return };
-        let (network, row) = (&*self.network, self.network.row_of(port));
-        let last = network.arena.end(bucket + bucket::SORTED_ENTRIES, inwards);
-        if last.is_some_and(|entry| range.from.admits(self.code, network, row, network.entry_value(index, entry)))
-            && self.reaches_as_far_as_the_next(range, port)
-            && self.reaches_as_far_as_the_next(range, inner)
-        {
-            self.network.arena[port + port::REACHES_FURTHEST] = 1;
-            return;
+    fn reaches_as_far(&mut self, range: &Range, port: u32, other: u32) -> bool {
+        let Some((to, ends)) = range.to.as_ref().zip(range.ends) else { return false };
+        match Order::from_leaf(self.call(ends, self.network.row_of(port), self.network.row_of(other))) {
+            Order::Unknown => false,
+            order => order == Order::Equal || order.is_less() == to.above,
         }
-        let mut next = Some(inner);
-        while let Some(port) = next {
-            self.network.arena[port + port::REACHES_FURTHEST] = 0;
-            next = marked_within(self.network, port);
+    }
+
+    /// Keeps the marks true for a row that is about to take a place among the others. This runs user code, so it comes
+    /// while the row is still pending.
+    pub(super) fn admit_window(&mut self, index: &Linked, range: &Range, port: u32, bucket: u32, place: Place) {
+        let (network, inwards) = (&*self.network, range.from.side());
+        let is_marked = |network: &Network, port: u32| network.arena[port + port::REACHES_FURTHEST] != 0;
+        let mut inner = network.arena.beside(place, inwards).filter(|&inner| is_marked(network, inner));
+        let (outer, last) =
+            (network.arena.beside(place, 1 - inwards), network.arena.end(bucket + bucket::SORTED_ENTRIES, inwards));
+        let fits = inner.zip(last).is_some_and(|(inner, last)| {
+            range.from.admits(self.code, self.network, self.network.row_of(port), self.network.entry_value(index, last))
+                && outer.is_none_or(|outer| self.reaches_as_far(range, port, outer))
+                && self.reaches_as_far(range, inner, port)
+        });
+        let network = &mut *self.network;
+        network.arena[port + port::REACHES_FURTHEST] = fits.into();
+        while let Some(marked) = inner.filter(|_| !fits) {
+            network.arena[marked + port::REACHES_FURTHEST] = 0;
+            inner = network.arena.step(marked, inwards).filter(|&inner| is_marked(network, inner));
         }
     }
 }

@@ -1,9 +1,9 @@
 //! A restored engine goes on as the saved one would have.
 
-use rete_runtime::{Engine, ErrorKind, Handle, Limits, rules};
+use rete_runtime::{Engine, ErrorKind, Fact, Handle, Limits, rules};
 
 use super::{
-    FORMATS,
+    FORMATS, Format,
     shop::{self, Order, Phase, Shop},
 };
 
@@ -120,4 +120,31 @@ fn the_optimisations_leave_no_trace() {
     let mut engine = FORMATS[1].reopen(&mut engine, Fast(Vec::new()));
     engine.run().unwrap();
     assert_eq!(engine.state().0, [(2, 2), (2, 3)]);
+}
+
+#[test]
+fn a_once_match_that_has_gone_on_to_another_branch_gets_no_mark_from_a_restore() {
+    #[derive(Fact, Clone, serde::Serialize, serde::Deserialize)]
+    struct Parcel(u32);
+    #[derive(Fact, serde::Serialize, serde::Deserialize)]
+    struct Van;
+    rules! {
+        struct Depot;
+        #[once]
+        rule send {
+            either { Parcel(1) } or { Parcel(_), let vans = count() over Van, if vans < 9, either { not Van } or { exists Van } },
+            => {}
+        }
+    }
+    let mut engine = Engine::new(Depot);
+    let parcel = engine.insert(Parcel(1));
+    assert_eq!(engine.run().unwrap().fired, 1);
+    engine.replace(parcel, Parcel(2)).unwrap();
+    assert_eq!(engine.run().unwrap().fired, 0);
+    let restored = Format::Json.reopen(&mut engine, Depot);
+    let fired = [engine, restored].map(|mut engine| {
+        engine.insert(Van);
+        engine.run().unwrap().fired
+    });
+    assert_eq!(fired[0], fired[1]);
 }

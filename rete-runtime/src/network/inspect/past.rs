@@ -213,7 +213,9 @@ impl Network {
             if self.is_marked(sink.id, self.row_of(port)) {
                 self.arena.withdraw(port);
             } else if fired.contains(&name) {
-                self.spend(Candidate { sink, port }, false);
+                // A match may have gone on to another branch since it was marked. Only a rule that had no marks gets new ones.
+                let spent = Candidate { sink, port };
+                if past.marks.is_empty() { self.spend(spent, false) } else { self.retire(spent) }
             } else if let Some(&cycle) = cycles.get(&name) {
                 self.pend(port);
                 self.set_cycle(sink, port + port::KEY, cycle);

@@ -84,6 +84,12 @@ impl<S: Deref<Target = [u32]>> Words<S> {
         found
     }
 
+    /// The cell that would come next towards `side`, from a new one at this place.
+    pub fn beside(&self, place: Place, side: Side) -> Option<u32> {
+        let parent = some(place.parent)?;
+        if place.side == side { self.step(parent, side) } else { Some(parent) }
+    }
+
     /// The place after the last cell.
     #[inline]
     pub fn last_place(&self, tree: u32) -> Place {
