@@ -93,6 +93,25 @@ fn writing_a_field_twice_is_an_error_unless_with_one_constant() {
 }
 
 #[test]
+fn a_value_that_is_made_of_constants_can_be_written_twice() {
+    #[derive(PartialEq, Debug)]
+    struct Spot {
+        x: i32,
+    }
+    #[derive(Fact)]
+    struct Piece(u32, (Spot, Option<[u8; 1]>, Vec<u8>));
+    rules! {
+        struct Board;
+        rule place { piece @ Piece(1, _) => for _ in 0..2 { modify!(piece { 1: (Spot { x: -1 }, Some([2]), vec![3]) }) } }
+        rule vary { piece @ Piece(2, _) => for x in 0..2 { modify!(piece { 1: (Spot { x }, None, vec![]) }) } }
+    }
+    let mut engine = Engine::new(Board);
+    let [placed, _] = [1, 2].map(|id| engine.insert(Piece(id, (Spot { x: 0 }, None, Vec::new()))));
+    assert_eq!(fails!(engine.run(), ErrorKind::WrittenTwice(..)).rules(), ["vary"]);
+    assert_eq!(engine.get(placed).unwrap().1, (Spot { x: -1 }, Some([2]), vec![3]));
+}
+
+#[test]
 fn closures_compose() {
     assert_eq!(balances_after("compose"), [15, 20]);
 }

@@ -182,7 +182,7 @@ impl Call {
         let write = |input: ParseStream<'_>| foreign::before_write(input).and_then(|()| input.parse());
         let fields = Punctuated::<FieldValue, Token![,]>::parse_terminated_with(&content, write)?;
         let fields = fields.into_iter().map(|FieldValue { member, expr, .. }| {
-            Ok(Assignment { member, value: Code::new(expr.to_token_stream())?, constant: Known::of_expression(&expr) })
+            Ok(Assignment { member, value: Code::new(expr.to_token_stream())?, constant: Known::of_value(&expr) })
         });
         Ok(Self::Modify(target, fields.collect::<Result<_>>()?))
     }

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Expr, Lit, Path, RangeLimits, UnOp};
+use syn::{Expr, Lit, Path, RangeLimits, Token, UnOp, punctuated::Punctuated};
 
 use super::path::variant;
 use crate::names::{is_capitalised, text};
@@ -102,6 +102,28 @@ impl Known {
             }
             _ => None,
         }
+    }
+
+    /// The same, or a struct, variant, tuple, array or `vec!` that is made of constants.
+    pub fn of_value(expression: &Expr) -> Option<Self> {
+        let is_constant = |part: &Expr| Self::of_value(part).is_some();
+        let is_made_of_constants = match expression {
+            Expr::Struct(literal) => {
+                literal.rest.is_none() && literal.fields.iter().all(|field| is_constant(&field.expr))
+            }
+            Expr::Call(call) => {
+                matches!(*call.func, Expr::Path(_)) && is_constant(&call.func) && call.args.iter().all(is_constant)
+            }
+            Expr::Tuple(tuple) => tuple.elems.iter().all(is_constant),
+            Expr::Array(array) => array.elems.iter().all(is_constant),
+            Expr::Macro(call) if call.mac.path.is_ident("vec") => {
+                let elements = call.mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+                elements.is_ok_and(|elements| elements.iter().all(is_constant))
+            }
+            _ => false,
+        };
+        let whole = || is_made_of_constants.then(|| Self::Opaque(expression.to_token_stream().to_string()));
+        Self::of_expression(expression).or_else(whole)
     }
 
     pub fn of_range(range: &syn::ExprRange) -> Self {
