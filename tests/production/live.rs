@@ -17,8 +17,9 @@ use rete_runtime::{
     live::{Clock, Closed},
     rules,
 };
+use serde::{Deserialize, Serialize};
 
-use crate::support::panic_of;
+use crate::{snapshots::Format, support::panic_of};
 
 #[derive(Fact, Debug, PartialEq)]
 struct Job(u32);
@@ -55,6 +56,14 @@ fn desk() -> Engine<Desk> {
 fn desk_with_bell() -> (Engine<Desk>, mpsc::Receiver<u64>) {
     let (bell, rings) = mpsc::channel();
     (Engine::new(Desk { bell: Some(bell), ..Desk::default() }), rings)
+}
+
+/// A clock that the test sets, in seconds.
+fn clock_at(time: u64) -> (Clock, impl Fn(u64)) {
+    let seconds = Arc::new(AtomicU64::new(time));
+    let elapsed = seconds.clone();
+    let clock = Clock::new(Duration::from_secs(1), move || Duration::from_secs(elapsed.load(Ordering::SeqCst)));
+    (clock, move |time| seconds.store(time, Ordering::SeqCst))
 }
 
 #[test]
@@ -153,12 +162,10 @@ fn the_engine_is_given_back_only_once_the_rules_have_seen_every_message() {
 
 #[test]
 fn messages_keep_their_times_when_the_engine_is_asked_for_too_early() {
-    let ((engine, rings), seconds) = (desk_with_bell(), Arc::new(AtomicU64::new(0)));
-    let elapsed = seconds.clone();
-    let clock = Clock::new(Duration::from_secs(1), move || Duration::from_secs(elapsed.load(Ordering::Relaxed)));
+    let ((engine, rings), (clock, set)) = (desk_with_bell(), clock_at(0));
     let (live, sender) = engine.live_with_clock(2, clock);
     sender.insert(Due(10)).unwrap();
-    seconds.store(20, Ordering::Relaxed);
+    set(20);
     sender.insert(Cancel(10)).unwrap();
     live.into_engine().unwrap_err().run().unwrap();
     assert_eq!(rings.try_iter().collect::<Vec<_>>(), [10]);
@@ -194,20 +201,129 @@ fn an_idle_engine_wakes_for_a_deadline() {
 
 #[test]
 fn a_late_engine_takes_messages_and_deadlines_in_the_order_of_their_times() {
-    let ((engine, rings), seconds) = (desk_with_bell(), Arc::new(AtomicU64::new(0)));
-    let elapsed = seconds.clone();
-    let clock = Clock::new(Duration::from_secs(1), move || Duration::from_secs(elapsed.load(Ordering::Relaxed)));
+    let ((engine, rings), (clock, set)) = (desk_with_bell(), clock_at(0));
     let (mut live, sender) = engine.live_with_clock(8, clock);
     sender.change(|engine| engine.extend([10, 20, 30].map(Due))).unwrap();
     for (now, cancelled) in [(9, 10), (21, 20)] {
-        seconds.store(now, Ordering::Relaxed);
+        set(now);
         sender.insert(Cancel(cancelled)).unwrap();
     }
     drop(sender);
-    seconds.store(40, Ordering::Relaxed);
+    set(40);
     live.run().unwrap();
     assert_eq!(rings.try_iter().collect::<Vec<_>>(), [20, 30]);
-    seconds.store(5, Ordering::Relaxed);
+    set(5);
     live.run().unwrap();
     assert_eq!(live.engine().now(), 40);
+}
+
+#[derive(Fact, Serialize, Deserialize)]
+enum Kitchen {
+    Dough,
+    Loaf { ready: u64 },
+    Stir { at: u64 },
+    Lunch { from: u64, to: u64 },
+    Break { at: u64 },
+    Spill { at: u64 },
+}
+
+rules! {
+    #[derive(Default)]
+    struct Cook(Vec<(&'static str, u64)>);
+
+    rule bake { dough @ Kitchen::Dough => { retract!(dough); insert!(Kitchen::Loaf { ready: now!() + 60 }) } }
+    rule serve { Kitchen::Loaf { ready }, after ready => self.0.push(("serve", now!())) }
+    rule lunch { Kitchen::Lunch { from, to }, during from..to => self.0.push(("lunch", now!())) }
+    rule rest { Kitchen::Break { at }, after at => halt!() }
+    rule spill { Kitchen::Spill { at }, after at => Err("spilt")? }
+
+    rule stir {
+        stir @ Kitchen::Stir { at },
+        after at,
+        => { self.0.push(("stir", now!())); retract!(stir); insert!(Kitchen::Stir { at: now!() + 100 }) }
+    }
+}
+
+fn cook_at(time: u64, facts: impl IntoIterator<Item = Kitchen>) -> Engine<Cook> {
+    let mut engine = Engine::new(Cook::default());
+    engine.run_until(time).unwrap();
+    engine.extend(facts);
+    engine
+}
+
+#[test]
+fn a_new_engine_never_runs_before_the_present() {
+    let facts = [Kitchen::Dough, Kitchen::Stir { at: 0 }, Kitchen::Lunch { from: 0, to: 20 }];
+    let (clock, set) = clock_at(1000);
+    let (mut live, _) = cook_at(0, facts).live_with_clock(1, clock);
+    assert_eq!(live.engine().now(), 1000);
+    live.run().unwrap();
+    assert_eq!(live.engine().state().0, [("stir", 1000)]);
+    set(1100);
+    live.run().unwrap();
+    assert_eq!(live.engine().state().0[1..], [("serve", 1060), ("stir", 1100)]);
+}
+
+#[test]
+fn missed_deadlines_pass_in_order_while_actions_and_observers_see_the_present() {
+    let missed = [Kitchen::Loaf { ready: 40 }, Kitchen::Lunch { from: 20, to: 30 }, Kitchen::Stir { at: 10 }];
+    let (mut engine, (seen, times)) = (cook_at(5, missed), mpsc::channel());
+    engine.insert(Kitchen::Dough);
+    engine.observe(move |firing| seen.send(firing.time).unwrap());
+    let (mut live, _) = engine.live_with_clock(1, clock_at(1000).0);
+    live.run().unwrap();
+    assert_eq!(live.engine().state().0, [("stir", 1000), ("lunch", 1000), ("serve", 1000)]);
+    assert_eq!(times.try_iter().collect::<Vec<_>>(), [1000; 4]);
+    assert_eq!(live.engine().next_deadline().unwrap(), Some(1060));
+}
+
+#[test]
+fn catching_up_goes_on_after_a_halt_an_error_and_a_snapshot() {
+    let missed = [Kitchen::Break { at: 10 }, Kitchen::Spill { at: 20 }, Kitchen::Lunch { from: 30, to: 40 }];
+    let (mut live, _) = cook_at(5, missed).live_with_clock(1, clock_at(1000).0);
+    assert!(live.run().unwrap().halted);
+    let error = live.run().unwrap_err();
+    live.engine().skip(error.activation().unwrap()).unwrap();
+    let mut engine = Format::Json.reopen(live.engine(), Cook::default());
+    assert_eq!((engine.now(), engine.next_deadline().unwrap()), (1000, Some(1000)));
+    assert!(engine.run_until(999).is_err());
+    engine.run_until(1000).unwrap();
+    live.run().unwrap();
+    for engine in [&mut engine, live.engine()] {
+        assert_eq!(engine.state().0, [("lunch", 1000)]);
+        assert_eq!(engine.next_deadline().unwrap(), None);
+    }
+}
+
+#[test]
+fn an_engine_that_is_reset_or_replaced_starts_at_the_present_too() {
+    for replace in [Engine::reset, |engine: &mut Engine<Cook>| *engine = cook_at(5, [])] {
+        let (clock, set) = clock_at(1000);
+        let (mut live, sender) = cook_at(0, []).live_with_clock(1, clock);
+        set(2000);
+        let change = move |engine: &mut Engine<Cook>| {
+            replace(engine);
+            engine.insert(Kitchen::Dough);
+        };
+        sender.change(change).unwrap();
+        drop(sender);
+        live.run().unwrap();
+        assert_eq!(live.engine().next_deadline().unwrap(), Some(2060));
+    }
+}
+
+#[test]
+fn what_is_sent_long_before_the_first_run_is_in_time() {
+    for stopped_at in [0, 5] {
+        let ((mut engine, rings), (clock, set)) = (desk_with_bell(), clock_at(1000));
+        engine.run_until(stopped_at).unwrap();
+        engine.extend([1010, 1020].map(Due));
+        let (mut live, sender) = engine.live_with_clock(1, clock);
+        set(1009);
+        sender.insert(Cancel(1010)).unwrap();
+        drop(sender);
+        set(9000);
+        live.run().unwrap();
+        assert_eq!(rings.try_iter().collect::<Vec<_>>(), [1020]);
+    }
 }

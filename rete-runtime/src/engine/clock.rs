@@ -6,16 +6,34 @@ use crate::{Error, ErrorKind, RuleSet, network::Extent};
 impl<R: RuleSet> Engine<R> {
     /// The clock, which starts at 0.
     pub fn now(&self) -> u64 {
-        self.network.clocks.now
+        self.network.now()
     }
 
-    /// Settles, and gives the next time at which an `after` or `during` changes.
+    /// Makes `time` the present, unless the clock is there already.
+    ///
+    /// A clock that has never moved has no past, and jumps. Any other has missed the deadlines in between. They
+    /// pass in order in the next `run_until`, while actions see the present.
+    #[cfg(feature = "std")]
+    pub(crate) fn start_at(&mut self, time: u64) {
+        if time <= self.now() {
+            return;
+        }
+        if self.network.clocks.now == 0 {
+            self.network.start();
+            self.network.advance(time);
+        } else {
+            self.network.clocks.start = time;
+        }
+    }
+
+    /// Settles, and gives the next time at which an `after` or `during` changes. For a deadline that a live
+    /// engine missed and has yet to pass, that is [`now`](Self::now).
     ///
     /// # Errors
     /// If the engine cannot settle.
     pub fn next_deadline(&mut self) -> Result<Option<u64>, Error> {
         self.settle(Extent::Facts)?;
-        Ok(self.network.next_deadline())
+        Ok(self.network.next_deadline().map(|deadline| deadline.max(self.now())))
     }
 
     /// Runs, moves the clock to each deadline up to `time` in turn and runs there, and ends at `time`.

@@ -217,6 +217,6 @@ impl<R: RuleSet> core::fmt::Debug for Engine<R> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         let mut engine = f.debug_struct("Engine");
         engine.field("rules", &self.network.program.plan.name).field("facts", &self.network.fact_count());
-        engine.field("now", &self.network.clocks.now).finish_non_exhaustive()
+        engine.field("now", &self.now()).finish_non_exhaustive()
     }
 }

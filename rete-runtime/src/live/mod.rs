@@ -41,6 +41,8 @@ pub struct Live<R: RuleSet> {
     engine: Engine<R>,
     inbox: Inbox<R>,
     clock: Option<Clock>,
+    /// How far the engine has followed the clock.
+    time: u64,
 }
 
 struct Inbox<R: RuleSet> {
@@ -68,6 +70,9 @@ impl<R: RuleSet> Engine<R> {
 
     /// Gives the engine a queue of `capacity` messages, and has it follow a clock and wake for deadlines.
     ///
+    /// The engine starts at the clock's present: from this call on, [`now`](Self::now) and `now!()` give no earlier
+    /// time. If its own clock had moved, as in a restored engine, the deadlines that it missed still pass in order.
+    ///
     /// # Panics
     /// If `capacity` is 0.
     pub fn live_with_clock(self, capacity: usize, clock: Clock) -> (Live<R>, Sender<R>) {
@@ -76,10 +81,12 @@ impl<R: RuleSet> Engine<R> {
 }
 
 impl<R: RuleSet> Live<R> {
-    fn new(engine: Engine<R>, capacity: usize, clock: Option<Clock>) -> (Self, Sender<R>) {
+    fn new(mut engine: Engine<R>, capacity: usize, clock: Option<Clock>) -> (Self, Sender<R>) {
         assert!(capacity > 0, "a live engine's queue needs a capacity of at least 1");
         let (sender, queue) = async_channel::bounded(capacity);
-        (Self { engine, inbox: Inbox { queue, next: None }, clock: clock.clone() }, Sender::new(sender, clock))
+        let time = clock.as_ref().map_or(0, Clock::now);
+        engine.start_at(time);
+        (Self { engine, inbox: Inbox { queue, next: None }, clock: clock.clone(), time }, Sender::new(sender, clock))
     }
 
     /// Takes the messages one at a time, running the rules after each, and blocks while there is none.
@@ -92,6 +99,8 @@ impl<R: RuleSet> Live<R> {
     pub fn run(&mut self) -> Result<Report, Error> {
         let mut fired = 0;
         loop {
+            // The engine may have been reset or replaced, by a message or between two runs.
+            self.engine.start_at(self.time);
             // A message that came before a deadline is dealt with before it, however late the engine is.
             let present = self.clock.as_ref().map_or(0, Clock::now);
             self.inbox.next = self.inbox.next.take().or_else(|| self.inbox.queue.try_recv().ok());
@@ -101,6 +110,7 @@ impl<R: RuleSet> Live<R> {
             if halted {
                 return Ok(Report { fired, halted });
             }
+            self.time = self.time.max(time);
             if let Some(message) = self.inbox.next.take() {
                 message.deliver(&mut self.engine);
                 continue;

@@ -135,7 +135,10 @@ pub(crate) struct Clocks {
     pub settled: u64,
     pub cycle: u64,
     pub firings: u64,
+    /// The time that `after` and `during` see.
     pub now: u64,
+    /// When a live engine started. Actions see no earlier time, while `now` passes the deadlines that it missed.
+    pub start: u64,
 }
 
 /// Buffers kept for their capacity.

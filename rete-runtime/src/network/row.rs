@@ -115,7 +115,7 @@ impl Network {
     #[inline]
     #[must_use]
     pub fn now(&self) -> u64 {
-        self.clocks.now
+        self.clocks.now.max(self.clocks.start)
     }
 
     /// A hasher for the key of a join.

@@ -141,7 +141,7 @@ impl Watch {
         };
         let firing = Firing {
             number: network.clocks.firings,
-            time: network.clocks.now,
+            time: network.now(),
             rule: scene.rule(rule),
             facts,
             changes: entries().zip(old).filter_map(describe).collect(),

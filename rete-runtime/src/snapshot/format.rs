@@ -21,6 +21,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
     pub now: u64,
+    /// The present of a live engine whose `now` has yet to catch up with it, or 0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub start: u64,
     pub stamp: u64,
     pub cycle: u64,
     pub firings: u64,

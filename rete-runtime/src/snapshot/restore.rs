@@ -131,8 +131,8 @@ impl<R: Persistent> Engine<R> {
             }
             older = *birth;
         }
-        let &Header { now, cycle, firings, .. } = header;
-        self.network.reinstate(&lives, Clocks { stamp, settled: stamp, cycle, firings, now });
+        let &Header { now, start, cycle, firings, .. } = header;
+        self.network.reinstate(&lives, Clocks { stamp, settled: stamp, cycle, firings, now, start });
         Ok(())
     }
 

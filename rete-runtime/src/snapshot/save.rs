@@ -70,6 +70,7 @@ fn header(network: &Network, limits: Limits, mut pasts: BTreeMap<u32, Past>) -> 
     let Limits { firings, firings_per_fact, memory } = limits;
     Header {
         now: clocks.now,
+        start: if clocks.start > clocks.now { clocks.start } else { 0 },
         stamp: clocks.stamp,
         cycle: clocks.cycle,
         firings: clocks.firings,
