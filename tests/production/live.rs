@@ -1,13 +1,14 @@
 //! An engine that takes input from other threads and tasks.
 
 use std::{
-    pin::pin,
+    cell::Cell,
+    pin::{Pin, pin},
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
         mpsc,
     },
-    task::{Context, Waker},
+    task::{Context, Poll, Wake, Waker},
     thread,
     time::{Duration, Instant},
 };
@@ -154,7 +155,6 @@ fn the_engine_is_given_back_only_once_the_rules_have_seen_every_message() {
     let mut live = live.into_engine().unwrap_err();
     assert_eq!(sender.insert(Job(2)), Err(Closed(Job(2))));
     assert!(live.run().unwrap().halted);
-    // The last message has left the queue by now, but has not reached the engine.
     let mut live = live.into_engine().unwrap_err();
     live.run().unwrap();
     assert_eq!(live.into_engine().unwrap().state().done, [1]);
@@ -326,4 +326,103 @@ fn what_is_sent_long_before_the_first_run_is_in_time() {
         live.run().unwrap();
         assert_eq!(rings.try_iter().collect::<Vec<_>>(), [1020]);
     }
+}
+
+/// A waker that reports each time that it is woken.
+struct Pager(mpsc::Sender<()>);
+
+impl Wake for Pager {
+    fn wake(self: Arc<Self>) {
+        _ = self.0.send(());
+    }
+}
+
+/// Polls a send that has to wait, and gives what tells that it was woken.
+fn waiting(send: Pin<&mut impl Future>) -> mpsc::Receiver<()> {
+    let (pager, pages) = mpsc::channel();
+    assert!(send.poll(&mut Context::from_waker(&Arc::new(Pager(pager)).into())).is_pending());
+    pages
+}
+
+fn poll<F: Future>(future: Pin<&mut F>) -> Poll<F::Output> {
+    future.poll(&mut Context::from_waker(Waker::noop()))
+}
+
+#[test]
+fn a_message_that_waits_for_room_holds_the_clock_back_until_it_comes_or_is_dropped() {
+    for (is_dropped, rung) in [(false, &[20][..]), (true, &[10, 20])] {
+        let ((mut engine, rings), (clock, set)) = (desk_with_bell(), clock_at(0));
+        engine.extend([10, 20].map(Due));
+        let (mut live, sender) = engine.live_with_clock(1, clock);
+        sender.insert(Job(1)).unwrap();
+        set(9);
+        let mut cancel = Box::pin(sender.insert_async(Cancel(10)));
+        let room = waiting(cancel.as_mut());
+        set(30);
+        let engine = thread::spawn(move || live.run().unwrap());
+        room.recv().unwrap();
+        if !is_dropped {
+            assert!(poll(cancel.as_mut()).is_ready());
+        }
+        drop(cancel);
+        // The queue is still open, so nothing else has woken the engine.
+        assert_eq!(rings.iter().take(rung.len()).collect::<Vec<_>>(), rung);
+        drop(sender);
+        engine.join().unwrap();
+    }
+}
+
+#[test]
+fn a_later_message_does_not_overtake_one_that_waits() {
+    let ((mut engine, rings), (clock, set)) = (desk_with_bell(), clock_at(0));
+    engine.insert(Due(10));
+    let (mut live, sender) = engine.live_with_clock(2, clock);
+    sender.insert(Job(1)).unwrap();
+    sender.insert(Command::Halt).unwrap();
+    set(9);
+    let mut cancel = pin!(sender.insert_async(Cancel(10)));
+    waiting(cancel.as_mut());
+    assert!(live.run().unwrap().halted);
+    // There is room for both now, and the later one is handed over first.
+    set(15);
+    sender.change(|engine| assert_eq!((engine.now(), engine.count::<Cancel>()), (15, 1))).unwrap();
+    assert!(poll(cancel).is_ready());
+    sender.close();
+    live.run().unwrap();
+    assert_eq!(rings.try_iter().count(), 0);
+}
+
+#[test]
+fn room_goes_to_the_next_in_line_and_a_close_refuses_those_who_wait() {
+    let (mut live, sender) = desk().live(1);
+    sender.insert(Command::Halt).unwrap();
+    let [mut first, mut second, mut third] = [1, 2, 3].map(|id| Box::pin(sender.insert_async(Job(id))));
+    let pages = [&mut first, &mut second, &mut third].map(|send| waiting(send.as_mut()));
+    let woken = || pages.each_ref().map(|page| page.try_recv().is_ok());
+    assert!(live.run().unwrap().halted);
+    assert_eq!(woken(), [true, false, false]);
+    drop(first);
+    assert_eq!(woken(), [false, true, false]);
+    assert_eq!(poll(second.as_mut()), Ok(()).into());
+    sender.close();
+    assert_eq!(woken(), [false, false, true]);
+    live.run().unwrap();
+    assert_eq!(poll(third.as_mut()), Err(Closed(Job(3))).into());
+    assert_eq!(live.engine().state().done, [2]);
+}
+
+#[test]
+fn under_many_senders_each_message_arrives_at_the_time_at_which_it_was_sent() {
+    thread_local!(static LAST_READ: Cell<u64> = const { Cell::new(0) });
+    let ticks = AtomicU64::new(0);
+    let clock = Clock::new(Duration::from_secs(1), move || {
+        LAST_READ.set(ticks.fetch_add(1, Ordering::SeqCst));
+        Duration::from_secs(LAST_READ.get())
+    });
+    let (mut live, sender) = desk().live_with_clock(2, clock);
+    let senders = [sender.clone(), sender.clone(), sender].map(|sender| {
+        thread::spawn(move || (0..500).all(|_| sender.ask(|engine| engine.now()).unwrap() == LAST_READ.get()))
+    });
+    live.run().unwrap();
+    assert!(senders.into_iter().all(|sender| sender.join().unwrap()));
 }

@@ -16,7 +16,8 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// Counts whole `unit`s of the time that `elapsed` gives.
+    /// Counts whole `unit`s of the time that `elapsed` gives. That is called while the engine's queue is locked, so it
+    /// must not use a [`Sender`](super::Sender) of that engine.
     ///
     /// # Panics
     /// If `unit` is zero.

@@ -22,17 +22,18 @@
 //! ```
 
 mod clock;
+mod queue;
 mod sender;
 mod wait;
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, sync::Arc};
 use core::fmt;
 
 pub use self::{
     clock::Clock,
     sender::{Closed, Sender},
 };
-use self::{sender::Message, wait::wait};
+use self::{queue::Queue, sender::Message};
 use crate::{Engine, Error, Report, RuleSet};
 
 /// An engine with a queue of input. The two stay together, so what a [`Sender`] has handed over is
@@ -40,22 +41,19 @@ use crate::{Engine, Error, Report, RuleSet};
 pub struct Live<R: RuleSet> {
     engine: Engine<R>,
     inbox: Inbox<R>,
-    clock: Option<Clock>,
     /// How far the engine has followed the clock.
     time: u64,
 }
 
 struct Inbox<R: RuleSet> {
-    queue: async_channel::Receiver<Message<R>>,
-    /// Taken from the queue, and waiting for the clock to reach it.
-    next: Option<Message<R>>,
+    queue: Arc<Queue<Message<R>>>,
 }
 
 impl<R: RuleSet> Drop for Inbox<R> {
     /// Senders keep the queue alive, so those that wait for an answer have to be let go.
     fn drop(&mut self) {
         self.queue.close();
-        while self.queue.try_recv().is_ok() {}
+        while self.queue.take(u64::MAX).is_some() {}
     }
 }
 
@@ -83,10 +81,10 @@ impl<R: RuleSet> Engine<R> {
 impl<R: RuleSet> Live<R> {
     fn new(mut engine: Engine<R>, capacity: usize, clock: Option<Clock>) -> (Self, Sender<R>) {
         assert!(capacity > 0, "a live engine's queue needs a capacity of at least 1");
-        let (sender, queue) = async_channel::bounded(capacity);
         let time = clock.as_ref().map_or(0, Clock::now);
         engine.start_at(time);
-        (Self { engine, inbox: Inbox { queue, next: None }, clock: clock.clone(), time }, Sender::new(sender, clock))
+        let queue = Arc::new(Queue::new(capacity, clock));
+        (Self { engine, inbox: Inbox { queue: Arc::clone(&queue) }, time }, Sender::new(queue))
     }
 
     /// Takes the messages one at a time, running the rules after each, and blocks while there is none.
@@ -97,29 +95,20 @@ impl<R: RuleSet> Live<R> {
     /// # Errors
     /// As for [`Engine::run`]. After an error, a panic or a halt, another `run` goes on from there.
     pub fn run(&mut self) -> Result<Report, Error> {
-        let mut fired = 0;
+        let (queue, mut fired) = (&self.inbox.queue, 0);
         loop {
             // The engine may have been reset or replaced, by a message or between two runs.
             self.engine.start_at(self.time);
             // A message that came before a deadline is dealt with before it, however late the engine is.
-            let present = self.clock.as_ref().map_or(0, Clock::now);
-            self.inbox.next = self.inbox.next.take().or_else(|| self.inbox.queue.try_recv().ok());
-            let time = self.inbox.next.as_ref().map_or(present, |message| message.time);
+            let (time, is_last) = queue.horizon();
             let Report { fired: more, halted } = self.engine.run_until(time.max(self.engine.now()))?;
-            fired += more;
-            if halted {
+            (self.time, fired) = (self.time.max(time.min(self.engine.now())), fired + more);
+            if halted || is_last {
                 return Ok(Report { fired, halted });
             }
-            self.time = self.time.max(time);
-            if let Some(message) = self.inbox.next.take() {
-                message.deliver(&mut self.engine);
-                continue;
-            }
-            let deadline = self.engine.next_deadline()?;
-            let patience = self.clock.as_ref().zip(deadline).map(|(clock, deadline)| clock.until(deadline));
-            match wait(self.inbox.queue.recv(), patience).transpose() {
-                Ok(message) => self.inbox.next = message,
-                Err(_) => return Ok(Report { fired, halted }),
+            match queue.take(time) {
+                Some(message) => message.deliver(&mut self.engine),
+                None => queue.sleep(time, self.engine.next_deadline()?),
             }
         }
     }
@@ -136,12 +125,12 @@ impl<R: RuleSet> Live<R> {
     /// deal with them.
     pub fn into_engine(self) -> Result<Engine<R>, Box<Self>> {
         self.inbox.queue.close();
-        if self.inbox.next.is_none() && self.inbox.queue.is_empty() { Ok(self.engine) } else { Err(Box::new(self)) }
+        if self.inbox.queue.queued() == 0 { Ok(self.engine) } else { Err(Box::new(self)) }
     }
 }
 
 impl<R: RuleSet> fmt::Debug for Live<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Live").field("engine", &self.engine).field("queued", &self.inbox.queue.len()).finish()
+        f.debug_struct("Live").field("engine", &self.engine).field("queued", &self.inbox.queue.queued()).finish()
     }
 }

@@ -1,15 +1,13 @@
 //! The other threads' side of a live engine.
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, sync::Arc};
 use core::{any::Any, fmt};
 
-use super::{Clock, wait::block_on};
+use super::{queue::Queue, wait::block_on};
 use crate::{Engine, Fact, Knows, RuleSet};
 
 /// A fact or a closure, with what to do with it. It is kept apart so that it can be given back.
 pub(super) struct Message<R: RuleSet> {
-    /// When it was sent, or 0.
-    pub time: u64,
     contents: Box<dyn Any + Send>,
     deliver: fn(Box<dyn Any + Send>, &mut Engine<R>),
 }
@@ -46,14 +44,25 @@ impl<T> core::error::Error for Closed<T> {}
 ///
 /// Each call waits while the queue is full. The `_async` ones do so without blocking, under any executor.
 /// An action must not wait on its own engine's sender, since nothing else would empty the queue.
-pub struct Sender<R: RuleSet> {
-    queue: async_channel::Sender<Message<R>>,
-    clock: Option<Clock>,
+///
+/// A message has its time and its place in line from the call, or from a future's first poll, even if it has to wait
+/// for room. The engine waits for it in turn, so poll such a future to its end or drop it.
+pub struct Sender<R: RuleSet>(Arc<Entrance<R>>);
+
+/// What all senders share. The last to go closes the queue.
+struct Entrance<R: RuleSet> {
+    queue: Arc<Queue<Message<R>>>,
+}
+
+impl<R: RuleSet> Drop for Entrance<R> {
+    fn drop(&mut self) {
+        self.queue.close();
+    }
 }
 
 impl<R: RuleSet> Sender<R> {
-    pub(super) fn new(queue: async_channel::Sender<Message<R>>, clock: Option<Clock>) -> Self {
-        Self { queue, clock }
+    pub(super) fn new(queue: Arc<Queue<Message<R>>>) -> Self {
+        Self(Arc::new(Entrance { queue }))
     }
 
     async fn send<T: Any + Send>(
@@ -61,9 +70,8 @@ impl<R: RuleSet> Sender<R> {
         contents: T,
         deliver: fn(Box<dyn Any + Send>, &mut Engine<R>),
     ) -> Result<(), Closed<T>> {
-        let message =
-            Message { time: self.clock.as_ref().map_or(0, Clock::now), contents: Box::new(contents), deliver };
-        self.queue.send(message).await.map_err(|refused| Closed(unwrap(refused.0.contents)))
+        let message = Message { contents: Box::new(contents), deliver };
+        self.0.queue.send(message).await.map_err(|refused| Closed(unwrap(refused.contents)))
     }
 
     /// Queues a fact. Once this succeeds, the engine will get it.
@@ -130,18 +138,19 @@ impl<R: RuleSet> Sender<R> {
 
     /// Refuses all further messages, from every sender. Those already queued are still dealt with.
     pub fn close(&self) {
-        self.queue.close();
+        self.0.queue.close();
     }
 }
 
 impl<R: RuleSet> Clone for Sender<R> {
     fn clone(&self) -> Self {
-        Self::new(self.queue.clone(), self.clock.clone())
+        Self(Arc::clone(&self.0))
     }
 }
 
 impl<R: RuleSet> fmt::Debug for Sender<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sender").field("queued", &self.queue.len()).field("closed", &self.queue.is_closed()).finish()
+        let queue = &self.0.queue;
+        f.debug_struct("Sender").field("queued", &queue.queued()).field("closed", &queue.is_closed()).finish()
     }
 }

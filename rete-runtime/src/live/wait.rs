@@ -4,7 +4,6 @@ use alloc::{sync::Arc, task::Wake};
 use core::{
     pin::pin,
     task::{Context, Poll, Waker},
-    time::Duration,
 };
 use std::thread::{self, Thread};
 
@@ -20,23 +19,13 @@ std::thread_local! {
     static WAKER: Waker = Arc::new(Unpark(thread::current())).into();
 }
 
-/// The future's output. With a `patience`, this gives up after one sleep of at most that long.
-pub(super) fn wait<F: Future>(future: F, patience: Option<Duration>) -> Option<F::Output> {
+/// The future's output, however long that takes.
+pub(super) fn block_on<F: Future>(future: F) -> F::Output {
     let mut future = pin!(future);
     loop {
         if let Poll::Ready(output) = WAKER.with(|waker| future.as_mut().poll(&mut Context::from_waker(waker))) {
-            return Some(output);
+            return output;
         }
-        let Some(patience) = patience else {
-            thread::park();
-            continue;
-        };
-        thread::park_timeout(patience);
-        return None;
+        thread::park();
     }
-}
-
-/// The future's output, however long that takes.
-pub(super) fn block_on<F: Future>(future: F) -> F::Output {
-    wait(future, None).expect("a wait with no limit ends with an output")
 }
