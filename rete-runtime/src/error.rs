@@ -43,7 +43,7 @@ pub enum ErrorKind {
     ReferenceChanged(&'static str),
     /// An action failed.
     Action(ActionError),
-    /// A run reached this many firings.
+    /// A run reached this many firings, or a `run_until` this many deadlines.
     FiringLimit(u64),
     /// Facts and partial matches would have passed this number, or the memory to be had.
     MemoryLimit(usize),
@@ -158,7 +158,9 @@ impl fmt::Display for ErrorKind {
                 )
             }
             Self::Action(cause) => write!(f, "the action failed: {cause}"),
-            Self::FiringLimit(limit) => write!(f, "still firing at the limit of {limit} firings in one run"),
+            Self::FiringLimit(limit) => {
+                write!(f, "still going at the limit of {limit} firings in one run, or deadlines in one `run_until`")
+            }
             Self::MemoryLimit(limit) => {
                 write!(f, "no room for more facts and partial matches; the limit is {limit}, or the memory to be had")
             }

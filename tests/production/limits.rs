@@ -45,7 +45,8 @@ fn limited(limits: Limits) -> Engine<Runaway> {
 fn the_firing_limit_names_the_loop_and_grows_with_the_facts() {
     let mut engine = limited(Limits { firings: 100, firings_per_fact: 10, ..Limits::default() });
     engine.extend([Switch { on: false }, Switch { on: true }]);
-    let message = "rules `switch_on`, `switch_off`: still firing at the limit of 120 firings in one run";
+    let message = "rules `switch_on`, `switch_off`: still going at the limit of 120 firings in one run, \
+                   or deadlines in one `run_until`";
     assert_eq!(engine.run().unwrap_err().to_string(), message);
     assert_eq!(engine.run().unwrap_err().to_string(), message);
     assert_eq!(engine.stats().firings, 240);

@@ -1,6 +1,6 @@
 //! The clock, and the conditions that wait for it.
 
-use rete_runtime::{Engine, ErrorKind, Fact, rules};
+use rete_runtime::{Engine, ErrorKind, Fact, Limits, RuleSet, rules};
 
 #[derive(Fact, Clone)]
 struct Alarm {
@@ -104,4 +104,64 @@ fn a_tick_costs_only_the_deadlines_that_it_passes() {
     let [idle, busy] = work_of_ticks(10_000);
     assert!(idle == 0 && busy > 0);
     assert_eq!(work_of_ticks(10), [idle, busy]);
+}
+
+#[derive(Fact)]
+struct Ping(u64);
+
+#[derive(Fact)]
+struct Pong(u64);
+
+#[derive(Fact)]
+#[fact(set)]
+struct Reached(u64);
+
+rules! {
+    struct Rally;
+    rule bystander { Alarm { at }, after at => () }
+    rule ping { ball @ Ping(at), after at => { retract!(ball); insert!(Pong(at + 1)) } }
+    rule pong { ball @ Pong(at) => { retract!(ball); insert!(Ping(at)) } }
+    rule creep { Reached(at), after at => infer Reached(at + 1) }
+}
+
+fn limited<R: RuleSet>(state: R, firings: u64, firings_per_fact: u64) -> Engine<R> {
+    let mut engine = Engine::new(state);
+    engine.set_limits(Limits { firings, firings_per_fact, ..Limits::default() });
+    engine
+}
+
+#[test]
+fn rules_that_keep_setting_deadlines_meet_a_limit_and_can_go_on() {
+    let mut engine = limited(Rally, 100, 10);
+    engine.insert(Ping(1));
+    engine.insert(Alarm { at: 3 });
+    // Both facts count, but the alarm's deadline is pending only in the first call.
+    for (limit, now) in [(124, 124), (122, 246)] {
+        let error = engine.run_until(u64::MAX).unwrap_err();
+        assert!(matches!(error.kind(), ErrorKind::FiringLimit(reached) if *reached == limit), "{error}");
+        assert_eq!((error.rules(), engine.now()), (&["ping", "pong"][..], now));
+    }
+    engine.run_until(246 + 122).unwrap();
+    engine.assert_fired(Rally::PING, 368);
+}
+
+#[test]
+fn an_inference_that_keeps_setting_deadlines_is_named_though_it_never_fires() {
+    let mut engine = limited(Rally, 100, 0);
+    engine.insert(Reached(1));
+    assert_eq!(engine.run_until(u64::MAX).unwrap_err().rules(), ["creep"]);
+}
+
+#[test]
+fn deadlines_that_are_pending_all_pass_however_low_the_limit() {
+    let mut engine = limited(Day::default(), 1, 0);
+    engine.extend((1..=500).map(|n| Shift(10 * n, 10 * n + 5)));
+    assert_eq!(engine.run_until(u64::MAX).unwrap().fired, 1001);
+}
+
+#[test]
+fn the_highest_limits_do_not_overflow() {
+    let mut engine = limited(Rally, u64::MAX, u64::MAX);
+    engine.insert(Ping(1));
+    assert_eq!(engine.run_until(50).unwrap().fired, 100);
 }

@@ -1,6 +1,9 @@
 //! The clock, and running from one deadline to the next.
 
-use super::{Engine, Report};
+use super::{
+    Engine, Report,
+    run::{loop_window, runaway},
+};
 use crate::{Error, ErrorKind, RuleSet, network::Extent};
 
 impl<R: RuleSet> Engine<R> {
@@ -40,17 +43,30 @@ impl<R: RuleSet> Engine<R> {
     /// If an action halts, the clock stays where it then is.
     ///
     /// # Errors
-    /// If `time` is in the past, or as for [`run`](Self::run). Each of the runs has the whole firing limit.
+    /// If `time` is in the past, or as for [`run`](Self::run). Each of the runs has the whole firing limit, and
+    /// the number of deadlines has a [limit](crate::Limits::firings) too. Another `run_until` goes on from there.
     pub fn run_until(&mut self, time: u64) -> Result<Report, Error> {
         if time < self.now() {
             return Err(ErrorKind::ClockBackwards(self.now(), time).into());
         }
         let mut report = self.run()?;
+        let (mut limit, mut stops, mut since) = (None, 0, 0);
         while !report.halted {
             let Some(deadline) = self.network.next_deadline().filter(|&deadline| deadline <= time) else {
                 self.network.advance(time);
                 break;
             };
+            // A `during` has one deadline pending, and one more to come.
+            let limit = *limit.get_or_insert_with(|| {
+                self.limits.firings_for(self.network.fact_count()).saturating_add(2 * self.network.deadlines())
+            });
+            if stops == limit {
+                return Err(runaway(&self.network, limit, since, self.network.rule_of_next_deadline()));
+            }
+            if stops == limit - loop_window(limit) {
+                since = self.network.clocks.firings;
+            }
+            stops += 1;
             self.network.advance(deadline);
             let next = self.run()?;
             report = Report { fired: report.fired + next.fired, halted: next.halted };

@@ -1,6 +1,6 @@
 //! The firing loop.
 
-use super::{Engine, Limits};
+use super::Engine;
 use crate::{
     Activation, Error, ErrorKind, RuleSet,
     action::{Transaction, Writes},
@@ -18,14 +18,16 @@ pub struct Report {
     pub halted: bool,
 }
 
-/// The rules in a loop are taken to be those among this many last firings.
-const LOOP_WINDOW: u64 = 10_000;
+/// The rules in a loop are taken to be those that fired in this many last firings or deadlines before a limit.
+pub(super) fn loop_window(limit: u64) -> u64 {
+    limit.div_ceil(2).min(10_000)
+}
 
+/// Blames the rule that is `next`, and those that fired after the firing `since`.
 #[cold]
-fn runaway(network: &Network, limit: u64, next: Candidate) -> Error {
-    let since = network.clocks.firings.saturating_sub(LOOP_WINDOW.min(limit.div_ceil(2)));
+pub(super) fn runaway(network: &Network, limit: u64, since: u64, next: u32) -> Error {
     let rules = network.program.plan.rules.iter().zip(0..);
-    let looping = rules.filter(|&(_, rule)| rule == next.rule() || network.last_fired(rule) > since);
+    let looping = rules.filter(|&(_, rule)| rule == next || network.last_fired(rule) > since);
     Error::from(ErrorKind::FiringLimit(limit)).in_rules(looping.map(|(rule, _)| rule.name))
 }
 
@@ -70,12 +72,10 @@ impl<R: RuleSet> Engine<R> {
         while report.fired < most && !report.halted {
             self.settle(extent)?;
             let Some(next) = select(&mut self.network) else { return Ok(report) };
-            let Limits { firings, firings_per_fact, .. } = self.limits;
-            let limit = *limit.get_or_insert_with(|| {
-                firings_per_fact.saturating_mul(self.network.fact_count() as u64).saturating_add(firings)
-            });
+            let limit = *limit.get_or_insert_with(|| self.limits.firings_for(self.network.fact_count()));
             if report.fired >= limit {
-                return Err(runaway(&self.network, limit, next));
+                let since = self.network.clocks.firings.saturating_sub(loop_window(limit));
+                return Err(runaway(&self.network, limit, since, next.rule()));
             }
             report.halted = self.fire_match(next)?;
             report.fired += 1;

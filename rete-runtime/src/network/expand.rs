@@ -3,7 +3,7 @@
 use super::{Cycle, Network, Stop, storage::LOW};
 use crate::{
     plan::Leaf,
-    program::{Linked, port},
+    program::{Linked, port, tree},
 };
 
 impl Cycle<'_> {
@@ -66,6 +66,17 @@ impl Network {
 
     pub(crate) fn next_deadline(&self) -> Option<u64> {
         self.arena.end(self.program.timers, LOW).map(|port| self.arena.long(port + port::DEADLINE))
+    }
+
+    /// How many matches wait for a deadline.
+    pub(crate) fn deadlines(&self) -> u64 {
+        self.arena[self.program.timers + tree::COUNT].into()
+    }
+
+    /// The first rule that uses the timer with the next deadline, of which there has to be one.
+    pub(crate) fn rule_of_next_deadline(&self) -> u32 {
+        let port = self.arena.end(self.program.timers, LOW).expect("a deadline is pending");
+        self.program.plan.nodes[self.arena.consumer(port) as usize].rule
     }
 
     /// Sets the clock, and has the timers that it passes look at it.

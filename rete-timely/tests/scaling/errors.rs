@@ -29,7 +29,7 @@ fn assert_stops(kind: Mistake, rule: &str, cause: &str) {
 #[test]
 fn a_failed_action_or_a_limit_names_its_rule() {
     assert_stops(Mistake::Fails, "fails", "the action failed: no credit");
-    assert_stops(Mistake::Loops, "loops", "still firing");
+    assert_stops(Mistake::Loops, "loops", "still going");
 }
 
 #[test]
