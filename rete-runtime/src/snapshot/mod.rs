@@ -3,6 +3,7 @@
 //! A snapshot holds no part of the network. Restoring puts the facts back with their births, matches
 //! them afresh, and takes what had fired off the agenda.
 
+mod envelope;
 mod format;
 #[cfg(feature = "shard")]
 mod parcel;
@@ -14,7 +15,7 @@ mod types;
 use alloc::{collections::BTreeMap, string::String};
 use core::{fmt, hash::Hasher};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 #[cfg(feature = "shard")]
 pub use self::parcel::{pack, unpack};
@@ -24,9 +25,8 @@ use crate::{RuleSet, hash::Digest};
 
 /// An engine's facts, clock, focus and history, from [`Engine::snapshot`](crate::Engine::snapshot).
 ///
-/// Write it with any serde format, alone or as a field of your own checkpoint.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// Write it with any serde format that has a null, alone or as a field of your own checkpoint.
+#[derive(Clone, Serialize)]
 pub struct Snapshot {
     // Every version has these four fields, so that any other can be read far enough to be refused.
     version: u32,

@@ -1,4 +1,5 @@
 mod damage;
+mod formats;
 mod resuming;
 mod shop;
 mod stored;

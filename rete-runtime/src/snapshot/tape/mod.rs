@@ -13,6 +13,7 @@ use core::{hash::Hasher, iter, mem};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize, de::Error as _};
 
+pub(super) use self::readable::Described;
 use crate::hash::Digest;
 
 /// Why a value could not be written or read.

@@ -7,96 +7,148 @@ use alloc::{
     string::{String, ToString},
     vec::Vec,
 };
-use core::{cell::RefCell, fmt, iter};
+use core::{fmt, iter, mem};
 
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
-    de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor},
+    de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor},
     ser::{self, SerializeMap},
 };
 
-use super::{MAX_DEPTH, Reader, Tape, Token, Writer, malformed, too_deep};
+use super::{MAX_DEPTH, Reader, Tape, Token, Writer, malformed, read, too_deep};
 
 /// The integers that survive a reader that makes floats of them.
 const EXACT: u128 = 1 << 53;
 
+/// A field with a null, which opens an outermost record and is no part of it. Most snapshots hold a null sooner or
+/// later, so a format that has none is refused at the first one, and not on the day that a fact is retracted.
+const PROBE: &str = "$null";
+
 impl Serialize for Tape {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if serializer.is_human_readable() {
-            Next(&RefCell::new(Reader::new(&self.bytes))).serialize(serializer)
-        } else {
-            serializer.serialize_bytes(&self.bytes)
+        if !serializer.is_human_readable() {
+            return serializer.serialize_bytes(&self.bytes);
         }
+        let mut reader = Reader::new(&self.bytes);
+        while reader.take().is_ok() {}
+        Cursor { rest: &self.bytes, names: &reader.names, is_outermost: true }.serialize(serializer)
     }
 }
 
+/// Reads either form, since `is_human_readable` says nothing of which was written: serde's buffers for tagged and
+/// flattened types always claim it. It only tells that the format can be asked what it holds.
 impl<'de> Deserialize<'de> for Tape {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bytes = if deserializer.is_human_readable() {
-            let mut writer = Writer::default();
-            Transcriber { writer: &mut writer, depth: 0 }.deserialize(deserializer)?;
-            writer.bytes
+        let describes_itself = deserializer.is_human_readable();
+        Self::open(deserializer, describes_itself)
+    }
+}
+
+/// A tape in a format that is known to describe itself.
+pub struct Described(pub Tape);
+
+impl<'de> Deserialize<'de> for Described {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Tape::open(deserializer, true).map(Self)
+    }
+}
+
+impl Tape {
+    fn open<'de, D: Deserializer<'de>>(deserializer: D, describes_itself: bool) -> Result<Self, D::Error> {
+        let mut writer = Writer::default();
+        let transcriber = Transcriber { writer: &mut writer, depth: 0 };
+        if describes_itself {
+            deserializer.deserialize_any(transcriber)?;
         } else {
-            deserializer.deserialize_byte_buf(Bytes)?
-        };
-        Self::new(bytes).map_err(de::Error::custom)
+            deserializer.deserialize_byte_buf(transcriber)?;
+        }
+        Self::new(writer.bytes).map_err(de::Error::custom)
     }
 }
 
-struct Bytes;
-
-impl Visitor<'_> for Bytes {
-    type Value = Vec<u8>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the bytes of a snapshot")
-    }
-
-    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Vec<u8>, E> {
-        Ok(bytes.into())
-    }
-}
-
-/// Serializes as the reader's next value.
+/// A place on a tape, which serializes as the value there. It does not move, since a format may look twice.
 #[derive(Clone, Copy)]
-struct Next<'r, 'a>(&'r RefCell<Reader<'a>>);
+struct Cursor<'a> {
+    rest: &'a [u8],
+    names: &'a [&'a str],
+    is_outermost: bool,
+}
 
 /// Serializes as a list of the values up to the next end.
-struct Rest<'r, 'a>(Next<'r, 'a>);
+struct Rest<'a>(Cursor<'a>);
 
-impl Next<'_, '_> {
-    /// Whether the enclosing value goes on. If not, this takes its end.
-    fn goes_on(self) -> bool {
-        let mut reader = self.0.borrow_mut();
-        let goes_on = reader.has_more() == Ok(true);
-        reader.put_back.take_if(|_| !goes_on);
-        goes_on
+/// The value of [`PROBE`].
+struct Null;
+
+impl<'a> Cursor<'a> {
+    /// The token here, with a name as a text, and the place after it.
+    fn token(self) -> (Token<'a>, Self) {
+        let (token, rest) = postcard::take_from_bytes(self.rest).expect("a tape is well-formed");
+        let token = match token {
+            Token::NewName(name) => Token::Text(name),
+            Token::Name(number) => Token::Text(self.names[number as usize]),
+            _ => token,
+        };
+        (token, Self { rest, is_outermost: false, ..self })
+    }
+
+    /// The place after the value here, unless this is an end.
+    fn skip(mut self) -> Option<Self> {
+        let mut depth = 0_u32;
+        loop {
+            let token;
+            (token, self) = self.token();
+            match token {
+                Token::List | Token::Record | Token::Map => depth += 1,
+                Token::End => depth = depth.checked_sub(1)?,
+                _ => {}
+            }
+            if depth == 0 {
+                return Some(self);
+            }
+        }
+    }
+
+    /// The values up to the next end.
+    fn values(mut self) -> impl Iterator<Item = Self> {
+        iter::from_fn(move || self.skip().map(|next| mem::replace(&mut self, next)))
     }
 }
 
-impl Serialize for Rest<'_, '_> {
+impl Serialize for Rest<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(iter::from_fn(|| self.0.goes_on().then_some(self.0)))
+        serializer.collect_seq(self.0.values())
     }
 }
 
-impl Serialize for Next<'_, '_> {
+impl Serialize for Null {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let take = || self.0.borrow_mut().take().map_err(ser::Error::custom);
-        match take()? {
-            Token::List => Rest(*self).serialize(serializer),
+        let refusal = |why| format!("this format cannot hold a snapshot, which needs null: {why}");
+        serializer.serialize_unit().map_err(|why| ser::Error::custom(refusal(why)))
+    }
+}
+
+impl Serialize for Cursor<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (token, inside) = self.token();
+        match token {
+            Token::List => Rest(inside).serialize(serializer),
             Token::Record => {
-                let mut record = serializer.serialize_map(None)?;
-                while self.goes_on() {
-                    match take()? {
-                        Token::Text(name) if name.starts_with('$') => record.serialize_entry(&format!("${name}"), self),
-                        Token::Text(name) => record.serialize_entry(name, self),
-                        _ => Err(ser::Error::custom(malformed())),
+                let (mut record, mut values) = (serializer.serialize_map(None)?, inside.values());
+                if self.is_outermost {
+                    record.serialize_entry(PROBE, &Null)?;
+                }
+                while let Some((name, value)) = values.next().and_then(|name| Some((name, values.next()?))) {
+                    match name.token().0 {
+                        Token::Text(name) if name.starts_with('$') => {
+                            record.serialize_entry(&format!("${name}"), &value)
+                        }
+                        _ => record.serialize_entry(&name, &value),
                     }?;
                 }
                 record.end()
             }
-            Token::Map => serializer.collect_map([("$map", Rest(*self))]),
+            Token::Map => serializer.collect_map([("$map", Rest(inside))]),
             Token::Null(0) => serializer.serialize_unit(),
             Token::Null(somes) => serializer.collect_map([("$some", somes)]),
             Token::Bool(value) => serializer.serialize_bool(value),
@@ -127,6 +179,16 @@ fn parse_float(text: &str) -> Option<Token<'static>> {
 
 fn parse_integer(text: &str) -> Option<Token<'static>> {
     text.parse().map(Token::Natural).or_else(|_| text.parse().map(Token::Negative)).ok()
+}
+
+/// The name of a record's next field, other than [`PROBE`].
+fn next_name<'de, A: MapAccess<'de>>(record: &mut A) -> Result<Option<String>, A::Error> {
+    loop {
+        match record.next_key::<String>()? {
+            Some(name) if name == PROBE => record.next_value::<IgnoredAny>()?,
+            name => return Ok(name),
+        };
+    }
 }
 
 /// Writes the tokens of the value that it is shown.
@@ -183,6 +245,10 @@ impl<'de> Visitor<'de> for Transcriber<'_> {
         self.put(Token::Null(0))
     }
 
+    fn visit_none<E: de::Error>(self) -> Result<(), E> {
+        self.visit_unit()
+    }
+
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
         self.put(Token::Bool(value))
     }
@@ -204,12 +270,30 @@ impl<'de> Visitor<'de> for Transcriber<'_> {
         self.put(Token::Text(text))
     }
 
+    /// The readable form has no bare bytes, so these are the whole of the binary form.
+    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<(), E> {
+        if self.depth > 0 {
+            return Err(E::invalid_type(de::Unexpected::Bytes(bytes), &self));
+        }
+        self.writer.bytes = bytes.into();
+        Ok(())
+    }
+
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<(), A::Error> {
-        Elements(self, Token::List).visit_seq(list)
+        let Self { writer, depth } = self;
+        Elements(Transcriber { writer, depth }, Token::List).visit_seq(list)?;
+        // Converted to a format with no bytes, the binary form is a list of numbers, which no part of a snapshot is.
+        if depth == 0
+            && let Ok(bytes) = read::<Vec<u8>>(&writer.bytes)
+            && !bytes.is_empty()
+        {
+            writer.bytes = bytes;
+        }
+        Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut record: A) -> Result<(), A::Error> {
-        let mut next = record.next_key::<String>()?;
+        let mut next = next_name(&mut record)?;
         if let Some(name) = next.as_deref().filter(|name| name.starts_with('$') && !name.starts_with("$$")) {
             return self.escape(name, &mut record);
         }
@@ -217,7 +301,7 @@ impl<'de> Visitor<'de> for Transcriber<'_> {
         while let Some(name) = next {
             self.writer.name(name.strip_prefix('$').unwrap_or(&name));
             record.next_value_seed(self.inner())?;
-            next = record.next_key()?;
+            next = next_name(&mut record)?;
         }
         self.put(Token::End)
     }
