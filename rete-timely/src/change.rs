@@ -119,7 +119,8 @@ impl<R: RuleSet> fmt::Debug for Change<R> {
 /// so a fact travels inside it in the encoding of snapshots, and what goes wrong with that becomes the run's error.
 #[derive(Serialize, Deserialize)]
 enum Wire {
-    Fact(Edit, u32, Vec<u8>),
+    /// With the hash by which the sender chose the worker.
+    Fact(Edit, u32, Vec<u8>, Option<u64>),
     Checkpoint,
     Stop,
     Lost(String),
@@ -129,7 +130,7 @@ impl<R: RuleSet> Serialize for Change<R> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let wire = match &self.kind {
             Kind::Fact(edit, fact) => match fact.encode() {
-                Ok((ty, bytes)) => Wire::Fact(*edit, ty, bytes),
+                Ok((ty, bytes)) => Wire::Fact(*edit, ty, bytes, fact.key().map(Key::digest)),
                 Err(error) => Wire::Lost(format!("a `{}` cannot be sent to another process: {error}", fact.name())),
             },
             Kind::Checkpoint => Wire::Checkpoint,
@@ -144,7 +145,14 @@ impl<'de, R: Shardable> Deserialize<'de> for Change<R> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (time, wire) = Deserialize::deserialize(deserializer)?;
         let kind = match wire {
-            Wire::Fact(edit, ty, bytes) => decode(ty, &bytes).map_or_else(Kind::Lost, |fact| Kind::Fact(edit, fact)),
+            Wire::Fact(edit, ty, bytes, hash) => match decode::<R>(ty, &bytes) {
+                Ok(fact) if fact.key().map(Key::digest) == hash => Kind::Fact(edit, fact),
+                Ok(fact) => {
+                    let help = "start them all from one build";
+                    Kind::Lost(format!("the processes hash the key of a `{}` differently; {help}", fact.name()))
+                }
+                Err(why) => Kind::Lost(why),
+            },
             Wire::Checkpoint => Kind::Checkpoint,
             Wire::Stop => Kind::Stop,
             Wire::Lost(why) => Kind::Lost(why),

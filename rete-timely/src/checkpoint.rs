@@ -5,7 +5,7 @@
 //! file, every worker has that file under one name or the other, whenever they were killed.
 
 use std::{
-    collections::VecDeque,
+    collections::{BTreeMap, VecDeque},
     fmt::Display,
     fs::{self, File},
     io::{self, Write},
@@ -14,7 +14,7 @@ use std::{
 
 use rete_runtime::{
     Engine, Snapshot, UnknownTypes,
-    plumbing::shard::{Outlined, Share, Tape},
+    plumbing::shard::{Hashing, Outlined, Share, Tape},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -28,6 +28,9 @@ struct Contents {
     engine: Snapshot,
     /// The types of which it holds only a share.
     sharded: Vec<String>,
+    /// How the keys of each were hashed. Where this does not say, it was as the pinned types are.
+    #[serde(default)]
+    hashing: BTreeMap<String, Hashing>,
 }
 
 /// Turns an engine into bytes and back. Only a run with checkpoints needs serde of its state.
@@ -43,18 +46,27 @@ impl<R: Shardable + Serialize + DeserializeOwned> Codec<R> {
 }
 
 fn encode<R: Shardable + Serialize + DeserializeOwned>(engine: &mut Engine<R>) -> Result<Vec<u8>, Fault> {
-    let sharded = R::Memory::OUTLINE.types.iter().filter(|ty| ty.shard.is_some()).map(|ty| ty.name.into()).collect();
+    let types = R::Memory::OUTLINE.types.iter();
+    let hashing: BTreeMap<String, _> = types.filter_map(|ty| Some((ty.name.into(), Hashing::of(ty.shard?)))).collect();
     let state = Tape::of(engine.state()).and_then(|state| state.read::<R>().map(drop).map(|()| state));
     let state = state.map_err(|error| format!("the state cannot be saved: {error}"))?;
-    let contents = Contents { engine: engine.snapshot()?, state, sharded };
+    let contents = Contents { engine: engine.snapshot()?, state, sharded: hashing.keys().cloned().collect(), hashing };
     Ok(rmp_serde::to_vec_named(&contents).map_err(|error| format!("the checkpoint cannot be saved: {error}"))?)
 }
 
 fn decode<R: Shardable + DeserializeOwned>(bytes: &[u8]) -> Result<Engine<R>, String> {
-    let Contents { state, engine, sharded } = rmp_serde::from_slice(bytes).map_err(|error| error.to_string())?;
-    let mut reference = R::Memory::OUTLINE.types.iter().filter(|ty| ty.shard.is_none());
-    if let Some(ty) = reference.find(|ty| sharded.iter().any(|name| name == ty.name)) {
-        return Err(format!("`{}` was sharded when this was saved, and is now reference data", ty.name));
+    let Contents { state, engine, sharded, hashing } =
+        rmp_serde::from_slice(bytes).map_err(|error| error.to_string())?;
+    for ty in R::Memory::OUTLINE.types.iter().filter(|ty| sharded.iter().any(|name| name == ty.name)) {
+        let name = ty.name;
+        let Some(shard) = ty.shard else {
+            return Err(format!("`{name}` was sharded when this was saved, and is now reference data"));
+        };
+        // The state may hold something for a key that has no fact left to check.
+        if Hashing::of(shard) != hashing.get(name).copied().unwrap_or(Hashing::PINNED) {
+            let help = "build with the compiler, and for the kind of machine, that saved it";
+            return Err(format!("the keys of `{name}` were hashed differently when this was saved; {help}"));
+        }
     }
     let state = state.read().map_err(|error| format!("the state cannot be read: {error}"))?;
     Engine::from_snapshot(state, &engine, UnknownTypes::Refuse).map_err(|error| error.to_string())

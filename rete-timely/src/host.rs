@@ -109,9 +109,10 @@ impl<R: Shardable, T> Host<R, T> {
             None => return Err(String::from("other workers have checkpoints, and this one has none").into()),
         };
         match keep_to(&mut engine, self.share) {
-            Some(ty) => {
-                Err(format!("the checkpoint holds a `{ty}` of another worker: its shard field has changed").into())
-            }
+            Some(ty) => Err(format!(
+                "the checkpoint holds a `{ty}` of another worker: its shard field, or the `Hash` of that, has changed"
+            )
+            .into()),
             None => Ok(engine),
         }
     }

@@ -47,13 +47,20 @@ impl Fact<'_> {
         let arms = marked().map(|(Shape { path, .. }, Field { member, bit, ty: own, .. })| {
             quote_spanned!(generated_at(own.span())=> #path { #member: __key, .. } => (__key, 1 << #bit),)
         });
-        let shard = quote_spanned!(generated_at(ty.span())=> __rete::Shard::new::<#ty>(&[#(#names),*]));
-        let hash = quote_spanned!(generated_at(ty.span())=> __rete::Shard::hash::<#ty>(__key, __hasher));
+        // An inherent item of `Encoding` comes before that of `Unpinned`, if the type meets its bounds.
+        let encoding = quote_spanned!(generated_at(ty.span())=> __rete::shard::Encoding::<#ty>);
+        let shard =
+            quote_spanned!(generated_at(ty.span())=> __rete::Shard::new::<#ty>(&[#(#names),*], #encoding::IS_PINNED));
+        let hash = quote_spanned!(generated_at(ty.span())=> #encoding::hash(__key, __hasher));
         Some(quote! {
-            const SHARD: __rete::Option<__rete::Shard> = __rete::Some(#shard);
+            const SHARD: __rete::Option<__rete::Shard> = {
+                use __rete::shard::Unpinned as _;
+                __rete::Some(#shard)
+            };
 
             #[inline]
             fn hash_shard<__H: __rete::Hasher>(&self, __hasher: &mut __H) -> __rete::Mask {
+                use __rete::shard::Unpinned as _;
                 let (__key, __field) = match self { #(#arms)* };
                 #hash;
                 __field

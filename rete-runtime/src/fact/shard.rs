@@ -2,7 +2,7 @@
 
 use core::{
     any::{TypeId, type_name},
-    hash::{Hash, Hasher},
+    hash::Hash,
 };
 
 /// A type that a shard field can have.
@@ -21,18 +21,14 @@ pub struct Shard {
     pub type_id: TypeId,
     /// The name of that.
     pub type_name: fn() -> &'static str,
+    /// Whether its values hash alike in every build.
+    pub is_pinned: bool,
 }
 
 impl Shard {
     /// Fields of type `K`.
     #[must_use]
-    pub const fn new<K: ShardKey>(fields: &'static [(&'static str, &'static str)]) -> Self {
-        Self { fields, type_id: TypeId::of::<K>(), type_name: type_name::<K> }
-    }
-
-    /// Hashes the value of one.
-    #[inline]
-    pub fn hash<K: ShardKey>(key: &K, hasher: &mut impl Hasher) {
-        key.hash(hasher);
+    pub const fn new<K: ShardKey>(fields: &'static [(&'static str, &'static str)], is_pinned: bool) -> Self {
+        Self { fields, type_id: TypeId::of::<K>(), type_name: type_name::<K>, is_pinned }
     }
 }

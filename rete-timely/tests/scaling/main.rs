@@ -9,6 +9,7 @@ mod fraud;
 #[path = "../../examples/fraud_cluster.rs"]
 #[allow(dead_code, reason = "its `main`")]
 mod fraud_cluster;
+mod owners;
 mod processes;
 mod results;
 mod support;
