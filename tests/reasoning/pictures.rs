@@ -134,6 +134,11 @@ rules! {
     rule quotes { Order { note: "\"];n0->n0;\\N\n" } => {} }
     rule markdown { Order { note: "`**a**`_b_#35;$$x$$" } => {} }
     rule directive { Order { note: "%%{init:{}}%%fa:fa-car" } => {} }
+    rule mail { order @ Order { note: "ada@example.com mailto:ada@example.com" } => _ = order }
+    rule hosts { Order { note: "see www.example.com (WWW.example.com)" } => {} }
+    rule urls { Order { note: "http://a.example ftp://b.example [c](d) <https://e.example>" } => {} }
+    rule keywords { Order { note: "direction LR" } => {} }
+    rule placeholders { Order { note: "ﬂ°lt¶ß" } => {} }
 }
 
 /// `.ci/checks/recording` has Graphviz and Mermaid draw these, and reads the texts back.
@@ -146,6 +151,11 @@ fn texts_cannot_leave_their_labels() {
     assert!(dot.contains(r#"\"\\\"];n0->n0;\\\\N\\n\""#) && dot.contains("&amp;lt;"), "{dot}");
     assert!(["<b", "<img", "`", "*", "%%", "$", "fa:"].iter().all(|sign| !mermaid.replace("<br>", "").contains(sign)));
     assert!(["#36;#36;", "#92;n", "#58;fa-"].iter().all(|codes| !mermaid.contains(codes)), "{mermaid}");
+    let signs = ["ada@", "www.", "WWW.", "#58;//", "#93;(", "direction ", "ﬂ°", "¶ß"];
+    assert!(
+        signs.iter().all(|sign| !mermaid.contains(sign) && mermaid.replace('\u{2060}', "").contains(sign)),
+        "{mermaid}"
+    );
     keep("hostile.dot", &dot);
     keep("hostile.mmd", &mermaid);
     keep("hostile.json", &serde_json::to_string(&texts).unwrap());

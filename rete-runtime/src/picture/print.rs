@@ -60,12 +60,25 @@ fn escape_dot(text: &str) -> String {
     text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
-/// Mermaid reads HTML, Markdown, icons, formulas and directives in a label, so all doubtful signs become entity codes.
+/// What Mermaid acts on even as entity codes, in any case: formulas, line breaks, icons, links, a statement that it
+/// finds inside quotes, and its own stand-ins for entities.
+const MERMAID_SIGNS: [&str; 10] = ["$$", "\\n", ":fa-", "@", "www.", "://", "](", "direction ", "ﬂ°", "¶ß"];
+
+/// Mermaid reads HTML, Markdown and directives in a label, so all doubtful signs become entity codes. An invisible word
+/// joiner goes before the last character of those for which that is not enough.
 fn escape_mermaid(text: &str) -> String {
-    // Mermaid 11 decodes entities before it looks for these, so an invisible word joiner breaks them up.
-    let text = text.replace("$$", "$\u{2060}$\u{2060}").replace("\\n", "\\\u{2060}n").replace(":fa-", ":\u{2060}fa-");
-    let is_plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || " ,.{}()=+-/?!@'".contains(c);
-    text.chars().map(|c| if is_plain(c) { c.into() } else { format!("#{};", u32::from(c)) }).collect()
+    let (mut label, lower) = (String::new(), text.to_ascii_lowercase());
+    for (at, c) in text.char_indices() {
+        if MERMAID_SIGNS.iter().any(|sign| lower[..at + c.len_utf8()].ends_with(sign)) {
+            label.push('\u{2060}');
+        }
+        if c.is_ascii_alphanumeric() || " ,.{}()=+-/?!@'".contains(c) || !(c.is_ascii() || c.is_whitespace()) {
+            label.push(c);
+        } else {
+            label += &format!("#{};", u32::from(c));
+        }
+    }
+    label
 }
 
 impl fmt::Display for NodeKind {

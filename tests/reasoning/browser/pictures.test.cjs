@@ -31,6 +31,6 @@ for (const [format, paint] of Object.entries(painters)) {
     const texts = JSON.parse(read("hostile.json")).map(squeeze);
     assert.equal(labels.length, 2 * texts.length);
     for (const text of texts) assert.ok(labels.some((label) => label.endsWith(text)), `${text} is not in ${labels}`);
-    assert.equal(await page.locator("img, b, strong, em, i, math").count(), 0);
+    assert.equal(await page.locator("a, img, b, strong, em, i, math").count(), 0);
   });
 }
