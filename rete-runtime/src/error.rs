@@ -1,13 +1,16 @@
 //! What can go wrong while an engine runs.
 
 use alloc::{boxed::Box, collections::BTreeSet, string::String, vec::Vec};
-use core::fmt;
+use core::{fmt, iter};
 
 use crate::{
     Activation, FactId,
     network::{Network, Stop},
     plan::{Effect, NodeId, Rule},
 };
+
+/// The most facts that a message names.
+const SHOWN_FACTS: usize = 10;
 
 /// What `?` converts to in an action.
 pub type ActionError = Box<dyn core::error::Error + Send + Sync>;
@@ -19,6 +22,7 @@ struct Details {
     kind: ErrorKind,
     rules: Vec<&'static str>,
     activation: Option<Activation>,
+    facts: Vec<FactId>,
 }
 
 /// The cause of an [`Error`].
@@ -47,8 +51,10 @@ pub enum ErrorKind {
     FiringLimit(u64),
     /// Facts and partial matches would have passed this number, or the memory to be had.
     MemoryLimit(usize),
-    /// A sum does not fit its type.
+    /// A sum does not fit its type. [`Error::facts`] are those of its group.
     Overflow,
+    /// Of two members of a `highest`, `lowest`, `min` or `max`, neither is greater, less or equal. [`Error::facts`] are theirs.
+    Incomparable,
     /// [`Engine::view`](crate::Engine::view) was called with changes pending.
     Unsettled,
     /// A rule with `need` has yet to fetch an answer.
@@ -79,8 +85,9 @@ impl Error {
         let (kind, node) = match *stop {
             Stop::Memory(node) => (ErrorKind::MemoryLimit(network.limit), node),
             Stop::Overflow(node) => (ErrorKind::Overflow, node),
+            Stop::Incomparable(node) => (ErrorKind::Incomparable, node),
         };
-        let blamed = network.rule(network.program.plan.nodes[node as usize].rule);
+        let blamed = network.rule(network.user_of(node));
         let mut names = Vec::from([blamed.name]);
         // Which rule of a recursion meets the limit is chance.
         if let (Stop::Memory(_), Some(own)) = (stop, recursion(blamed)) {
@@ -88,7 +95,11 @@ impl Error {
             let mut seen = BTreeSet::new();
             names = members.map(|rule| rule.name).filter(|&name| seen.insert(name)).collect();
         }
-        Self::from(kind).in_rules(names)
+        let mut error = Self::from(kind).in_rules(names);
+        if !matches!(stop, Stop::Memory(_)) {
+            error.0.facts.clone_from(&network.culprits);
+        }
+        error
     }
 
     pub(crate) fn in_rules(mut self, rules: impl IntoIterator<Item = &'static str>) -> Self {
@@ -114,6 +125,12 @@ impl Error {
         &self.0.rules
     }
 
+    /// The facts of a sum that overflows, or of two members that cannot be compared, oldest first.
+    #[must_use]
+    pub fn facts(&self) -> &[FactId] {
+        &self.0.facts
+    }
+
     /// The match whose action failed. It is still on the agenda, to be run again or
     /// [skipped](crate::Engine::skip).
     #[must_use]
@@ -125,7 +142,7 @@ impl Error {
 impl From<ErrorKind> for Error {
     #[cold]
     fn from(kind: ErrorKind) -> Self {
-        Self(Box::new(Details { kind, rules: Vec::new(), activation: None }))
+        Self(Box::new(Details { kind, rules: Vec::new(), activation: None, facts: Vec::new() }))
     }
 }
 
@@ -165,6 +182,7 @@ impl fmt::Display for ErrorKind {
                 write!(f, "no room for more facts and partial matches; the limit is {limit}, or the memory to be had")
             }
             Self::Overflow => f.write_str("a sum overflows its type"),
+            Self::Incomparable => f.write_str("two members cannot be compared, so none is the highest or lowest"),
             Self::Unsettled => f.write_str("changes are pending; call `query` or `run` before `view`"),
             Self::NeedWaiting => f.write_str("an answer has yet to be fetched; call `run` or `prove` before asking"),
             Self::NotOnAgenda => f.write_str("the activation is not on the agenda"),
@@ -187,7 +205,11 @@ impl fmt::Display for Error {
             rest.iter().try_for_each(|rule| write!(f, ", `{rule}`"))?;
             f.write_str(": ")?;
         }
-        self.kind().fmt(f)
+        self.kind().fmt(f)?;
+        let (shown, rest) = self.facts().split_at(self.facts().len().min(SHOWN_FACTS));
+        let mut separators = iter::once("; the facts are").chain(iter::repeat(","));
+        shown.iter().zip(&mut separators).try_for_each(|(fact, separator)| write!(f, "{separator} {fact}"))?;
+        if rest.is_empty() { Ok(()) } else { write!(f, " and {} more", rest.len()) }
     }
 }
 

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::{
     compare::Keep,
-    fact::{EVERY_FIELD, Fact, Identity, Mask, SetMember},
+    fact::{Differences, EVERY_FIELD, Fact, Identity, Mask, SetMember},
 };
 
 /// A type that a goal can hold.
@@ -76,8 +76,8 @@ impl<const N: u32> Fact for Goal<N> {
     const IDENTITY: Identity = Identity::Set;
     const KEY: Mask = 0;
 
-    fn differences(&self, other: &Self) -> Mask {
-        if self.same_identity(other) { 0 } else { EVERY_FIELD }
+    fn differences(&self, other: &Self, _: Mask) -> Differences {
+        Differences { values: if self.same_identity(other) { 0 } else { EVERY_FIELD }, forms: 0 }
     }
 
     fn hash_identity<H: Hasher>(&self, hasher: &mut H) {

@@ -46,6 +46,7 @@ mod action;
 mod activation;
 mod aggregate;
 mod compare;
+mod element;
 mod engine;
 mod error;
 pub mod explain;

@@ -55,6 +55,10 @@ impl<V: Values> Code for Asking<'_, V> {
         unreachable!("a query infers nothing");
     }
 
+    fn digest(&self, _: u32, _: u32) -> u64 {
+        unreachable!("a query remembers no match");
+    }
+
     fn discard(&mut self, _: u32, _: u32) {
         unreachable!("a query infers nothing");
     }

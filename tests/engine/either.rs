@@ -51,7 +51,6 @@ fn groups_whose_keys_come_out_count_once_for_each_value() {
 fn the_same_facts_under_swapped_names_are_two_matches() {
     rules! {
         struct Games { pairs: Vec<(u32, u32)> }
-        #[once]
         rule pair {
             either { home @ Player { rank: 1 }, away @ Player { rank: 2 } }
             or { away @ Player { rank: 1 }, home @ Player { rank: 2 } },
@@ -65,7 +64,7 @@ fn the_same_facts_under_swapped_names_are_two_matches() {
 }
 
 #[test]
-fn once_tells_apart_branches_that_differ_only_in_an_aggregate() {
+fn once_takes_branches_that_differ_only_in_an_aggregate_for_one() {
     rules! {
         struct Shops { counts: Vec<usize> }
         #[once]
@@ -77,7 +76,7 @@ fn once_tells_apart_branches_that_differ_only_in_an_aggregate() {
     let mut engine = Engine::new(Shops { counts: Vec::new() });
     engine.insert(Sale { shop: 1 });
     engine.run().unwrap();
-    assert_eq!(engine.state().counts, [1, 0]);
+    assert_eq!(engine.state().counts, [1]);
 }
 
 #[test]

@@ -292,3 +292,38 @@ fn an_aggregate_that_panics_recovers_once_its_fact_is_gone() {
     engine.retract(poison).unwrap();
     assert_eq!(run!(engine), "ac, 4");
 }
+
+#[test]
+fn members_that_cannot_be_compared_are_an_error() {
+    /// Comparable only within a currency.
+    #[derive(Clone, Copy, PartialEq)]
+    struct Money(char, u32);
+    impl PartialOrd for Money {
+        fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+            (self.0 == other.0).then(|| self.1.cmp(&other.1))
+        }
+    }
+    #[derive(Fact)]
+    struct Bid(Money);
+    rules! {
+        #[derive(Default)]
+        struct Auction { log: Log }
+        rule top { highest(amount) over Bid(amount) => self.log.say(amount.1) }
+        rule floor { let least: Money = min(amount) over Bid(amount) => self.log.say(least.1) }
+    }
+    let mut engine = Engine::new(Auction::default());
+    engine.extend([5, 9].map(|cents| Bid(Money('€', cents))));
+    assert_eq!(run!(engine), "9, 5");
+    let foreign = engine.insert(Bid(Money('$', 7)));
+    engine.insert(Bid(Money('€', 12)));
+    for rule in [Auction::TOP, Auction::FLOOR] {
+        let error = fails!(engine.run(), rete_runtime::ErrorKind::Incomparable);
+        assert_eq!(error.rules(), [rule.name()]);
+        assert!(error.facts().contains(&foreign.into()), "{error}");
+        engine.disable(rule);
+    }
+    engine.retract(foreign).unwrap();
+    engine.enable(Auction::TOP);
+    engine.enable(Auction::FLOOR);
+    assert_eq!(run!(engine), "12");
+}

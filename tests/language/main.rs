@@ -5,8 +5,11 @@ mod support;
 
 mod actions;
 mod aggregates;
+mod changes;
 mod conditions;
 mod control;
+mod disabled;
+mod elements;
 mod engine;
 mod facts;
 mod failures;

@@ -162,3 +162,21 @@ fn a_rule_may_feed_itself_if_it_says_so_or_has_a_way_to_stop() {
     engine.run().unwrap();
     assert_eq!(Vec::from_iter(engine.facts::<Counter>().map(|counter| counter.1)), [5, 1, 1, 1, 1, 1, 1]);
 }
+
+#[test]
+fn once_is_once_for_its_facts_whatever_the_branch() {
+    rules! {
+        struct Shop;
+        #[once]
+        rule discount {
+            order @ Order { total },
+            either { if total > 950, let percent = 10_u32 } or { if total <= 950, exists Hold, let percent = 5_u32 },
+            => modify!(order { total: total * (100 - percent) / 100 })
+        }
+    }
+    let mut engine = Engine::new(Shop);
+    let order = engine.insert(Order { total: 1000, ..Order::default() });
+    engine.insert(Hold);
+    engine.run().unwrap();
+    assert_eq!(engine.get(order).unwrap().total, 900);
+}

@@ -157,7 +157,7 @@ pub mod shop {
             let all: Vec<u32> = collect(order) over Order { id: order },
             let usual: f64 = mean(rating) over Customer { rating },
             let kinds = count_distinct(buyer) over Order { customer: buyer },
-            if most <= spent && all.len() >= kinds && usual > 0.0,
+            if most <= spent && (all.len() >= kinds || usual > 0.0),
             forall { Order { id, customer } => Large(id) },
             => self.log.push(format!("{name} spent {spent}"))
         }

@@ -111,7 +111,7 @@ impl Write<'_> {
 
     fn is_read(&self, body: &Body) -> bool {
         let mut reads = self.fact.patterns.iter().filter_map(|pattern| body.reads.get(pattern));
-        reads.any(|reads| reads.everything || reads.fields.contains(&member_name(&self.member)))
+        reads.any(|reads| reads.touches(&member_name(&self.member)))
     }
 
     fn is_tested(&self, body: &Body) -> bool {

@@ -35,6 +35,7 @@ fn collect<'a>(body: &Body, steps: &'a [Step], before: &mut Vec<&'a Step>, found
                 let body = Body {
                     steps: before.iter().copied().cloned().collect(),
                     reads: body.reads.clone(),
+                    exposed: body.exposed.clone(),
                     specificity: 0,
                 };
                 found.push((body, goal.clone()));

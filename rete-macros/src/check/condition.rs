@@ -165,7 +165,9 @@ impl Scope<'_> {
                 format!("this uses only variables from outside, so it is the same for every match\n{help}"),
             );
         }
-        self.value(value, Likeness::Identical)
+        let value = self.value(value, Likeness::Identical);
+        self.expose(&value);
+        value
     }
 
     fn group_key(&mut self, name: &Ident) -> Option<Term> {

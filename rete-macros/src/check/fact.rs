@@ -42,10 +42,7 @@ impl Scope<'_> {
         let FactPattern { name, path, fields, guard } = pattern;
         let (ty, variant) = (self.types.named(path), variant(path));
         let (fact, goal) = (fact_term(ty, id, path.span()), self.goal(ty, pattern));
-        let reads = self.reads.entry(id).or_default();
-        let named = fields.known.iter().filter(|(_, pattern)| !matches!(pattern, Pattern::Ignored));
-        reads.fields.extend(named.map(|(member, _)| member_name(member)));
-        reads.everything = !fields.last.is_empty();
+        self.watch(id, ty, pattern);
         if let Some(name) = name {
             self.bind_new(name, fact.clone(), Some(FactVariable { ty, patterns: vec![id], variant: variant.clone() }));
         }

@@ -11,6 +11,7 @@ mod fact;
 mod lint;
 mod model;
 mod pattern;
+mod reads;
 mod rule;
 mod scope;
 mod selection;
@@ -23,6 +24,7 @@ mod types;
 use std::collections::BTreeMap;
 
 pub use model::*;
+pub use reads::{NestedField, Reads, Watched};
 pub use shape::{Part, Sequence, Shape};
 pub use term::{Binding, FieldName, Likeness, Op, StepId, Term, TypeId, hash_of};
 pub use types::{TypeKind, Types};

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use syn::{Member, Path};
 
 use super::{
+    reads::Reads,
     term::{Likeness, StepId, Term, TypeId},
     types::Types,
 };
@@ -43,13 +44,9 @@ pub struct Body {
     pub steps: Vec<Step>,
     /// The fields that each pattern reads.
     pub reads: BTreeMap<StepId, Reads>,
+    /// The fields of each pattern whose values reach code, which may tell equal values apart.
+    pub exposed: BTreeMap<StepId, Reads>,
     pub specificity: u32,
-}
-
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Reads {
-    pub everything: bool,
-    pub fields: BTreeSet<String>,
 }
 
 pub enum Effect<'a> {

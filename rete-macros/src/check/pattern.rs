@@ -56,7 +56,10 @@ impl Lowering<'_, '_> {
             }
             Pattern::Compare(comparison, other) => self.comparison(*comparison, value, other),
             Pattern::Constant(constant) => self.constant(constant, value),
-            Pattern::Text(text) => self.tests.push(Op::IsText(text.value()).at(text.span(), [value.clone()])),
+            Pattern::Text(text) => {
+                self.scope.expose(value);
+                self.tests.push(Op::IsText(text.value()).at(text.span(), [value.clone()]));
+            }
             Pattern::Or(alternatives) => self.alternatives(alternatives, value),
             Pattern::Struct(path, fields) => {
                 for (pattern, field) in self.destructure(path, fields, value) {
@@ -65,6 +68,7 @@ impl Lowering<'_, '_> {
             }
             Pattern::Tuple(span, elements) => self.elements(elements, false, *span, value),
             Pattern::Slice(span, elements) => {
+                self.scope.expose(value);
                 self.elements(elements, true, *span, &Op::Slice.at(*span, [value.clone()]))
             }
             Pattern::Bytes(bytes) => {
@@ -124,10 +128,7 @@ impl Lowering<'_, '_> {
             members.extend(Some(member.clone()).filter(|member| !members.contains(member)));
         }
         self.fits(Shape::Struct(path.clone(), members), span, value);
-        let known = fields.known.iter().map(|(member, pattern)| (pattern, Part::Field(path.clone(), member.clone())));
-        let last = fields.last.iter().rev().enumerate().rev();
-        let last = last.map(|(after, pattern)| (pattern, Part::FromEnd(path.clone(), after)));
-        known.chain(last).map(|(pattern, part)| (pattern, self.part(part, span, value))).collect()
+        Part::of_fields(&path, fields).map(|(pattern, part)| (pattern, self.part(part, span, value))).collect()
     }
 
     /// Gives each field's pattern with the field, for a fact that is a struct.
@@ -153,7 +154,7 @@ impl Lowering<'_, '_> {
             .as_ref()
             .map(|name| name.clone().map_or(Pattern::Ignored, |name| Pattern::Variable(name, None)));
         let all: Vec<&Pattern> = elements.first.iter().chain(&rest).chain(&elements.last).collect();
-        let sequence = Sequence { is_slice, length: all.len(), rest: rest.as_ref().map(|_| elements.first.len()) };
+        let sequence = Sequence::of(elements, is_slice);
         self.fits(Shape::Sequence(sequence), span, value);
         for (index, pattern) in all.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pattern::Ignored)) {
             let element = self.part(Part::Element(sequence, index), span, value);

@@ -34,7 +34,7 @@ struct Resolver<'a, 'd> {
 impl Scope<'_> {
     fn finish(mut self, steps: Vec<Step>) -> Body {
         self.report_slips();
-        Body { steps, reads: self.reads, specificity: self.specificity }
+        Body { steps, reads: self.reads, exposed: self.exposed, specificity: self.specificity }
     }
 
     fn refuse_need(&mut self, conditions: &[Condition]) {

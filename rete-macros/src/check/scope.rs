@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use proc_macro2::Ident;
 
 use super::{
-    model::{FactVariable, Reads, Variable},
+    model::{FactVariable, Variable},
+    reads::Reads,
     term::{Binding, FieldName, Likeness, Op, StepId, Term},
     types::Types,
 };
@@ -20,6 +21,7 @@ pub struct Scope<'a> {
     pub types: &'a mut Types,
     pub diagnostics: &'a mut Diagnostics,
     pub reads: BTreeMap<StepId, Reads>,
+    pub exposed: BTreeMap<StepId, Reads>,
     pub specificity: u32,
     pub has_need: bool,
     pub(super) slots: Vec<Slot>,
@@ -69,6 +71,7 @@ impl<'a> Scope<'a> {
             types,
             diagnostics,
             reads: BTreeMap::new(),
+            exposed: BTreeMap::new(),
             specificity: 0,
             has_need: false,
             slots: Vec::new(),
@@ -190,6 +193,7 @@ impl<'a> Scope<'a> {
         for variable in variables {
             if !bindings.iter().any(|known| known.name == variable.name) {
                 bindings.push(Binding { name: variable.name, is_fact: variable.fact.is_some() });
+                self.expose(&variable.term);
                 args.push(variable.term);
             }
         }

@@ -109,7 +109,7 @@ pub enum Op {
     Typed(Code),
     /// The value, which `by` must be able to group by.
     GroupKey,
-    /// The element of the first argument at the position that is the second.
+    /// The element of the first argument that the second, a place in a row, stands for.
     Element,
     /// The number of members of a reduction.
     Count,

@@ -4,7 +4,7 @@
 use proc_macro2::Ident;
 use syn::{Member, Path};
 
-use super::term::TypeId;
+use super::{reads::NestedField, term::TypeId};
 use crate::{
     diagnostics::Diagnostics,
     names::member_name,
@@ -26,6 +26,8 @@ pub struct FactType {
     pub kind: TypeKind,
     /// Whether only `insert!(Type::function(..))` names it, so that it may not be meant as a fact.
     pub is_presumed: bool,
+    /// The places within its fields that patterns name.
+    pub nested: Vec<NestedField>,
 }
 
 pub enum TypeKind {
@@ -57,6 +59,7 @@ impl Types {
                 arguments: String::new(),
                 kind: TypeKind::Goal { answer, inputs: inputs.clone() },
                 is_presumed: false,
+                nested: Vec::new(),
             });
         }
         types
@@ -102,6 +105,7 @@ impl Types {
                 arguments: arguments.clone(),
                 kind: TypeKind::Written(Vec::new()),
                 is_presumed: false,
+                nested: Vec::new(),
             });
             self.all.len() - 1
         });

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Data, parse_quote, spanned::Spanned};
 
-use super::{Fact, Field, Shape};
+use super::{Fact, Field, Shape, difference::difference};
 use crate::names::generated_at;
 
 impl Fact<'_> {
@@ -24,10 +24,33 @@ impl Fact<'_> {
     }
 
     fn differences(&self) -> TokenStream {
-        let compare = self.zip(quote!(__fields = __rete::EVERY_FIELD;), |Field { bit, .. }, a, b| {
-            quote!(if !__rete::change(__rete::type_of(#a)).same()(#a, #b) { __fields |= 1 << #bit; })
+        let compare = self.zip(quote!(__fields.values = __rete::EVERY_FIELD;), |Field { bit, ty, .. }, a, b| {
+            let difference = difference(ty, &quote!(#a), &quote!(#b));
+            quote!(let __wants_form = __forms & 1 << #bit != 0; __fields.note(1 << #bit, #difference);)
         });
-        quote!((&self, __other: &Self) -> __rete::Mask { let mut __fields = 0; #compare __fields })
+        quote!((&self, __other: &Self, __forms: __rete::Mask) -> __rete::Differences {
+            let mut __fields = <__rete::Differences as __rete::Default>::default();
+            #compare
+            __fields
+        })
+    }
+
+    /// The same for a generic type, where its parameters turn out to have more traits.
+    fn generic_differences(&self, has_debug: bool) -> Option<TokenStream> {
+        let (name, mut generics, differences) = (&self.input.ident, self.generics(), self.differences());
+        let (predicates, debug) =
+            (&mut generics.make_where_clause().predicates, has_debug.then(|| quote!(+ __rete::Debug)));
+        let mut generic = self.fields().filter(|field| self.is_generic(field)).map(|field| field.ty).peekable();
+        generic.peek()?;
+        generic.for_each(|ty| predicates.push(parse_quote!(#ty: ::core::cmp::PartialEq + 'static #debug)));
+        let (parameters, arguments, bounds) = generics.split_for_impl();
+        Some(quote! {
+            #[automatically_derived]
+            impl #parameters __rete::CompareFields<#has_debug> for #name #arguments #bounds {
+                #[inline]
+                fn all_differences #differences
+            }
+        })
     }
 
     fn identity(&self) -> TokenStream {
@@ -50,7 +73,12 @@ impl Fact<'_> {
         );
         let variant = matches!(self.input.data, Data::Enum(_))
             .then(|| quote!(__rete::Hash::hash(&::core::mem::discriminant(self), __hasher);));
+        let types = self.fields().filter(|_| self.is_set).map(|field| field.ty);
         quote! {
+            fn has_forms() -> __rete::bool {
+                false #(|| __rete::change(__rete::PhantomData::<#types>).has_forms())*
+            }
+
             #[inline]
             fn hash_identity<__H: __rete::Hasher>(&self, __hasher: &mut __H) {
                 let __other = self;
@@ -77,14 +105,7 @@ impl Fact<'_> {
         };
         let (text, differences) = (name.to_string(), self.differences());
         let (identity, shard) = ((self.is_set || key != 0).then(|| self.identity()), self.shard());
-        let generic: Vec<_> = self.fields().filter(|field| self.is_generic(field)).map(|field| field.ty).collect();
-        let compare = (!generic.is_empty()).then(|| {
-            let mut generics = generics.clone();
-            let predicates = &mut generics.make_where_clause().predicates;
-            generic.iter().for_each(|ty| predicates.push(parse_quote!(#ty: ::core::cmp::PartialEq + 'static)));
-            let bounds = &generics.where_clause;
-            quote!(#[automatically_derived] impl #parameters __rete::CompareFields for #name #arguments #bounds { #[inline] fn all_differences #differences })
-        });
+        let compare = [false, true].map(|has_debug| self.generic_differences(has_debug));
         quote! {
             #[automatically_derived]
             impl #parameters __rete::Fact for #name #arguments #bounds {
@@ -103,7 +124,7 @@ impl Fact<'_> {
             #[automatically_derived]
             impl #parameters __rete::#marker for #name #arguments #bounds {}
 
-            #compare
+            #(#compare)*
         }
     }
 }

@@ -1,5 +1,6 @@
 //! `#[derive(Fact)]`. This file reads the type, and the others write its traits.
 
+mod difference;
 mod implementation;
 mod lookup;
 mod shard;

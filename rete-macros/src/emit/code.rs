@@ -93,7 +93,7 @@ impl Surroundings<'_> {
             let __field = __rete::Field::new(__target, |__fact| #place);
             let __value;
             if false { __value = __field.never(); } else { __value = #value; }
-            let __patch = __field.set(__rete::change(__field.ty()).same(), __value);
+            let __patch = __field.set(__rete::change(__field.ty()).compare(), __value);
             __transaction.write::<#name, _, _>(__target, __patch, #constant);
         }
     }

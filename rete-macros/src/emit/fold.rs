@@ -62,7 +62,11 @@ impl Emitter<'_> {
         let new = each(|field, ty| {
             let output = quote_spanned!(ty.span()=> <#ty as __rete::Aggregate>::Output);
             quote_spanned!(ty.span()=> #field: __rete::Fold::new(
-                __rete::change(__rete::PhantomData::<#output>).same(),
+                __rete::change(__rete::PhantomData::<#output>).compare(),
+                |__value: &#output| {
+                    let __hash = __rete::hashed(__value).get(__value);
+                    __rete::Digests::of_aggregate(__value, __hash, || __rete::printed(__value).get(__value))
+                },
                 |__value: &#output| __rete::describe(__value).get(__value),
             ))
         });
@@ -81,11 +85,11 @@ impl Emitter<'_> {
         quote! {
             #(#[allow(non_camel_case_types)] type #names = #definitions;)*
 
-            pub struct __Values { #(#fields,)* keys: __rete::Keys }
+            pub struct __Values { #(#fields,)* keys: __rete::Keys, elements: __rete::Vec<__rete::Element> }
 
             impl __rete::Default for __Values {
                 fn default() -> Self {
-                    Self { keys: __rete::Default::default(), #(#new,)* }
+                    Self { keys: __rete::Default::default(), elements: __rete::Vec::new(), #(#new,)* }
                 }
             }
 
@@ -93,7 +97,7 @@ impl Emitter<'_> {
 
             impl __rete::Clone for __Values where #(for<'any> Self: __rete::CloneFold<#numbers>,)* {
                 fn clone(&self) -> Self {
-                    let mut __clone = Self { keys: __rete::Clone::clone(&self.keys), #(#new,)* };
+                    let mut __clone = Self { keys: __rete::Clone::clone(&self.keys), elements: __rete::Vec::new(), #(#new,)* };
                     #(__rete::CloneFold::<#numbers>::clone_fold(self, &mut __clone);)*
                     __clone
                 }
@@ -102,6 +106,10 @@ impl Emitter<'_> {
             impl __rete::Values for __Values {
                 fn keys(&mut self) -> &mut __rete::Keys {
                     &mut self.keys
+                }
+
+                fn elements(&mut self) -> &mut __rete::Vec<__rete::Element> {
+                    &mut self.elements
                 }
 
                 fn fold(&mut self, __fold: __rete::u32) -> &mut dyn __rete::AnyFold {

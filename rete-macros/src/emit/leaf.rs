@@ -11,7 +11,7 @@ use crate::{
     check::{Likeness, Op, Term},
     names::{fingerprint, generated_at, text},
     plan::Leaf,
-    syntax::Named,
+    syntax::{Constant, Known, Named},
 };
 
 impl<'a> Emitter<'a> {
@@ -105,9 +105,9 @@ impl<'a> Emitter<'a> {
                 let [a, b] = values.each_ref().map(|value| ranked(&mut block, value));
                 quote_spanned!(a.span()=> __rete::rank(#a, #b))
             }
-            Leaf::Count(elements) => {
+            Leaf::Elements(elements) => {
                 let (span, elements) = (generated_at(elements.span), block.elements(elements));
-                quote_spanned!(span=> __rete::length(#elements, __network))
+                quote_spanned!(span=> let __count = #elements.list(__network.limit(), &mut __values.elements); __count)
             }
             Leaf::Instant(time) => {
                 let (span, time) = (generated_at(time.span), block.owned(time));
@@ -119,6 +119,19 @@ impl<'a> Emitter<'a> {
             }
             Leaf::Key(values) => key(&mut block, values),
             Leaf::UniqueKey => quote!(__values.keys.visit(__network.hasher(), __right).unique()),
+            Leaf::Digest(values) => {
+                let values: Vec<_> = values.iter().map(|value| block.value(value)).collect();
+                quote! {
+                    __values.keys.digests = <__rete::Digests as __rete::Default>::default() #(
+                        .with(__rete::hashed(#values).get(#values), __rete::printed(#values).get(#values))
+                        .with_form(
+                            __rete::change(__rete::type_of(#values)).has_forms(),
+                            __rete::describe(&#values).get(&#values),
+                        )
+                    )*;
+                    0
+                }
+            }
             Leaf::Contribution { fold: number, value, averaged } => {
                 let (fold, ty) = (self.fold(*number), self.fold_item(*number));
                 let item = block.inner(|block| contribution(block, value, &ty, *averaged));
@@ -186,8 +199,14 @@ fn case(block: &mut Block<'_>, subject: &Term, tests: &[Term]) -> TokenStream {
             }
             _ => block.pattern(test),
         };
-        quote!(#pattern if __left <= #case => #case,)
+        (pattern, case)
     });
-    let (arms, past_the_end): (TokenStream, _) = (arms.collect(), number(tests.len()));
-    quote!(match #scrutinee { #arms _ => #past_the_end })
+    let ((patterns, cases), past_the_end): ((Vec<_>, Vec<_>), _) = (arms.unzip(), number(tests.len()));
+    // One `match` takes constants that differ in their bits to be unequal, which `0.0` and `-0.0` are not.
+    let may_be_float =
+        |test: &Term| matches!(test.op, Op::IsConstant(Constant { known: Known::Named(_) | Known::Opaque(_), .. }));
+    if tests.iter().any(may_be_float) {
+        return quote!(#(match #scrutinee { #patterns if __left <= #cases => return #cases, _ => {} })* #past_the_end);
+    }
+    quote!(match #scrutinee { #(#patterns if __left <= #cases => #cases,)* _ => #past_the_end })
 }

@@ -68,10 +68,10 @@ impl Emitter<'_> {
         let differences = (0..count).map(|ty| self.requirement(ty)).map(|requirement| {
             quote_spanned! {requirement.span()=>
                 let (__a, __b) = (__rete::#requirement::borrowed(__a), __rete::#requirement::borrowed(__b));
-                __rete::fields(__a).differences(__a, __b)
+                __rete::fields(__a).differences(__a, __b, __forms)
             }
         });
-        let memory = self.shown_name("Facts");
+        let (memory, nested) = (self.shown_name("Facts"), (0..count).map(|ty| self.nested_differences(ty)));
         quote! {
             use #memory as __Memory;
 
@@ -119,9 +119,11 @@ impl Emitter<'_> {
                 }
 
                 #[inline]
-                fn differences(__a: &#types, __b: &#types) -> __rete::Mask {
+                fn differences(__a: &#types, __b: &#types, __forms: __rete::Mask) -> __rete::Differences {
                     #differences
                 }
+
+                #nested
 
                 fn describe(__fact: &#types) -> __rete::Option<&dyn __rete::Debug> {
                     __rete::describe(__fact).get(__fact)

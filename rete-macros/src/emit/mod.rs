@@ -3,10 +3,12 @@
 
 mod action;
 mod code;
+mod element;
 mod fold;
 mod leaf;
 mod lifetime;
 mod memory;
+mod nested;
 mod query;
 mod rule_set;
 mod shape;

@@ -1,7 +1,7 @@
 //! Shapes and their parts, as Rust patterns.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 
 use crate::check::{Part, Sequence, Shape};
 
@@ -14,8 +14,8 @@ pub fn fitting(shape: &Shape, span: Span) -> TokenStream {
     }
 }
 
-/// A pattern that binds a part to `name`.
-pub fn binding(part: &Part, name: &Ident, span: Span) -> TokenStream {
+/// A pattern that has `name`, or another pattern, in the place of a part.
+pub fn binding(part: &Part, name: &dyn ToTokens, span: Span) -> TokenStream {
     match part {
         Part::Field(path, member) => quote_spanned!(span=> #path { #member: #name, .. }),
         Part::FromEnd(path, after) => {
@@ -26,7 +26,7 @@ pub fn binding(part: &Part, name: &Ident, span: Span) -> TokenStream {
     }
 }
 
-fn elements(sequence: &Sequence, bound: Option<(usize, &Ident)>, span: Span) -> TokenStream {
+fn elements(sequence: &Sequence, bound: Option<(usize, &dyn ToTokens)>, span: Span) -> TokenStream {
     let each = (0..sequence.length).map(|at| match (bound.filter(|&(own, _)| own == at), sequence.rest == Some(at)) {
         (Some((_, name)), true) => quote!(#name @ ..),
         (Some((_, name)), false) => quote!(#name),

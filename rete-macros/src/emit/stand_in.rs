@@ -24,18 +24,21 @@ impl Emitter<'_> {
     pub(super) fn stand_ins(self) -> TokenStream {
         let constants = self.plan.network.nodes.iter().zip(0..).filter_map(|(node, id): (_, NodeId)| {
             let (StandIn { index, keys }, name) = (node.stand_in.as_ref()?, chosen(id));
-            let (theirs, own): (Vec<_>, Vec<_>) =
-                keys.iter().map(|[theirs, own]| (self.is_hashed(theirs), self.is_hashed(own))).unzip();
+            let (theirs, own): (Vec<_>, Vec<_>) = keys
+                .iter()
+                .map(|[theirs, own]| (self.is_indexed(theirs, quote!(pair)), self.is_indexed(own, quote!(pair))))
+                .unzip();
             Some(quote!(const #name: __rete::u32 = if true #(&& #theirs == #own)* { #index } else { #id };))
         });
         constants.collect()
     }
 
-    fn is_hashed(self, sides: &[Term; 2]) -> TokenStream {
+    /// A constant for whether an index can serve the way that `choose` (`pair` or `range`) finds.
+    pub(super) fn is_indexed(self, sides: &[Term; 2], choose: TokenStream) -> TokenStream {
         let mut block = Block::new(self, false);
         let [a, b] = sides.each_ref().map(|side| block.value(side));
-        let way = block.finish(quote!(__rete::pair(#a, #b).way()));
-        quote!(__rete::is_hashed(&|__memory: &__Memory, __values: &__Values, __network: &__rete::Network, __left: __rete::u32| {
+        let way = block.finish(quote!(__rete::#choose(#a, #b).way()));
+        quote!(__rete::is_indexed(&|__memory: &__Memory, __values: &__Values, __network: &__rete::Network, __left: __rete::u32| {
             let (__home, __right) = (__network, __left);
             #way
         }))

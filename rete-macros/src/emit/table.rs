@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::{Emitter, stand_in, term::number};
 use crate::{
-    check::{self, Effect, Reads, Salience, TypeId},
+    check::{self, Effect, NestedField, Reads, Salience, TypeId},
     names::{fingerprint, text},
     plan::{
         self, Arm, Bound, Column, Condition, Inference, Kind, Network, Node, Part, Probe, Question, Range, Ranking,
@@ -38,11 +38,11 @@ fn parts(all: &[Part]) -> TokenStream {
             let ty = number(*ty);
             quote!(Fact { column: #column, ty: #ty, source: #source })
         }
-        Part::At(column, Column::Position) => quote!(Position { column: #column }),
+        Part::At(column, Column::Element) => quote!(Element { column: #column }),
         Part::At(column, Column::Either { merged, arms }) => {
-            let (classes, arms): (Vec<_>, Vec<_>) =
-                arms.iter().map(|Arm { class, parts: own }| (*class, parts(own))).unzip();
-            quote!(Either { column: #column, merged: #merged, arms: &[#(__rete::Arm { class: #classes, parts: #arms }),*] })
+            let (apart, arms): (Vec<_>, Vec<_>) =
+                arms.iter().map(|Arm { is_apart, parts: own }| (*is_apart, parts(own))).unzip();
+            quote!(Either { column: #column, merged: #merged, arms: &[#(__rete::Arm { is_apart: #apart, parts: #arms }),*] })
         }
         Part::At(column, Column::Group(reduce, members)) => {
             let members = parts(members);
@@ -67,14 +67,28 @@ fn bound(Bound { order, above, inclusive }: &Bound) -> TokenStream {
     quote!(__rete::Bound { order: #order, above: #above, inclusive: #inclusive })
 }
 
-fn probe(Probe { index, has_stand_in, outer, key, test, range }: &Probe) -> TokenStream {
+fn index_of(&Probe { index, has_stand_in, .. }: &Probe) -> TokenStream {
+    if has_stand_in { stand_in::chosen(index).into_token_stream() } else { index.into_token_stream() }
+}
+
+/// The engine's indexes that its queries look in.
+fn queried(queries: &[Option<plan::Query>]) -> impl Iterator<Item = TokenStream> {
+    let questions = queries.iter().flatten().flat_map(|query| query.demands.iter().chain([&query.answer]));
+    let probes = questions.flat_map(|question| &question.network.nodes).flat_map(|node| match &node.kind {
+        Kind::Join(_, probes) => &probes[..],
+        _ => &[],
+    });
+    probes.filter(|probe| probe.outer).map(index_of)
+}
+
+fn probe(probe @ Probe { outer, key, test, range, .. }: &Probe) -> TokenStream {
     let range = range.as_ref().map(|Range { from, to, rows, ends, same, by_age }| {
         let (from, to) = (bound(from), option(to.as_ref().map(bound)));
         let (ends, same) = (option(*ends), option(*same));
         quote!(&__rete::Range { from: #from, to: #to, rows: #rows, ends: #ends, same: #same, by_age: #by_age })
     });
     let (key, test, range) = (option(*key), option(*test), option(range));
-    let index = if *has_stand_in { stand_in::chosen(*index).into_token_stream() } else { index.into_token_stream() };
+    let index = index_of(probe);
     quote!(__rete::Probe { index: #index, outer: #outer, key: #key, test: #test, range: #range })
 }
 
@@ -91,7 +105,7 @@ fn reduction(reduction: Reduction) -> TokenStream {
 
 fn rule(named: &Named, group: Option<usize>, plan: &plan::Rule, effect: TokenStream) -> TokenStream {
     let (name, line, group) = (text(&named.name), line(named.name.span()), option(group.map(number)));
-    let (file, end, parts) = (file(named.name.span()), plan.end, parts(&plan.parts));
+    let (file, end, parts, slots) = (file(named.name.span()), plan.end, parts(&plan.parts), &plan.slots);
     let conditions = plan.conditions.iter().map(|Condition { text, line, until, node, stage, probed }| {
         let until = option(*until);
         quote!(__rete::Condition { text: #text, line: #line, until: #until, node: #node, stage: #stage, probed: #probed })
@@ -104,6 +118,7 @@ fn rule(named: &Named, group: Option<usize>, plan: &plan::Rule, effect: TokenStr
         end: #end,
         parts: #parts,
         conditions: &[#(#conditions),*],
+        slots: &[#(#slots),*],
         effect: __rete::Effect::#effect,
     })
 }
@@ -126,7 +141,7 @@ impl Emitter<'_> {
             Criterion::Random(seed) => quote!(Random(#seed)),
             plain => variant(plain).into_token_stream(),
         });
-        let stand_ins = self.stand_ins();
+        let (stand_ins, queried) = (self.stand_ins(), queried(&plan.queries));
         quote! {
             #stand_ins
             static __PLAN: __rete::Plan = __rete::Plan {
@@ -137,6 +152,7 @@ impl Emitter<'_> {
                 groups: &[#(#groups),*],
                 strategy: &[#(__rete::Criterion::#strategy),*],
                 lazy_from: #lazy_from,
+                queried: &[#(#queried),*],
             };
             static __PROGRAM: __rete::ProgramCell = __rete::ProgramCell::new(&__PLAN);
         }
@@ -145,13 +161,23 @@ impl Emitter<'_> {
     pub(super) fn question_table(self, query: &Named, question: &Question) -> TokenStream {
         let (name, nodes) = (text(&query.name), self.nodes(&question.network));
         let (rule, count) = (rule(query, None, &question.rule, quote!(Answer)), number(question.network.nodes.len()));
-        quote!(__rete::Plan { name: #name, types: &[], nodes: #nodes, rules: &[#rule], groups: &[], strategy: &[], lazy_from: #count })
+        quote!(__rete::Plan { name: #name, types: &[], nodes: #nodes, rules: &[#rule], groups: &[], strategy: &[], lazy_from: #count, queried: &[] })
     }
 
     fn fact_type(self, ty: TypeId, plan::FactType { repair, route: planned }: &plan::FactType) -> TokenStream {
-        let goal = self.model.types.is_goal(ty);
+        let types = &self.model.types;
+        let (goal, answer) = (types.is_goal(ty), repair.is_some() && types.directions(ty).next().is_some());
+        let nested = types.all[ty].nested.iter().map(NestedField::name);
         let (ty, repair, route) = (self.fact(ty), option(*repair), self.route(ty, planned));
-        quote_spanned!(ty.span()=> __rete::FactType::of::<#ty>(#repair, #goal, #route))
+        quote_spanned! {ty.span()=>
+            __rete::FactType {
+                nested: &[#(#nested),*],
+                repair: #repair,
+                goal: #goal,
+                answer: #answer,
+                ..__rete::FactType::of::<#ty>(#route)
+            }
+        }
     }
 
     fn route(self, ty: TypeId, Route { sources, switches }: &Route) -> TokenStream {
@@ -174,9 +200,7 @@ impl Emitter<'_> {
             }
             (Effect::Infer(_), Some(Inference { heads, repair, announce, recursive })) => {
                 let (types, leaves): (Vec<_>, Vec<_>) = heads.iter().map(|&(ty, leaf)| (number(ty), leaf)).unzip();
-                // A disabled action keeps its matches, and so has to keep its goals.
-                let acts = matches!(self.model.rules[rule.index].effect, Effect::Act(_));
-                let written = number(if acts { index } else { rule.index });
+                let written = number(rule.index);
                 quote!(Infer(__rete::Inference {
                     heads: &[#((#types, #leaves)),*],
                     repair: #repair,
@@ -198,9 +222,9 @@ impl Emitter<'_> {
     }
 
     fn nodes(self, network: &Network) -> TokenStream {
-        let nodes = network.nodes.iter().zip(0..).map(|(Node { kind, input, rule, gate, caption, stand_in }, id)| {
+        let nodes = network.nodes.iter().zip(0..).map(|(node @ Node { input, rule, gate, caption, stand_in, .. }, id)| {
             let caption = caption.as_deref().unwrap_or_default();
-            let (kind, input, gate) = (self.kind(kind), option(*input), option(*gate));
+            let (kind, input, gate) = (self.kind(node), option(*input), option(*gate));
             let input = if stand_in.is_some() { stand_in::input(id, &input) } else { input };
             quote!(__rete::Node { kind: __rete::Kind::#kind, input: #input, rule: #rule, gate: #gate, caption: #caption })
         });
@@ -209,20 +233,23 @@ impl Emitter<'_> {
 
     fn reads(self, ty: TypeId, reads: &Reads) -> TokenStream {
         let (ty, names) = (self.fact(ty), reads.fields.iter().map(|name| fingerprint(name)));
+        let (within, numbers): (Vec<_>, Vec<_>) =
+            reads.nested.iter().map(|(field, number)| (fingerprint(field), *number)).unzip();
         match reads.everything {
             true => quote!(__rete::EVERY_FIELD),
-            false => quote_spanned!(ty.span()=> __rete::reads::<#ty>(&[#(#names),*])),
+            false => quote_spanned!(ty.span()=> __rete::reads::<#ty>(&[#(#names),*], &[#((#within, #numbers)),*])),
         }
     }
 
-    fn kind(self, kind: &Kind) -> TokenStream {
-        match kind {
+    fn kind(self, node: &Node) -> TokenStream {
+        match &node.kind {
             Kind::Announce => quote!(Announce),
             Kind::Unit => quote!(Unit),
-            Kind::Source { ty, test, reads, tested, infers } => {
-                let (reads, tested, ty, test) =
-                    (self.reads(*ty, reads), self.reads(*ty, tested), number(*ty), option(*test));
-                quote!(Source { ty: #ty, test: #test, reads: #reads, tested: #tested, infers: #infers })
+            Kind::Source { ty, test, reads, tested, retested, infers } => {
+                let ([reads, tested], test) = ([reads, tested].map(|fields| self.reads(*ty, fields)), option(*test));
+                let retested = if *retested == Reads::default() { quote!(0) } else { self.reads(*ty, retested) };
+                let ty = number(*ty);
+                quote!(Source { ty: #ty, test: #test, reads: #reads, tested: #tested, retested: #retested, infers: #infers })
             }
             Kind::Index { key, order, same, kin } => {
                 let [key, order, same, kin] = [*key, *order, *same, *kin].map(option);
@@ -230,17 +257,22 @@ impl Emitter<'_> {
             }
             Kind::Join(mode, probes) => {
                 let (mode, probes) = (variant(mode), probes.iter().map(probe));
-                quote!(Join(__rete::Join { mode: __rete::Mode::#mode, probes: &[#(#probes),*] }))
+                let mode = node.ranked.as_ref().map_or(quote!(__rete::Mode::#mode), |value| {
+                    let is_total =
+                        self.naming_the_state(self.is_indexed(&[value.clone(), value.clone()], quote!(range)));
+                    quote!(if #is_total { __rete::Mode::#mode } else { __rete::Mode::Each })
+                });
+                quote!(Join(__rete::Join { mode: #mode, probes: &[#(#probes),*] }))
             }
             Kind::Filter { test } => quote!(Filter { test: #test }),
-            Kind::For { count } => quote!(For { count: #count }),
+            Kind::For { list } => quote!(For { list: #list }),
             Kind::Timer { start, end } => {
                 let end = option(*end);
                 quote!(Timer { start: #start, end: #end })
             }
-            Kind::Enrol { group, branch, key, parts: all } => {
-                let parts = parts(all);
-                quote!(Enrol { group: #group, branch: #branch, key: #key, parts: #parts })
+            Kind::Enrol { group, branch, key, digest, parts: all } => {
+                let (digest, parts) = (option(*digest), parts(all));
+                quote!(Enrol { group: #group, branch: #branch, key: #key, digest: #digest, parts: #parts })
             }
             Kind::Group { purpose, scoped } => {
                 let purpose = variant(purpose);

@@ -222,10 +222,7 @@ impl<'a> Block<'a> {
                 let (input, value) = (self.input(*answer, member), self.owned(&term.args[0]));
                 quote_spanned!(span=> #input.typed(#value))
             }
-            Op::Element => {
-                let (elements, position) = (self.elements(&term.args[0]), self.place(&term.args[1]));
-                quote_spanned!(span=> __rete::element(#elements, #position))
-            }
+            Op::Element => self.element(term),
             Op::Count => {
                 let reduction = self.place(&term.args[0]);
                 quote_spanned!(span=> __network.members(#reduction))
@@ -247,12 +244,6 @@ impl<'a> Block<'a> {
                 quote!(#value)
             }
         }
-    }
-
-    /// What a `for` goes through. The `match` keeps its temporaries alive.
-    pub fn elements(&mut self, term: &Term) -> TokenStream {
-        let (span, all) = (generated_at(term.span), self.owned(term));
-        quote_spanned!(span=> match (#all) { __all => __rete::Iterable::checked(__all) })
     }
 
     /// Brings variables into scope under the user's names.

@@ -44,7 +44,8 @@ impl Builder {
 
     /// Adds a node that is this rule's alone.
     pub fn push(&mut self, kind: Kind, input: Option<NodeId>) -> NodeId {
-        self.network.nodes.push(Node { kind, input, rule: self.rule, gate: self.gate, stand_in: None, caption: None });
+        let Self { rule, gate, .. } = *self;
+        self.network.nodes.push(Node { kind, input, rule, gate, stand_in: None, ranked: None, caption: None });
         self.next_id() - 1
     }
 

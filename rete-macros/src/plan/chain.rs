@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::table::{Column, Condition, Leaf, Mode, NodeId, Part, UNIT};
+use super::table::{Column, Condition, ELEMENT_WIDTH, Leaf, Mode, NodeId, Part, UNIT};
 use crate::check::{Likeness, Op, Step, StepId, Term, TypeId};
 
 pub fn left() -> Term {
@@ -95,6 +95,13 @@ impl Chain {
         self.parts.push((step.id, Part::At(self.width - 1, column)));
     }
 
+    /// Takes in the element that the last node, a `for`, adds.
+    pub fn add_element(&mut self, step: &Step) {
+        self.layout.set(step.id, Op::Offset(self.width).of([left()]));
+        self.parts.push((step.id, Part::At(self.width, Column::Element)));
+        self.width += ELEMENT_WIDTH;
+    }
+
     pub fn add_holds(&mut self, step: &Step) {
         self.parts.push((step.id, Part::Holds(step.source.text.clone())));
     }
@@ -152,6 +159,11 @@ impl Chain {
     /// The leaf that groups its rows by these values.
     pub fn keys(&self, terms: &[Term]) -> Leaf {
         Leaf::Key(terms.iter().map(|term| (self.layout.place(term), Likeness::Equal)).collect())
+    }
+
+    /// The leaf that hashes these values of its rows.
+    pub fn digest(&self, terms: &[Term]) -> Leaf {
+        Leaf::Digest(terms.iter().map(|term| self.layout.place(term)).collect())
     }
 
     /// What a match is made of, in the order written.

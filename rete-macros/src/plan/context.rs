@@ -8,6 +8,7 @@ use crate::check::{Body, Reads, Step, StepId, Term};
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub reads: &'a BTreeMap<StepId, Reads>,
+    pub exposed: &'a BTreeMap<StepId, Reads>,
     /// Whether they belong to an `infer` rule.
     pub infers: bool,
     /// Whether their facts may follow from their own matches. No token may then outlive any one reason for it.
@@ -18,7 +19,7 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(body: &'a Body) -> Self {
-        Self { reads: &body.reads, infers: false, recursive: false, owns_groups: false }
+        Self { reads: &body.reads, exposed: &body.exposed, infers: false, recursive: false, owns_groups: false }
     }
 }
 

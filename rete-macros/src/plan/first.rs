@@ -5,7 +5,7 @@
 
 use super::{
     Planner,
-    chain::Chain,
+    chain::{Chain, Layout, right},
     context::{Context, stages_after},
     split::{Link, Precedence, Search, Split},
     table::Mode,
@@ -41,6 +41,9 @@ impl Planner<'_> {
         });
         let (mut chain, source) = (root.clone(), self.source(pattern, step, &[&split.alpha], context));
         self.probe_source(&mut chain, &steps, source, &split, Mode::First);
+        let mut layout = Layout::default();
+        layout.set(step.id, right());
+        self.builder().network.nodes[chain.node as usize].ranked = Some(layout.place(&rank.value));
         chain.add_fact(step, pattern.ty, source, Mode::First);
         Some(chain)
     }

@@ -1,9 +1,6 @@
 //! What tells the matches of nested conditions apart.
 
-use crate::check::{Nested, Op, Outcome, Step, StepId, StepKind, Term, TypeId};
-
-/// The facts of a branch's matches, and their positions as `None`, each with its condition.
-pub type Shape = Vec<(StepId, Option<TypeId>)>;
+use crate::check::{Nested, Op, Outcome, Step, StepKind, Term, TypeId};
 
 /// The nested conditions in these steps, at any depth, whose own facts or groups are part of the match.
 fn matched(steps: &[Step]) -> Vec<&Nested> {
@@ -43,30 +40,46 @@ pub fn hides_group(branch: &[Step], values: &[Term]) -> bool {
     keys.any(|key| !values.iter().any(|value| carries(value, &key.args[0])))
 }
 
-/// A branch with groups or branches of its own has no one shape.
-pub fn shape(branch: &[Step]) -> Option<Shape> {
+/// The types of the facts in a branch's matches, with `None` for an element. One with groups or branches of its own
+/// has no one list.
+pub fn types(branch: &[Step]) -> Option<Vec<Option<TypeId>>> {
     let each = branch.iter().map(|step| match &step.kind {
-        StepKind::Match(pattern) => Some(vec![(step.id, Some(pattern.ty))]),
-        StepKind::For(..) => Some(vec![(step.id, None)]),
+        StepKind::Match(pattern) => Some(vec![Some(pattern.ty)]),
+        StepKind::For(..) => Some(vec![None]),
         StepKind::Nested(Nested { outcome, branches, by, .. }) => match outcome {
             _ if !by.is_empty() => None,
             Outcome::Either(_) => None,
-            Outcome::Best(_) => shape(&branches[0]),
+            Outcome::Best(_) => types(&branches[0]),
             _ => Some(Vec::new()),
         },
         _ => Some(Vec::new()),
     });
-    each.collect::<Option<Vec<_>>>().map(|shapes| shapes.concat())
+    each.collect::<Option<Vec<_>>>().map(|lists| lists.concat())
 }
 
-pub fn types(shape: &Shape) -> Vec<Option<TypeId>> {
-    shape.iter().map(|&(_, ty)| ty).collect()
+/// Whether the matches of these steps may hold both a branch and a `by` group.
+pub fn has_branch_and_group(steps: &[Step]) -> bool {
+    let all = matched(steps);
+    all.iter().any(|nested| matches!(nested.outcome, Outcome::Either(_))) && all.into_iter().any(has_group)
 }
 
-/// A value of a branch, with its facts and positions named by their place in the shape.
-pub fn by_place(value: &Term, shape: &Shape) -> Term {
-    value.rewrite(&mut |part| {
-        let place = shape.iter().position(|&(step, _)| matches!(part.op, Op::Hole(own) if own == step))?;
-        Some(Op::Cell(place as u32).of([]))
-    })
+/// For each slot in the name of a match, the condition that fills it.
+pub fn slots(steps: &[Step]) -> Vec<String> {
+    let mut found = Vec::new();
+    for step in steps {
+        let own = match &step.kind {
+            StepKind::Nested(Nested { outcome, by, .. }) => {
+                let has_slot = matches!(outcome, Outcome::Either(_) | Outcome::Count | Outcome::Fold(..));
+                usize::from(!by.is_empty()) + usize::from(has_slot)
+            }
+            kind => matches!(kind, StepKind::Match(_) | StepKind::For(..)).into(),
+        };
+        found.extend(std::iter::repeat_n(step.source.text.clone(), own));
+        if let StepKind::Nested(nested) = &step.kind
+            && passes_on(nested)
+        {
+            found.extend(nested.branches.iter().flat_map(|branch| slots(branch)));
+        }
+    }
+    found
 }

@@ -172,6 +172,7 @@ impl Planner<'_> {
             }
             Outcome::Either(_) => unreachable!("branches are united, not reduced"),
         };
+        let lasts = self.question.is_none();
         let builder = self.builder();
         let contribution = contribution.map(|leaf| builder.leaf(leaf));
         let rank = rank.map(|Rank { value, highest }| {
@@ -180,11 +181,12 @@ impl Planner<'_> {
             builder.leaf(Leaf::Rank(if *highest { [second, first] } else { [first, second] }))
         });
         let key = (!nested.by.is_empty()).then(|| builder.leaf(members.keys(&nested.by)));
+        let digest = (key.is_some() && lasts).then(|| builder.leaf(members.digest(&nested.by)));
         let last = builder.cluster(|first| {
             let mut drafts = Vec::new();
             if let Some(key) = key {
                 drafts.push((
-                    Kind::Enrol { group: first + 1, branch: 0, key, parts: members.parts() },
+                    Kind::Enrol { group: first + 1, branch: 0, key, digest, parts: members.parts() },
                     Some(members.node),
                 ));
                 drafts.push((Kind::Group { purpose: Purpose::By, scoped: scope.address.is_some() }, None));

@@ -100,8 +100,7 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
         let mut tested = Reads::default();
         entrances.retain_mut(|entrance| {
             let Some(at) = entrance.demands.iter().position(|demand| demand.key() == best.key()) else { return true };
-            tested.everything |= entrance.tested.everything;
-            tested.fields.extend(entrance.tested.fields.iter().cloned());
+            tested.extend(&entrance.tested);
             let demand = entrance.demands.remove(at);
             // Copies of copies would multiply, so the source itself tests its other alternatives.
             if demand.cases.len() > 1 {

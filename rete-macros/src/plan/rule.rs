@@ -7,7 +7,7 @@ use super::{
     chain::Chain,
     component::components,
     context::Context,
-    identity::has_owned_group,
+    identity::{has_branch_and_group, has_owned_group, slots},
     nested::as_one_join,
     table::{Inference, Kind, Leaf, Mode, NodeId, Ranking, Rule},
 };
@@ -52,9 +52,10 @@ impl Planner<'_> {
         let last_owned = steps.iter().rposition(has_owned_group).filter(|_| once);
         tied.extend(last_owned.into_iter().flat_map(|last| &steps[..=last]).map(|step| step.id));
         let context = Context { owns_groups: last_owned.is_some(), ..Context::new(&rule.body) };
-        // Whether a part's new match is news to a `#[once]` rule shows only in the product.
         let is_monotonic = self.model.written.strategy.iter().all(Criterion::is_monotonic);
-        let parts = match is_monotonic && !(once && rule.written.auto_focus) {
+        // These have to see each whole match when it comes: whether it is new, or is marked by another branch's group.
+        let sees_each_match = rule.written.auto_focus || once && has_branch_and_group(steps);
+        let parts = match is_monotonic && !sees_each_match {
             true => self.independent_parts(&rule.body, &tied),
             false => vec![rule.body.steps.iter().collect()],
         };
@@ -83,7 +84,7 @@ impl Planner<'_> {
         self.main.gate = None;
         let ranking = self.ranking(&whole, salience, true);
         let sink = self.main.push(Kind::Sink { ranking }, input);
-        Rule::new(sink, &whole, action.variables.iter().map(|variable| &variable.term))
+        Rule { slots: slots(steps), ..Rule::new(sink, &whole, action.variables.iter().map(|variable| &variable.term)) }
     }
 
     fn ranking(&mut self, chain: &Chain, salience: Option<&Term>, leads: bool) -> Ranking {

@@ -44,7 +44,10 @@ impl Planner<'_> {
         let (key, scoped) = (self.builder().leaf(Leaf::Key(inputs)), chain.is_scoped && is_owner);
         let groups = self.builder().cluster(|first| {
             vec![
-                (Kind::Enrol { group: first + 1, branch: 0, key, parts: parts.clone() }, Some(chain.node)),
+                (
+                    Kind::Enrol { group: first + 1, branch: 0, key, digest: None, parts: parts.clone() },
+                    Some(chain.node),
+                ),
                 (Kind::Group { purpose, scoped }, None),
             ]
         });

@@ -31,15 +31,21 @@ impl Planner<'_> {
         let mut layout = Layout::default();
         layout.set(step.id, right());
         let reads = context.reads.get(&step.id).cloned().unwrap_or_default();
-        let tested = tested_fields(tests).filter(|_| self.optimised).unwrap_or_else(|| reads.clone());
+        let tested = tested_fields(tests).filter(|_| self.optimised);
+        let tested = tested.map_or_else(|| reads.clone(), |tested| reads.within(&tested));
+        let exposed = context.exposed.get(&step.id).map(|exposed| reads.within(exposed)).unwrap_or_default();
         let source = Kind::Source {
             ty: pattern.ty,
             test: self.main.test(tests, &layout),
             reads,
             tested: tested.clone(),
+            retested: Reads::default(),
             infers: context.infers && self.inferable.contains(&pattern.ty),
         };
         let (next, node) = (self.main.next_id(), self.main.node_of_class((), source, None));
+        if let Kind::Source { retested, .. } = &mut self.main.network.nodes[node as usize].kind {
+            retested.extend(&exposed);
+        }
         let is_goal = self.model.types.is_goal(pattern.ty);
         self.main.caption(node, || match is_goal {
             true => caption::of_steps(&[step]),

@@ -6,7 +6,7 @@ use super::{
     caption,
     chain::Chain,
     context::{Context, stages},
-    table::{Column, Kind, Leaf, Mode, UNIT},
+    table::{Kind, Leaf, Mode, UNIT},
 };
 use crate::check::{Nested, Outcome, Step, StepKind, Term};
 
@@ -82,12 +82,10 @@ impl Planner<'_> {
     }
 
     fn unroll(&mut self, chain: &mut Chain, step: &Step, elements: &Term, tests: &[Term]) {
-        let count = self.builder().leaf(Leaf::Count(chain.layout.place(elements)));
-        chain.node = self.builder().node(Kind::For { count }, chain.node);
+        let list = self.builder().leaf(Leaf::Elements(chain.layout.place(elements)));
+        chain.node = self.builder().node(Kind::For { list }, chain.node);
         self.builder().caption(chain.node, || caption::of_steps(&[step]));
-        let position = chain.widen();
-        chain.layout.set(step.id, position);
-        chain.add_column(step, Column::Position);
+        chain.add_element(step);
         self.filter(chain, [tests]);
         chain.add_conditions([step], 0);
     }

@@ -6,6 +6,8 @@ pub type NodeId = u32;
 pub type LeafId = u32;
 
 pub const UNIT: NodeId = 1;
+/// The columns that an element of a `for` takes.
+pub const ELEMENT_WIDTH: u32 = 5;
 
 pub struct Plan {
     pub network: Network,
@@ -32,6 +34,8 @@ pub struct Node {
     pub rule: u32,
     pub gate: Option<NodeId>,
     pub stand_in: Option<StandIn>,
+    /// What a join in [`Mode::First`] ranks by. Unless that has a total order, the join has to find every fact.
+    pub ranked: Option<Term>,
     pub caption: Option<String>,
 }
 
@@ -52,6 +56,7 @@ pub enum Kind {
         test: Option<LeafId>,
         reads: Reads,
         tested: Reads,
+        retested: Reads,
         infers: bool,
     },
     Index {
@@ -65,7 +70,7 @@ pub enum Kind {
         test: LeafId,
     },
     For {
-        count: LeafId,
+        list: LeafId,
     },
     Timer {
         start: LeafId,
@@ -75,6 +80,7 @@ pub enum Kind {
         group: NodeId,
         branch: u32,
         key: LeafId,
+        digest: Option<LeafId>,
         parts: Vec<Part>,
     },
     Group {
@@ -188,7 +194,7 @@ pub enum Column {
         ty: TypeId,
         source: NodeId,
     },
-    Position,
+    Element,
     Either {
         merged: bool,
         arms: Vec<Arm>,
@@ -203,7 +209,7 @@ pub enum Column {
 
 #[derive(Clone, Hash)]
 pub struct Arm {
-    pub class: u32,
+    pub is_apart: bool,
     pub parts: Vec<Part>,
 }
 
@@ -212,6 +218,7 @@ pub struct Rule {
     pub end: NodeId,
     pub parts: Vec<Part>,
     pub conditions: Vec<Condition>,
+    pub slots: Vec<String>,
     /// The values of the variables that its action or result uses.
     pub values: Vec<Term>,
     pub inference: Option<Inference>,
@@ -285,12 +292,14 @@ pub enum Leaf {
         youngest_first: bool,
     },
     Rank([Term; 2]),
-    Count(Term),
+    Elements(Term),
     Instant(Term),
     Salience(Term),
     Key(Vec<(Term, Likeness)>),
     /// A key that equals no other.
     UniqueKey,
+    /// Hashes the values of a key in ways that hold in any process.
+    Digest(Vec<Term>),
     Contribution {
         fold: u32,
         value: Term,

@@ -99,6 +99,19 @@ impl Code {
         (!members.is_empty()).then_some((name, members))
     }
 
+    /// Whether it names a collection or spells one out, so that no call can put the elements in another order.
+    pub fn is_sequence_in_place(&self) -> bool {
+        fn is_in_place(expression: &Expr) -> bool {
+            match expression {
+                Expr::Reference(reference) => is_in_place(&reference.expr),
+                Expr::Field(field) => is_in_place(&field.base),
+                Expr::MethodCall(call) => call.method == "iter" && is_in_place(&call.receiver),
+                _ => matches!(expression, Expr::Path(_) | Expr::Array(_) | Expr::Range(_)),
+            }
+        }
+        syn::parse2(self.tokens.clone()).is_ok_and(|expression| is_in_place(&expression))
+    }
+
     pub fn is_number(&self) -> bool {
         self.text.trim_start_matches(['-', ' ']).starts_with(|first: char| first.is_ascii_digit())
     }

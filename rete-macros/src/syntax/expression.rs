@@ -77,6 +77,11 @@ fn has_open_type(expression: &Expr) -> bool {
     }
 }
 
+/// An operand that is compiled on its own, where rustc would call its parentheses unnecessary.
+fn operand(expression: &Expr) -> Result<Expression> {
+    if let Expr::Paren(inner) = expression { operand(&inner.expr) } else { Expression::new(expression) }
+}
+
 fn form(expression: &Expr) -> Result<Form> {
     if let Expr::Paren(inner) = expression {
         return form(&inner.expr);
@@ -102,17 +107,13 @@ fn form(expression: &Expr) -> Result<Form> {
             parts.push(rest);
             // A chain with a `let` is one test, since its later parts use what the `let` binds.
             let has_let = parts.iter().any(|part| matches!(part, Expr::Let(_)));
-            (!has_let)
-                .then(|| parts.into_iter().rev().map(Expression::new).collect::<Result<_>>())
-                .transpose()?
-                .map(Form::And)
+            (!has_let).then(|| parts.into_iter().rev().map(operand).collect::<Result<_>>()).transpose()?.map(Form::And)
         }
         Expr::Binary(binary) if has_open_type(&binary.left) || has_open_type(&binary.right) => None,
         Expr::Binary(binary) => match Comparison::new(&binary.op) {
-            Some(comparison) => Some(Form::Compare(
-                comparison,
-                Box::new([Expression::new(&binary.left)?, Expression::new(&binary.right)?]),
-            )),
+            Some(comparison) => {
+                Some(Form::Compare(comparison, Box::new([operand(&binary.left)?, operand(&binary.right)?])))
+            }
             None => None,
         },
         _ => name_of(expression).map(Form::Name),

@@ -19,18 +19,23 @@ impl Log {
             let change = &mut self.changes[write.change as usize];
             if change.value.is_some() || change.retracted {
                 write.patch = None;
-            } else if let Some((patch, slot)) = write.patch.as_ref().zip(change.slot)
-                && patch.0.would_change((M::TYPES[change.ty as usize].at_mut)(memory, slot))
-            {
-                change.fields |= write.field;
+            } else if let Some((patch, slot)) = write.patch.as_ref().zip(change.slot) {
+                let (ops, forms) = (&M::TYPES[change.ty as usize], network.retested_fields(change.ty));
+                let difference = patch.0.difference((ops.at_mut)(memory, slot), forms & write.field != 0);
+                change.fields.note(write.field, difference);
+                if !network.program.plan.types[change.ty as usize].nested.is_empty()
+                    && let Some(value) = patch.0.value()
+                {
+                    change.fields |= (ops.staged.nested_differences)(memory, slot, write.field, value, forms);
+                }
             }
         }
         for change in self.changes.iter_mut().filter(|change| !change.retracted) {
             let (ops, Some(slot)) = (&M::TYPES[change.ty as usize].staged, change.slot) else { continue };
             if let Some(value) = change.value {
-                change.fields = (ops.differences)(memory, staged, slot, value);
+                change.fields = (ops.differences)(memory, staged, slot, value, network.retested_fields(change.ty));
             }
-            if change.fields & ops.key != 0
+            if change.fields.values & ops.key != 0
                 && let Some(fact) = network.public_id(network.fact_token(change.ty, slot))
             {
                 return Err(ErrorKind::KeyChanged(fact));
@@ -70,7 +75,7 @@ impl Log {
                 if change.value.is_some() {
                     apply(memory, staged, change);
                 }
-                network.change(fact, change.fields, Some(rule));
+                network.write(fact, change.fields, Some(rule));
             } else if network.retract(fact) {
                 apply(memory, staged, change);
             }

@@ -4,7 +4,11 @@ use core::{any::Any, marker::PhantomData, mem};
 
 use smallvec::SmallVec;
 
-use crate::{Handle, fact::Mask};
+use crate::{
+    Handle,
+    compare::{Compare, Difference},
+    fact::Mask,
+};
 
 /// One field of a `T`.
 pub struct Field<T, V>(fn(&mut T) -> &mut V);
@@ -31,21 +35,22 @@ impl<T, V> Field<T, V> {
 
     /// A new value for the field, and how to tell that it is not new.
     #[inline]
-    pub fn set(&self, same: fn(&V, &V) -> bool, value: V) -> Patch<T, V> {
-        Patch { place: self.0, same, value: Some(value) }
+    pub fn set(&self, compare: Compare<V>, value: V) -> Patch<T, V> {
+        Patch { place: self.0, compare, value: Some(value) }
     }
 }
 
 /// A new value for one field.
 pub struct Patch<T, V> {
     place: fn(&mut T) -> &mut V,
-    same: fn(&V, &V) -> bool,
+    compare: Compare<V>,
     value: Option<V>,
 }
 
 /// A [`Patch`] of any type.
 pub(crate) trait AnyPatch {
-    fn would_change(&self, fact: &mut dyn Any) -> bool;
+    fn difference(&self, fact: &mut dyn Any, wants_form: bool) -> Difference;
+    fn value(&self) -> Option<&dyn Any>;
     /// Puts the value in, and keeps the old one to be dropped later.
     fn swap(&mut self, fact: &mut dyn Any);
     fn drop_value(&mut self);
@@ -59,8 +64,12 @@ impl<T: 'static, V: 'static> Patch<T, V> {
 }
 
 impl<T: 'static, V: 'static> AnyPatch for Patch<T, V> {
-    fn would_change(&self, fact: &mut dyn Any) -> bool {
-        self.value.as_ref().is_some_and(|value| !(self.same)(self.place(fact), value))
+    fn difference(&self, fact: &mut dyn Any, wants_form: bool) -> Difference {
+        self.value.as_ref().map_or(Difference::None, |value| (self.compare)(self.place(fact), value, wants_form))
+    }
+
+    fn value(&self) -> Option<&dyn Any> {
+        Some(self.value.as_ref()?)
     }
 
     fn swap(&mut self, fact: &mut dyn Any) {

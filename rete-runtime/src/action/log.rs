@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use crate::{
     ErrorKind,
+    fact::Differences,
     memory::{Change, Memory},
 };
 
@@ -40,7 +41,7 @@ impl Log {
             restated: false,
             hash: 0,
             last_write: None,
-            fields: 0,
+            fields: Differences::default(),
         });
         self.changes.len() - 1
     }

@@ -5,12 +5,14 @@ use core::{fmt::Debug, mem};
 use slab::Slab;
 
 use super::Aggregate;
+use crate::compare::{Compare, Difference, Digests};
 
 /// The states and contributions of one aggregate.
 pub struct Fold<A: Aggregate> {
     states: Slab<State<A>>,
     items: Slab<A::Item>,
-    same: fn(&A::Output, &A::Output) -> bool,
+    compare: Compare<A::Output>,
+    digest: fn(&A::Output) -> Digests,
     describe: fn(&A::Output) -> Option<&dyn Debug>,
 }
 
@@ -26,16 +28,16 @@ struct State<A: Aggregate> {
     /// Whether `aggregate` has to be made afresh. It is set while user code runs, in case that panics.
     stale: bool,
     value: Option<A::Output>,
+    /// Those of `value`, once they have been asked for.
+    digests: Option<Digests>,
 }
 
 /// How a fold's value compares with the one before.
 pub enum Outcome {
     /// It has none.
     Nothing,
-    /// It is the same.
-    Same,
-    /// It is another.
-    Changed,
+    /// It has one, which differs so much.
+    Value(Difference),
     /// It does not fit its type.
     Overflow,
 }
@@ -52,21 +54,29 @@ pub trait AnyFold {
     fn add(&mut self, state: u32, item: u32, is_youngest: bool);
     /// Takes an item out, and drops it.
     fn remove(&mut self, state: u32, item: u32);
+    /// Drops an item, and leaves its state to be made afresh. The aggregate's own code does not run.
+    fn abandon(&mut self, state: u32, item: u32);
     /// Whether a state has to be made afresh. `moved` is an item of a group whose order has changed.
     fn needs_rebuild(&mut self, state: u32, moved: Option<u32>) -> bool;
     /// Makes a state afresh.
     fn rebuild(&mut self, state: u32, items: &mut dyn Iterator<Item = u32>);
     /// Computes and keeps the value.
     fn publish(&mut self, state: u32) -> Outcome;
+    /// What stands for the value that was published.
+    fn digests(&mut self, state: u32) -> Digests;
     /// The value that was published, if it can be shown.
     fn describe(&self, state: u32) -> Option<&dyn Debug>;
 }
 
 impl<A: Aggregate> Fold<A> {
-    /// A fold with no groups, given how to compare and show its values.
+    /// A fold with no groups, given how to compare, hash and show its values.
     #[must_use]
-    pub fn new(same: fn(&A::Output, &A::Output) -> bool, describe: fn(&A::Output) -> Option<&dyn Debug>) -> Self {
-        Self { states: Slab::default(), items: Slab::default(), same, describe }
+    pub fn new(
+        compare: Compare<A::Output>,
+        digest: fn(&A::Output) -> Digests,
+        describe: fn(&A::Output) -> Option<&dyn Debug>,
+    ) -> Self {
+        Self { states: Slab::default(), items: Slab::default(), compare, digest, describe }
     }
 
     /// Keeps a contribution, and gives its number.
@@ -104,7 +114,7 @@ fn ignores_order<A: Aggregate>(aggregate: &mut A, present: &A::Item) -> bool {
 
 impl<A: Aggregate> AnyFold for Fold<A> {
     fn open(&mut self) -> u32 {
-        self.states.insert(State { aggregate: A::default(), stale: false, value: None }) as u32
+        self.states.insert(State { aggregate: A::default(), stale: false, value: None, digests: None }) as u32
     }
 
     fn close(&mut self, state: u32) {
@@ -127,6 +137,11 @@ impl<A: Aggregate> AnyFold for Fold<A> {
     fn remove(&mut self, state: u32, item: u32) {
         let item = self.items.remove(item as usize);
         self.states[state as usize].update(|aggregate| aggregate.remove(&item));
+    }
+
+    fn abandon(&mut self, state: u32, item: u32) {
+        self.states[state as usize].stale = true;
+        self.items.remove(item as usize);
     }
 
     fn needs_rebuild(&mut self, state: u32, moved: Option<u32>) -> bool {
@@ -152,11 +167,16 @@ impl<A: Aggregate> AnyFold for Fold<A> {
         let outcome = match (&state.value, &value) {
             (_, None) if state.aggregate.overflowed() => return Outcome::Overflow,
             (_, None) => Outcome::Nothing,
-            (Some(old), Some(new)) if (self.same)(old, new) => Outcome::Same,
-            _ => Outcome::Changed,
+            (Some(old), Some(new)) => Outcome::Value((self.compare)(old, new, true)),
+            (None, Some(_)) => Outcome::Value(Difference::Value),
         };
-        state.value = value;
+        (state.value, state.digests) = (value, None);
         outcome
+    }
+
+    fn digests(&mut self, state: u32) -> Digests {
+        let State { value, digests, .. } = &mut self.states[state as usize];
+        *digests.get_or_insert_with(|| value.as_ref().map(self.digest).unwrap_or_default())
     }
 
     fn describe(&self, state: u32) -> Option<&dyn Debug> {

@@ -11,7 +11,7 @@ use core::{
 use foldhash::fast::FoldHasher;
 use slab::Slab;
 
-use crate::compare::{Float, Text, ladder, same_value};
+use crate::compare::{Digests, Float, Text, ladder, same_value};
 
 #[derive(Clone)]
 enum Piece {
@@ -32,6 +32,8 @@ pub struct Keys {
     stored: Slab<Link>,
     /// The part of the next key that the network knows.
     pub(crate) prefix: Vec<u64>,
+    /// Those of the key that a leaf has just hashed for the name of a match.
+    pub digests: Digests,
     /// Spreads the hashes of keys that equal no other.
     strangers: u64,
 }

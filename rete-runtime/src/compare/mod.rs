@@ -27,14 +27,20 @@ macro_rules! ladder {
 }
 pub(crate) use ladder;
 
+mod change;
+mod digest;
 mod float;
 mod order;
 mod pair;
+mod plain;
 mod text;
 mod value;
 
+pub use change::*;
+pub use digest::*;
 pub use float::*;
 pub use order::*;
 pub use pair::*;
+pub use plain::*;
 pub use text::*;
 pub use value::*;

@@ -63,20 +63,20 @@ pub struct Scan;
 
 /// A way to treat the two sides of a join.
 pub trait Way {
-    /// Whether values that differ get different buckets. If so, the type of either side decides the hash.
-    const IS_HASHED: bool = true;
+    /// Whether an index can serve it: values that differ get different buckets, or all lie in one order.
+    const IS_INDEXED: bool = true;
 }
 
 impl Way for AsText {}
 impl Way for AsItself {}
 impl Way for AsFloat {}
 impl Way for Scan {
-    const IS_HASHED: bool = false;
+    const IS_INDEXED: bool = false;
 }
 
-/// Whether the way that a function would give is hashed. The function is never called.
-pub const fn is_hashed<M, V, N, W: Way>(_: &impl Fn(&M, &V, &N, u32) -> W) -> bool {
-    W::IS_HASHED
+/// Whether the way that a function would give is one that an index can serve. The function is never called.
+pub const fn is_indexed<M, V, N, W: Way>(_: &impl Fn(&M, &V, &N, u32) -> W) -> bool {
+    W::IS_INDEXED
 }
 
 impl AsText {

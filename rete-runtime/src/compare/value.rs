@@ -3,16 +3,13 @@
 use alloc::{boxed::Box, rc::Rc, string::String, sync::Arc};
 use core::{fmt::Debug, hash::Hash, marker::PhantomData, ops::Deref};
 
-use super::{Float, Text, same_value};
-use crate::fact::{CompareFields, Fact, Mask};
+use super::{Float, Text};
 
 ladder!(<T> BindCopy, BindReference);
 ladder!(<T> PeelReference, PeelNothing);
 ladder!(<T> MatchText, MatchItself);
-ladder!(<T> ChangeByEquality, ChangeAlways);
 ladder!(<T> IdentityOfFloat, IdentityByHash);
 ladder!(<T> DescribeByDebug, DescribeNothing);
-ladder!(<T> FieldsOfGeneric, FieldsAsDerived);
 
 /// Chooses what a variable is: the value if that is `Copy`, else the reference.
 #[inline(always)]
@@ -102,36 +99,6 @@ impl<T: ?Sized> MatchItself<T> {
     }
 }
 
-/// Chooses how to tell whether a `T` has changed.
-#[inline(always)]
-pub fn change<T: ?Sized>(_: PhantomData<T>) -> ChangeByEquality<T> {
-    ChangeByEquality(PhantomData)
-}
-
-/// The type of a value.
-#[inline(always)]
-pub fn type_of<T: ?Sized>(_: &T) -> PhantomData<T> {
-    PhantomData
-}
-
-impl<T: PartialEq + 'static> ChangeByEquality<T> {
-    /// Says whether two values are the same.
-    #[inline(always)]
-    #[must_use]
-    pub fn same(&self) -> fn(&T, &T) -> bool {
-        same_value
-    }
-}
-
-impl<T: ?Sized> ChangeAlways<T> {
-    /// Says that two values differ.
-    #[inline(always)]
-    #[must_use]
-    pub fn same(&self) -> fn(&T, &T) -> bool {
-        |_, _| false
-    }
-}
-
 /// Chooses how to hash and compare a field of a key or a set member.
 #[inline(always)]
 pub fn identity<T: ?Sized>(_: &T) -> IdentityOfFloat<T> {
@@ -181,28 +148,6 @@ impl<T> DescribeNothing<T> {
     /// Nothing.
     pub fn get<'a>(&self, _: &'a T) -> Option<&'a dyn Debug> {
         None
-    }
-}
-
-/// Chooses how to compare two facts. A derive cannot know whether a parameter has `PartialEq`.
-#[inline(always)]
-pub fn fields<T>(_: &T) -> FieldsOfGeneric<T> {
-    FieldsOfGeneric(PhantomData)
-}
-
-impl<T: CompareFields> FieldsOfGeneric<T> {
-    /// The fields in which they differ.
-    #[inline(always)]
-    pub fn differences(&self, a: &T, b: &T) -> Mask {
-        a.all_differences(b)
-    }
-}
-
-impl<T> FieldsAsDerived<T> {
-    /// The fields in which they differ.
-    #[inline(always)]
-    pub fn differences<F: Fact>(&self, a: &F, b: &F) -> Mask {
-        a.differences(b)
     }
 }
 

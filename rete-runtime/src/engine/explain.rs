@@ -1,6 +1,6 @@
 //! Explanations, history and observers.
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 
 use super::Engine;
 use crate::{
@@ -34,7 +34,10 @@ impl<R: RuleSet> Engine<R> {
     /// If the engine cannot settle.
     pub fn why_not(&mut self, rule: RuleId<R>) -> Result<WhyNot, Error> {
         self.settle(Extent::Facts)?;
-        let tallies = self.cycle(|cycle| cycle.bring_up([rule.index], true).map(|()| cycle.tally(rule.index)))?;
+        let tallies = match self.network.disabled.contains_key(&rule.index) {
+            true => Vec::new(),
+            false => self.cycle(|cycle| cycle.bring_up([rule.index], true).map(|()| cycle.tally(rule.index)))?,
+        };
         Ok(WhyNot::new(&Scene::new(&mut self.memory, &mut self.values, &mut self.network), rule.index, tallies))
     }
 

@@ -18,8 +18,8 @@ impl<R: RuleSet> Engine<R> {
             (hash, None) => (store.put(fact, hash), None),
             (_, Some(slot)) if T::IDENTITY == Identity::Set => (slot, Some(fact)),
             (_, Some(slot)) => {
-                let fields = R::Memory::differences(store.at(slot), &fact);
-                self.network.change(self.network.fact_token(ty, slot), fields, None);
+                let fields = R::Memory::changes(store.at(slot), &fact, self.network.retested_fields(ty));
+                self.network.write(self.network.fact_token(ty, slot), fields, None);
                 (slot, Some(mem::replace(store.at_mut(slot), fact)))
             }
         };
@@ -154,12 +154,12 @@ impl<R: RuleSet> Engine<R> {
         R: Knows<T>,
     {
         let stored = self.memory.store_mut().at_mut(handle.raw.slot);
-        let fields = R::Memory::differences(stored, &fact);
-        if fields & T::KEY != 0 {
+        let fields = R::Memory::changes(stored, &fact, self.network.retested_fields(R::Memory::TYPE));
+        if fields.values & T::KEY != 0 {
             return Err(ErrorKind::KeyChanged(handle.into()).into());
         }
         let _old = mem::replace(stored, fact);
-        self.network.change(token, fields, None);
+        self.network.write(token, fields, None);
         Ok(())
     }
 

@@ -149,12 +149,13 @@ impl<R: RuleSet> Engine<R> {
         self.network.push_focus(group.index);
     }
 
-    /// Hides the matches of a rule or group, without forgetting them. An `infer` rule withdraws its support.
+    /// Stops a rule or a group: none of its code runs and it sets no goal, so it can fail nothing. What it has fired
+    /// is remembered. An `infer` rule withdraws its support, and a rule with `need` cannot be disabled.
     pub fn disable(&mut self, id: impl RuleOrGroup<R>) {
         self.switch(id, false);
     }
 
-    /// Undoes [`disable`](Self::disable). A rule runs when both it and its group are enabled.
+    /// Undoes [`disable`](Self::disable), and has the rule catch up. A rule runs when both it and its group are enabled.
     pub fn enable(&mut self, id: impl RuleOrGroup<R>) {
         self.switch(id, true);
     }

@@ -56,7 +56,7 @@ pub(super) fn check_keys<M: Memory>(
         let after = change.value.map(|value| (M::TYPES[ty as usize].keys.staged)(staged, value));
         for key in before.into_iter().chain(after) {
             let key = key.ok_or(ErrorKind::ReferenceChanged(name))?;
-            let is_overwritten = after.is_none() && change.fields & key.field != 0;
+            let is_overwritten = after.is_none() && change.fields.values & key.field != 0;
             if is_overwritten || own.is_none_or(|own| own.hash != key.hash) {
                 return Err(ErrorKind::LeftKey(name));
             }

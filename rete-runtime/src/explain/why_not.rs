@@ -21,7 +21,7 @@ pub struct WhyNot {
     pub rule: ShownRule,
     /// The answer in short.
     pub verdict: Verdict,
-    /// Its conditions, in the order written.
+    /// Its conditions, in the order written, unless it is disabled.
     pub conditions: Vec<Stage>,
 }
 
@@ -45,7 +45,7 @@ pub struct Stage {
 pub enum Verdict {
     /// Matches run out at the condition with this index.
     NoMatch(usize),
-    /// It has matches, but it or its group is disabled.
+    /// It or its group is disabled, so its conditions are not evaluated.
     Disabled,
     /// It has unfired matches, which these meta-rules hide.
     Blocked(Vec<ShownRule>),
@@ -91,7 +91,7 @@ impl Verdict {
             _ => None,
         };
         let is_exempt = action.is_some_and(|action| action.need);
-        if !is_exempt && network.disabled.contains_key(&index) {
+        if network.disabled.contains_key(&index) {
             Self::Disabled
         } else if action.is_none() {
             Self::InForce

@@ -5,7 +5,7 @@ mod identities;
 mod shard;
 mod store;
 
-use core::hash::Hasher;
+use core::{hash::Hasher, ops::BitOrAssign};
 
 pub(crate) use handle::RawHandle;
 pub use handle::{FactId, Handle};
@@ -41,9 +41,16 @@ pub trait Fact: Sized + 'static {
     #[doc(hidden)]
     const SHARD: Option<Shard> = None;
 
-    /// The fields in which two values differ.
+    /// The fields in which two values differ. It need look for a difference in form only in `forms`.
     #[doc(hidden)]
-    fn differences(&self, other: &Self) -> Mask;
+    fn differences(&self, other: &Self, forms: Mask) -> Differences;
+
+    /// Whether two equal set facts can differ in form.
+    #[doc(hidden)]
+    #[must_use]
+    fn has_forms() -> bool {
+        false
+    }
 
     /// Hashes the key, or all of a set member.
     #[doc(hidden)]
@@ -61,10 +68,27 @@ pub trait Fact: Sized + 'static {
     }
 }
 
-/// [`Fact::differences`] for a generic type, with its parameters compared too.
-pub trait CompareFields {
+/// [`Fact::differences`] for a generic type whose parameters have `PartialEq`, and perhaps `Debug`.
+pub trait CompareFields<const HAS_DEBUG: bool> {
     /// The fields in which two values differ.
-    fn all_differences(&self, other: &Self) -> Mask;
+    fn all_differences(&self, other: &Self, forms: Mask) -> Differences;
+}
+
+/// The fields in which two facts differ.
+#[derive(Clone, Copy, Default)]
+pub struct Differences {
+    /// Those that are not equal.
+    pub values: Mask,
+    /// Those that are equal, but that code may tell apart.
+    pub forms: Mask,
+}
+
+impl BitOrAssign for Differences {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.values |= other.values;
+        self.forms |= other.forms;
+    }
 }
 
 /// A fact that is not a set member.
@@ -126,7 +150,7 @@ pub enum Identity {
     Keyed,
 }
 
-/// A set of fields. The three highest bits are not fields.
+/// A set of fields: a type's own, then the nested ones that patterns name. The three highest bits are not fields.
 pub type Mask = u128;
 /// The insertion of a fact.
 pub(crate) const BORN: Mask = 1 << 127;
@@ -152,13 +176,28 @@ pub const fn field<T: Fact>(name: u64) -> Mask {
     EVERY_FIELD
 }
 
-/// What a pattern that names these fields reads.
+/// The bit of a type's nested field with this number.
+///
+/// # Panics
+/// If a mask has no room for it. That happens while the rule set compiles.
 #[must_use]
-pub const fn reads<T: Fact>(mut names: &[u64]) -> Mask {
+pub const fn nested_field<T: Fact>(number: usize) -> Mask {
+    let bit = T::FIELDS.len() + number;
+    assert!(bit < VARIANT_BIT as usize, "a fact has at most 125 fields, with the nested ones that patterns name");
+    1 << bit
+}
+
+/// What a pattern reads that names these fields, and within those others the nested fields with these numbers.
+#[must_use]
+pub const fn reads<T: Fact>(mut names: &[u64], mut nested: &[(u64, usize)]) -> Mask {
     let mut mask = VARIANT;
     while let [name, rest @ ..] = names {
         mask |= field::<T>(*name);
         names = rest;
+    }
+    while let [(name, number), rest @ ..] = nested {
+        mask |= if field::<T>(*name) == EVERY_FIELD { EVERY_FIELD } else { nested_field::<T>(*number) };
+        nested = rest;
     }
     mask
 }

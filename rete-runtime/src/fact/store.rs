@@ -9,7 +9,7 @@ use core::{
 
 use foldhash::fast::RandomState;
 
-use super::{Fact, Identity, KeyOf, identities::Identities};
+use super::{EVERY_FIELD, Fact, Identity, KeyOf, Mask, identities::Identities};
 use crate::hash::shorten;
 
 /// A slab of facts, which can find keyed facts and set members by their identity.
@@ -185,6 +185,8 @@ pub(crate) trait Proposals {
     fn judge(&self, count: usize, verdicts: &mut Vec<Verdict>);
     /// Gives the slot of a new one, which is stored unless an equal one has been since.
     fn admit(&mut self, number: u32) -> u32;
+    /// Gives the fact in a slot the form of the last one, if they are equal. Gives the fields that may have changed.
+    fn adopt_form(&mut self, slot: u32) -> Option<Mask>;
     /// Drops the rest.
     fn dismiss(&mut self);
 }
@@ -204,6 +206,13 @@ impl<T: Fact> Proposals for Store<T> {
         let (hash, fact) = &mut self.proposed[number as usize];
         let (hash, fact) = (*hash, fact.take().unwrap_or_else(|| vacant()));
         self.find_or_put(hash, fact)
+    }
+
+    fn adopt_form(&mut self, slot: u32) -> Option<Mask> {
+        let fact = self.proposed.pop()?.1.filter(|fact| fact.same_identity(self.at(slot)))?;
+        let differences = self.at(slot).differences(&fact, EVERY_FIELD);
+        *self.at_mut(slot) = fact;
+        Some(if differences.values | differences.forms == 0 { 0 } else { EVERY_FIELD })
     }
 
     fn dismiss(&mut self) {

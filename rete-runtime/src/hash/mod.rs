@@ -1,9 +1,9 @@
 //! Mixers with no seed. Snapshots, shards and the `random` strategy rely on their exact values.
 
-#[cfg(feature = "serde")]
+mod debug;
 mod digest;
 
-#[cfg(feature = "serde")]
+pub(crate) use debug::{debug_digest, debug_digest_in_order};
 pub(crate) use digest::Digest;
 
 /// 2⁶⁴ divided by the golden ratio.
@@ -24,7 +24,7 @@ fn mix(x: u64) -> u64 {
     x ^ x >> 31
 }
 
-/// Stirs a word into the state of a shuffle.
+/// Stirs a word into a hash.
 #[inline]
 pub(crate) fn stir(state: u64, word: u64) -> u64 {
     mix((state ^ word).wrapping_add(GOLDEN))

@@ -27,6 +27,10 @@ impl<M: Memory> Code for Generated<'_, M> {
         (M::TYPES[ty as usize].proposals)(self.memory)
     }
 
+    fn digest(&self, ty: u32, slot: u32) -> u64 {
+        (M::TYPES[ty as usize].digest)(self.memory, slot)
+    }
+
     fn discard(&mut self, ty: u32, slot: u32) {
         (M::TYPES[ty as usize].discard)(self.memory, slot);
     }

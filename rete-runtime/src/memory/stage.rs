@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashTable;
 
-use crate::fact::Mask;
+use crate::fact::Differences;
 
 /// The whole values that an action has prepared for one type.
 pub struct Stage<T> {
@@ -55,5 +55,5 @@ pub(crate) struct Change {
     /// The last of its writes.
     pub last_write: Option<u32>,
     /// The fields that change, once checked.
-    pub fields: Mask,
+    pub fields: Differences,
 }

@@ -1,6 +1,6 @@
 //! The traits that a rule set's memory implements, and what they let the runtime do to a type that it cannot name.
 
-use core::{any::Any, fmt::Debug, mem};
+use core::{any::Any, fmt::Debug, hash::Hasher, mem};
 
 use super::stage::{Change, Stage};
 #[cfg(feature = "shard")]
@@ -8,7 +8,8 @@ use crate::shard::Key;
 use crate::{
     Fact,
     aggregate::Values,
-    fact::{Mask, Proposals, Store},
+    fact::{Differences, Mask, Proposals, Store},
+    hash::{Digest, debug_digest, stir},
     network::Network,
     program::Program,
 };
@@ -47,10 +48,41 @@ pub trait Has<T>: Memory {
     fn store_mut(&mut self) -> &mut Store<T>;
     /// The values that an action has prepared.
     fn stage(staged: &mut Self::Staged) -> &mut Stage<T>;
-    /// The fields in which two facts differ.
-    fn differences(a: &T, b: &T) -> Mask;
+    /// As [`Fact::differences`], with the traits that the type's parameters have here.
+    fn differences(a: &T, b: &T, forms: Mask) -> Differences;
+    /// The same for the nested fields that patterns name.
+    #[inline]
+    fn nested_differences(_old: &T, _new: Written<'_, T>, _forms: Mask) -> Differences {
+        Differences::default()
+    }
+    /// All that writing `new` over `old` changes.
+    #[inline]
+    fn changes(old: &T, new: &T, forms: Mask) -> Differences {
+        let mut differences = Self::differences(old, new, forms);
+        differences |= Self::nested_differences(old, Written::Fact(new), forms);
+        differences
+    }
     /// The fact, if it has `Debug`.
     fn describe(fact: &T) -> Option<&dyn Debug>;
+}
+
+/// What a write gives a fact.
+pub enum Written<'a, T> {
+    /// A whole value.
+    Fact(&'a T),
+    /// A value for the field with this bit.
+    Field(Mask, &'a dyn Any),
+}
+
+impl<'a, T> Written<'a, T> {
+    /// The old and the new value of a field, if the write gives it one.
+    #[inline]
+    pub fn values<V: 'static>(&self, old: &'a T, field: Mask, get: fn(&T) -> Option<&V>) -> Option<(&'a V, &'a V)> {
+        get(old).zip(match *self {
+            Self::Fact(new) => get(new),
+            Self::Field(written, value) => value.downcast_ref().filter(|_| written == field),
+        })
+    }
 }
 
 /// What can be done to the facts of one type, without naming it.
@@ -60,6 +92,8 @@ pub struct TypeOps<M: Memory> {
     pub(crate) clear: fn(&mut M),
     pub(crate) at_mut: fn(&mut M, u32) -> &mut dyn Any,
     pub(crate) describe: fn(&M, u32) -> Option<&dyn Debug>,
+    /// A hash of the value of a set fact.
+    pub(super) digest: fn(&M, u32) -> u64,
     pub(crate) staged: StagedOps<M>,
     #[cfg(feature = "shard")]
     pub(crate) keys: KeyOps<M>,
@@ -78,6 +112,11 @@ impl<M: Memory> TypeOps<M> {
             clear: |memory| memory.store_mut().clear(),
             at_mut: |memory, slot| memory.store_mut().at_mut(slot),
             describe: |memory, slot| M::describe(memory.store().at(slot)),
+            digest: |memory, slot| {
+                let (fact, mut digest) = (memory.store().at(slot), Digest::default());
+                fact.hash_identity(&mut digest);
+                stir(digest.finish(), M::describe(fact).map_or(0, debug_digest))
+            },
             staged: StagedOps::of::<T>(),
             #[cfg(feature = "shard")]
             keys: KeyOps::of::<T>(),
@@ -88,7 +127,10 @@ impl<M: Memory> TypeOps<M> {
 /// What can be done with the staged values of one type, without naming it.
 pub(crate) struct StagedOps<M: Memory> {
     pub key: Mask,
-    pub differences: fn(&M, &mut M::Staged, u32, u32) -> Mask,
+    /// Compares the fact in a slot with a staged value.
+    pub differences: fn(&M, &mut M::Staged, u32, u32, Mask) -> Differences,
+    /// Compares the nested fields of the fact in a slot with those in a new value of one field.
+    pub nested_differences: fn(&M, u32, Mask, &dyn Any, Mask) -> Differences,
     /// Stores or replaces a fact, or moves it out if it is retracted, and gives its slot.
     pub apply: fn(&mut M, &mut M::Staged, &Change) -> u32,
     pub clear: fn(&mut M::Staged),
@@ -101,9 +143,12 @@ impl<M: Memory> StagedOps<M> {
     {
         Self {
             key: T::KEY,
-            differences: |memory, staged, slot, value| {
+            differences: |memory, staged, slot, value, forms| {
                 let new = M::stage(staged).values[value as usize].as_ref();
-                new.map_or(0, |new| M::differences(memory.store().at(slot), new))
+                new.map(|new| M::changes(memory.store().at(slot), new, forms)).unwrap_or_default()
+            },
+            nested_differences: |memory, slot, field, value, forms| {
+                M::nested_differences(memory.store().at(slot), Written::Field(field, value), forms)
             },
             apply: |memory, staged, change| {
                 let (store, stage) = (memory.store_mut(), M::stage(staged));

@@ -24,16 +24,9 @@ impl Candidate {
     }
 }
 
-/// What was disabled, for a rule to be.
-#[derive(Clone, Copy)]
-pub(crate) enum Off {
-    Rule = 1,
-    Group = 2,
-}
-
 impl Network {
     #[inline]
-    fn action(&self, rule: u32) -> Option<&'static Action> {
+    pub(super) fn action(&self, rule: u32) -> Option<&'static Action> {
         match &self.rule(rule).effect {
             Effect::Act(action) => Some(action),
             _ => None,
@@ -66,11 +59,8 @@ impl Network {
     /// Whether a rule's matches are hidden by `disable` or `block`.
     #[inline]
     pub(crate) fn is_hidden(&self, rule: u32) -> bool {
-        let blocks = || self.arena[self.sink_of(rule).state + state::BLOCKS];
-        match self.action(rule) {
-            Some(action) => !action.need && (blocks() > 0 || self.disabled.contains_key(&rule)),
-            None => self.disabled.contains_key(&rule),
-        }
+        let is_blocked = |action: &Action| !action.need && self.arena[self.sink_of(rule).state + state::BLOCKS] > 0;
+        self.disabled.contains_key(&rule) || self.action(rule).is_some_and(is_blocked)
     }
 
     #[inline(always)]
@@ -82,7 +72,7 @@ impl Network {
 
     fn list_by(&mut self, best: Candidate) {
         let shape = best.sink;
-        let may_be_hidden = self.arena[shape.state + state::BLOCKS] > 0 || !self.disabled.is_empty();
+        let may_be_hidden = self.arena[shape.state + state::BLOCKS] > 0;
         let Some(tier) = shape.listing.tier.filter(|_| !(may_be_hidden && self.is_hidden(best.rule()))) else { return };
         let (tier, cell) = (self.tier(tier), shape.state + state::CELL);
         let place = self.arena.place(tier, |other| self.compare(best, self.best_of(other)).is_lt());
@@ -207,8 +197,8 @@ impl Network {
     pub(crate) fn spend(&mut self, spent: Candidate, fired: bool) {
         let Candidate { sink, port } = spent;
         self.retire(spent);
-        if sink.marks.is_some() {
-            self.mark(sink.id, port - sink.port_to_row);
+        if sink.listing.once {
+            self.mark(sink, port);
         }
         if fired {
             self.clocks.firings += 1;
@@ -219,9 +209,8 @@ impl Network {
         }
     }
 
-    /// Takes a match off the agenda, and leaves no `#[once]` mark.
     #[inline(always)]
-    pub(super) fn retire(&mut self, Candidate { sink, port }: Candidate) {
+    fn retire(&mut self, Candidate { sink, port }: Candidate) {
         self.unlist_rule(sink);
         self.arena.withdraw(port);
         if self.best_match(sink).is_some() || self.holds_back(sink) {
@@ -271,34 +260,6 @@ impl Network {
             let boosted = self.arena.long(state + state::BOOST).wrapping_add_signed(boost.wrapping_mul(sign.into()));
             self.arena.set_long(state + state::BOOST, boosted);
             self.arena[state + state::BLOCKS] = self.arena[state + state::BLOCKS].wrapping_add_signed(blocks * sign);
-        }
-    }
-
-    #[cfg(feature = "serde")]
-    pub(crate) fn is_disabled(&self, rule: u32, reason: Off) -> bool {
-        self.disabled.get(&rule).is_some_and(|reasons| reasons & reason as u8 != 0)
-    }
-
-    /// Sets or clears one of the reasons for which a rule is disabled.
-    pub(crate) fn switch(&mut self, rule: u32, reason: Off, enabled: bool) {
-        self.start();
-        let reason = reason as u8;
-        let was = self.disabled.remove(&rule).unwrap_or(0);
-        let is = if enabled { was & !reason } else { was | reason };
-        if is != 0 {
-            self.disabled.insert(rule, is);
-        }
-        if (was == 0) == (is == 0) {
-            return;
-        }
-        if self.action(rule).is_some() {
-            self.unlist_rule(self.sink_of(rule));
-        }
-        self.schedule.add(self.rule(rule).end);
-        for (index, each) in self.program.plan.rules.iter().enumerate() {
-            if matches!(&each.effect, Effect::Infer(inference) if inference.written == rule) {
-                self.switch_inference(index as u32, is == 0);
-            }
         }
     }
 }

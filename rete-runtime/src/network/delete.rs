@@ -128,6 +128,7 @@ impl Network {
             Closing::Entry => _ = self.close_entry(port, outlet.state),
             Closing::Decider => self.close_decider(port, outlet),
             Closing::Match => self.close_match(port, outlet.consumer),
+            Closing::Sibling => self.close_sibling(port, outlet.consumer),
             Closing::Valve => self.close_held(port, outlet.wakes),
             Closing::Gathered => self.close_gathered(port, outlet.consumer),
         }

@@ -2,6 +2,7 @@
 
 use super::{Cycle, Network, Stop, storage::LOW};
 use crate::{
+    element::Element,
     plan::Leaf,
     program::{Linked, port, tree},
 };
@@ -21,12 +22,15 @@ impl Cycle<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn unroll(&mut self, node: &Linked, count: Leaf) -> Result<(), Stop> {
+    pub(super) fn unroll(&mut self, node: &Linked, list: Leaf) -> Result<(), Stop> {
         while let Some(port) = self.network.next_pending(node) {
-            let count = self.call(count, port - node.port_to_row, 0);
+            let count = self.call(list, port - node.port_to_row, 0);
             self.network.make_room(node, usize::try_from(count).unwrap_or(usize::MAX))?;
-            for position in 0..count as u32 {
-                self.network.extend(node, port, None, position);
+            let network = &mut *self.network;
+            for element in self.code.values().elements() {
+                let (new, inherited) = (network.spawn(node, &[port - node.port]), node.width - Element::WIDTH as u32);
+                network.arena.copy(port - node.port_to_row, new + node.row, inherited);
+                network.arena.write(new + node.row + inherited, element.to_words());
             }
             self.network.arena.withdraw(port);
         }
@@ -76,7 +80,7 @@ impl Network {
     /// The first rule that uses the timer with the next deadline, of which there has to be one.
     pub(crate) fn rule_of_next_deadline(&self) -> u32 {
         let port = self.arena.end(self.program.timers, LOW).expect("a deadline is pending");
-        self.program.plan.nodes[self.arena.consumer(port) as usize].rule
+        self.user_of(self.arena.consumer(port))
     }
 
     /// Sets the clock, and has the timers that it passes look at it.

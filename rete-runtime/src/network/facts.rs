@@ -152,7 +152,7 @@ impl Network {
     pub(super) fn remove(&mut self, fact: u32) {
         let (ty, handle) = (self.type_of(fact), self.handle_of(fact));
         self.delete_children(fact);
-        self.delete_children(super::once::keeper_of_marks(fact));
+        self.delete_children(super::recall::keeper_of_marks(fact));
         if self.is_inferable(ty) {
             self.drop_supports(fact);
         }

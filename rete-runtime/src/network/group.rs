@@ -7,14 +7,14 @@ use core::mem;
 
 use super::{
     Cycle, Ingredient, Network, Stop,
-    storage::{LOW, Leftover, Place},
+    storage::{Leftover, Place},
 };
 use crate::{
     aggregate::Keys,
     compare::Order,
     hash::{narrow, widen},
     plan::{Kind, Leaf, NodeId, Part, Purpose},
-    program::{Linked, Outlet, group, port, reduction, token},
+    program::{Linked, group, port, reduction, token},
 };
 
 impl Cycle<'_> {
@@ -34,7 +34,7 @@ impl Cycle<'_> {
             let mut group = self.network.arena[port + port::OWNER];
             if group == 0 {
                 let scope = if scoped { self.network.cell(row, 0) } else { self.network.unit };
-                self.describe(scope, purpose, parts, row);
+                self.describe(scope, purpose, parts, port);
                 group = self.find_group(groups, key, scope, row)?;
                 let is_old = self.network.arena.long(group + group::FIRST) != 0;
                 let network = &mut *self.network;
@@ -47,7 +47,7 @@ impl Cycle<'_> {
             let members = group + group::MEMBERS;
             let place = match purpose {
                 Purpose::Demand | Purpose::Owner => self.network.arena.last_place(members),
-                _ => self.place_by_age(members, port, None),
+                _ => self.place_by_age(members, port, None).0,
             };
             self.network.arena[port + port::OWNER] = group;
             self.network.arena.sort(port, members, place);
@@ -58,17 +58,18 @@ impl Cycle<'_> {
     }
 
     /// Sets the part of a key that the network knows: the scope, and what a merged match or an owner is made of.
-    fn describe(&mut self, scope: u32, purpose: Purpose, parts: &'static [Part], row: u32) {
+    fn describe(&mut self, scope: u32, purpose: Purpose, parts: &'static [Part], port: u32) {
         let (network, prefix) = (&*self.network, &mut self.code.values().keys().prefix);
         let home = self.outer.unwrap_or(network);
         prefix.clear();
         prefix.push(scope.into());
         let (parts, is_owner) = (if purpose == Purpose::By { &[] } else { parts }, purpose == Purpose::Owner);
-        network.ingredients(home, parts, row, &mut |ingredient| match ingredient {
+        network.ingredients(home, parts, network.row_of(port), &mut |ingredient| match ingredient {
             Ingredient::Fact { token, .. } => prefix.push(home.arena.serial(token)),
             Ingredient::Group { token, .. } if is_owner => prefix.push(network.arena.serial(token)),
-            Ingredient::Branch { class, .. } if is_owner => prefix.push(class.into()),
-            Ingredient::Position(index) => prefix.push(!u64::from(index)),
+            // Branches may give the same facts other values, so each such row has its own. Anchors make its groups last.
+            Ingredient::Branch(_) if is_owner => prefix.push(network.arena.serial(network.token_of(port))),
+            Ingredient::Element(element) => prefix.push(element.identity()),
             _ => {}
         });
     }
@@ -100,26 +101,29 @@ impl Cycle<'_> {
         Ok(new)
     }
 
-    /// The place of a port among members that are ordered by `rank`, if given, and then by age.
-    pub(super) fn place_by_age(&mut self, members: u32, port: u32, rank: Option<Leaf>) -> Place {
+    /// The place of a port among members that are ordered by `rank`, if given, and then by age. Also gives a member
+    /// that `rank` cannot compare it with. If there is none among its neighbours, there is none at all.
+    pub(super) fn place_by_age(&mut self, members: u32, port: u32, rank: Option<Leaf>) -> (Place, Option<u32>) {
         let (network, code, row) = (&*self.network, &mut *self.code, self.network.row_of(port));
-        let (home, (branch, parts)) = (self.outer.unwrap_or(network), network.origin_of(port));
-        network.arena.place(members, |other| {
+        let (home, (branch, parts), mut incomparable) = (self.outer.unwrap_or(network), network.origin_of(port), None);
+        let place = network.arena.place(members, |other| {
             let theirs = network.row_of(other);
             match rank.map(|rank| Order::from_leaf(code.call(rank, network, row, theirs))) {
                 Some(Order::Less) => true,
                 Some(Order::Greater) => false,
+                Some(Order::Unknown) => incomparable.replace(other).is_some(),
                 _ if network.arena.consumer(other) != network.arena.consumer(port) => branch < network.branch_of(other),
                 _ => network.compare_ages(home, parts, row, theirs).is_lt(),
             }
-        })
+        });
+        (place, incomparable)
     }
 }
 
 impl Network {
     /// The branch that a member comes from, and what it is made of.
     #[inline]
-    fn origin_of(&self, member: u32) -> (u32, &'static [Part]) {
+    pub(super) fn origin_of(&self, member: u32) -> (u32, &'static [Part]) {
         match *self.program.kind(self.arena.consumer(member)) {
             Kind::Enrol { branch, parts, .. } => (branch, parts),
             Kind::Member { parts, .. } => (0, parts),
@@ -161,62 +165,6 @@ impl Network {
         })
     }
 
-    /// Settles the groups whose members changed.
-    #[inline(never)]
-    pub(super) fn regroup(&mut self, node: &Linked, purpose: Purpose) {
-        while let Some(port) = self.next_pending(node) {
-            let group = port - group::PORT;
-            self.arena.withdraw(port);
-            let Some(first) = self.arena.end(group + group::MEMBERS, LOW) else {
-                self.delete_group(group);
-                continue;
-            };
-            let (was, is) = (self.arena.long(group + group::FIRST), self.arena.serial(self.token_of(first)));
-            self.arena.set_long(group + group::FIRST, is);
-            self.arena[group + group::LEFT] = 0;
-            if self.arena.long(group + group::RENEWED) > self.clocks.cycle {
-                self.renew(group);
-            } else if was != is && was != 0 && matches!(purpose, Purpose::By | Purpose::Merge) {
-                self.rerank(group);
-            }
-        }
-    }
-
-    /// Has everything that is ordered by the age of a token find its place again.
-    pub(super) fn rerank(&mut self, root: u32) {
-        let mut open = mem::take(&mut self.scratch.doomed);
-        open.push(root);
-        while let Some(token) = open.pop() {
-            open.extend(self.arena.children(token));
-            let program = self.program;
-            for &Outlet { offset, consumer, .. } in &program.node(self.arena[token + token::NODE]).outlets {
-                let port = token + offset;
-                if !self.arena.is_sorted(port) {
-                    continue;
-                }
-                let owner = self.arena.tree_of(port);
-                match program.kind(consumer) {
-                    // Rows that only ask the same of a condition are in no order.
-                    &Kind::Enrol { group, .. }
-                        if matches!(
-                            program.kind(group),
-                            Kind::Group { purpose: Purpose::Demand | Purpose::Owner, .. }
-                        ) =>
-                    {
-                        continue;
-                    }
-                    Kind::Enrol { .. } => self.arena.set_long(owner - group::MEMBERS + group::FIRST, u64::MAX),
-                    Kind::Member { .. } => self.arena[owner - reduction::MEMBERS + reduction::RERANKED] = 1,
-                    Kind::Sink { .. } => self.unlist_rule(program.node(consumer)),
-                    Kind::Valve { .. } => {}
-                    _ => continue,
-                }
-                self.pend(port);
-            }
-        }
-        self.scratch.doomed = open;
-    }
-
     pub(super) fn close_enrolment(&mut self, port: u32) {
         match mem::take(&mut self.arena[port + port::OWNER]) {
             0 => {}
@@ -231,6 +179,7 @@ impl Network {
         if let Ok(entry) = self.groups.find_entry(widen(self.arena[group + group::HASH]), |&other| other == group) {
             entry.remove();
         }
+        self.weigh_anchor(group);
         self.leftovers.push(Leftover::Key(self.arena[group + group::KEY]));
     }
 }

@@ -83,6 +83,7 @@ impl Network {
         self.give_support(fact, derivation);
         self.arena.withdraw(fact + fact::PORT);
         self.set_hidden(fact, false);
+        self.follow_support(fact);
     }
 
     /// The derivation that an inferred fact rests on.
@@ -152,6 +153,7 @@ impl Network {
     pub(super) fn unstate(&mut self, fact: u32) -> bool {
         self.arena[fact + fact::FLAGS] &= !flag::IS_STATED;
         if self.arena[fact + fact::SUPPORT] != 0 {
+            self.follow_support(fact);
             return true;
         }
         self.prune_spares(fact, |_, _| false);

@@ -23,21 +23,25 @@ mod derive;
 mod facts;
 mod infer;
 mod news;
+mod retest;
 
 // The nodes' work.
 mod ahead;
+mod anchor;
 mod expand;
 mod group;
 mod index;
 mod join;
 mod ordered;
 mod reduce;
+mod regroup;
 mod source;
 
 // The agenda.
 mod agenda;
-mod once;
+mod pause;
 mod rank;
+mod recall;
 mod sink;
 mod valve;
 mod vigil;
@@ -46,26 +50,37 @@ mod vigil;
 mod inspect;
 mod settle;
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 pub use self::inspect::Wanted;
-#[cfg(feature = "serde")]
-pub(crate) use self::inspect::{Life, Name, Past};
-use self::storage::{Arena, Batch, Leftover, Meter, Schedule, Spares, Table};
 pub(crate) use self::{
-    agenda::{Candidate, Off},
+    agenda::Candidate,
     inspect::{ANSWER, Basis, Footing, Ground, Tally},
+    pause::Off,
     rank::Key,
     row::Ingredient,
     settle::Extent,
     storage::{Count, Event},
 };
+use self::{
+    anchor::Anchors,
+    recall::{Marks, Recalls},
+    storage::{Arena, Batch, Leftover, Meter, Schedule, Spares, Table},
+};
+#[cfg(feature = "serde")]
+pub(crate) use self::{
+    inspect::Life,
+    recall::{Cause, Fate, Memo, Recall, age_digest},
+};
 use crate::{
     aggregate::Values,
-    fact::Proposals,
+    fact::{FactId, Proposals, RawHandle},
     plan::{Leaf, NodeId, Rule, UNIT},
     program::{Linked, Program, state},
 };
@@ -76,6 +91,8 @@ pub(crate) trait Code {
     fn values(&mut self) -> &mut dyn Values;
     /// What the heads of `infer` rules have given, of one type.
     fn proposals(&mut self, ty: u32) -> &mut dyn Proposals;
+    /// A hash of the value of the set fact in a slot.
+    fn digest(&self, ty: u32, slot: u32) -> u64;
     /// Drops the fact in a slot.
     fn discard(&mut self, ty: u32, slot: u32);
 }
@@ -84,6 +101,7 @@ pub(crate) trait Code {
 pub(crate) enum Stop {
     Memory(NodeId),
     Overflow(NodeId),
+    Incomparable(NodeId),
 }
 
 /// The memories and agenda of one engine.
@@ -92,14 +110,16 @@ pub struct Network {
     pub(crate) program: &'static Program,
     pub(crate) arena: Arena,
     schedule: Schedule,
-    /// The vigilant sinks that have fired matches.
+    /// The sinks that have to take their turns in every cycle for now.
     vigils: Schedule,
     tables: Vec<Table>,
     shelves: HashTable<(u32, u32)>,
     /// How many ports have closed since empty shelves were last dropped.
     closed_ports: u64,
     groups: HashTable<u32>,
-    marks: HashTable<u32>,
+    anchors: Anchors,
+    marks: Marks,
+    recalls: Recalls,
     hasher: RandomState,
     unit: u32,
     /// The newest token's serial.
@@ -120,6 +140,18 @@ pub struct Network {
     attracting: Vec<u32>,
     /// For each disabled rule, the bits of its reasons to be [`Off`].
     pub(crate) disabled: BTreeMap<u32, u8>,
+    /// For each node, how many enabled rules and working nodes need it. Empty until a rule is disabled.
+    users: Vec<u32>,
+    /// Sources, each with the slot of a fact that it has yet to test.
+    missed: BTreeSet<(NodeId, u32)>,
+    /// `Announce` nodes, each with the type and handle of an inferred fact that has to take the form of its support.
+    reforms: BTreeSet<(NodeId, u32, RawHandle)>,
+    /// Whether facts keep their edits once those are announced.
+    pub(crate) keeps_edits: bool,
+    /// The version of the newest value of an aggregate.
+    version: u64,
+    /// The facts that the last [`Stop`] is about.
+    pub(crate) culprits: Vec<FactId>,
     batch: Batch,
     spares: Spares,
     leftovers: Vec<Leftover>,
@@ -169,7 +201,9 @@ impl Network {
             shelves: HashTable::new(),
             closed_ports: 0,
             groups: HashTable::new(),
-            marks: HashTable::new(),
+            anchors: Anchors::default(),
+            marks: Marks::default(),
+            recalls: Recalls::default(),
             hasher: RandomState::default(),
             unit: 0,
             serial: 0,
@@ -183,6 +217,12 @@ impl Network {
             focus: Vec::new(),
             attracting: Vec::new(),
             disabled: BTreeMap::new(),
+            users: Vec::new(),
+            missed: BTreeSet::new(),
+            reforms: BTreeSet::new(),
+            keeps_edits: program.keeps_edits,
+            version: 0,
+            culprits: Vec::new(),
             batch: Batch::default(),
             spares: Spares::default(),
             leftovers: Vec::new(),
@@ -218,6 +258,9 @@ impl Network {
         self.closed_ports = 0;
         self.groups.clear();
         self.marks.clear();
+        self.missed.clear();
+        self.reforms.clear();
+        (self.anchors, self.recalls) = Default::default();
         self.focus.clear();
         self.attracting.clear();
         self.leftovers.clear();

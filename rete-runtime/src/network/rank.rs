@@ -104,6 +104,15 @@ impl Network {
         }
     }
 
+    /// The cycle in which the match with this port appeared, if the strategy looks at that.
+    pub(super) fn cycle_of(&self, sink: &Linked, port: u32) -> Option<u64> {
+        self.criteria(sink, port + port::KEY).find_map(|(criterion, at)| match criterion {
+            Criterion::Depth => Some(!self.arena.long(at)),
+            Criterion::Breadth => Some(self.arena.long(at)),
+            _ => None,
+        })
+    }
+
     /// Writes the cycle in which a match appeared, if the strategy looks at that.
     pub(super) fn set_cycle(&mut self, node: &Linked, key: u32, cycle: u64) {
         for (criterion, at) in self.criteria(node, key) {

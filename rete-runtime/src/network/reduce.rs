@@ -3,15 +3,16 @@
 //! A reduction compares its old result with its new one only after all of its members have had their
 //! turn, so nothing flickers within a cycle.
 
+use alloc::{collections::BTreeSet, vec::Vec};
 use core::mem;
 
 use super::{
-    Code, Cycle, Network, Stop,
+    Code, Cycle, Ingredient, Network, Stop,
     storage::{HIGH, LOW, Leftover},
 };
 use crate::{
     aggregate::Outcome,
-    compare::Order,
+    compare::{Difference, Order},
     plan::{Kind, Leaf, NodeId, Reduction, UNIT},
     program::{Linked, port, reduction, state},
 };
@@ -47,7 +48,10 @@ impl Cycle<'_> {
             let values = self.code.values();
             match leftover {
                 Leftover::Key(key) => values.keys().remove(key),
-                Leftover::Contribution { fold, state, item } => values.fold(fold).remove(state, item),
+                Leftover::Contribution { reduce, fold, state, item } if self.network.is_paused(reduce) => {
+                    values.fold(fold).abandon(state, item);
+                }
+                Leftover::Contribution { fold, state, item, .. } => values.fold(fold).remove(state, item),
                 Leftover::State { fold, state } => values.fold(fold).close(state),
             }
         }
@@ -61,7 +65,7 @@ impl Cycle<'_> {
         enrol: Option<NodeId>,
         contribution: Option<Leaf>,
         rank: Option<Leaf>,
-    ) {
+    ) -> Result<(), Stop> {
         let (kind, shape) = (self.network.reduction_kind(reduce), self.network.program.node(reduce));
         self.sweep_leftovers();
         while let Some(port) = self.network.next_pending(node) {
@@ -80,7 +84,10 @@ impl Cycle<'_> {
             let members = owner + reduction::MEMBERS;
             let place = match kind {
                 Reduction::Absent | Reduction::Present | Reduction::Count => self.network.arena.last_place(members),
-                _ => self.place_by_age(members, port, rank),
+                _ => match self.place_by_age(members, port, rank) {
+                    (place, None) => place,
+                    (_, Some(other)) => return Err(self.blame([other, port].into(), Stop::Incomparable(node.id))),
+                },
             };
             let is_new = self.network.arena[port + port::OWNER] == 0;
             let fold = kind.fold().map(|fold| (fold, self.fold_state(fold, owner)));
@@ -98,6 +105,22 @@ impl Cycle<'_> {
                 self.code.values().fold(fold).add(state, item, is_last);
             }
         }
+        Ok(())
+    }
+
+    /// Notes the facts of these members for the error.
+    #[cold]
+    fn blame(&mut self, members: Vec<u32>, stop: Stop) -> Stop {
+        let (network, home, mut facts) = (&*self.network, self.outer.unwrap_or(self.network), BTreeSet::new());
+        for member in members {
+            network.ages(home, network.origin_of(member).1, network.row_of(member), &mut |_, ingredient| {
+                if let Ingredient::Fact { token, .. } = ingredient {
+                    facts.extend(home.public_id(token));
+                }
+            });
+        }
+        self.network.culprits = facts.into_iter().collect();
+        stop
     }
 
     fn fold_state(&mut self, fold: u32, owner: u32) -> u32 {
@@ -119,15 +142,14 @@ impl Cycle<'_> {
                 Reduction::Present => (count > 0).then_some(0),
                 Reduction::Count => Some(count),
                 Reduction::Best => best.map(|best| network.arena.serial(network.token_of(best))),
-                Reduction::Fold(fold) | Reduction::Extreme(fold) => {
-                    let version = network.arena.long(owner + reduction::SHOWN);
-                    match self.publish_fold(fold, owner, kind) {
-                        Outcome::Nothing => None,
-                        Outcome::Same => Some(version),
-                        Outcome::Changed => Some(version + 1),
-                        Outcome::Overflow => return Err(Stop::Overflow(node.id)),
+                Reduction::Fold(fold) | Reduction::Extreme(fold) => match self.publish_fold(fold, owner, kind) {
+                    Outcome::Nothing => None,
+                    Outcome::Value(difference) => Some(self.network.version_after(node, owner, difference)),
+                    Outcome::Overflow => {
+                        let members = self.network.arena.sorted(owner + reduction::MEMBERS).collect();
+                        return Err(self.blame(members, Stop::Overflow(node.id)));
                     }
-                }
+                },
             };
             self.network.show_reduction(node, owner, shown, kind == Reduction::Best);
         }
@@ -195,6 +217,23 @@ impl Network {
         self.arena[owner + reduction::HOLDS] != 0
     }
 
+    /// The version of a fold's value, which differs so much from the last.
+    #[inline]
+    fn version_after(&mut self, node: &Linked, owner: u32, difference: Difference) -> u64 {
+        match difference {
+            Difference::None => {}
+            Difference::Form => {
+                self.begin_retest();
+                self.renew_result(node, owner, true);
+            }
+            Difference::Value => {
+                self.version += 1;
+                return self.version;
+            }
+        }
+        self.arena.long(owner + reduction::SHOWN)
+    }
+
     /// Gives a reduction the result that `shown` stands for.
     #[inline(always)]
     fn show_reduction(&mut self, node: &Linked, owner: u32, shown: Option<u64>, has_age: bool) {
@@ -218,7 +257,7 @@ impl Network {
 
     /// Has the rows that saw a reduction's old result look again.
     #[inline(always)]
-    fn renew_result(&mut self, node: &Linked, owner: u32, holds: bool) {
+    pub(super) fn renew_result(&mut self, node: &Linked, owner: u32, holds: bool) {
         let held = mem::replace(&mut self.arena[owner + reduction::HOLDS], holds.into());
         let live = &mut self.arena[node.state + state::LIVE];
         *live = *live + u32::from(holds) - held;
@@ -251,7 +290,7 @@ impl Network {
         }
         if let Some(fold) = kind.fold() {
             let (state, item) = (self.fold_state(owner), self.arena[member + port::ITEM] - 1);
-            self.leftovers.push(Leftover::Contribution { fold, state, item });
+            self.leftovers.push(Leftover::Contribution { reduce, fold, state, item });
         }
     }
 

@@ -42,9 +42,12 @@ impl Network {
     /// Whether dropping dead spares leaves room, and enough besides that this is not needed again at once.
     #[cold]
     fn reclaim(&mut self, count: usize) -> bool {
-        self.has_suspect_spares() && self.spares.count > 0 && {
-            self.drop_dead_spares();
-            self.weight_with(count) <= self.limit - self.limit / 16
-        }
+        // A rule that was disabled for taking all the room must not go on failing the others.
+        let limit = self.limit.saturating_add(self.paused_tokens());
+        self.weight_with(count) <= limit
+            || self.has_suspect_spares() && self.spares.count > 0 && {
+                self.drop_dead_spares();
+                self.weight_with(count) <= limit - limit / 16
+            }
     }
 }

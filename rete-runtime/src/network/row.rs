@@ -7,6 +7,7 @@ use foldhash::fast::FoldHasher;
 
 use super::{Network, storage::LOW};
 use crate::{
+    element::Element,
     plan::{Kind, NodeId, Part},
     program::{group, port, reduction},
 };
@@ -19,11 +20,8 @@ pub(crate) enum Ingredient {
         token: u32,
         source: NodeId,
     },
-    Position(u32),
-    Branch {
-        index: u32,
-        class: u32,
-    },
+    Element(Element),
+    Branch(u32),
     Group {
         token: u32,
         members: &'static [Part],
@@ -37,6 +35,20 @@ impl Network {
     #[must_use]
     pub fn cell(&self, row: u32, column: u32) -> u32 {
         self.arena[row + column]
+    }
+
+    /// The element that begins at this address in a row.
+    #[inline]
+    #[must_use]
+    pub fn element(&self, columns: u32) -> Element {
+        Element::from_words(self.arena.read(columns))
+    }
+
+    /// The most elements that a `for` could make matches of.
+    #[inline]
+    #[must_use]
+    pub fn limit(&self) -> usize {
+        self.limit
     }
 
     /// The row of the token that has this port.
@@ -140,13 +152,12 @@ impl Network {
                 Part::Fact { column, ty, source } => {
                     visit(Ingredient::Fact { token: home.fact_token(ty, self.cell(row, column)), source });
                 }
-                Part::Position { column } => visit(Ingredient::Position(self.cell(row, column))),
+                Part::Element { column } => visit(Ingredient::Element(self.element(row + column))),
                 Part::Either { column, merged, arms } => {
                     let port = self.arm_of(row, column, merged);
                     let index = self.branch_of(port);
-                    let arm = &arms[index as usize];
-                    visit(Ingredient::Branch { index, class: arm.class });
-                    self.ingredients(home, arm.parts, self.row_of(port), visit);
+                    visit(Ingredient::Branch(index));
+                    self.ingredients(home, arms[index as usize].parts, self.row_of(port), visit);
                 }
                 Part::Group { column, members, .. } => {
                     visit(Ingredient::Group { token: self.reduced(self.cell(row, column)), members });
@@ -161,10 +172,25 @@ impl Network {
 
     /// Appends the numbers by which older matches sort first. No two matches of a rule have the same.
     pub(crate) fn age(&self, home: &Network, parts: &'static [Part], row: u32, key: &mut Vec<u64>) {
+        self.ages(home, parts, row, &mut |age, _| key.push(age));
+    }
+
+    /// Visits those numbers, each with the ingredient that it is of. A group has those of its oldest member.
+    pub(super) fn ages(
+        &self,
+        home: &Network,
+        parts: &'static [Part],
+        row: u32,
+        visit: &mut impl FnMut(u64, Ingredient),
+    ) {
         self.ingredients(home, parts, row, &mut |ingredient| match ingredient {
-            Ingredient::Fact { token, .. } => key.push(home.arena.serial(token)),
-            Ingredient::Position(index) | Ingredient::Branch { index, .. } => key.push(index.into()),
-            Ingredient::Group { token, members } => self.age(home, members, self.row_of(self.first_member(token)), key),
+            Ingredient::Fact { token, .. } => visit(home.arena.serial(token), ingredient),
+            Ingredient::Element(Element { position: index, .. }) | Ingredient::Branch(index) => {
+                visit(index.into(), ingredient)
+            }
+            Ingredient::Group { token, members } => {
+                self.ages(home, members, self.row_of(self.first_member(token)), visit)
+            }
         });
     }
 
@@ -175,7 +201,7 @@ impl Network {
             let within = |parts, (a, b): (u32, u32)| self.compare_ages(home, parts, self.row_of(a), self.row_of(b));
             match *part {
                 Part::Fact { column, ty, .. } => home.birth(ty, cells(column).0).cmp(&home.birth(ty, cells(column).1)),
-                Part::Position { column } => cells(column).0.cmp(&cells(column).1),
+                Part::Element { column } => self.element(a + column).position.cmp(&self.element(b + column).position),
                 Part::Either { column, merged, arms } => {
                     let ports = (self.arm_of(a, column, merged), self.arm_of(b, column, merged));
                     let branch = self.branch_of(ports.0);

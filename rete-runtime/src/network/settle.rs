@@ -25,8 +25,15 @@ impl Cycle<'_> {
                 (0..plan.nodes.len() as u32).filter(|&node| matches!(plan.nodes[node as usize].kind, Kind::Repair));
             repairs.for_each(|node| self.network.repair(self.network.program.node(node)));
         }
-        let lazy_from = self.network.lazy_from();
-        while let Some(node) = self.network.schedule.first().filter(|&node| node < lazy_from) {
+        // A retest can give a lazy rule something to recall, at any turn.
+        let mut lazy_from = self.network.lazy_from();
+        while let Some(node) = self.network.schedule.first() {
+            if node >= lazy_from {
+                lazy_from = self.network.lazy_from();
+                if node >= lazy_from {
+                    break;
+                }
+            }
             self.work_at(node, false)?;
         }
         self.end_cycle();
@@ -67,6 +74,7 @@ impl Cycle<'_> {
         self.sweep_leftovers();
         let network = &mut *self.network;
         network.collect_spares();
+        network.end_retest();
         if !network.attracting.is_empty() {
             network.follow_attraction();
         }
@@ -85,21 +93,23 @@ impl Cycle<'_> {
     fn work_at(&mut self, id: NodeId, past_gate: bool) -> Result<(), Stop> {
         let program = self.network.program;
         let node = program.node(id);
-        if self.network.arena[node.gate] != 0 || past_gate {
+        // A meta-rule needs a turn to go out of force.
+        let is_paused = self.network.is_paused(id) && !matches!(program.kind(id), Kind::Steer { .. });
+        if (self.network.arena[node.gate] != 0 || past_gate) && !is_paused {
             match *program.kind(id) {
                 Kind::Unit | Kind::Union | Kind::Valve { .. } => {}
-                Kind::Source { ty, .. } => self.wake_source(node, ty)?,
+                Kind::Source { ty, .. } => self.catch_up_source(node, ty)?,
                 Kind::Announce => self.announce(node)?,
                 Kind::Index { key, order, same, .. } => self.index(node, key, order, same)?,
                 Kind::Join(ref join) => self.join(node, join)?,
                 Kind::Filter { test } => self.filter(node, test)?,
-                Kind::For { count } => self.unroll(node, count)?,
+                Kind::For { list } => self.unroll(node, list)?,
                 Kind::Timer { start, end } => self.time(node, start, end)?,
                 Kind::Enrol { group, key, parts, .. } => self.enrol(node, group, key, parts)?,
-                Kind::Group { purpose, .. } => self.network.regroup(node, purpose),
+                Kind::Group { purpose, .. } => self.regroup(node, purpose),
                 Kind::Branch { union, .. } => self.network.unite(node, program.node(union))?,
                 Kind::Member { reduce, enrol, contribution, rank, .. } => {
-                    self.count_members(node, reduce, enrol, contribution, rank)
+                    self.count_members(node, reduce, enrol, contribution, rank)?;
                 }
                 Kind::Reduce(reduction) => self.reduce(node, reduction)?,
                 Kind::Attach { reduce, scope, test } => self.attach(node, program.node(reduce), scope, test)?,

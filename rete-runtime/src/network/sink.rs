@@ -14,6 +14,8 @@ use crate::{
 
 /// The progress of a port whose key has been computed before.
 pub(super) const RANKED: u32 = 1;
+/// That of a match that has fired, and waits only to be named again.
+pub(super) const SPENT: u32 = 3;
 
 impl Cycle<'_> {
     #[inline(never)]
@@ -22,6 +24,9 @@ impl Cycle<'_> {
         // A rule that renews its own match makes no token, however many facts it inserts.
         if self.network.next_pending(node).is_some() && !self.network.is_within_limit(0) {
             return Err(Stop::Memory(node.id));
+        }
+        if self.network.arena[node.state + state::RECALLS] != 0 {
+            self.recall(node)?;
         }
         self.admit_matches(node, ranking);
         if !node.valves.is_empty() {
@@ -40,17 +45,24 @@ impl Cycle<'_> {
 
     fn admit_pending(&mut self, node: &Linked, ranking: &'static Ranking) {
         while let Some(port) = self.network.next_pending(node) {
-            if node.marks.is_some() && self.network.is_marked(node.id, port - node.port_to_row) {
+            if node.listing.is_named && !self.may_fire(node, port) {
                 self.network.arena.withdraw(port);
                 continue;
             }
             self.rank(node, ranking, port);
-            if node.listing.auto_focus && self.network.arena.progress(port) == 0 && node.valves.is_empty() {
+            if node.listing.auto_focus && self.network.arena.progress(port) == 0 {
                 self.network.attract(node);
             }
             self.network.arena.set_progress(port, RANKED);
             self.network.sort_by_key(node, port, node.state + state::WAITING);
         }
+    }
+
+    /// Names a pending match. Gives whether it has neither fired nor been marked.
+    #[inline(never)]
+    fn may_fire(&mut self, sink: &Linked, port: u32) -> bool {
+        let name = self.name_match(sink, port);
+        self.network.arena.progress(port) != SPENT && !(sink.listing.once && self.network.is_marked(sink, &name))
     }
 }
 
@@ -92,6 +104,9 @@ impl Network {
     /// Has a rule take its place on the agenda again if this match, which is about to leave, is its best.
     #[inline(always)]
     pub(super) fn close_match(&mut self, port: u32, sink: NodeId) {
+        if self.recalls.is_listening {
+            self.note_closing(port, self.program.node(sink));
+        }
         if !self.arena.is_sorted(port) {
             self.unguard(port, sink);
         } else if self.arena.end(self.arena.tree_of(port), LOW) == Some(port) {

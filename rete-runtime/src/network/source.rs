@@ -1,10 +1,10 @@
 //! The alpha network: routes new and changed facts to the sources whose tests they pass.
 
-use super::{Cycle, Stop};
+use super::{Cycle, Network, Stop};
 use crate::{
     fact::{BORN, Mask, REVIVED},
-    plan::{FieldSwitch, Route, STATED},
-    program::{Linked, fact, token},
+    plan::{FieldSwitch, NodeId, Route, STATED},
+    program::{Linked, fact, flag, token},
 };
 
 impl Cycle<'_> {
@@ -26,24 +26,39 @@ impl Cycle<'_> {
                 network.make_room_for(blamed, program.node(source), network.scratch.hits.len())?;
             }
             for hit in 0..network.scratch.hits.len() {
-                let source = program.node(network.scratch.hits[hit]);
-                let new = network.begin(source, fact, slot);
-                if program.stamped {
-                    let stamp = network.stamp_of_news(fact, source.reads);
-                    network.arena.set_long(new + token::STAMP, stamp);
-                }
+                network.enter(program.node(network.scratch.hits[hit]), fact, slot);
             }
-            network.drop_news(fact);
+            network.end_news(fact);
+        }
+        if !self.network.reforms.is_empty() {
+            self.reform(node.id);
+        }
+        Ok(())
+    }
+
+    /// Has a source take in the facts that it has not tested.
+    #[inline(never)]
+    pub(super) fn catch_up_source(&mut self, source: &Linked, ty: u32) -> Result<(), Stop> {
+        if self.network.arena[source.awake] == 0 {
+            return self.wake_source(source, ty);
+        }
+        while let Some(&(_, slot)) = self.network.missed.range((source.id, 0)..(source.id + 1, 0)).next() {
+            let fact = self.network.fact_token(ty, slot);
+            self.network.tested(source.id, 1);
+            if fact != 0
+                && self.network.is_owed(source, fact)
+                && source.test.is_none_or(|test| self.call(test, 0, slot) == 0)
+            {
+                self.network.make_room(source, 1)?;
+                self.network.enter(source, fact, slot);
+            }
+            self.network.missed.remove(&(source.id, slot));
         }
         Ok(())
     }
 
     /// Has a source whose rules could not match so far take in all facts, and hear of them from now on.
-    #[inline(never)]
-    pub(super) fn wake_source(&mut self, source: &Linked, ty: u32) -> Result<(), Stop> {
-        if self.network.arena[source.awake] != 0 {
-            return Ok(());
-        }
+    fn wake_source(&mut self, source: &Linked, ty: u32) -> Result<(), Stop> {
         self.network.scratch.hits.clear();
         for slot in 0..self.network.slots(ty) {
             if self.network.fact_token(ty, slot) != 0 && source.test.is_none_or(|test| self.call(test, 0, slot) == 0) {
@@ -68,6 +83,10 @@ impl Cycle<'_> {
         for &(id, is_tested) in route.sources {
             let source = program.node(id);
             if source.hears & news != 0 && self.network.arena[source.awake] != 0 {
+                if self.network.is_paused(id) {
+                    self.network.miss(id, slot);
+                    continue;
+                }
                 self.network.tested(id, 1);
                 if source.test.filter(|_| is_tested).is_none_or(|test| self.call(test, 0, slot) == 0) {
                     self.network.scratch.hits.push(id);
@@ -86,6 +105,36 @@ impl Cycle<'_> {
                 self.route(case, slot, news);
             }
         }
+    }
+}
+
+impl Network {
+    #[inline(always)]
+    fn enter(&mut self, source: &Linked, fact: u32, slot: u32) {
+        let new = self.begin(source, fact, slot);
+        if self.program.stamped {
+            let stamp = self.last_change(fact, source.reads);
+            self.arena.set_long(new + token::STAMP, stamp);
+        }
+    }
+
+    /// Leaves the fact in a slot for a source to test in its own turn.
+    #[cold]
+    pub(super) fn miss(&mut self, source: NodeId, slot: u32) {
+        self.missed.insert((source, slot));
+        self.schedule.add(source);
+    }
+
+    /// A fact's token in a source.
+    pub(super) fn token_in(&self, source: NodeId, fact: u32) -> Option<u32> {
+        self.arena.children(fact).find(|&child| self.arena[child + token::NODE] == source)
+    }
+
+    /// Whether a source neither has a fact nor is going to hear of it.
+    fn is_owed(&self, source: &Linked, fact: u32) -> bool {
+        let is_withdrawn =
+            self.is_inferable(self.type_of(fact)) && self.arena[fact + fact::FLAGS] & flag::WITHDRAWN != 0;
+        !is_withdrawn && self.news(fact) & source.hears == 0 && self.token_in(source.id, fact).is_none()
     }
 }
 

@@ -5,15 +5,17 @@
 //! part has nothing left through, as when a phase changes, the others take their matches back.
 //! This is exact because adding the same facts to two matches keeps their order.
 
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 
 use super::{
-    Cycle, Key, Network, Stop,
+    Cycle, Ingredient, Key, Network, Stop,
     sink::RANKED,
     storage::{HIGH, LOW},
 };
 use crate::{
-    plan::{Effect, Kind, NodeId, Ranking},
+    plan::{Kind, NodeId, Ranking},
     program::{Linked, state},
 };
 
@@ -26,14 +28,11 @@ type Tuple = SmallVec<[u32; 4]>;
 impl Cycle<'_> {
     /// Puts the new matches of one part in order.
     #[inline(never)]
-    fn hold(&mut self, valve: &Linked, sink: &Linked) {
-        let Kind::Valve { ranking, .. } = self.network.program.kind(valve.id) else {
-            unreachable!("parts end in valves")
-        };
+    fn hold(&mut self, valve: &Linked) {
+        let ranking = self.network.ranking_of(valve);
         while let Some(port) = self.network.next_pending(valve) {
             self.rank(valve, ranking, port);
             if self.network.arena.progress(port) == 0 {
-                self.network.attract(sink);
                 self.network.arena.set_progress(port, RANKED);
             }
             let tree = if self.network.arena.progress(port) == RELEASED { state::RELEASED } else { state::WAITING };
@@ -55,17 +54,48 @@ impl Cycle<'_> {
         self.draw(sink, ranking, crowded <= 1)
     }
 
-    #[inline(never)]
-    fn draw(&mut self, sink: &Linked, ranking: &'static Ranking, is_plain: bool) -> Result<(), Stop> {
+    /// Orders the matches of each part, and makes the first product if there is none. Gives whether it did.
+    #[inline(always)]
+    fn begin_product(&mut self, sink: &Linked) -> Result<bool, Stop> {
         let mut is_empty = false;
         for valve in self.network.valves(sink) {
             if self.network.next_pending(valve).is_some() {
-                self.hold(valve, sink);
+                self.hold(valve);
             }
             is_empty |= self.network.first_in(valve, state::RELEASED).is_none();
         }
         if is_empty {
             self.network.start_product(sink)?;
+        }
+        Ok(is_empty)
+    }
+
+    /// Lets through each match of a part that is made of what is wanted, and leaves the products pending.
+    pub(super) fn release_wanted(
+        &mut self,
+        sink: &Linked,
+        is_wanted: impl Fn(&Network, Ingredient) -> bool,
+    ) -> Result<(), Stop> {
+        if sink.valves.is_empty() || self.network.valves(sink).any(|valve| self.network.arena[valve.gate] == 0) {
+            return Ok(());
+        }
+        self.begin_product(sink)?;
+        let network = &mut *self.network;
+        for valve in network.valves(sink) {
+            let fits = |&port: &u32| {
+                let (mut fits, parts) = (true, network.ranking_of(valve).parts);
+                network.ingredients(network, parts, network.row_of(port), &mut |each| fits &= is_wanted(network, each));
+                fits
+            };
+            let wanted: Vec<u32> = network.arena.sorted(valve.state + state::WAITING).filter(fits).collect();
+            wanted.into_iter().try_for_each(|port| network.release(sink, port))?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn draw(&mut self, sink: &Linked, ranking: &'static Ranking, is_plain: bool) -> Result<(), Stop> {
+        if self.begin_product(sink)? {
             self.admit_matches(sink, ranking);
             // The best of each part make the best product.
             if self.network.best_match(sink).is_some() {
@@ -107,7 +137,7 @@ impl Cycle<'_> {
 
     /// Lets every match through, so that a rule's sink holds all of its unfired ones. The network must be settled for them.
     pub fn multiply_out(&mut self, rule: u32) -> Result<(), Stop> {
-        if !matches!(self.network.rule(rule).effect, Effect::Act(_)) {
+        if self.network.action(rule).is_none() || self.network.disabled.contains_key(&rule) {
             return Ok(());
         }
         let sink = self.network.sink_of(rule);
@@ -124,6 +154,14 @@ impl Cycle<'_> {
 }
 
 impl Network {
+    #[inline]
+    fn ranking_of(&self, valve: &Linked) -> &'static Ranking {
+        match self.program.kind(valve.id) {
+            Kind::Valve { ranking, .. } => ranking,
+            _ => unreachable!("parts end in valves"),
+        }
+    }
+
     #[inline(always)]
     fn valves<'a>(&self, sink: &'a Linked) -> impl Iterator<Item = &'static Linked> + use<'a> {
         let program = self.program;
@@ -184,7 +222,7 @@ impl Network {
     }
 
     /// Lets a held match through, and multiplies it by what the other parts have let through.
-    pub(super) fn release(&mut self, sink: &Linked, held: u32) -> Result<(), Stop> {
+    fn release(&mut self, sink: &Linked, held: u32) -> Result<(), Stop> {
         let own = self.program.node(self.arena.consumer(held));
         let first = |network: &Self, valve: &Linked| {
             network.first_in(valve, state::RELEASED).expect("every part has let a match through")

@@ -1,7 +1,7 @@
 //! Keeps lazy rules with `not` or `exists` up to date while they have fired matches.
 //!
 //! A blocker that comes and goes makes a fired match new again, so it must be seen. An unfired match has nothing
-//! to lose, and so a rule that has only those can wait like any other.
+//! to lose, and so a rule that has only those can wait like any other. A rule with matches to recall is kept up too.
 
 use super::Network;
 use crate::{plan::NodeId, program::state};
@@ -19,28 +19,30 @@ impl Network {
     /// The first node that need not take its turn in every cycle.
     #[inline]
     pub(super) fn lazy_from(&self) -> NodeId {
-        self.vigils.first().map_or(self.program.plan.lazy_from, |sink| self.reversed(sink) + 1)
+        self.vigils.first().map_or(0, |sink| self.reversed(sink) + 1).max(self.program.plan.lazy_from)
+    }
+
+    /// Adds to, or takes from, a sink's reasons to take its turn in every cycle.
+    pub(super) fn keep_vigil(&mut self, sink: NodeId, change: i32) {
+        if !self.vigils.is_started() {
+            self.vigils.start(self.program.plan.nodes.len());
+        }
+        let reasons = &mut self.arena[self.program.node(sink).state + state::GUARDED];
+        *reasons = reasons.wrapping_add_signed(change);
+        if *reasons == 0 { self.vigils.remove(self.reversed(sink)) } else { self.vigils.add(self.reversed(sink)) }
     }
 
     /// Notes that a match of a vigilant rule has fired.
     pub(super) fn guard(&mut self, port: u32, sink: NodeId) {
-        if !self.vigils.is_started() {
-            self.vigils.start(self.program.plan.nodes.len());
-        }
         self.arena.set_progress(port, GUARDED);
-        self.arena[self.program.node(sink).state + state::GUARDED] += 1;
-        self.vigils.add(self.reversed(sink));
+        self.keep_vigil(sink, 1);
     }
 
     /// Notes that a match is going.
     #[inline(always)]
     pub(super) fn unguard(&mut self, port: u32, sink: NodeId) {
         if self.arena.progress(port) == GUARDED {
-            let guarded = &mut self.arena[self.program.node(sink).state + state::GUARDED];
-            *guarded -= 1;
-            if *guarded == 0 {
-                self.vigils.remove(self.reversed(sink));
-            }
+            self.keep_vigil(sink, -1);
         }
     }
 }

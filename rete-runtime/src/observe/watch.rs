@@ -61,7 +61,7 @@ fn outcome(network: &Network, change: &memory::Change) -> Option<Outcome> {
     match (was_stated, change.retracted) {
         (false, false) => Some(Outcome::Inserted),
         (false, true) => None,
-        (true, false) => (change.fields != 0).then_some(Outcome::Modified),
+        (true, false) => (change.fields.values != 0).then_some(Outcome::Modified),
         (true, true) => Some(Outcome::Retracted),
     }
 }
@@ -134,7 +134,7 @@ impl Watch {
                 Outcome::Retracted => Change::Retracted(old?),
                 Outcome::Modified => {
                     let names = network.program.plan.types[change.ty as usize].fields.iter().zip(0..);
-                    let fields = names.filter(|&(_, bit)| change.fields >> bit & 1 != 0).map(|(&name, _)| name);
+                    let fields = names.filter(|&(_, bit)| change.fields.values >> bit & 1 != 0).map(|(&name, _)| name);
                     Change::Modified { before: old?, after: new()?, fields: fields.collect() }
                 }
             })

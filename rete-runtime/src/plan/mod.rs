@@ -36,6 +36,8 @@ pub struct Plan {
     pub strategy: &'static [Criterion],
     /// Nodes from here on may wait until their rule could be the next to fire.
     pub lazy_from: NodeId,
+    /// The indexes that queries look in, which are kept whichever rules are disabled.
+    pub queried: &'static [NodeId],
 }
 
 impl Plan {
@@ -59,21 +61,37 @@ pub struct FactType {
     pub name: &'static str,
     /// Its fields, in the order of their bits in a [`Mask`].
     pub fields: &'static [&'static str],
+    /// The nested fields that patterns name, whose bits follow those: each as a path that begins with its field.
+    pub nested: &'static [&'static str],
+    /// Whether two equal set facts can differ in form.
+    pub has_forms: fn() -> bool,
     /// What inserting an equal fact does.
     pub identity: Identity,
     /// The repair node of the first stratum that concludes it, if any does.
     pub repair: Option<NodeId>,
     /// Whether it is the hidden type that holds the goals of a backward type.
     pub goal: bool,
+    /// Whether it is a backward type that rules infer, so that its facts come and go with their goals.
+    pub answer: bool,
     /// The way to its sources.
     pub route: Route,
 }
 
 impl FactType {
-    /// The entry for `T`.
+    /// The entry for `T`, if no rule infers it or names its nested fields.
     #[must_use]
-    pub const fn of<T: Fact>(repair: Option<NodeId>, goal: bool, route: Route) -> Self {
-        Self { name: T::NAME, fields: T::FIELDS, identity: T::IDENTITY, repair, goal, route }
+    pub const fn of<T: Fact>(route: Route) -> Self {
+        Self {
+            name: T::NAME,
+            fields: T::FIELDS,
+            nested: &[],
+            has_forms: T::has_forms,
+            identity: T::IDENTITY,
+            repair: None,
+            goal: false,
+            answer: false,
+            route,
+        }
     }
 }
 

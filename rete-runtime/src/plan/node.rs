@@ -33,6 +33,8 @@ pub enum Kind {
         reads: Mask,
         /// Those among them whose change may let a fact in or out.
         tested: Mask,
+        /// Those that reach users' code, which may tell equal values apart.
+        retested: Mask,
         /// Whether it feeds `infer` rules, and so lets go of a fact as soon as its support is in doubt.
         infers: bool,
     },
@@ -54,10 +56,10 @@ pub enum Kind {
         /// Tests the row `left`.
         test: Leaf,
     },
-    /// Extends each row by each position in a collection.
+    /// Extends each row by each element of a collection.
     For {
-        /// Counts the elements.
-        count: Leaf,
+        /// Lists the elements, and gives their number.
+        list: Leaf,
     },
     /// Passes a row while the clock is in its interval.
     Timer {
@@ -74,6 +76,8 @@ pub enum Kind {
         branch: u32,
         /// Visits the key; see [`Keys`](crate::plumbing::Keys).
         key: Leaf,
+        /// Hashes the key of a `by` or a merge in ways that outlast the group. A query has no need of that.
+        digest: Option<Leaf>,
         /// What orders the members.
         parts: &'static [Part],
     },

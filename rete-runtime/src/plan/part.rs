@@ -23,9 +23,9 @@ pub enum Part {
         /// The source that holds its stamp.
         source: NodeId,
     },
-    /// The position of a `for`.
-    Position {
-        /// Where it is.
+    /// An element of a `for`.
+    Element {
+        /// Where it begins.
         column: u32,
     },
     /// The branch that an `either` took.
@@ -90,8 +90,8 @@ pub enum Witness {
 
 /// One branch of an `either`.
 pub struct Arm {
-    /// The first branch that matches the same types and binds its variables in the same way.
-    pub class: u32,
+    /// Whether its matches merge with no others, since they hold a `by` group whose key stays inside.
+    pub is_apart: bool,
     /// What its matches are made of.
     pub parts: &'static [Part],
 }

@@ -18,6 +18,8 @@ pub struct Rule {
     pub parts: &'static [Part],
     /// Its conditions, in the order written.
     pub conditions: &'static [Condition],
+    /// For each slot in the name of a match, the condition that fills it, as written.
+    pub slots: &'static [&'static str],
     /// What it does with its matches.
     pub effect: Effect,
 }

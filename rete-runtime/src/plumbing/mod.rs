@@ -6,7 +6,7 @@ mod support;
 pub use alloc::vec::Vec;
 pub use core::{
     clone::Clone,
-    cmp::Ord,
+    cmp::{Ord, Ordering},
     default::Default,
     fmt::Debug,
     hash::{Hash, Hasher},
@@ -28,13 +28,15 @@ pub use crate::{
     action::{Done, Field, Transaction},
     aggregate::*,
     compare::*,
+    element::*,
     engine::Proving,
     fact::{
-        CompareFields, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey, Store, field, reads,
+        CompareFields, Differences, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey, Store,
+        field, nested_field, reads,
     },
     goal::{Goal, InputOf},
     hash::fingerprint,
-    memory::{Has, LeafFn, Memory, Stage, Target, TypeOps, handle},
+    memory::{Has, LeafFn, Memory, Stage, Target, TypeOps, Written, handle},
     network::{Network, Wanted},
     picture::Graph,
     plan::*,

@@ -1,7 +1,5 @@
 //! The small pieces that generated code is built from.
 
-use crate::network::Network;
-
 /// Where a generated function would have to go on without a value that a test has already seen.
 #[cold]
 #[track_caller]
@@ -16,16 +14,6 @@ pub fn other_variant() -> ! {
     panic!("`modify!` names a field of a variant that the fact no longer is")
 }
 
-/// The element at a position of a `for`.
-#[inline]
-#[track_caller]
-pub fn element<I: IntoIterator>(elements: I, position: u32) -> I::Item {
-    match elements.into_iter().nth(position as usize) {
-        Some(element) => element,
-        None => impure(),
-    }
-}
-
 /// Stands for a value in code that only lends its types.
 #[must_use]
 pub fn never<'a, T: ?Sized>() -> &'a T {
@@ -36,12 +24,6 @@ pub fn never<'a, T: ?Sized>() -> &'a T {
 #[cold]
 pub fn unplanned() -> ! {
     unreachable!("the network asks only for what was planned")
-}
-
-/// How many elements a `for` has. It stops counting once they cannot fit, in case they never end.
-#[inline]
-pub fn length(elements: impl IntoIterator, network: &Network) -> u64 {
-    elements.into_iter().take(network.limit.saturating_add(1)).count() as u64
 }
 
 /// Values whose `N`th fold can be cloned.

@@ -82,7 +82,7 @@ pub(crate) mod reduction {
     pub const ROWS: u32 = HOLDS + 1;
     /// The state of the fold, plus one.
     pub const STATE: u32 = ROWS + 2;
-    /// Two words: the count, or the best member's serial, that the result stands for.
+    /// Two words: the count, the best member's serial or the value's version that the result stands for.
     pub const SHOWN: u32 = STATE + 1;
     /// Two words: the cycle in which the value last changed.
     pub const CHANGED: u32 = SHOWN + 2;
@@ -104,7 +104,27 @@ pub(crate) mod group {
     pub const RENEWED: u32 = FIRST + 2;
     /// A bit for each branch that has lost a member since its last turn.
     pub const LEFT: u32 = RENEWED + 2;
-    pub const END: u32 = LEFT + 1;
+    /// Where the group of a demand ends. The others have the rest, from their first turn on, in pairs of words.
+    pub const DEMAND_END: u32 = LEFT + 1;
+    /// What stands for its key in any engine.
+    pub const DIGEST: u32 = DEMAND_END;
+    /// What its key has in common with equal ones.
+    pub const KEY_HASH: u32 = DIGEST + 2;
+    /// What tells its first member's key from equal ones, or 0 if nothing can.
+    pub const FORM: u32 = KEY_HASH + 2;
+    /// What stands for it whichever branches its owners took, or 0 if they have none.
+    pub const ANCHOR: u32 = FORM + 2;
+    pub const END: u32 = ANCHOR + 2;
+}
+
+/// The row of a mark.
+pub(crate) mod mark {
+    pub const HASH: u32 = 0;
+    /// The number of the view in which it is compared with names.
+    pub const VIEW: u32 = 1;
+    /// Two words: the stamp after which a change of its facts ends it, unless its rule is `#[once]`.
+    pub const SINCE: u32 = 2;
+    pub const NAME: u32 = 4;
 }
 
 /// The token that stands for a fact.
@@ -119,7 +139,7 @@ pub(crate) mod fact {
     pub const EDITOR: u32 = AUTHOR + 1;
     /// A port on an `Announce` node, listed until the sources have heard all of the fact.
     pub const NEWS: u32 = EDITOR + 1;
-    /// The newest of the edits that they have not heard of.
+    /// The newest of its edits.
     pub const EDITS: u32 = NEWS + super::port::LISTED;
     /// The first link of its `#[once]` marks. They are kept apart from its children, which each change looks at.
     pub const MARKS: u32 = EDITS + 1;
@@ -146,13 +166,14 @@ pub(crate) mod flag {
     pub const UNHEARD: u32 = 8;
 }
 
-/// A change to a fact that waits to be announced.
+/// A change to a fact that waits to be announced, or is kept to tell when its fields last changed.
 pub(crate) mod edit {
     pub const OLDER: u32 = 0;
     pub const STAMP: u32 = 1;
     /// Four words: its fields that no later change has touched.
     pub const FIELDS: u32 = STAMP + 2;
-    pub const SIZE: u32 = FIELDS + 4;
+    pub const IS_HEARD: u32 = FIELDS + 4;
+    pub const SIZE: u32 = IS_HEARD + 1;
 }
 
 /// The data of the token that holds up an inferred fact.
@@ -234,9 +255,11 @@ pub(crate) mod state {
     pub const LAST_FIRED: u32 = BLOCKS + 1;
     /// Two words of a sink.
     pub const TIMES_FIRED: u32 = LAST_FIRED + 2;
-    /// How many fired matches of a vigilant sink are alive.
+    /// How many reasons a sink has to take its turn in every cycle.
     pub const GUARDED: u32 = TIMES_FIRED + 2;
-    pub const SINK_SIZE: u32 = GUARDED + 1;
+    /// How many of those are reasons to look whether it knows its new matches.
+    pub const RECALLS: u32 = GUARDED + 1;
+    pub const SINK_SIZE: u32 = RECALLS + 1;
     /// Whether a dormant source has been woken.
     pub const AWAKE: u32 = SIZE;
     /// Whether a meta-rule is in force.

@@ -2,7 +2,10 @@
 
 use alloc::{boxed::Box, vec::Vec};
 
-use super::layout::{link, tier, token};
+use super::{
+    layout::{link, tier, token},
+    naming::Naming,
+};
 use crate::{
     fact::Mask,
     plan::{Action, Criterion, Effect, Leaf, NodeId, Part, Plan, Ranking},
@@ -68,8 +71,17 @@ pub(crate) struct Linked {
     pub input: NodeId,
     /// The valves of a sink.
     pub valves: Vec<NodeId>,
-    /// The node of the `#[once]` marks of a sink.
-    pub marks: Option<NodeId>,
+    /// The node of the marks of a sink.
+    pub marks: NodeId,
+    pub naming: Naming,
+    /// Of a source: the fields after an equal write to which it tests a fact again. Of a type's facts: those of all.
+    pub retested: Mask,
+    /// Of a type's facts: the sources that have such fields.
+    pub retesters: Vec<NodeId>,
+    /// Of a type's facts: whether equal ones can differ in form.
+    pub has_forms: bool,
+    /// Of a merge: whether a branch holds an aggregate.
+    pub has_values: bool,
     pub listing: Listing,
     pub ranked: Ranked,
     /// The nodes that may need a turn when it gets its first token.
@@ -111,6 +123,8 @@ pub(crate) enum Closing {
     /// An entry that may decide a `not` or an `exists`.
     Decider,
     Match,
+    /// A match of a `#[once]` rule that other branches may give the same facts.
+    Sibling,
     Valve,
     Gathered,
 }
@@ -126,16 +140,20 @@ pub(crate) struct Listing {
     pub specificity: u32,
     pub auto_focus: bool,
     pub vigilant: bool,
+    pub once: bool,
+    /// Whether a match is named when it comes.
+    pub is_named: bool,
 }
 
 impl Listing {
     pub(super) fn new(plan: &Plan, rule: u32) -> Self {
         let written = &plan.rules[rule as usize];
-        let Effect::Act(Action { salience, specificity, auto_focus, need, vigilant, .. }) = written.effect else {
+        let Effect::Act(Action { salience, specificity, auto_focus, need, vigilant, once }) = written.effect else {
             return Self { rule, ..Self::default() };
         };
         let tier = written.group.map_or(tier::UNGROUPED, |group| tier::FIRST_GROUP + group);
-        Self { rule, tier: Some(if need { tier::NEED } else { tier }), salience, specificity, auto_focus, vigilant }
+        let tier = Some(if need { tier::NEED } else { tier });
+        Self { rule, tier, salience, specificity, auto_focus, vigilant, once, is_named: once }
     }
 }
 
@@ -201,9 +219,9 @@ fn stamps(parts: &[Part]) -> u32 {
 }
 
 /// The most numbers that the age of a match can take.
-pub(super) fn ages(parts: &[Part]) -> u32 {
+fn ages(parts: &[Part]) -> u32 {
     let age = |part: &Part| match part {
-        Part::Fact { .. } | Part::Position { .. } => 1,
+        Part::Fact { .. } | Part::Element { .. } => 1,
         Part::Best { parts, .. } => ages(parts),
         Part::Group { members, .. } => ages(members).max(1),
         Part::Either { arms, .. } => 1 + arms.iter().map(|arm| ages(arm.parts)).max().unwrap_or(0),

@@ -4,13 +4,15 @@ use alloc::{collections::BTreeSet, vec, vec::Vec};
 
 use super::{
     Program,
-    layout::{bucket, choice, class, fact, group, port, reduction, shelf, state, support, token, tree},
-    linked::{Closing, Linked, Listing, Outlet, Ranked, Role, Watcher, ages},
+    layout::{bucket, choice, class, fact, group, mark, port, reduction, shelf, state, support, token, tree},
+    linked::{Closing, Linked, Listing, Outlet, Ranked, Role, Watcher},
+    naming::Naming,
     wiring::Wiring,
 };
 use crate::{
+    element::Element,
     fact::{BORN, REVIVED},
-    plan::{Criterion, Effect, Kind, Mode, NodeId, Plan, Purpose, Reduction},
+    plan::{Criterion, Effect, Kind, Mode, NodeId, Part, Plan, Purpose, Reduction},
 };
 
 /// The most sizes of block that may serve for one token.
@@ -48,9 +50,11 @@ impl Program {
             wiring: Wiring::new(plan),
             facts: count,
             support: count + plan.types.len() as u32,
+            anchor: count + plan.types.len() as u32 + 1,
             publish: (0..count).find(|&id| matches!(plan.nodes[id as usize].kind, Kind::Publish)),
             premises: premises(plan),
             stamped,
+            keeps_edits: stamped || plan.nodes.iter().any(|node| matches!(node.kind, Kind::Reduce(Reduction::Best))),
             folds: 0,
             tiers: 0,
             timers: 0,
@@ -65,9 +69,11 @@ impl Program {
         }
         for ty in plan.types {
             let end = if ty.repair.is_some() { fact::END } else { fact::STATED_END };
-            program.nodes.push(Linked::shaped(Role::Fact, 0, end, 0));
+            let has_forms = ty.repair.is_some() && (ty.has_forms)();
+            program.nodes.push(Linked { has_forms, ..Linked::shaped(Role::Fact, 0, end, 0) });
         }
         program.nodes.push(Linked::shaped(Role::Support, 2, support::END, 0));
+        program.nodes.push(Linked::shaped(Role::Match, 0, 0, 0));
         for id in 0..count {
             program.connect(id);
         }
@@ -90,10 +96,10 @@ impl Program {
         let rows = |links, width| Linked::shaped(Role::Match, links, 0, width);
         let (mut linked, port_size) = match &node.kind {
             Kind::Unit => (rows(0, 0), 0),
-            &Kind::Source { test, reads, tested, infers, .. } => {
+            &Kind::Source { test, reads, tested, retested, infers, .. } => {
                 let end = if self.stamped { token::STAMP + 2 } else { 0 };
                 let hears = tested | BORN | if infers { REVIVED } else { 0 };
-                (Linked { hears, reads, test, ..Linked::shaped(Role::Match, 1, end, 1) }, 0)
+                (Linked { hears, reads, retested, test, ..Linked::shaped(Role::Match, 1, end, 1) }, 0)
             }
             Kind::Index { .. } if node.input.is_none() => (Linked::default(), 0),
             Kind::Index { order: None, .. } => (Linked::default(), port::LISTED),
@@ -109,9 +115,10 @@ impl Program {
                 (linked, if has_window { port::REACHES_FURTHEST + 1 } else { port_size })
             }
             Kind::Filter { .. } => (rows(1, width), port::LISTED),
-            Kind::For { .. } => (rows(1, width + 1), port::LISTED),
+            Kind::For { .. } => (rows(1, width + Element::WIDTH as u32), port::LISTED),
             Kind::Timer { .. } => (rows(1, width), port::DEADLINE + 2),
             Kind::Enrol { .. } => (Linked::default(), port::OWNER + 1),
+            Kind::Group { purpose: Purpose::Demand, .. } => (Linked::shaped(Role::Group, 1, group::DEMAND_END, 1), 0),
             Kind::Group { .. } => (Linked::shaped(Role::Group, 1, group::END, 1), 0),
             Kind::Branch { .. } | Kind::Derive => (Linked::default(), port::LISTED),
             Kind::Union => (rows(1, 1), 0),
@@ -120,8 +127,12 @@ impl Program {
             Kind::Attach { .. } => (rows(1, width + 1), port::ATTACHED + 1),
             Kind::Valve { ranking, .. } | Kind::Sink { ranking } => {
                 let ranked = Ranked::new(ranking, self.plan.strategy);
-                let listing = Listing::new(self.plan, node.rule);
-                (Linked { ranked, listing, width, ..Linked::default() }, port::KEY + 2 * ranked.length)
+                let mut listing = Listing::new(self.plan, node.rule);
+                let acts = listing.tier.is_some() && matches!(node.kind, Kind::Sink { .. });
+                let naming = if acts { Naming::new(self.plan, ranking.parts) } else { Naming::default() };
+                let name = if naming.is_stored { naming.length as u32 } else { 0 };
+                listing.is_named |= naming.is_stored;
+                (Linked { ranked, listing, naming, width, ..Linked::default() }, port::KEY + 2 * (ranked.length + name))
             }
             Kind::Announce | Kind::Steer { .. } | Kind::Repair | Kind::Publish => (Linked::default(), 0),
         };
@@ -154,7 +165,17 @@ impl Program {
                 self.nodes[id as usize].shelf = (shelf, self.node(shelf).size);
                 self.nodes[shelf as usize].size += size;
             }
-            Kind::Source { ty, .. } => self.nodes[(self.facts + ty) as usize].hears |= self.nodes[id as usize].hears,
+            &Kind::Source { ty, retested, .. } => {
+                let (hears, facts) = (self.node(id).hears, &mut self.nodes[(self.facts + ty) as usize]);
+                (facts.hears, facts.retested) = (facts.hears | hears, facts.retested | retested);
+                facts.retesters.extend((retested != 0).then_some(id));
+            }
+            &Kind::Enrol { group, parts, .. }
+                if matches!(self.kind(group), Kind::Group { purpose: Purpose::Merge, .. }) =>
+            {
+                let is_value = |part: &Part| matches!(part, Part::Value { .. });
+                self.nodes[group as usize].has_values |= parts.iter().any(|part| part.any(&is_value));
+            }
             Kind::Join(join) => {
                 for probe in join.probes.iter().filter(|probe| !probe.outer) {
                     let index = &mut self.nodes[probe.index as usize];
@@ -175,18 +196,18 @@ impl Program {
                     watched.steers = true;
                 }
             }
-            Kind::Sink { ranking } => {
+            Kind::Sink { .. } => {
                 let valves = &self.nodes[id as usize].valves;
                 if !valves.is_empty() {
                     let width = valves.iter().map(|&valve| self.node(valve).width).sum();
                     let product = Linked::shaped(Role::Match, valves.len() as u32, 0, width);
                     self.nodes[id as usize].input = self.add(product);
                 }
-                if matches!(&self.plan.rules[node.rule as usize].effect, Effect::Act(action) if action.once) {
-                    // A mark's row is its hash, then the identity of its match.
-                    let length = ages(ranking.parts);
-                    let marks = self.add(Linked::shaped(Role::Mark, length, 0, 1 + length));
-                    self.nodes[id as usize].marks = Some(marks);
+                let &Linked { listing, ref naming, .. } = self.node(id);
+                if listing.tier.is_some() {
+                    let (links, width) = (naming.parents().count() as u32, mark::NAME + 2 * naming.length as u32);
+                    self.nodes[id as usize].marks =
+                        self.add(Linked { listing, ..Linked::shaped(Role::Mark, links, 0, width) });
                 }
             }
             _ => {}
@@ -246,10 +267,11 @@ impl Program {
     }
 
     fn outlet(&self, consumer: NodeId) -> Outlet {
-        let &Linked { port: offset, decides, state, wakes, gate, .. } = self.node(consumer);
+        let &Linked { port: offset, decides, state, wakes, gate, listing, ref naming, .. } = self.node(consumer);
         let closing = match self.kind(consumer) {
             Kind::Index { .. } if decides => Closing::Decider,
             Kind::Index { .. } => Closing::Entry,
+            Kind::Sink { .. } if listing.once && naming.has_either => Closing::Sibling,
             Kind::Sink { .. } => Closing::Match,
             Kind::Valve { .. } => Closing::Valve,
             Kind::Enrol { .. } | Kind::Member { .. } | Kind::Reduce(_) => Closing::Gathered,

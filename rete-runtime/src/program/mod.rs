@@ -4,6 +4,7 @@ mod gates;
 mod layout;
 mod linked;
 mod linker;
+mod naming;
 mod wiring;
 
 use alloc::{boxed::Box, vec::Vec};
@@ -14,6 +15,7 @@ use self::wiring::Wiring;
 pub(crate) use self::{
     layout::*,
     linked::{Closing, Linked, Outlet, Role, Watcher},
+    naming::{Filler, Slot, View, slots_in, word},
 };
 use crate::plan::{Kind, NodeId, Plan};
 
@@ -45,11 +47,15 @@ pub struct Program {
     /// The first of the nodes of facts, one for each type.
     pub(crate) facts: NodeId,
     pub(crate) support: NodeId,
+    /// The node of the tokens that outlast a `by` group whose owner changes branch.
+    pub(crate) anchor: NodeId,
     pub(crate) publish: Option<NodeId>,
     /// The types that `infer` rules read.
     pub(crate) premises: Vec<u32>,
     /// Whether tokens of sources carry stamps.
     pub(crate) stamped: bool,
+    /// Whether a fact has to keep its edits from the start: for stamps, or since a match may outlast one for a while.
+    pub(crate) keeps_edits: bool,
     /// One more than the greatest number of a fold in use.
     pub(crate) folds: u32,
     /// A tree of rules for the `need` rules, one for the ungrouped rules, and one for each group.

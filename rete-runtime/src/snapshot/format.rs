@@ -1,4 +1,4 @@
-//! What version 1 holds. It names rules, groups, types and fields, and knows a fact by its birth, so
+//! What version 2 holds. It names rules, groups, types and fields, and knows a fact by its birth, so
 //! nothing in it depends on how a rule set was compiled.
 
 use alloc::{string::String, vec::Vec};
@@ -6,9 +6,9 @@ use core::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{Handle, fact::RawHandle, network::Name};
+use crate::{Handle, fact::RawHandle};
 
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
 /// The name under which a change of an enum's variant is dated.
 pub(super) const VARIANT: &str = "";
@@ -34,6 +34,9 @@ pub(super) struct Header {
     pub rules: Vec<SavedRule>,
     pub goals: Vec<SavedGoals>,
     pub changes: Vec<SavedChanges>,
+    /// For each type, the nested fields whose changes are dated apart from those of the fields that they lie in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nested: Vec<(String, Vec<String>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,12 +56,49 @@ pub(super) struct SavedRule {
     pub times_fired: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub last_fired: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<History>,
+}
+
+/// The matches that a rule remembers. Each is a name: the words of one slot after another.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct History {
+    /// A hash of the text of the conditions that they are matches of, or 0 if those were edited since.
+    pub conditions: u64,
+    pub slots: Vec<SavedSlot>,
     #[serde(skip_serializing_if = "is_default")]
-    pub fired: Vec<Name>,
+    pub once: bool,
+    /// The newest stamp that the rule has seen, if it is disabled.
     #[serde(skip_serializing_if = "is_default")]
-    pub once: Vec<Name>,
+    pub since: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
-    pub waiting: Vec<(Name, u64)>,
+    pub fired: Vec<Vec<u64>>,
+    /// Each with the cycle in which it appeared.
+    #[serde(skip_serializing_if = "is_default")]
+    pub waiting: Vec<(Vec<u64>, u64)>,
+    /// Each with the stamp after which a change ends it, unless the rule is `#[once]`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub marks: Vec<(Vec<u64>, u64)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedSlot {
+    pub holds: Holds,
+    /// The condition as written.
+    pub text: String,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Holds {
+    /// With the name of its type.
+    Fact(String),
+    Answer(String),
+    Element,
+    Either,
+    Group,
+    Value,
 }
 
 /// The goals of one `backward` declaration. They are derived again, and only their ages are kept.
@@ -92,7 +132,7 @@ pub(super) struct Entry<T> {
     /// Likewise of the one that last changed it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub changed_by: Option<u32>,
-    /// Fields with the stamps of their last changes, where a strategy can tell.
+    /// Fields with the stamps of their last changes, where the rules can tell.
     #[serde(default, skip_serializing_if = "is_default")]
     pub changed: Vec<(String, u64)>,
     pub fact: T,

@@ -1,16 +1,18 @@
 //! Saves an engine, and restores it, perhaps under other rules.
 //!
 //! A snapshot holds no part of the network. Restoring puts the facts back with their births, matches
-//! them afresh, and takes what had fired off the agenda.
+//! them afresh, and has each rule recall what it had fired.
 
 mod envelope;
 mod format;
+mod history;
 #[cfg(feature = "shard")]
 mod parcel;
 mod restore;
 mod save;
 mod tape;
 mod types;
+mod version1;
 
 use alloc::{collections::BTreeMap, string::String};
 use core::{fmt, hash::Hasher};

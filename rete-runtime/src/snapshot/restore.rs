@@ -1,21 +1,28 @@
 //! From a snapshot to an engine. Nothing in a snapshot is trusted.
 
-use alloc::{collections::BTreeMap, format, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    format,
+    string::String,
+    vec::Vec,
+};
 use core::fmt::Display;
 
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 
 use super::{
     Persistent, Saved, Snapshot, UnknownTypes,
-    format::{Entry, Header, SavedLimits, VARIANT, VERSION},
+    format::{Entry, Header, History, SavedLimits, VARIANT, VERSION},
     tape::Tape,
     types::Codec,
+    version1::{self, Births},
 };
 use crate::{
     Engine, Error, ErrorKind, GroupId, Limits, RuleSet,
     fact::{Identity, RawHandle, VARIANT_BIT},
-    network::{Clocks, Event, Extent, Life, Off, Past},
-    plan::FactType,
+    memory::Generated,
+    network::{Clocks, Code, Event, Extent, Life, Off},
+    plan::{Effect, FactType},
 };
 
 /// No counter gets this far, and none that starts below it can overflow.
@@ -39,11 +46,11 @@ impl<R: RuleSet> Engine<R> {
 
     /// Carries on from a snapshot with this state. No action fires.
     ///
-    /// The rule set may have changed. A rule that keeps its name, edited or not, does not fire again for a
-    /// match of the same facts. A rule with a new name sees all of the facts.
+    /// The rule set may have changed. A rule that keeps its name, however it is edited, does not fire again for
+    /// facts that it had fired for. A rule with a new name sees all of the facts.
     ///
     /// # Errors
-    /// If the snapshot is damaged or of another version, its facts do not fit their types, or the
+    /// If the snapshot is damaged or of a later version, its facts do not fit their types, or the
     /// engine cannot settle.
     pub fn from_snapshot(state: R, snapshot: &Snapshot, unknown: UnknownTypes) -> Result<Self, Error>
     where
@@ -55,12 +62,16 @@ impl<R: RuleSet> Engine<R> {
             engine.network.program.plan.written_rules().map(|(index, rule, _)| (rule.name, index)).collect();
         let rules: Vec<Option<u32>> = header.rules.iter().map(|rule| written.get(&*rule.name).copied()).collect();
         engine.restore_settings(&header, &rules);
-        let lives = engine.load_facts(snapshot, unknown, &rules)?;
+        let lives = engine.load_facts(snapshot, &header, unknown, &rules)?;
+        let births = (snapshot.version == 1).then(|| engine.births(&lives, &header));
         engine.reinstate(lives, &header, header.stamp)?;
         engine.restore_changes(&header);
-        engine.settle(Extent::Facts)?;
         engine.restore_goals(&header)?;
-        engine.restore_pasts(header, &rules)?;
+        match births {
+            Some(births) => engine.recall_version_1(&snapshot.engine.read().map_err(bad)?, &rules, &births),
+            None => engine.recall(&header, &rules),
+        }
+        engine.restore_agenda(&header, &rules)?;
         Ok(engine)
     }
 }
@@ -78,6 +89,8 @@ impl<R: Persistent> Engine<R> {
     fn restore_settings(&mut self, header: &Header, rules: &[Option<u32>]) {
         let SavedLimits { firings, firings_per_fact, memory } = header.limits;
         self.set_limits(Limits { firings, firings_per_fact, memory: memory.try_into().unwrap_or(usize::MAX) });
+        self.network.keeps_edits |=
+            header.rules.iter().filter_map(|rule| rule.history.as_ref()).any(History::looks_back);
         for name in &header.disabled_groups {
             if let Some(group) = self.group_named(name) {
                 self.disable(group);
@@ -92,6 +105,7 @@ impl<R: Persistent> Engine<R> {
     fn load_facts(
         &mut self,
         snapshot: &Snapshot,
+        header: &Header,
         unknown: UnknownTypes,
         rules: &[Option<u32>],
     ) -> Result<Vec<Life>, Error> {
@@ -106,6 +120,7 @@ impl<R: Persistent> Engine<R> {
                 continue;
             };
             let slots = load(&mut self.memory, tape, self.network.is_inferable(ty));
+            let nested = header.nested.iter().find(|(own, _)| own == name).map_or(&[][..], |(_, nested)| nested);
             for (slot, entry) in (0..).zip(slots.map_err(|why| bad(format_args!("`{name}`: {why}")))?) {
                 let Some(entry) = entry else { continue };
                 lives.push(Life {
@@ -113,7 +128,7 @@ impl<R: Persistent> Engine<R> {
                     handle: RawHandle { birth: entry.born, origin: entry.origin, slot },
                     stated: !entry.inferred,
                     authors: (rule(entry.inserted_by), rule(entry.changed_by)),
-                    changes: dated_changes(&entry, &self.network.program.plan.types[ty as usize]),
+                    changes: dated_changes(&entry, &self.network.program.plan.types[ty as usize], nested),
                 });
             }
         }
@@ -146,7 +161,7 @@ impl<R: Persistent> Engine<R> {
         }
     }
 
-    /// Goals have now been derived again, with new births. This starts over with their old ones.
+    /// Derives the goals again, which gives them new births, and then starts over with their old ones.
     fn restore_goals(&mut self, header: &Header) -> Result<(), Error> {
         let mut births = BTreeMap::new();
         for saved in &header.goals {
@@ -156,6 +171,7 @@ impl<R: Persistent> Engine<R> {
         if births.is_empty() {
             return Ok(());
         }
+        self.settle(Extent::Facts)?;
         let types = 0..R::Memory::SAVED.len() as u32;
         let facts = types.clone().flat_map(|ty| self.network.fact_tokens(ty));
         let mut lives: Vec<Life> = facts.map(|fact| self.network.life(fact)).collect();
@@ -174,28 +190,60 @@ impl<R: Persistent> Engine<R> {
         self.values = Default::default();
         self.reinstate(lives, header, stamp)?;
         types.zip(journals).for_each(|(ty, journal)| *self.network.journal_mut(ty) = journal);
-        self.settle(Extent::Facts)
+        Ok(())
     }
 
-    fn restore_pasts(&mut self, header: Header, rules: &[Option<u32>]) -> Result<(), Error> {
-        let mut pasts = BTreeMap::new();
-        for (saved, &rule) in header.rules.into_iter().zip(rules) {
-            let Some(rule) = rule else { continue };
-            self.network.set_firings(rule, saved.times_fired, saved.last_fired);
-            pasts.insert(rule, Past { fired: saved.fired, marks: saved.once, waiting: saved.waiting });
+    /// The saved rules that are still rules with actions, each with its number.
+    fn acting<'a, T>(&self, saved: &'a [T], rules: &[Option<u32>]) -> Vec<(&'a T, u32)> {
+        let acts = |&rule: &u32| matches!(self.network.rule(rule).effect, Effect::Act(_));
+        saved.iter().zip(rules).filter_map(|(saved, rule)| Some((saved, rule.filter(acts)?))).collect()
+    }
+
+    fn recall(&mut self, header: &Header, rules: &[Option<u32>]) {
+        for (saved, rule) in self.acting(&header.rules, rules) {
+            if let Some(history) = &saved.history {
+                let recall = history.recall(&self.network, rule, |ty| R::Memory::SAVED[ty as usize].name);
+                self.network.open_recall(self.network.sink_of(rule), recall);
+            }
         }
-        self.cycle(|cycle| cycle.relive(&pasts))?;
+    }
+
+    fn births(&mut self, lives: &[Life], header: &Header) -> Births {
+        let (types, code) =
+            (self.network.program.plan.types, Generated { memory: &mut self.memory, values: &mut self.values });
+        let answer =
+            |life: &Life| if types[life.ty as usize].answer { code.digest(life.ty, life.handle.slot) } else { 0 };
+        let mut births: Births = lives.iter().map(|life| (life.handle.birth, (life.ty, answer(life)))).collect();
+        for (ty, goals) in header.goals.iter().filter_map(|goals| Some((Self::type_named(&goals.name)?, goals))) {
+            births.extend(goals.births.iter().map(|&(_, birth)| (birth, (ty, 0))));
+        }
+        births
+    }
+
+    fn recall_version_1(&mut self, header: &version1::Header, rules: &[Option<u32>], births: &Births) {
+        for (saved, rule) in self.acting(&header.rules, rules) {
+            if let Some(recall) = saved.recall(&self.network, rule, births) {
+                self.network.open_recall(self.network.sink_of(rule), recall);
+            }
+        }
+    }
+
+    fn restore_agenda(&mut self, header: &Header, rules: &[Option<u32>]) -> Result<(), Error> {
+        for (saved, rule) in self.acting(&header.rules, rules) {
+            self.network.set_firings(rule, saved.times_fired, saved.last_fired);
+        }
         self.settle(Extent::Facts)?;
         let focus = header.focus.iter().filter_map(|name| self.group_named(name)).map(|group| group.index).collect();
-        self.network.refocus(focus, |rule| !pasts.contains_key(&rule));
+        let known: BTreeSet<u32> = rules.iter().flatten().copied().collect();
+        self.network.refocus(focus, |rule| !known.contains(&rule));
         Ok(())
     }
 }
 
 impl Snapshot {
     fn verified_header(&self) -> Result<Header, Error> {
-        if self.version != VERSION {
-            return Err(bad(format_args!("it has version {}, and this runtime reads version {VERSION}", self.version)));
+        if !(1..=VERSION).contains(&self.version) {
+            return Err(bad(format_args!("it has version {}, and this runtime reads 1 to {VERSION}", self.version)));
         }
         if self.checksum.is_some_and(|checksum| checksum != self.contents_checksum()) {
             return Err(bad("its checksum does not match, so it was damaged or edited"));
@@ -205,7 +253,10 @@ impl Snapshot {
         if counters.chain([header.stamp, header.cycle, header.firings]).any(|counter| counter >= COUNTER_LIMIT) {
             return Err(bad("a counter is out of range"));
         }
-        Ok(header)
+        match header.rules.iter().find(|rule| rule.history.as_ref().is_some_and(|history| !history.is_whole())) {
+            Some(rule) => Err(bad(format_args!("a match of the rule {:?} does not fit its slots", rule.name))),
+            None => Ok(header),
+        }
     }
 }
 
@@ -214,14 +265,15 @@ fn has_stated_facts(tape: &Tape) -> Result<bool, Error> {
     Ok(entries.iter().flatten().any(|entry| !entry.inferred))
 }
 
-/// The stamp and bit of each change to a field that the type still has, oldest first.
-fn dated_changes(entry: &Entry<()>, ty: &FactType) -> Vec<(u64, u32)> {
-    let bit = |name: &str| match name {
-        _ if ty.identity == Identity::Set => None,
-        VARIANT => Some(VARIANT_BIT),
-        _ => ty.fields.iter().position(|&field| field == name).map(|bit| bit as u32),
-    };
-    let mut changes: Vec<_> = entry.changed.iter().filter_map(|(name, stamp)| Some((*stamp, bit(name)?))).collect();
+/// The stamp and bit of each change to a field that the type still has, oldest first. A nested field that the
+/// snapshot does not date is taken to have changed with the field that it lies in.
+fn dated_changes(entry: &Entry<()>, ty: &FactType, dated: &[String]) -> Vec<(u64, u32)> {
+    let mut changes = Vec::new();
+    for (name, stamp) in entry.changed.iter().filter(|_| ty.identity != Identity::Set) {
+        let lies_in = |path: &str| path.split('.').next() == Some(name) && !dated.iter().any(|own| own == path);
+        let fields = ty.fields.iter().chain(ty.nested).zip(0..).chain([(&VARIANT, VARIANT_BIT)]);
+        changes.extend(fields.filter(|&(field, _)| field == name || lies_in(field)).map(|(_, bit)| (*stamp, bit)));
+    }
     changes.sort_unstable();
     changes
 }

@@ -4,13 +4,15 @@ use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 use super::{
     Persistent, Saved, Snapshot,
-    format::{Entry, Header, SavedChanges, SavedGoals, SavedLimits, SavedRule, VARIANT, VERSION},
+    format::{Entry, Header, History, SavedChanges, SavedGoals, SavedLimits, SavedRule, VARIANT, VERSION},
+    history::TypeName,
     tape::Tape,
     types::{Codec, Slots},
 };
 use crate::{
     Changes, Engine, Error, ErrorKind, Limits, RuleSet,
-    network::{Extent, Network, Off, Past},
+    network::{Extent, Memo, Network, Off},
+    plan::FactType,
 };
 
 impl<R: RuleSet> Engine<R> {
@@ -24,8 +26,8 @@ impl<R: RuleSet> Engine<R> {
         R: Persistent,
     {
         self.settle(Extent::Facts)?;
-        let pasts = self.cycle(|cycle| cycle.pasts())?;
-        let mut header = header(&self.network, self.limits, pasts);
+        let memos = self.cycle(|cycle| cycle.memos())?;
+        let mut header = header(&self.network, self.limits, memos, |ty| R::Memory::SAVED[ty as usize].name);
         let mut facts = BTreeMap::new();
         for (ty, saved) in (0..).zip(R::Memory::SAVED) {
             let name = saved.name;
@@ -41,6 +43,10 @@ impl<R: RuleSet> Engine<R> {
                     header.goals.push(SavedGoals { name: name.into(), births });
                 }
             }
+            let nested = self.network.program.plan.types[ty as usize].nested;
+            header
+                .nested
+                .extend((!nested.is_empty()).then(|| (name.into(), nested.iter().map(|&path| path.into()).collect())));
             header.changes.extend(changes(&self.network, ty, name));
         }
         let engine = Tape::of(&header).map_err(|fault| ErrorKind::Unsavable(format!("the engine: {fault}")))?;
@@ -49,23 +55,18 @@ impl<R: RuleSet> Engine<R> {
     }
 }
 
-fn header(network: &Network, limits: Limits, mut pasts: BTreeMap<u32, Past>) -> Header {
+fn header(network: &Network, limits: Limits, mut memos: BTreeMap<u32, Vec<Memo>>, type_name: TypeName) -> Header {
     let (plan, clocks) = (network.program.plan, network.clocks);
     let group_name = |group: u32| String::from(plan.groups[group as usize]);
     let in_disabled_groups = plan.written_rules().filter(|&(index, ..)| network.is_disabled(index, Off::Group));
     let mut disabled_groups: Vec<u32> = in_disabled_groups.filter_map(|(_, rule, _)| rule.group).collect();
     disabled_groups.dedup();
-    let rules = plan.written_rules().map(|(index, rule, _)| {
-        let Past { fired, marks, waiting } = pasts.remove(&index).unwrap_or_default();
-        SavedRule {
-            name: rule.name.into(),
-            disabled: network.is_disabled(index, Off::Rule),
-            times_fired: network.times_fired(index),
-            last_fired: network.last_fired(index),
-            fired,
-            once: marks,
-            waiting,
-        }
+    let rules = plan.written_rules().map(|(index, rule, _)| SavedRule {
+        name: rule.name.into(),
+        disabled: network.is_disabled(index, Off::Rule),
+        times_fired: network.times_fired(index),
+        last_fired: network.last_fired(index),
+        history: memos.remove(&index).map(|memos| History::new(network, index, memos, type_name)),
     });
     let Limits { firings, firings_per_fact, memory } = limits;
     Header {
@@ -80,12 +81,13 @@ fn header(network: &Network, limits: Limits, mut pasts: BTreeMap<u32, Past>) -> 
         rules: rules.collect(),
         goals: Vec::new(),
         changes: Vec::new(),
+        nested: Vec::new(),
     }
 }
 
 fn slots(network: &Network, ty: u32) -> Slots {
-    let fields = network.program.plan.types[ty as usize].fields;
-    let field_name = |bit: u32| String::from(fields.get(bit as usize).copied().unwrap_or(VARIANT));
+    let FactType { fields, nested, .. } = network.program.plan.types[ty as usize];
+    let field_name = |bit: u32| String::from(fields.iter().chain(nested).nth(bit as usize).copied().unwrap_or(VARIANT));
     let mut slots = Slots::new();
     for life in network.fact_tokens(ty).map(|fact| network.life(fact)) {
         let slot = life.handle.slot as usize;

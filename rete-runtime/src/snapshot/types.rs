@@ -8,6 +8,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{format::Entry, tape::Tape};
 use crate::{
     Fact,
+    compare::TextBySerde,
     fact::Store,
     goal::Goal,
     hash::Digest,
@@ -32,6 +33,13 @@ pub trait Owning {}
 
 impl<T: DeserializeOwned> Owning for T {}
 impl<T> Owning for T where Rival<T>: Unmet {}
+
+impl<T: Serialize + ?Sized> TextBySerde<T> {
+    /// The hash of what a snapshot would hold of it.
+    pub fn get(&self, value: &T) -> Option<u64> {
+        Some(Tape::of(&value).ok()?.digest())
+    }
+}
 
 /// A [`Memory`] whose facts are all [`Savable`].
 pub trait Saved: Memory {
@@ -104,7 +112,8 @@ fn save<M: Has<T>, T: Savable>(memory: &M, slots: Slots) -> Result<Tape, String>
 /// The first field in which a fact that was read back differs from the one written.
 pub(super) fn lost_field<M: Has<T>, T: Fact>(fact: &T, copy: &T) -> Option<&'static str> {
     // A field that cannot be compared differs even from itself.
-    let lost = M::differences(fact, copy) & !M::differences(fact, fact);
+    let unsure = M::differences(fact, fact, 0);
+    let lost = M::differences(fact, copy, 0).values & !(unsure.values | unsure.forms);
     (lost != 0).then(|| T::FIELDS.get(lost.trailing_zeros() as usize).copied().unwrap_or("its variant"))
 }
 

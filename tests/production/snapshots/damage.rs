@@ -63,7 +63,7 @@ fn another_version_and_an_edit_are_named() {
         *edited.pointer_mut(path).unwrap() = value;
         Engine::restore(Shop::default(), edited).unwrap_err().to_string()
     };
-    assert!(refusal("/version", json!(2)).ends_with("it has version 2, and this runtime reads version 1"));
+    assert!(refusal("/version", json!(3)).ends_with("it has version 3, and this runtime reads 1 to 2"));
     assert!(refusal("/engine/now", json!(99)).ends_with("its checksum does not match, so it was damaged or edited"));
 }
 

@@ -1,4 +1,6 @@
 mod damage;
+mod edits;
+mod elements;
 mod formats;
 mod resuming;
 mod shop;

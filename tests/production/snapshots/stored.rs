@@ -1,4 +1,4 @@
-//! Snapshots that version 1 of the format wrote. Every later release has to read these files as they are.
+//! Snapshots that each version of the format wrote. Every later release has to read these files as they are.
 
 use rete_runtime::{Engine, Fact, rules};
 use serde::{Deserialize, Serialize};
@@ -87,4 +87,23 @@ fn the_stored_snapshots_go_on_as_the_engine_that_they_hold() {
     assert_goes_on(original());
     assert_goes_on(Format::Json.restore(Post::default(), include_bytes!("version-1.json")).unwrap());
     assert_goes_on(Format::Postcard.restore(Post::default(), include_bytes!("version-1.postcard")).unwrap());
+    assert_goes_on(Format::Json.restore(Post::default(), include_bytes!("version-2.json")).unwrap());
+    assert_goes_on(Format::Postcard.restore(Post::default(), include_bytes!("version-2.postcard")).unwrap());
+}
+
+#[test]
+fn the_stored_snapshots_open_under_edited_rules() {
+    rules! {
+        struct Edited(Vec<String>);
+        facts Tariff;
+        rule heavy { Parcel { id, kilos: > 20.0 } => infer Heavy(id) }
+        rule lift { Parcel { id }, Heavy(id) => self.0.push(format!("lift {id}")) }
+        rule label { Parcel { id, labels }, if id > 0, for label in labels => self.0.push(format!("label {id}{label}")) }
+        rule late { Parcel { id, due }, after due / 2 => self.0.push(format!("late {id}")) }
+    }
+    for json in [&include_bytes!("version-1.json")[..], include_bytes!("version-2.json")] {
+        let mut engine = Format::Json.restore(Edited(Vec::new()), json).unwrap();
+        engine.run().unwrap();
+        assert_eq!(engine.state().0, ["late 3"]);
+    }
 }

@@ -67,7 +67,7 @@ fn an_edited_rule_fires_only_for_matches_of_other_facts() {
     for format in FORMATS {
         let mut engine = format.reopen(&mut old(), New(Vec::new()));
         engine.run().unwrap();
-        assert_eq!(engine.state().0, ["mail 2", "thank 1.0", "thank 2.0"]);
+        assert_eq!(engine.state().0, ["mail 2"]);
     }
 }
 

@@ -8,6 +8,7 @@ use core::ops::ControlFlow::{self, Break, Continue};
 use smallvec::SmallVec;
 
 use crate::{
+    element::Element,
     network::{Cycle, Extent, Network, Stop, join::Search},
     plan::{Join, Kind, Leaf, Mode, NodeId, Part, Probe, UNIT},
 };
@@ -64,7 +65,7 @@ impl Network {
 fn is_as_written(parts: &[Part]) -> bool {
     let column = |part: &Part| match *part {
         Part::Fact { column, .. }
-        | Part::Position { column }
+        | Part::Element { column }
         | Part::Either { column, .. }
         | Part::Group { column, .. }
         | Part::Best { column, .. } => Some(column),
@@ -107,13 +108,23 @@ impl Descent<'_> {
         match self.cycle.network.program.kind(node) {
             Kind::Filter { test } if self.cycle.call(*test, row, 0) == 0 => self.after(node),
             Kind::Filter { .. } => Continue(()),
-            Kind::For { count } => match self.cycle.call(*count, row, 0) {
+            Kind::For { list } => match self.cycle.call(*list, row, 0) {
                 count if count > self.home.limit.min(u32::MAX as usize) as u64 => Break(Err(Stop::Memory(node))),
-                count => (0..count as u32).try_for_each(|position| self.extend(node, position)),
+                _ => self.unroll(node),
             },
             Kind::Join(join) => self.join(node, join),
             _ => unreachable!("the line ends before any other node"),
         }
+    }
+
+    /// Takes the row through the elements that have just been listed.
+    fn unroll(&mut self, node: NodeId) -> Flow {
+        let elements: SmallVec<[Element; 8]> = SmallVec::from_slice(self.cycle.code.values().elements());
+        let columns = self.row + self.cycle.network.program.node(node).width - Element::WIDTH as u32;
+        elements.into_iter().try_for_each(|element| {
+            self.cycle.network.arena.write(columns, element.to_words());
+            self.after(node)
+        })
     }
 
     fn extend(&mut self, node: NodeId, cell: u32) -> Flow {

@@ -92,7 +92,7 @@ impl Network {
     }
 
     /// The address and width of a token's row.
-    pub(super) fn row_in(&self, token: u32) -> (u32, u32) {
+    pub(in crate::network) fn row_in(&self, token: u32) -> (u32, u32) {
         let shape = self.program.node(self.arena[token + token::NODE]);
         (token + shape.row, shape.width)
     }
@@ -147,7 +147,7 @@ impl Reading<'_> {
                         .push(condition(text, witness.map(|witness| self.witness(witness, row)).unwrap_or_default()));
                 }
                 // A group comes with its reduction, which has the same members.
-                Part::Position { .. } | Part::Group { .. } => {}
+                Part::Element { .. } | Part::Group { .. } => {}
             }
         }
         grounds

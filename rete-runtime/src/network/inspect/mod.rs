@@ -3,8 +3,6 @@
 mod descent;
 mod ground;
 #[cfg(feature = "serde")]
-mod name;
-#[cfg(feature = "serde")]
 mod past;
 #[cfg(feature = "record")]
 mod preview;
@@ -13,13 +11,10 @@ mod shard;
 mod tally;
 
 pub use self::descent::Wanted;
+#[cfg(feature = "serde")]
+pub(crate) use self::past::Life;
 pub(crate) use self::{
     descent::ANSWER,
     ground::{Basis, Footing, Ground},
     tally::Tally,
-};
-#[cfg(feature = "serde")]
-pub(crate) use self::{
-    name::Name,
-    past::{Life, Past},
 };

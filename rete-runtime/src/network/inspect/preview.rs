@@ -16,6 +16,7 @@ impl Cycle<'_> {
         for (node, id) in program.plan.nodes.iter().zip(0..) {
             if let Kind::Sink { ranking } = &node.kind
                 && !program.node(id).valves.is_empty()
+                && !self.network.is_paused(id)
                 && self.network.best_match(program.node(id)).is_some()
             {
                 self.draw_best(program.node(id), ranking, most)?;

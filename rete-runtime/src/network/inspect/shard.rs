@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use crate::{
     network::{Candidate, Code, Ground, Ingredient, Network},
-    plan::{Kind, Node},
+    plan::Kind,
 };
 
 impl Network {
@@ -26,11 +26,11 @@ impl Network {
 
     /// The first rule that uses the node whose turn it is, or the source that a fact was being tested for.
     pub(crate) fn busy_rule(&self) -> Option<u32> {
-        let node = |id: u32| &self.program.plan.nodes[id as usize];
-        match (node(self.schedule.first()?), node(self.meter.testing)) {
-            (Node { kind: Kind::Announce, .. }, Node { kind: Kind::Source { .. }, rule, .. }) => Some(*rule),
-            (Node { kind: Kind::Announce | Kind::Repair | Kind::Publish, .. }, _) => None,
-            (busy, _) => Some(busy.rule),
+        let busy = self.schedule.first()?;
+        match (self.program.kind(busy), self.program.kind(self.meter.testing)) {
+            (Kind::Announce, Kind::Source { .. }) => Some(self.user_of(self.meter.testing)),
+            (Kind::Announce | Kind::Repair | Kind::Publish, _) => None,
+            _ => Some(self.user_of(busy)),
         }
     }
 }

@@ -44,6 +44,10 @@ impl Code for UpToStage<'_> {
         self.code.proposals(ty)
     }
 
+    fn digest(&self, ty: u32, slot: u32) -> u64 {
+        self.code.digest(ty, slot)
+    }
+
     fn discard(&mut self, ty: u32, slot: u32) {
         self.code.discard(ty, slot);
     }

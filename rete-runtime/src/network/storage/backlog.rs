@@ -49,6 +49,6 @@ pub(crate) struct Spares {
 #[derive(Clone, Copy)]
 pub(crate) enum Leftover {
     Key(u32),
-    Contribution { fold: u32, state: u32, item: u32 },
+    Contribution { reduce: NodeId, fold: u32, state: u32, item: u32 },
     State { fold: u32, state: u32 },
 }

@@ -1,0 +1,254 @@
+//! Finds the memos of the matches that have just come to a sink.
+
+use alloc::{vec, vec::Vec};
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::{Cause, Fate, Memo, Recall, name::Name};
+use crate::{
+    network::{Cycle, Ingredient, Network, Stop, sink::RANKED},
+    plan::Part,
+    program::{Filler, Linked, View, port, reduction, state, word},
+};
+
+/// A match that has just come.
+struct Arrival {
+    port: u32,
+    name: Name,
+    has_memo: bool,
+    fate: Option<Fate>,
+}
+
+/// One way to pair matches with memos.
+#[derive(Clone, Copy, PartialEq)]
+enum Pairing {
+    ByValue,
+    /// For a key that prints otherwise than it did, or not at all.
+    ByOldest,
+    /// The same for an element, and for a snapshot of version 1.
+    ByPlace,
+    /// For an edit that has moved facts to other slots, or changed what comes out of an `either`.
+    ByContents,
+}
+
+impl Pairing {
+    fn view(self, sink: &Linked) -> &View {
+        match self {
+            Self::ByValue => &sink.naming.by_value,
+            Self::ByOldest => &sink.naming.by_oldest,
+            Self::ByPlace => &sink.naming.by_place,
+            Self::ByContents => &sink.naming.by_contents,
+        }
+    }
+
+    /// What a name shows in the view with this number.
+    fn key(self, (number, view): (usize, &View), name: &[u64]) -> (usize, Name) {
+        let mut words: Name = view.iter().map(|&at| name[at]).filter(|&word| word != word::ABSENT).collect();
+        if self != Self::ByContents {
+            return (number, words);
+        }
+        words.sort_unstable();
+        (0, words)
+    }
+}
+
+impl Cycle<'_> {
+    /// Gives the pending matches of a rule the fates that they had. All user code runs before the first is changed.
+    #[cold]
+    pub(in crate::network) fn recall(&mut self, sink: &'static Linked) -> Result<(), Stop> {
+        self.recall_marks(sink);
+        self.release_recalled(sink)?;
+        let arena = &self.network.arena;
+        let ports: Vec<u32> =
+            arena.cells(sink.state + state::PENDING).filter(|&port| arena.progress(port) == 0).collect();
+        let arrival = |port| Arrival { port, name: self.name_match(sink, port), has_memo: false, fate: None };
+        let mut arrivals: Vec<Arrival> = ports.into_iter().map(arrival).collect();
+        let is_edited = self.network.recall_of(sink.listing.rule).is_some_and(|recall| recall.is_edited);
+        let parents = (is_edited && !sink.listing.once).then(|| self.parents(sink));
+        let network = &mut *self.network;
+        let recall = network.close_recall(sink);
+        let leftovers =
+            recall.iter().flat_map(|recall| network.pair_all(sink, recall, &mut arrivals)).collect::<Vec<_>>();
+        network.use_marks(sink, &mut arrivals);
+        arrivals.iter().for_each(|arrival| network.take_over(sink, arrival));
+        if let Some((recall, parents)) = recall.as_ref().zip(parents) {
+            for memo in leftovers.into_iter().filter(|memo| can_wait(sink, memo)) {
+                network.remark(sink, memo.name.clone(), recall.since, &parents, false);
+            }
+        }
+        Ok(())
+    }
+
+    /// Has the valves of a rule let through all that it may recall.
+    fn release_recalled(&mut self, sink: &Linked) -> Result<(), Stop> {
+        if sink.valves.is_empty() {
+            return Ok(());
+        }
+        let (mut known, mut open) = (HashSet::new(), Vec::new());
+        for memo in self.network.recall_of(sink.listing.rule).iter().flat_map(|recall| &recall.memos) {
+            for slot in &sink.naming.slots {
+                known.insert(memo.name[slot.at]);
+                let is_open = memo.name[slot.at] >= word::UNKNOWN || matches!(slot.filler, Filler::Answer(_));
+                open.extend((is_open && !open.contains(&slot.filler)).then_some(slot.filler));
+            }
+        }
+        let has_marks = !sink.listing.once && self.network.live_tokens(sink.marks) > 0;
+        let is_wanted = |network: &Network, ingredient| match ingredient {
+            _ if has_marks => true,
+            Ingredient::Fact { token, .. } => {
+                known.contains(&network.arena.serial(token))
+                    || open.iter().any(|open| open.ty() == Some(network.type_of(token)))
+            }
+            Ingredient::Element(element) => {
+                known.contains(&word::of_hash(element.identity())) || open.contains(&Filler::Element)
+            }
+            Ingredient::Branch(_) | Ingredient::Group { .. } => !known.is_empty(),
+        };
+        self.release_wanted(sink, is_wanted)
+    }
+}
+
+/// Whether a fired match that an edit has undone can be waited for. A mark needs its groups, and to know its values.
+fn can_wait(sink: &Linked, Memo { name, fate }: &Memo) -> bool {
+    *fate == Fate::Fired
+        && sink.naming.slots.iter().all(|slot| match slot.filler {
+            Filler::Group(_) => matches!(name[slot.at], word::ABSENT | word::ANY),
+            Filler::Value => name[slot.at] != word::UNKNOWN,
+            _ => true,
+        })
+}
+
+impl Network {
+    /// Gives the memos that no match has.
+    fn pair_all<'a>(&self, sink: &Linked, recall: &'a Recall, arrivals: &mut [Arrival]) -> Vec<&'a Memo> {
+        let mut left: Vec<&Memo> = recall.memos.iter().collect();
+        let loose = recall.is_shuffled.then_some(Pairing::ByContents);
+        for pairing in [Pairing::ByValue, Pairing::ByOldest, Pairing::ByPlace].into_iter().chain(loose) {
+            if !left.is_empty() && arrivals.iter().any(|arrival| !arrival.has_memo) {
+                let mut is_used = self.pair(sink, recall, pairing, &left, arrivals).into_iter();
+                left.retain(|_| is_used.next() == Some(false));
+            }
+        }
+        left
+    }
+
+    /// Gives, for each memo, whether a match has it.
+    fn pair(
+        &self,
+        sink: &Linked,
+        recall: &Recall,
+        pairing: Pairing,
+        memos: &[&Memo],
+        arrivals: &mut [Arrival],
+    ) -> Vec<bool> {
+        let (whole, mut is_used) = (pairing.view(sink), vec![false; memos.len()]);
+        let (mut views, mut table) = (vec![whole.clone()], HashMap::<_, SmallVec<[usize; 1]>>::new());
+        for (index, Memo { name, .. }) in memos.iter().enumerate() {
+            if whole.iter().all(|&at| name[at] != word::UNKNOWN) {
+                let own = || whole.iter().copied().filter(|&at| name[at] != word::ANY);
+                let number = views.iter().take_while(|view| !view.iter().copied().eq(own())).count();
+                views.extend((number == views.len()).then(|| own().collect()));
+                table.entry(pairing.key((number, &views[number]), name)).or_default().push(index);
+            }
+        }
+        for arrival in arrivals.iter_mut().filter(|arrival| !arrival.has_memo) {
+            let found = views.iter().enumerate().filter_map(|view| table.get(&pairing.key(view, &arrival.name)));
+            for &index in found.flatten() {
+                let Memo { name, fate } = memos[index];
+                // A guess is good for one match, unless the rule has gained a condition that makes several of it.
+                if pairing != Pairing::ByValue && (arrival.has_memo || is_used[index] && !name.contains(&word::ANY)) {
+                    continue;
+                }
+                if self.is_as_it_was(sink, arrival, name, (recall.cause, recall.since), pairing) {
+                    arrival.fate = Some(arrival.fate.map_or(*fate, |other| other.min(*fate)));
+                } else if pairing != Pairing::ByValue {
+                    continue;
+                }
+                (arrival.has_memo, is_used[index]) = (true, true);
+            }
+        }
+        is_used
+    }
+
+    /// Whether nothing has made a match new since it had the name `old`.
+    fn is_as_it_was(
+        &self,
+        sink: &Linked,
+        arrival: &Arrival,
+        old: &[u64],
+        (cause, since): (Cause, u64),
+        pairing: Pairing,
+    ) -> bool {
+        let is_edited = |fact: u32, source| {
+            let stamp = self.last_change(fact, self.program.node(source).reads);
+            stamp > since.max(self.arena.serial(fact))
+        };
+        let mut is_new = false;
+        self.fillings(sink, arrival.port, &mut |filling| {
+            let (old, new, row) = (&old[filling.slot.at..], &arrival.name[filling.slot.at..], filling.row);
+            match *filling.part {
+                _ if old[0] == word::ANY => {}
+                Part::Fact { column, ty, source } => {
+                    is_new |= is_edited(self.fact_token(ty, self.cell(row, column)), source)
+                }
+                // The oldest member may have taken another key.
+                Part::Group { column, members, .. } if pairing != Pairing::ByValue && filling.leads => {
+                    let first = self.row_of(self.first_member(self.reduced(self.cell(row, column))));
+                    self.ages(self, members, first, &mut |_, ingredient| {
+                        is_new |= matches!(ingredient, Ingredient::Fact { token, source } if is_edited(token, source));
+                    });
+                }
+                Part::Value { column, .. } if word::is_value(old[word::VALUE_HASH]) => {
+                    let is_same = |at: usize| old[at] == new[at];
+                    let has_changed =
+                        || self.arena.long(self.cell(row, column) + reduction::CHANGED) > self.clocks.cycle;
+                    is_new |= match cause {
+                        _ if is_same(word::VERSION) && new[word::VERSION] != 0 => false,
+                        Cause::Retest => !is_same(word::VALUE_HASH) || has_changed(),
+                        Cause::Pause => !is_same(word::VALUE_HASH) || !is_same(word::VALUE_TEXT),
+                        Cause::Restore => false,
+                    };
+                }
+                _ => {}
+            }
+        });
+        !is_new
+    }
+
+    /// Has the matches that a rule was waiting for use up their marks.
+    fn use_marks(&mut self, sink: &Linked, arrivals: &mut [Arrival]) {
+        if sink.listing.once || self.live_tokens(sink.marks) == 0 {
+            return;
+        }
+        let mut used = Vec::new();
+        for arrival in arrivals.iter_mut().filter(|arrival| arrival.fate.is_none()) {
+            let start = used.len();
+            used.extend(self.marks_for(sink, &arrival.name));
+            let is_in_force = |&mark: &u32| {
+                let (name, since) = self.read_mark(sink, mark);
+                self.is_as_it_was(sink, arrival, &name, (Cause::Pause, since), Pairing::ByValue)
+            };
+            arrival.fate = used[start..].iter().any(is_in_force).then_some(Fate::Fired);
+        }
+        used.sort_unstable();
+        used.dedup();
+        used.into_iter().for_each(|mark| self.delete(mark));
+    }
+
+    fn take_over(&mut self, sink: &Linked, &Arrival { port, fate, .. }: &Arrival) {
+        match fate {
+            Some(Fate::Fired) => {
+                self.arena.withdraw(port);
+                if sink.listing.vigilant {
+                    self.guard(port, sink.id);
+                }
+            }
+            Some(Fate::Waiting(cycle)) => {
+                self.arena.set_progress(port, RANKED);
+                self.set_cycle(sink, port + port::KEY, cycle);
+            }
+            Some(Fate::Marked(_)) | None => {}
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Saves what a rule remembers, and fits that to the rule as it is when the snapshot is restored.
+
+use alloc::{collections::BTreeSet, string::String, vec, vec::Vec};
+use core::cmp::Reverse;
+
+use super::format::{History, Holds, SavedSlot};
+use crate::{
+    hash::{fingerprint, stir},
+    network::{Cause, Fate, Memo, Network, Recall},
+    plan::Rule,
+    program::{Filler, Slot, word},
+};
+
+/// Gives the name that snapshots know a type by.
+pub(super) type TypeName = fn(u32) -> &'static str;
+
+fn conditions(rule: &Rule) -> u64 {
+    rule.conditions.iter().fold(0, |hash, condition| stir(hash, fingerprint(condition.text))) >> 16 | 1
+}
+
+fn slots(network: &Network, rule: u32, type_name: TypeName) -> Vec<SavedSlot> {
+    let holds = |slot: &Slot| match slot.filler {
+        Filler::Fact(ty) => Holds::Fact(type_name(ty).into()),
+        Filler::Answer(ty) => Holds::Answer(type_name(ty).into()),
+        Filler::Element => Holds::Element,
+        Filler::Either => Holds::Either,
+        Filler::Group(_) => Holds::Group,
+        Filler::Value => Holds::Value,
+    };
+    let texts = network.sink_of(rule).naming.slots.iter().zip(network.rule(rule).slots);
+    texts.map(|(slot, &text)| SavedSlot { holds: holds(slot), text: String::from(text) }).collect()
+}
+
+/// Takes the words that mean something only in one engine out of a name.
+fn strip(slots: &[Slot], name: &mut [u64]) {
+    for slot in slots {
+        let words = &mut name[slot.at..];
+        match slot.filler {
+            Filler::Group(_) => words[word::TOKEN] = if words[0] == word::ANY { word::ANY } else { word::ABSENT },
+            Filler::Value => words[word::VERSION] = 0,
+            _ => {}
+        }
+    }
+}
+
+impl History {
+    pub fn new(network: &Network, rule: u32, mut memos: Vec<Memo>, type_name: TypeName) -> Self {
+        let (sink, recall) = (network.sink_of(rule), network.recall_of(rule));
+        let mut history = Self {
+            conditions: if recall.is_some_and(|recall| recall.is_edited) { 0 } else { conditions(network.rule(rule)) },
+            slots: slots(network, rule, type_name),
+            once: sink.listing.once,
+            since: recall.map(|recall| recall.since),
+            ..Self::default()
+        };
+        memos.iter_mut().for_each(|memo| strip(&sink.naming.slots, &mut memo.name));
+        memos.sort_unstable();
+        for Memo { name, fate } in memos {
+            match fate {
+                Fate::Fired => history.fired.push(name),
+                Fate::Waiting(cycle) => history.waiting.push((name, cycle)),
+                Fate::Marked(since) => history.marks.push((name, since)),
+            }
+        }
+        history
+    }
+
+    /// Whether it has to know of changes to facts from before the snapshot.
+    pub fn looks_back(&self) -> bool {
+        self.since.is_some() || !self.once && !self.marks.is_empty()
+    }
+
+    /// Whether each name fills the slots.
+    pub fn is_whole(&self) -> bool {
+        let length: usize = self.slots.iter().map(|slot| slot.holds.width()).sum();
+        self.memos().all(|(name, _)| name.len() == length)
+    }
+
+    fn memos(&self) -> impl Iterator<Item = (&[u64], Fate)> {
+        let waiting = self.waiting.iter().map(|(name, cycle)| (&name[..], Fate::Waiting(*cycle)));
+        let marks = self.marks.iter().map(|(name, since)| (&name[..], Fate::Marked(*since)));
+        self.fired.iter().map(|name| (&name[..], Fate::Fired)).chain(waiting).chain(marks)
+    }
+
+    /// What a rule of this name has to recall.
+    pub fn recall(&self, network: &Network, rule: u32, type_name: TypeName) -> Recall {
+        let (naming, own) = (&network.sink_of(rule).naming, slots(network, rule, type_name));
+        let is_edited = self.conditions != conditions(network.rule(rule));
+        let starts = self.slots.iter().scan(0, |next, slot| Some(core::mem::replace(next, *next + slot.holds.width())));
+        let (starts, sources): (Vec<usize>, _) = (starts.collect(), align(&self.slots, &own));
+        let memo = |(old, fate): (&[u64], Fate)| {
+            let mut name = vec![word::ANY; naming.length];
+            for ((slot, own), &source) in naming.slots.iter().zip(&own).zip(&sources) {
+                let Some(source) = source else { continue };
+                let (saved, words) = (&self.slots[source], &mut name[slot.at..][..slot.filler.width()]);
+                let old = &old[starts[source]..][..saved.holds.width()];
+                let missing = if word::is_value(old[0]) { word::UNKNOWN } else { old[0] };
+                words.iter_mut().enumerate().for_each(|(at, word)| *word = old.get(at).copied().unwrap_or(missing));
+                match slot.filler {
+                    // The same place may hold another element by now, even if the rule reads the same.
+                    Filler::Element if word::is_value(old[0]) => words[word::PLACE] = word::UNKNOWN,
+                    Filler::Value if saved.text != own.text => words[word::VALUE_HASH] = missing,
+                    _ => {}
+                }
+            }
+            strip(&naming.slots, &mut name);
+            Memo { name, fate }
+        };
+        let is_shuffled = is_in_doubt(&self.slots, &own) || is_in_doubt(&own, &self.slots);
+        Recall {
+            is_edited,
+            is_shuffled,
+            ..adapted(network, rule, self.memos().map(memo).collect(), self.once, self.since)
+        }
+    }
+}
+
+/// The recall of a rule that had these memos, and may have been `#[once]`, or disabled since a stamp.
+pub(super) fn adapted(
+    network: &Network,
+    rule: u32,
+    mut memos: Vec<Memo>,
+    was_once: bool,
+    since: Option<u64>,
+) -> Recall {
+    let sink = network.sink_of(rule);
+    // A match with nothing but new slots is not one that the rule had.
+    memos.retain(|Memo { name, .. }| {
+        let telling = sink.naming.slots.iter().filter(|slot| !matches!(slot.filler, Filler::Either | Filler::Value));
+        let mut words = telling.map(|slot| name[slot.at]).filter(|&word| word != word::ABSENT).peekable();
+        words.peek().is_none() || words.any(|word| word != word::ANY)
+    });
+    if was_once && !sink.listing.once {
+        memos.retain(|memo| !matches!(memo.fate, Fate::Marked(_)));
+    } else if sink.listing.once && !was_once {
+        let fired = memos.iter().filter(|memo| memo.fate == Fate::Fired);
+        memos.extend(Vec::from_iter(fired.map(|memo| Memo { name: memo.name.clone(), fate: Fate::Marked(0) })));
+    }
+    let cause = if since.is_some() || network.disabled.contains_key(&rule) { Cause::Pause } else { Cause::Restore };
+    Recall { cause, since: since.unwrap_or(network.clocks.stamp), is_edited: false, is_shuffled: false, memos }
+}
+
+impl Holds {
+    fn width(&self) -> usize {
+        match self {
+            Self::Fact(_) => Filler::Fact(0),
+            Self::Answer(_) => Filler::Answer(0),
+            Self::Element => Filler::Element,
+            Self::Either => Filler::Either,
+            Self::Group => Filler::Group(0),
+            Self::Value => Filler::Value,
+        }
+        .width()
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Fact(a) | Self::Answer(a), Self::Fact(b) | Self::Answer(b)) => a == b,
+            _ => self == other,
+        }
+    }
+}
+
+/// The share of their words that two texts have in common, in thousandths.
+fn likeness(a: &str, b: &str) -> usize {
+    let words = |text| str::split(text, |c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let (a, b): (BTreeSet<&str>, BTreeSet<&str>) = (words(a).collect(), words(b).collect());
+    1000 * a.intersection(&b).count() / a.union(&b).count().max(1)
+}
+
+/// Whether one of these slots reads like none of the others, and is an `either` or could be any of several.
+fn is_in_doubt(slots: &[SavedSlot], others: &[SavedSlot]) -> bool {
+    slots.iter().any(|slot| {
+        let alike = |slots: &[SavedSlot]| slots.iter().filter(|other| other.holds.is_like(&slot.holds)).count();
+        let is_kept = others.iter().any(|other| other.text == slot.text);
+        !is_kept && (slot.holds == Holds::Either || alike(slots).max(alike(others)) > 1)
+    })
+}
+
+/// For each new slot, the old one that it was. Of several that hold the same, those that read most alike pair first.
+fn align(old: &[SavedSlot], new: &[SavedSlot]) -> Vec<Option<usize>> {
+    let mut pairs = Vec::new();
+    for (to, own) in new.iter().enumerate() {
+        for (from, saved) in old.iter().enumerate().filter(|(_, saved)| saved.holds.is_like(&own.holds)) {
+            pairs.push((saved.text != own.text, Reverse(likeness(&saved.text, &own.text)), from, to));
+        }
+    }
+    pairs.sort_unstable();
+    let mut sources = vec![None; new.len()];
+    for (.., from, to) in pairs {
+        if sources[to].is_none() && !sources.contains(&Some(from)) {
+            sources[to] = Some(from);
+        }
+    }
+    sources
+}

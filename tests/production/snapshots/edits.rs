@@ -1,0 +1,134 @@
+//! However a rule is edited, it does not fire again for facts that it had fired for, and it does fire for others.
+
+use rete_runtime::{Engine, Fact, rules};
+use serde::{Deserialize, Serialize};
+
+use super::FORMATS;
+
+#[derive(Fact, Serialize, Deserialize)]
+struct Customer {
+    id: u32,
+}
+
+#[derive(Fact, Serialize, Deserialize)]
+struct Order {
+    customer: u32,
+    total: u32,
+}
+
+/// Runs the rule `old` on customers 1 and 2, with orders of 5, 50 and 60 by the first and of 7 by the second. Checks
+/// what the rule `new` says after a restore, and after each further step.
+macro_rules! assert_edit {
+    ({ $($old:tt)* } to { $($new:tt)* } says $said:expr $(, then $step:expr, says $next:expr)*) => {{
+        rules! { struct Old; facts Customer, Order; $($old)* }
+        rules! { struct New; facts Customer, Order; $($new)* }
+        for format in FORMATS {
+            let mut engine = Engine::new(Old);
+            engine.extend([1, 2].map(|id| Customer { id }));
+            engine.extend([(1, 5), (1, 50), (1, 60), (2, 7)].map(|(customer, total)| Order { customer, total }));
+            said(&mut engine);
+            // The second snapshot has to keep all that the first gave the edited rule.
+            let mut engine = format.reopen(&mut format.reopen(&mut engine, New), New);
+            assert_eq!(said(&mut engine), $said);
+            $(
+                let step: fn(&mut Engine<New>) = $step;
+                step(&mut engine);
+                assert_eq!(said(&mut engine), $next);
+            )*
+        }
+    }};
+}
+
+thread_local!(static SAID: std::cell::RefCell<Vec<String>> = const { std::cell::RefCell::new(Vec::new()) });
+
+fn say(line: impl std::fmt::Display) {
+    SAID.with_borrow_mut(|said| said.push(line.to_string()));
+}
+
+fn said<R: rete_runtime::RuleSet>(engine: &mut Engine<R>) -> String {
+    engine.run().unwrap();
+    SAID.take().join(", ")
+}
+
+#[test]
+fn an_element_is_added_to_a_list() {
+    assert_edit!(
+        { rule tell { Customer { id: 1 }, for team in ["sales", "billing"] => say(team) } }
+        to { rule tell { Customer { id: 1 }, for team in ["legal", "sales", "billing"] => say(team) } }
+        says "legal"
+    );
+}
+
+#[test]
+fn a_group_loses_its_oldest_member() {
+    assert_edit!(
+        { rule bonus { let n = count() over Order { customer } by customer, if n >= 2 => say(customer) } }
+        to { rule bonus { let n = count() over Order { customer, total: > 6 } by customer, if n >= 1 => say(customer) } }
+        says "2"
+    );
+}
+
+#[test]
+fn patterns_change_places() {
+    assert_edit!(
+        { #[once] rule charge { Order { customer, total: total @ > 6 }, Customer { id: customer } => say(total) } }
+        to { #[once] rule charge { Customer { id }, Order { customer: id, total } => say(total) } }
+        says "5"
+    );
+}
+
+#[test]
+fn patterns_of_one_type_change_places() {
+    assert_edit!(
+        { rule rise { Order { customer, total: low @ < 10 }, Order { customer, total: high @ > 55 } => say(high - low) } }
+        to { rule rise { Order { customer, total: high @ > 40 }, Order { customer, total: low @ < 10 } => say(high - low) } }
+        says "45"
+    );
+}
+
+#[test]
+fn a_pattern_is_added() {
+    assert_edit!(
+        { rule ship { Order { total: total @ > 6 } => say(total) } }
+        to { rule ship { Customer { id }, Order { customer: id, total } => say(total) } }
+        says "5"
+    );
+}
+
+#[test]
+fn a_pattern_is_removed() {
+    assert_edit!(
+        { rule greet { Customer { id }, Order { customer: id, total: > 10 } => say(id) } }
+        to { rule greet { Customer { id } => say(id) } }
+        says "2"
+    );
+}
+
+#[test]
+fn a_test_becomes_an_either() {
+    assert_edit!(
+        { rule flag { Order { total }, if total > 55 => say(total) } }
+        to { rule flag { Order { customer, total }, either { if total > 55 } or { if customer == 2 } => say(total) } }
+        says "7"
+    );
+}
+
+#[test]
+fn an_added_condition_holds_only_later() {
+    assert_edit!(
+        { rule greet { Customer { id } => say(id) } }
+        to { rule greet { Customer { id }, exists Order { customer: id, total: > 10 } => say(id) } }
+        says "",
+        then |engine| engine.extend([2, 3].map(|customer| Order { customer, total: 99 })), says "",
+        then |engine| _ = engine.insert(Customer { id: 3 }), says "3"
+    );
+}
+
+#[test]
+fn a_renamed_rule_runs_afresh() {
+    assert_edit!(
+        { rule greet { Customer { id } => say(id) } }
+        to { rule welcome { Customer { id } => say(id) } }
+        says "1, 2"
+    );
+}
