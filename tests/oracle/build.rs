@@ -13,10 +13,19 @@ fn main() -> std::io::Result<()> {
     let numbers = setting("ORACLE_ONLY").unwrap_or_else(|| (0..count).collect());
     let (mut modules, mut builds) = (String::new(), String::new());
     for number in numbers {
-        for (place, program) in generate::case(seed, number as usize).builds.iter().enumerate() {
-            let name = format!("set_{number}_{place}");
-            modules += &format!("mod {name} {{\nuse super::*;\n{}\n{}}}\n\n", print::source(program), glue(program));
-            builds += &format!("    Build {{ case: {number}, place: {place}, new: subject::<{name}::Rules> }},\n");
+        let case = generate::case(seed, number as usize);
+        for (place, program) in case.builds.iter().chain(&case.edited).enumerate() {
+            modules += &format!(
+                "mod set_{number}_{place} {{\nuse super::*;\n{}\n{}}}\n\n",
+                print::source(program),
+                glue(program)
+            );
+        }
+        for place in 0..case.builds.len() {
+            let other = if case.edited.is_some() { case.builds.len() } else { place };
+            let versions =
+                [place, other].map(|place| format!("Version::of::<set_{number}_{place}::Rules>()")).join(", ");
+            builds += &format!("    Build {{ case: {number}, place: {place}, versions: [{versions}] }},\n");
         }
     }
     let source = format!("{modules}pub const SEED: u64 = {seed};\npub const BUILDS: &[Build] = &[\n{builds}];\n");

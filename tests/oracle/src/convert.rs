@@ -1,5 +1,7 @@
 //! Converts between Rust values and the interpreter's.
 
+use std::collections::{BTreeSet, HashSet};
+
 use rete_reference::schema::{Fact, Kind};
 use rete_reference::value::{Value, WORDS};
 
@@ -92,14 +94,39 @@ impl<T: FromValue> FromValue for Option<T> {
     }
 }
 
-impl ToValue for Vec<i64> {
+impl<T: ToValue> ToValue for Vec<T> {
     fn to_value(&self) -> Value {
-        Value::List(self.iter().map(i64::to_value).collect())
+        Value::List(self.iter().map(T::to_value).collect())
     }
 }
 
-impl FromValue for Vec<i64> {
+impl<T: FromValue> FromValue for Vec<T> {
+    fn from_value(value: &Value) -> Self {
+        value.list().iter().map(T::from_value).collect()
+    }
+}
+
+impl ToValue for HashSet<i64> {
+    fn to_value(&self) -> Value {
+        Vec::from_iter(BTreeSet::from_iter(self)).to_value()
+    }
+}
+
+impl FromValue for HashSet<i64> {
     fn from_value(value: &Value) -> Self {
         value.list().iter().map(Value::int).collect()
+    }
+}
+
+impl ToValue for (i64, i64) {
+    fn to_value(&self) -> Value {
+        Value::Couple(self.0, self.1)
+    }
+}
+
+impl FromValue for (i64, i64) {
+    fn from_value(value: &Value) -> Self {
+        let Value::Couple(a, b) = *value else { panic!("{value:?} is not a couple") };
+        (a, b)
     }
 }

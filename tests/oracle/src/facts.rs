@@ -1,10 +1,11 @@
 //! The Rust side of the family that `rete_reference::schema` describes.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 
 use rete_reference::schema::{self, Kind, Shape};
-use rete_reference::value::Value;
+use rete_reference::value::{Scale, Value};
 use rete_runtime::Fact;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,16 @@ pub struct Bag {
     pub alias: Option<String>,
     pub spot: Spot,
     pub colour: Colour,
+}
+
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
+pub struct Kit {
+    pub a: i64,
+    pub amount: Amount,
+    pub roles: HashSet<i64>,
+    pub couple: (i64, i64),
+    pub place: Option<Spot>,
+    pub series: Vec<f64>,
 }
 
 #[derive(Fact, Debug, Clone, Serialize, Deserialize)]
@@ -132,6 +143,22 @@ pub struct Spot {
     pub y: i64,
 }
 
+/// Units and a scale. Only the units count in a comparison, as with a decimal.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Amount(pub i64, pub i64);
+
+impl PartialEq for Amount {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl PartialOrd for Amount {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        self.0.partial_cmp(&other.0)
+    }
+}
+
 /// A type whose every trait can be made to panic.
 #[derive(Debug, Copy, Eq, Serialize, Deserialize)]
 pub enum Colour {
@@ -199,6 +226,7 @@ structs! {
     Flag {}
     Note { a name weight }
     Bag { a items extra alias spot colour }
+    Kit { a amount roles couple place series }
     Account { id a b }
     Cell { name a weight }
     Paint { colour a trim }
@@ -244,6 +272,19 @@ impl FromValue for Spot {
     fn from_value(value: &Value) -> Self {
         let Value::Spot(x, y) = *value else { panic!("{value:?} is not a spot") };
         Self { x, y }
+    }
+}
+
+impl ToValue for Amount {
+    fn to_value(&self) -> Value {
+        Value::Amount(self.0, Scale(self.1))
+    }
+}
+
+impl FromValue for Amount {
+    fn from_value(value: &Value) -> Self {
+        let Value::Amount(units, Scale(scale)) = *value else { panic!("{value:?} is not an amount") };
+        Self(units, scale)
     }
 }
 

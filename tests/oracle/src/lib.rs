@@ -20,7 +20,7 @@ pub mod prelude {
     pub use rete_runtime::{Engine, Error, GroupId, RuleId, rules};
 
     pub use crate::facts::*;
-    pub use crate::subject::{Generated, Rows, Store, subject};
+    pub use crate::subject::{Generated, Rows, Store, Version};
     pub use crate::suite::Build;
-    pub use crate::user::{Log, Row, Spread, Squares, digest, edited, instant, row, weigh, wrap};
+    pub use crate::user::{Log, Row, Spread, Squares, digest, edited, fragile, instant, roles, row, weigh, wrap};
 }

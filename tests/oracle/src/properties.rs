@@ -8,17 +8,16 @@ use rete_reference::program::Returns;
 use rete_reference::schema::{Fact, Type};
 use rete_reference::value::Value;
 
-use crate::suite::Build;
 use crate::trial::{Difference, Trial, same};
 
 /// A fresh engine that is given the stated facts infers the same ones, and has the same answers and matches.
-pub fn concludes_as_fresh(used: &mut Trial, build: &Build) -> Result<(), Difference> {
+pub fn concludes_as_fresh(used: &mut Trial) -> Result<(), Difference> {
     let program = used.program;
     if program.depends_on_inferred_ages() {
         return Ok(());
     }
     used.call(Call::Control(Control::RunFor(0)))?;
-    let mut fresh = fresh_like(used, build)?;
+    let mut fresh = fresh_like(used)?;
     for fact in &used.last.stated {
         fresh.call(Call::Insert(fact.clone()))?;
     }
@@ -54,23 +53,23 @@ fn answers(trial: &mut Trial, query: usize) -> Result<Vec<Vec<Value>>, Differenc
 }
 
 /// Once every fact is retracted, as many partial matches are left as a fresh engine has.
-pub fn empties(used: &mut Trial, build: &Build) -> Result<(), Difference> {
+pub fn empties(used: &mut Trial) -> Result<(), Difference> {
     for (name, fact) in used.last.facts.clone() {
         if used.last.stated.contains(&fact) {
             used.call(Call::Retract(name))?;
         }
     }
-    let mut fresh = fresh_like(used, build)?;
+    let mut fresh = fresh_like(used)?;
     let (found, expected) = (wake(used)?, wake(&mut fresh)?);
-    if used.program.remembers_without_facts() {
+    if used.program.remembers_without_facts() || used.has_upgraded {
         return Ok(());
     }
     same("partial matches, against a fresh engine's", &found, &expected)
 }
 
 /// An engine with no facts, and with the same clock and switches.
-fn fresh_like<'a>(used: &Trial<'a>, build: &Build) -> Result<Trial<'a>, Difference> {
-    let mut fresh = Trial::new(used.program, (build.new)());
+fn fresh_like<'a>(used: &Trial<'a>) -> Result<Trial<'a>, Difference> {
+    let mut fresh = Trial::new([used.program; 2], used.versions);
     if used.last.now > 0 {
         let rules = || (0..used.program.rules.len()).map(Switch::Rule);
         switch(&mut fresh, rules(), false)?;

@@ -10,7 +10,7 @@ use rete_runtime::explain::{Proof, WhyNot};
 use rete_runtime::observe::Firing;
 use rete_runtime::{
     Activation, Engine, Error, ErrorKind, FactId, GroupId, Handle, Knows, Limits, Persistent, Report, RuleId, RuleSet,
-    Stats, UnknownTypes,
+    Snapshot, Stats, UnknownTypes,
 };
 
 use crate::convert::Member;
@@ -40,19 +40,40 @@ pub trait Subject {
     fn list_facts(&self, into: &mut Observation<FactId>, handles: &mut Handles);
     fn log(&mut self) -> &mut Log;
     fn why(&mut self, fact: FactId) -> Result<Proof, Error>;
+    fn snapshot(&mut self) -> Result<Snapshot, Error>;
     fn now(&self) -> u64;
     fn stats(&self) -> Stats;
     fn set_limits(&mut self, limits: Limits);
 }
 
-/// A new engine for the rule set.
-pub fn subject<R: Generated>() -> Box<dyn Subject>
-where
-    Engine<R>: Clone,
-{
-    let mut engine = Engine::new(R::default());
-    engine.set_limits(LIMITS);
-    Box::new(engine)
+type Restored = Result<Box<dyn Subject>, Error>;
+
+/// Makes the engines of one rule set.
+#[derive(Clone, Copy)]
+pub struct Version {
+    pub(crate) new: fn() -> Box<dyn Subject>,
+    pub(crate) restore: fn(Log, &Snapshot) -> Restored,
+}
+
+impl Version {
+    /// That of `R`.
+    pub const fn of<R: Generated>() -> Self
+    where
+        Engine<R>: Clone,
+    {
+        Self {
+            new: || {
+                let mut engine = Engine::new(R::default());
+                engine.set_limits(LIMITS);
+                Box::new(engine)
+            },
+            restore: |log, snapshot| {
+                let mut state = R::default();
+                *state.log() = log;
+                Ok(Box::new(Engine::from_snapshot(state, snapshot, UnknownTypes::Refuse)?))
+            },
+        }
+    }
 }
 
 impl<R: Generated> Subject for Engine<R>
@@ -84,6 +105,10 @@ where
 
     fn why(&mut self, fact: FactId) -> Result<Proof, Error> {
         self.why(fact)
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot, Error> {
+        self.snapshot()
     }
 
     fn now(&self) -> u64 {
@@ -143,6 +168,7 @@ where
         }
         Control::Reset => engine.reset(),
         Control::Failing(failing) => engine.state_mut().log().failing = failing,
+        Control::Upgrade => unreachable!("it makes an engine of another type"),
         Control::Sabotage(_) => {}
     }
     Ok(Reply::Done)

@@ -6,11 +6,11 @@ use std::sync::Mutex;
 use std::{env, thread};
 
 use rete_reference::call::{Call, Pick};
-use rete_reference::program::Program;
+use rete_reference::generate::Case;
 use rete_reference::{generate, print};
 
 use crate::properties;
-use crate::subject::{LIMITS, Subject};
+use crate::subject::{LIMITS, Version};
 use crate::tally::Tally;
 use crate::trial::{Difference, Trial};
 use crate::watchdog::{self, Calls, Trail};
@@ -33,8 +33,8 @@ pub struct Build {
     pub case: usize,
     /// Its place among that case's builds.
     pub place: usize,
-    /// Makes an engine.
-    pub new: fn() -> Box<dyn Subject>,
+    /// Makes its engines, and those of the version that it is upgraded to.
+    pub versions: [Version; 2],
 }
 
 /// Checks the rule sets that were generated from the seed.
@@ -85,10 +85,10 @@ fn check_build(seed: u64, build: &Build, sequences: usize) -> Result<Tally, Stri
     let mut effects = vec![0; program.rules.len()];
     for number in 0..sequences {
         watchdog::begin(number);
-        let calls = generate::calls(seed, build.case, number, program);
-        let (trial, result) = attempt(program, build, &calls);
+        let calls = generate::calls(seed, build.case, number, &case);
+        let (trial, result) = attempt(&case, build, &calls);
         if result.is_err() {
-            return Err(heading(seed, build, number) + &report(program, build, calls));
+            return Err(heading(seed, build, number) + &report(&case, build, calls));
         }
         for (total, count) in effects.iter_mut().zip(trial.interpreter.effects()) {
             *total += count;
@@ -99,12 +99,12 @@ fn check_build(seed: u64, build: &Build, sequences: usize) -> Result<Tally, Stri
     Ok(tally)
 }
 
-fn attempt<'a>(program: &'a Program, build: &Build, calls: &[Call<Pick>]) -> (Trial<'a>, Result<(), Difference>) {
-    let mut trial = Trial::new(program, (build.new)());
+fn attempt<'a>(case: &'a Case, build: &Build, calls: &[Call<Pick>]) -> (Trial<'a>, Result<(), Difference>) {
+    let mut trial = Trial::new([&case.program, case.edited.as_ref().unwrap_or(&case.program)], build.versions);
     let result = catch_unwind(AssertUnwindSafe(|| {
         trial.play(calls)?;
-        properties::concludes_as_fresh(&mut trial, build)?;
-        properties::empties(&mut trial, build)
+        properties::concludes_as_fresh(&mut trial)?;
+        properties::empties(&mut trial)
     }));
     let after_panic = |_| Some(PANIC.take()).filter(|panic| !outgrows_a_query(panic)).map_or(Ok(()), Err);
     (trial, result.unwrap_or_else(after_panic))
@@ -116,17 +116,17 @@ fn outgrows_a_query(panic: &str) -> bool {
 }
 
 /// Drops calls for as long as the rest still fail, and prints those.
-fn report(program: &Program, build: &Build, mut calls: Vec<Call<Pick>>) -> String {
+fn report(case: &Case, build: &Build, mut calls: Vec<Call<Pick>>) -> String {
     // Long runs of calls go first, so that most attempts are short.
     for run in [64, 16, 4, 1, 1] {
         for start in (0..calls.len()).step_by(run).rev() {
             let rest = [&calls[..start], &calls[calls.len().min(start + run)..]].concat();
-            if attempt(program, build, &rest).1.is_err() {
+            if attempt(case, build, &rest).1.is_err() {
                 calls = rest;
             }
         }
     }
-    let (trial, result) = attempt(program, build, &calls);
+    let (trial, result) = attempt(case, build, &calls);
     list(&trial.calls) + &result.expect_err("the same calls give the same result")
 }
 
@@ -136,6 +136,8 @@ fn list(calls: &Calls) -> String {
 
 /// The variables that repeat a failure, and the source of its rule set.
 fn heading(seed: u64, build: &Build, sequence: usize) -> String {
-    let source = print::source(&generate::case(seed, build.case).builds[build.place]);
+    let case = generate::case(seed, build.case);
+    let source =
+        Vec::from_iter([&case.builds[build.place]].into_iter().chain(&case.edited).map(print::source)).join("\n");
     format!("ORACLE_SEED={seed} ORACLE_ONLY={}, sequence {sequence}\n{source}\n", build.case)
 }

@@ -8,9 +8,9 @@ use rete_reference::program::Program;
 
 /// Each of these must take effect at least [`OFTEN`] times. A line is a family and its members.
 const EXPECTED: &str = "
-    fact Item Pair Flag Note Bag Event Account Cell Paint Edge Tag Mark Link Shade Alarm Reach Price
-    field Any Bind Same Is OneOf Within BindFrom Present First SpotX Compare
-    expr Field Digest Handle Signed Length SixOver Compare And Or Array UpTo
+    fact Item Pair Flag Note Bag Kit Event Account Cell Paint Edge Tag Mark Link Shade Alarm Reach Price
+    field Any Bind Same Is OneOf Within BindFrom Present First SpotX Second Compare
+    expr Field Digest Handle Signed Length SixOver Compare And Or Array UpTo Fragile Scale Distinct Halves
     condition Pattern Need If Let For Not Exists Forall Either Aggregate Best After During
     inNot Pattern Not Either Aggregate
     inExists Pattern Not Either
@@ -27,7 +27,7 @@ const EXPECTED: &str = "
     rule recursive backward gate shared_start
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
     call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
-    call Focus Switch Ask Explain Watch Fork Restore Reset
+    call Focus Switch Ask Explain Watch Fork Restore Upgrade Reset
     error Stale SetFact KeyChanged OnlyInferred WrittenTwice Action Runaway Needed
     interruption Expression Salience Action Closure Observer Hash Eq Ord Clone
     interruption AggregateAdd AggregateRemove AggregateValue Overflow Memory

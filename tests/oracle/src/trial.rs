@@ -8,12 +8,13 @@ use rete_reference::interpret::{Choices, Interpreter, follows_each_cycle};
 use rete_reference::program::Program;
 use rete_reference::schema::{Fact, Kind};
 use rete_reference::value::Id;
-use rete_runtime::FactId;
 use rete_runtime::explain::Reason;
+use rete_runtime::{Error, FactId};
 
 use crate::sabotage::Ordeal;
-use crate::subject::{Handles, Subject, fault, rule_index};
+use crate::subject::{Handles, Subject, Version, fault, rule_index};
 use crate::tally::Tally;
+use crate::user::DISABLED;
 use crate::watchdog::{self, Calls};
 
 /// A sequence ends early once the interpreter has tried this many facts for each of its calls, since some joins explode.
@@ -29,6 +30,10 @@ pub type Difference = String;
 
 pub struct Trial<'a> {
     pub program: &'a Program,
+    other: &'a Program,
+    /// Those of `program` and of `other`.
+    pub versions: [Version; 2],
+    pub has_upgraded: bool,
     pub engine: Box<dyn Subject>,
     pub interpreter: Interpreter<'a>,
     /// What both sides showed after the last call.
@@ -49,11 +54,14 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(program: &'a Program, engine: Box<dyn Subject>) -> Self {
+    pub fn new([program, other]: [&'a Program; 2], versions: [Version; 2]) -> Self {
         Self {
             program,
-            engine,
-            interpreter: Interpreter::new(program),
+            other,
+            versions,
+            has_upgraded: false,
+            engine: (versions[0].new)(),
+            interpreter: Interpreter::new([program, other]),
             last: blank(Reply::Done),
             calls: Calls::default(),
             tally: Tally::default(),
@@ -88,6 +96,10 @@ impl<'a> Trial<'a> {
 
     /// Makes the call. If the interpreter must follow the engine, it does so a cycle at a time.
     pub fn call(&mut self, call: Call<Name>) -> Result<(), Difference> {
+        // The language does not say whether an edit can make up for a change that a rule saw just before it was disabled.
+        if matches!(call, Call::Control(Control::Switch(_, false))) && !std::ptr::eq(self.program, self.other) {
+            self.compare(Call::Control(Control::RunFor(0)))?;
+        }
         let steps = match call {
             _ if !self.stepwise => return self.compare(call),
             Call::Control(Control::Run) => FIRING_LIMIT,
@@ -207,8 +219,10 @@ impl<'a> Trial<'a> {
 
     fn call_engine(&mut self, call: &Call<Name>) -> Result<Observation<FactId>, Difference> {
         let (sabotage, call) = (self.sabotage_of(call), call.rename(|name| self.engine_names.0[name]));
+        DISABLED.set((0..self.program.rules.len()).filter(|&rule| !self.interpreter.is_enabled(rule)).collect());
         let (engine, handles) = (&mut *self.engine, &mut self.handles);
         let result = match sabotage {
+            _ if matches!(call, Call::Control(Control::Upgrade)) => Some(self.upgrade()),
             Some(sabotage) => Ordeal { engine, handles, tally: &mut self.tally }.perform(&call, sabotage),
             None => Some(engine.perform(&call, handles)),
         };
@@ -230,6 +244,14 @@ impl<'a> Trial<'a> {
             }
         };
         Ok(seen)
+    }
+
+    fn upgrade(&mut self) -> Result<Reply<FactId>, Error> {
+        let snapshot = self.engine.snapshot()?;
+        self.versions.reverse();
+        (self.program, self.other, self.has_upgraded) = (self.other, self.program, true);
+        self.engine = (self.versions[0].restore)(self.engine.log().clone(), &snapshot)?;
+        Ok(Reply::Done)
     }
 
     fn choices(&self, engine: &Observation<FactId>) -> Choices {

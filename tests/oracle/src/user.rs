@@ -1,6 +1,7 @@
 //! The user's code that generated rules call.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 
 use rete_reference::call::{Firing, Trouble};
 use rete_reference::value::{self, Value};
@@ -27,6 +28,25 @@ pub fn digest(fact: &impl Member) -> i64 {
 pub fn wrap(number: i64) -> i64 {
     pass(Site::Expression);
     value::wrap(number)
+}
+
+thread_local! {
+    /// The rules that are disabled in the engine that is being called.
+    pub(crate) static DISABLED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The number, unless the rule that asks for it is disabled.
+pub fn fragile(rule: Option<usize>, number: i64) -> i64 {
+    assert!(
+        !rule.is_some_and(|rule| DISABLED.with_borrow(|disabled| disabled.contains(&rule))),
+        "{rule:?} is disabled"
+    );
+    number
+}
+
+/// A hash set, in an order of its own.
+pub fn roles<'a>(roles: impl Iterator<Item = &'a i64>) -> HashSet<i64> {
+    roles.copied().collect()
 }
 
 /// The instant that an integer stands for.

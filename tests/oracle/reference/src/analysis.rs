@@ -31,10 +31,12 @@ impl Condition {
             Self::Let(test, _) => vec![test],
             _ => Vec::new(),
         };
-        for index in 0..found.len() {
-            if let Test::Present(inner) | Test::First(inner) | Test::SpotX(inner) = found[index] {
+        let mut index = 0;
+        while let Some(&test) = found.get(index) {
+            if let Test::Present(inner) | Test::First(inner) | Test::SpotX(inner) | Test::Second(inner) = test {
                 found.push(inner);
             }
+            index += 1;
         }
         found
     }
@@ -131,7 +133,7 @@ impl Expr {
     pub fn parts(&self) -> Vec<&Expr> {
         let operands: Vec<&Expr> = match self {
             Self::Add(a, b) | Self::Compare(_, a, b) | Self::And(a, b) | Self::Or(a, b) => vec![a, b],
-            Self::Wrap(a) | Self::UpTo(a) => vec![a],
+            Self::Wrap(a) | Self::UpTo(a) | Self::Fragile(a) | Self::Distinct(a) => vec![a],
             Self::Array(items) => items.iter().collect(),
             _ => Vec::new(),
         };
@@ -148,6 +150,8 @@ impl Expr {
             | Self::Handle(var)
             | Self::Signed(var)
             | Self::Length(var)
+            | Self::Scale(var)
+            | Self::Halves(var)
             | Self::SixOver(var) => Some(var),
             _ => None,
         }
@@ -248,6 +252,25 @@ impl Selection {
 }
 
 impl Program {
+    /// The rule set with its rules edited, but for those that a meta-rule would then select otherwise.
+    pub fn edited(&self) -> Self {
+        let mut edited = self.clone();
+        for (index, rule) in self.rules.iter().enumerate() {
+            let Some((conditions, labels)) = rule.edit.clone() else { continue };
+            let new = Rule { conditions, labels, ..rule.clone() };
+            let steers_alike = |meta: &Rule| match &meta.consequence {
+                Consequence::Prefer(rules, _) | Consequence::Block(rules) => {
+                    rules.selects(index, rule) == rules.selects(index, &new)
+                }
+                _ => true,
+            };
+            if self.rules.iter().all(steers_alike) {
+                edited.rules[index] = new;
+            }
+        }
+        edited
+    }
+
     /// How many groups it has.
     pub fn groups(&self) -> usize {
         self.rules.iter().filter_map(|rule| rule.group).max().map_or(0, |last| last + 1)

@@ -56,6 +56,8 @@ pub enum Control {
     Fork,
     /// Goes on with an engine that is restored from a `snapshot`.
     Restore,
+    /// The same, under the other version of the rule set.
+    Upgrade,
     /// `reset`
     Reset,
     /// Makes the actions that can fail do so, or stop doing so.

@@ -41,7 +41,7 @@ fn rule(index: usize, rule: &Rule) -> Vec<String> {
     if let Consequence::Act { values, facts, .. } = &rule.consequence {
         used.extend(values.iter().chain(facts));
     }
-    let printer = Printer::new(&rule.conditions, used);
+    let printer = Printer::new(Some(index), &rule.conditions, used);
     let salience = |expr: &Expr| match expr {
         Expr::Const(value) => format!("#[salience({})]", literal(value)),
         _ => format!("#[salience(weigh({}))]", printer.expr(expr)),
@@ -55,7 +55,7 @@ fn rule(index: usize, rule: &Rule) -> Vec<String> {
 }
 
 fn query(index: usize, query: &Query) -> Vec<String> {
-    let printer = Printer::new(&query.conditions, query.row.clone());
+    let printer = Printer::new(None, &query.conditions, query.row.clone());
     let parameters = commas(query.parameters.iter().enumerate(), |(var, ty)| {
         format!("{}: {}", printer.var(var), if *ty == Type::Str { "&str" } else { "i64" })
     });
@@ -73,11 +73,12 @@ fn query(index: usize, query: &Query) -> Vec<String> {
 
 /// Prints the parts of one rule or query.
 struct Printer {
+    rule: Option<usize>,
     used: BTreeSet<Var>,
 }
 
 impl Printer {
-    fn new(conditions: &[Condition], also_used: Vec<Var>) -> Self {
+    fn new(rule: Option<usize>, conditions: &[Condition], also_used: Vec<Var>) -> Self {
         let all = flatten(conditions);
         let mut used: BTreeSet<_> = all.iter().flat_map(|each| each.uses()).chain(also_used).collect();
         // A variable that one branch uses is still unused in the others.
@@ -86,7 +87,7 @@ impl Printer {
                 used.retain(|var| !out.contains(var));
             }
         }
-        Self { used }
+        Self { rule, used }
     }
 
     fn var(&self, var: Var) -> String {
@@ -182,6 +183,7 @@ impl Printer {
             Test::Present(inner) => format!("Some({})", self.test(inner)),
             Test::First(inner) => format!("[{}, ..]", self.test(inner)),
             Test::SpotX(inner) => format!("Spot {{ x: {} }}", self.test(inner)),
+            Test::Second(inner) => format!("(_, {})", self.test(inner)),
             Test::Compare(op, value) => format!("{} {}", operator(*op), self.expr(value)),
         }
     }
@@ -198,6 +200,10 @@ impl Printer {
             Expr::Add(a, b) => format!("{} + {}", self.expr(a), self.expr(b)),
             Expr::SixOver(var) => format!("6 / {}", self.var(*var)),
             Expr::Wrap(value) => format!("wrap({})", self.expr(value)),
+            Expr::Fragile(value) => format!("fragile({:?}, {})", self.rule, self.expr(value)),
+            Expr::Scale(var) => format!("{}.1", self.var(*var)),
+            Expr::Distinct(list) => format!("roles({}.iter())", self.expr(list)),
+            Expr::Halves(var) => format!("{}.iter().map(|role| role / 2)", self.var(*var)),
             Expr::Compare(op, a, b) => format!("{} {} {}", self.expr(a), operator(*op), self.expr(b)),
             Expr::And(a, b) => format!("{} && {}", self.expr(a), self.expr(b)),
             Expr::Or(a, b) => format!("({} || {})", self.expr(a), self.expr(b)),
@@ -211,7 +217,8 @@ impl Printer {
     fn owned(&self, shape: Shape, field: usize, value: &Expr) -> String {
         match (shape.fields()[field].1, self.expr(value)) {
             (Type::Str, text) => format!("{text}.to_owned()"),
-            (Type::List, text) => format!("{text}.to_vec()"),
+            (Type::List | Type::Series, text) => format!("{text}.to_vec()"),
+            (Type::Roles, text) => format!("roles({text}.iter())"),
             (Type::MaybeStr, text) if text != "None" => format!("{text}.map(str::to_owned)"),
             (_, text) => text,
         }
@@ -297,6 +304,8 @@ fn literal(value: &Value) -> String {
         Value::Maybe(Some(value)) => format!("Some({})", literal(value)),
         Value::List(items) => format!("[{}]", commas(items, literal)),
         Value::Spot(x, y) => format!("Spot {{ x: {x}, y: {y} }}"),
+        Value::Couple(a, b) => format!("({a}, {b})"),
+        Value::Amount(units, scale) => format!("Amount({units}, {})", scale.0),
         Value::Fact(_) => unreachable!("a handle is never a constant"),
     }
 }

@@ -74,12 +74,31 @@ pub struct Rule {
     pub conditions: Vec<Condition>,
     /// What stands after it.
     pub consequence: Consequence,
+    /// For each condition, a number that it keeps through an edit. Without them, that is its place.
+    pub labels: Vec<usize>,
+    /// Its conditions and their labels in the other version of the rule set.
+    pub edit: Option<(Vec<Condition>, Vec<usize>)>,
 }
 
 impl Rule {
     /// A rule with no group and no attributes.
     pub fn new(conditions: Vec<Condition>, consequence: Consequence) -> Self {
-        Self { group: None, salience: None, once: false, repeat: false, auto_focus: false, conditions, consequence }
+        Self {
+            group: None,
+            salience: None,
+            once: false,
+            repeat: false,
+            auto_focus: false,
+            conditions,
+            consequence,
+            labels: Vec::new(),
+            edit: None,
+        }
+    }
+
+    /// The label of the condition at a place.
+    pub fn label(&self, place: usize) -> usize {
+        self.labels.get(place).copied().unwrap_or(place)
     }
 }
 
@@ -230,6 +249,8 @@ pub enum Test {
     First(Box<Test>),
     /// `Spot { x: test }`
     SpotX(Box<Test>),
+    /// `(_, test)`
+    Second(Box<Test>),
     /// `< expr` and the like.
     Compare(Op, Expr),
 }
@@ -257,6 +278,14 @@ pub enum Expr {
     SixOver(Var),
     /// `wrap(a)`
     Wrap(Box<Expr>),
+    /// `fragile(rule, a)`, which is `a`, and panics if that rule is disabled.
+    Fragile(Box<Expr>),
+    /// The scale of an amount.
+    Scale(Var),
+    /// A list's elements, collected in a new hash set.
+    Distinct(Box<Expr>),
+    /// An iterator over the halves of a hash set's elements.
+    Halves(Var),
     /// `a < b` and the like.
     Compare(Op, Box<Expr>, Box<Expr>),
     /// `a && b`

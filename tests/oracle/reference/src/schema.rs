@@ -25,6 +25,16 @@ pub enum Type {
     List,
     /// `Spot`
     Spot,
+    /// `Option<Spot>`
+    MaybeSpot,
+    /// `(i64, i64)`
+    Couple,
+    /// `HashSet<i64>`
+    Roles,
+    /// `Vec<f64>`
+    Series,
+    /// `Amount`, whose equal values code can tell apart.
+    Amount,
     /// A fact that was matched in this shape.
     Fact(Shape),
 }
@@ -42,6 +52,8 @@ pub enum Kind {
     Note,
     /// Plain, with fields that take structured patterns.
     Bag,
+    /// Plain, with fields for which `==` does not tell the whole story.
+    Kit,
     /// A plain enum.
     Event,
     /// Keyed by one field.
@@ -111,6 +123,17 @@ impl Kind {
                     ("alias", MaybeStr),
                     ("spot", Spot),
                     ("colour", Colour),
+                ],
+            )],
+            Self::Kit => &[(
+                "Kit",
+                &[
+                    ("a", Int),
+                    ("amount", Amount),
+                    ("roles", Roles),
+                    ("couple", Couple),
+                    ("place", MaybeSpot),
+                    ("series", Series),
                 ],
             )],
             Self::Event => {

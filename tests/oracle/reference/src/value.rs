@@ -26,10 +26,14 @@ pub enum Value {
     Colour(usize),
     /// An `Option`.
     Maybe(Option<Box<Value>>),
-    /// A `Vec` or an array.
+    /// A `Vec`, an array, or a hash set in ascending order.
     List(Vec<Value>),
     /// The struct `Spot { x, y }`.
     Spot(i64, i64),
+    /// A tuple of two integers.
+    Couple(i64, i64),
+    /// The struct `Amount(units, scale)`.
+    Amount(i64, Scale),
     /// A matched fact, or its handle.
     Fact(Id),
 }
@@ -102,6 +106,30 @@ impl PartialEq for Real {
 }
 
 impl Eq for Real {}
+
+/// The part of an amount that no comparison looks at, as none does at the last zero of `7.50`.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale(pub i64);
+
+impl Ord for Scale {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for Scale {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Scale {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Scale {}
 
 /// A comparison operator, as it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -31,7 +31,7 @@ impl Builder<'_> {
         let mut rule = Rule::new(conditions, self.act(steps));
         rule.once = self.dice.percent(if feeds || self.palette.groups { 60 } else { 18 });
         rule.repeat = feeds && !rule.once;
-        rule.salience = self.dice.percent(30).then(|| self.int());
+        rule.salience = self.dice.percent(30).then(|| self.scale(50).unwrap_or_else(|| self.int()));
         rule
     }
 

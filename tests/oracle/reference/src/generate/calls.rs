@@ -5,7 +5,7 @@ use crate::call::{Call, Control, Pick, Sabotage, Switch, Trouble};
 use crate::program::Program;
 use crate::schema::Kind;
 
-pub fn sequence(dice: &mut Dice, program: &Program) -> Vec<Call<Pick>> {
+pub fn sequence(dice: &mut Dice, program: &Program, has_edit: bool) -> Vec<Call<Pick>> {
     let stated = |kind: &Kind| !matches!(kind, Kind::Reach | Kind::Aside);
     // A sequence that dwells on a few types fills their joins.
     let mut kinds = Vec::new();
@@ -29,6 +29,17 @@ pub fn sequence(dice: &mut Dice, program: &Program) -> Vec<Call<Pick>> {
     let mut calls: Vec<_> = (0..opening + length).map(call).chain([Call::Control(Control::Agenda)]).collect();
     for _ in 0..if dice.percent(10) { 12 } else { 0 } {
         calls.insert(dice.below(calls.len()), Call::Control(Control::Restore));
+    }
+    for _ in 0..if has_edit { 1 + dice.below(5) } else { 0 } {
+        calls.insert(dice.below(calls.len()), Call::Control(Control::Upgrade));
+    }
+    // A rule is seldom enabled again by chance.
+    for _ in 0..if dice.percent(30) { 4 } else { 0 } {
+        let (rule, start) = (dice.below(program.rules.len()), dice.below(calls.len()));
+        let end = calls.len().min(start + 1 + dice.below(12));
+        for (place, on) in [(end, true), (start, false)].into_iter().filter(|_| !program.rules[rule].needs()) {
+            calls.insert(place, Call::Control(Control::Switch(Switch::Rule(rule), on)));
+        }
     }
     if dice.percent(40) {
         calls.insert(dice.below(30), Call::Control(Control::Sabotage(Some(sabotage(dice, program)))));

@@ -19,6 +19,10 @@ impl Builder<'_> {
             } else if self.dice.percent(if opening { 75 } else { 30 }) {
                 let shape = self.shape();
                 list.push(Condition::Pattern(self.pattern(shape)));
+            } else if !self.palette.telling && self.var_of(Type::Roles).is_some() && self.dice.percent(25) {
+                list.push(self.each());
+            } else if self.var_of(Type::Amount).is_some() && self.dice.percent(25) {
+                list.extend(self.test().map(Condition::If));
             } else if self.palette.timers && self.dice.percent(35) {
                 list.push(self.timer());
             } else if depth < MAX_DEPTH && self.dice.percent(if self.palette.ranges { 75 } else { 10 }) {
@@ -171,11 +175,15 @@ impl Builder<'_> {
     }
 
     fn each(&mut self) -> Condition {
-        let list = self.var_of(Type::List).map(Expr::Var).or_else(|| self.field_of(Type::List));
+        let set =
+            self.var_of(Type::Roles).map(|var| if self.dice.percent(30) { Expr::Halves(var) } else { Expr::Var(var) });
+        let list = set.or_else(|| self.var_of(Type::List).map(Expr::Var)).or_else(|| self.field_of(Type::List));
         let items = list.unwrap_or_else(|| match self.dice.percent(50) {
             true => Expr::UpTo(Expr::Wrap(self.int().into()).into()),
             false => Expr::Array(vec![Expr::Wrap(self.int().into()), self.field_value(Type::Int)]),
         });
+        let is_collected = !matches!(items, Expr::UpTo(_) | Expr::Halves(_)) && self.dice.percent(25);
+        let items = if is_collected { Expr::Distinct(items.into()) } else { items };
         Condition::For(self.bind(Type::Int), items)
     }
 
@@ -301,7 +309,7 @@ impl Builder<'_> {
     fn best(&mut self, depth: usize) -> Option<Condition> {
         let (outer, owed) = (self.scope.visible.len(), self.owed.clone());
         let over = self.block(depth);
-        let Some(of) = self.inner(outer, &[Type::Int, Type::Float, Type::Count, Type::Colour]) else {
+        let Some(of) = self.inner(outer, &[Type::Int, Type::Float, Type::Count, Type::Colour, Type::Amount]) else {
             self.scope.visible.truncate(outer);
             self.owed = owed;
             return None;

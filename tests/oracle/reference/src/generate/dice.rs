@@ -1,7 +1,7 @@
 //! Seeded choices.
 
 use crate::schema::{Fact, Kind, Shape, Type};
-use crate::value::{COLOURS, Value, WORDS};
+use crate::value::{COLOURS, Scale, Value, WORDS};
 
 /// Sums of these lose digits unless they are exact. All are whole multiples of 2^-56.
 const FLOATS: [f64; 8] = [0.0, -0.0, 0.1, 0.1, 0.2, 1.0, 1e16, f64::NAN];
@@ -56,6 +56,11 @@ impl Dice {
             Type::MaybeStr => Value::Maybe(self.percent(70).then(|| self.value(Type::Str).into())),
             Type::List => Value::List((0..self.below(4)).map(|_| self.value(Type::Int)).collect()),
             Type::Spot => Value::Spot(self.int(), self.pick(&[0, 1])),
+            Type::MaybeSpot => Value::Maybe(self.percent(80).then(|| self.value(Type::Spot).into())),
+            Type::Couple => Value::Couple(self.int(), self.pick(&[0, 0, 1])),
+            Type::Roles => Value::List((-1..=2).filter(|_| self.percent(65)).map(Value::Int).collect()),
+            Type::Series => Value::List(vec![Value::float(self.pick(&[0.0, -0.0, f64::NAN, f64::NAN]))]),
+            Type::Amount => Value::Amount(self.pick(&[0, 1, 1, 1]), Scale(self.pick(&[0, 1, 2]))),
             Type::Fact(_) => unreachable!("a fact is not a field"),
         }
     }

@@ -4,6 +4,7 @@ mod actions;
 mod calls;
 mod conditions;
 mod dice;
+mod edits;
 mod goals;
 mod patterns;
 mod rule_set;
@@ -23,6 +24,8 @@ pub struct Case {
     pub program: Program,
     /// What is compiled: the program, and perhaps another that must behave just as it does.
     pub builds: Vec<Program>,
+    /// Another version, to which snapshots go and from which they come back.
+    pub edited: Option<Program>,
 }
 
 /// Themes and strategies take turns. The lengths of their lists are coprime, so that all pairs meet.
@@ -68,13 +71,17 @@ pub fn case(seed: u64, number: usize) -> Case {
             twin.kinds.extend(unrelated.heads().iter().map(|head| head.shape.kind));
             twin.rules.push(unrelated);
         }
-        _ => return Case { program, builds },
+        // Under `random` a firing has to be told by its log, and a goal may not follow a negation of its own type.
+        2 | 7 if !program.is_random() && program.backward.is_none() => {
+            return Case { edited: Some(program.edited()), program, builds };
+        }
+        _ => return Case { program, builds, edited: None },
     }
     builds.push(twin);
-    Case { program, builds }
+    Case { program, builds, edited: None }
 }
 
 /// The call sequence with this number, for the rule set with that one.
-pub fn calls(seed: u64, case: usize, number: usize, program: &Program) -> Vec<Call<Pick>> {
-    calls::sequence(&mut Dice::new(&[seed, case as u64, number as u64]), program)
+pub fn calls(seed: u64, place: usize, number: usize, case: &Case) -> Vec<Call<Pick>> {
+    calls::sequence(&mut Dice::new(&[seed, place as u64, number as u64]), &case.program, case.edited.is_some())
 }

@@ -25,7 +25,11 @@ impl Builder<'_> {
         for (field, (_, ty)) in shape.fields().iter().enumerate() {
             if let Some(join) = joins.take_if(|(joined, _)| *joined == field) {
                 fields.push(join);
-            } else if self.dice.percent(if shape.fields().len() > 3 { 45 } else { 70 }) {
+            } else if self.dice.percent(if shape.fields().len() > 3 && !matches!(ty, Type::Amount | Type::Roles) {
+                45
+            } else {
+                70
+            }) {
                 fields.push((field, self.field_test(shape, *ty)));
             }
             if *ty == Type::Int && !shape.is_tuple() && self.dice.percent(4) {
@@ -71,7 +75,7 @@ impl Builder<'_> {
     }
 
     fn join(&mut self, ty: Type) -> Test {
-        let Some(var) = self.var_of(ty) else { return Test::Any };
+        let Some(var) = self.var_of(ty).filter(|_| ty != Type::Series) else { return Test::Any };
         match (ty, self.dice.below(10)) {
             (Type::Int, 0..3) => Test::Compare(self.op(), self.computed().unwrap_or(Expr::Var(var))),
             (Type::Float | Type::Colour, 0..4) => Test::Compare(self.op(), Expr::Var(var)),
@@ -94,6 +98,9 @@ impl Builder<'_> {
             (Type::MaybeStr, _) => Test::Present(self.inner_test(Type::Str).into()),
             (Type::List, 3..10) => Test::First(self.inner_test(Type::Int).into()),
             (Type::Spot, 3..15) => Test::SpotX(self.inner_test(Type::Int).into()),
+            (Type::MaybeSpot, 3..5) => Test::Present(Test::Any.into()),
+            (Type::MaybeSpot, 5..17) => Test::Present(Test::SpotX(self.inner_test(Type::Int).into()).into()),
+            (Type::Couple, 3..15) => Test::Second(self.inner_test(Type::Int).into()),
             _ => Test::Bind(self.bind(ty)),
         }
     }

@@ -36,7 +36,7 @@ impl Composer {
         use Kind::*;
         let mut kinds = vec![
             dice.pick(&[Item, Item, Pair, Account]),
-            dice.pick(&[Note, Note, Bag, Bag, Cell, Event, Paint, Paint]),
+            dice.pick(&[Note, Note, Bag, Bag, Kit, Kit, Kit, Cell, Event, Paint, Paint]),
         ];
         kinds.push(dice.pick(&[Item, Pair, Flag, Event, Account, Cell, Edge, Tag, Mark, Shade]));
         let concluded = match theme {
@@ -70,7 +70,8 @@ impl Composer {
         let groups = if grouped { self.dice.pick(&[1, 2, 2]) } else { 0 };
         for _ in 0..self.dice.pick(&[2, 3, 3, 4]).max(groups + 1) {
             let (conditions, mut builder) = self.conditions(true, 50);
-            let rule = builder.action_rule(conditions, groups);
+            let mut rule = builder.action_rule(conditions, groups);
+            rule.edit = (0..4).find_map(|_| builder.edit(&rule));
             self.add_anywhere(rule);
         }
         self.add_leaf();

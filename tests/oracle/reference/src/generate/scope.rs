@@ -108,10 +108,13 @@ impl<'a> Builder<'a> {
             0..3 => self.field_of(Type::Int),
             3 => self.fact_var(|_| true).map(|(var, _)| Expr::Digest(var)),
             4 | 5 => self.var_of(Type::Count).map(Expr::Signed),
-            6 => self.such(|each| matches!(each.ty, Type::Str | Type::List)).map(|each| Expr::Length(each.var)),
+            6 => self
+                .such(|each| matches!(each.ty, Type::Str | Type::List | Type::Roles))
+                .map(|each| Expr::Length(each.var)),
             _ => None,
         };
         let term = special.or_else(|| self.var_of(Type::Int).map(Expr::Var))?;
+        let term = if self.dice.percent(10) { Expr::Fragile(term.into()) } else { term };
         Some(if self.dice.percent(15) { Expr::Add(term.into(), self.int().into()) } else { term })
     }
 
@@ -136,6 +139,9 @@ impl<'a> Builder<'a> {
     }
 
     fn comparison(&mut self) -> Option<Expr> {
+        if let Some(scale) = self.scale(60) {
+            return Some(Expr::Compare(self.op(), scale.into(), Expr::Const(Value::Int(1)).into()));
+        }
         let special = match self.dice.below(10) {
             0..3 => self.handles(),
             3..7 => self.other_type(),
@@ -145,6 +151,11 @@ impl<'a> Builder<'a> {
         let same = matches!((&left, &right), (Expr::Var(a), Expr::Var(b)) if a == b);
         let right = if same && self.dice.percent(90) { self.constant_like(&left)? } else { right };
         Some(Expr::Compare(self.op(), left.into(), right.into()))
+    }
+
+    /// With this chance, the scale of an amount. Only tests, saliences and new facts take one.
+    pub fn scale(&mut self, chance: usize) -> Option<Expr> {
+        self.var_of(Type::Amount).filter(|_| self.dice.percent(chance)).map(Expr::Scale)
     }
 
     fn constant_like(&mut self, expr: &Expr) -> Option<Expr> {
@@ -188,6 +199,8 @@ impl<'a> Builder<'a> {
 
     pub fn template(&mut self, kind: Kind) -> Template {
         let shape = self.dice.shape(kind);
-        Template { shape, fields: shape.fields().iter().map(|(_, ty)| self.field_value(*ty)).collect() }
+        let value =
+            |&(_, ty): &(_, Type)| self.scale(60).filter(|_| ty == Type::Int).unwrap_or_else(|| self.field_value(ty));
+        Template { shape, fields: shape.fields().iter().map(value).collect() }
     }
 }

@@ -51,7 +51,7 @@ impl Interpreter<'_> {
         self.firings += 1;
         self.effects[activation.rule] += 1;
         self.histories[activation.rule].last_fired = self.firings;
-        self.histories[activation.rule].refract(&activation.found, rule.once);
+        self.histories[activation.rule].refract(&activation.found, rule);
         self.settled = false;
         self.settle();
         Ok(steps.iter().any(|step| matches!(step, Step::Halt)))
@@ -66,8 +66,8 @@ struct Draft<'a> {
     memory: Memory,
     /// The stamp of each changed fact's first change, and its value so far.
     changed: BTreeMap<Id, (u64, Fact)>,
-    /// The fields that were written, with the constant if it was one.
-    written: BTreeMap<(Id, usize), Option<Value>>,
+    /// The fields that were written, with the spelling of the constant if it was one.
+    written: BTreeMap<(Id, usize), Option<String>>,
     retracted: BTreeSet<Id>,
 }
 
@@ -104,7 +104,10 @@ impl<'a> Draft<'a> {
             Step::Write(_, fields) => {
                 for (field, expr) in fields {
                     let value = before.value(expr, bindings);
-                    let constant = matches!(expr, Expr::Const(_)).then(|| value.clone());
+                    // A list or an optional string is made by a call.
+                    let is_made = matches!(&value, Value::List(_))
+                        || matches!(&value, Value::Maybe(Some(inner)) if matches!(**inner, Value::Str(_)));
+                    let constant = (matches!(expr, Expr::Const(_)) && !is_made).then(|| format!("{value:?}"));
                     let earlier = self.written.insert((id, *field), constant.clone());
                     if earlier.is_some_and(|earlier| earlier.is_none() || earlier != constant) {
                         return Err(Fault::WrittenTwice);

@@ -1,62 +1,15 @@
-//! Which matches are new, and which of them fires.
+//! Makes a cycle, and chooses the match that fires.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::Interpreter;
 use super::evaluate::Bindings;
-use super::matching::{GroupName, Match, Matcher, Part, Watched};
+use super::history::Cycle;
+use super::matching::{Match, Matcher, Watched};
 use crate::call::Switch;
 use crate::program::{Consequence, Criterion};
 use crate::value::Value;
-
-/// What is remembered of one rule from cycle to cycle.
-#[derive(Default)]
-pub struct History {
-    matches: BTreeMap<Vec<Part>, Record>,
-    /// The lasting identities that `#[once]` has used up, each with the groups that it lasts as long as.
-    spent: BTreeMap<Vec<Part>, Vec<GroupName>>,
-    /// The number of its last firing among all firings, or 0.
-    pub last_fired: u64,
-}
-
-struct Record {
-    found: Match,
-    appeared: u64,
-    fired: bool,
-}
-
-impl History {
-    /// Takes the matches of a new cycle, and says whether a new one among them can fire.
-    fn advance(&mut self, matches: Vec<Match>, groups: &BTreeSet<GroupName>, cycle: u64, settled_at: u64) -> bool {
-        self.spent.retain(|_, own| own.iter().all(|group| groups.contains(group)));
-        let mut former = std::mem::take(&mut self.matches);
-        for found in matches {
-            let unchanged = |old: &Record| {
-                let differs = |(var, value): &(_, Value)| {
-                    old.found.aggregates.iter().any(|(same, was)| same == var && was != value)
-                };
-                found.newest <= settled_at && !found.aggregates.iter().any(differs)
-            };
-            let old = former.remove(&found.identity).filter(unchanged);
-            let (appeared, fired) = old.map_or((cycle, false), |old| (old.appeared, old.fired));
-            let fired = fired || self.spent.contains_key(&found.lasting);
-            self.matches.insert(found.identity.clone(), Record { found, appeared, fired });
-        }
-        self.waiting().any(|record| record.appeared == cycle)
-    }
-
-    fn waiting(&self) -> impl Iterator<Item = &Record> {
-        self.matches.values().filter(|record| !record.fired)
-    }
-
-    pub fn refract(&mut self, found: &Match, once: bool) {
-        self.matches.get_mut(&found.identity).expect("the match is current").fired = true;
-        if once {
-            self.spent.insert(found.lasting.clone(), found.groups.clone());
-        }
-    }
-}
 
 /// A match that can fire.
 pub struct Activation {
@@ -82,16 +35,32 @@ impl Interpreter<'_> {
         let mut order: Vec<_> = (0..rules.len()).filter(|&index| rules[index].heads().is_empty()).collect();
         order.sort_by_key(|&index| rules[index].needs());
         let mut woken = Vec::new();
+        let is_restoring = std::mem::take(&mut self.is_restoring);
         for index in order {
+            if !self.is_enabled(index) {
+                self.histories[index].pause(&rules[index]);
+                self.paused.insert(index);
+                continue;
+            }
+            if self.paused.remove(&index) {
+                // Answers go with the rule's goals, and are the same when they come back.
+                let now = |id| self.answers.get(&id).and_then(|answer| self.memory.namesake(answer)).unwrap_or(id);
+                self.histories[index].follow(now);
+            }
             let mut matcher = Matcher::new(self.world(), &self.watched[index]);
             matcher.goals = goals;
             let matches = matcher.all(&rules[index].conditions, Bindings::default());
             goals = matcher.goals;
-            let groups = match self.histories[index].spent.values().any(|groups| !groups.is_empty()) {
+            let groups = match self.histories[index].has_spent_groups() {
                 true => Matcher::new(self.world(), &self.watched[index]).groups(&rules[index].conditions),
                 false => BTreeSet::new(),
             };
-            if self.histories[index].advance(matches, &groups, self.cycle, self.memory.settled_at) {
+            let holds = &|id| {
+                self.memory.entries.contains_key(&id)
+                    && self.answers.get(&id).is_none_or(|answer| self.shown.contains(answer))
+            };
+            let cycle = Cycle { number: self.cycle, stamp: self.memory.stamp, groups: &groups, holds, is_restoring };
+            if self.histories[index].advance(&rules[index], matches, &cycle) {
                 woken.push(index);
             }
         }
@@ -99,7 +68,7 @@ impl Interpreter<'_> {
         for &index in woken.iter().rev() {
             if !rules[index].acts() {
                 self.effects[index] += 1;
-            } else if rules[index].auto_focus && self.bonus(index).is_some() {
+            } else if rules[index].auto_focus && !is_restoring && self.bonus(index).is_some() {
                 self.focus(rules[index].group.expect("only a rule in a group takes the focus"));
             }
         }
@@ -122,9 +91,11 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn is_enabled(&self, rule: usize) -> bool {
+    /// Whether a rule and its group are switched on.
+    pub fn is_enabled(&self, rule: usize) -> bool {
         let group = self.program.rules[rule].group.map(Switch::Group);
-        !group.into_iter().chain([Switch::Rule(rule)]).any(|switch| self.disabled.contains(&switch))
+        self.program.rules[rule].needs()
+            || !group.into_iter().chain([Switch::Rule(rule)]).any(|switch| self.disabled.contains(&switch))
     }
 
     /// What meta-rules add to a rule's salience, or `None` if its matches are hidden.
@@ -158,7 +129,7 @@ impl Interpreter<'_> {
         for (index, rule) in self.program.rules.iter().enumerate().filter(|(index, rule)| rule.acts() && chosen(*index))
         {
             let Some(bonus) = self.bonus(index) else { continue };
-            for Record { found, appeared, .. } in self.histories[index].waiting() {
+            for (found, appeared) in self.histories[index].waiting() {
                 let own =
                     rule.salience.as_ref().map_or(0, |salience| self.world().value(salience, &found.bindings).int());
                 let mut stamps: Vec<_> = found.facts.iter().map(|(_, stamp)| *stamp).collect();
@@ -166,7 +137,7 @@ impl Interpreter<'_> {
                 activations.push(Activation {
                     rule: index,
                     found: found.clone(),
-                    appeared: *appeared,
+                    appeared,
                     salience: own + bonus,
                     stamps,
                 });

@@ -1,6 +1,7 @@
 //! Expressions and field tests.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 
 use super::memory::Memory;
 use crate::program::{Expr, Template, Test, Var};
@@ -58,6 +59,15 @@ impl<'a> World<'a> {
             Expr::Add(a, b) => Value::Int(value(a).int() + value(b).int()),
             Expr::SixOver(var) => Value::Int(6 / bindings.get(*var).int()),
             Expr::Wrap(inner) => Value::Int(wrap(value(inner).int())),
+            Expr::Fragile(inner) => value(inner),
+            Expr::Scale(var) => match bindings.get(*var) {
+                Value::Amount(_, scale) => Value::Int(scale.0),
+                other => panic!("{other:?} is not an amount"),
+            },
+            Expr::Distinct(list) => Value::List(BTreeSet::from_iter(value(list).list().to_vec()).into_iter().collect()),
+            Expr::Halves(var) => {
+                Value::List(bindings.get(*var).list().iter().map(|role| Value::Int(role.int() / 2)).collect())
+            }
             Expr::Compare(op, a, b) => Value::Bool(op.holds(&value(a), &value(b))),
             Expr::And(a, b) => Value::Bool(self.holds(a, bindings) && self.holds(b, bindings)),
             Expr::Or(a, b) => Value::Bool(self.holds(a, bindings) || self.holds(b, bindings)),
@@ -88,8 +98,21 @@ impl<'a> World<'a> {
             Test::Present(inner) => matches!(value, Value::Maybe(Some(value)) if self.fits(value, inner, bindings)),
             Test::First(inner) => value.list().first().is_some_and(|first| self.fits(first, inner, bindings)),
             Test::SpotX(inner) => matches!(value, Value::Spot(x, _) if self.fits(&Value::Int(*x), inner, bindings)),
+            Test::Second(inner) => matches!(value, Value::Couple(_, b) if self.fits(&Value::Int(*b), inner, bindings)),
             Test::Compare(op, other) => op.holds(value, &self.value(other, bindings)),
         }
+    }
+}
+
+/// As much of a value as a test watches.
+pub fn watched_part(value: &Value, test: &Test) -> Value {
+    match (test, value) {
+        (Test::Any, _) => Value::Bool(true),
+        (Test::Present(inner), Value::Maybe(Some(value))) => Value::Maybe(Some(watched_part(value, inner).into())),
+        (Test::SpotX(inner), Value::Spot(part, _)) | (Test::Second(inner), Value::Couple(_, part)) => {
+            watched_part(&Value::Int(*part), inner)
+        }
+        _ => value.clone(),
     }
 }
 

@@ -31,6 +31,8 @@ impl Interpreter<'_> {
         let program = self.program;
         self.follow_ages(start, |fact| program.infers_on_demand(fact.kind()));
         self.shown.clone_from(&self.choices.ages);
+        let answers = self.memory.entries.iter().filter(|(_, entry)| program.infers_on_demand(entry.fact.kind()));
+        self.answers.extend(answers.map(|(&id, entry)| (id, entry.fact.clone())));
     }
 
     /// Applies each rule once, and says whether that added anything.

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::aggregate::aggregate;
-use super::branches::{are_alike, hides_group};
-use super::evaluate::{Bindings, World};
+use super::evaluate::{Bindings, World, watched_part};
 use crate::analysis::flatten;
 use crate::program::{Condition, Expr, Pattern, Rule, Test, Var};
 use crate::schema::Kind;
@@ -13,13 +12,45 @@ use crate::value::{Id, Value, instant};
 /// One of the things that tell a match from the others of its rule.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
-    Fact(Id),
-    Position(usize),
+    Fact(Kind, Id),
+    /// The value of an element, and how many equal ones come before it.
+    Element(Value, usize),
     Group(Vec<Value>),
     /// The values that come out of an `either`.
     Out(Vec<Value>),
-    /// The first branch of an `either` that binds those variables in the same way.
-    Way(usize),
+    /// A branch whose matches merge with no others.
+    Branch(usize),
+}
+
+/// The facts type by type, the elements and the groups, each in the order written. No branch shows in that.
+pub fn canonical(parts: impl IntoIterator<Item = Part>) -> Vec<Part> {
+    let mut parts = Vec::from_iter(parts);
+    parts.sort_by_key(|part| {
+        (matches!(part, Part::Group(_)), if let Part::Fact(kind, _) = part { Some(*kind) } else { None })
+    });
+    parts
+}
+
+/// What one of a rule's own conditions adds to a match.
+#[derive(Clone)]
+pub struct Share {
+    pub identity: Vec<Part>,
+    pub lasting: Vec<Part>,
+    /// The stamp of the last change to its facts, in any branch that holds it.
+    pub changed: u64,
+    /// The values of its aggregates, in any branch that holds it.
+    pub aggregates: Vec<(Var, Value)>,
+}
+
+/// Whether a branch's matches hold a `by` group whose key stays inside. They then equal no others.
+fn hides_group(branch: &[Condition], out: &[Var]) -> bool {
+    branch.iter().any(|condition| match condition {
+        Condition::Aggregate { by, .. } | Condition::Best { by, .. } if by.iter().any(|key| !out.contains(key)) => true,
+        Condition::Either { .. } | Condition::Best { .. } => {
+            condition.blocks().into_iter().any(|block| hides_group(block, out))
+        }
+        _ => false,
+    })
 }
 
 /// A `by` group: where its condition is, and the lasting identity of what it was formed for, with its key.
@@ -28,9 +59,11 @@ pub type GroupName = (*const Var, Vec<Part>);
 #[derive(Clone, Default)]
 pub struct Match {
     pub bindings: Bindings,
+    /// Those of the conditions that it has got past.
+    pub shares: Vec<Share>,
     pub identity: Vec<Part>,
     /// The identity that `#[once]` remembers, which no change of a field can alter.
-    pub lasting: Vec<Part>,
+    lasting: Vec<Part>,
     /// Where in `lasting` the innermost condition that uses no outer variable began.
     home: usize,
     /// Its `by` groups.
@@ -39,12 +72,11 @@ pub struct Match {
     pub age: Vec<u64>,
     /// Its facts, with the stamps of their patterns.
     pub facts: Vec<(Id, u64)>,
-    /// The newest stamp in any branch that holds it.
-    pub newest: u64,
+    /// As in the [`Share`] that is being made.
+    changed: u64,
+    aggregates: Vec<(Var, Value)>,
     /// The stamp that `mea` looks at first.
     pub lead: u64,
-    /// The values of its aggregates, in any branch that holds it.
-    pub aggregates: Vec<(Var, Value)>,
 }
 
 /// The fields that a rule reads through each fact variable. `None` stands for all of them.
@@ -76,12 +108,23 @@ impl<'a> Matcher<'a> {
 
     /// The matches of a whole rule or query, oldest first.
     pub fn all(&mut self, conditions: &[Condition], bindings: Bindings) -> Vec<Match> {
-        let start = Match { bindings, ..Match::default() };
-        let leading = conditions.iter().position(Condition::can_hold_fact).map_or(0, |first| first + 1);
-        let mut matches = Vec::new();
-        for mut partial in self.solve(&conditions[..leading], &start) {
-            partial.lead = partial.facts.first().map_or(0, |(_, stamp)| *stamp);
-            matches.extend(self.solve(&conditions[leading..], &partial));
+        let leading = conditions.iter().position(Condition::can_hold_fact);
+        let mut matches = vec![Match { bindings, ..Match::default() }];
+        for place in 0..conditions.len() {
+            for from in std::mem::take(&mut matches) {
+                for mut found in self.solve(&conditions[place..=place], &from) {
+                    if leading == Some(place) {
+                        found.lead = found.facts.first().map_or(0, |(_, stamp)| *stamp);
+                    }
+                    found.shares.push(Share {
+                        identity: found.identity[from.identity.len()..].to_vec(),
+                        lasting: found.lasting[from.lasting.len()..].to_vec(),
+                        changed: std::mem::take(&mut found.changed),
+                        aggregates: std::mem::take(&mut found.aggregates),
+                    });
+                    matches.push(found);
+                }
+            }
         }
         matches
     }
@@ -130,13 +173,15 @@ impl<'a> Matcher<'a> {
                 if world.fits(&value(expr), test, &mut next.bindings) { vec![next] } else { Vec::new() }
             }
             Condition::For(var, items) => {
+                let items = value(items);
                 let element = |(position, item): (usize, &Value)| {
-                    let mut next = from.with(Part::Position(position));
+                    let count = items.list()[..position].iter().filter(|&earlier| earlier == item).count();
+                    let mut next = from.with(Part::Element(item.clone(), count));
                     next.age.push(position as u64);
                     next.bindings.bind(*var, item.clone());
                     next
                 };
-                value(items).list().iter().enumerate().map(element).collect()
+                items.list().iter().enumerate().map(element).collect()
             }
             Condition::Not(inner) => keep_if(self.inside(inner, from).is_empty()),
             Condition::Exists(inner) => keep_if(!self.inside(inner, from).is_empty()),
@@ -182,21 +227,22 @@ impl<'a> Matcher<'a> {
             if pattern.fields.iter().all(|(field, test)| world.fits(&entry.fact.fields[*field], test, &mut bindings))
                 && pattern.guard.iter().all(|guard| world.holds(guard, &bindings))
             {
-                let read = entry.field_stamps.iter().enumerate().filter(|(field, _)| self.reads(pattern, *field));
-                let stamp = read.map(|(_, stamp)| *stamp).fold(entry.stamp, u64::max);
-                let mut next = Match { bindings, ..from.with(Part::Fact(id)) };
+                let seen = entry.changes.iter().filter(|(_, field, values)| self.sees(pattern, *field, values));
+                let stamp = seen.map(|(stamp, ..)| *stamp).fold(entry.stamp, u64::max);
+                let mut next = Match { bindings, ..from.with(Part::Fact(pattern.shape.kind, id)) };
                 next.age.push(id);
                 next.facts.push((id, stamp));
-                next.newest = next.newest.max(stamp);
+                next.changed = next.changed.max(if stamp > id { stamp } else { 0 });
                 matches.push(next);
             }
         }
         matches
     }
 
-    fn reads(&self, pattern: &Pattern, field: usize) -> bool {
+    /// Whether a pattern reads what changed when a field went from one value to another.
+    fn sees(&self, pattern: &Pattern, field: usize, [old, new]: &[Value; 2]) -> bool {
         let through = |var| self.watched.contains(&(var, Some(field))) || self.watched.contains(&(var, None));
-        pattern.fields.iter().any(|(named, test)| *named == field && !matches!(test, Test::Any))
+        pattern.fields.iter().any(|(named, test)| *named == field && watched_part(old, test) != watched_part(new, test))
             || pattern.fact.is_some_and(through)
     }
 
@@ -215,12 +261,9 @@ impl<'a> Matcher<'a> {
         for (index, branch) in branches.iter().enumerate() {
             let mut start = from.clone();
             start.age.push(index as u64);
-            start
-                .lasting
-                .push(Part::Way(branches.iter().position(|other| are_alike(branch, other, out)).unwrap_or(index)));
             for mut found in self.solve(branch, &start) {
                 if hides_group(branch, out) {
-                    found.identity.push(Part::Way(index));
+                    found.identity.push(Part::Branch(index));
                 } else {
                     // Values count only if they come out of this `either`.
                     let own = found.identity.split_off(from.identity.len());
@@ -231,7 +274,7 @@ impl<'a> Matcher<'a> {
                 found.identity.push(Part::Out(found.bindings.all(out)));
                 match merged.iter_mut().find(|first| first.identity == found.identity) {
                     Some(first) => {
-                        first.newest = first.newest.max(found.newest);
+                        first.changed = first.changed.max(found.changed);
                         first.aggregates.extend(found.aggregates);
                     }
                     None => merged.push(found),
@@ -277,7 +320,7 @@ impl<'a> Matcher<'a> {
             for (&var, value) in by.iter().zip(key) {
                 next.bindings.bind(var, value);
             }
-            let name = (by.as_ptr(), next.lasting[next.home..].to_vec());
+            let name = (by.as_ptr(), canonical(next.lasting[next.home..].to_vec()));
             next.groups.push(name.clone());
             self.groups.insert(name);
             groups.push((next, vec![member]));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::call::Fault;
 use crate::schema::Fact;
-use crate::value::Id;
+use crate::value::{Id, Value};
 
 /// One fact.
 #[derive(Clone)]
@@ -15,8 +15,8 @@ pub struct Entry {
     pub derived: bool,
     /// The stamp of its insertion, or of its last change of variant.
     pub stamp: u64,
-    /// The stamp of each field's last change.
-    pub field_stamps: Vec<u64>,
+    /// Each change of a field since then: its stamp, the field, and the values before and after.
+    pub changes: Vec<(u64, usize, [Value; 2])>,
 }
 
 impl Entry {
@@ -56,8 +56,7 @@ impl Memory {
 
     pub fn add(&mut self, fact: Fact, stated: bool) -> Id {
         let stamp = self.next_stamp();
-        let field_stamps = vec![stamp; fact.fields.len()];
-        self.entries.insert(stamp, Entry { fact, stated, derived: !stated, stamp, field_stamps });
+        self.entries.insert(stamp, Entry { fact, stated, derived: !stated, stamp, changes: Vec::new() });
         stamp
     }
 
@@ -90,12 +89,12 @@ impl Memory {
         if entry.fact.shape == fact.shape {
             for (field, value) in fact.fields.iter().enumerate() {
                 if entry.fact.fields[field] != *value {
-                    entry.field_stamps[field] = stamp;
+                    entry.changes.push((stamp, field, [entry.fact.fields[field].clone(), value.clone()]));
                 }
             }
         } else {
             entry.stamp = stamp;
-            entry.field_stamps = vec![stamp; fact.fields.len()];
+            entry.changes.clear();
         }
         entry.fact = fact;
     }

@@ -5,18 +5,18 @@
 mod action;
 mod agenda;
 mod aggregate;
-mod branches;
 mod evaluate;
+mod history;
 mod inference;
 mod matching;
 mod memory;
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use self::agenda::History;
 pub use self::evaluate::digest;
 use self::evaluate::{Bindings, World};
+use self::history::History;
 use self::matching::{Matcher, Watched, watched};
 use self::memory::Memory;
 use crate::call::{Call, Control, FIRING_LIMIT, Fault, Firing, Observation, Reply, Switch};
@@ -38,6 +38,8 @@ pub struct Choices {
 /// Runs one program.
 pub struct Interpreter<'a> {
     program: &'a Program,
+    /// The version that an upgrade goes to.
+    other: &'a Program,
     strata: Vec<Stratum>,
     watched: Vec<Watched>,
     specificity: Vec<usize>,
@@ -45,6 +47,11 @@ pub struct Interpreter<'a> {
     histories: Vec<History>,
     stack: Vec<usize>,
     disabled: BTreeSet<Switch>,
+    /// The rules that have missed a cycle, and not yet had another.
+    paused: BTreeSet<usize>,
+    /// The value of each fact that was ever inferred on demand.
+    answers: BTreeMap<Id, Fact>,
+    is_restoring: bool,
     now: u64,
     cycle: u64,
     firings: u64,
@@ -61,11 +68,12 @@ pub struct Interpreter<'a> {
 }
 
 impl<'a> Interpreter<'a> {
-    /// An interpreter with no facts.
-    pub fn new(program: &'a Program) -> Self {
+    /// An interpreter with no facts, for the first of two versions of a rule set.
+    pub fn new([program, other]: [&'a Program; 2]) -> Self {
         let rules = &program.rules;
         Self {
             program,
+            other,
             strata: stratify(rules).expect("the generator makes only stratified programs"),
             watched: rules.iter().map(watched).collect(),
             specificity: rules.iter().map(Rule::specificity).collect(),
@@ -73,6 +81,9 @@ impl<'a> Interpreter<'a> {
             histories: rules.iter().map(|_| History::default()).collect(),
             stack: Vec::new(),
             disabled: BTreeSet::new(),
+            paused: BTreeSet::new(),
+            answers: BTreeMap::new(),
+            is_restoring: false,
             now: 0,
             cycle: 0,
             firings: 0,
@@ -175,7 +186,7 @@ impl<'a> Interpreter<'a> {
                 if matches!(control, Control::Fire(_)) {
                     return Ok(Reply::Ran { fired: 1, halted: self.fire(chosen)? });
                 }
-                self.histories[chosen.rule].refract(&chosen.found, self.program.rules[chosen.rule].once);
+                self.histories[chosen.rule].refract(&chosen.found, &self.program.rules[chosen.rule]);
             }
             Control::Focus(group) => self.focus(group),
             Control::Switch(switch, on) => {
@@ -188,21 +199,33 @@ impl<'a> Interpreter<'a> {
             }
             Control::Explain(rule) => {
                 self.settle();
-                let conditions = &self.program.rules[rule].conditions;
+                let conditions = if self.is_enabled(rule) { &self.program.rules[rule].conditions[..] } else { &[] };
                 let mut matcher = Matcher::new(self.world(), &self.watched[rule]);
                 let count = |end| matcher.all(&conditions[..=end], Bindings::default()).len() as u64;
                 return Ok(Reply::Counts((0..conditions.len()).map(count).collect()));
             }
             Control::Fork | Control::Watch | Control::Sabotage(_) => {}
             Control::Restore => self.settle(),
+            Control::Upgrade => self.upgrade(),
             Control::Reset => {
-                let old = std::mem::replace(self, Self::new(self.program));
+                let old = std::mem::replace(self, Self::new([self.program, self.other]));
                 (self.disabled, self.failing, self.effects) = (old.disabled, old.failing, old.effects);
                 self.memory.stamp = old.memory.stamp;
             }
             Control::Failing(failing) => self.failing = failing,
         }
         Ok(Reply::Done)
+    }
+
+    fn upgrade(&mut self) {
+        self.settle();
+        for (history, (old, new)) in self.histories.iter_mut().zip(self.program.rules.iter().zip(&self.other.rules)) {
+            history.edit(old, new);
+        }
+        let Self { program, other, watched, specificity, .. } = Self::new([self.other, self.program]);
+        (self.program, self.other, self.watched, self.specificity) = (program, other, watched, specificity);
+        (self.settled, self.is_restoring) = (false, true);
+        self.settle();
     }
 
     /// Fires up to `most` matches, and moves the clock a tick whenever none is left.
