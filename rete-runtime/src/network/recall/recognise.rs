@@ -22,30 +22,30 @@ struct Arrival {
 
 /// One way to pair matches with memos.
 #[derive(Clone, Copy, PartialEq)]
-enum Pairing {
-    ByValue,
+enum PairBy {
+    Value,
     /// For a key that prints otherwise than it did, or not at all.
-    ByOldest,
+    Oldest,
     /// The same for an element, and for a snapshot of version 1.
-    ByPlace,
+    Place,
     /// For an edit that has moved facts to other slots, or changed what comes out of an `either`.
-    ByContents,
+    Contents,
 }
 
-impl Pairing {
+impl PairBy {
     fn view(self, sink: &Linked) -> &View {
         match self {
-            Self::ByValue => &sink.naming.by_value,
-            Self::ByOldest => &sink.naming.by_oldest,
-            Self::ByPlace => &sink.naming.by_place,
-            Self::ByContents => &sink.naming.by_contents,
+            Self::Value => &sink.naming.by_value,
+            Self::Oldest => &sink.naming.by_oldest,
+            Self::Place => &sink.naming.by_place,
+            Self::Contents => &sink.naming.by_contents,
         }
     }
 
     /// What a name shows in the view with this number.
     fn key(self, (number, view): (usize, &View), name: &[u64]) -> (usize, Name) {
         let mut words: Name = view.iter().map(|&at| name[at]).filter(|&word| word != word::ABSENT).collect();
-        if self != Self::ByContents {
+        if self != Self::Contents {
             return (number, words);
         }
         words.sort_unstable();
@@ -123,8 +123,8 @@ impl Network {
     /// Gives the memos that no match has.
     fn pair_all<'a>(&self, sink: &Linked, recall: &'a Recall, arrivals: &mut [Arrival]) -> Vec<&'a Memo> {
         let mut left: Vec<&Memo> = recall.memos.iter().collect();
-        let loose = recall.is_shuffled.then_some(Pairing::ByContents);
-        for pairing in [Pairing::ByValue, Pairing::ByOldest, Pairing::ByPlace].into_iter().chain(loose) {
+        let loose = recall.is_shuffled.then_some(PairBy::Contents);
+        for pairing in [PairBy::Value, PairBy::Oldest, PairBy::Place].into_iter().chain(loose) {
             if !left.is_empty() && arrivals.iter().any(|arrival| !arrival.has_memo) {
                 let mut is_used = self.pair(sink, recall, pairing, &left, arrivals).into_iter();
                 left.retain(|_| is_used.next() == Some(false));
@@ -138,7 +138,7 @@ impl Network {
         &self,
         sink: &Linked,
         recall: &Recall,
-        pairing: Pairing,
+        pairing: PairBy,
         memos: &[&Memo],
         arrivals: &mut [Arrival],
     ) -> Vec<bool> {
@@ -157,12 +157,12 @@ impl Network {
             for &index in found.flatten() {
                 let Memo { name, fate } = memos[index];
                 // A guess is good for one match, unless the rule has gained a condition that makes several of it.
-                if pairing != Pairing::ByValue && (arrival.has_memo || is_used[index] && !name.contains(&word::ANY)) {
+                if pairing != PairBy::Value && (arrival.has_memo || is_used[index] && !name.contains(&word::ANY)) {
                     continue;
                 }
                 if self.is_as_it_was(sink, arrival, name, (recall.cause, recall.since), pairing) {
                     arrival.fate = Some(arrival.fate.map_or(*fate, |other| other.min(*fate)));
-                } else if pairing != Pairing::ByValue {
+                } else if pairing != PairBy::Value {
                     continue;
                 }
                 (arrival.has_memo, is_used[index]) = (true, true);
@@ -178,7 +178,7 @@ impl Network {
         arrival: &Arrival,
         old: &[u64],
         (cause, since): (Cause, u64),
-        pairing: Pairing,
+        pairing: PairBy,
     ) -> bool {
         let is_edited = |fact: u32, source| {
             let stamp = self.last_change(fact, self.program.node(source).reads);
@@ -193,7 +193,7 @@ impl Network {
                     is_new |= is_edited(self.fact_token(ty, self.cell(row, column)), source)
                 }
                 // The oldest member may have taken another key.
-                Part::Group { column, members, .. } if pairing != Pairing::ByValue && filling.leads => {
+                Part::Group { column, members, .. } if pairing != PairBy::Value && filling.leads => {
                     let first = self.row_of(self.first_member(self.reduced(self.cell(row, column))));
                     self.ages(self, members, first, &mut |_, ingredient| {
                         is_new |= matches!(ingredient, Ingredient::Fact { token, source } if is_edited(token, source));
@@ -227,7 +227,7 @@ impl Network {
             used.extend(self.marks_for(sink, &arrival.name));
             let is_in_force = |&mark: &u32| {
                 let (name, since) = self.read_mark(sink, mark);
-                self.is_as_it_was(sink, arrival, &name, (Cause::Pause, since), Pairing::ByValue)
+                self.is_as_it_was(sink, arrival, &name, (Cause::Pause, since), PairBy::Value)
             };
             arrival.fate = used[start..].iter().any(is_in_force).then_some(Fate::Fired);
         }
