@@ -168,3 +168,65 @@ fn after_an_equal_write_conclusions_follow_the_stored_value_and_no_action_fires_
         assert_eq!(labels, ["each", "key", "listed", "min", "sum"].map(|kind| format!("{kind} {amount}")));
     }
 }
+
+#[test]
+fn an_equal_write_fires_no_element_again_beside_an_unrelated_pattern() {
+    #[derive(PartialEq, Debug)]
+    struct Money(Decimal);
+    #[derive(Fact)]
+    struct Bill(Vec<Money>);
+    rules! {
+        struct Till;
+        rule ring { Label, Bill(amounts), for _amount in amounts => () }
+    }
+    let bill = |amounts: [&str; 2]| Bill(amounts.map(|amount| Money(amount.parse().unwrap())).into());
+    let mut engine = Engine::new(Till);
+    engine.extend(["open", "late"].map(|text| Label(text.into())));
+    let handle = engine.insert(bill(["7.500", "8.500"]));
+    assert_eq!(engine.run().unwrap().fired, 4);
+    engine.replace(handle, bill(["7.50", "8.50"])).unwrap();
+    assert_eq!(engine.run().unwrap().fired, 0);
+}
+
+#[test]
+fn a_fact_in_a_recursion_takes_the_form_that_its_last_reason_gives() {
+    #[derive(Fact)]
+    struct Leg(u32, u32, Decimal);
+    #[derive(Fact)]
+    #[fact(set)]
+    struct Cost(u32, Decimal);
+    rules! {
+        struct Fares;
+        rule onwards { Cost(from, cost), Leg(from, to, fare) => infer Cost(to, cost + fare) }
+    }
+    let mut engine = Engine::new(Fares);
+    engine.insert(Cost(0, Decimal::ZERO));
+    let [first, _] = ["7.50", "7.5"].map(|fare| engine.insert(Leg(0, 1, fare.parse().unwrap())));
+    engine.insert(Leg(1, 2, Decimal::ONE));
+    engine.run().unwrap();
+    engine.retract(first).unwrap();
+    engine.run().unwrap();
+    assert_eq!(Vec::from_iter(engine.facts::<Cost>().map(|cost| cost.1.to_string())), ["0", "7.5", "8.5"]);
+}
+
+#[test]
+fn a_shared_value_is_not_printed_to_see_that_it_is_the_same() {
+    #[derive(PartialEq)]
+    struct Catalogue(u32);
+    impl std::fmt::Debug for Catalogue {
+        fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            panic!("it is too large to print")
+        }
+    }
+    #[derive(Fact, Clone)]
+    struct Basket(std::sync::Arc<Catalogue>, u32);
+    rules! {
+        struct Till;
+        rule open { Basket(catalogue, _) if catalogue.0 > 0 => () }
+    }
+    let mut engine = Engine::new(Till);
+    let basket = engine.insert(Basket(Catalogue(1).into(), 0));
+    engine.run().unwrap();
+    engine.modify(basket, |basket| basket.1 += 1).unwrap();
+    assert_eq!(engine.run().unwrap().fired, 0);
+}

@@ -128,3 +128,54 @@ fn once_remembers_elements_by_value_and_equal_ones_by_count() {
     engine.replace(text, Text("oats jam tea tea")).unwrap();
     assert_eq!(run!(engine), "oats, tea");
 }
+
+#[test]
+fn a_list_that_a_let_makes_anew_gives_each_element_once() {
+    fn unique(text: &str) -> Vec<&str> {
+        text.split(' ').collect::<HashSet<_>>().into_iter().collect()
+    }
+    rules! {
+        #[derive(Default)]
+        struct Words { log: Log }
+        rule word { Text(text), let words = unique(text), for word in words => self.log.say(word) }
+    }
+    let mut engine = Engine::new(Words::default());
+    engine.insert(Text("e d c b a f g h a b"));
+    assert_eq!(sorted(&run!(engine)), "a, b, c, d, e, f, g, h");
+}
+
+#[test]
+fn the_halves_of_a_pair_count_in_their_order() {
+    #[derive(Fact)]
+    struct Routes(Vec<(u32, u32)>);
+    rules! {
+        struct Map;
+        #[once]
+        rule route { Routes(routes), for _route in routes => () }
+    }
+    let mut engine = Engine::new(Map);
+    let routes = engine.insert(Routes(Vec::new()));
+    for route in [(1, 2), (2, 1), (3, 3), (4, 4)] {
+        engine.replace(routes, Routes(vec![route])).unwrap();
+        assert_eq!(engine.run().unwrap().fired, 1, "{route:?}");
+    }
+}
+
+#[test]
+fn elements_that_show_no_value_are_counted_in_the_order_of_their_list() {
+    #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+    struct Line(char);
+    #[derive(Fact, Clone)]
+    struct Order(Vec<Line>);
+    rules! {
+        #[derive(Default)]
+        struct Depot { log: Log }
+        #[once]
+        rule ship { Order(lines), for line in lines => self.log.say(line.0) }
+    }
+    let mut engine = Engine::new(Depot::default());
+    let order = engine.insert(Order(vec![Line('b')]));
+    assert_eq!(run!(engine), "b");
+    engine.modify(order, |order| order.0.push(Line('a'))).unwrap();
+    assert_eq!(run!(engine), "a");
+}

@@ -46,7 +46,10 @@ impl Block<'_> {
     /// The value of an [`Op::Element`].
     pub fn element(&mut self, term: &Term) -> TokenStream {
         let (span, all) = (generated_at(term.span), &term.args[0]);
-        let is_stored = matches!(&all.op, Op::Code(code, ..) if code.is_sequence_in_place());
+        // A variable of a `let` is computed again at each use.
+        let is_computed = |variable: &Term| variable.any(&mut |part| matches!(part.op, Op::Code(..)));
+        let is_stored =
+            matches!(&all.op, Op::Code(code, ..) if code.is_sequence_in_place()) && !all.args.iter().any(is_computed);
         let (elements, place) = (self.elements(all), self.place(&term.args[1]));
         quote_spanned! {span=> {
             let mut __search = false;

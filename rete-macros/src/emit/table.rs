@@ -166,7 +166,8 @@ impl Emitter<'_> {
 
     fn fact_type(self, ty: TypeId, plan::FactType { repair, route: planned }: &plan::FactType) -> TokenStream {
         let types = &self.model.types;
-        let (goal, answer) = (types.is_goal(ty), repair.is_some() && types.directions(ty).next().is_some());
+        let (goal, backward) = (types.is_goal(ty), types.directions(ty).next().is_some());
+        let answer = backward && repair.is_some();
         let nested = types.all[ty].nested.iter().map(NestedField::name);
         let (ty, repair, route) = (self.fact(ty), option(*repair), self.route(ty, planned));
         quote_spanned! {ty.span()=>
@@ -174,6 +175,7 @@ impl Emitter<'_> {
                 nested: &[#(#nested),*],
                 repair: #repair,
                 goal: #goal,
+                backward: #backward,
                 answer: #answer,
                 ..__rete::FactType::of::<#ty>(#route)
             }

@@ -1,5 +1,6 @@
 //! Chooses how to tell whether a write changed a value.
 
+use alloc::{rc::Rc, sync::Arc};
 use core::{fmt::Debug, marker::PhantomData};
 
 use super::{Plain, same_value};
@@ -8,7 +9,7 @@ use crate::{
     hash::{debug_digest, debug_digest_in_order},
 };
 
-ladder!(<T> ChangeOfPlain, ChangeByDebug, ChangeByEquality, ChangeAlways);
+ladder!(<T> ChangeOfPlain, ChangeOfShared, ChangeByDebug, ChangeByEquality, ChangeAlways);
 ladder!(<T> FieldsByDebug, FieldsByEquality, FieldsAsDerived);
 
 /// How far two values differ, least first.
@@ -76,18 +77,50 @@ impl<T: Plain + ?Sized> ChangeOfPlain<T> {
     }
 }
 
+/// A pointer to a value that may be too large to print at each write.
+pub trait Shared {
+    /// Whether both point to the same value.
+    fn is_same_as(&self, other: &Self) -> bool;
+}
+
+impl<T: ?Sized> Shared for Arc<T> {
+    fn is_same_as(&self, other: &Self) -> bool {
+        Self::ptr_eq(self, other)
+    }
+}
+
+impl<T: ?Sized> Shared for Rc<T> {
+    fn is_same_as(&self, other: &Self) -> bool {
+        Self::ptr_eq(self, other)
+    }
+}
+
+#[inline]
+#[expect(clippy::eq_op, reason = "a value that holds a NaN differs from itself")]
+fn by_debug<T: PartialEq + Debug + 'static>(a: &T, b: &T, wants_form: bool) -> Difference {
+    match same_value(a, b) {
+        true if wants_form && debug_digest_in_order(a) != debug_digest_in_order(b) => Difference::Form,
+        true => Difference::None,
+        false if a != a && b != b && debug_digest(a) == debug_digest(b) => Difference::Form,
+        false => Difference::Value,
+    }
+}
+
+impl<T: Shared + PartialEq + Debug + 'static> ChangeOfShared<T> {
+    /// Compares the pointers, and then as the next rung does.
+    #[inline(always)]
+    #[must_use]
+    pub fn compare(&self) -> Compare<T> {
+        |a, b, wants_form| if a.is_same_as(b) { Difference::None } else { by_debug(a, b, wants_form) }
+    }
+}
+
 impl<T: PartialEq + Debug + 'static> ChangeByDebug<T> {
     /// Compares by `==`, and takes the `Debug` text for the form.
     #[inline(always)]
     #[must_use]
-    #[expect(clippy::eq_op, reason = "a value that holds a NaN differs from itself")]
     pub fn compare(&self) -> Compare<T> {
-        |a, b, wants_form| match same_value(a, b) {
-            true if wants_form && debug_digest_in_order(a) != debug_digest_in_order(b) => Difference::Form,
-            true => Difference::None,
-            false if a != a && b != b && debug_digest(a) == debug_digest(b) => Difference::Form,
-            false => Difference::Value,
-        }
+        by_debug
     }
 }
 

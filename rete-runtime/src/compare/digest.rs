@@ -11,7 +11,7 @@ use core::{
 use super::Plain;
 use crate::hash::{Digest, debug_digest, debug_digest_in_order, stir};
 
-ladder!(<T> HashOfPlain, HashByHash, HashByDebug, HashOfVariant, HashOfNothing);
+ladder!(<T> HashOfPlain, HashByName, HashByHash, HashByDebug, HashOfVariant, HashOfNothing);
 ladder!(<T> TextOfPlain, TextByDebug, TextBySerde, NoText);
 ladder!(<T> SortByOrd, SortNothing);
 
@@ -48,6 +48,8 @@ impl<K> ValueHash<K> {
 #[derive(Clone, Copy, Default)]
 pub struct Digests {
     pub(crate) hash: u64,
+    /// The same, whatever their order.
+    pub(crate) unordered: u64,
     /// A hash of how they print, or 0.
     pub(crate) text: u64,
     /// Whether one of the values shows in neither.
@@ -65,6 +67,7 @@ impl Digests {
     pub fn with<K: Knowledge>(self, hash: ValueHash<K>, text: Option<u64>) -> Self {
         Self {
             hash: stir(self.hash, hash.0),
+            unordered: self.unordered.wrapping_add(stir(0, hash.0)),
             text: text.map_or(self.text, |text| stir(self.text, text)),
             is_partial: self.is_partial || !K::IS_KNOWN && text.is_none(),
             ..self
@@ -106,6 +109,15 @@ impl<T: Plain + ?Sized> HashOfPlain<T> {
     #[inline(always)]
     pub fn get(&self, value: &T) -> ValueHash<Known> {
         ValueHash::new(value.digest(0))
+    }
+}
+
+impl<T: Hash + Debug> HashByName<T> {
+    /// The hash. A variant with no fields goes by its name, since its number changes when another is put before it.
+    #[inline]
+    pub fn get(&self, value: &T) -> ValueHash<Known> {
+        let hash = hash_of(value);
+        ValueHash::new(if hash == hash_of(&mem::discriminant(value)) { debug_digest(value) } else { hash })
     }
 }
 

@@ -76,7 +76,9 @@ impl<I: Iterator, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I::Item) -> Ordering>
         }
         let element = |(item, at)| Element { position: at, index: Some(at), hash: (self.hash)(item), count: 0 };
         elements.extend(items.iter().zip(0..).map(element));
-        arrange(elements, self.order, &|a, b| (self.compare)(&items[a as usize], &items[b as usize]));
+        arrange(elements, self.order, &|a, b| {
+            self.order.break_tie(|| (self.compare)(&items[a as usize], &items[b as usize]))
+        });
         elements.len() as u64
     }
 
@@ -104,7 +106,7 @@ impl<I: Iterator, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I::Item) -> Ordering>
                 in_place = Some(item);
             }
         }
-        alike.sort_by(&self.compare);
+        alike.sort_by(|a, b| self.order.break_tie(|| (self.compare)(a, b)));
         alike.into_iter().nth(element.count as usize).or(in_place)
     }
 }

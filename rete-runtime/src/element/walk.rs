@@ -1,13 +1,13 @@
 //! Chooses, from the type of an iterator, how far the order of its elements can be trusted.
 
-use core::{iter, marker::PhantomData};
+use core::{cmp::Ordering, iter, marker::PhantomData};
 
 use crate::{
     compare::{Known, ValueHash, ladder},
-    hash::stir,
+    hash::combine,
 };
 
-ladder!(<I> WalkOfMap, WalkOfHashed, WalkOfSequence, WalkOfAny);
+ladder!(<I> WalkOfMap, WalkOfHashed, WalkByChance, WalkOfSequence, WalkOfAny);
 ladder!(<T> HalvesOfPair, HalvesOfOne);
 
 /// How an iterator orders its elements.
@@ -21,7 +21,20 @@ pub enum WalkOrder {
     Unknown,
 }
 
-/// A kind of iterator.
+impl WalkOrder {
+    /// Orders elements that share a hash. In a fixed order their positions do, which an added one does not upset.
+    #[inline]
+    pub(super) fn break_tie(self, compare: impl FnOnce() -> Ordering) -> Ordering {
+        if self == Self::Fixed { Ordering::Equal } else { compare() }
+    }
+}
+
+/// A kind of iterator that gives the same elements each time.
+#[diagnostic::on_unimplemented(
+    message = "these elements depend on the order of a hash collection",
+    label = "that order differs from one equal collection to the next",
+    note = "sort the elements first, say by collecting them into a `BTreeSet`"
+)]
 pub trait Walk: Copy {
     /// Its order.
     const ORDER: WalkOrder;
@@ -33,6 +46,7 @@ macro_rules! walks {
         #[derive(Clone, Copy)]
         pub struct $walk;
 
+        #[diagnostic::do_not_recommend]
         impl Walk for $walk {
             const ORDER: WalkOrder = WalkOrder::$order;
         }
@@ -59,6 +73,18 @@ walks! {
     AnyOrder, Unknown: WalkOfAny<I>;
 }
 
+/// An iterator whose elements, and not only their order, depend on the order of a hash collection.
+#[derive(Clone, Copy)]
+pub struct Unrepeatable;
+
+impl<I: ByHashOrder> WalkByChance<I> {
+    /// Its kind, which is no [`Walk`].
+    #[must_use]
+    pub fn get(&self) -> Unrepeatable {
+        Unrepeatable
+    }
+}
+
 /// Chooses the kind of an iterator.
 #[inline(always)]
 pub fn walk<I>(_: &I) -> WalkOfMap<I> {
@@ -69,6 +95,8 @@ pub fn walk<I>(_: &I) -> WalkOfMap<I> {
 pub trait OverHashMap {}
 /// An iterator whose order is that of a hash collection.
 pub trait InHashOrder {}
+/// An iterator that numbers or chooses elements by their places in a hash collection.
+pub trait ByHashOrder {}
 
 macro_rules! implement {
     ($trait:ident for $([$($parameter:tt)*] $ty:ty),* $(,)?) => {$(impl<$($parameter)*> $trait for $ty {})*};
@@ -108,6 +136,15 @@ implement!(InHashOrder for
     [I: InHashOrder + Iterator<Item: IntoIterator>] iter::Flatten<I>,
 );
 
+implement!(ByHashOrder for
+    [I: InHashOrder] iter::Enumerate<I>, [I: InHashOrder] iter::Take<I>, [I: InHashOrder] iter::Skip<I>,
+    [I: InHashOrder] iter::StepBy<I>, [I: InHashOrder, J] iter::Zip<I, J>, [I: InHashOrder, S, F] iter::Scan<I, S, F>,
+    [I: InHashOrder, F] iter::TakeWhile<I, F>, [I: InHashOrder, F] iter::SkipWhile<I, F>,
+    [I: InHashOrder, F] iter::MapWhile<I, F>,
+    [I: ByHashOrder] iter::Copied<I>, [I: ByHashOrder] iter::Cloned<I>, [I: ByHashOrder, F] iter::Map<I, F>,
+    [I: ByHashOrder, F] iter::Filter<I, F>, [I: ByHashOrder, F] iter::FilterMap<I, F>,
+);
+
 /// Chooses how to split an element, so that each half of a pair is hashed in its own way.
 #[inline(always)]
 pub fn halves<T: ?Sized>(_: &T) -> HalvesOfPair<T> {
@@ -142,6 +179,8 @@ pub trait TellsApart<A, B> {}
 #[diagnostic::do_not_recommend]
 impl<A, B> TellsApart<A, B> for Sequence {}
 #[diagnostic::do_not_recommend]
+impl<A, B> TellsApart<A, B> for Unrepeatable {}
+#[diagnostic::do_not_recommend]
 impl<B> TellsApart<Known, B> for MapEntries {}
 #[diagnostic::do_not_recommend]
 impl TellsApart<Known, Known> for HashOrder {}
@@ -151,5 +190,5 @@ impl TellsApart<Known, Known> for AnyOrder {}
 /// The hash of an element, from those of its halves.
 #[inline(always)]
 pub fn element_hash<A, B, W: TellsApart<A, B>>(a: ValueHash<A>, b: ValueHash<B>, _: W) -> u64 {
-    stir(a.0, b.0)
+    combine(a.0, b.0)
 }

@@ -30,6 +30,12 @@ pub(crate) fn stir(state: u64, word: u64) -> u64 {
     mix((state ^ word).wrapping_add(GOLDEN))
 }
 
+/// A hash of two hashes. [`stir`] alone would take them in either order, and equal ones would cancel.
+#[inline]
+pub(crate) fn combine(first: u64, second: u64) -> u64 {
+    stir(stir(0, first), second)
+}
+
 /// Spreads a stored hash over the 64 bits that a table looks at.
 #[inline]
 pub(crate) fn widen(hash: u32) -> u64 {

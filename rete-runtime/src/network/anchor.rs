@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Ingredient, Network};
 use crate::{
-    hash::stir,
+    hash::{combine, stir},
     plan::{Kind, NodeId, Purpose},
     program::{group, token, word},
 };
@@ -57,10 +57,10 @@ impl Network {
     }
 
     /// Gives a new `by` group its anchor, if its owner has a branch.
-    pub(super) fn cast_anchor(&mut self, group: u32) {
+    pub(super) fn join_anchor(&mut self, group: u32) {
         let owner = self.owner_of(group).filter(|_| self.has_purpose(group, Purpose::By));
         let Some(owner @ 1..) = owner.map(|owner| self.arena.long(owner + group::ANCHOR)) else { return };
-        let hash = word::of_hash(stir(owner, self.arena.long(group + group::DIGEST)));
+        let hash = word::of_hash(combine(owner, self.arena.long(group + group::DIGEST)));
         let key = (self.arena[group + token::NODE], hash);
         let known = self.anchors.all.get(&key).copied();
         let (anchor, groups) = known.unwrap_or_else(|| (self.spawn(self.program.node(self.program.anchor), &[]), 0));
@@ -79,7 +79,7 @@ impl Network {
 
     /// Notes that a group is going.
     #[inline]
-    pub(super) fn weigh_anchor(&mut self, group: u32) {
+    pub(super) fn leave_anchor(&mut self, group: u32) {
         if self.anchors.all.is_empty() || !self.has_purpose(group, Purpose::By) {
             return;
         }

@@ -179,7 +179,7 @@ impl Network {
         if let Ok(entry) = self.groups.find_entry(widen(self.arena[group + group::HASH]), |&other| other == group) {
             entry.remove();
         }
-        self.weigh_anchor(group);
+        self.leave_anchor(group);
         self.leftovers.push(Leftover::Key(self.arena[group + group::KEY]));
     }
 }

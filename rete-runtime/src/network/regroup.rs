@@ -5,7 +5,7 @@ use core::mem;
 use super::{Cycle, Network, storage::LOW};
 use crate::{
     compare::Digests,
-    hash::stir,
+    hash::combine,
     plan::{Kind, Purpose},
     program::{Linked, Outlet, group, reduction, token, word},
 };
@@ -62,13 +62,13 @@ impl Cycle<'_> {
             return false;
         }
         self.code.call(leaf, network, network.row_of(first), 0);
-        let Digests { hash, text, is_partial, form } = self.code.values().keys().digests;
+        let Digests { hash, unordered, text, is_partial, form } = self.code.values().keys().digests;
         network.arena.set_long(group + group::FORM, form);
         if is_new {
-            let text = if is_partial { stir(network.origin.into(), network.arena.serial(group)) } else { text };
-            network.arena.set_long(group + group::DIGEST, word::of_hash(stir(hash, text)));
-            network.arena.set_long(group + group::KEY_HASH, word::of_hash(hash));
-            network.cast_anchor(group);
+            let text = if is_partial { combine(network.origin.into(), network.arena.serial(group)) } else { text };
+            network.arena.set_long(group + group::DIGEST, word::of_hash(combine(hash, text)));
+            network.arena.set_long(group + group::KEY_HASH, word::of_hash(unordered));
+            network.join_anchor(group);
         }
         !is_new && (form != old_form || form == Digests::UNSEEN)
     }

@@ -44,10 +44,8 @@ impl Network {
     pub(super) fn follow_support(&mut self, fact: u32) {
         if self.program.node(self.arena[fact + token::NODE]).has_forms
             && let Some(support) = self.support_of(fact)
-            && let inference = self.inference(support.rule)
-            // Within a recursion, the reasons for a fact come and go far more often than their forms differ.
-            && (!inference.recursive || self.is_retesting())
         {
+            let inference = self.inference(support.rule);
             self.reforms.insert((inference.announce, self.type_of(fact), self.handle_of(fact)));
             self.schedule.add(inference.announce);
         }

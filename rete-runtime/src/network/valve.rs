@@ -71,24 +71,33 @@ impl Cycle<'_> {
     }
 
     /// Lets through each match of a part that is made of what is wanted, and leaves the products pending.
+    /// `is_recent` spares those that were waiting before this turn.
     pub(super) fn release_wanted(
         &mut self,
         sink: &Linked,
+        is_recent: bool,
         is_wanted: impl Fn(&Network, Ingredient) -> bool,
     ) -> Result<(), Stop> {
-        if sink.valves.is_empty() || self.network.valves(sink).any(|valve| self.network.arena[valve.gate] == 0) {
+        let (network, mut ports) = (&*self.network, Vec::new());
+        if network.valves(sink).any(|valve| network.arena[valve.gate] == 0) {
             return Ok(());
+        }
+        let takes_back = network.valves(sink).any(|valve| network.first_in(valve, state::RELEASED).is_none());
+        for valve in network.valves(sink) {
+            ports.extend(network.arena.cells(valve.state + state::PENDING));
+            let trees = [(state::RELEASED, takes_back), (state::WAITING, !is_recent)];
+            ports
+                .extend(trees.iter().filter(|tree| tree.1).flat_map(|tree| network.arena.sorted(valve.state + tree.0)));
         }
         self.begin_product(sink)?;
         let network = &mut *self.network;
-        for valve in network.valves(sink) {
-            let fits = |&port: &u32| {
-                let (mut fits, parts) = (true, network.ranking_of(valve).parts);
-                network.ingredients(network, parts, network.row_of(port), &mut |each| fits &= is_wanted(network, each));
-                fits
-            };
-            let wanted: Vec<u32> = network.arena.sorted(valve.state + state::WAITING).filter(fits).collect();
-            wanted.into_iter().try_for_each(|port| network.release(sink, port))?;
+        for port in ports {
+            let mut fits = network.arena.progress(port) != RELEASED;
+            let parts = network.ranking_of(network.program.node(network.arena.consumer(port))).parts;
+            network.ingredients(network, parts, network.row_of(port), &mut |each| fits &= is_wanted(network, each));
+            if fits {
+                network.release(sink, port)?;
+            }
         }
         Ok(())
     }

@@ -71,6 +71,8 @@ pub struct FactType {
     pub repair: Option<NodeId>,
     /// Whether it is the hidden type that holds the goals of a backward type.
     pub goal: bool,
+    /// Whether it is a backward type.
+    pub backward: bool,
     /// Whether it is a backward type that rules infer, so that its facts come and go with their goals.
     pub answer: bool,
     /// The way to its sources.
@@ -89,6 +91,7 @@ impl FactType {
             identity: T::IDENTITY,
             repair: None,
             goal: false,
+            backward: false,
             answer: false,
             route,
         }

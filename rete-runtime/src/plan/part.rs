@@ -71,6 +71,18 @@ pub enum Part {
     },
 }
 
+impl Part {
+    /// Whether it, or a part of it that is part of the match, passes a test.
+    pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Best { parts, .. } => parts.iter().any(|part| part.any(test)),
+                Self::Either { arms, .. } => arms.iter().flat_map(|arm| arm.parts).any(|part| part.any(test)),
+                _ => false,
+            }
+    }
+}
+
 /// Where explanations find a match that bears out an `exists`.
 #[derive(Clone, Copy)]
 pub enum Witness {

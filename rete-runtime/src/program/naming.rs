@@ -14,7 +14,7 @@ pub(crate) mod word {
     pub const ANSWER: usize = 1;
     /// An element's position, or the branch that an `either` took, from 1.
     pub const PLACE: usize = 1;
-    /// What the equal keys of a group have in common, even if they print differently.
+    /// What the equal keys of a group have in common, even if they print differently or come in another order.
     pub const KEY_HASH: usize = 1;
     /// The ages in a group's oldest member.
     pub const OLDEST: usize = 2;
@@ -79,7 +79,7 @@ pub(crate) struct Slot {
     /// Its first word.
     pub at: usize,
     /// The first word of the innermost `either` that it is in, and which branch of that.
-    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only the migration of a snapshot needs it"))]
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only snapshots need it"))]
     pub arm: Option<(usize, u32)>,
     /// Whether it is in a branch whose matches may merge with those of another.
     merges: bool,
@@ -175,18 +175,6 @@ impl Naming {
     /// The slots that a mark can rest on.
     pub fn parents(&self) -> impl Iterator<Item = &Slot> {
         self.slots.iter().filter(|slot| matches!(slot.filler, Filler::Group(_)) || slot.filler.ty().is_some())
-    }
-}
-
-impl Part {
-    /// Whether it, or a part of it that is part of the match, passes a test.
-    pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self)
-            || match self {
-                Self::Best { parts, .. } => parts.iter().any(|part| part.any(test)),
-                Self::Either { arms, .. } => arms.iter().flat_map(|arm| arm.parts).any(|part| part.any(test)),
-                _ => false,
-            }
     }
 }
 

@@ -69,6 +69,9 @@ pub(super) struct History {
     pub slots: Vec<SavedSlot>,
     #[serde(skip_serializing_if = "is_default")]
     pub once: bool,
+    /// Whether an edit, which the rule has not been matched under yet, may have put facts in other slots.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shuffled: bool,
     /// The newest stamp that the rule has seen, if it is disabled.
     #[serde(skip_serializing_if = "is_default")]
     pub since: Option<u64>,

@@ -1,9 +1,11 @@
 //! Saves what a rule remembers, and fits that to the rule as it is when the snapshot is restored.
 
-use alloc::{collections::BTreeSet, string::String, vec, vec::Vec};
-use core::cmp::Reverse;
+use alloc::{string::String, vec, vec::Vec};
 
-use super::format::{History, Holds, SavedSlot};
+use super::{
+    align::{align, is_in_doubt, keys, merge_branches, pairs},
+    format::{History, Holds, SavedSlot},
+};
 use crate::{
     hash::{fingerprint, stir},
     network::{Cause, Fate, Memo, Network, Recall},
@@ -50,6 +52,7 @@ impl History {
             conditions: if recall.is_some_and(|recall| recall.is_edited) { 0 } else { conditions(network.rule(rule)) },
             slots: slots(network, rule, type_name),
             once: sink.listing.once,
+            shuffled: recall.is_some_and(|recall| recall.is_shuffled),
             since: recall.map(|recall| recall.since),
             ..Self::default()
         };
@@ -87,9 +90,13 @@ impl History {
         let (naming, own) = (&network.sink_of(rule).naming, slots(network, rule, type_name));
         let is_edited = self.conditions != conditions(network.rule(rule));
         let starts = self.slots.iter().scan(0, |next, slot| Some(core::mem::replace(next, *next + slot.holds.width())));
-        let (starts, sources): (Vec<usize>, _) = (starts.collect(), align(&self.slots, &own));
+        let (starts, pairs): (Vec<usize>, _) = (starts.collect(), pairs(&self.slots, &own));
+        let aligned = align(&pairs, own.len());
+        let adds_pattern =
+            own.iter().zip(&aligned).any(|(own, source)| matches!((&own.holds, source), (Holds::Fact(_), None)));
         let memo = |(old, fate): (&[u64], Fate)| {
-            let mut name = vec![word::ANY; naming.length];
+            let (mut name, mut sources) = (vec![word::ANY; naming.length], aligned.clone());
+            merge_branches(&mut sources, &pairs, &naming.slots, |from| old[starts[from]] != word::ABSENT);
             for ((slot, own), &source) in naming.slots.iter().zip(&own).zip(&sources) {
                 let Some(source) = source else { continue };
                 let (saved, words) = (&self.slots[source], &mut name[slot.at..][..slot.filler.width()]);
@@ -99,14 +106,17 @@ impl History {
                 match slot.filler {
                     // The same place may hold another element by now, even if the rule reads the same.
                     Filler::Element if word::is_value(old[0]) => words[word::PLACE] = word::UNKNOWN,
+                    // Other keys may have the same values.
+                    Filler::Group(_) if keys(&saved.text) != keys(&own.text) => words[word::IDENTITY] = missing,
                     Filler::Value if saved.text != own.text => words[word::VALUE_HASH] = missing,
                     _ => {}
                 }
             }
             strip(&naming.slots, &mut name);
-            Memo { name, fate }
+            let is_dated_anew = adds_pattern && self.once && matches!(fate, Fate::Marked(_));
+            Memo { name, fate: if is_dated_anew { Fate::Marked(0) } else { fate } }
         };
-        let is_shuffled = is_in_doubt(&self.slots, &own) || is_in_doubt(&own, &self.slots);
+        let is_shuffled = self.shuffled || is_in_doubt(&self.slots, &own) || is_in_doubt(&own, &self.slots);
         Recall {
             is_edited,
             is_shuffled,
@@ -152,45 +162,4 @@ impl Holds {
         }
         .width()
     }
-
-    fn is_like(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Fact(a) | Self::Answer(a), Self::Fact(b) | Self::Answer(b)) => a == b,
-            _ => self == other,
-        }
-    }
-}
-
-/// The share of their words that two texts have in common, in thousandths.
-fn likeness(a: &str, b: &str) -> usize {
-    let words = |text| str::split(text, |c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    let (a, b): (BTreeSet<&str>, BTreeSet<&str>) = (words(a).collect(), words(b).collect());
-    1000 * a.intersection(&b).count() / a.union(&b).count().max(1)
-}
-
-/// Whether one of these slots reads like none of the others, and is an `either` or could be any of several.
-fn is_in_doubt(slots: &[SavedSlot], others: &[SavedSlot]) -> bool {
-    slots.iter().any(|slot| {
-        let alike = |slots: &[SavedSlot]| slots.iter().filter(|other| other.holds.is_like(&slot.holds)).count();
-        let is_kept = others.iter().any(|other| other.text == slot.text);
-        !is_kept && (slot.holds == Holds::Either || alike(slots).max(alike(others)) > 1)
-    })
-}
-
-/// For each new slot, the old one that it was. Of several that hold the same, those that read most alike pair first.
-fn align(old: &[SavedSlot], new: &[SavedSlot]) -> Vec<Option<usize>> {
-    let mut pairs = Vec::new();
-    for (to, own) in new.iter().enumerate() {
-        for (from, saved) in old.iter().enumerate().filter(|(_, saved)| saved.holds.is_like(&own.holds)) {
-            pairs.push((saved.text != own.text, Reverse(likeness(&saved.text, &own.text)), from, to));
-        }
-    }
-    pairs.sort_unstable();
-    let mut sources = vec![None; new.len()];
-    for (.., from, to) in pairs {
-        if sources[to].is_none() && !sources.contains(&Some(from)) {
-            sources[to] = Some(from);
-        }
-    }
-    sources
 }

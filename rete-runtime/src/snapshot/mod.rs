@@ -3,6 +3,7 @@
 //! A snapshot holds no part of the network. Restoring puts the facts back with their births, matches
 //! them afresh, and has each rule recall what it had fired.
 
+mod align;
 mod envelope;
 mod format;
 mod history;

@@ -132,3 +132,103 @@ fn a_renamed_rule_runs_afresh() {
         says "1, 2"
     );
 }
+
+#[test]
+fn an_added_pattern_holds_a_fact_that_came_after_the_edit() {
+    assert_edit!(
+        { #[once] rule thank { Customer { id } => say(id) } }
+        to { #[once] rule thank { Customer { id }, Order { customer: id, total: total @ > 10 } => say(total) } }
+        says "",
+        then |engine| engine.extend([(1, 70), (2, 80)].map(|(customer, total)| Order { customer, total })), says "70, 80"
+    );
+    assert_edit!(
+        { rule thank { Customer { id } => say(id) } }
+        to { rule thank { Customer { id }, Order { customer: id, total: total @ > 10 } => say(total) } }
+        says "",
+        then |engine| engine.extend([(1, 70), (2, 80)].map(|(customer, total)| Order { customer, total })), says "70, 80"
+    );
+}
+
+#[test]
+fn a_condition_after_a_group_holds_only_later() {
+    assert_edit!(
+        { rule tally { let _n = count() over Order { customer } by customer => say(customer) } }
+        to { rule tally { let _n = count() over Order { customer } by customer, exists Customer { id: == customer + 10 } => say(customer) } }
+        says "",
+        then |engine| _ = engine.insert(Customer { id: 11 }), says "",
+        then |engine| _ = engine.insert(Order { customer: 2, total: 1 }), says "",
+        then |engine| _ = engine.insert(Customer { id: 12 }), says "2"
+    );
+}
+
+#[test]
+fn branches_are_merged() {
+    assert_edit!(
+        { rule flag { either { Order { total: total @ < 6 } } or { Order { total: total @ > 55 } } => say(total) } }
+        to { rule flag { Order { total: total @ (< 6 | > 45) } => say(total) } }
+        says "50"
+    );
+    assert_edit!(
+        { #[once] rule flag { either { Order { total, customer: 2 } } or { Order { total, customer: 1 }, if total > 55 } => say(total) } }
+        to { #[once] rule flag { Order { total, customer }, either { if customer == 2 } or { if total > 45 } => say(total) } }
+        says "50"
+    );
+}
+
+#[test]
+fn keys_change_places_or_become_others() {
+    assert_edit!(
+        { rule tally { let _n = count() over Order { customer, total } by (customer, total) => say(customer + total) } }
+        to { rule tally { let _n = count() over Order { customer, total } by (total, customer) => say(customer + total) } }
+        says ""
+    );
+    assert_edit!(
+        { rule tally { let _n = count() over { Order { customer, total }, let _band = total / 50 } by customer => say(customer) } }
+        to { rule tally { let _n = count() over { Order { total }, let band = total / 50 } by band => say(band) } }
+        says "0, 1"
+    );
+}
+
+#[test]
+fn a_variant_is_put_before_the_others() {
+    mod old {
+        #[derive(Clone, Copy, Debug, Hash)]
+        pub enum Team {
+            Sales,
+            Billing,
+        }
+    }
+    #[derive(Clone, Copy, Debug, Hash)]
+    enum Team {
+        Legal,
+        Sales,
+        Billing,
+    }
+    assert_edit!(
+        { rule tell { for team in [old::Team::Sales, old::Team::Billing] => say(format!("{team:?}")) } }
+        to { rule tell { for team in [Team::Legal, Team::Sales, Team::Billing] => say(format!("{team:?}")) } }
+        says "Legal"
+    );
+}
+
+#[test]
+fn an_aggregate_is_edited_while_its_rule_is_disabled() {
+    rules! {
+        struct Old;
+        rule bill { let _sum: u32 = sum(total) over Order { customer, total } by customer => say(customer) }
+    }
+    rules! {
+        struct New;
+        rule bill { let _sum: u32 = sum(total * 2) over Order { customer, total } by customer => say(customer) }
+    }
+    for format in FORMATS {
+        let mut engine = Engine::new(Old);
+        engine.extend([1, 2].map(|customer| Order { customer, total: 5 }));
+        assert_eq!(said(&mut engine), "1, 2");
+        engine.disable(Old::BILL);
+        engine.insert(Order { customer: 2, total: 5 });
+        let mut engine = format.reopen(&mut engine, New);
+        engine.enable(New::BILL);
+        assert_eq!(said(&mut engine), "2");
+    }
+}

@@ -18,7 +18,7 @@ use crate::{
     hash::widen,
     network::{Network, sink::SPENT},
     plan::{NodeId, Part},
-    program::{Filler, Linked, View, fact, mark, token, word},
+    program::{Filler, Linked, Slot, View, fact, mark, token, word},
 };
 
 #[derive(Clone, Default)]
@@ -68,9 +68,24 @@ impl Network {
                 self.arena[mark + token::NODE] == sink.marks
                     && self.arena[mark + start + mark::VIEW] == number
                     && seen_in(view, word).eq(seen_in(view, |at| name[at]))
+                    && (number == 0
+                        || !self.adds_new_fact(sink, word, name, self.arena.long(mark + start + mark::SINCE)))
             };
             self.marks.table.iter_hash(widen(self.hash_of_mark(sink, view, name))).copied().filter(is_it)
         })
+    }
+
+    /// Whether a pattern that the rule did not have for the name `old` holds a fact that was born after `since`.
+    /// One of a backward type comes only once the pattern asks for it, and so does not count.
+    pub(super) fn adds_new_fact(&self, sink: &Linked, old: impl Fn(usize) -> u64, name: &[u64], since: u64) -> bool {
+        let is_forward = |ty: u32| !self.program.plan.types[ty as usize].backward;
+        let mut slots = sink.naming.slots.iter().filter(|slot| slot.filler.ty().is_some_and(is_forward));
+        slots.any(|slot| old(slot.at) == word::ANY && name[slot.at] > since)
+    }
+
+    /// Whether some mark of a rule has no word for a slot.
+    pub(super) fn is_open_in_marks(&self, sink: &Linked, slot: &Slot) -> bool {
+        self.marks.views.get(&sink.id).is_some_and(|views| views.iter().any(|view| !view.contains(&slot.at)))
     }
 
     #[inline]
@@ -96,14 +111,16 @@ impl Network {
         }
     }
 
-    /// Makes a mark that has no word in some slots, or knows an element only by its position.
+    /// Makes a mark that has no word in some slots, or knows an element by its position or a group by its key.
     pub(super) fn put_vague_mark(&mut self, sink: &Linked, name: &[u64], parents: &[u32], since: u64) {
-        let is_element =
-            |at: usize| sink.naming.slots.iter().any(|slot| slot.at == at && slot.filler == Filler::Element);
-        let telling = |&at: &usize| match name[at] {
-            word::UNKNOWN if is_element(at) => Some(at + word::PLACE),
-            word::UNKNOWN | word::ANY => None,
-            _ => Some(at),
+        let telling = |&at: &usize| {
+            let slot = sink.naming.slots.iter().rfind(|slot| slot.at <= at)?;
+            match (name[at], slot.filler) {
+                (word::UNKNOWN, Filler::Element) => Some(at + word::PLACE),
+                (word::UNKNOWN, Filler::Group(_)) => Some(slot.at),
+                (word::UNKNOWN | word::ANY, _) => None,
+                _ => Some(at),
+            }
         };
         let view: View = sink.naming.lasting.iter().filter_map(telling).collect();
         let (hash, mut number) = (self.hash_of_mark(sink, &view, name), 0);

@@ -8,13 +8,19 @@ mod name;
 mod recognise;
 mod remark;
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
 
 pub(super) use self::marks::{Marks, keeper_of_marks};
 #[cfg(feature = "serde")]
 pub(crate) use self::name::age_digest;
 use super::{Network, sink::SPENT};
-use crate::program::{Linked, state};
+use crate::{
+    plan::NodeId,
+    program::{Linked, state},
+};
 
 /// What is remembered of a match.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,11 +62,20 @@ pub(crate) struct Recall {
     pub memos: Vec<Memo>,
 }
 
+impl Recall {
+    /// The newest stamp that its memos allow for. That takes in what a restored engine has inferred by `now`.
+    fn seen(&self, now: u64) -> u64 {
+        if self.cause == Cause::Restore { now } else { self.since }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Recalls {
     /// By rule, each with whether the sink's next turn is to close it. It is not while the rule is disabled.
     open: BTreeMap<u32, (Recall, bool)>,
     is_retesting: bool,
+    /// The sinks whose valves were interrupted while they let through what is to be recalled.
+    interrupted: BTreeSet<NodeId>,
     /// Whether a match that goes may need a memo.
     pub is_listening: bool,
 }

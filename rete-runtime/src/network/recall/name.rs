@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{
     compare::Digests,
-    hash::stir,
+    hash::{combine, stir},
     network::{Code, Cycle, Network, sink::SPENT},
     plan::{Part, Reduction},
     program::{Filler, Linked, Slot, group, port, reduction, slots_in, word},
@@ -169,7 +169,7 @@ impl Network {
                 let Digests { hash, text, is_partial, .. } =
                     code.values().fold(fold).digests(self.fold_state(reduction));
                 words[word::VALUE_HASH] =
-                    word::of_hash(if is_partial { stir(self.origin.into(), shown) } else { hash });
+                    word::of_hash(if is_partial { combine(self.origin.into(), shown) } else { hash });
                 (words[word::VALUE_TEXT], words[word::VERSION]) = (text, shown);
             }
             _ => {}

@@ -9,7 +9,7 @@ use super::{Cause, Fate, Memo, Recall, name::Name};
 use crate::{
     network::{Cycle, Ingredient, Network, Stop, sink::RANKED},
     plan::Part,
-    program::{Filler, Linked, View, port, reduction, state, word},
+    program::{Filler, Linked, Slot, View, fact, port, reduction, state, word},
 };
 
 /// A match that has just come.
@@ -74,7 +74,7 @@ impl Cycle<'_> {
         arrivals.iter().for_each(|arrival| network.take_over(sink, arrival));
         if let Some((recall, parents)) = recall.as_ref().zip(parents) {
             for memo in leftovers.into_iter().filter(|memo| can_wait(sink, memo)) {
-                network.remark(sink, memo.name.clone(), recall.since, &parents, false);
+                network.remark(sink, memo.name.clone(), recall.seen(network.clocks.stamp), &parents, false);
             }
         }
         Ok(())
@@ -85,38 +85,42 @@ impl Cycle<'_> {
         if sink.valves.is_empty() {
             return Ok(());
         }
-        let (mut known, mut open) = (HashSet::new(), Vec::new());
-        for memo in self.network.recall_of(sink.listing.rule).iter().flat_map(|recall| &recall.memos) {
-            for slot in &sink.naming.slots {
-                known.insert(memo.name[slot.at]);
-                let is_open = memo.name[slot.at] >= word::UNKNOWN || matches!(slot.filler, Filler::Answer(_));
-                open.extend((is_open && !open.contains(&slot.filler)).then_some(slot.filler));
-            }
-        }
-        let has_marks = !sink.listing.once && self.network.live_tokens(sink.marks) > 0;
+        let network = &mut *self.network;
+        let recall = network.recall_of(sink.listing.rule);
+        let (cause, memos) = recall.map_or((Cause::Retest, &[][..]), |recall| (recall.cause, &recall.memos));
+        let has_marks = !sink.listing.once && network.live_tokens(sink.marks) > 0;
+        let known: HashSet<u64> =
+            memos.iter().flat_map(|memo| sink.naming.slots.iter().map(|slot| memo.name[slot.at])).collect();
+        let is_open = |slot: &&Slot| {
+            // An answer may be born again, and an element may print otherwise after an equal write.
+            let is_unsure =
+                matches!(slot.filler, Filler::Answer(_)) || slot.filler == Filler::Element && cause != Cause::Restore;
+            memos.iter().any(|memo| is_unsure || memo.name[slot.at] >= word::UNKNOWN)
+                || has_marks && network.is_open_in_marks(sink, slot)
+        };
+        let open: Vec<Filler> = sink.naming.slots.iter().filter(is_open).map(|slot| slot.filler).collect();
         let is_wanted = |network: &Network, ingredient| match ingredient {
-            _ if has_marks => true,
             Ingredient::Fact { token, .. } => {
                 known.contains(&network.arena.serial(token))
                     || open.iter().any(|open| open.ty() == Some(network.type_of(token)))
+                    || has_marks && network.arena[token + fact::MARKS] != 0
             }
             Ingredient::Element(element) => {
-                known.contains(&word::of_hash(element.identity())) || open.contains(&Filler::Element)
+                has_marks || known.contains(&word::of_hash(element.identity())) || open.contains(&Filler::Element)
             }
-            Ingredient::Branch(_) | Ingredient::Group { .. } => !known.is_empty(),
+            Ingredient::Branch(_) | Ingredient::Group { .. } => has_marks || !known.is_empty(),
         };
-        self.release_wanted(sink, is_wanted)
+        let is_first_try = network.recalls.interrupted.insert(sink.id);
+        self.release_wanted(sink, is_first_try && cause == Cause::Retest, is_wanted)?;
+        self.network.recalls.interrupted.remove(&sink.id);
+        Ok(())
     }
 }
 
-/// Whether a fired match that an edit has undone can be waited for. A mark needs its groups, and to know its values.
+/// Whether a fired match that an edit has undone can be waited for. A mark has to know its values.
 fn can_wait(sink: &Linked, Memo { name, fate }: &Memo) -> bool {
-    *fate == Fate::Fired
-        && sink.naming.slots.iter().all(|slot| match slot.filler {
-            Filler::Group(_) => matches!(name[slot.at], word::ABSENT | word::ANY),
-            Filler::Value => name[slot.at] != word::UNKNOWN,
-            _ => true,
-        })
+    let is_known = |slot: &Slot| slot.filler != Filler::Value || name[slot.at] != word::UNKNOWN;
+    *fate == Fate::Fired && sink.naming.slots.iter().all(is_known)
 }
 
 impl Network {
@@ -184,7 +188,7 @@ impl Network {
             let stamp = self.last_change(fact, self.program.node(source).reads);
             stamp > since.max(self.arena.serial(fact))
         };
-        let mut is_new = false;
+        let mut is_new = cause == Cause::Pause && self.adds_new_fact(sink, |at| old[at], &arrival.name, since);
         self.fillings(sink, arrival.port, &mut |filling| {
             let (old, new, row) = (&old[filling.slot.at..], &arrival.name[filling.slot.at..], filling.row);
             match *filling.part {
@@ -209,6 +213,17 @@ impl Network {
                         Cause::Pause => !is_same(word::VALUE_HASH) || !is_same(word::VALUE_TEXT),
                         Cause::Restore => false,
                     };
+                }
+                // The aggregate was edited while its rule was disabled, so only its members can tell.
+                Part::Value { column, .. } if old[word::VALUE_HASH] == word::UNKNOWN && cause == Cause::Pause => {
+                    for member in self.arena.sorted(self.cell(row, column) + reduction::MEMBERS) {
+                        self.ingredients(self, self.origin_of(member).1, self.row_of(member), &mut |ingredient| {
+                            if let Ingredient::Fact { token, source } = ingredient {
+                                let is_answer = self.program.plan.types[self.type_of(token) as usize].answer;
+                                is_new |= !is_answer && (self.arena.serial(token) > since || is_edited(token, source));
+                            }
+                        });
+                    }
                 }
                 _ => {}
             }

@@ -54,10 +54,12 @@ impl Cycle<'_> {
         let (parents, network) = (self.parents(sink), &mut *self.network);
         let Some((recall, _)) = network.recalls.open.get_mut(&sink.listing.rule) else { return };
         let (marks, others) = mem::take(&mut recall.memos).into_iter().partition(is_mark);
-        let is_current = recall.cause == Cause::Restore;
         recall.memos = others;
+        let (is_current, seen) = (recall.cause == Cause::Restore, recall.seen(network.clocks.stamp));
         for Memo { name, fate } in marks {
             if let Fate::Marked(since) = fate {
+                let has_added = |slot: &Slot| matches!(slot.filler, Filler::Fact(_)) && name[slot.at] == word::ANY;
+                let since = if since == 0 && sink.naming.slots.iter().any(has_added) { seen } else { since };
                 network.remark(sink, name, since, &parents, is_current);
             }
         }
@@ -112,6 +114,14 @@ impl Network {
         slots.sort_by_key(|slot| slot.filler.ty().is_none());
         for Slot { filler, at, .. } in slots {
             let found = match filler {
+                // Only for `#[once]` does it matter how long a group lasts.
+                Filler::Group(_) if !sink.listing.once => {
+                    name[at + word::TOKEN] = word::UNKNOWN;
+                    if name[at] == word::UNKNOWN {
+                        return;
+                    }
+                    continue;
+                }
                 Filler::Group(reduce) => {
                     let oldest = (is_current || name[at] == word::UNKNOWN).then_some(name[at + word::OLDEST]);
                     let others = sink

@@ -59,7 +59,10 @@ impl Interpreter<'_> {
                 self.memory.entries.contains_key(&id)
                     && self.answers.get(&id).is_none_or(|answer| self.shown.contains(answer))
             };
-            let cycle = Cycle { number: self.cycle, stamp: self.memory.stamp, groups: &groups, holds, is_restoring };
+            let is_answer = &|id| self.program.infers_on_demand(self.memory.entries[&id].fact.shape.kind);
+            let (number, stamp, backward) =
+                (self.cycle, self.memory.stamp, self.program.backward.map(|backward| backward.kind));
+            let cycle = Cycle { number, stamp, groups: &groups, holds, backward, is_answer, is_restoring };
             if self.histories[index].advance(&rules[index], matches, &cycle) {
                 woken.push(index);
             }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::matching::{GroupName, Match, Part, Share, canonical};
 use crate::analysis::flatten;
 use crate::program::{Condition, Rule};
+use crate::schema::Kind;
 use crate::value::{Id, Value};
 
 #[derive(Default)]
@@ -41,8 +42,8 @@ struct Memo {
     shares: BTreeMap<usize, Share>,
     groups: Vec<GroupName>,
     since: u64,
-    /// Whether the value of an aggregate was dropped, since that was edited.
-    lacks_value: bool,
+    /// The labels of the aggregates that were edited, whose old values say nothing.
+    edited: BTreeSet<usize>,
 }
 
 /// What a cycle shows a rule.
@@ -52,6 +53,10 @@ pub struct Cycle<'a> {
     pub groups: &'a BTreeSet<GroupName>,
     /// Whether the engine holds a fact.
     pub holds: &'a dyn Fn(Id) -> bool,
+    /// The backward type, if there is one.
+    pub backward: Option<Kind>,
+    /// Whether a fact is of a type that is inferred on demand.
+    pub is_answer: &'a dyn Fn(Id) -> bool,
     /// Whether it is the first of a restored engine, in which no aggregate can have changed but by an edit.
     pub is_restoring: bool,
 }
@@ -64,12 +69,30 @@ fn is_unchanged(old: &Share, new: &Share, since: u64) -> bool {
 impl Memo {
     fn new(rule: &Rule, found: &Match, since: u64) -> Self {
         let shares = found.shares.iter().enumerate().map(|(place, share)| (rule.label(place), share.clone()));
-        Self { shares: shares.collect(), groups: found.groups.clone(), since, lacks_value: false }
+        Self { shares: shares.collect(), groups: found.groups.clone(), since, edited: BTreeSet::new() }
     }
 
     /// Its shares, each with that of a match, in the order in which the rule now has them.
     fn beside<'a>(&'a self, rule: &'a Rule, found: &'a Match) -> impl Iterator<Item = (&'a Share, &'a Share)> {
         found.shares.iter().enumerate().filter_map(|(place, new)| Some((self.shares.get(&rule.label(place))?, new)))
+    }
+
+    /// Whether a pattern that it did not have holds a fact that is newer than it, and was not asked for.
+    fn adds_new_fact(&self, rule: &Rule, found: &Match, cycle: &Cycle<'_>) -> bool {
+        let added = found.shares.iter().enumerate().filter(|&(place, _)| !self.shares.contains_key(&rule.label(place)));
+        let is_new =
+            |part: &Part| matches!(*part, Part::Fact(kind, id) if id > self.since && Some(kind) != cycle.backward);
+        added.flat_map(|(_, share)| &share.lasting).any(is_new)
+    }
+
+    fn lacks_pattern(&self, rule: &Rule) -> bool {
+        let is_added =
+            |place: usize| !self.shares.contains_key(&rule.label(place)) && rule.conditions[place].pattern().is_some();
+        (0..rule.conditions.len()).any(is_added)
+    }
+
+    fn stands_for(&self, rule: &Rule, found: &Match, cycle: &Cycle<'_>) -> bool {
+        self.lasts_as(rule, found) && !self.adds_new_fact(rule, found, cycle)
     }
 
     fn lasts_as(&self, rule: &Rule, found: &Match) -> bool {
@@ -80,8 +103,13 @@ impl Memo {
             && canonical(old.cloned()) == canonical(new.cloned())
     }
 
-    fn is_unchanged_in(&self, rule: &Rule, found: &Match) -> bool {
+    fn is_unchanged_in(&self, rule: &Rule, found: &Match, cycle: &Cycle<'_>) -> bool {
+        let edited = found.shares.iter().enumerate().filter(|&(place, _)| self.edited.contains(&rule.label(place)));
         self.beside(rule, found).all(|(old, new)| is_unchanged(old, new, self.since))
+            && edited
+                .flat_map(|(_, share)| &share.members)
+                .all(|&(id, stamp)| stamp <= self.since || (cycle.is_answer)(id))
+            && !self.adds_new_fact(rule, found, cycle)
     }
 
     fn parts(&mut self) -> impl Iterator<Item = &mut Part> {
@@ -96,8 +124,9 @@ impl Memo {
             Some(format!("{:?}", rule.conditions[place]))
         };
         self.shares.retain(|&label, _| labelled(new, label).is_some());
-        for (_, share) in self.shares.iter_mut().filter(|&(&label, _)| labelled(old, label) != labelled(new, label)) {
-            self.lacks_value |= !std::mem::take(&mut share.aggregates).is_empty();
+        for (label, share) in self.shares.iter_mut().filter(|&(&label, _)| labelled(old, label) != labelled(new, label))
+        {
+            self.edited.extend((!std::mem::take(&mut share.aggregates).is_empty()).then_some(*label));
         }
         let keys = |rule: &Rule| {
             let lists = flatten(&rule.conditions).into_iter().filter_map(|each| match each {
@@ -109,9 +138,7 @@ impl Memo {
         for (by, _) in &mut self.groups {
             *by = keys(old).into_iter().zip(keys(new)).find(|(old, _)| old == by).map_or(*by, |(_, new)| new);
         }
-        let is_added =
-            |place: usize| !self.shares.contains_key(&new.label(place)) && new.conditions[place].pattern().is_some();
-        self.shares.values().any(|share| !share.lasting.is_empty()) || !(0..new.conditions.len()).any(is_added)
+        self.shares.values().any(|share| !share.lasting.is_empty()) || !self.lacks_pattern(new)
     }
 }
 
@@ -122,6 +149,11 @@ impl History {
         self.spent.retain_mut(|memo| {
             memo.groups.iter().all(|group| cycle.groups.contains(group)) && memo.parts().all(is_there)
         });
+        let seen = if cycle.is_restoring { cycle.stamp } else { self.settled_at };
+        self.spent
+            .iter_mut()
+            .filter(|memo| memo.since == 0 && memo.lacks_pattern(rule))
+            .for_each(|memo| memo.since = seen);
         let (mut last, former) = (std::mem::take(&mut self.matches), std::mem::take(&mut self.former));
         let is_same =
             |memo: &Memo, found: &Match| memo.beside(rule, found).all(|(old, new)| old.identity == new.identity);
@@ -132,22 +164,23 @@ impl History {
             };
             let kept = last.remove(&found.identity).filter(is_as_it_was).map(|old| old.fate);
             let recalled = former.iter().filter(|(memo, _)| {
-                is_same(memo, &found) && (cycle.is_restoring || memo.is_unchanged_in(rule, &found))
+                is_same(memo, &found) && (cycle.is_restoring || memo.is_unchanged_in(rule, &found, cycle))
             });
             let known = kept.or(recalled.map(|&(_, fate)| fate).min());
-            let is_awaited =
-                |memo: &Memo| known.is_none() && memo.lasts_as(rule, &found) && memo.is_unchanged_in(rule, &found);
-            let is_spent =
-                self.awaited.iter().any(is_awaited) || self.spent.iter().any(|memo| memo.lasts_as(rule, &found));
+            let is_awaited = |memo: &Memo| {
+                known.is_none() && memo.lasts_as(rule, &found) && memo.is_unchanged_in(rule, &found, cycle)
+            };
+            let is_spent = self.awaited.iter().any(is_awaited)
+                || self.spent.iter().any(|memo| memo.stands_for(rule, &found, cycle));
             let fate = if is_spent { Fate::Fired } else { known.unwrap_or(Fate::Waiting(cycle.number)) };
             arrivals.extend(known.is_none().then(|| found.identity.clone()));
             self.matches.insert(found.identity.clone(), Record { found, fate });
         }
-        self.awaited.retain(|memo| !arrivals.iter().any(|arrival| memo.lasts_as(rule, &self.matches[arrival].found)));
+        self.awaited
+            .retain(|memo| !arrivals.iter().any(|arrival| memo.stands_for(rule, &self.matches[arrival].found, cycle)));
         if std::mem::take(&mut self.is_edited) && !rule.once {
-            let can_wait =
-                |(memo, fate): &(Memo, Fate)| *fate == Fate::Fired && memo.groups.is_empty() && !memo.lacks_value;
-            let fired = former.into_iter().filter(can_wait).map(|(memo, _)| memo);
+            let can_wait = |(memo, fate): &(Memo, Fate)| *fate == Fate::Fired && memo.edited.is_empty();
+            let fired = former.into_iter().filter(can_wait).map(|(memo, _)| Memo { since: seen, ..memo });
             self.awaited.extend(fired.filter(|memo| !self.matches.values().any(|record| is_same(memo, &record.found))));
         }
         self.settled_at = cycle.stamp;
@@ -199,6 +232,9 @@ impl History {
         self.is_edited |= format!("{:?}", old.conditions) != format!("{:?}", new.conditions);
         self.former.retain_mut(|(memo, _)| memo.edit(old, new));
         self.spent.retain_mut(|memo| memo.edit(old, new));
+        if new.conditions.len() > old.conditions.len() && new.conditions.last().and_then(Condition::pattern).is_some() {
+            self.spent.iter_mut().for_each(|memo| memo.since = 0);
+        }
         self.awaited.retain_mut(|memo| memo.edit(old, new));
     }
 }

@@ -40,6 +40,8 @@ pub struct Share {
     pub changed: u64,
     /// The values of its aggregates, in any branch that holds it.
     pub aggregates: Vec<(Var, Value)>,
+    /// The facts of their members, with their stamps.
+    pub members: Vec<(Id, u64)>,
 }
 
 /// Whether a branch's matches hold a `by` group whose key stays inside. They then equal no others.
@@ -75,6 +77,7 @@ pub struct Match {
     /// As in the [`Share`] that is being made.
     changed: u64,
     aggregates: Vec<(Var, Value)>,
+    members: Vec<(Id, u64)>,
     /// The stamp that `mea` looks at first.
     pub lead: u64,
 }
@@ -121,6 +124,7 @@ impl<'a> Matcher<'a> {
                         lasting: found.lasting[from.lasting.len()..].to_vec(),
                         changed: std::mem::take(&mut found.changed),
                         aggregates: std::mem::take(&mut found.aggregates),
+                        members: std::mem::take(&mut found.members),
                     });
                     matches.push(found);
                 }
@@ -196,6 +200,7 @@ impl<'a> Matcher<'a> {
                         |member: &Match| of.as_ref().map_or(Value::Int(1), |of| world.value(of, &member.bindings));
                     let result = aggregate(*function, *ty, members.iter().map(contribution).collect())?;
                     next.aggregates.push((*var, result.clone()));
+                    next.members.extend(members.iter().flat_map(|member| &member.facts));
                     next.bindings.bind(*var, result);
                     Some(next)
                 };
