@@ -237,14 +237,14 @@ impl Network {
             return;
         }
         let mut used = Vec::new();
-        for arrival in arrivals.iter_mut().filter(|arrival| arrival.fate.is_none()) {
+        for arrival in arrivals.iter_mut().filter(|arrival| arrival.fate != Some(Fate::Fired)) {
             let start = used.len();
             used.extend(self.marks_for(sink, &arrival.name));
             let is_in_force = |&mark: &u32| {
                 let (name, since) = self.read_mark(sink, mark);
                 self.is_as_it_was(sink, arrival, &name, (Cause::Pause, since), PairBy::Value)
             };
-            arrival.fate = used[start..].iter().any(is_in_force).then_some(Fate::Fired);
+            arrival.fate = used[start..].iter().any(is_in_force).then_some(Fate::Fired).or(arrival.fate);
         }
         used.sort_unstable();
         used.dedup();

@@ -167,13 +167,13 @@ impl History {
                 is_same(memo, &found) && (cycle.is_restoring || memo.is_unchanged_in(rule, &found, cycle))
             });
             let known = kept.or(recalled.map(|&(_, fate)| fate).min());
-            let is_awaited = |memo: &Memo| {
-                known.is_none() && memo.lasts_as(rule, &found) && memo.is_unchanged_in(rule, &found, cycle)
-            };
+            let is_arrival = kept.is_none() && known != Some(Fate::Fired);
+            let is_awaited =
+                |memo: &Memo| is_arrival && memo.lasts_as(rule, &found) && memo.is_unchanged_in(rule, &found, cycle);
             let is_spent = self.awaited.iter().any(is_awaited)
                 || self.spent.iter().any(|memo| memo.stands_for(rule, &found, cycle));
             let fate = if is_spent { Fate::Fired } else { known.unwrap_or(Fate::Waiting(cycle.number)) };
-            arrivals.extend(known.is_none().then(|| found.identity.clone()));
+            arrivals.extend(is_arrival.then(|| found.identity.clone()));
             self.matches.insert(found.identity.clone(), Record { found, fate });
         }
         self.awaited
