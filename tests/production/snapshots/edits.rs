@@ -232,3 +232,49 @@ fn an_aggregate_is_edited_while_its_rule_is_disabled() {
         assert_eq!(said(&mut engine), "2");
     }
 }
+
+#[test]
+fn once_keeps_its_marks_on_the_groups_of_the_right_facts() {
+    rules! {
+        struct Pairs;
+        #[once]
+        rule pair {
+            Customer { id: a },
+            Customer { id: b },
+            let _n = count() over Order { customer, total } if total > 10 * a + b by customer,
+            => say(format!("{a}{b} {customer}"))
+        }
+    }
+    for format in FORMATS {
+        let mut engine = Engine::new(Pairs);
+        engine.extend([1, 2].map(|id| Customer { id }));
+        let order = engine.insert(Order { customer: 9, total: 30 });
+        assert_eq!(said(&mut engine), "11 9, 12 9, 21 9, 22 9");
+        let mut engine = format.reopen(&mut engine, Pairs);
+        for (total, expected) in [(13, ""), (30, "21 9, 22 9")] {
+            engine.replace(order, Order { customer: 9, total }).unwrap();
+            assert_eq!(said(&mut engine), expected);
+        }
+    }
+}
+
+#[test]
+fn a_rule_that_waits_for_its_old_matches_holds_no_later_rule_back() {
+    rules! {
+        struct Old;
+        facts Order;
+        rule greet { Customer { id } => say(id) }
+    }
+    rules! {
+        #[strategy(recency)]
+        struct New;
+        rule greet { Customer { id }, not Order { total: 0 } => say(id) }
+        rule ship { Order { total } => say(total) }
+    }
+    let mut engine = Engine::new(Old);
+    engine.insert(Customer { id: 1 });
+    engine.insert(Order { customer: 1, total: 0 });
+    said(&mut engine);
+    let mut engine = FORMATS[0].reopen(&mut engine, New);
+    assert_eq!(said(&mut engine), "0");
+}
