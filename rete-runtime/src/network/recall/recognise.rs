@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Cause, Fate, Memo, Recall, name::Name};
 use crate::{
     network::{Cycle, Ingredient, Network, Stop, sink::RANKED},
-    plan::Part,
+    plan::{Part, Reduction},
     program::{Filler, Linked, Slot, View, fact, port, reduction, state, word},
 };
 
@@ -75,6 +75,12 @@ impl Cycle<'_> {
         if let Some((recall, parents)) = recall.as_ref().zip(parents) {
             for memo in leftovers.into_iter().filter(|memo| can_wait(sink, memo)) {
                 network.remark(sink, memo.name.clone(), recall.seen(network.clocks.stamp), &parents, false);
+            }
+            // A match that another branch gives these facts must not use a mark up later.
+            for arrival in arrivals.iter().filter(|arrival| arrival.fate != Some(Fate::Fired)) {
+                Vec::from_iter(network.marks_for(sink, &arrival.name))
+                    .into_iter()
+                    .for_each(|mark| network.delete(mark));
             }
         }
         Ok(())
@@ -216,7 +222,10 @@ impl Network {
                 }
                 // The aggregate was edited while its rule was disabled, so only its members can tell.
                 Part::Value { column, .. } if old[word::VALUE_HASH] == word::UNKNOWN && cause == Cause::Pause => {
-                    for member in self.arena.sorted(self.cell(row, column) + reduction::MEMBERS) {
+                    let reduction = self.cell(row, column);
+                    let telling =
+                        if matches!(self.reduction_of(reduction), Reduction::Extreme(_)) { 1 } else { usize::MAX };
+                    for member in self.arena.sorted(reduction + reduction::MEMBERS).take(telling) {
                         self.ingredients(self, self.origin_of(member).1, self.row_of(member), &mut |ingredient| {
                             if let Ingredient::Fact { token, source } = ingredient {
                                 let is_answer = self.program.plan.types[self.type_of(token) as usize].answer;

@@ -25,7 +25,9 @@ impl Cycle<'_> {
     pub(super) fn parents(&mut self, sink: &Linked) -> Parents {
         let (network, mut parents) = (&*self.network, Parents::default());
         for slot in sink.naming.parents() {
-            if let Filler::Group(reduce) = slot.filler {
+            if let Filler::Group(reduce) = slot.filler
+                && sink.listing.once
+            {
                 network
                     .tokens(network.program.node(reduce).input)
                     .into_iter()

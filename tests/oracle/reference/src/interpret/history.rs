@@ -181,7 +181,10 @@ impl History {
         if std::mem::take(&mut self.is_edited) && !rule.once {
             let can_wait = |(memo, fate): &(Memo, Fate)| *fate == Fate::Fired && memo.edited.is_empty();
             let fired = former.into_iter().filter(can_wait).map(|(memo, _)| Memo { since: seen, ..memo });
-            self.awaited.extend(fired.filter(|memo| !self.matches.values().any(|record| is_same(memo, &record.found))));
+            let has_come = |memo: &Memo, Record { found, fate }: &Record| {
+                is_same(memo, found) || *fate != Fate::Fired && memo.stands_for(rule, found, cycle)
+            };
+            self.awaited.extend(fired.filter(|memo| !self.matches.values().any(|record| has_come(memo, record))));
         }
         self.settled_at = cycle.stamp;
         self.matches.values().any(|record| record.fate == Fate::Waiting(cycle.number))

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::aggregate::aggregate;
 use super::evaluate::{Bindings, World, watched_part};
 use crate::analysis::flatten;
-use crate::program::{Condition, Expr, Pattern, Rule, Test, Var};
+use crate::program::{Condition, Expr, Function, Pattern, Rule, Test, Var};
 use crate::schema::Kind;
 use crate::value::{Id, Value, instant};
 
@@ -40,7 +40,7 @@ pub struct Share {
     pub changed: u64,
     /// The values of its aggregates, in any branch that holds it.
     pub aggregates: Vec<(Var, Value)>,
-    /// The facts of their members, with their stamps.
+    /// The facts of their members, or of the one that gives a `min` or `max`, with their stamps.
     pub members: Vec<(Id, u64)>,
 }
 
@@ -200,7 +200,13 @@ impl<'a> Matcher<'a> {
                         |member: &Match| of.as_ref().map_or(Value::Int(1), |of| world.value(of, &member.bindings));
                     let result = aggregate(*function, *ty, members.iter().map(contribution).collect())?;
                     next.aggregates.push((*var, result.clone()));
-                    next.members.extend(members.iter().flat_map(|member| &member.facts));
+                    match function {
+                        Function::Min | Function::Max => {
+                            let winner = members.iter().find(|member| contribution(member) == result);
+                            next.members.extend(winner.into_iter().flat_map(|member| &member.facts));
+                        }
+                        _ => next.members.extend(members.iter().flat_map(|member| &member.facts)),
+                    }
                     next.bindings.bind(*var, result);
                     Some(next)
                 };
