@@ -5,7 +5,7 @@ use core::fmt;
 
 use crate::{
     FactId,
-    network::{Candidate, Network},
+    matcher::{Candidate, Matcher},
 };
 
 /// A match that has not fired. It means the same to the engine that listed it and to its clones.
@@ -19,11 +19,11 @@ pub struct Activation {
 }
 
 impl Activation {
-    pub(crate) fn new(network: &Network, of: Candidate) -> Self {
-        let rule = network.rule(of.rule());
-        let facts = network.matched_facts(of).into_iter().filter_map(|fact| network.public_id(fact)).collect();
-        let key = network.key_of(of.sink, of.port).words().into();
-        Self { index: of.rule(), rule: rule.name, facts, key }
+    pub(crate) fn new(matcher: &dyn Matcher, of: Candidate) -> Self {
+        let rule = matcher.plan().rule(of.rule);
+        let facts = matcher.matched_facts(of).into_iter().filter_map(|fact| matcher.public_id(fact)).collect();
+        let key = matcher.key(of);
+        Self { index: of.rule, rule: rule.name, facts, key }
     }
 
     /// The rule's name.

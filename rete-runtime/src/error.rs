@@ -5,8 +5,8 @@ use core::{fmt, iter};
 
 use crate::{
     Activation, FactId,
-    network::{Network, Stop},
-    plan::{Effect, NodeId, Rule},
+    matcher::{Obstacle, Stop},
+    plan::{Effect, NodeId, Plan, Rule},
 };
 
 /// The most facts that a message names.
@@ -81,25 +81,22 @@ fn recursion(rule: &Rule) -> Option<NodeId> {
 
 impl Error {
     #[cold]
-    pub(crate) fn stopped(network: &Network, stop: &Stop) -> Self {
-        let (kind, node) = match *stop {
-            Stop::Memory(node) => (ErrorKind::MemoryLimit(network.limit), node),
-            Stop::Overflow(node) => (ErrorKind::Overflow, node),
-            Stop::Incomparable(node) => (ErrorKind::Incomparable, node),
-        };
-        let blamed = network.rule(network.user_of(node));
+    pub(crate) fn stopped(plan: &Plan, stop: Stop) -> Self {
+        let (obstacle, rule) = *stop.0;
+        let blamed = plan.rule(rule);
         let mut names = Vec::from([blamed.name]);
         // Which rule of a recursion meets the limit is chance.
-        if let (Stop::Memory(_), Some(own)) = (stop, recursion(blamed)) {
-            let members = network.program.plan.rules.iter().filter(|rule| recursion(rule) == Some(own));
+        if let (Obstacle::Memory(_), Some(own)) = (&obstacle, recursion(blamed)) {
+            let members = plan.rules.iter().filter(|rule| recursion(rule) == Some(own));
             let mut seen = BTreeSet::new();
             names = members.map(|rule| rule.name).filter(|&name| seen.insert(name)).collect();
         }
-        let mut error = Self::from(kind).in_rules(names);
-        if !matches!(stop, Stop::Memory(_)) {
-            error.0.facts.clone_from(&network.culprits);
-        }
-        error
+        let (kind, facts) = match obstacle {
+            Obstacle::Memory(limit) => (ErrorKind::MemoryLimit(limit), Vec::new()),
+            Obstacle::Overflow(facts) => (ErrorKind::Overflow, facts),
+            Obstacle::Incomparable(facts) => (ErrorKind::Incomparable, facts),
+        };
+        Self(Box::new(Details { kind, rules: names, activation: None, facts }))
     }
 
     pub(crate) fn in_rules(mut self, rules: impl IntoIterator<Item = &'static str>) -> Self {

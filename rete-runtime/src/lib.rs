@@ -56,6 +56,7 @@ mod hash;
 mod id;
 #[cfg(feature = "std")]
 pub mod live;
+mod matcher;
 mod memory;
 mod network;
 pub mod observe;

@@ -5,8 +5,7 @@ use core::{cmp::Reverse, fmt};
 
 use crate::{
     Engine, RuleSet,
-    network::{Count, Network},
-    plan::{NodeId, Rule, UNIT},
+    matcher::{Count, Matcher},
 };
 
 /// What each rule cost during one [`Engine::profile`]. It prints as a table.
@@ -37,9 +36,9 @@ impl<R: RuleSet> Engine<R> {
     ///
     /// Matching is lazy, so facts inserted just before are counted too. Queries and forks are not.
     pub fn profile<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Profile) {
-        let gauge = Gauge::start(&mut self.network);
+        let gauge = Gauge::start(&mut self.matcher);
         let result = work(self);
-        (result, gauge.stop(&mut self.network))
+        (result, gauge.stop(&mut self.matcher))
     }
 }
 
@@ -47,31 +46,27 @@ impl<R: RuleSet> Engine<R> {
 pub(crate) struct Gauge(Vec<[u64; 3]>);
 
 impl Gauge {
-    pub fn start(network: &mut Network) -> Self {
-        if network.meter.gauges == 0 {
-            network.meter.counts = vec![[0; 3]; network.program.nodes.len()];
+    pub fn start(matcher: &mut dyn Matcher) -> Self {
+        if matcher.meter().gauges == 0 {
+            let last = matcher.counters().into_iter().flat_map(|(_, counters)| counters).max();
+            matcher.meter().counts = vec![[0; 3]; last.map_or(0, |last| last as usize + 1)];
         }
-        network.meter.gauges += 1;
-        Self(network.meter.counts.clone())
+        matcher.meter().gauges += 1;
+        Self(matcher.meter().counts.clone())
     }
 
-    pub fn stop(self, network: &mut Network) -> Profile {
-        let (program, meter) = (network.program, &mut network.meter);
-        let since = |node: NodeId, count: Count| {
-            let of = |counts: &[[u64; 3]]| counts.get(node as usize).map_or(0, |counts| counts[count as usize]);
+    pub fn stop(self, matcher: &mut dyn Matcher) -> Profile {
+        let (plan, counters, meter) = (matcher.plan(), matcher.counters(), matcher.meter());
+        let since = |counter: u32, count: Count| {
+            let of = |counts: &[[u64; 3]]| counts.get(counter as usize).map_or(0, |counts| counts[count as usize]);
             of(&meter.counts).saturating_sub(of(&self.0))
         };
-        let wiring = &program.wiring;
-        let cost = |(_, &Rule { name: rule, .. }, ends): (u32, &Rule, Vec<NodeId>)| {
-            let mut nodes = wiring.upstream(ends.iter().copied());
-            // The product of a rule's independent parts is not a node of the plan.
-            let products = ends.iter().map(|&end| program.node(end)).filter(|end| !end.valves.is_empty());
-            nodes.extend(products.map(|end| end.input));
-            nodes.remove(&UNIT);
-            let total = |count: Count| nodes.iter().map(|&node| since(node, count)).sum();
+        let cost = |(rule, counters): (u32, Vec<u32>)| {
+            let (rule, total) =
+                (plan.rule(rule).name, |count| counters.iter().map(|&counter| since(counter, count)).sum());
             RuleCost { rule, tokens: total(Count::Tokens), tests: total(Count::Tests), firings: total(Count::Firings) }
         };
-        let mut rules: Vec<RuleCost> = program.plan.written_rules().map(cost).collect();
+        let mut rules: Vec<RuleCost> = counters.into_iter().map(cost).collect();
         rules.sort_by_key(|cost| Reverse(cost.tokens + cost.tests));
         meter.gauges = meter.gauges.saturating_sub(1);
         if meter.gauges == 0 {

@@ -11,20 +11,20 @@ use crate::{
 };
 
 /// Settled memory, which any number of threads can ask.
-pub struct Reader<'a, M> {
+pub struct Reader<'a, M: Memory> {
     /// The facts.
     pub memory: &'a M,
     /// The indexes.
-    pub network: &'a Network,
+    pub matcher: &'a M::Matcher,
 }
 
-impl<M> Clone for Reader<'_, M> {
+impl<M: Memory> Clone for Reader<'_, M> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<M> Copy for Reader<'_, M> {}
+impl<M: Memory> Copy for Reader<'_, M> {}
 
 /// A query's generated functions: leaf, values, network, `left`, `right`.
 type QueryLeaves<'a, V> = &'a dyn Fn(Leaf, &mut V, &Network, u32, u32) -> u64;
@@ -64,7 +64,7 @@ impl<V: Values> Code for Asking<'_, V> {
     }
 }
 
-impl<M: Memory> Reader<'_, M> {
+impl<M: Memory<Matcher = Network>> Reader<'_, M> {
     /// Gives the wanted rows to `answer`.
     ///
     /// # Panics
@@ -76,11 +76,11 @@ impl<M: Memory> Reader<'_, M> {
         leaves: QueryLeaves<'a, M::Values>,
         answer: Answer<'a, M::Values>,
     ) {
-        let mut network = self.network.for_query(query);
+        let mut network = self.matcher.for_query(query);
         let mut code = Asking { leaves, answer, values: M::Values::default() };
-        if let Err(stop) = (Cycle { network: &mut network, code: &mut code, outer: Some(self.network) }).answer(wanted)
+        if let Err(stop) = (Cycle { network: &mut network, code: &mut code, outer: Some(self.matcher) }).answer(wanted)
         {
-            panic!("{}", Error::stopped(&network, &stop));
+            panic!("{}", Error::stopped(query.plan, network.blame(&stop)));
         }
     }
 }

@@ -2,7 +2,11 @@
 
 use alloc::{format, string::String};
 
-use crate::{Engine, RuleId, RuleSet, plan::Effect};
+use crate::{
+    Engine, RuleId, RuleSet,
+    matcher::{Agenda, Facts},
+    plan::Effect,
+};
 
 fn times(count: u64) -> String {
     match count {
@@ -14,7 +18,7 @@ fn times(count: u64) -> String {
 impl<R: RuleSet> Engine<R> {
     /// How often a rule has fired since the engine was made or reset. `infer` rules and meta-rules never do.
     pub fn times_fired(&self, rule: RuleId<R>) -> u64 {
-        self.network.times_fired(rule.index)
+        self.matcher.firings(rule.index).0
     }
 
     /// Asserts that a rule has fired this many times since the engine was made or reset.
@@ -24,7 +28,7 @@ impl<R: RuleSet> Engine<R> {
     #[track_caller]
     pub fn assert_fired(&mut self, rule: RuleId<R>, expected: u64) {
         let (name, fired) = (rule.name(), self.times_fired(rule));
-        let has_action = matches!(self.network.rule(rule.index).effect, Effect::Act(_));
+        let has_action = matches!(self.matcher.plan().rule(rule.index).effect, Effect::Act(_));
         assert!(has_action, "rule `{name}` has no action, so it never fires; assert on its effect instead");
         if fired != expected {
             let reason = self.why_not(rule).map_or_else(|error| format!("{error}"), |why| format!("{why}"));

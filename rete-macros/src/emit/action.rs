@@ -51,7 +51,7 @@ impl<'a> Emitter<'a> {
                     __transaction: &mut __rete::Transaction<'_, '_, __Memory>,
                     __left: __rete::u32,
                 ) -> __rete::Result<(), __rete::ActionError> {
-                    let __rete::Transaction { memory: __memory, values: __values, network: __network, .. } = *__transaction;
+                    let __rete::Transaction { memory: __memory, values: __values, matcher: __network, .. } = *__transaction;
                     // In a block of its own, the action `()` would be linted as a statement with no effect.
                     { let __home = __network; #body };
                     #[allow(unreachable_code)]

@@ -60,7 +60,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn memory(self) -> TokenStream {
-        let count = self.model.types.all.len();
+        let (count, folds) = (self.model.types.all.len(), self.plan.folds.len() as u32);
         let (stores, types): (Vec<_>, Vec<_>) = (0..count).map(|ty| (store(ty), self.ty(ty))).unzip();
         let (numbers, leaves, saving) = (0..count as u32, self.leaf_names(), self.saving());
         let facts = (0..count).map(|ty| self.fact(ty));
@@ -92,12 +92,13 @@ impl Emitter<'_> {
             impl __rete::Memory for __Memory {
                 type Staged = __Staged;
                 type Values = __Values;
+                type Matcher = __rete::Network;
+                const FOLDS: __rete::u32 = #folds;
                 const LEAVES: &'static [__rete::LeafFn<Self>] = &[#(#leaves),*];
                 const TYPES: &'static [__rete::TypeOps<Self>] = &[#(#operations),*];
 
-                fn program() -> &'static __rete::Program {
-                    __PROGRAM.get()
-                }
+                #[inline]
+                fn matcher() -> Self::Matcher { __rete::Network::new(__PROGRAM.get()) }
             }
 
             #(#[diagnostic::do_not_recommend] impl __rete::Has<#types> for __Memory {

@@ -90,7 +90,7 @@ impl Emitter<'_> {
         quote! {
             static __PLAN: __rete::Plan = #plan;
             static __QUESTION: __rete::ProgramCell = __rete::ProgramCell::new(&__PLAN);
-            let __rete::Reader { memory: __memory, network: __home } = __reader;
+            let __rete::Reader { memory: __memory, matcher: __home } = __reader;
             __reader.ask(
                 __QUESTION.get(),
                 __rete::Wanted::#wanted,

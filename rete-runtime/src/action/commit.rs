@@ -1,7 +1,11 @@
 //! Checks an action's changes, and applies them.
 
 use super::{Log, Writes};
-use crate::{ErrorKind, memory::Memory, network::Network};
+use crate::{
+    ErrorKind,
+    matcher::{Agenda, FactRef, Facts},
+    memory::Memory,
+};
 
 impl Log {
     /// Finds the fields that change. Nothing is changed yet.
@@ -10,7 +14,7 @@ impl Log {
         memory: &mut M,
         staged: &mut M::Staged,
         writes: &mut Writes<'_>,
-        network: &Network,
+        matcher: &M::Matcher,
     ) -> Result<(), ErrorKind> {
         if let Some(fault) = self.fault.take() {
             return Err(fault);
@@ -20,10 +24,10 @@ impl Log {
             if change.value.is_some() || change.retracted {
                 write.patch = None;
             } else if let Some((patch, slot)) = write.patch.as_ref().zip(change.slot) {
-                let (ops, forms) = (&M::TYPES[change.ty as usize], network.retested_fields(change.ty));
+                let (ops, forms) = (&M::TYPES[change.ty as usize], matcher.retested_fields(change.ty));
                 let difference = patch.0.difference((ops.at_mut)(memory, slot), forms & write.field != 0);
                 change.fields.note(write.field, difference);
-                if !network.program.plan.types[change.ty as usize].nested.is_empty()
+                if !matcher.plan().types[change.ty as usize].nested.is_empty()
                     && let Some(value) = patch.0.value()
                 {
                     change.fields |= (ops.staged.nested_differences)(memory, slot, write.field, value, forms);
@@ -33,10 +37,10 @@ impl Log {
         for change in self.changes.iter_mut().filter(|change| !change.retracted) {
             let (ops, Some(slot)) = (&M::TYPES[change.ty as usize].staged, change.slot) else { continue };
             if let Some(value) = change.value {
-                change.fields = (ops.differences)(memory, staged, slot, value, network.retested_fields(change.ty));
+                change.fields = (ops.differences)(memory, staged, slot, value, matcher.retested_fields(change.ty));
             }
             if change.fields.values & ops.key != 0
-                && let Some(fact) = network.public_id(network.fact_token(change.ty, slot))
+                && let Some(fact) = matcher.public_id(FactRef { ty: change.ty, slot })
             {
                 return Err(ErrorKind::KeyChanged(fact));
             }
@@ -51,7 +55,7 @@ impl Log {
         memory: &mut M,
         staged: &mut M::Staged,
         writes: &mut Writes<'_>,
-        network: &mut Network,
+        matcher: &mut M::Matcher,
     ) {
         for write in writes {
             let change = &self.changes[write.change as usize];
@@ -63,23 +67,23 @@ impl Log {
             let apply = M::TYPES[change.ty as usize].staged.apply;
             let Some(slot) = change.slot else {
                 let slot = apply(memory, staged, change);
-                network.state(change.ty, slot, Some(rule));
+                matcher.state(FactRef { ty: change.ty, slot }, Some(rule));
                 change.slot = Some(slot);
                 continue;
             };
-            let fact = network.fact_token(change.ty, slot);
+            let fact = FactRef { ty: change.ty, slot };
             if change.restated {
-                network.state(change.ty, slot, Some(rule));
+                matcher.state(fact, Some(rule));
             }
             if !change.retracted {
                 if change.value.is_some() {
                     apply(memory, staged, change);
                 }
-                network.write(fact, change.fields, Some(rule));
-            } else if network.retract(fact) {
+                matcher.write(fact, change.fields, Some(rule));
+            } else if matcher.retract(fact) {
                 apply(memory, staged, change);
             }
         }
-        self.focus.iter().for_each(|&group| network.push_focus(group));
+        self.focus.iter().for_each(|&group| matcher.push_focus(group));
     }
 }

@@ -10,8 +10,8 @@ use crate::{
     ActionError, ErrorKind, Fact, GroupId, Handle,
     fact::{self, Identity, Modifiable},
     hash::widen,
+    matcher::{FactRef, Facts},
     memory::{Has, Memory, Target},
-    network::Network,
 };
 
 /// One running action: memory as it was when the action began, and the changes that it asks for.
@@ -21,7 +21,7 @@ pub struct Transaction<'a, 'b, M: Memory> {
     /// The values of aggregates.
     pub values: &'a M::Values,
     /// The rows.
-    pub network: &'a Network,
+    pub matcher: &'a M::Matcher,
     pub(crate) staged: &'a mut M::Staged,
     pub(crate) log: &'a mut Log,
     pub(crate) writes: &'a mut Writes<'b>,
@@ -60,7 +60,9 @@ impl<'b, M: Memory> Transaction<'_, 'b, M> {
         let twin = twin.map(|&(_, change)| change as usize);
         // Inference decides at the next settling whether a retracted fact is gone, so until then it is the same fact.
         let known = known.map(|slot| log.change_to(&mut stage.marks, M::TYPE, slot));
-        let known = known.filter(|&change| !log.changes[change].retracted || self.network.is_inferable(M::TYPE));
+        let known = known.filter(|&change| {
+            !log.changes[change].retracted || self.matcher.plan().types[M::TYPE as usize].repair.is_some()
+        });
         match twin.or(known) {
             Some(change) if T::IDENTITY == Identity::Set => {
                 (log.changes[change].retracted, log.changes[change].restated) = (false, true);
@@ -83,9 +85,9 @@ impl<'b, M: Memory> Transaction<'_, 'b, M> {
     where
         M: Has<X::Fact>,
     {
-        let handle = target.handle(self.memory, self.network);
+        let handle = target.handle(self.memory, self.matcher);
         match handle {
-            Some(handle) if self.network.resolve(M::TYPE, handle.raw).is_some() => return Some(handle),
+            Some(handle) if self.matcher.holds(M::TYPE, handle.raw) => return Some(handle),
             Some(handle) => self.log.fail(ErrorKind::StaleHandle(handle.into())),
             None => self.log.fail(ErrorKind::NotAFact(X::Fact::NAME)),
         }
@@ -110,7 +112,7 @@ impl<'b, M: Memory> Transaction<'_, 'b, M> {
         let Some((handle, change)) = self.change_to(target) else { return };
         let change = &mut self.log.changes[change];
         change.retracted = true;
-        if !change.restated && !self.network.is_stated(self.network.fact_token(M::TYPE, handle.raw.slot)) {
+        if !change.restated && !self.matcher.is_stated(FactRef { ty: M::TYPE, slot: handle.raw.slot }) {
             self.log.fail(ErrorKind::OnlyInferred(handle.into()));
         }
     }

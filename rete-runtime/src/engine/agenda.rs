@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{Engine, Report};
 use crate::{
     Activation, Error, ErrorKind, RuleSet,
-    network::{Candidate, Extent, Key, Network},
+    matcher::{Agenda, Candidate, Extent, Facts, Matching},
     plan::Effect,
 };
 
@@ -15,11 +15,9 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// If the engine cannot settle.
     pub fn agenda(&mut self) -> Result<Vec<Activation>, Error> {
-        self.cycle(|cycle| {
-            cycle.settle(Extent::Matches)?;
-            (0..cycle.network.program.plan.rules.len() as u32).try_for_each(|rule| cycle.multiply_out(rule))
-        })?;
-        Ok(self.network.agenda(usize::MAX).into_iter().map(|each| Activation::new(&self.network, each)).collect())
+        self.matching(|matcher, code| matcher.settle(code, Extent::Facts))?;
+        let agenda = self.matching(|matcher, code| matcher.agenda(code))?;
+        Ok(agenda.into_iter().map(|each| Activation::new(&self.matcher, each)).collect())
     }
 
     /// Fires a chosen match, whatever its place on the agenda.
@@ -39,25 +37,16 @@ impl<R: RuleSet> Engine<R> {
     /// If the match is not on the agenda.
     pub fn skip(&mut self, activation: &Activation) -> Result<(), Error> {
         let chosen = self.locate(activation)?;
-        self.network.spend(chosen, false);
+        self.matcher.spend(chosen, false);
         Ok(())
     }
 
     fn locate(&mut self, activation: &Activation) -> Result<Candidate, Error> {
         let missing = || Error::from(ErrorKind::NotOnAgenda).in_rules([activation.rule()]);
-        let rule = self.network.program.plan.rules.get(activation.index as usize);
-        let end = rule.filter(|rule| matches!(rule.effect, Effect::Act(_))).ok_or_else(missing)?.end;
-        let sink = self.network.program.node(end);
-        let find = |network: &Network| {
-            let found = Candidate { sink, port: network.find_match(sink, Key::new(&activation.key))? };
-            (!network.is_hidden(found.rule()) && Activation::new(network, found) == *activation).then_some(found)
-        };
-        // The next match to fire is found without evaluating any rule that comes after it.
+        let rule = self.matcher.plan().rules.get(activation.index as usize);
+        rule.filter(|rule| matches!(rule.effect, Effect::Act(_))).ok_or_else(missing)?;
         self.settle(Extent::NextFiring)?;
-        if let Some(found) = find(&self.network).filter(|_| self.network.is_current_below(end + 1)) {
-            return Ok(found);
-        }
-        self.cycle(|cycle| cycle.catch_up(Extent::Matches).and_then(|()| cycle.multiply_out(activation.index)))?;
-        find(&self.network).ok_or_else(missing)
+        let found = self.matching(|matcher, code| matcher.locate(code, activation.index, &activation.key))?;
+        found.filter(|&found| Activation::new(&self.matcher, found) == *activation).ok_or_else(missing)
     }
 }

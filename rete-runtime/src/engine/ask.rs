@@ -7,8 +7,8 @@ use crate::{
     Error, ErrorKind, RuleSet,
     fact::RawHandle,
     goal::Goal,
+    matcher::{Agenda, Extent, FactRef, Facts, Matcher},
     memory::{Has, Memory},
-    network::Extent,
     query::Reader,
 };
 
@@ -27,7 +27,7 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// If anything has changed since the engine last settled, or a rule with `need` is waiting to fire.
     pub fn view(&self) -> Result<R::View<'_>, Error> {
-        if !self.network.is_settled() {
+        if !self.matcher.is_settled() {
             return Err(ErrorKind::Unsettled.into());
         }
         self.settled_reader().map(R::view)
@@ -40,12 +40,12 @@ impl<R: RuleSet> Engine<R> {
     }
 
     fn reader(&self) -> Reader<'_, R::Memory> {
-        Reader { memory: &self.memory, network: &self.network }
+        Reader { memory: &self.memory, matcher: &self.matcher }
     }
 
     fn settled_reader(&self) -> Result<Reader<'_, R::Memory>, Error> {
-        match self.network.next_need() {
-            Some(need) => Err(Error::from(ErrorKind::NeedWaiting).in_rules([self.network.rule(need.rule()).name])),
+        match self.matcher.next_need() {
+            Some(need) => Err(Error::from(ErrorKind::NeedWaiting).in_rules([self.matcher.plan().rule(need.rule).name])),
             None => Ok(self.reader()),
         }
     }
@@ -83,10 +83,9 @@ impl<'a, R: RuleSet> Proving<'a, R> {
             let engine = self.engine();
             let store = engine.memory.store_mut();
             let slot = store.find_or_put(store.hash(&goal), goal);
-            let known = engine.network.fact_token(ty, slot);
-            if known == 0 || !engine.network.is_stated(known) {
-                let token = engine.network.state(ty, slot, None);
-                let handle = engine.network.handle_of(token);
+            let goal = FactRef { ty, slot };
+            if !engine.matcher.is_stated(goal) {
+                let handle = engine.matcher.state(goal, None);
                 self.goals.push((ty, handle));
             }
         }
@@ -96,7 +95,7 @@ impl<'a, R: RuleSet> Proving<'a, R> {
     fn end_goals(&mut self) {
         let Some(engine) = &mut self.engine else { return };
         for (ty, handle) in self.goals.drain(..) {
-            if engine.network.resolve(ty, handle).is_some_and(|token| engine.network.retract(token)) {
+            if engine.matcher.holds(ty, handle) && engine.matcher.retract(FactRef { ty, slot: handle.slot }) {
                 (R::Memory::TYPES[ty as usize].discard)(&mut engine.memory, handle.slot);
             }
         }

@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::fmt;
 
-use crate::{Handle, fact::RawHandle, network::Event};
+use crate::{Handle, fact::RawHandle, matcher::Event};
 
 /// The net changes to one type's facts, each list oldest first.
 #[non_exhaustive]

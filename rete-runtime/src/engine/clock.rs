@@ -4,12 +4,15 @@ use super::{
     Engine, Report,
     run::{loop_window, runaway},
 };
-use crate::{Error, ErrorKind, RuleSet, network::Extent};
+use crate::{
+    Error, ErrorKind, RuleSet,
+    matcher::{Extent, Facts, Matcher},
+};
 
 impl<R: RuleSet> Engine<R> {
     /// The clock, which starts at 0.
     pub fn now(&self) -> u64 {
-        self.network.now()
+        self.matcher.now()
     }
 
     /// Makes `time` the present, unless the clock is there already.
@@ -21,11 +24,10 @@ impl<R: RuleSet> Engine<R> {
         if time <= self.now() {
             return;
         }
-        if self.network.clocks.now == 0 {
-            self.network.start();
-            self.network.advance(time);
+        if self.matcher.clocks().now == 0 {
+            self.matcher.advance(time);
         } else {
-            self.network.clocks.start = time;
+            self.matcher.clocks_mut().start = time;
         }
     }
 
@@ -36,7 +38,7 @@ impl<R: RuleSet> Engine<R> {
     /// If the engine cannot settle.
     pub fn next_deadline(&mut self) -> Result<Option<u64>, Error> {
         self.settle(Extent::Facts)?;
-        Ok(self.network.next_deadline().map(|deadline| deadline.max(self.now())))
+        Ok(self.matcher.next_deadline().map(|deadline| deadline.max(self.now())))
     }
 
     /// Runs, moves the clock to each deadline up to `time` in turn and runs there, and ends at `time`.
@@ -52,22 +54,22 @@ impl<R: RuleSet> Engine<R> {
         let mut report = self.run()?;
         let (mut limit, mut stops, mut since) = (None, 0, 0);
         while !report.halted {
-            let Some(deadline) = self.network.next_deadline().filter(|&deadline| deadline <= time) else {
-                self.network.advance(time);
+            let Some(deadline) = self.matcher.next_deadline().filter(|&deadline| deadline <= time) else {
+                self.matcher.advance(time);
                 break;
             };
             // A `during` has one deadline pending, and one more to come.
             let limit = *limit.get_or_insert_with(|| {
-                self.limits.firings_for(self.network.fact_count()).saturating_add(2 * self.network.deadlines())
+                self.limits.firings_for(self.matcher.fact_count()).saturating_add(2 * self.matcher.deadlines())
             });
             if stops == limit {
-                return Err(runaway(&self.network, limit, since, self.network.rule_of_next_deadline()));
+                return Err(runaway(&self.matcher, limit, since, self.matcher.rule_of_next_deadline()));
             }
             if stops == limit - loop_window(limit) {
-                since = self.network.clocks.firings;
+                since = self.matcher.clocks().firings;
             }
             stops += 1;
-            self.network.advance(deadline);
+            self.matcher.advance(deadline);
             let next = self.run()?;
             report = Report { fired: report.fired + next.fired, halted: next.halted };
         }

@@ -5,8 +5,8 @@ use alloc::{boxed::Box, vec::Vec};
 use super::Engine;
 use crate::{
     Error, ErrorKind, FactId, RuleId, RuleSet,
-    explain::{Need, Proof, Prover, Scene, WhyNot},
-    network::Extent,
+    explain::{Need, Proof, Prover, WhyNot, scene},
+    matcher::{Agenda, Extent, FactRef, Facts, Matching},
     observe::Firing,
 };
 
@@ -21,10 +21,10 @@ impl<R: RuleSet> Engine<R> {
     pub fn why(&mut self, fact: impl Into<FactId>) -> Result<Proof, Error> {
         let id = fact.into();
         self.settle(Extent::Facts)?;
-        let mut types = 0..self.network.program.plan.types.len() as u32;
-        let token = types.find_map(|ty| self.network.resolve(ty, id.raw));
-        let mut scene = Scene::new(&mut self.memory, &mut self.values, &mut self.network);
-        let proof = token.and_then(|token| Prover::new(&mut scene, self.watch.history.as_ref()).prove(token));
+        let mut types = 0..self.matcher.plan().types.len() as u32;
+        let fact = types.find(|&ty| self.matcher.holds(ty, id.raw)).map(|ty| FactRef { ty, slot: id.raw.slot });
+        let mut scene = scene(&mut self.memory, &mut self.values, &mut self.matcher);
+        let proof = fact.and_then(|fact| Prover::new(&mut scene, self.watch.history.as_ref()).prove(fact));
         proof.ok_or_else(|| ErrorKind::StaleHandle(id).into())
     }
 
@@ -34,11 +34,11 @@ impl<R: RuleSet> Engine<R> {
     /// If the engine cannot settle.
     pub fn why_not(&mut self, rule: RuleId<R>) -> Result<WhyNot, Error> {
         self.settle(Extent::Facts)?;
-        let tallies = match self.network.disabled.contains_key(&rule.index) {
+        let tallies = match self.matcher.disabled().contains(rule.index) {
             true => Vec::new(),
-            false => self.cycle(|cycle| cycle.bring_up([rule.index], true).map(|()| cycle.tally(rule.index)))?,
+            false => self.matching(|matcher, code| matcher.tally(code, rule.index))?,
         };
-        Ok(WhyNot::new(&Scene::new(&mut self.memory, &mut self.values, &mut self.network), rule.index, tallies))
+        Ok(WhyNot::new(&scene(&mut self.memory, &mut self.values, &mut self.matcher), rule.index, tallies))
     }
 
     /// Settles, and says which rules wait for the answer that the next firing is to fetch, if that is of a rule
@@ -48,8 +48,8 @@ impl<R: RuleSet> Engine<R> {
     /// If the engine cannot settle.
     pub fn why_needed(&mut self) -> Result<Option<Need>, Error> {
         self.settle(Extent::Facts)?;
-        let Self { memory, values, network, .. } = self;
-        Ok(network.next_need().map(|waiting| Need::new(&mut Scene::new(memory, values, network), waiting)))
+        let Self { memory, values, matcher, .. } = self;
+        Ok(matcher.next_need().map(|waiting| Need::new(&mut scene(memory, values, matcher), waiting)))
     }
 
     /// Sets whether each firing's match is kept, as it was then, for [`why`](Self::why). Switching it off

@@ -3,7 +3,12 @@
 use core::mem;
 
 use super::{Changes, Engine};
-use crate::{Error, ErrorKind, Fact, Handle, KeyOf, Knows, RuleSet, fact::Identity, memory::Has, network::Extent};
+use crate::{
+    Error, ErrorKind, Fact, Handle, KeyOf, Knows, RuleSet,
+    fact::Identity,
+    matcher::{Extent, FactRef, Facts, oldest_first},
+    memory::Has,
+};
 
 impl<R: RuleSet> Engine<R> {
     /// States a fact. No rule runs until the engine next settles.
@@ -18,13 +23,12 @@ impl<R: RuleSet> Engine<R> {
             (hash, None) => (store.put(fact, hash), None),
             (_, Some(slot)) if T::IDENTITY == Identity::Set => (slot, Some(fact)),
             (_, Some(slot)) => {
-                let fields = R::Memory::changes(store.at(slot), &fact, self.network.retested_fields(ty));
-                self.network.write(self.network.fact_token(ty, slot), fields, None);
+                let fields = R::Memory::changes(store.at(slot), &fact, self.matcher.retested_fields(ty));
+                self.matcher.write(FactRef { ty, slot }, fields, None);
                 (slot, Some(mem::replace(store.at_mut(slot), fact)))
             }
         };
-        let token = self.network.state(ty, slot, None);
-        Handle::new(self.network.handle_of(token))
+        Handle::new(self.matcher.state(FactRef { ty, slot }, None))
     }
 
     /// Inserts each of these facts.
@@ -38,21 +42,24 @@ impl<R: RuleSet> Engine<R> {
     }
 
     #[inline]
-    pub(crate) fn token<T: Fact>(&self, handle: Handle<T>) -> Result<u32, Error>
+    fn place<T: Fact>(&self, handle: Handle<T>) -> Result<FactRef, Error>
     where
         R: Knows<T>,
     {
-        self.network.resolve(R::Memory::TYPE, handle.raw).ok_or_else(|| ErrorKind::StaleHandle(handle.into()).into())
+        match self.matcher.holds(R::Memory::TYPE, handle.raw) {
+            true => Ok(FactRef { ty: R::Memory::TYPE, slot: handle.raw.slot }),
+            false => Err(ErrorKind::StaleHandle(handle.into()).into()),
+        }
     }
 
-    /// The token of a fact that can be changed or taken.
+    /// The place of a fact that can be changed or taken.
     #[inline]
-    fn modifiable<T: Fact>(&self, handle: Handle<T>) -> Result<u32, Error>
+    fn modifiable<T: Fact>(&self, handle: Handle<T>) -> Result<FactRef, Error>
     where
         R: Knows<T>,
     {
-        let token = self.token(handle)?;
-        if T::IDENTITY == Identity::Set { Err(ErrorKind::SetFact(handle.into()).into()) } else { Ok(token) }
+        let place = self.place(handle)?;
+        if T::IDENTITY == Identity::Set { Err(ErrorKind::SetFact(handle.into()).into()) } else { Ok(place) }
     }
 
     /// The fact that a handle names, unless it is gone.
@@ -60,7 +67,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        self.network.resolve(R::Memory::TYPE, handle.raw).map(|_| self.memory.store().at(handle.raw.slot))
+        self.matcher.holds(R::Memory::TYPE, handle.raw).then(|| self.memory.store().at(handle.raw.slot))
     }
 
     /// The handle of the fact with this key, or of this set fact.
@@ -76,19 +83,18 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        let token = self.network.fact_token(R::Memory::TYPE, slot);
-        self.network.is_visible(token).then(|| Handle::new(self.network.handle_of(token)))
+        let fact = FactRef { ty: R::Memory::TYPE, slot };
+        self.matcher.handle(fact).filter(|_| self.matcher.is_visible(fact)).map(Handle::new)
     }
 
     fn entries_where<T: Fact>(&self, only_stated: bool) -> impl Iterator<Item = (Handle<T>, &T)>
     where
         R: Knows<T>,
     {
-        let (network, store) = (&self.network, self.memory.store());
-        let is_listed =
-            move |&token: &u32| if only_stated { network.is_stated(token) } else { network.is_visible(token) };
-        let handles = network.fact_tokens(R::Memory::TYPE).filter(is_listed).map(|token| network.handle_of(token));
-        handles.map(|raw| (Handle::new(raw), store.at(raw.slot)))
+        let (matcher, store) = (&self.matcher, self.memory.store());
+        let is_listed = move |fact| if only_stated { matcher.is_stated(fact) } else { matcher.is_visible(fact) };
+        let listed = oldest_first(matcher, R::Memory::TYPE).filter(move |&(fact, _)| is_listed(fact));
+        listed.map(|(_, raw)| (Handle::new(raw), store.at(raw.slot)))
     }
 
     /// The facts of a type with their handles, oldest first. Inferred facts are as of the last settling.
@@ -120,7 +126,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        self.network.count(R::Memory::TYPE)
+        self.matcher.count(R::Memory::TYPE)
     }
 
     /// Edits a copy of a fact, and puts that in its place. Only patterns that read a changed field look again.
@@ -131,10 +137,10 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        let token = self.modifiable(handle)?;
+        let place = self.modifiable(handle)?;
         let mut copy = self.memory.store().at(handle.raw.slot).clone();
         edit(&mut copy);
-        self.overwrite(handle, token, copy)
+        self.overwrite(handle, place, copy)
     }
 
     /// Gives a fact another value. It keeps its handle and its age.
@@ -149,17 +155,17 @@ impl<R: RuleSet> Engine<R> {
     }
 
     #[inline]
-    fn overwrite<T: Fact>(&mut self, handle: Handle<T>, token: u32, fact: T) -> Result<(), Error>
+    fn overwrite<T: Fact>(&mut self, handle: Handle<T>, place: FactRef, fact: T) -> Result<(), Error>
     where
         R: Knows<T>,
     {
         let stored = self.memory.store_mut().at_mut(handle.raw.slot);
-        let fields = R::Memory::changes(stored, &fact, self.network.retested_fields(R::Memory::TYPE));
+        let fields = R::Memory::changes(stored, &fact, self.matcher.retested_fields(R::Memory::TYPE));
         if fields.values & T::KEY != 0 {
             return Err(ErrorKind::KeyChanged(handle.into()).into());
         }
         let _old = mem::replace(stored, fact);
-        self.network.write(token, fields, None);
+        self.matcher.write(place, fields, None);
         Ok(())
     }
 
@@ -171,12 +177,12 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        let token = self.token(handle)?;
-        if !self.network.is_stated(token) {
+        let place = self.place(handle)?;
+        if !self.matcher.is_stated(place) {
             return Err(ErrorKind::OnlyInferred(handle.into()).into());
         }
-        let is_gone = self.network.retract(token);
-        self.watch.forget(&self.network, token);
+        let is_gone = self.matcher.retract(place);
+        self.watch.forget(&self.matcher, place);
         if is_gone {
             self.memory.store_mut().take(handle.raw.slot);
         }
@@ -191,9 +197,9 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        let token = self.modifiable(handle)?;
-        self.network.retract(token);
-        self.watch.forget(&self.network, token);
+        let place = self.modifiable(handle)?;
+        self.matcher.retract(place);
+        self.watch.forget(&self.matcher, place);
         Ok(self.memory.store_mut().take(handle.raw.slot))
     }
 
@@ -207,6 +213,6 @@ impl<R: RuleSet> Engine<R> {
         R: Knows<T>,
     {
         self.settle(Extent::Facts)?;
-        Ok(Changes::of(&self.network.take_journal(R::Memory::TYPE)))
+        Ok(Changes::of(&self.matcher.journal(R::Memory::TYPE).take()))
     }
 }

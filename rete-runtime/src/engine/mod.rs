@@ -32,13 +32,14 @@ pub use shard::{find_like, keep_to, rule_at_fault};
 use crate::{
     Error, GroupId, RuleOrGroup,
     action::Log,
-    explain::{History, Scene},
+    explain::{History, scene},
+    matcher::{Agenda, Extent, Facts, Inspect, Matcher, Matching, Off, Stop},
     memory::{Generated, Memory},
-    network::{Cycle, Extent, Network, Off, Stop},
     observe::Watch,
 };
 
 type Staged<R> = <<R as RuleSet>::Memory as Memory>::Staged;
+type MatcherOf<R> = <<R as RuleSet>::Memory as Memory>::Matcher;
 type Values<R> = <<R as RuleSet>::Memory as Memory>::Values;
 
 /// Runs the rules of `R` over the facts that it is given.
@@ -48,7 +49,7 @@ pub struct Engine<R: RuleSet> {
     state: R,
     pub(crate) memory: R::Memory,
     pub(crate) values: Values<R>,
-    pub(crate) network: Network,
+    pub(crate) matcher: MatcherOf<R>,
     staged: Staged<R>,
     log: Log,
     patches: SyncWrapper<Bump>,
@@ -88,12 +89,14 @@ fn new_origin() -> u32 {
 impl<R: RuleSet> Engine<R> {
     /// An engine with no facts. This allocates nothing, however many rules there are.
     pub fn new(state: R) -> Self {
-        let limits = Limits::default();
+        let (limits, mut matcher) = (Limits::default(), R::Memory::matcher());
+        matcher.set_origin(new_origin());
+        matcher.set_limit(limits.memory);
         Self {
             state,
             memory: R::Memory::default(),
             values: Values::<R>::default(),
-            network: Network::new(R::Memory::program(), new_origin(), limits.memory),
+            matcher,
             staged: Staged::<R>::default(),
             log: Log::default(),
             patches: SyncWrapper::default(),
@@ -121,32 +124,34 @@ impl<R: RuleSet> Engine<R> {
 
     /// Forgets all facts, matches, focus and time. The state, the settings and the allocations stay.
     pub fn reset(&mut self) {
-        self.network.reset(new_origin());
-        crate::aggregate::Values::clear(&mut self.values, self.network.program.folds);
+        self.matcher.reset();
+        self.matcher.set_origin(new_origin());
+        crate::aggregate::Values::clear(&mut self.values, R::Memory::FOLDS);
         self.watch.history.iter_mut().for_each(History::clear);
         R::Memory::TYPES.iter().for_each(|ops| (ops.clear)(&mut self.memory));
     }
 
     /// Sets how far runaway rules can get.
     pub fn set_limits(&mut self, limits: Limits) {
-        (self.limits, self.network.limit) = (limits, limits.memory);
+        self.limits = limits;
+        self.matcher.set_limit(limits.memory);
     }
 
     /// How much the engine holds and has done.
     pub fn stats(&self) -> Stats {
-        let network = &self.network;
+        let usage = self.matcher.usage();
         Stats {
-            facts: network.fact_count(),
-            partial_matches: network.partial_matches(),
-            network_bytes: network.arena.bytes(),
-            work: network.work(),
-            firings: network.clocks.firings,
+            facts: self.matcher.fact_count(),
+            partial_matches: usage.partial_matches,
+            network_bytes: usage.bytes,
+            work: usage.work,
+            firings: self.matcher.clocks().firings,
         }
     }
 
     /// Puts a group on top of the focus stack, where it stays until it has nothing to fire.
     pub fn focus(&mut self, group: GroupId<R>) {
-        self.network.push_focus(group.index);
+        self.matcher.push_focus(group.index);
     }
 
     /// Stops a rule or a group: none of its code runs and it sets no goal, so it can fail nothing. What it has fired
@@ -162,27 +167,29 @@ impl<R: RuleSet> Engine<R> {
 
     fn switch<Id: RuleOrGroup<R>>(&mut self, id: Id, enabled: bool) {
         if !Id::IS_GROUP {
-            return self.network.switch(id.number(), Off::Rule, enabled);
+            return self.matcher.switch(id.number(), Off::Rule, enabled);
         }
-        let rules = self.network.program.plan.rules.iter().zip(0..);
+        let rules = self.matcher.plan().rules.iter().zip(0..);
         for (_, rule) in rules.filter(|(rule, _)| rule.group == Some(id.number())) {
-            self.network.switch(rule, Off::Group, enabled);
+            self.matcher.switch(rule, Off::Group, enabled);
         }
     }
 
-    /// Works on the network with the rule set's code.
+    /// Has the matcher work with the rule set's code.
     #[inline]
-    pub(crate) fn cycle<T>(&mut self, work: impl FnOnce(&mut Cycle<'_>) -> Result<T, Stop>) -> Result<T, Error> {
-        let mut code = Generated { memory: &mut self.memory, values: &mut self.values };
-        let result = work(&mut Cycle { network: &mut self.network, code: &mut code, outer: None });
-        result.map_err(|stop| Error::stopped(&self.network, &stop))
+    pub(crate) fn matching<T>(
+        &mut self,
+        work: impl FnOnce(&mut MatcherOf<R>, Generated<'_, R::Memory>) -> Result<T, Stop>,
+    ) -> Result<T, Error> {
+        let code = Generated { memory: &mut self.memory, values: &mut self.values };
+        work(&mut self.matcher, code).map_err(|stop| Error::stopped(self.matcher.plan(), stop))
     }
 
     #[inline]
     pub(crate) fn settle(&mut self, extent: Extent) -> Result<(), Error> {
-        self.cycle(|cycle| cycle.settle(extent))?;
+        self.matching(|matcher, code| matcher.settle(code, extent))?;
         if let Some(witness) = self.watch.witness() {
-            return witness.settled(&mut Scene::new(&mut self.memory, &mut self.values, &mut self.network));
+            return witness.settled(&mut scene(&mut self.memory, &mut self.values, &mut self.matcher));
         }
         Ok(())
     }
@@ -196,13 +203,13 @@ impl<R: RuleSet + Default> Default for Engine<R> {
 
 impl<R: RuleSet<Memory: Clone + Memory<Values: Clone>> + Clone> Clone for Engine<R> {
     fn clone(&self) -> Self {
-        let mut network = self.network.clone();
-        network.origin = new_origin();
+        let mut matcher = self.matcher.clone();
+        matcher.set_origin(new_origin());
         Self {
             state: self.state.clone(),
             memory: self.memory.clone(),
             values: self.values.clone(),
-            network,
+            matcher,
             staged: Staged::<R>::default(),
             log: Log::default(),
             patches: SyncWrapper::default(),
@@ -217,7 +224,7 @@ impl<R: RuleSet<Memory: Clone + Memory<Values: Clone>> + Clone> Clone for Engine
 impl<R: RuleSet> core::fmt::Debug for Engine<R> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         let mut engine = f.debug_struct("Engine");
-        engine.field("rules", &self.network.program.plan.name).field("facts", &self.network.fact_count());
+        engine.field("rules", &self.matcher.plan().name).field("facts", &self.matcher.fact_count());
         engine.field("now", &self.now()).finish_non_exhaustive()
     }
 }

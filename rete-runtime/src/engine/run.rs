@@ -1,11 +1,11 @@
 //! The firing loop.
 
-use super::Engine;
+use super::{Engine, MatcherOf};
 use crate::{
     Activation, Error, ErrorKind, RuleSet,
     action::{Transaction, Writes},
-    explain::Scene,
-    network::{Candidate, Extent, Network},
+    explain::scene,
+    matcher::{Agenda, Candidate, Extent, Facts, Matcher},
 };
 
 /// What a run did.
@@ -25,9 +25,9 @@ pub(super) fn loop_window(limit: u64) -> u64 {
 
 /// Blames the rule that is `next`, and those that fired after the firing `since`.
 #[cold]
-pub(super) fn runaway(network: &Network, limit: u64, since: u64, next: u32) -> Error {
-    let rules = network.program.plan.rules.iter().zip(0..);
-    let looping = rules.filter(|&(_, rule)| rule == next || network.last_fired(rule) > since);
+pub(super) fn runaway(matcher: &dyn Matcher, limit: u64, since: u64, next: Option<u32>) -> Error {
+    let rules = matcher.plan().rules.iter().zip(0..);
+    let looping = rules.filter(|&(_, rule)| Some(rule) == next || matcher.firings(rule).1 > since);
     Error::from(ErrorKind::FiringLimit(limit)).in_rules(looping.map(|(rule, _)| rule.name))
 }
 
@@ -45,7 +45,7 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// As for [`run`](Self::run).
     pub fn run_for(&mut self, firings: u64) -> Result<Report, Error> {
-        self.run_with(firings, Extent::NextFiring, Network::select)
+        self.run_with(firings, Extent::NextFiring, Agenda::select)
     }
 
     /// Fires the best match, if there is one.
@@ -58,24 +58,24 @@ impl<R: RuleSet> Engine<R> {
 
     /// Fires the rules with `need`, and no others. Gives whether an action halted.
     pub(crate) fn meet_needs(&mut self) -> Result<bool, Error> {
-        Ok(self.run_with(u64::MAX, Extent::Facts, |network| network.next_need())?.halted)
+        Ok(self.run_with(u64::MAX, Extent::Facts, |matcher| matcher.next_need())?.halted)
     }
 
     fn run_with(
         &mut self,
         most: u64,
         extent: Extent,
-        select: impl Fn(&mut Network) -> Option<Candidate>,
+        select: impl Fn(&mut MatcherOf<R>) -> Option<Candidate>,
     ) -> Result<Report, Error> {
         let mut report = Report::default();
         let mut limit = None;
         while report.fired < most && !report.halted {
             self.settle(extent)?;
-            let Some(next) = select(&mut self.network) else { return Ok(report) };
-            let limit = *limit.get_or_insert_with(|| self.limits.firings_for(self.network.fact_count()));
+            let Some(next) = select(&mut self.matcher) else { return Ok(report) };
+            let limit = *limit.get_or_insert_with(|| self.limits.firings_for(self.matcher.fact_count()));
             if report.fired >= limit {
-                let since = self.network.clocks.firings.saturating_sub(loop_window(limit));
-                return Err(runaway(&self.network, limit, since, next.rule()));
+                let since = self.matcher.clocks().firings.saturating_sub(loop_window(limit));
+                return Err(runaway(&self.matcher, limit, since, Some(next.rule)));
             }
             report.halted = self.fire_match(next)?;
             report.fired += 1;
@@ -86,34 +86,30 @@ impl<R: RuleSet> Engine<R> {
 
     /// Runs an action and applies its changes. Gives whether it halted.
     pub(super) fn fire_match(&mut self, chosen: Candidate) -> Result<bool, Error> {
-        let Self { state, memory, values, network, staged, log, patches, watch, .. } = self;
+        let Self { state, memory, values, matcher, staged, log, patches, watch, .. } = self;
         let patches = patches.get_mut();
         patches.reset();
         let mut writes = Writes::new();
         // An action that panicked has left its changes behind.
         log.clear::<R::Memory>(staged);
         let mut transaction =
-            Transaction { memory: &*memory, values, network, staged, log, writes: &mut writes, patches };
-        let acted = state
-            .act(chosen.rule(), &mut transaction, chosen.port - chosen.sink.port_to_row)
-            .map_err(ErrorKind::Action);
-        let checked = acted.and_then(|()| log.check(memory, staged, &mut writes, network));
+            Transaction { memory: &*memory, values, matcher, staged, log, writes: &mut writes, patches };
+        let acted = state.act(chosen.rule, &mut transaction, chosen.row).map_err(ErrorKind::Action);
+        let checked = acted.and_then(|()| log.check(memory, staged, &mut writes, matcher));
         #[cfg(feature = "shard")]
         let checked = checked.and_then(|()| match self.keeps_to_keys {
-            true => {
-                super::shard::check_keys(chosen, log, (crate::memory::Generated { memory, values }, staged, network))
-            }
+            true => super::shard::check_keys(chosen, log, (memory, values, staged, matcher)),
             false => Ok(()),
         });
         if let Err(fault) = checked {
             log.clear::<R::Memory>(staged);
-            return Err(Error::from(fault).in_action(Activation::new(network, chosen)));
+            return Err(Error::from(fault).in_action(Activation::new(matcher, chosen)));
         }
-        let before = watch.is_on().then(|| watch.before(Scene::new(memory, values, network), chosen, log));
-        network.spend(chosen, true);
-        log.apply(chosen.rule(), memory, staged, &mut writes, network);
+        let before = watch.is_on().then(|| watch.before(scene(memory, values, matcher), chosen, log));
+        matcher.spend(chosen, true);
+        log.apply(chosen.rule, memory, staged, &mut writes, matcher);
         if let Some(before) = before {
-            watch.after(&Scene::new(memory, values, network), *before, log);
+            watch.after(&scene(memory, values, matcher), *before, log);
         }
         let halted = log.halted;
         log.clear::<R::Memory>(staged);

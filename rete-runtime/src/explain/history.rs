@@ -3,9 +3,9 @@
 use hashbrown::HashMap;
 
 use super::Proof;
-use crate::network::{Basis, Footing, Network};
+use crate::matcher::{Basis, FactRef, Footing, Matcher};
 
-/// Proofs of facts, by their tokens.
+/// Proofs of facts, by their places.
 #[derive(Clone, Default)]
 pub(crate) struct History {
     /// Of what actions inserted or changed. Each holds the fact's earlier versions too.
@@ -16,7 +16,7 @@ pub(crate) struct History {
     footing: Footing,
 }
 
-type Proofs = HashMap<u32, (Basis, Proof)>;
+type Proofs = HashMap<FactRef, (Basis, Proof)>;
 
 impl History {
     pub fn clear(&mut self) {
@@ -25,21 +25,21 @@ impl History {
 
     /// Lets go of what was kept of a fact that has just been retracted.
     #[cold]
-    pub fn forget(&mut self, network: &Network, fact: u32) {
+    pub fn forget(&mut self, matcher: &dyn Matcher, fact: FactRef) {
         self.made.remove(&fact);
-        self.drop_outdated(network);
+        self.drop_outdated(matcher);
     }
 
-    pub(super) fn drop_outdated(&mut self, network: &Network) {
-        let footing = network.footing();
+    pub(super) fn drop_outdated(&mut self, matcher: &dyn Matcher) {
+        let footing = matcher.footing();
         if footing != self.footing {
             (self.inferred, self.footing) = (Proofs::default(), footing);
         }
     }
 
     /// What was kept of a fact, if that is still how it came to be.
-    pub(super) fn recall(&self, network: &Network, fact: u32) -> Option<&Proof> {
-        let proofs = if network.is_stated(fact) { &self.made } else { &self.inferred };
-        proofs.get(&fact).filter(|(basis, _)| *basis == network.basis(fact)).map(|(_, proof)| proof)
+    pub(super) fn recall(&self, matcher: &dyn Matcher, fact: FactRef) -> Option<&Proof> {
+        let proofs = if matcher.is_stated(fact) { &self.made } else { &self.inferred };
+        proofs.get(&fact).filter(|(basis, _)| *basis == matcher.basis(fact)).map(|(_, proof)| proof)
     }
 }

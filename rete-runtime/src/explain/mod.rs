@@ -18,7 +18,7 @@ pub(crate) use motive::Motive;
 pub use need::{Asker, Need};
 pub use proof::{Premise, Proof, Reason};
 pub(crate) use prover::Prover;
-pub(crate) use scene::Scene;
+pub(crate) use scene::{Scene, scene};
 pub use shown::{ShownFact, ShownRule};
 pub(crate) use tree::{Line, write_list};
 pub use why_not::{Stage, Verdict, WhyNot};

@@ -4,7 +4,7 @@ use alloc::{format, vec::Vec};
 use core::fmt;
 
 use super::{Scene, ShownFact, ShownRule, tree::branch, write_list};
-use crate::network::{Candidate, Ground};
+use crate::matcher::{Candidate, FactRef, Ground};
 
 /// A rule with `need` that is about to fire, and the chain of rules that wait for its answer.
 #[derive(Clone, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Need {
     pub(crate) fn new(scene: &mut Scene<'_>, waiting: Candidate) -> Self {
         let (mut grounds, mut askers) = (scene.grounds_of_match(waiting, usize::MAX), Vec::new());
         let goal = |scene: &Scene<'_>, grounds: &[Ground]| {
-            facts(grounds).copied().find(|&fact| scene.network.public_id(fact).is_none())
+            facts(grounds).copied().find(|&fact| scene.matcher().public_id(fact).is_none())
         };
         while let Some((rule, earlier)) =
             goal(scene, &grounds).and_then(|goal| scene.grounds_of_inference(goal, usize::MAX))
@@ -39,11 +39,11 @@ impl Need {
             askers.push(Asker { rule: scene.rule(rule), facts });
             grounds = earlier;
         }
-        Self { rule: scene.rule(waiting.rule()), askers }
+        Self { rule: scene.rule(waiting.rule), askers }
     }
 }
 
-fn facts(grounds: &[Ground]) -> impl Iterator<Item = &u32> {
+fn facts(grounds: &[Ground]) -> impl Iterator<Item = &FactRef> {
     grounds.iter().flat_map(Ground::facts)
 }
 

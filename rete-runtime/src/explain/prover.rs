@@ -5,7 +5,7 @@ use alloc::{string::ToString, vec, vec::Vec};
 use hashbrown::HashMap;
 
 use super::{History, Premise, Proof, Reason, Scene, ShownFact};
-use crate::network::Ground;
+use crate::matcher::{FactRef, Ground};
 
 /// Builds proofs of one moment, which share what they have in common.
 pub(crate) struct Prover<'a, 'b> {
@@ -14,13 +14,13 @@ pub(crate) struct Prover<'a, 'b> {
     /// Whether the proofs of inferred facts that history holds are known to be still true.
     recalls: bool,
     /// The proof of each fact that was reached, unless it is under way or the fact is a goal.
-    built: HashMap<u32, Option<Proof>>,
+    built: HashMap<FactRef, Option<Proof>>,
 }
 
 enum Task {
-    Begin(u32),
+    Begin(FactRef),
     /// The premises of this inferred fact are proved.
-    Finish(u32, Reason, Vec<Ground>),
+    Finish(FactRef, Reason, Vec<Ground>),
 }
 
 impl<'a, 'b> Prover<'a, 'b> {
@@ -33,7 +33,7 @@ impl<'a, 'b> Prover<'a, 'b> {
     }
 
     /// The proof of a fact, unless it is a goal.
-    pub fn prove(&mut self, root: u32) -> Option<Proof> {
+    pub fn prove(&mut self, root: FactRef) -> Option<Proof> {
         let mut tasks = vec![Task::Begin(root)];
         while let Some(task) = tasks.pop() {
             match task {
@@ -57,28 +57,28 @@ impl<'a, 'b> Prover<'a, 'b> {
         self.assemble(grounds)
     }
 
-    pub(super) fn into_proofs(self) -> Vec<(u32, Proof)> {
+    pub(super) fn into_proofs(self) -> Vec<(FactRef, Proof)> {
         self.built.into_iter().filter_map(|(fact, proof)| Some((fact, proof?))).collect()
     }
 
     /// Gives the proof of a fact that rests on no other, or adds the tasks that lead to it.
-    fn begin(&mut self, fact: u32, tasks: &mut Vec<Task>) -> Option<Proof> {
-        let network = &*self.scene.network;
-        network.public_id(fact)?;
-        let history = self.history.filter(|_| self.recalls || network.is_stated(fact));
-        if let Some(proof) = history.and_then(|history| history.recall(network, fact)) {
+    fn begin(&mut self, fact: FactRef, tasks: &mut Vec<Task>) -> Option<Proof> {
+        let matcher = self.scene.matcher();
+        matcher.public_id(fact)?;
+        let history = self.history.filter(|_| self.recalls || matcher.is_stated(fact));
+        if let Some(proof) = history.and_then(|history| history.recall(matcher, fact)) {
             return Some(proof.clone());
         }
         let Some((rule, grounds)) = self.scene.grounds_of_inference(fact, usize::MAX) else { return self.stated(fact) };
-        let premises: Vec<u32> = grounds.iter().flat_map(Ground::facts).copied().collect();
+        let premises: Vec<FactRef> = grounds.iter().flat_map(Ground::facts).copied().collect();
         tasks.push(Task::Finish(fact, Reason::Inferred(self.scene.rule(rule)), grounds));
         tasks.extend(premises.into_iter().map(Task::Begin));
         None
     }
 
     /// All that is known of a stated fact without history.
-    fn stated(&self, fact: u32) -> Option<Proof> {
-        let (shown, (author, editor)) = (self.scene.fact(fact)?, self.scene.network.authors(fact));
+    fn stated(&self, fact: FactRef) -> Option<Proof> {
+        let (shown, (author, editor)) = (self.scene.fact(fact)?, self.scene.matcher().authors(fact));
         let origin = author.map_or(Reason::Stated, |rule| Reason::Inserted(self.scene.rule(rule)));
         let Some(editor) = editor else { return Some(Proof::new(shown, origin, Vec::new())) };
         let earlier = Proof::new(ShownFact { id: shown.id, text: shown.id.to_string() }, origin, Vec::new());
@@ -87,12 +87,12 @@ impl<'a, 'b> Prover<'a, 'b> {
 
     fn assemble(&mut self, grounds: &[Ground]) -> Vec<Premise> {
         let (scene, built) = (&mut *self.scene, &self.built);
-        let proof = |fact: &u32| built[fact].clone();
+        let proof = |fact: &FactRef| built[fact].clone();
         let premise = |ground: &Ground| match ground {
             Ground::Fact(fact) => proof(fact).map(Premise::Fact),
-            Ground::Condition { text, reduction, facts } => Some(Premise::Condition {
+            Ground::Condition { text, aggregate, facts } => Some(Premise::Condition {
                 text,
-                value: reduction.and_then(|reduction| scene.value(reduction)),
+                value: aggregate.and_then(|aggregate| scene.value(aggregate)),
                 facts: facts.iter().filter_map(proof).collect(),
             }),
         };

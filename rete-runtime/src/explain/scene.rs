@@ -4,70 +4,87 @@ use alloc::{boxed::Box, format, string::String, vec::Vec};
 use core::fmt::Debug;
 
 use super::{ShownFact, ShownRule};
+#[cfg(feature = "record")]
+use crate::matcher::Stop;
 use crate::{
+    matcher::{Candidate, FactRef, Ground, Matcher, Matching},
     memory::{Generated, Memory},
-    network::{Candidate, Code, Ground, Network},
-    plan::Reduction,
 };
 
-trait Describe: Code {
-    fn describe(&self, ty: u32, slot: u32) -> Option<&dyn Debug>;
-}
+/// What explanations read.
+pub(crate) type Scene<'a> = Box<dyn Showing + 'a>;
 
-impl<M: Memory> Describe for Generated<'_, M> {
-    fn describe(&self, ty: u32, slot: u32) -> Option<&dyn Debug> {
-        (M::TYPES[ty as usize].describe)(self.memory, slot)
+/// A matcher with its facts and code. [`Matching`] says what most of the methods do.
+pub(crate) trait Showing {
+    fn matcher(&self) -> &dyn Matcher;
+    #[cfg(feature = "record")]
+    fn matcher_mut(&mut self) -> &mut dyn Matcher;
+    fn describe(&self, fact: FactRef) -> Option<&dyn Debug>;
+    fn grounds_of_match(&mut self, of: Candidate, most: usize) -> Vec<Ground>;
+    fn grounds_of_inference(&mut self, fact: FactRef, most: usize) -> Option<(u32, Vec<Ground>)>;
+    fn value(&mut self, aggregate: u32) -> Option<String>;
+    #[cfg(feature = "record")]
+    fn preview(&mut self, most: usize) -> Result<Vec<Candidate>, Stop>;
+
+    /// A fact as it is now, unless it is a goal or is gone.
+    fn fact(&self, fact: FactRef) -> Option<ShownFact> {
+        let id = self.matcher().public_id(fact)?;
+        Some(ShownFact { id, text: format!("{:?}", self.describe(fact).unwrap_or(&id)) })
+    }
+
+    fn rule(&self, rule: u32) -> ShownRule {
+        ShownRule::new(self.matcher().plan().rule(rule))
     }
 }
 
-/// What explanations read. Facts are known by their tokens.
-pub(crate) struct Scene<'a> {
-    pub network: &'a mut Network,
-    code: Box<dyn Describe + 'a>,
+pub(crate) fn scene<'a, M: Memory>(
+    memory: &'a mut M,
+    values: &'a mut M::Values,
+    matcher: &'a mut M::Matcher,
+) -> Scene<'a> {
+    Box::new(Typed { memory, values, matcher })
 }
 
-impl<'a> Scene<'a> {
-    pub fn new<M: Memory>(memory: &'a mut M, values: &'a mut M::Values, network: &'a mut Network) -> Self {
-        Self { network, code: Box::new(Generated { memory, values }) }
+struct Typed<'a, M: Memory> {
+    memory: &'a mut M,
+    values: &'a mut M::Values,
+    matcher: &'a mut M::Matcher,
+}
+
+impl<M: Memory> Typed<'_, M> {
+    fn with<T>(&mut self, work: impl FnOnce(&mut M::Matcher, Generated<'_, M>) -> T) -> T {
+        work(self.matcher, Generated { memory: self.memory, values: self.values })
+    }
+}
+
+impl<M: Memory> Showing for Typed<'_, M> {
+    fn matcher(&self) -> &dyn Matcher {
+        self.matcher
     }
 
     #[cfg(feature = "record")]
-    pub fn cycle(&mut self) -> crate::network::Cycle<'_> {
-        crate::network::Cycle { network: self.network, code: &mut *self.code, outer: None }
+    fn matcher_mut(&mut self) -> &mut dyn Matcher {
+        self.matcher
     }
 
-    /// Of the members of an aggregate, it takes no more once it has `most` facts.
-    pub fn grounds_of_match(&mut self, of: Candidate, most: usize) -> Vec<Ground> {
-        self.network.grounds_of_match(&mut *self.code, of, most)
+    fn describe(&self, fact: FactRef) -> Option<&dyn Debug> {
+        (M::TYPES[fact.ty as usize].describe)(self.memory, fact.slot)
     }
 
-    /// The rule and the match that hold up a fact, unless it is stated.
-    pub fn grounds_of_inference(&mut self, fact: u32, most: usize) -> Option<(u32, Vec<Ground>)> {
-        self.network.grounds_of_inference(&mut *self.code, fact, most)
+    fn grounds_of_match(&mut self, of: Candidate, most: usize) -> Vec<Ground> {
+        self.with(|matcher, code| matcher.grounds_of_match(code, of, most))
     }
 
-    /// A fact as it is now, unless it is a goal.
-    pub fn fact(&self, token: u32) -> Option<ShownFact> {
-        let id = self.network.public_id(token)?;
-        let value = self.code.describe(self.network.type_of(token), id.raw.slot);
-        Some(ShownFact { id, text: format!("{:?}", value.unwrap_or(&id)) })
+    fn grounds_of_inference(&mut self, fact: FactRef, most: usize) -> Option<(u32, Vec<Ground>)> {
+        self.with(|matcher, code| matcher.grounds_of_inference(code, fact, most))
     }
 
-    pub fn rule(&self, rule: u32) -> ShownRule {
-        ShownRule::new(self.network.rule(rule))
+    fn value(&mut self, aggregate: u32) -> Option<String> {
+        self.with(|matcher, code| matcher.describe_value(code, aggregate))
     }
 
-    /// The value of an aggregate, if that has `Debug`.
-    pub fn value(&mut self, reduction: u32) -> Option<String> {
-        match self.network.reduction_of(reduction) {
-            Reduction::Fold(fold) | Reduction::Extreme(fold) => self
-                .code
-                .values()
-                .fold(fold)
-                .describe(self.network.fold_state(reduction))
-                .map(|value| format!("{value:?}")),
-            Reduction::Count => Some(format!("{}", self.network.members(reduction))),
-            Reduction::Absent | Reduction::Present | Reduction::Best => None,
-        }
+    #[cfg(feature = "record")]
+    fn preview(&mut self, most: usize) -> Result<Vec<Candidate>, Stop> {
+        self.with(|matcher, code| matcher.preview(code, most))
     }
 }

@@ -9,7 +9,7 @@ use super::{
     write_list,
 };
 use crate::{
-    network::{Network, Tally},
+    matcher::{Matcher, Tally},
     plan::Effect,
 };
 
@@ -71,7 +71,7 @@ impl WhyNot {
         let conditions: Vec<Stage> = tallies.into_iter().map(stage).collect();
         let verdict = match conditions.iter().position(|stage| stage.matches == 0) {
             Some(index) => Verdict::NoMatch(index),
-            None => Verdict::on_matches(scene.network, rule),
+            None => Verdict::on_matches(scene.matcher(), rule),
         };
         Self { rule: scene.rule(rule), verdict, conditions }
     }
@@ -84,23 +84,23 @@ impl WhyNot {
 }
 
 impl Verdict {
-    fn on_matches(network: &Network, index: u32) -> Self {
-        let rule = network.rule(index);
+    fn on_matches(matcher: &dyn Matcher, index: u32) -> Self {
+        let rule = matcher.plan().rule(index);
         let action = match &rule.effect {
             Effect::Act(action) => Some(action),
             _ => None,
         };
         let is_exempt = action.is_some_and(|action| action.need);
-        if network.disabled.contains_key(&index) {
+        if matcher.disabled().contains(index) {
             Self::Disabled
         } else if action.is_none() {
             Self::InForce
-        } else if network.best_match(network.sink_of(index)).is_none() {
+        } else if !matcher.has_match(index) {
             Self::Fired
-        } else if network.is_hidden(index) {
-            Self::Blocked(network.blocking(index).map(ShownRule::new).collect())
-        } else if let Some(group) = rule.group.filter(|group| !is_exempt && !network.focus.contains(group)) {
-            Self::OutOfFocus(network.program.plan.groups[group as usize])
+        } else if let blocking @ [_, ..] = &matcher.blocking(index)[..] {
+            Self::Blocked(blocking.iter().map(|&rule| ShownRule::new(matcher.plan().rule(rule))).collect())
+        } else if let Some(group) = rule.group.filter(|group| !is_exempt && !matcher.focus().contains(group)) {
+            Self::OutOfFocus(matcher.plan().groups[group as usize])
         } else {
             Self::Waiting
         }

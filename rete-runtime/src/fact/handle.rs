@@ -11,7 +11,7 @@ use super::Fact;
 
 /// A handle with no type. Its fields are in the order that sorts it by age.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct RawHandle {
+pub struct RawHandle {
     /// The stamp of the fact's insertion.
     pub birth: u64,
     /// The engine that inserted it.

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// A rule set's generated functions, with the data that they work on.
-pub(crate) struct Generated<'a, M: Memory> {
+pub struct Generated<'a, M: Memory> {
     pub memory: &'a mut M,
     pub values: &'a mut M::Values,
 }

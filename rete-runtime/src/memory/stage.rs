@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashTable;
 
-use crate::fact::Differences;
+use crate::{fact::Differences, matcher::FactRef};
 
 /// The whole values that an action has prepared for one type.
 pub struct Stage<T> {
@@ -56,4 +56,12 @@ pub(crate) struct Change {
     pub last_write: Option<u32>,
     /// The fields that change, once checked.
     pub fields: Differences,
+}
+
+impl Change {
+    /// The fact, unless it is new.
+    #[inline]
+    pub fn fact(&self) -> Option<FactRef> {
+        Some(FactRef { ty: self.ty, slot: self.slot? })
+    }
 }

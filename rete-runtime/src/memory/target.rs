@@ -1,7 +1,10 @@
 //! What `handle!`, `retract!` and `modify!` can name.
 
 use super::types::Has;
-use crate::{Fact, Handle, network::Network};
+use crate::{
+    Fact, Handle,
+    matcher::{FactRef, Facts},
+};
 
 /// A matched fact or a handle.
 pub trait Target {
@@ -9,16 +12,16 @@ pub trait Target {
     type Fact: Fact;
 
     /// The handle, unless this is a value that the engine does not hold.
-    fn handle<M: Has<Self::Fact>>(self, memory: &M, network: &Network) -> Option<Handle<Self::Fact>>;
+    fn handle<M: Has<Self::Fact>>(self, memory: &M, matcher: &M::Matcher) -> Option<Handle<Self::Fact>>;
 }
 
 impl<T: Fact> Target for &T {
     type Fact = T;
 
     #[inline]
-    fn handle<M: Has<T>>(self, memory: &M, network: &Network) -> Option<Handle<T>> {
+    fn handle<M: Has<T>>(self, memory: &M, matcher: &M::Matcher) -> Option<Handle<T>> {
         let slot = memory.store().slot_of(self)?;
-        Some(Handle::new(network.handle_of(network.fact_token(M::TYPE, slot))))
+        matcher.handle(FactRef { ty: M::TYPE, slot }).map(Handle::new)
     }
 }
 
@@ -26,7 +29,7 @@ impl<T: Fact> Target for Handle<T> {
     type Fact = T;
 
     #[inline]
-    fn handle<M: Has<T>>(self, _: &M, _: &Network) -> Option<Self> {
+    fn handle<M: Has<T>>(self, _: &M, _: &M::Matcher) -> Option<Self> {
         Some(self)
     }
 }
@@ -35,7 +38,7 @@ impl<T: Fact> Target for &Handle<T> {
     type Fact = T;
 
     #[inline]
-    fn handle<M: Has<T>>(self, _: &M, _: &Network) -> Option<Handle<T>> {
+    fn handle<M: Has<T>>(self, _: &M, _: &M::Matcher) -> Option<Handle<T>> {
         Some(*self)
     }
 }
@@ -46,6 +49,6 @@ impl<T: Fact> Target for &Handle<T> {
 /// If the value is not one of the engine's facts.
 #[inline]
 #[track_caller]
-pub fn handle<M: Has<X::Fact>, X: Target>(memory: &M, network: &Network, target: X) -> Handle<X::Fact> {
-    target.handle(memory, network).expect("`handle!` needs a matched fact, not a copy of one")
+pub fn handle<M: Has<X::Fact>, X: Target>(memory: &M, matcher: &M::Matcher, target: X) -> Handle<X::Fact> {
+    target.handle(memory, matcher).expect("`handle!` needs a matched fact, not a copy of one")
 }

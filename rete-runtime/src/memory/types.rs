@@ -2,7 +2,10 @@
 
 use core::{any::Any, fmt::Debug, hash::Hasher, mem};
 
-use super::stage::{Change, Stage};
+use super::{
+    Generated,
+    stage::{Change, Stage},
+};
 #[cfg(feature = "shard")]
 use crate::shard::Key;
 use crate::{
@@ -10,8 +13,8 @@ use crate::{
     aggregate::Values,
     fact::{Differences, Mask, Proposals, Store},
     hash::{Digest, debug_digest, stir},
+    matcher::Matching,
     network::Network,
-    program::Program,
 };
 
 /// A generated function: facts, values, network, `left`, `right`.
@@ -23,13 +26,18 @@ pub trait Memory: Default + 'static {
     type Staged: Default;
     /// The keys and folds.
     type Values: Values + Default;
+    /// What matches the rules.
+    type Matcher: for<'a> Matching<Generated<'a, Self>>;
+
     /// The generated functions, by number.
     const LEAVES: &'static [LeafFn<Self>];
+    /// How many folds its values have.
+    const FOLDS: u32;
     /// What can be done to each type, by number.
     const TYPES: &'static [TypeOps<Self>];
 
-    /// The network.
-    fn program() -> &'static Program;
+    /// A matcher with no facts. It allocates nothing until it is used.
+    fn matcher() -> Self::Matcher;
 }
 
 /// A [`Memory`] that holds facts of type `T`.
@@ -93,7 +101,7 @@ pub struct TypeOps<M: Memory> {
     pub(crate) at_mut: fn(&mut M, u32) -> &mut dyn Any,
     pub(crate) describe: fn(&M, u32) -> Option<&dyn Debug>,
     /// A hash of the value of a set fact.
-    pub(super) digest: fn(&M, u32) -> u64,
+    pub(crate) digest: fn(&M, u32) -> u64,
     pub(crate) staged: StagedOps<M>,
     #[cfg(feature = "shard")]
     pub(crate) keys: KeyOps<M>,

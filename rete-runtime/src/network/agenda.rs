@@ -60,7 +60,7 @@ impl Network {
     #[inline]
     pub(crate) fn is_hidden(&self, rule: u32) -> bool {
         let is_blocked = |action: &Action| !action.need && self.arena[self.sink_of(rule).state + state::BLOCKS] > 0;
-        self.disabled.contains_key(&rule) || self.action(rule).is_some_and(is_blocked)
+        self.disabled.contains(rule) || self.action(rule).is_some_and(is_blocked)
     }
 
     #[inline(always)]
@@ -174,7 +174,7 @@ impl Network {
     }
 
     /// The matches that have reached the sink of a rule that could fire, in firing order: the `most` best of each.
-    pub(crate) fn agenda(&self, most: usize) -> Vec<Candidate> {
+    pub(crate) fn listed(&self, most: usize) -> Vec<Candidate> {
         let mut tiers = Vec::from([tier::NEED]);
         for tier in self.focus.iter().rev().map(|group| tier::FIRST_GROUP + group).chain([tier::UNGROUPED]) {
             if !tiers.contains(&tier) {

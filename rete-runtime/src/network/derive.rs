@@ -62,7 +62,7 @@ impl Cycle<'_> {
         let (program, node, count) = (self.network.program, self.network.batch.node, self.network.batch.matches.len());
         let (rule, shape) = (program.plan.nodes[node as usize].rule, program.node(node));
         let (inference, support) = (self.network.inference(rule), program.node(program.support));
-        if self.network.disabled.contains_key(&inference.written) {
+        if self.network.disabled.contains(inference.written) {
             self.network.batch.clear();
             return Ok(());
         }

@@ -1,10 +1,11 @@
 //! The network's side of each fact: its identity, its age and its history of changes.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 
 use super::{Event, Network};
 use crate::{
     fact::{FactId, Mask, RawHandle},
+    matcher::{FactRef, Facts},
     plan::{NodeId, STATED},
     program::{fact, flag, token},
 };
@@ -33,10 +34,19 @@ impl Network {
         RawHandle { birth: self.arena.serial(fact), origin, slot }
     }
 
+    #[inline]
+    pub(super) fn place_of(&self, fact: u32) -> FactRef {
+        FactRef { ty: self.type_of(fact), slot: self.arena[fact + fact::SLOT] }
+    }
+
+    #[inline]
+    pub(super) fn token_at(&self, fact: FactRef) -> u32 {
+        self.fact_token(fact.ty, fact.slot)
+    }
+
     /// How users know a fact. They do not know goals.
-    pub(crate) fn public_id(&self, fact: u32) -> Option<FactId> {
-        let ty = &self.program.plan.types[self.type_of(fact) as usize];
-        (!ty.goal).then(|| FactId { raw: self.handle_of(fact), type_name: ty.name })
+    pub(super) fn public_id(&self, fact: u32) -> Option<FactId> {
+        Facts::public_id(self, self.place_of(fact))
     }
 
     /// The token of the fact that a handle names, if it is still there.
@@ -68,19 +78,6 @@ impl Network {
         list.into_iter().flat_map(|list| self.arena.cells(list)).map(|cell| cell - fact::AGE)
     }
 
-    pub(crate) fn count(&self, ty: u32) -> usize {
-        if !self.arena.is_started() {
-            return 0;
-        }
-        self.live_tokens(self.program.facts + ty) as usize - self.tables[ty as usize].hidden
-    }
-
-    /// Goals are not facts.
-    pub(crate) fn fact_count(&self) -> usize {
-        let types = self.program.plan.types.iter().zip(0..);
-        types.filter(|(ty, _)| !ty.goal).map(|(_, ty)| self.count(ty)).sum()
-    }
-
     /// Gives a newly stored fact its token, for the node `announce` to route.
     #[inline(always)]
     pub(super) fn add(&mut self, ty: u32, slot: u32, announce: NodeId) -> u32 {
@@ -98,7 +95,7 @@ impl Network {
                 table.tokens.push(new);
             }
         }
-        table.record(RawHandle { birth: self.clocks.stamp, origin: self.origin, slot }, Event::Added);
+        table.journal.record(RawHandle { birth: self.clocks.stamp, origin: self.origin, slot }, Event::Added);
         self.tell_birth(new, announce);
         new
     }
@@ -132,7 +129,7 @@ impl Network {
             let (ty, handle) = (self.type_of(fact), self.handle_of(fact));
             let table = &mut self.tables[ty as usize];
             table.revisions += 1;
-            table.record(handle, Event::Changed);
+            table.journal.record(handle, Event::Changed);
         }
     }
 
@@ -161,20 +158,14 @@ impl Network {
         self.delete(fact);
         let table = &mut self.tables[ty as usize];
         table.tokens[handle.slot as usize] = 0;
-        table.record(handle, Event::Removed);
-    }
-
-    /// The net changes to a type since the last call, oldest fact first.
-    pub(crate) fn take_journal(&mut self, ty: u32) -> BTreeMap<RawHandle, Event> {
-        self.start();
-        self.tables[ty as usize].journal.replace(BTreeMap::new()).unwrap_or_default()
+        table.journal.record(handle, Event::Removed);
     }
 
     pub(super) fn clear_tables(&mut self) {
         for ty in 0..self.tables.len() {
-            if self.tables[ty].journal.is_some() {
+            if self.tables[ty].journal.0.is_some() {
                 let handles: Vec<_> = self.fact_tokens(ty as u32).map(|fact| self.handle_of(fact)).collect();
-                handles.into_iter().for_each(|handle| self.tables[ty].record(handle, Event::Removed));
+                handles.into_iter().for_each(|handle| self.tables[ty].journal.record(handle, Event::Removed));
             }
             self.tables[ty].tokens.clear();
             self.tables[ty].hidden = 0;

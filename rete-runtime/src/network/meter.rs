@@ -11,24 +11,14 @@ impl Network {
         self.meter.add(node, Count::Tests, amount);
         #[cfg(feature = "shard")]
         {
-            self.meter.testing = node;
+            self.testing = node;
         }
     }
 
-    /// Tells a recording that a fact may come, go, change or get another reason in this cycle.
     #[inline]
-    #[cfg_attr(not(feature = "record"), expect(unused_variables))]
     pub(super) fn touch(&mut self, fact: u32) {
-        #[cfg(feature = "record")]
-        if self.meter.touched.is_some() {
-            self.note_touched(fact);
+        if cfg!(feature = "record") {
+            self.meter.touch(self.place_of(fact));
         }
-    }
-
-    #[cfg(feature = "record")]
-    #[cold]
-    fn note_touched(&mut self, fact: u32) {
-        let place = (self.type_of(fact), self.handle_of(fact).slot);
-        self.meter.touched.get_or_insert_default().insert(place);
     }
 }

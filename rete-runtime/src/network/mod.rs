@@ -48,39 +48,30 @@ mod vigil;
 
 // A cycle, and what it leaves.
 mod inspect;
+mod matcher;
 mod settle;
 
-use alloc::{
-    collections::{BTreeMap, BTreeSet},
-    vec::Vec,
-};
+use alloc::{collections::BTreeSet, vec::Vec};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+pub(crate) use self::inspect::ANSWER;
 pub use self::inspect::Wanted;
-pub(crate) use self::{
-    agenda::Candidate,
-    inspect::{ANSWER, Basis, Footing, Ground, Tally},
-    pause::Off,
-    rank::Key,
-    row::Ingredient,
-    settle::Extent,
-    storage::{Count, Event},
-};
-use self::{
-    anchor::Anchors,
-    recall::{Marks, Recalls},
-    storage::{Arena, Batch, Leftover, Meter, Schedule, Spares, Table},
-};
 #[cfg(feature = "serde")]
-pub(crate) use self::{
-    inspect::Life,
-    recall::{Cause, Fate, Memo, Recall, age_digest},
+pub(crate) use self::recall::age_digest;
+use self::{
+    agenda::Candidate,
+    anchor::Anchors,
+    rank::Key,
+    recall::{Marks, Recalls},
+    row::Ingredient,
+    storage::{Arena, Batch, Leftover, Schedule, Spares, Table},
 };
 use crate::{
     aggregate::Values,
     fact::{FactId, Proposals, RawHandle},
+    matcher::{Clocks, Count, Disabled, Event, Extent, Meter},
     plan::{Leaf, NodeId, Rule, UNIT},
     program::{Linked, Program, state},
 };
@@ -107,8 +98,8 @@ pub(crate) enum Stop {
 /// The memories and agenda of one engine.
 #[derive(Clone)]
 pub struct Network {
-    pub(crate) program: &'static Program,
-    pub(crate) arena: Arena,
+    program: &'static Program,
+    arena: Arena,
     schedule: Schedule,
     /// The sinks that have to take their turns in every cycle for now.
     vigils: Schedule,
@@ -126,20 +117,22 @@ pub struct Network {
     serial: u64,
     /// How many serials no token has any more.
     retired: u64,
-    pub(crate) clocks: Clocks,
+    clocks: Clocks,
     /// Tells this engine's new facts from those of any other.
-    pub(crate) origin: u32,
-    pub(crate) limit: usize,
+    origin: u32,
+    limit: usize,
     /// The steps of matching, other than making and deleting tokens.
     steps: u64,
-    pub(crate) meter: Meter,
+    meter: Meter,
+    /// The node that last tried a fact or a match.
+    #[cfg(feature = "shard")]
+    testing: NodeId,
     /// Whether the last settling ended in an error or a panic.
     interrupted: bool,
-    pub(crate) focus: Vec<u32>,
+    focus: Vec<u32>,
     /// Rules with `#[auto_focus]` that got a match in this cycle.
     attracting: Vec<u32>,
-    /// For each disabled rule, the bits of its reasons to be [`Off`].
-    pub(crate) disabled: BTreeMap<u32, u8>,
+    disabled: Disabled,
     /// For each node, how many enabled rules and working nodes need it. Empty until a rule is disabled.
     users: Vec<u32>,
     /// Sources, each with the slot of a fact that it has yet to test.
@@ -147,30 +140,15 @@ pub struct Network {
     /// `Announce` nodes, each with the type and handle of an inferred fact that has to take the form of its support.
     reforms: BTreeSet<(NodeId, u32, RawHandle)>,
     /// Whether facts keep their edits once those are announced.
-    pub(crate) keeps_edits: bool,
+    keeps_edits: bool,
     /// The version of the newest value of an aggregate.
     version: u64,
     /// The facts that the last [`Stop`] is about.
-    pub(crate) culprits: Vec<FactId>,
+    culprits: Vec<FactId>,
     batch: Batch,
     spares: Spares,
     leftovers: Vec<Leftover>,
     scratch: Scratch,
-}
-
-/// The counters whose values show in what an engine does.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Clocks {
-    /// The newest stamp.
-    pub stamp: u64,
-    /// The newest stamp at the end of the last cycle.
-    pub settled: u64,
-    pub cycle: u64,
-    pub firings: u64,
-    /// The time that `after` and `during` see.
-    pub now: u64,
-    /// When a live engine started. Actions see no earlier time, while `now` passes the deadlines that it missed.
-    pub start: u64,
 }
 
 /// Buffers kept for their capacity.
@@ -191,7 +169,8 @@ pub(crate) struct Cycle<'a> {
 
 impl Network {
     /// An empty network. It allocates nothing until it is used.
-    pub(crate) fn new(program: &'static Program, origin: u32, limit: usize) -> Self {
+    #[must_use]
+    pub fn new(program: &'static Program) -> Self {
         Self {
             program,
             arena: Arena::default(),
@@ -209,14 +188,16 @@ impl Network {
             serial: 0,
             retired: 0,
             clocks: Clocks::default(),
-            origin,
-            limit,
+            origin: 0,
+            limit: usize::MAX,
             steps: 0,
             meter: Meter::default(),
+            #[cfg(feature = "shard")]
+            testing: 0,
             interrupted: false,
             focus: Vec::new(),
             attracting: Vec::new(),
-            disabled: BTreeMap::new(),
+            disabled: Disabled::default(),
             users: Vec::new(),
             missed: BTreeSet::new(),
             reforms: BTreeSet::new(),
@@ -232,7 +213,13 @@ impl Network {
 
     /// An empty network for a query, which hashes as this one does.
     pub(crate) fn for_query(&self, program: &'static Program) -> Self {
-        Self { hasher: self.hasher.clone(), clocks: self.clocks, ..Self::new(program, self.origin, self.limit) }
+        Self {
+            hasher: self.hasher.clone(),
+            clocks: self.clocks,
+            origin: self.origin,
+            limit: self.limit,
+            ..Self::new(program)
+        }
     }
 
     #[inline]
@@ -250,7 +237,7 @@ impl Network {
     }
 
     /// Forgets all facts, matches and time, and keeps the settings and the allocations.
-    pub(crate) fn reset(&mut self, origin: u32) {
+    fn clear(&mut self) {
         self.clear_tables();
         self.arena.clear();
         self.vigils.start(0);
@@ -267,7 +254,7 @@ impl Network {
         self.batch.clear();
         self.spares = Spares::default();
         (self.steps, self.serial, self.retired, self.interrupted) = (self.work(), 0, 0, false);
-        (self.clocks, self.origin) = (Clocks::default(), origin);
+        self.clocks = Clocks::default();
     }
 
     #[inline]
@@ -288,7 +275,7 @@ impl Network {
 
     /// How many tokens there are besides those of facts.
     pub(crate) fn partial_matches(&self) -> usize {
-        self.live() - self.fact_count()
+        self.live() - crate::matcher::Facts::fact_count(self)
     }
 
     /// How many tokens there are, those of facts included.

@@ -5,24 +5,15 @@
 use alloc::{vec, vec::Vec};
 
 use super::Network;
-use crate::plan::{Effect, Kind, NodeId};
-
-/// What was disabled, for a rule to be.
-#[derive(Clone, Copy)]
-pub(crate) enum Off {
-    Rule = 1,
-    Group = 2,
-}
+use crate::{
+    matcher::Off,
+    plan::{Effect, Kind, NodeId},
+};
 
 impl Network {
     #[inline(always)]
     pub(super) fn is_paused(&self, node: NodeId) -> bool {
         self.users.get(node as usize) == Some(&0)
-    }
-
-    #[cfg(feature = "serde")]
-    pub(crate) fn is_disabled(&self, rule: u32, reason: Off) -> bool {
-        self.disabled.get(&rule).is_some_and(|reasons| reasons & reason as u8 != 0)
     }
 
     /// Sets or clears one of the reasons for which a rule is disabled.
@@ -32,14 +23,8 @@ impl Network {
             return;
         }
         self.start();
-        let reason = reason as u8;
-        let was = self.disabled.remove(&rule).unwrap_or(0);
-        let is = if enabled { was & !reason } else { was | reason };
-        if is != 0 {
-            self.disabled.insert(rule, is);
-        }
-        if (was == 0) != (is == 0) {
-            self.switch_versions(rule, is == 0);
+        if self.disabled.set(rule, reason, enabled) {
+            self.switch_versions(rule, enabled);
         }
     }
 

@@ -1,18 +1,7 @@
 //! One cycle: gives each node with work its turn, lowest first.
 
-use super::{Cycle, Stop};
+use super::{Cycle, Extent, Stop};
 use crate::plan::{Kind, NodeId};
-
-/// How much of the network a settling has to bring up to date.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Extent {
-    /// Inferred facts, indexes and every rule whose history matters.
-    Facts,
-    /// Those, and enough rules to know which match fires next.
-    NextFiring,
-    /// Those, and every rule that can have a match.
-    Matches,
-}
 
 impl Cycle<'_> {
     pub fn settle(&mut self, extent: Extent) -> Result<(), Stop> {
@@ -127,17 +116,6 @@ impl Cycle<'_> {
 }
 
 impl super::Network {
-    /// Whether the last settling ended in an error or a panic.
-    #[cfg(any(feature = "record", feature = "shard"))]
-    pub(crate) fn is_interrupted(&self) -> bool {
-        self.interrupted
-    }
-
-    /// Whether a query would find the network as it is.
-    pub(crate) fn is_settled(&self) -> bool {
-        self.arena.is_started() && self.is_current_below(self.lazy_from())
-    }
-
     /// Whether all nodes before this one have had their turns.
     pub(crate) fn is_current_below(&self, node: NodeId) -> bool {
         self.schedule.first().is_none_or(|first| first >= node)

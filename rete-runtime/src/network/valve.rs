@@ -146,7 +146,7 @@ impl Cycle<'_> {
 
     /// Lets every match through, so that a rule's sink holds all of its unfired ones. The network must be settled for them.
     pub fn multiply_out(&mut self, rule: u32) -> Result<(), Stop> {
-        if self.network.action(rule).is_none() || self.network.disabled.contains_key(&rule) {
+        if self.network.action(rule).is_none() || self.network.disabled.contains(rule) {
             return Ok(());
         }
         let sink = self.network.sink_of(rule);

@@ -10,8 +10,8 @@ use crate::{
     Error,
     action::Log,
     explain::{History, Motive, Scene, ShownFact},
+    matcher::{Candidate, FactRef, Matcher},
     memory,
-    network::{Candidate, Network},
 };
 
 type Observer = Box<dyn FnMut(&Firing) + Send>;
@@ -41,8 +41,8 @@ pub(crate) struct Before {
     /// For each entry of the log, the fact as it was.
     old: Vec<Option<ShownFact>>,
     motive: Option<Motive>,
-    /// The tokens of the facts that it retracts.
-    retracted: Vec<u32>,
+    /// The facts that it retracts.
+    retracted: Vec<FactRef>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,12 +52,8 @@ enum Outcome {
     Retracted,
 }
 
-fn token(network: &Network, change: &memory::Change) -> Option<u32> {
-    change.slot.map(|slot| network.fact_token(change.ty, slot))
-}
-
-fn outcome(network: &Network, change: &memory::Change) -> Option<Outcome> {
-    let was_stated = token(network, change).is_some_and(|fact| network.is_stated(fact));
+fn outcome(matcher: &dyn Matcher, change: &memory::Change) -> Option<Outcome> {
+    let was_stated = change.fact().is_some_and(|fact| matcher.is_stated(fact));
     match (was_stated, change.retracted) {
         (false, false) => Some(Outcome::Inserted),
         (false, true) => None,
@@ -80,68 +76,68 @@ impl Watch {
 
     /// Hears that a fact has been retracted.
     #[inline]
-    pub fn forget(&mut self, network: &Network, fact: u32) {
+    pub fn forget(&mut self, matcher: &dyn Matcher, fact: FactRef) {
         if let Some(history) = &mut self.history {
-            history.forget(network, fact);
+            history.forget(matcher, fact);
         }
     }
 
     /// Looks at a firing whose changes are checked and not yet applied.
     #[cold]
     pub fn before(&mut self, mut scene: Scene<'_>, chosen: Candidate, log: &Log) -> Box<Before> {
-        let network = &*scene.network;
-        let outcomes: Vec<_> = log.changes.iter().map(|change| outcome(network, change)).collect();
+        let matcher = scene.matcher();
+        let outcomes: Vec<_> = log.changes.iter().map(|change| outcome(matcher, change)).collect();
         let entries = || log.changes.iter().zip(&outcomes);
         let retracted = entries().filter(|&(_, &outcome)| outcome == Some(Outcome::Retracted));
-        let retracted = retracted.filter_map(|(change, _)| token(network, change)).collect();
+        let retracted = retracted.filter_map(|(change, _)| change.fact()).collect();
         let (mut facts, mut old, mut motive) = (Vec::new(), Vec::new(), None);
         if !self.observers.get_mut().is_empty() {
-            let shown = |(change, outcome): (_, &Option<_>)| scene.fact(outcome.and(token(network, change))?);
+            let shown = |(change, outcome): (&memory::Change, &Option<_>)| scene.fact(outcome.and(change.fact())?);
             old = entries().map(shown).collect();
-            facts = network.matched_facts(chosen).into_iter().filter_map(|fact| scene.fact(fact)).collect();
+            facts = matcher.matched_facts(chosen).into_iter().filter_map(|fact| scene.fact(fact)).collect();
         }
         let leaves_facts = outcomes.iter().flatten().any(|&outcome| outcome != Outcome::Retracted);
         if let Some(history) = self.history.as_mut().filter(|_| leaves_facts) {
             let modified = entries().filter(|&(_, &outcome)| outcome == Some(Outcome::Modified));
-            let modified: Vec<u32> = modified.filter_map(|(change, _)| token(network, change)).collect();
+            let modified: Vec<FactRef> = modified.filter_map(|(change, _)| change.fact()).collect();
             let grounds = scene.grounds_of_match(chosen, usize::MAX);
-            motive = Some(Motive::new(history, &mut scene, chosen.rule(), &grounds, &modified));
+            motive = Some(Motive::new(history, &mut scene, chosen.rule, &grounds, &modified));
         }
         if let Some(witness) = self.witness() {
             witness.firing(&mut scene, chosen);
         }
-        Box::new(Before { rule: chosen.rule(), outcomes, facts, old, motive, retracted })
+        Box::new(Before { rule: chosen.rule, outcomes, facts, old, motive, retracted })
     }
 
     /// Records and reports a firing that is complete, so a panic in here loses nothing.
     #[cold]
     pub fn after(&mut self, scene: &Scene<'_>, before: Before, log: &Log) {
         let Before { rule, outcomes, facts, old, motive, retracted } = before;
-        let network = &*scene.network;
+        let matcher = scene.matcher();
         let entries = || log.changes.iter().zip(&outcomes);
-        retracted.into_iter().for_each(|fact| self.forget(network, fact));
+        retracted.into_iter().for_each(|fact| self.forget(matcher, fact));
         if let Some((history, motive)) = self.history.as_mut().zip(motive) {
             let left = entries().filter(|(_, outcome)| matches!(outcome, Some(Outcome::Inserted | Outcome::Modified)));
-            left.filter_map(|(change, _)| token(network, change)).for_each(|fact| motive.keep(history, scene, fact));
+            left.filter_map(|(change, _)| change.fact()).for_each(|fact| motive.keep(history, scene, fact));
         }
         if self.observers.get_mut().is_empty() {
             return;
         }
         let describe = |((change, outcome), old): ((&memory::Change, &Option<Outcome>), Option<ShownFact>)| {
-            let new = || scene.fact(token(network, change)?);
+            let new = || scene.fact(change.fact()?);
             Some(match (*outcome)? {
                 Outcome::Inserted => Change::Inserted(new()?),
                 Outcome::Retracted => Change::Retracted(old?),
                 Outcome::Modified => {
-                    let names = network.program.plan.types[change.ty as usize].fields.iter().zip(0..);
+                    let names = matcher.plan().types[change.ty as usize].fields.iter().zip(0..);
                     let fields = names.filter(|&(_, bit)| change.fields.values >> bit & 1 != 0).map(|(&name, _)| name);
                     Change::Modified { before: old?, after: new()?, fields: fields.collect() }
                 }
             })
         };
         let firing = Firing {
-            number: network.clocks.firings,
-            time: network.now(),
+            number: matcher.clocks().firings,
+            time: matcher.now(),
             rule: scene.rule(rule),
             facts,
             changes: entries().zip(old).filter_map(describe).collect(),

@@ -2,8 +2,15 @@
 //!
 //! A [`Graph`] prints as a list, and as [DOT](Graph::dot) or [Mermaid](Graph::mermaid).
 
-mod build;
-mod graph;
 mod print;
 
-pub use graph::{Edge, Graph, Node, NodeKind};
+pub use crate::matcher::{Edge, Graph, Node, NodeKind};
+use crate::{RuleSet, matcher::Inspect, memory::Memory};
+
+impl Graph {
+    /// The network of a rule set. `Shop::network()` is short for `Graph::of::<Shop>()`.
+    #[must_use]
+    pub fn of<R: RuleSet>() -> Self {
+        R::Memory::matcher().graph()
+    }
+}

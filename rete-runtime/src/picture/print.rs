@@ -127,3 +127,39 @@ impl fmt::Display for Graph {
         Ok(())
     }
 }
+
+/// The characters after which a label's text is wrapped.
+const COLUMNS: usize = 30;
+/// The lines after which it is cut short.
+const LINES: usize = 6;
+
+impl Node {
+    /// Whether several rules use it.
+    fn is_shared(&self) -> bool {
+        self.rules.len() > 1
+    }
+
+    /// The lines that stand in its box: its kind, its text, and who shares it.
+    pub(crate) fn label(&self) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for word in self.text.split_whitespace() {
+            let word: String = word.chars().map(|c| if c.is_control() { '\u{FFFD}' } else { c }).collect();
+            match lines.last_mut() {
+                Some(line) if word == "}" || line.chars().count() + word.chars().count() < COLUMNS => {
+                    line.extend([" ", &word])
+                }
+                _ => lines.push(word),
+            }
+        }
+        if lines.len() > LINES {
+            lines.splice(LINES - 1.., ["…".into()]);
+        }
+        lines.insert(0, format!("{}", self.kind));
+        match self.rules.len() {
+            0 => lines.push("for queries".into()),
+            1 => {}
+            count => lines.push(format!("shared by {count} rules")),
+        }
+        lines
+    }
+}

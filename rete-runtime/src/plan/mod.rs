@@ -41,6 +41,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    #[inline]
+    pub(crate) fn rule(&self, rule: u32) -> &'static Rule {
+        &self.rules[rule as usize]
+    }
+
     /// Each rule as written, with its number and its last nodes: one, and more for what `backward` adds to it.
     pub(crate) fn written_rules(&self) -> impl Iterator<Item = (u32, &'static Rule, Vec<NodeId>)> + use<> {
         let (mut rules, mut places) = (Vec::new(), BTreeMap::new());

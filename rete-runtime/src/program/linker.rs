@@ -55,7 +55,7 @@ impl Program {
             premises: premises(plan),
             stamped,
             keeps_edits: stamped || plan.nodes.iter().any(|node| matches!(node.kind, Kind::Reduce(Reduction::Best))),
-            folds: 0,
+
             tiers: 0,
             timers: 0,
             ages: 0,
@@ -187,7 +187,7 @@ impl Program {
                     }
                 }
             }
-            Kind::Reduce(Reduction::Fold(fold) | Reduction::Extreme(fold)) => self.folds = self.folds.max(fold + 1),
+
             Kind::Valve { sink, .. } => self.nodes[*sink as usize].valves.push(id),
             Kind::Steer { watches } => {
                 for &watched in *watches {

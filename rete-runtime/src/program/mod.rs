@@ -11,6 +11,8 @@ use alloc::{boxed::Box, vec::Vec};
 
 use once_cell::race::OnceBox;
 
+#[cfg(feature = "serde")]
+pub(crate) use self::naming::Naming;
 use self::wiring::Wiring;
 pub(crate) use self::{
     layout::*,
@@ -56,8 +58,7 @@ pub struct Program {
     pub(crate) stamped: bool,
     /// Whether a fact has to keep its edits from the start: for stamps, or since a match may outlast one for a while.
     pub(crate) keeps_edits: bool,
-    /// One more than the greatest number of a fold in use.
-    pub(crate) folds: u32,
+
     /// A tree of rules for the `need` rules, one for the ungrouped rules, and one for each group.
     pub(crate) tiers: u32,
     pub(crate) timers: u32,

@@ -109,7 +109,7 @@ pub(crate) struct Naming {
 }
 
 impl Naming {
-    pub(super) fn new(plan: &Plan, parts: &[Part]) -> Self {
+    pub fn new(plan: &Plan, parts: &[Part]) -> Self {
         let mut naming = Self::default();
         naming.add(plan, parts, None, false);
         let mut slots = naming.slots.clone();

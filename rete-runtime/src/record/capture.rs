@@ -12,10 +12,8 @@ use super::{
 use crate::{
     Error, FactId,
     explain::Scene,
-    network::{Basis, Candidate, Ground, Network},
+    matcher::{Basis, Candidate, FactRef, Graph, Ground, Matcher, oldest_first},
     observe::Witness,
-    picture::{Graph, Node, NodeKind},
-    plan::{Join, Kind, Mode},
     profile::Gauge,
 };
 
@@ -41,7 +39,7 @@ pub(super) struct Recorder {
     origin: Option<u32>,
     numbers: HashMap<FactId, usize>,
     /// What the last step left in each type and slot, and on the agenda and in the graph's nodes.
-    memory: HashMap<(u32, u32), Known>,
+    memory: HashMap<FactRef, Known>,
     agenda: Vec<Match>,
     tokens: Vec<Option<u64>>,
 }
@@ -63,19 +61,6 @@ fn shorten(mut text: String) -> String {
     text
 }
 
-/// How many tokens a node holds, or how many matches a rule has. The last join of a recursive rule keeps none.
-fn tokens_of(network: &Network, node: &Node) -> Option<u64> {
-    let (shape, live) = (network.program.node(node.id), |node| u64::from(network.live_tokens(node)));
-    let inputs = shape.valves.iter().map(|&valve| network.program.node(valve).input);
-    match network.program.kind(node.id) {
-        Kind::Join(Join { mode: Mode::Derive, .. }) => None,
-        Kind::Steer { watches } => Some(watches.iter().copied().map(live).fold(1, u64::saturating_mul)),
-        _ if !shape.valves.is_empty() => Some(inputs.map(live).fold(1, u64::saturating_mul)),
-        _ if matches!(node.kind, NodeKind::Rule(_)) => Some(live(shape.input)),
-        _ => Some(live(node.id)),
-    }
-}
-
 impl Witness for Recorder {
     fn firing(&mut self, scene: &mut Scene<'_>, chosen: Candidate) {
         if self.timeline.firings == self.most_firings {
@@ -83,17 +68,17 @@ impl Witness for Recorder {
         }
         if self.is_running() {
             let grounds = scene.grounds_of_match(chosen, MOST_MEMBERS + 1);
-            self.step.firing = Some(self.cause(scene, chosen.rule(), &grounds));
+            self.step.firing = Some(self.cause(scene, chosen.rule, &grounds));
         } else {
-            scene.network.meter.touched = None;
+            scene.matcher_mut().meter().touched = None;
         }
         self.timeline.firings += 1;
     }
 
     fn settled(&mut self, scene: &mut Scene<'_>) -> Result<(), Error> {
         if self.is_running() {
-            let agenda = scene.cycle().preview(AGENDA_LENGTH + 1);
-            let agenda = agenda.map_err(|stop| Error::stopped(scene.network, &stop))?;
+            let agenda = scene.preview(AGENDA_LENGTH + 1);
+            let agenda = agenda.map_err(|stop| Error::stopped(scene.matcher().plan(), stop))?;
             self.step(scene, &agenda);
         }
         Ok(())
@@ -101,12 +86,12 @@ impl Witness for Recorder {
 }
 
 impl Recorder {
-    pub(super) fn new(network: &mut Network, most_firings: u64) -> Self {
-        let graph = Graph::new(network.program);
+    pub(super) fn new(matcher: &mut dyn Matcher, most_firings: u64) -> Self {
+        let graph = matcher.graph();
         Self {
             tokens: vec![None; graph.nodes.len()],
             graph,
-            gauge: Gauge::start(network),
+            gauge: Gauge::start(matcher),
             timeline: Timeline::default(),
             step: Step::default(),
             most_firings,
@@ -126,27 +111,27 @@ impl Recorder {
         self.timeline.cut.get_or_insert_with(|| reason.into());
     }
 
-    pub(super) fn finish(self, network: &mut Network) -> Recording {
-        network.meter.touched = None;
-        Recording::new(network.program.plan, self.graph, self.timeline, self.gauge.stop(network))
+    pub(super) fn finish(self, matcher: &mut dyn Matcher) -> Recording {
+        matcher.meter().touched = None;
+        Recording::new(matcher.plan(), self.graph, self.timeline, self.gauge.stop(matcher))
     }
 
     /// Ends a step, unless nothing has happened.
     fn step(&mut self, scene: &mut Scene<'_>, agenda: &[Candidate]) {
-        for place in self.suspects(scene.network) {
+        for place in self.suspects(scene.matcher_mut()) {
             self.look_at(scene, place);
             if self.bytes > MOST_BYTES {
                 break;
             }
         }
         if self.bytes > MOST_BYTES {
-            scene.network.meter.touched = None;
+            scene.matcher_mut().meter().touched = None;
             return self.cut(&format!("It had reached its limit of {} MB.", MOST_BYTES / 1_000_000));
         }
-        let network = &mut *scene.network;
-        (network.meter.touched, self.origin) = (Some(BTreeSet::new()), Some(network.origin));
+        let matcher = scene.matcher_mut();
+        (matcher.meter().touched, self.origin) = (Some(BTreeSet::new()), Some(matcher.origin()));
         let agenda: Vec<Match> =
-            agenda.iter().map(|&each| (each.rule(), self.numbers_of(network, &network.matched_facts(each)))).collect();
+            agenda.iter().map(|&each| (each.rule, self.numbers_of(matcher, &matcher.matched_facts(each)))).collect();
         if agenda != self.agenda || self.timeline.steps.is_empty() {
             self.bytes += ENTRY_BYTES * agenda.len().min(AGENDA_LENGTH);
             (self.step.agenda, self.agenda) = (Some(agenda.clone()), agenda);
@@ -154,48 +139,44 @@ impl Recorder {
         if self.step.firing.is_none() && self.step.changes.is_empty() && self.step.agenda.is_none() {
             return;
         }
-        for (index, (node, last)) in self.graph.nodes.iter().zip(&mut self.tokens).enumerate() {
-            let count = tokens_of(network, node);
+        for (index, (count, last)) in matcher.token_counts(&self.graph).into_iter().zip(&mut self.tokens).enumerate() {
             if mem::replace(last, count) != count {
                 self.step.tokens.extend(count.map(|count| (index, count)));
             }
         }
         self.bytes += ENTRY_BYTES * (2 + self.step.tokens.len() / 4);
-        self.step.now = network.now();
+        self.step.now = matcher.now();
         self.timeline.steps.push(mem::take(&mut self.step));
     }
 
     /// The places that may differ from the last step, oldest fact first.
-    fn suspects(&self, network: &Network) -> Vec<(u32, u32)> {
-        let mut places = network.meter.touched.clone().unwrap_or_default();
-        if self.origin != Some(network.origin) {
+    fn suspects(&self, matcher: &mut dyn Matcher) -> Vec<FactRef> {
+        let mut places = matcher.meter().touched.clone().unwrap_or_default();
+        if self.origin != Some(matcher.origin()) {
             places.extend(self.memory.keys());
-            for ty in 0..network.program.plan.types.len() as u32 {
-                places.extend(network.fact_tokens(ty).map(|fact| (ty, network.handle_of(fact).slot)));
+            for ty in 0..matcher.plan().types.len() as u32 {
+                places.extend(oldest_first(matcher, ty).map(|(fact, _)| fact));
             }
         }
         let mut places = Vec::from_iter(places);
-        places.sort_by_cached_key(|&(ty, slot)| match network.fact_token(ty, slot) {
-            0 => 0,
-            fact => network.handle_of(fact).birth,
-        });
+        places.sort_by_cached_key(|&place| matcher.handle(place).map(|handle| handle.birth));
         places
     }
 
-    fn look_at(&mut self, scene: &mut Scene<'_>, place: (u32, u32)) {
-        let fact = scene.network.fact_token(place.0, place.1);
-        let shown = (fact != 0).then(|| scene.fact(fact)).flatten();
+    fn look_at(&mut self, scene: &mut Scene<'_>, fact: FactRef) {
+        let shown = scene.fact(fact);
         let number = shown.as_ref().map(|shown| self.number(shown.id));
-        if self.memory.get(&place).is_some_and(|known| Some(known.number) != number) {
-            self.step.changes.extend(self.memory.remove(&place).map(|gone| Change { fact: gone.number, state: None }));
+        if self.memory.get(&fact).is_some_and(|known| Some(known.number) != number) {
+            self.step.changes.extend(self.memory.remove(&fact).map(|gone| Change { fact: gone.number, state: None }));
             self.bytes += ENTRY_BYTES;
         }
         let Some((shown, number)) = shown.zip(number) else { return };
-        let (text, basis, known) = (shorten(shown.text), scene.network.basis(fact), self.memory.get(&place));
+        let (text, basis, known) = (shorten(shown.text), scene.matcher().basis(fact), self.memory.get(&fact));
         if known.is_some_and(|known| known.basis == basis && known.text == text) {
             return;
         }
-        let (was_stated, (author, editor)) = (known.is_some_and(|known| known.is_stated), scene.network.authors(fact));
+        let (was_stated, (author, editor)) =
+            (known.is_some_and(|known| known.is_stated), scene.matcher().authors(fact));
         let reason = match (scene.grounds_of_inference(fact, MOST_MEMBERS + 1), editor.or(author)) {
             (Some((rule, grounds)), _) => Reason::Inferred(self.cause(scene, rule, &grounds)),
             (None, None) => Reason::Stated,
@@ -205,18 +186,18 @@ impl Recorder {
         };
         self.bytes += 2 * ENTRY_BYTES + text.len();
         self.step.changes.push(Change { fact: number, state: Some(State { text: text.clone(), reason }) });
-        self.memory.insert(place, Known { number, basis, text, is_stated: scene.network.is_stated(fact) });
+        self.memory.insert(fact, Known { number, basis, text, is_stated: scene.matcher().is_stated(fact) });
     }
 
     fn cause(&mut self, scene: &mut Scene<'_>, rule: u32, grounds: &[Ground]) -> Cause {
         let mut premises = Vec::new();
         for ground in grounds {
-            let mut facts = self.numbers_of(scene.network, ground.facts());
-            let Ground::Condition { text, reduction, .. } = *ground else {
+            let mut facts = self.numbers_of(scene.matcher(), ground.facts());
+            let Ground::Condition { text, aggregate, .. } = *ground else {
                 premises.extend(facts.into_iter().map(Premise::Fact));
                 continue;
             };
-            let value = reduction.and_then(|reduction| scene.value(reduction)).map(shorten);
+            let value = aggregate.and_then(|aggregate| scene.value(aggregate)).map(shorten);
             let more = facts.len() > MOST_MEMBERS;
             facts.truncate(MOST_MEMBERS);
             self.bytes += ENTRY_BYTES * (1 + facts.len() / 8) + text.len() + value.as_ref().map_or(0, String::len);
@@ -226,8 +207,8 @@ impl Recorder {
         Cause { rule, premises }
     }
 
-    fn numbers_of(&mut self, network: &Network, facts: &[u32]) -> Vec<usize> {
-        facts.iter().filter_map(|&fact| network.public_id(fact)).map(|id| self.number(id)).collect()
+    fn numbers_of(&mut self, matcher: &dyn Matcher, facts: &[FactRef]) -> Vec<usize> {
+        facts.iter().filter_map(|&fact| matcher.public_id(fact)).map(|id| self.number(id)).collect()
     }
 
     fn number(&mut self, id: FactId) -> usize {

@@ -14,7 +14,10 @@ use core::any::Any;
 use capture::Recorder;
 pub use page::Recording;
 
-use crate::{Engine, RuleSet, network::Extent};
+use crate::{
+    Engine, RuleSet,
+    matcher::{Extent, Matcher},
+};
 
 /// How many firings [`Engine::start_recording`] keeps.
 const DEFAULT_FIRINGS: u64 = 10_000;
@@ -29,21 +32,21 @@ impl<R: RuleSet> Engine<R> {
     /// Starts to record at most this many firings, and about 64 MB. The page says if the run went on.
     pub fn start_recording_for(&mut self, firings: u64) {
         if let Some(old) = self.take_recorder() {
-            old.finish(&mut self.network);
+            old.finish(&mut self.matcher);
         }
-        self.watch.witness = Some(Box::new(Recorder::new(&mut self.network, firings)));
+        self.watch.witness = Some(Box::new(Recorder::new(&mut self.matcher, firings)));
     }
 
     /// Ends the recording, if there is one. It cannot fail, so it also serves after a run that did.
     pub fn finish_recording(&mut self) -> Option<Recording> {
         self.watch.witness.as_ref()?;
         // Settling again would meet the error or panic that stopped the last settling.
-        let is_whole = !self.network.is_interrupted() && self.settle(Extent::Facts).is_ok();
+        let is_whole = !self.matcher.is_interrupted() && self.settle(Extent::Facts).is_ok();
         let mut recorder = self.take_recorder()?;
         if !is_whole {
             recorder.cut("The engine could not settle after the last step shown.");
         }
-        Some(recorder.finish(&mut self.network))
+        Some(recorder.finish(&mut self.matcher))
     }
 
     fn take_recorder(&mut self) -> Option<Box<Recorder>> {

@@ -77,7 +77,7 @@ fn footprint<R: RuleSet>(engine: &Engine<R>) -> usize {
 impl<R: RuleSet> Frontier<R> {
     fn push(&mut self, state: Open<R>, remaining: u64) -> Result<(), Error> {
         self.size += footprint(&state.engine);
-        let limit = state.engine.network.limit;
+        let limit = state.engine.limits.memory;
         if self.size > limit {
             return Err(ErrorKind::MemoryLimit(limit).into());
         }

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     hash::{fingerprint, stir},
-    network::{Cause, Fate, Memo, Network, Recall},
-    plan::Rule,
-    program::{Filler, Slot, word},
+    matcher::{Cause, Fate, Matcher, Memo, Recall},
+    plan::{Effect, Rule},
+    program::{Filler, Naming, Slot, word},
 };
 
 /// Gives the name that snapshots know a type by.
@@ -20,7 +20,15 @@ fn conditions(rule: &Rule) -> u64 {
     rule.conditions.iter().fold(0, |hash, condition| stir(hash, fingerprint(condition.text))) >> 16 | 1
 }
 
-fn slots(network: &Network, rule: u32, type_name: TypeName) -> Vec<SavedSlot> {
+pub(super) fn naming(matcher: &dyn Matcher, rule: u32) -> Naming {
+    Naming::new(matcher.plan(), matcher.plan().rule(rule).parts)
+}
+
+fn is_once(rule: &Rule) -> bool {
+    matches!(&rule.effect, Effect::Act(action) if action.once)
+}
+
+fn slots(matcher: &dyn Matcher, rule: u32, type_name: TypeName) -> Vec<SavedSlot> {
     let holds = |slot: &Slot| match slot.filler {
         Filler::Fact(ty) => Holds::Fact(type_name(ty).into()),
         Filler::Answer(ty) => Holds::Answer(type_name(ty).into()),
@@ -29,7 +37,8 @@ fn slots(network: &Network, rule: u32, type_name: TypeName) -> Vec<SavedSlot> {
         Filler::Group(_) => Holds::Group,
         Filler::Value => Holds::Value,
     };
-    let texts = network.sink_of(rule).naming.slots.iter().zip(network.rule(rule).slots);
+    let naming = naming(matcher, rule);
+    let texts = naming.slots.iter().zip(matcher.plan().rule(rule).slots);
     texts.map(|(slot, &text)| SavedSlot { holds: holds(slot), text: String::from(text) }).collect()
 }
 
@@ -46,17 +55,21 @@ fn strip(slots: &[Slot], name: &mut [u64]) {
 }
 
 impl History {
-    pub fn new(network: &Network, rule: u32, mut memos: Vec<Memo>, type_name: TypeName) -> Self {
-        let (sink, recall) = (network.sink_of(rule), network.recall_of(rule));
+    pub fn new(matcher: &dyn Matcher, rule: u32, mut memos: Vec<Memo>, type_name: TypeName) -> Self {
+        let (naming, recall) = (naming(matcher, rule), matcher.recall_of(rule));
         let mut history = Self {
-            conditions: if recall.is_some_and(|recall| recall.is_edited) { 0 } else { conditions(network.rule(rule)) },
-            slots: slots(network, rule, type_name),
-            once: sink.listing.once,
+            conditions: if recall.is_some_and(|recall| recall.is_edited) {
+                0
+            } else {
+                conditions(matcher.plan().rule(rule))
+            },
+            slots: slots(matcher, rule, type_name),
+            once: is_once(matcher.plan().rule(rule)),
             shuffled: recall.is_some_and(|recall| recall.is_shuffled),
             since: recall.map(|recall| recall.since),
             ..Self::default()
         };
-        memos.iter_mut().for_each(|memo| strip(&sink.naming.slots, &mut memo.name));
+        memos.iter_mut().for_each(|memo| strip(&naming.slots, &mut memo.name));
         memos.sort_unstable();
         for Memo { name, fate } in memos {
             match fate {
@@ -86,9 +99,9 @@ impl History {
     }
 
     /// What a rule of this name has to recall.
-    pub fn recall(&self, network: &Network, rule: u32, type_name: TypeName) -> Recall {
-        let (naming, own) = (&network.sink_of(rule).naming, slots(network, rule, type_name));
-        let is_edited = self.conditions != conditions(network.rule(rule));
+    pub fn recall(&self, matcher: &dyn Matcher, rule: u32, type_name: TypeName) -> Recall {
+        let (naming, own) = (naming(matcher, rule), slots(matcher, rule, type_name));
+        let is_edited = self.conditions != conditions(matcher.plan().rule(rule));
         let starts = self.slots.iter().scan(0, |next, slot| Some(core::mem::replace(next, *next + slot.holds.width())));
         let (starts, pairs): (Vec<usize>, _) = (starts.collect(), pairs(&self.slots, &own));
         let aligned = align(&pairs, own.len());
@@ -120,34 +133,34 @@ impl History {
         Recall {
             is_edited,
             is_shuffled,
-            ..adapted(network, rule, self.memos().map(memo).collect(), self.once, self.since)
+            ..adapted(matcher, rule, self.memos().map(memo).collect(), self.once, self.since)
         }
     }
 }
 
 /// The recall of a rule that had these memos, and may have been `#[once]`, or disabled since a stamp.
 pub(super) fn adapted(
-    network: &Network,
+    matcher: &dyn Matcher,
     rule: u32,
     mut memos: Vec<Memo>,
     was_once: bool,
     since: Option<u64>,
 ) -> Recall {
-    let sink = network.sink_of(rule);
+    let (naming, is_once) = (naming(matcher, rule), is_once(matcher.plan().rule(rule)));
     // A match with nothing but new slots is not one that the rule had.
     memos.retain(|Memo { name, .. }| {
-        let telling = sink.naming.slots.iter().filter(|slot| !matches!(slot.filler, Filler::Either | Filler::Value));
+        let telling = naming.slots.iter().filter(|slot| !matches!(slot.filler, Filler::Either | Filler::Value));
         let mut words = telling.map(|slot| name[slot.at]).filter(|&word| word != word::ABSENT).peekable();
         words.peek().is_none() || words.any(|word| word != word::ANY)
     });
-    if was_once && !sink.listing.once {
+    if was_once && !is_once {
         memos.retain(|memo| !matches!(memo.fate, Fate::Marked(_)));
-    } else if sink.listing.once && !was_once {
+    } else if is_once && !was_once {
         let fired = memos.iter().filter(|memo| memo.fate == Fate::Fired);
         memos.extend(Vec::from_iter(fired.map(|memo| Memo { name: memo.name.clone(), fate: Fate::Marked(0) })));
     }
-    let cause = if since.is_some() || network.disabled.contains_key(&rule) { Cause::Pause } else { Cause::Restore };
-    Recall { cause, since: since.unwrap_or(network.clocks.stamp), is_edited: false, is_shuffled: false, memos }
+    let cause = if since.is_some() || matcher.disabled().contains(rule) { Cause::Pause } else { Cause::Restore };
+    Recall { cause, since: since.unwrap_or(matcher.clocks().stamp), is_edited: false, is_shuffled: false, memos }
 }
 
 impl Holds {

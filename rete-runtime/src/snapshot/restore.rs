@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use super::{
     Persistent, Saved, Snapshot, UnknownTypes,
     format::{Entry, Header, History, SavedLimits, VARIANT, VERSION},
+    save::lives,
     tape::Tape,
     types::Codec,
     version1::{self, Births},
@@ -20,8 +21,8 @@ use super::{
 use crate::{
     Engine, Error, ErrorKind, GroupId, Limits, RuleSet,
     fact::{Identity, RawHandle, VARIANT_BIT},
-    memory::Generated,
-    network::{Clocks, Code, Event, Extent, Life, Off},
+    matcher::{Agenda, Clocks, Event, Extent, Facts, Life, Matcher, Off, Past},
+    memory::Memory,
     plan::{Effect, FactType},
 };
 
@@ -59,7 +60,7 @@ impl<R: RuleSet> Engine<R> {
         let header = snapshot.verified_header()?;
         let mut engine = Self::new(state);
         let written: BTreeMap<&str, u32> =
-            engine.network.program.plan.written_rules().map(|(index, rule, _)| (rule.name, index)).collect();
+            engine.matcher.plan().written_rules().map(|(index, rule, _)| (rule.name, index)).collect();
         let rules: Vec<Option<u32>> = header.rules.iter().map(|rule| written.get(&*rule.name).copied()).collect();
         engine.restore_settings(&header, &rules);
         let lives = engine.load_facts(snapshot, &header, unknown, &rules)?;
@@ -82,22 +83,23 @@ impl<R: Persistent> Engine<R> {
     }
 
     fn group_named(&self, name: &str) -> Option<GroupId<R>> {
-        let groups = (0..).zip(self.network.program.plan.groups);
+        let groups = (0..).zip(self.matcher.plan().groups);
         groups.into_iter().find(|&(_, &group)| group == name).map(|(index, group)| GroupId::new(index, group))
     }
 
     fn restore_settings(&mut self, header: &Header, rules: &[Option<u32>]) {
         let SavedLimits { firings, firings_per_fact, memory } = header.limits;
         self.set_limits(Limits { firings, firings_per_fact, memory: memory.try_into().unwrap_or(usize::MAX) });
-        self.network.keeps_edits |=
-            header.rules.iter().filter_map(|rule| rule.history.as_ref()).any(History::looks_back);
+        if header.rules.iter().filter_map(|rule| rule.history.as_ref()).any(History::looks_back) {
+            self.matcher.date_changes();
+        }
         for name in &header.disabled_groups {
             if let Some(group) = self.group_named(name) {
                 self.disable(group);
             }
         }
         for rule in header.rules.iter().zip(rules).filter(|(saved, _)| saved.disabled).filter_map(|(_, &rule)| rule) {
-            self.network.switch(rule, Off::Rule, false);
+            self.matcher.switch(rule, Off::Rule, false);
         }
     }
 
@@ -119,7 +121,7 @@ impl<R: Persistent> Engine<R> {
                 }
                 continue;
             };
-            let slots = load(&mut self.memory, tape, self.network.is_inferable(ty));
+            let slots = load(&mut self.memory, tape, self.matcher.plan().types[ty as usize].repair.is_some());
             let nested = header.nested.iter().find(|(own, _)| own == name).map_or(&[][..], |(_, nested)| nested);
             for (slot, entry) in (0..).zip(slots.map_err(|why| bad(format_args!("`{name}`: {why}")))?) {
                 let Some(entry) = entry else { continue };
@@ -128,7 +130,7 @@ impl<R: Persistent> Engine<R> {
                     handle: RawHandle { birth: entry.born, origin: entry.origin, slot },
                     stated: !entry.inferred,
                     authors: (rule(entry.inserted_by), rule(entry.changed_by)),
-                    changes: dated_changes(&entry, &self.network.program.plan.types[ty as usize], nested),
+                    changes: dated_changes(&entry, &self.matcher.plan().types[ty as usize], nested),
                 });
             }
         }
@@ -147,7 +149,7 @@ impl<R: Persistent> Engine<R> {
             older = *birth;
         }
         let &Header { now, start, cycle, firings, .. } = header;
-        self.network.reinstate(&lives, Clocks { stamp, settled: stamp, cycle, firings, now, start });
+        self.matcher.reinstate(&lives, Clocks { stamp, settled: stamp, cycle, firings, now, start });
         Ok(())
     }
 
@@ -157,7 +159,7 @@ impl<R: Persistent> Engine<R> {
             let lists =
                 [(&saved.added, Event::Added), (&saved.changed, Event::Changed), (&saved.removed, Event::Removed)];
             let events = lists.into_iter().flat_map(|(list, event)| list.iter().map(move |handle| (handle.raw, event)));
-            *self.network.journal_mut(ty) = Some(events.collect());
+            self.matcher.journal(ty).0 = Some(events.collect());
         }
     }
 
@@ -173,8 +175,7 @@ impl<R: Persistent> Engine<R> {
         }
         self.settle(Extent::Facts)?;
         let types = 0..R::Memory::SAVED.len() as u32;
-        let facts = types.clone().flat_map(|ty| self.network.fact_tokens(ty));
-        let mut lives: Vec<Life> = facts.map(|fact| self.network.life(fact)).collect();
+        let mut lives: Vec<Life> = types.clone().flat_map(|ty| lives(&self.matcher, ty)).collect();
         let mut stamp = header.stamp;
         for Life { ty, handle, .. } in &mut lives {
             if let Codec::Goals { digest } = R::Memory::SAVED[*ty as usize].codec
@@ -185,34 +186,32 @@ impl<R: Persistent> Engine<R> {
                 stamp = stamp.max(handle.birth);
             }
         }
-        let journals: Vec<_> = types.clone().map(|ty| self.network.journal_mut(ty).take()).collect();
-        self.network.reset(self.network.origin);
+        let journals: Vec<_> = types.clone().map(|ty| self.matcher.journal(ty).0.take()).collect();
+        self.matcher.reset();
         self.values = Default::default();
         self.reinstate(lives, header, stamp)?;
-        types.zip(journals).for_each(|(ty, journal)| *self.network.journal_mut(ty) = journal);
+        types.zip(journals).for_each(|(ty, journal)| self.matcher.journal(ty).0 = journal);
         Ok(())
     }
 
     /// The saved rules that are still rules with actions, each with its number.
     fn acting<'a, T>(&self, saved: &'a [T], rules: &[Option<u32>]) -> Vec<(&'a T, u32)> {
-        let acts = |&rule: &u32| matches!(self.network.rule(rule).effect, Effect::Act(_));
+        let acts = |&rule: &u32| matches!(self.matcher.plan().rule(rule).effect, Effect::Act(_));
         saved.iter().zip(rules).filter_map(|(saved, rule)| Some((saved, rule.filter(acts)?))).collect()
     }
 
     fn recall(&mut self, header: &Header, rules: &[Option<u32>]) {
         for (saved, rule) in self.acting(&header.rules, rules) {
             if let Some(history) = &saved.history {
-                let recall = history.recall(&self.network, rule, |ty| R::Memory::SAVED[ty as usize].name);
-                self.network.open_recall(self.network.sink_of(rule), recall);
+                let recall = history.recall(&self.matcher, rule, |ty| R::Memory::SAVED[ty as usize].name);
+                self.matcher.recall(rule, recall);
             }
         }
     }
 
-    fn births(&mut self, lives: &[Life], header: &Header) -> Births {
-        let (types, code) =
-            (self.network.program.plan.types, Generated { memory: &mut self.memory, values: &mut self.values });
-        let answer =
-            |life: &Life| if types[life.ty as usize].answer { code.digest(life.ty, life.handle.slot) } else { 0 };
+    fn births(&self, lives: &[Life], header: &Header) -> Births {
+        let digest = |life: &Life| (R::Memory::TYPES[life.ty as usize].digest)(&self.memory, life.handle.slot);
+        let answer = |life: &Life| if self.matcher.plan().types[life.ty as usize].answer { digest(life) } else { 0 };
         let mut births: Births = lives.iter().map(|life| (life.handle.birth, (life.ty, answer(life)))).collect();
         for (ty, goals) in header.goals.iter().filter_map(|goals| Some((Self::type_named(&goals.name)?, goals))) {
             births.extend(goals.births.iter().map(|&(_, birth)| (birth, (ty, 0))));
@@ -222,20 +221,20 @@ impl<R: Persistent> Engine<R> {
 
     fn recall_version_1(&mut self, header: &version1::Header, rules: &[Option<u32>], births: &Births) {
         for (saved, rule) in self.acting(&header.rules, rules) {
-            if let Some(recall) = saved.recall(&self.network, rule, births) {
-                self.network.open_recall(self.network.sink_of(rule), recall);
+            if let Some(recall) = saved.recall(&self.matcher, rule, births) {
+                self.matcher.recall(rule, recall);
             }
         }
     }
 
     fn restore_agenda(&mut self, header: &Header, rules: &[Option<u32>]) -> Result<(), Error> {
         for (saved, rule) in self.acting(&header.rules, rules) {
-            self.network.set_firings(rule, saved.times_fired, saved.last_fired);
+            self.matcher.set_firings(rule, (saved.times_fired, saved.last_fired));
         }
         self.settle(Extent::Facts)?;
         let focus = header.focus.iter().filter_map(|name| self.group_named(name)).map(|group| group.index).collect();
         let known: BTreeSet<u32> = rules.iter().flatten().copied().collect();
-        self.network.refocus(focus, |rule| !known.contains(&rule));
+        self.matcher.refocus(focus, &|rule| !known.contains(&rule));
         Ok(())
     }
 }

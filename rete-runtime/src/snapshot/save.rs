@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Changes, Engine, Error, ErrorKind, Limits, RuleSet,
-    network::{Extent, Memo, Network, Off},
+    matcher::{Extent, Facts, Life, Matcher, Matching, Memo, Off, oldest_first},
     plan::FactType,
 };
 
@@ -26,28 +26,28 @@ impl<R: RuleSet> Engine<R> {
         R: Persistent,
     {
         self.settle(Extent::Facts)?;
-        let memos = self.cycle(|cycle| cycle.memos())?;
-        let mut header = header(&self.network, self.limits, memos, |ty| R::Memory::SAVED[ty as usize].name);
+        let memos = self.matching(|matcher, code| matcher.memos(code))?;
+        let mut header = header(&self.matcher, self.limits, memos, |ty| R::Memory::SAVED[ty as usize].name);
         let mut facts = BTreeMap::new();
         for (ty, saved) in (0..).zip(R::Memory::SAVED) {
             let name = saved.name;
             match saved.codec {
-                Codec::Facts { .. } if self.network.count(ty) == 0 => {}
+                Codec::Facts { .. } if self.matcher.count(ty) == 0 => {}
                 Codec::Facts { save, .. } => {
-                    let tape = save(&self.memory, slots(&self.network, ty));
+                    let tape = save(&self.memory, slots(&self.matcher, ty));
                     facts.insert(name.into(), tape.map_err(|why| ErrorKind::Unsavable(format!("`{name}`: {why}")))?);
                 }
                 Codec::Goals { digest } => {
-                    let handles = self.network.fact_tokens(ty).map(|goal| self.network.handle_of(goal));
+                    let handles = oldest_first(&self.matcher, ty).map(|(_, handle)| handle);
                     let births = handles.map(|goal| (digest(&self.memory, goal.slot), goal.birth)).collect();
                     header.goals.push(SavedGoals { name: name.into(), births });
                 }
             }
-            let nested = self.network.program.plan.types[ty as usize].nested;
+            let nested = self.matcher.plan().types[ty as usize].nested;
             header
                 .nested
                 .extend((!nested.is_empty()).then(|| (name.into(), nested.iter().map(|&path| path.into()).collect())));
-            header.changes.extend(changes(&self.network, ty, name));
+            header.changes.extend(changes(&mut self.matcher, ty, name));
         }
         let engine = Tape::of(&header).map_err(|fault| ErrorKind::Unsavable(format!("the engine: {fault}")))?;
         let snapshot = Snapshot { version: VERSION, checksum: None, engine, facts };
@@ -55,18 +55,19 @@ impl<R: RuleSet> Engine<R> {
     }
 }
 
-fn header(network: &Network, limits: Limits, mut memos: BTreeMap<u32, Vec<Memo>>, type_name: TypeName) -> Header {
-    let (plan, clocks) = (network.program.plan, network.clocks);
+fn header(matcher: &dyn Matcher, limits: Limits, mut memos: BTreeMap<u32, Vec<Memo>>, type_name: TypeName) -> Header {
+    let (plan, clocks) = (matcher.plan(), *matcher.clocks());
     let group_name = |group: u32| String::from(plan.groups[group as usize]);
-    let in_disabled_groups = plan.written_rules().filter(|&(index, ..)| network.is_disabled(index, Off::Group));
+    let in_disabled_groups =
+        plan.written_rules().filter(|&(index, ..)| matcher.disabled().has_reason(index, Off::Group));
     let mut disabled_groups: Vec<u32> = in_disabled_groups.filter_map(|(_, rule, _)| rule.group).collect();
     disabled_groups.dedup();
     let rules = plan.written_rules().map(|(index, rule, _)| SavedRule {
         name: rule.name.into(),
-        disabled: network.is_disabled(index, Off::Rule),
-        times_fired: network.times_fired(index),
-        last_fired: network.last_fired(index),
-        history: memos.remove(&index).map(|memos| History::new(network, index, memos, type_name)),
+        disabled: matcher.disabled().has_reason(index, Off::Rule),
+        times_fired: matcher.firings(index).0,
+        last_fired: matcher.firings(index).1,
+        history: memos.remove(&index).map(|memos| History::new(matcher, index, memos, type_name)),
     });
     let Limits { firings, firings_per_fact, memory } = limits;
     Header {
@@ -76,7 +77,7 @@ fn header(network: &Network, limits: Limits, mut memos: BTreeMap<u32, Vec<Memo>>
         cycle: clocks.cycle,
         firings: clocks.firings,
         limits: SavedLimits { firings, firings_per_fact, memory: memory as u64 },
-        focus: network.focus.iter().copied().map(group_name).collect(),
+        focus: matcher.focus().iter().copied().map(group_name).collect(),
         disabled_groups: disabled_groups.into_iter().map(group_name).collect(),
         rules: rules.collect(),
         goals: Vec::new(),
@@ -85,11 +86,22 @@ fn header(network: &Network, limits: Limits, mut memos: BTreeMap<u32, Vec<Memo>>
     }
 }
 
-fn slots(network: &Network, ty: u32) -> Slots {
-    let FactType { fields, nested, .. } = network.program.plan.types[ty as usize];
+/// The matcher's side of each fact of a type, oldest first.
+pub(super) fn lives(matcher: &dyn Matcher, ty: u32) -> impl Iterator<Item = Life> {
+    oldest_first(matcher, ty).map(move |(fact, handle)| Life {
+        ty,
+        handle,
+        stated: matcher.is_stated(fact),
+        authors: matcher.authors(fact),
+        changes: matcher.dated_changes(fact),
+    })
+}
+
+fn slots(matcher: &dyn Matcher, ty: u32) -> Slots {
+    let FactType { fields, nested, .. } = matcher.plan().types[ty as usize];
     let field_name = |bit: u32| String::from(fields.iter().chain(nested).nth(bit as usize).copied().unwrap_or(VARIANT));
     let mut slots = Slots::new();
-    for life in network.fact_tokens(ty).map(|fact| network.life(fact)) {
+    for life in lives(matcher, ty) {
         let slot = life.handle.slot as usize;
         slots.resize_with(slots.len().max(slot + 1), || None);
         slots[slot] = Some(Entry {
@@ -105,7 +117,7 @@ fn slots(network: &Network, ty: u32) -> Slots {
     slots
 }
 
-fn changes(network: &Network, ty: u32, name: &str) -> Option<SavedChanges> {
-    let Changes { added, changed, removed } = Changes::of(network.journal(ty)?);
+fn changes(matcher: &mut dyn Matcher, ty: u32, name: &str) -> Option<SavedChanges> {
+    let Changes { added, changed, removed } = Changes::of(matcher.journal(ty).0.as_ref()?);
     Some(SavedChanges { name: name.into(), added, changed, removed })
 }

@@ -7,9 +7,10 @@ use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use serde::Deserialize;
 
-use super::history::adapted;
+use super::history::{adapted, naming};
 use crate::{
-    network::{Fate, Memo, Network, Recall, age_digest},
+    matcher::{Fate, Matcher, Memo, Recall},
+    network::age_digest,
     program::{Filler, Slot, word},
 };
 
@@ -100,15 +101,15 @@ fn name(slots: &[Slot], pieces: &[Piece], births: &Births) -> Vec<u64> {
 
 impl SavedRule {
     /// What a rule of this name has to recall, if anything.
-    pub fn recall(&self, network: &Network, rule: u32, births: &Births) -> Option<Recall> {
+    pub fn recall(&self, matcher: &dyn Matcher, rule: u32, births: &Births) -> Option<Recall> {
         let waiting = self.waiting.iter().map(|(pieces, cycle)| (pieces, Fate::Waiting(*cycle)));
         let marks = self.once.iter().map(|pieces| (pieces, Fate::Marked(0)));
         let all = self.fired.iter().map(|pieces| (pieces, Fate::Fired)).chain(waiting).chain(marks);
-        let slots = &network.sink_of(rule).naming.slots;
+        let slots = &naming(matcher, rule).slots;
         let memos: Vec<Memo> = all.map(|(pieces, fate)| Memo { name: name(slots, pieces, births), fate }).collect();
         // Nothing tells whether it was edited. If not, and it runs, each match is found at once and that makes no difference.
-        let is_edited = !network.disabled.contains_key(&rule);
-        let recall = (!memos.is_empty()).then(|| adapted(network, rule, memos, !self.once.is_empty(), None))?;
+        let is_edited = !matcher.disabled().contains(rule);
+        let recall = (!memos.is_empty()).then(|| adapted(matcher, rule, memos, !self.once.is_empty(), None))?;
         Some(Recall { is_edited, is_shuffled: is_edited, ..recall })
     }
 }

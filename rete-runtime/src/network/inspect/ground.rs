@@ -1,56 +1,18 @@
 //! Reads what matches and inferred facts rest on, for explanations.
 
-use alloc::{collections::BTreeMap, vec::Vec};
-use core::slice;
+use alloc::vec::Vec;
 
 use crate::{
-    fact::RawHandle,
+    matcher::{FactRef, Facts, Ground},
     network::{Candidate, Code, Ingredient, Network, infer::Derivation},
     plan::{Join, Kind, Part, Reduction, Witness},
     program::{fact, reduction, token},
 };
 
-/// One thing that a match rests on. Facts are known by their tokens.
-pub(crate) enum Ground {
-    Fact(u32),
-    Condition { text: &'static str, reduction: Option<u32>, facts: Vec<u32> },
-}
-
-impl Ground {
-    pub fn facts(&self) -> &[u32] {
-        match self {
-            Self::Fact(fact) => slice::from_ref(fact),
-            Self::Condition { facts, .. } => facts,
-        }
-    }
-}
-
-/// A fact, with what last made it so: the rule and the tokens' serials of its support, or the rules that wrote it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Basis(RawHandle, Option<(u32, [u64; 2])>, (Option<u32>, Option<u32>));
-
-/// Stands for all that `infer` rules go by. While it stays the same, the proof of an inferred fact stays true.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub(crate) struct Footing {
-    revisions: u64,
-    now: u64,
-    disabled: BTreeMap<u32, u8>,
-}
-
 impl Network {
-    pub(crate) fn footing(&self) -> Footing {
-        let revisions = self.program.premises.iter().map(|&ty| self.tables[ty as usize].revisions).sum();
-        Footing { revisions, now: self.clocks.now, disabled: self.disabled.clone() }
-    }
-
     /// The rules whose actions inserted a stated fact, and last changed it.
     pub(crate) fn authors(&self, fact: u32) -> (Option<u32>, Option<u32>) {
         (self.arena[fact + fact::AUTHOR].checked_sub(1), self.arena[fact + fact::EDITOR].checked_sub(1))
-    }
-
-    pub(crate) fn basis(&self, fact: u32) -> Basis {
-        let support = self.support_of(fact).map(|support| (support.rule, self.serials(support)));
-        Basis(self.handle_of(fact), support, self.authors(fact))
     }
 
     pub(crate) fn reduction_of(&self, reduction: u32) -> Reduction {
@@ -58,11 +20,11 @@ impl Network {
     }
 
     /// The facts of a match, in the order of their patterns.
-    pub(crate) fn matched_facts(&self, of: Candidate) -> Vec<u32> {
+    pub(crate) fn facts_of(&self, rule: u32, row: u32) -> Vec<FactRef> {
         let mut facts = Vec::new();
-        self.ingredients(self, self.rule(of.rule()).parts, self.row_of(of.port), &mut |ingredient| {
+        self.ingredients(self, self.rule(rule).parts, row, &mut |ingredient| {
             if let Ingredient::Fact { token, .. } = ingredient {
-                facts.push(token);
+                facts.push(self.place_of(token));
             }
         });
         facts
@@ -98,13 +60,13 @@ impl Network {
     }
 
     /// The facts that a row rests on.
-    pub(super) fn facts_in(&self, code: &mut dyn Code, parts: &'static [Part], row: u32) -> Vec<u32> {
+    pub(super) fn facts_in(&self, code: &mut dyn Code, parts: &'static [Part], row: u32) -> Vec<FactRef> {
         Reading { network: self, code, most: usize::MAX }.facts(parts, row)
     }
 
     /// Each fact once, oldest first.
-    pub(super) fn in_order_of_age(&self, mut facts: Vec<u32>) -> Vec<u32> {
-        facts.sort_unstable_by_key(|&fact| self.arena.serial(fact));
+    pub(super) fn in_order_of_age(&self, mut facts: Vec<FactRef>) -> Vec<FactRef> {
+        facts.sort_unstable_by_key(|&fact| self.handle(fact));
         facts.dedup();
         facts
     }
@@ -122,10 +84,10 @@ impl Reading<'_> {
     fn grounds(&mut self, parts: &'static [Part], row: u32) -> Vec<Ground> {
         let (network, mut grounds) = (self.network, Vec::new());
         for part in parts {
-            let condition = |text, facts| Ground::Condition { text, reduction: None, facts };
+            let condition = |text, facts| Ground::Condition { text, aggregate: None, facts };
             match *part {
                 Part::Fact { column, ty, .. } => {
-                    grounds.push(Ground::Fact(network.fact_token(ty, network.cell(row, column))))
+                    grounds.push(Ground::Fact(FactRef { ty, slot: network.cell(row, column) }))
                 }
                 Part::Either { column, merged, arms } => {
                     let port = network.arm_of(row, column, merged);
@@ -138,7 +100,7 @@ impl Reading<'_> {
                     let reduction = network.cell(row, column);
                     grounds.push(Ground::Condition {
                         text,
-                        reduction: Some(reduction),
+                        aggregate: Some(reduction),
                         facts: self.members(reduction),
                     });
                 }
@@ -153,18 +115,18 @@ impl Reading<'_> {
         grounds
     }
 
-    fn facts(&mut self, parts: &'static [Part], row: u32) -> Vec<u32> {
+    fn facts(&mut self, parts: &'static [Part], row: u32) -> Vec<FactRef> {
         self.grounds(parts, row).iter().flat_map(Ground::facts).copied().collect()
     }
 
-    fn member(&mut self, port: u32) -> Vec<u32> {
+    fn member(&mut self, port: u32) -> Vec<FactRef> {
         match *self.network.program.kind(self.network.arena.consumer(port)) {
             Kind::Member { parts, .. } => self.facts(parts, self.network.row_of(port)),
             _ => unreachable!("reductions hold only members"),
         }
     }
 
-    fn members(&mut self, reduction: u32) -> Vec<u32> {
+    fn members(&mut self, reduction: u32) -> Vec<FactRef> {
         let (network, mut facts) = (self.network, Vec::new());
         for port in network.arena.sorted(reduction + reduction::MEMBERS) {
             if facts.len() >= self.most {
@@ -175,7 +137,7 @@ impl Reading<'_> {
         network.in_order_of_age(facts)
     }
 
-    fn witness(&mut self, witness: Witness, row: u32) -> Vec<u32> {
+    fn witness(&mut self, witness: Witness, row: u32) -> Vec<FactRef> {
         let network = self.network;
         match witness {
             Witness::Member { column } => self.member(network.best_member(network.cell(row, column))),

@@ -4,17 +4,12 @@ mod descent;
 mod ground;
 #[cfg(feature = "serde")]
 mod past;
+mod picture;
 #[cfg(feature = "record")]
 mod preview;
 #[cfg(feature = "shard")]
 mod shard;
 mod tally;
 
+pub(crate) use self::descent::ANSWER;
 pub use self::descent::Wanted;
-#[cfg(feature = "serde")]
-pub(crate) use self::past::Life;
-pub(crate) use self::{
-    descent::ANSWER,
-    ground::{Basis, Footing, Ground},
-    tally::Tally,
-};

@@ -1,25 +1,14 @@
-//! What a network knows that cannot be worked out again from the values of its facts: when each fact
-//! came and changed, and which matches have fired. It is given and taken in terms of births alone.
+//! The network's history, as snapshots give and take it.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
 use crate::{
-    fact::{RawHandle, VARIANT_BIT},
-    network::{Clocks, Cycle, Event, Memo, Network, Stop},
+    fact::VARIANT_BIT,
+    matcher::{Clocks, FactRef, Life, Memo, Past, Recall},
+    network::{Cycle, Network, Stop},
     plan::{Effect, Kind},
     program::{Outlet, edit, fact, state, token},
 };
-
-/// The network's side of one fact.
-pub(crate) struct Life {
-    pub ty: u32,
-    pub handle: RawHandle,
-    pub stated: bool,
-    /// The rules whose actions inserted it, and last changed it.
-    pub authors: (Option<u32>, Option<u32>),
-    /// The stamp and bit of each field that has changed, oldest first.
-    pub changes: Vec<(u64, u32)>,
-}
 
 impl Cycle<'_> {
     /// What each rule has to remember, if anything. The network must be settled.
@@ -31,18 +20,9 @@ impl Cycle<'_> {
     }
 }
 
-impl Network {
-    pub(crate) fn life(&self, fact: u32) -> Life {
-        Life {
-            ty: self.type_of(fact),
-            handle: self.handle_of(fact),
-            stated: self.is_stated(fact),
-            authors: self.authors(fact),
-            changes: self.dated_changes(fact),
-        }
-    }
-
-    fn dated_changes(&self, fact: u32) -> Vec<(u64, u32)> {
+impl Past for Network {
+    fn dated_changes(&self, fact: FactRef) -> Vec<(u64, u32)> {
+        let fact = self.token_at(fact);
         let ty = &self.program.plan.types[self.type_of(fact) as usize];
         let bits = (0..(ty.fields.len() + ty.nested.len()) as u32).chain([VARIANT_BIT]);
         let dates = self.edits(fact).flat_map(|edit| {
@@ -54,9 +34,11 @@ impl Network {
         changes
     }
 
-    /// Adds facts, oldest first, to an empty network. One that is not stated stays if the next
-    /// settling infers it.
-    pub(crate) fn reinstate(&mut self, lives: &[Life], clocks: Clocks) {
+    fn date_changes(&mut self) {
+        self.keeps_edits = true;
+    }
+
+    fn reinstate(&mut self, lives: &[Life], clocks: Clocks) {
         self.start();
         let origin = self.origin;
         self.clocks = clocks;
@@ -76,16 +58,15 @@ impl Network {
         (self.clocks, self.origin) = (clocks, origin);
     }
 
-    pub(crate) fn journal(&self, ty: u32) -> Option<&BTreeMap<RawHandle, Event>> {
-        self.tables[ty as usize].journal.as_ref()
+    fn recall_of(&self, rule: u32) -> Option<&Recall> {
+        self.recall_of(rule)
     }
 
-    pub(crate) fn journal_mut(&mut self, ty: u32) -> &mut Option<BTreeMap<RawHandle, Event>> {
-        &mut self.tables[ty as usize].journal
+    fn recall(&mut self, rule: u32, recall: Recall) {
+        self.open_recall(self.sink_of(rule), recall);
     }
 
-    /// Sets how often a rule has fired, and the number of its last firing.
-    pub(crate) fn set_firings(&mut self, rule: u32, times: u64, last: u64) {
+    fn set_firings(&mut self, rule: u32, (times, last): (u64, u64)) {
         if times > 0 {
             let sink = self.sink_of(rule);
             self.reconsider(sink);
@@ -94,8 +75,7 @@ impl Network {
         }
     }
 
-    /// Sets the focus. Of the `#[auto_focus]` rules with a match, only the new ones add to it.
-    pub(crate) fn refocus(&mut self, focus: Vec<u32>, is_new: impl Fn(u32) -> bool) {
+    fn refocus(&mut self, focus: Vec<u32>, is_new: &dyn Fn(u32) -> bool) {
         self.focus = focus;
         for (index, rule) in (0..).zip(self.program.plan.rules) {
             if matches!(rule.effect, Effect::Act(_)) && is_new(index) {
@@ -104,7 +84,9 @@ impl Network {
         }
         self.follow_attraction();
     }
+}
 
+impl Network {
     fn memos(&self) -> BTreeMap<u32, Vec<Memo>> {
         let (program, mut memos) = (self.program, BTreeMap::<u32, Vec<Memo>>::new());
         let mut add = |rule: u32, memo: Memo| memos.entry(rule).or_default().push(memo);
@@ -117,7 +99,7 @@ impl Network {
             }
         }
         self.memos_of_marks().for_each(|(rule, memo)| add(rule, memo));
-        for &rule in self.disabled.keys() {
+        for rule in self.disabled.rules() {
             self.recall_of(rule).iter().flat_map(|recall| &recall.memos).for_each(|memo| add(rule, memo.clone()));
         }
         memos

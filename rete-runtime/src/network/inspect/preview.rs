@@ -22,7 +22,7 @@ impl Cycle<'_> {
                 self.draw_best(program.node(id), ranking, most)?;
             }
         }
-        let mut agenda = self.network.agenda(most);
+        let mut agenda = self.network.listed(most);
         agenda.truncate(most);
         Ok(agenda)
     }

@@ -10,18 +10,11 @@ use hashbrown::HashSet;
 use crate::{
     aggregate::Values,
     fact::Proposals,
+    matcher::{FactRef, Tally},
     network::{Code, Cycle, Network, join::Search},
     plan::{Condition, Effect, Join, Kind, Leaf, Mode, NodeId, Probe, Reduction, Route, Rule},
-    program::{fact, state},
+    program::fact,
 };
-
-/// How one condition fares.
-pub(crate) struct Tally {
-    pub condition: &'static Condition,
-    pub matches: u64,
-    /// The tokens of the facts that stop rows at a `not`.
-    pub blockers: Vec<u32>,
-}
 
 /// Code in which one test checks only its first stages.
 struct UpToStage<'a> {
@@ -136,7 +129,7 @@ impl Cycle<'_> {
     }
 
     /// The facts that stop rows at a node, if it checks a `not` or a `forall`.
-    fn blockers(&mut self, node: NodeId) -> Vec<u32> {
+    fn blockers(&mut self, node: NodeId) -> Vec<FactRef> {
         let (network, mut facts) = (&*self.network, HashSet::new());
         match *network.program.kind(node) {
             Kind::Join(Join { mode: Mode::Absent, probes }) => {
@@ -180,13 +173,19 @@ impl Network {
     }
 
     /// The facts that a `not` or `exists` over one pattern finds for a row.
-    pub(super) fn facts_found(&self, code: &mut dyn Code, probes: &[Probe], row: u32, first_only: bool) -> Vec<u32> {
+    pub(super) fn facts_found(
+        &self,
+        code: &mut dyn Code,
+        probes: &[Probe],
+        row: u32,
+        first_only: bool,
+    ) -> Vec<FactRef> {
         let index = probes.last().expect("a join has a probe").index;
         let Kind::Source { ty, .. } = *self.program.kind(self.program.node(index).input) else {
             unreachable!("a pattern's index files its source")
         };
         let hits = self.hits(code, probes, row, first_only).into_iter();
-        hits.map(|hit| self.fact_token(ty, self.entry_value(self.program.node(index), hit))).collect()
+        hits.map(|hit| FactRef { ty, slot: self.entry_value(self.program.node(index), hit) }).collect()
     }
 
     /// The entries that a join finds for a row.
@@ -206,13 +205,5 @@ impl Network {
             }
         }
         hits
-    }
-
-    /// The meta-rules in force that block a rule.
-    pub(crate) fn blocking(&self, blocked: u32) -> impl Iterator<Item = &'static Rule> {
-        self.program.plan.rules.iter().filter(move |rule| {
-            matches!(rule.effect, Effect::Block(selected) if selected.contains(&blocked))
-                && self.arena[self.program.node(rule.end).state + state::STEERING] != 0
-        })
     }
 }

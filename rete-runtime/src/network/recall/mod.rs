@@ -18,56 +18,10 @@ pub(super) use self::marks::{Marks, keeper_of_marks};
 pub(crate) use self::name::age_digest;
 use super::{Network, sink::SPENT};
 use crate::{
+    matcher::{Cause, Fate, Memo, Recall},
     plan::NodeId,
     program::{Linked, state},
 };
-
-/// What is remembered of a match.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Memo {
-    pub name: Vec<u64>,
-    pub fate: Fate,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fate {
-    Fired,
-    /// It has been on the agenda since this cycle.
-    Waiting(u64),
-    /// It left a mark, with this stamp.
-    Marked(u64),
-}
-
-/// Why matches went.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Cause {
-    /// They are being matched again within one cycle.
-    Retest,
-    /// Their rule was disabled.
-    Pause,
-    /// They are those of a snapshot.
-    Restore,
-}
-
-/// The matches of one rule that went, and may come back.
-#[derive(Clone)]
-pub(crate) struct Recall {
-    pub cause: Cause,
-    /// The newest stamp that the rule has seen.
-    pub since: u64,
-    /// Whether the rule had other conditions then.
-    pub is_edited: bool,
-    /// Whether the edit leaves it in doubt which slot a fact is now in, or what comes out of an `either`.
-    pub is_shuffled: bool,
-    pub memos: Vec<Memo>,
-}
-
-impl Recall {
-    /// The newest stamp that its memos allow for. That takes in what a restored engine has inferred by `now`.
-    fn seen(&self, now: u64) -> u64 {
-        if self.cause == Cause::Restore { now } else { self.since }
-    }
-}
 
 #[derive(Clone, Default)]
 pub(super) struct Recalls {
@@ -105,7 +59,7 @@ impl Network {
     /// Gives a rule something to recall, in place of anything that it had.
     pub(crate) fn open_recall(&mut self, sink: &Linked, recall: Recall) {
         self.close_recall(sink);
-        let is_due = !self.disabled.contains_key(&sink.listing.rule);
+        let is_due = !self.disabled.contains(sink.listing.rule);
         self.recalls.open.insert(sink.listing.rule, (recall, is_due));
         self.recalls.is_listening = true;
         if is_due {

@@ -2,7 +2,7 @@
 
 mod arena;
 mod backlog;
-mod meter;
+
 mod port;
 mod schedule;
 mod table;
@@ -13,10 +13,8 @@ mod words;
 pub(super) use self::{
     arena::Arena,
     backlog::{Batch, Leftover, Match, Spares},
-    meter::Meter,
     schedule::Schedule,
     table::Table,
     tree::{HIGH, LOW, Place, Side},
     words::{Local, long, some},
 };
-pub(crate) use self::{meter::Count, table::Event};

@@ -1,8 +1,8 @@
 //! The tokens of one type's facts, and the journal of their changes.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 
-use crate::fact::RawHandle;
+use crate::matcher::Journal;
 
 /// The facts of one type.
 #[derive(Clone, Default)]
@@ -13,31 +13,5 @@ pub(crate) struct Table {
     pub hidden: usize,
     /// How often a fact was stated, changed or retracted.
     pub revisions: u64,
-    /// The net changes since they were last asked for.
-    pub journal: Option<BTreeMap<RawHandle, Event>>,
-}
-
-/// What happened to a fact.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Event {
-    Added,
-    Changed,
-    Removed,
-}
-
-impl Table {
-    #[inline]
-    pub fn record(&mut self, handle: RawHandle, event: Event) {
-        if let Some(journal) = &mut self.journal {
-            net(journal, handle, event);
-        }
-    }
-}
-
-fn net(journal: &mut BTreeMap<RawHandle, Event>, handle: RawHandle, event: Event) {
-    match (journal.get(&handle), event) {
-        (Some(Event::Added), Event::Changed) => {}
-        (Some(Event::Added), _) => drop(journal.remove(&handle)),
-        _ => drop(journal.insert(handle, event)),
-    }
+    pub journal: Journal,
 }

@@ -1,8 +1,6 @@
 //! The nodes and edges of a picture.
 
-use alloc::{format, string::String, vec::Vec};
-
-use crate::plan::NodeId;
+use alloc::{string::String, vec::Vec};
 
 /// A rule set's network.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,8 +35,8 @@ pub struct Node {
     pub text: String,
     /// The rules that use it. There are none if only queries do.
     pub rules: Vec<&'static str>,
-    /// The node of the plan that it shows.
-    pub(crate) id: NodeId,
+    /// What the matcher knows it by.
+    pub(crate) id: u32,
 }
 
 /// What a node does.
@@ -78,38 +76,13 @@ pub enum NodeKind {
     Rule(&'static str),
 }
 
-/// The characters after which a label's text is wrapped.
-const COLUMNS: usize = 30;
-/// The lines after which it is cut short.
-const LINES: usize = 6;
-
-impl Node {
-    /// Whether several rules use it.
-    pub(super) fn is_shared(&self) -> bool {
-        self.rules.len() > 1
-    }
-
-    /// The lines that stand in its box: its kind, its text, and who shares it.
-    pub(crate) fn label(&self) -> Vec<String> {
-        let mut lines: Vec<String> = Vec::new();
-        for word in self.text.split_whitespace() {
-            let word: String = word.chars().map(|c| if c.is_control() { '\u{FFFD}' } else { c }).collect();
-            match lines.last_mut() {
-                Some(line) if word == "}" || line.chars().count() + word.chars().count() < COLUMNS => {
-                    line.extend([" ", &word])
-                }
-                _ => lines.push(word),
-            }
-        }
-        if lines.len() > LINES {
-            lines.splice(LINES - 1.., ["…".into()]);
-        }
-        lines.insert(0, format!("{}", self.kind));
-        match self.rules.len() {
-            0 => lines.push("for queries".into()),
-            1 => {}
-            count => lines.push(format!("shared by {count} rules")),
-        }
-        lines
+impl Graph {
+    /// Adds a node, and gives it as the one feeder of what follows.
+    pub(crate) fn add(&mut self, node: Node, feeders: &[usize]) -> Vec<usize> {
+        let to = self.nodes.len();
+        let distinct = feeders.iter().enumerate().filter(|&(at, from)| !feeders[..at].contains(from));
+        self.edges.extend(distinct.map(|(_, &from)| Edge { from, to }));
+        self.nodes.push(node);
+        Vec::from([to])
     }
 }

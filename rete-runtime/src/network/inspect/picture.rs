@@ -2,22 +2,14 @@
 
 use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 
-use super::{Edge, Graph, Node, NodeKind};
 use crate::{
-    RuleSet,
-    memory::Memory,
+    matcher::{Graph, Node, NodeKind},
     plan::{self, Effect, Join, Kind, Mode, NodeId, Plan, Purpose, Reduction, UNIT},
     program::Program,
 };
 
 impl Graph {
-    /// The network of a rule set. `Shop::network()` is short for `Graph::of::<Shop>()`.
-    #[must_use]
-    pub fn of<R: RuleSet>() -> Self {
-        Self::new(R::Memory::program())
-    }
-
-    pub(crate) fn new(Program { plan, wiring, .. }: &Program) -> Self {
+    pub(in crate::network) fn of_network(Program { plan, wiring, .. }: &Program) -> Self {
         let mut users = vec![Vec::new(); plan.nodes.len()];
         for (_, &plan::Rule { name, .. }, ends) in plan.written_rules() {
             wiring.upstream(ends).into_iter().for_each(|node| users[node as usize].push(name));
@@ -48,15 +40,6 @@ impl Graph {
         }
         graph.share_start();
         graph
-    }
-
-    /// Adds a node, and gives it as the one feeder of what follows.
-    fn add(&mut self, node: Node, feeders: &[usize]) -> Vec<usize> {
-        let to = self.nodes.len();
-        let distinct = feeders.iter().enumerate().filter(|&(at, from)| !feeders[..at].contains(from));
-        self.edges.extend(distinct.map(|(_, &from)| Edge { from, to }));
-        self.nodes.push(node);
-        vec![to]
     }
 
     /// Gives the start the rules of the nodes that it is drawn to feed.

@@ -1,0 +1,85 @@
+//! What explanations, pictures, profiles and recordings read.
+
+use alloc::vec::Vec;
+use core::slice;
+
+#[cfg(feature = "profile")]
+use super::Meter;
+use super::{Disabled, FactRef, Graph};
+use crate::{fact::RawHandle, plan::Condition};
+
+/// Looks into a matcher, and changes no result.
+pub trait Inspect {
+    fn basis(&self, fact: FactRef) -> Basis;
+    fn footing(&self) -> Footing;
+    fn usage(&self) -> Usage;
+
+    /// What really runs.
+    fn graph(&self) -> Graph;
+    /// For each node of the graph, how many facts or matches it holds, if it keeps them.
+    #[cfg(feature = "record")]
+    fn token_counts(&mut self, graph: &Graph) -> Vec<Option<u64>>;
+
+    #[cfg(feature = "profile")]
+    fn meter(&mut self) -> &mut Meter;
+    /// Each written rule, with the counters of the meter that its work goes to.
+    #[cfg(feature = "profile")]
+    fn counters(&self) -> Vec<(u32, Vec<u32>)>;
+
+    /// The rule whose code was running when the last settling was interrupted, if that can be told.
+    #[cfg(feature = "shard")]
+    fn busy_rule(&self) -> Option<u32>;
+}
+
+/// How much a matcher holds and has done.
+pub struct Usage {
+    pub partial_matches: usize,
+    pub bytes: usize,
+    pub work: u64,
+}
+
+/// One thing that a match rests on.
+pub enum Ground {
+    Fact(FactRef),
+    /// If it is an aggregate, it has a number by which to ask for its value.
+    Condition {
+        text: &'static str,
+        aggregate: Option<u32>,
+        facts: Vec<FactRef>,
+    },
+}
+
+impl Ground {
+    pub fn facts(&self) -> &[FactRef] {
+        match self {
+            Self::Fact(fact) => slice::from_ref(fact),
+            Self::Condition { facts, .. } => facts,
+        }
+    }
+}
+
+/// How one condition fares.
+pub struct Tally {
+    pub condition: &'static Condition,
+    /// The matches of it and the conditions before it.
+    pub matches: u64,
+    /// The facts that stop matches at a `not`, oldest first.
+    pub blockers: Vec<FactRef>,
+}
+
+/// A fact, with what last made it so.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Basis {
+    pub handle: Option<RawHandle>,
+    /// The rule that infers it, and numbers that stand for that rule's match.
+    pub support: Option<(u32, [u64; 2])>,
+    pub authors: (Option<u32>, Option<u32>),
+}
+
+/// Stands for all that `infer` rules go by. While it stays the same, the proof of an inferred fact stays true.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Footing {
+    pub revisions: u64,
+    pub now: u64,
+    pub disabled: Disabled,
+}
