@@ -54,6 +54,7 @@ mod fact;
 mod goal;
 mod hash;
 mod id;
+mod joins;
 #[cfg(feature = "std")]
 pub mod live;
 mod matcher;
@@ -70,6 +71,7 @@ mod program;
 mod query;
 #[cfg(feature = "record")]
 pub mod record;
+mod recycle;
 mod rival;
 #[cfg(feature = "search")]
 pub mod search;

@@ -5,6 +5,7 @@ mod bystanders;
 mod counting;
 mod either;
 mod join_order;
+mod joins;
 mod nodes;
 mod once;
 mod sleeping;

@@ -146,3 +146,24 @@ fn a_query_of_patterns_and_tests_allocates_once_however_many_facts_it_passes() {
     assert_eq!(view.unweighed(950), Some(950));
     assert_eq!(measure(|| assert_eq!(view.unweighed(10), Some(900))).count_total, 1);
 }
+
+#[test]
+fn warm_joins_allocate_nothing_and_reset_keeps_them_warm() {
+    rules! {
+        struct Joined;
+        rule close { order @ Order { id, is_open: true }, Line { order: == id.min(1000) }, not Line { order: id, weight: > 1.0 } => modify!(order { is_open: false }) }
+        rule clear { order @ Order { id, is_open: false }, line @ Line { order: id } => { retract!(order); retract!(line) } }
+    }
+    let mut engine = Engine::new(Joined);
+    let mut round = |resets: bool| {
+        if resets {
+            engine.reset();
+        }
+        engine.extend((0..100).map(|id| Order { id, total: 0, is_open: true }));
+        engine.extend((0..100).map(|order| Line { order, weight: 0.5 }));
+        assert_eq!(engine.run().unwrap().fired, 200);
+    };
+    for resets in [false, true] {
+        assert_eq!((0..6).map(|_| measure(|| round(resets)).count_total).min(), Some(0));
+    }
+}

@@ -9,7 +9,7 @@ use rete_reference::{generate, print};
 
 fn main() -> std::io::Result<()> {
     let seed = setting("ORACLE_SEED").map_or(generate::DEFAULT_SEED, |seed| seed[0]);
-    let count = setting("ORACLE_SETS").map_or(200, |count| count[0]);
+    let count = setting("ORACLE_SETS").map_or(generate::SETS as u64, |count| count[0]);
     let numbers = setting("ORACLE_ONLY").unwrap_or_else(|| (0..count).collect());
     let (mut modules, mut builds) = (String::new(), String::new());
     for number in numbers {

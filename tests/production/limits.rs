@@ -1,8 +1,10 @@
 //! Runaway rules end in an error that names them, and the engine goes on.
 
-use std::{env, process::Command};
+use std::{env, io, process::Command};
 
-use rete_runtime::{Engine, ErrorKind, Fact, Limits, rules};
+use allocation_counter::measure;
+use rete_runtime::{Engine, ErrorKind, Fact, Knows, Limits, rules};
+use serde::{Deserialize, Serialize};
 
 use crate::support::size;
 
@@ -119,5 +121,72 @@ fn loops_stop_under_a_memory_cap() {
         engine = Engine::new(Runaway);
         engine.insert(Natural(0));
         assert_eq!(engine.run().unwrap_err().rules(), ["count"]);
+    });
+}
+
+#[derive(Fact, Serialize, Deserialize)]
+struct Edge(u64, u64);
+
+#[derive(Fact)]
+struct Ticket {
+    #[fact(key)]
+    id: u64,
+    _text: [u64; 16],
+}
+
+#[test]
+fn facts_that_actions_insert_stop_under_a_memory_cap() {
+    rules! {
+        struct Joined;
+        rule again { Edge(a, b) => insert!(Edge(a + 1, b)) }
+        #[once]
+        rule next { Ticket { id } => insert!(Ticket { id: id + 1, _text: [0; 16] }) }
+    }
+    rules! {
+        #[strategy(recency)]
+        struct Networked;
+        rule next { Ticket { id } => insert!(Ticket { id: id + 1, _text: [0; 16] }) }
+    }
+    fn stops<R: Knows<T>, T: Fact>(state: R, first: T) {
+        let mut engine = Engine::new(state);
+        engine.set_limits(Limits { firings: u64::MAX, ..Limits::default() });
+        engine.insert(first);
+        let error = engine.run().unwrap_err();
+        assert!(matches!(error.kind(), ErrorKind::MemoryLimit(_)), "{error}");
+        assert_eq!(engine.count::<T>() as u64, engine.stats().firings + 1);
+    }
+    under_a_memory_cap("facts_that_actions_insert_stop_under_a_memory_cap", || {
+        stops(Joined, Edge(0, 0));
+        stops(Joined, Ticket { id: 0, _text: [0; 16] });
+        stops(Networked, Ticket { id: 0, _text: [0; 16] });
+    });
+}
+
+rules! {
+    struct Pairs;
+    rule pair { Edge(key, _), Edge(key, _) => {} }
+}
+
+#[test]
+fn a_snapshot_needs_less_memory_than_its_engine() {
+    let mut engine = Engine::new(Pairs);
+    engine.extend((0..200).map(|to| Edge(0, to)));
+    let matching = measure(|| assert_eq!(engine.run().unwrap().fired, 40_000)).bytes_current;
+    let saving = measure(|| serde_json::to_writer(io::sink(), &engine.snapshot().unwrap()).unwrap()).bytes_max;
+    assert!(saving < matching as u64, "{saving} bytes to save {matching}");
+}
+
+#[test]
+fn a_snapshot_that_does_not_fit_is_an_error() {
+    #[derive(Fact, Serialize, Deserialize)]
+    struct Page(String);
+    rules! {
+        struct Book;
+        facts Page;
+    }
+    under_a_memory_cap("a_snapshot_that_does_not_fit_is_an_error", || {
+        let mut engine = Engine::new(Book);
+        engine.extend((0..size(50, 550)).map(|_| Page("a".repeat(1_000_000))));
+        assert!(matches!(engine.snapshot().unwrap_err().kind(), ErrorKind::MemoryLimit(_)));
     });
 }

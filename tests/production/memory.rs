@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use rete_runtime::{Engine, Fact, Handle, rules};
+use rete_runtime::{Engine, Fact, Handle, Knows, RuleSet, rules};
 
 use crate::support::size;
 
@@ -90,13 +90,13 @@ const WINDOW: usize = 8;
 /// Enough for the notes of derivations to be collected twice. The second time finds the most.
 const WARM_UP: u64 = 3_000;
 
-struct Churn {
-    engine: Engine<Everything>,
+struct Churn<R: RuleSet> {
+    engine: Engine<R>,
     present: VecDeque<(Handle<Order>, Handle<Payment>)>,
-    after_each: fn(&mut Engine<Everything>, u64),
+    after_each: fn(&mut Engine<R>, u64),
 }
 
-impl Churn {
+impl<R: Knows<Order> + Knows<Payment>> Churn<R> {
     fn go(&mut self, ids: Range<u64>) {
         let Self { engine, present, after_each } = self;
         for id in ids {
@@ -115,7 +115,12 @@ impl Churn {
 
 #[track_caller]
 fn assert_flat(rounds: u64, after_each: fn(&mut Engine<Everything>, u64)) {
-    let mut churn = Churn { engine: Engine::new(Everything), present: VecDeque::new(), after_each };
+    assert_stays_flat(Everything, rounds, after_each);
+}
+
+#[track_caller]
+fn assert_stays_flat<R: Knows<Order> + Knows<Payment>>(state: R, rounds: u64, after_each: fn(&mut Engine<R>, u64)) {
+    let mut churn = Churn { engine: Engine::new(state), present: VecDeque::new(), after_each };
     churn.go(0..WARM_UP);
     let used = allocation_counter::measure(|| churn.go(WARM_UP..WARM_UP + rounds));
     // Less than a byte for each round, and enough for a hash table to grow once more.
@@ -148,4 +153,59 @@ fn with_questions_switches_and_tracked_changes() {
         2 => assert!(!engine.prove().price(u64::MAX - id).unwrap()),
         _ => _ = engine.changes::<Open>().unwrap(),
     });
+}
+
+rules! {
+    struct Joined;
+
+    rule join { Order { id }, Payment { order: id } => () }
+    rule range { Order { total }, Payment { amount: < total } => () }
+    rule absent { Order { id }, not Payment { order: id } => () }
+    rule present { Order { total }, exists Payment { amount: >= total } => () }
+    rule chained { Order { id }, Payment { order: == id + 1, amount }, not Payment { amount: == amount + 5 } => () }
+    rule product { Order { name: _name }, Payment { amount: 1 }, not Audit => () }
+    #[once]
+    rule marked { Order { total: > 0 } => () }
+    rule asleep { Audit, Order { id }, Payment { order: id } => () }
+    group unfocused { rule waiting { Order { id }, not Payment { order: id, amount: 2 } => () } }
+}
+
+#[test]
+fn with_generated_joins() {
+    let ways: [fn(&mut Engine<Joined>, u64); 4] = [
+        |engine, _| assert!(engine.run().unwrap().fired > 1),
+        |engine, _| assert!(engine.next_deadline().unwrap().is_none()),
+        |_, _| (),
+        |engine, id| {
+            for rule in [Joined::ABSENT, Joined::PRESENT] {
+                if id < 100 && id % 7 < 3 { engine.enable(rule) } else { engine.disable(rule) }
+            }
+            engine.run().unwrap();
+        },
+    ];
+    ways.into_iter().for_each(|after_each| assert_stays_flat(Joined, size(ROUNDS[0], ROUNDS[1] / 5), after_each));
+}
+
+#[test]
+fn a_reset_gives_back_the_room_of_a_burst() {
+    fn kept<R: Knows<Order> + Knows<Payment>>(state: R) -> i64 {
+        let mut engine = Engine::new(state);
+        let mut request = |size: u64| {
+            engine.extend((0..size).map(|id| Order { id, name: String::new(), total: 0 }));
+            engine.extend((0..size).map(|order| Payment { order, amount: 2 }));
+            engine.run().unwrap();
+            engine.reset();
+        };
+        allocation_counter::measure(|| [50_000, 1].into_iter().for_each(&mut request)).bytes_current
+    }
+    rules! {
+        struct Pairs;
+        rule join { Order { id }, Payment { order: id } => () }
+    }
+    rules! {
+        struct Sums;
+        rule sum { Order { id }, let _paid: u64 = sum(amount) over Payment { order: id, amount } => () }
+    }
+    let (pairs, sums) = (kept(Pairs), kept(Sums));
+    assert!(pairs.max(sums) < 200_000, "{pairs} and {sums} bytes were kept");
 }

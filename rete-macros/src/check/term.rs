@@ -78,6 +78,8 @@ pub enum Op {
     Right,
     /// The column of a row.
     Cell(u32),
+    /// The column of a row that is given as a slice.
+    Column(u32),
     /// The row that begins at a column of another.
     Offset(u32),
     /// A method of the network from one address to another.

@@ -63,6 +63,10 @@ impl Emitter<'_> {
         let (count, folds) = (self.model.types.all.len(), self.plan.folds.len() as u32);
         let (stores, types): (Vec<_>, Vec<_>) = (0..count).map(|ty| (store(ty), self.ty(ty))).unzip();
         let (numbers, leaves, saving) = (0..count as u32, self.leaf_names(), self.saving());
+        let (matcher, code) = match &self.plan.joins {
+            Some(joins) => (quote!(__rete::joins::Joins), self.joins_in_memory(joins)),
+            None => (quote!(__rete::Network), quote!(const LEAVES: &'static [__rete::LeafFn<Self>] = &[#(#leaves),*];)),
+        };
         let facts = (0..count).map(|ty| self.fact(ty));
         let operations = facts.map(|fact| quote_spanned!(fact.span()=> __rete::TypeOps::of::<#fact>()));
         let differences = (0..count).map(|ty| self.requirement(ty)).map(|requirement| {
@@ -73,7 +77,7 @@ impl Emitter<'_> {
         });
         let (memory, nested) = (self.shown_name("Facts"), (0..count).map(|ty| self.nested_differences(ty)));
         quote! {
-            use #memory as __Memory;
+            use {#memory as __Memory, #matcher as __Matcher};
 
             #[derive(__rete::Default)]
             pub struct #memory { #(#stores: __rete::Store<#types>,)* }
@@ -92,13 +96,13 @@ impl Emitter<'_> {
             impl __rete::Memory for __Memory {
                 type Staged = __Staged;
                 type Values = __Values;
-                type Matcher = __rete::Network;
+                type Matcher = __Matcher;
                 const FOLDS: __rete::u32 = #folds;
-                const LEAVES: &'static [__rete::LeafFn<Self>] = &[#(#leaves),*];
+                #code
                 const TYPES: &'static [__rete::TypeOps<Self>] = &[#(#operations),*];
 
                 #[inline]
-                fn matcher() -> Self::Matcher { __rete::Network::new(__PROGRAM.get()) }
+                fn matcher() -> Self::Matcher { __Matcher::new(__PROGRAM.get()) }
             }
 
             #(#[diagnostic::do_not_recommend] impl __rete::Has<#types> for __Memory {

@@ -5,6 +5,7 @@ mod action;
 mod code;
 mod element;
 mod fold;
+mod joins;
 mod leaf;
 mod lifetime;
 mod memory;
@@ -43,7 +44,7 @@ pub fn emit(model: &Model<'_>, plan: &Plan) -> TokenStream {
         emitter.naming_the_state(emitter.types()),
         emitter.memory(),
         emitter.values(),
-        emitter.leaves(),
+        plan.joins.as_ref().map_or_else(|| emitter.leaves(), |joins| emitter.joins(joins)),
         emitter.tables(),
         emitter.actions(),
         emitter.queries(),

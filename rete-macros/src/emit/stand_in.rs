@@ -38,7 +38,7 @@ impl Emitter<'_> {
         let mut block = Block::new(self, false);
         let [a, b] = sides.each_ref().map(|side| block.value(side));
         let way = block.finish(quote!(__rete::#choose(#a, #b).way()));
-        quote!(__rete::is_indexed(&|__memory: &__Memory, __values: &__Values, __network: &__rete::Network, __left: __rete::u32| {
+        quote!(__rete::is_indexed(&|__memory: &__Memory, __values: &__Values, __network: &__Matcher, __left: __rete::u32| {
             let (__home, __right) = (__network, __left);
             #way
         }))

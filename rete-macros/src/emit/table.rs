@@ -15,7 +15,7 @@ use crate::{
     tokens::{file, line},
 };
 
-fn option(value: Option<impl ToTokens>) -> TokenStream {
+pub(super) fn option(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or(quote!(__rete::None), |value| quote!(__rete::Some(#value)))
 }
 
@@ -141,6 +141,11 @@ impl Emitter<'_> {
             Criterion::Random(seed) => quote!(Random(#seed)),
             plain => variant(plain).into_token_stream(),
         });
+        let program = plan.joins.is_none().then(|| {
+            quote!(
+                static __PROGRAM: __rete::ProgramCell = __rete::ProgramCell::new(&__PLAN);
+            )
+        });
         let (stand_ins, queried) = (self.stand_ins(), queried(&plan.queries));
         quote! {
             #stand_ins
@@ -154,7 +159,7 @@ impl Emitter<'_> {
                 lazy_from: #lazy_from,
                 queried: &[#(#queried),*],
             };
-            static __PROGRAM: __rete::ProgramCell = __rete::ProgramCell::new(&__PLAN);
+            #program
         }
     }
 
@@ -233,7 +238,7 @@ impl Emitter<'_> {
         quote!(&[#(#nodes),*])
     }
 
-    fn reads(self, ty: TypeId, reads: &Reads) -> TokenStream {
+    pub(super) fn reads(self, ty: TypeId, reads: &Reads) -> TokenStream {
         let (ty, names) = (self.fact(ty), reads.fields.iter().map(|name| fingerprint(name)));
         let (within, numbers): (Vec<_>, Vec<_>) =
             reads.nested.iter().map(|(field, number)| (fingerprint(field), *number)).unzip();

@@ -104,6 +104,10 @@ impl<'a> Block<'a> {
                 let column = number(column);
                 quote!(__network.cell(#of, #column))
             }
+            Op::Column(column) => {
+                let column = number(column);
+                quote!(#of[#column])
+            }
             Op::Offset(0) => quote!(#of),
             Op::Offset(column) => {
                 let column = number(column);

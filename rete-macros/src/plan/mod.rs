@@ -13,6 +13,7 @@ mod either;
 mod first;
 mod identity;
 mod join;
+pub mod joins;
 mod nested;
 mod reduce;
 mod route;
@@ -59,6 +60,10 @@ fn inferred_types<'a>(rule: &'a check::Rule<'_>) -> impl Iterator<Item = TypeId>
 }
 
 pub fn plan(model: &Model<'_>) -> Plan {
+    joins::plan(model).unwrap_or_else(|| network(model))
+}
+
+fn network(model: &Model<'_>) -> Plan {
     let mut planner = Planner::new(model);
     let mut rules: Vec<Rule> = model.rules.iter().map(|_| Rule::default()).collect();
     let mut repairs = vec![None; model.types.all.len()];
@@ -92,7 +97,15 @@ pub fn plan(model: &Model<'_>) -> Plan {
     let Planner { mut main, folds, entrances, .. } = planner;
     let routes = entrances.into_iter().map(|entrances| route::route(&mut main, entrances));
     let types = routes.zip(repairs).map(|(route, repair)| FactType { repair, route }).collect();
-    Plan { lazy_from: lazy_from.unwrap_or(main.next_id()), network: main.network, rules, types, queries, folds }
+    Plan {
+        lazy_from: lazy_from.unwrap_or(main.next_id()),
+        network: main.network,
+        rules,
+        types,
+        queries,
+        folds,
+        joins: None,
+    }
 }
 
 impl<'a> Planner<'a> {

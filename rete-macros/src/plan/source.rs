@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The fields that these tests look at, if they reach the fact through its fields alone.
-fn tested_fields(tests: &[&[Term]]) -> Option<Reads> {
+pub fn tested_fields(tests: &[&[Term]]) -> Option<Reads> {
     let mut tested = Reads::default();
     let mut takes_whole_fact = |term: &Term| match &term.op {
         _ if !term.args.iter().any(Term::is_fact) => false,

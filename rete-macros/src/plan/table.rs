@@ -19,6 +19,8 @@ pub struct Plan {
     /// One for each of the model's queries, unless that has errors.
     pub queries: Vec<Option<Query>>,
     pub folds: Vec<Fold>,
+    /// If joins are generated, the network has only their leaves.
+    pub joins: Option<super::joins::Joins>,
 }
 
 #[derive(Default)]

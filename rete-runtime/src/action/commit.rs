@@ -3,18 +3,18 @@
 use super::{Log, Writes};
 use crate::{
     ErrorKind,
-    matcher::{Agenda, FactRef, Facts},
+    matcher::{Agenda, FactRef, Facts, Matcher},
     memory::Memory,
 };
 
 impl Log {
-    /// Finds the fields that change. Nothing is changed yet.
+    /// Finds the fields that change, and makes room for the new facts. Nothing is changed yet.
     pub fn check<M: Memory>(
         &mut self,
         memory: &mut M,
         staged: &mut M::Staged,
         writes: &mut Writes<'_>,
-        matcher: &M::Matcher,
+        matcher: &mut M::Matcher,
     ) -> Result<(), ErrorKind> {
         if let Some(fault) = self.fault.take() {
             return Err(fault);
@@ -34,8 +34,16 @@ impl Log {
                 }
             }
         }
+        let mut new = 0;
         for change in self.changes.iter_mut().filter(|change| !change.retracted) {
-            let (ops, Some(slot)) = (&M::TYPES[change.ty as usize].staged, change.slot) else { continue };
+            let (ops, Some(slot)) = (&M::TYPES[change.ty as usize].staged, change.slot) else {
+                new += 1;
+                let slots = (M::TYPES[change.ty as usize].reserve)(memory, new);
+                if !slots.is_some_and(|slots| matcher.reserve(change.ty, new, slots)) {
+                    return Err(ErrorKind::MemoryLimit(matcher.limit()));
+                }
+                continue;
+            };
             if let Some(value) = change.value {
                 change.fields = (ops.differences)(memory, staged, slot, value, matcher.retested_fields(change.ty));
             }

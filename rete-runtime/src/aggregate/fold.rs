@@ -6,6 +6,7 @@ use slab::Slab;
 
 use super::Aggregate;
 use crate::compare::{Compare, Difference, Digests};
+use crate::recycle::Recycle;
 
 /// The states and contributions of one aggregate.
 pub struct Fold<A: Aggregate> {
@@ -122,8 +123,8 @@ impl<A: Aggregate> AnyFold for Fold<A> {
     }
 
     fn clear(&mut self) {
-        self.states.clear();
-        self.items.clear();
+        self.states.empty();
+        self.items.empty();
     }
 
     fn add(&mut self, state: u32, item: u32, is_youngest: bool) {

@@ -12,6 +12,7 @@ use foldhash::fast::FoldHasher;
 use slab::Slab;
 
 use crate::compare::{Digests, Float, Text, ladder, same_value};
+use crate::recycle::Recycle;
 
 #[derive(Clone)]
 enum Piece {
@@ -67,7 +68,7 @@ impl Keys {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.stored.clear();
+        self.stored.empty();
     }
 
     pub(crate) fn remove(&mut self, key: u32) {

@@ -6,6 +6,8 @@
 use alloc::{vec, vec::Vec};
 use core::mem;
 
+use crate::recycle::is_worth_keeping;
+
 #[derive(Clone, Copy)]
 struct Cell {
     hash: u32,
@@ -73,7 +75,7 @@ impl Identities {
     #[inline]
     pub fn insert(&mut self, hash: u32, slot: u32) {
         if self.used >= self.cells.len() / 8 * 5 {
-            self.grow();
+            self.move_to(vec![Cell::VACANT; FIRST_CELLS.max(2 * self.cells.len())]);
         }
         self.place(Cell { hash, slot });
         self.used += 1;
@@ -92,9 +94,26 @@ impl Identities {
         self.cells[position] = cell;
     }
 
+    /// Makes room for more slots, all below `slots`, if it is to be had.
+    #[inline]
+    pub fn reserve(&mut self, more: usize, slots: usize) -> bool {
+        (self.used + more <= self.cells.len() / 8 * 5 || self.try_grow(self.used + more))
+            && self.hashes.try_reserve(slots.saturating_sub(self.hashes.len())).is_ok()
+    }
+
     #[cold]
-    fn grow(&mut self) {
-        let larger = vec![Cell::VACANT; FIRST_CELLS.max(2 * self.cells.len())];
+    fn try_grow(&mut self, used: usize) -> bool {
+        let (mut larger, length) = (Vec::new(), FIRST_CELLS.max((used.div_ceil(5) * 8).next_power_of_two()));
+        let fits = larger.try_reserve_exact(length).is_ok();
+        if fits {
+            larger.resize(length, Cell::VACANT);
+            self.move_to(larger);
+        }
+        fits
+    }
+
+    #[cold]
+    fn move_to(&mut self, larger: Vec<Cell>) {
         for cell in mem::replace(&mut self.cells, larger).into_iter().filter(|cell| !cell.is_vacant()) {
             self.place(cell);
         }
@@ -122,7 +141,9 @@ impl Identities {
     }
 
     pub fn clear(&mut self) {
-        if mem::take(&mut self.used) > 0 {
+        if !is_worth_keeping(self.cells.len(), self.hashes.len()) {
+            *self = Self::default();
+        } else if mem::take(&mut self.used) > 0 {
             self.cells.fill(Cell::VACANT);
         }
         self.hashes.clear();

@@ -10,7 +10,7 @@ use core::{
 use foldhash::fast::RandomState;
 
 use super::{EVERY_FIELD, Fact, Identity, KeyOf, Mask, identities::Identities};
-use crate::hash::shorten;
+use crate::{hash::shorten, recycle::Recycle};
 
 /// A slab of facts, which can find keyed facts and set members by their identity.
 #[derive(Clone)]
@@ -90,10 +90,10 @@ impl<T> Store<T> {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.slots.free.clear();
+        self.slots.free.empty();
         self.slots.identities.clear();
         self.proposed.clear();
-        self.values.clear();
+        self.values.empty();
     }
 }
 
@@ -141,6 +141,24 @@ impl<T: Fact> Store<T> {
         self.search(finish(&hasher), |fact| key.is_key_of(fact))
     }
 
+    /// Makes room for more facts, if it is to be had. Gives a number that all their slots will be below.
+    #[inline]
+    pub(crate) fn reserve(&mut self, more: usize) -> Option<usize> {
+        let slots = self.values.len() + more.saturating_sub(self.slots.free.len());
+        let has_room = (slots <= self.values.capacity().min(self.slots.free.capacity()) || self.grow(slots))
+            && (T::IDENTITY == Identity::Plain || self.slots.identities.reserve(more, slots));
+        has_room.then_some(slots)
+    }
+
+    /// The list of free slots grows with the facts, so that to retract one needs no memory.
+    #[cold]
+    fn grow(&mut self, slots: usize) -> bool {
+        let free = &mut self.slots.free;
+        slots < u32::MAX as usize
+            && self.values.try_reserve(slots - self.values.len()).is_ok()
+            && free.try_reserve_exact(self.values.capacity().min(2 * slots + 8) - free.len()).is_ok()
+    }
+
     /// Stores a fact whose identity is not there yet. Runs no user code.
     #[inline]
     pub(crate) fn put(&mut self, fact: T, hash: u32) -> u32 {
@@ -183,6 +201,8 @@ pub(crate) enum Verdict {
 pub(crate) trait Proposals {
     /// Looks up the last `count` of them.
     fn judge(&self, count: usize, verdicts: &mut Vec<Verdict>);
+    /// As [`Store::reserve`].
+    fn reserve(&mut self, more: usize) -> Option<usize>;
     /// Gives the slot of a new one, which is stored unless an equal one has been since.
     fn admit(&mut self, number: u32) -> u32;
     /// Gives the fact in a slot the form of the last one, if they are equal. Gives the fields that may have changed.
@@ -200,6 +220,10 @@ impl<T: Fact> Proposals for Store<T> {
             let known = fact.as_ref().and_then(|fact| self.search(*hash, |other| other.same_identity(fact)));
             known.map_or(Verdict::New((first + index) as u32), Verdict::Known)
         }));
+    }
+
+    fn reserve(&mut self, more: usize) -> Option<usize> {
+        self.reserve(more)
     }
 
     fn admit(&mut self, number: u32) -> u32 {

@@ -19,6 +19,8 @@ pub struct FactRef {
 pub trait Facts {
     fn plan(&self) -> &'static Plan;
 
+    /// Makes room for more facts of a type, in slots below `slots`, if it is to be had.
+    fn reserve(&mut self, ty: u32, more: usize, slots: usize) -> bool;
     /// States the fact in a slot, which may be there already, for the action of `author` or else from outside.
     fn state(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle;
     /// Notes a write to a fact, by the action of `editor` or else from outside.

@@ -16,7 +16,7 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 
 pub use self::graph::{Edge, Graph, Node, NodeKind};
 #[cfg(feature = "serde")]
-pub(crate) use self::past::Life;
+pub(crate) use self::past::{Life, Memos};
 pub(crate) use self::{
     agenda::{Agenda, Candidate, Disabled, Off},
     facts::{FactRef, Facts, oldest_first},
@@ -86,7 +86,7 @@ pub trait Matching<Code>: Matcher + Clone {
 
     /// What each rule has to remember in a snapshot, if anything.
     #[cfg(feature = "serde")]
-    fn memos(&mut self, code: Code) -> Result<BTreeMap<u32, Vec<Memo>>, Stop>;
+    fn memos(&mut self, code: Code) -> Result<BTreeMap<u32, Memos>, Stop>;
 }
 
 /// How much a settling has to bring up to date.

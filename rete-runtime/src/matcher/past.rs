@@ -46,6 +46,34 @@ pub struct Life {
     pub changes: Vec<(u64, u32)>,
 }
 
+/// All that one rule has to remember in a snapshot.
+#[cfg(feature = "serde")]
+#[derive(Default)]
+pub struct Memos {
+    /// The names of the matches that have fired, one after another, since they can be very many.
+    pub fired: Vec<u64>,
+    pub fired_count: usize,
+    pub others: Vec<Memo>,
+}
+
+#[cfg(feature = "serde")]
+impl Memos {
+    /// Gives whether there was memory for it.
+    pub fn add(&mut self, name: &[u64], fate: Fate) -> bool {
+        let fits =
+            if fate == Fate::Fired { self.fired.try_reserve(name.len()) } else { self.others.try_reserve(1) }.is_ok();
+        match fate {
+            _ if !fits => {}
+            Fate::Fired => {
+                self.fired.extend_from_slice(name);
+                self.fired_count += 1;
+            }
+            _ => self.others.push(Memo { name: name.into(), fate }),
+        }
+        fits
+    }
+}
+
 /// What is remembered of a match.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Memo {

@@ -1,9 +1,11 @@
-//! Lets the network call a rule set's code.
+//! Lets a matcher call a rule set's code.
 
 use super::types::Memory;
 use crate::{
     aggregate::Values,
     fact::Proposals,
+    joins::{self, Full, Joins, Routing, Turn},
+    matcher::FactRef,
     network::{Code, Network},
     plan::Leaf,
 };
@@ -33,5 +35,19 @@ impl<M: Memory> Code for Generated<'_, M> {
 
     fn discard(&mut self, ty: u32, slot: u32) {
         (M::TYPES[ty as usize].discard)(self.memory, slot);
+    }
+}
+
+impl<M: Memory> joins::Code for Generated<'_, M> {
+    fn call(&self, leaf: Leaf, joins: &Joins, left: &[u32], right: &[u32]) -> u64 {
+        M::JOIN_LEAVES[leaf as usize](self.memory, joins, left, right)
+    }
+
+    fn route(&self, fact: FactRef, routing: &mut Routing<'_>) {
+        M::ROUTES[fact.ty as usize](self.memory, routing, fact.slot);
+    }
+
+    fn trigger(&self, trigger: u32, turn: &mut Turn<'_>) -> Result<(), Full> {
+        M::TRIGGERS[trigger as usize](self.memory, turn)
     }
 }

@@ -13,6 +13,7 @@ use crate::{
     aggregate::Values,
     fact::{Differences, Mask, Proposals, Store},
     hash::{Digest, debug_digest, stir},
+    joins,
     matcher::Matching,
     network::Network,
 };
@@ -30,7 +31,13 @@ pub trait Memory: Default + 'static {
     type Matcher: for<'a> Matching<Generated<'a, Self>>;
 
     /// The generated functions, by number.
-    const LEAVES: &'static [LeafFn<Self>];
+    const LEAVES: &'static [LeafFn<Self>] = &[];
+    /// The same if the matcher is [`Joins`](joins::Joins), which also has a route for each type, and triggers.
+    const JOIN_LEAVES: &'static [joins::LeafFn<Self>] = &[];
+    /// See [`JOIN_LEAVES`](Self::JOIN_LEAVES).
+    const ROUTES: &'static [joins::RouteFn<Self>] = &[];
+    /// See [`JOIN_LEAVES`](Self::JOIN_LEAVES).
+    const TRIGGERS: &'static [joins::TriggerFn<Self>] = &[];
     /// How many folds its values have.
     const FOLDS: u32;
     /// What can be done to each type, by number.
@@ -98,6 +105,8 @@ pub struct TypeOps<M: Memory> {
     pub(crate) discard: fn(&mut M, u32),
     pub(super) proposals: fn(&mut M) -> &mut dyn Proposals,
     pub(crate) clear: fn(&mut M),
+    /// As [`Store::reserve`].
+    pub(crate) reserve: fn(&mut M, usize) -> Option<usize>,
     pub(crate) at_mut: fn(&mut M, u32) -> &mut dyn Any,
     pub(crate) describe: fn(&M, u32) -> Option<&dyn Debug>,
     /// A hash of the value of a set fact.
@@ -118,6 +127,7 @@ impl<M: Memory> TypeOps<M> {
             discard: |memory, slot| drop(memory.store_mut().take(slot)),
             proposals: |memory| memory.store_mut(),
             clear: |memory| memory.store_mut().clear(),
+            reserve: |memory, more| memory.store_mut().reserve(more),
             at_mut: |memory, slot| memory.store_mut().at_mut(slot),
             describe: |memory, slot| M::describe(memory.store().at(slot)),
             digest: |memory, slot| {

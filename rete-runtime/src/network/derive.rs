@@ -67,6 +67,13 @@ impl Cycle<'_> {
             return Ok(());
         }
         self.network.make_room_for(node, support, 1)?;
+        let most = count * inference.heads.len();
+        for &(ty, _) in inference.heads {
+            let (slots, tokens) = (self.code.proposals(ty).reserve(most), &mut self.network.tables[ty as usize].tokens);
+            slots
+                .and_then(|slots| tokens.try_reserve(slots.saturating_sub(tokens.len())).ok())
+                .ok_or(Stop::Memory(node))?;
+        }
         self.network.batch.verdicts.clear();
         for &(ty, head) in inference.heads {
             self.propose(ty, head, shape.port_to_row);

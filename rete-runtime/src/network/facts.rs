@@ -8,6 +8,7 @@ use crate::{
     matcher::{FactRef, Facts},
     plan::{NodeId, STATED},
     program::{fact, flag, token},
+    recycle::Recycle,
 };
 
 impl Network {
@@ -167,7 +168,7 @@ impl Network {
                 let handles: Vec<_> = self.fact_tokens(ty as u32).map(|fact| self.handle_of(fact)).collect();
                 handles.into_iter().for_each(|handle| self.tables[ty].journal.record(handle, Event::Removed));
             }
-            self.tables[ty].tokens.clear();
+            self.tables[ty].tokens.empty();
             self.tables[ty].hidden = 0;
         }
     }

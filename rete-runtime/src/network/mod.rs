@@ -74,6 +74,7 @@ use crate::{
     matcher::{Clocks, Count, Disabled, Event, Extent, Meter},
     plan::{Leaf, NodeId, Rule, UNIT},
     program::{Linked, Program, state},
+    recycle::Recycle,
 };
 
 /// The generated side of a network.
@@ -241,16 +242,16 @@ impl Network {
         self.clear_tables();
         self.arena.clear();
         self.vigils.start(0);
-        self.shelves.clear();
+        self.shelves.empty();
         self.closed_ports = 0;
-        self.groups.clear();
+        self.groups.empty();
         self.marks.clear();
         self.missed.clear();
         self.reforms.clear();
         (self.anchors, self.recalls) = Default::default();
         self.focus.clear();
         self.attracting.clear();
-        self.leftovers.clear();
+        self.leftovers.empty();
         self.batch.clear();
         self.spares = Spares::default();
         (self.steps, self.serial, self.retired, self.interrupted) = (self.work(), 0, 0, false);

@@ -44,6 +44,11 @@ pub use crate::{
     query::Reader,
 };
 
+/// What generated joins are planned with, and call.
+pub mod joins {
+    pub use crate::joins::*;
+}
+
 /// What `rete-timely` builds on.
 pub mod shard {
     pub use crate::shard::*;

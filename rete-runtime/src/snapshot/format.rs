@@ -6,6 +6,7 @@ use core::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::names::Names;
 use crate::{Handle, fact::RawHandle};
 
 pub(super) const VERSION: u32 = 2;
@@ -76,7 +77,7 @@ pub(super) struct History {
     #[serde(skip_serializing_if = "is_default")]
     pub since: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
-    pub fired: Vec<Vec<u64>>,
+    pub fired: Names,
     /// Each with the cycle in which it appeared.
     #[serde(skip_serializing_if = "is_default")]
     pub waiting: Vec<(Vec<u64>, u64)>,

@@ -5,10 +5,11 @@ use alloc::{string::String, vec, vec::Vec};
 use super::{
     align::{align, is_in_doubt, keys, merge_branches, pairs},
     format::{History, Holds, SavedSlot},
+    names::Names,
 };
 use crate::{
     hash::{fingerprint, stir},
-    matcher::{Cause, Fate, Matcher, Memo, Recall},
+    matcher::{Cause, Fate, Matcher, Memo, Memos, Recall},
     plan::{Effect, Rule},
     program::{Filler, Naming, Slot, word},
 };
@@ -55,7 +56,9 @@ fn strip(slots: &[Slot], name: &mut [u64]) {
 }
 
 impl History {
-    pub fn new(matcher: &dyn Matcher, rule: u32, mut memos: Vec<Memo>, type_name: TypeName) -> Self {
+    /// None if there is no memory for it.
+    pub fn new(matcher: &dyn Matcher, rule: u32, memos: Memos, type_name: TypeName) -> Option<Self> {
+        let Memos { mut fired, fired_count, others: mut memos } = memos;
         let (naming, recall) = (naming(matcher, rule), matcher.recall_of(rule));
         let mut history = Self {
             conditions: if recall.is_some_and(|recall| recall.is_edited) {
@@ -69,16 +72,18 @@ impl History {
             since: recall.map(|recall| recall.since),
             ..Self::default()
         };
+        fired.chunks_mut(naming.length.max(1)).for_each(|name| strip(&naming.slots, name));
+        history.fired = Names::sorted(fired, fired_count)?;
         memos.iter_mut().for_each(|memo| strip(&naming.slots, &mut memo.name));
         memos.sort_unstable();
         for Memo { name, fate } in memos {
             match fate {
-                Fate::Fired => history.fired.push(name),
+                Fate::Fired => unreachable!("those are kept apart"),
                 Fate::Waiting(cycle) => history.waiting.push((name, cycle)),
                 Fate::Marked(since) => history.marks.push((name, since)),
             }
         }
-        history
+        Some(history)
     }
 
     /// Whether it has to know of changes to facts from before the snapshot.
@@ -95,7 +100,7 @@ impl History {
     fn memos(&self) -> impl Iterator<Item = (&[u64], Fate)> {
         let waiting = self.waiting.iter().map(|(name, cycle)| (&name[..], Fate::Waiting(*cycle)));
         let marks = self.marks.iter().map(|(name, since)| (&name[..], Fate::Marked(*since)));
-        self.fired.iter().map(|name| (&name[..], Fate::Fired)).chain(waiting).chain(marks)
+        self.fired.iter().map(|name| (name, Fate::Fired)).chain(waiting).chain(marks)
     }
 
     /// What a rule of this name has to recall.

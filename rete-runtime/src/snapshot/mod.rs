@@ -7,6 +7,7 @@ mod align;
 mod envelope;
 mod format;
 mod history;
+mod names;
 #[cfg(feature = "shard")]
 mod parcel;
 mod restore;

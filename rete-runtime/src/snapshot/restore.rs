@@ -13,7 +13,6 @@ use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use super::{
     Persistent, Saved, Snapshot, UnknownTypes,
     format::{Entry, Header, History, SavedLimits, VARIANT, VERSION},
-    save::lives,
     tape::Tape,
     types::Codec,
     version1::{self, Births},
@@ -21,7 +20,7 @@ use super::{
 use crate::{
     Engine, Error, ErrorKind, GroupId, Limits, RuleSet,
     fact::{Identity, RawHandle, VARIANT_BIT},
-    matcher::{Agenda, Clocks, Event, Extent, Facts, Life, Matcher, Off, Past},
+    matcher::{Agenda, Clocks, Event, Extent, Facts, Life, Matcher, Off, Past, oldest_first},
     memory::Memory,
     plan::{Effect, FactType},
 };
@@ -275,4 +274,15 @@ fn dated_changes(entry: &Entry<()>, ty: &FactType, dated: &[String]) -> Vec<(u64
     }
     changes.sort_unstable();
     changes
+}
+
+/// The matcher's side of each fact of a type, oldest first.
+fn lives(matcher: &dyn Matcher, ty: u32) -> impl Iterator<Item = Life> {
+    oldest_first(matcher, ty).map(move |(fact, handle)| Life {
+        ty,
+        handle,
+        stated: matcher.is_stated(fact),
+        authors: matcher.authors(fact),
+        changes: matcher.dated_changes(fact),
+    })
 }

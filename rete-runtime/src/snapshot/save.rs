@@ -6,12 +6,12 @@ use super::{
     Persistent, Saved, Snapshot,
     format::{Entry, Header, History, SavedChanges, SavedGoals, SavedLimits, SavedRule, VARIANT, VERSION},
     history::TypeName,
-    tape::Tape,
-    types::{Codec, Slots},
+    tape::{NO_MEMORY, Tape},
+    types::Codec,
 };
 use crate::{
     Changes, Engine, Error, ErrorKind, Limits, RuleSet,
-    matcher::{Extent, Facts, Life, Matcher, Matching, Memo, Off, oldest_first},
+    matcher::{Extent, FactRef, Facts, Matcher, Matching, Memos, Off, oldest_first},
     plan::FactType,
 };
 
@@ -27,15 +27,16 @@ impl<R: RuleSet> Engine<R> {
     {
         self.settle(Extent::Facts)?;
         let memos = self.matching(|matcher, code| matcher.memos(code))?;
-        let mut header = header(&self.matcher, self.limits, memos, |ty| R::Memory::SAVED[ty as usize].name);
+        let mut header = header(&self.matcher, self.limits, memos, |ty| R::Memory::SAVED[ty as usize].name)?;
         let mut facts = BTreeMap::new();
         for (ty, saved) in (0..).zip(R::Memory::SAVED) {
             let name = saved.name;
             match saved.codec {
                 Codec::Facts { .. } if self.matcher.count(ty) == 0 => {}
                 Codec::Facts { save, .. } => {
-                    let tape = save(&self.memory, slots(&self.matcher, ty));
-                    facts.insert(name.into(), tape.map_err(|why| ErrorKind::Unsavable(format!("`{name}`: {why}")))?);
+                    let slots = oldest_first(&self.matcher, ty).map(|(fact, _)| fact.slot + 1).max().unwrap_or(0);
+                    let tape = save(&self.memory, slots, &|slot| entry(&self.matcher, FactRef { ty, slot }));
+                    facts.insert(name.into(), tape.map_err(|why| unsavable(&format!("`{name}`"), &why, self.limits))?);
                 }
                 Codec::Goals { digest } => {
                     let handles = oldest_first(&self.matcher, ty).map(|(_, handle)| handle);
@@ -49,13 +50,24 @@ impl<R: RuleSet> Engine<R> {
                 .extend((!nested.is_empty()).then(|| (name.into(), nested.iter().map(|&path| path.into()).collect())));
             header.changes.extend(changes(&mut self.matcher, ty, name));
         }
-        let engine = Tape::of(&header).map_err(|fault| ErrorKind::Unsavable(format!("the engine: {fault}")))?;
+        let engine = Tape::of(&header).map_err(|fault| unsavable("the engine", &format!("{fault}"), self.limits))?;
         let snapshot = Snapshot { version: VERSION, checksum: None, engine, facts };
         Ok(Snapshot { checksum: Some(snapshot.contents_checksum()), ..snapshot })
     }
 }
 
-fn header(matcher: &dyn Matcher, limits: Limits, mut memos: BTreeMap<u32, Vec<Memo>>, type_name: TypeName) -> Header {
+fn header(
+    matcher: &dyn Matcher,
+    limits: Limits,
+    memos: BTreeMap<u32, Memos>,
+    type_name: TypeName,
+) -> Result<Header, Error> {
+    let history = |(rule, memos)| History::new(matcher, rule, memos, type_name).map(|history| (rule, history));
+    let mut histories = memos
+        .into_iter()
+        .map(history)
+        .collect::<Option<BTreeMap<_, _>>>()
+        .ok_or(ErrorKind::MemoryLimit(limits.memory))?;
     let (plan, clocks) = (matcher.plan(), *matcher.clocks());
     let group_name = |group: u32| String::from(plan.groups[group as usize]);
     let in_disabled_groups =
@@ -67,10 +79,10 @@ fn header(matcher: &dyn Matcher, limits: Limits, mut memos: BTreeMap<u32, Vec<Me
         disabled: matcher.disabled().has_reason(index, Off::Rule),
         times_fired: matcher.firings(index).0,
         last_fired: matcher.firings(index).1,
-        history: memos.remove(&index).map(|memos| History::new(matcher, index, memos, type_name)),
+        history: histories.remove(&index),
     });
     let Limits { firings, firings_per_fact, memory } = limits;
-    Header {
+    Ok(Header {
         now: clocks.now,
         start: if clocks.start > clocks.now { clocks.start } else { 0 },
         stamp: clocks.stamp,
@@ -83,38 +95,33 @@ fn header(matcher: &dyn Matcher, limits: Limits, mut memos: BTreeMap<u32, Vec<Me
         goals: Vec::new(),
         changes: Vec::new(),
         nested: Vec::new(),
-    }
-}
-
-/// The matcher's side of each fact of a type, oldest first.
-pub(super) fn lives(matcher: &dyn Matcher, ty: u32) -> impl Iterator<Item = Life> {
-    oldest_first(matcher, ty).map(move |(fact, handle)| Life {
-        ty,
-        handle,
-        stated: matcher.is_stated(fact),
-        authors: matcher.authors(fact),
-        changes: matcher.dated_changes(fact),
     })
 }
 
-fn slots(matcher: &dyn Matcher, ty: u32) -> Slots {
-    let FactType { fields, nested, .. } = matcher.plan().types[ty as usize];
-    let field_name = |bit: u32| String::from(fields.iter().chain(nested).nth(bit as usize).copied().unwrap_or(VARIANT));
-    let mut slots = Slots::new();
-    for life in lives(matcher, ty) {
-        let slot = life.handle.slot as usize;
-        slots.resize_with(slots.len().max(slot + 1), || None);
-        slots[slot] = Some(Entry {
-            born: life.handle.birth,
-            origin: life.handle.origin,
-            inferred: !life.stated,
-            inserted_by: life.authors.0,
-            changed_by: life.authors.1,
-            changed: life.changes.into_iter().map(|(stamp, bit)| (field_name(bit), stamp)).collect(),
-            fact: (),
-        });
+/// All but the value of the fact in a slot, if there is one.
+fn entry(matcher: &dyn Matcher, fact: FactRef) -> Option<Entry<()>> {
+    let (handle, FactType { fields, nested, .. }) = (matcher.handle(fact)?, &matcher.plan().types[fact.ty as usize]);
+    let field_name =
+        |bit: u32| String::from(fields.iter().chain(*nested).nth(bit as usize).copied().unwrap_or(VARIANT));
+    let (inserted_by, changed_by) = matcher.authors(fact);
+    let changed = matcher.dated_changes(fact).into_iter().map(|(stamp, bit)| (field_name(bit), stamp)).collect();
+    Some(Entry {
+        born: handle.birth,
+        origin: handle.origin,
+        inferred: !matcher.is_stated(fact),
+        inserted_by,
+        changed_by,
+        changed,
+        fact: (),
+    })
+}
+
+fn unsavable(what: &str, why: &str, limits: Limits) -> ErrorKind {
+    if why == NO_MEMORY {
+        ErrorKind::MemoryLimit(limits.memory)
+    } else {
+        ErrorKind::Unsavable(format!("{what}: {why}"))
     }
-    slots
 }
 
 fn changes(matcher: &mut dyn Matcher, ty: u32, name: &str) -> Option<SavedChanges> {

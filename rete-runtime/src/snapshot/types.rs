@@ -50,6 +50,9 @@ pub trait Saved: Memory {
 /// A type's entries by slot, without their facts.
 pub(super) type Slots = Vec<Option<Entry<()>>>;
 
+/// Gives the entry of a slot, without its fact.
+pub(super) type EntryOf<'a> = &'a dyn Fn(u32) -> Option<Entry<()>>;
+
 /// How one type is saved.
 pub struct SavedType<M> {
     pub(super) name: &'static str,
@@ -58,7 +61,8 @@ pub struct SavedType<M> {
 
 pub(super) enum Codec<M> {
     Facts {
-        save: fn(&M, Slots) -> Result<Tape, String>,
+        /// Writes so many slots.
+        save: fn(&M, u32, EntryOf<'_>) -> Result<Tape, String>,
         /// Fills the type's store, with or without the facts that were only inferred.
         load: fn(&mut M, &Tape, bool) -> Result<Slots, String>,
     },
@@ -93,13 +97,21 @@ impl<M: Memory> SavedType<M> {
     }
 }
 
+/// Serializes as a list of what its function gives each time, and so holds none of that.
+struct Streamed<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
 /// Writes the facts, and reads each back, so that what could not be restored fails now.
-fn save<M: Has<T>, T: Savable>(memory: &M, slots: Slots) -> Result<Tape, String> {
-    let with_fact = |(entry, slot): (Option<Entry<()>>, u32)| Some(entry?.swap(memory.store().at(slot)).0);
-    let entries: Vec<Option<Entry<&T>>> = slots.into_iter().zip(0..).map(with_fact).collect();
-    let tape = Tape::of(&entries).map_err(|fault| format!("{fault}"))?;
+fn save<M: Has<T>, T: Savable>(memory: &M, slots: u32, entry_of: EntryOf<'_>) -> Result<Tape, String> {
+    let entries = || (0..slots).map(|slot| Some(entry_of(slot)?.swap(memory.store().at(slot)).0));
+    let tape = Tape::of(&Streamed(entries)).map_err(|fault| format!("{fault}"))?;
     let copies = tape.elements::<Option<Entry<T>>>().map_err(|fault| format!("{fault}"))?;
-    for (entry, copy) in entries.iter().zip(copies) {
+    for (entry, copy) in entries().zip(copies) {
         let Some(Entry { born, fact, .. }) = entry else { continue };
         let copy = copy.map_err(|fault| format!("fact #{born} cannot be read back: {fault}"))?;
         if let Some(field) = copy.and_then(|copy| lost_field::<M, T>(fact, &copy.fact)) {

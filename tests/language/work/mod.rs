@@ -3,6 +3,7 @@
 
 mod aggregates;
 mod joins;
+mod loops;
 mod queries;
 mod sharing;
 

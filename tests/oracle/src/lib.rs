@@ -1,5 +1,6 @@
 //! Sends random calls to compiled rule sets and to the interpreter, and demands the same results.
 
+mod choices;
 mod convert;
 mod facts;
 mod fuse;

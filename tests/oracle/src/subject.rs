@@ -8,6 +8,8 @@ use rete_reference::schema::{Fact, Kind};
 use rete_reference::value::Value;
 use rete_runtime::explain::{Proof, WhyNot};
 use rete_runtime::observe::Firing;
+use rete_runtime::plumbing::Memory;
+use rete_runtime::plumbing::joins::{JoinPlan, Joins};
 use rete_runtime::{
     Activation, Engine, Error, ErrorKind, FactId, GroupId, Handle, Knows, Limits, Persistent, Report, RuleId, RuleSet,
     Snapshot, Stats, UnknownTypes,
@@ -53,6 +55,8 @@ type Restored = Result<Box<dyn Subject>, Error>;
 pub struct Version {
     pub(crate) new: fn() -> Box<dyn Subject>,
     pub(crate) restore: fn(Log, &Snapshot) -> Restored,
+    /// The plan of its generated joins, unless the network matches it.
+    pub(crate) joins: fn() -> Option<&'static JoinPlan>,
 }
 
 impl Version {
@@ -67,6 +71,7 @@ impl Version {
                 engine.set_limits(LIMITS);
                 Box::new(engine)
             },
+            joins: || (&R::Memory::matcher() as &dyn Any).downcast_ref().map(Joins::join_plan),
             restore: |log, snapshot| {
                 let mut state = R::default();
                 *state.log() = log;

@@ -16,7 +16,7 @@ use crate::trial::{Difference, Trial};
 use crate::watchdog::{self, Calls, Trail};
 
 /// Other seeds, and fewer rule sets or sequences than these, are not expected to reach every construct.
-const FULL_BUILDS: usize = 200;
+const FULL_BUILDS: usize = generate::SETS;
 const FULL_SEQUENCES: usize = 60;
 
 /// No rule set is begun after this many have failed.
@@ -96,6 +96,7 @@ fn check_build(seed: u64, build: &Build, sequences: usize) -> Result<Tally, Stri
         tally.absorb(trial.tally);
     }
     tally.note_effects(program, &effects);
+    (build.versions[0].joins)().into_iter().for_each(|plan| tally.note_choices(plan, &effects));
     Ok(tally)
 }
 

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use rete_reference::call::{Call, Reply};
 use rete_reference::coverage::{constructs, variant};
 use rete_reference::program::Program;
+use rete_runtime::plumbing::joins::JoinPlan;
+
+use crate::choices::choices;
 
 /// Each of these must take effect at least [`OFTEN`] times. A line is a family and its members.
 const EXPECTED: &str = "
@@ -25,6 +28,8 @@ const EXPECTED: &str = "
     step Insert Retract Write Bump Overwrite Focus Halt Fail Return
     rule once repeat auto_focus group static_salience dynamic_salience chain
     rule recursive backward gate shared_start
+    plan rule_sets start pair chain star tokens shared product product_of_tokens not exists same_witnesses ordered_negation
+    plan partners shortcut scan range token_range computed_key
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
     call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
     call Focus Switch Ask Explain Watch Fork Restore Upgrade Reset
@@ -64,6 +69,14 @@ impl Tally {
                 self.add(name, count);
             }
             self.add(format!("rules:{}", if count > 0 { "effective" } else { "idle" }), 1);
+        }
+    }
+
+    /// Credits them to every choice that the planner of generated joins has made for the rule.
+    pub fn note_choices(&mut self, plan: &JoinPlan, effects: &[u64]) {
+        self.add("plan:rule_sets".into(), 1);
+        for (rule, &count) in plan.plan.rules.iter().zip(effects) {
+            choices(plan, rule.end).into_iter().for_each(|choice| self.add(format!("plan:{choice}"), count));
         }
     }
 

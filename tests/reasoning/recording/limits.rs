@@ -109,7 +109,7 @@ fn a_run_that_fails_or_panics_leaves_its_steps() {
 fn a_panic_in_why_not_is_not_met_again_at_the_end() {
     rules! {
         struct Shares;
-        rule share { Note(_), Job(id), Divisor(by) if id / by > 1 => {} }
+        rule share { Job(id), Divisor(by) if id / by > 1, Note(_) => {} }
     }
     let mut engine = Engine::new(Shares);
     engine.start_recording();

@@ -4,7 +4,7 @@ use alloc::{collections::BTreeMap, vec::Vec};
 
 use crate::{
     fact::VARIANT_BIT,
-    matcher::{Clocks, FactRef, Life, Memo, Past, Recall},
+    matcher::{Clocks, FactRef, Life, Memo, Memos, Past, Recall},
     network::{Cycle, Network, Stop},
     plan::{Effect, Kind},
     program::{Outlet, edit, fact, state, token},
@@ -12,8 +12,8 @@ use crate::{
 
 impl Cycle<'_> {
     /// What each rule has to remember, if anything. The network must be settled.
-    pub fn memos(&mut self) -> Result<BTreeMap<u32, Vec<Memo>>, Stop> {
-        let memos = self.network.memos();
+    pub fn memos(&mut self) -> Result<BTreeMap<u32, Memos>, Stop> {
+        let memos = self.network.memos()?;
         // Restoring has to match these rules in full, so whatever would stop that stops this.
         self.bring_up(memos.keys().copied(), false)?;
         Ok(memos)
@@ -87,21 +87,28 @@ impl Past for Network {
 }
 
 impl Network {
-    fn memos(&self) -> BTreeMap<u32, Vec<Memo>> {
-        let (program, mut memos) = (self.program, BTreeMap::<u32, Vec<Memo>>::new());
-        let mut add = |rule: u32, memo: Memo| memos.entry(rule).or_default().push(memo);
+    fn memos(&self) -> Result<BTreeMap<u32, Memos>, Stop> {
+        let (program, mut memos) = (self.program, BTreeMap::<u32, Memos>::new());
+        let mut add = |rule: u32, memo: &Memo| {
+            memos
+                .entry(rule)
+                .or_default()
+                .add(&memo.name, memo.fate)
+                .then_some(())
+                .ok_or(Stop::Memory(self.rule(rule).end))
+        };
         for token in self.every_token() {
             for &Outlet { offset, consumer, .. } in &program.node(self.arena[token + token::NODE]).outlets {
                 let sink = program.node(consumer);
                 if matches!(program.kind(consumer), Kind::Sink { .. }) {
-                    self.memo_of(sink, token + offset).into_iter().for_each(|memo| add(sink.listing.rule, memo));
+                    self.memo_of(sink, token + offset).iter().try_for_each(|memo| add(sink.listing.rule, memo))?;
                 }
             }
         }
-        self.memos_of_marks().for_each(|(rule, memo)| add(rule, memo));
+        self.memos_of_marks().try_for_each(|(rule, memo)| add(rule, &memo))?;
         for rule in self.disabled.rules() {
-            self.recall_of(rule).iter().flat_map(|recall| &recall.memos).for_each(|memo| add(rule, memo.clone()));
+            self.recall_of(rule).iter().flat_map(|recall| &recall.memos).try_for_each(|memo| add(rule, memo))?;
         }
-        memos
+        Ok(memos)
     }
 }

@@ -15,6 +15,14 @@ impl Facts for Network {
     }
 
     #[inline]
+    fn reserve(&mut self, ty: u32, more: usize, slots: usize) -> bool {
+        let (shape, tokens) = (self.program.node(self.program.facts + ty), &mut self.tables[ty as usize].tokens);
+        let words = more * (shape.lead + shape.size) as usize;
+        tokens.try_reserve(slots.saturating_sub(tokens.len())).is_ok()
+            && (self.arena.has_room(words) || self.arena.grow(words))
+    }
+
+    #[inline]
     fn state(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle {
         let token = self.state(fact.ty, fact.slot, author);
         self.handle_of(token)

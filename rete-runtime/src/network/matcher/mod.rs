@@ -10,7 +10,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use super::{Code, Cycle, Key, Network};
 #[cfg(feature = "serde")]
-use crate::matcher::Memo;
+use crate::matcher::Memos;
 use crate::{
     matcher::{Candidate, Clocks, Extent, FactRef, Ground, Matcher, Matching, Obstacle, Stop, Tally},
     plan::Reduction,
@@ -151,7 +151,7 @@ impl<C: Code> Matching<C> for Network {
     }
 
     #[cfg(feature = "serde")]
-    fn memos(&mut self, mut code: C) -> Result<BTreeMap<u32, Vec<Memo>>, Stop> {
+    fn memos(&mut self, mut code: C) -> Result<BTreeMap<u32, Memos>, Stop> {
         self.cycle(&mut code, |cycle| cycle.memos())
     }
 }

@@ -19,6 +19,7 @@ use crate::{
     network::{Network, sink::SPENT},
     plan::{NodeId, Part},
     program::{Filler, Linked, Slot, View, fact, mark, token, word},
+    recycle::Recycle,
 };
 
 #[derive(Clone, Default)]
@@ -32,7 +33,7 @@ pub(in crate::network) struct Marks {
 
 impl Marks {
     pub fn clear(&mut self) {
-        self.table.clear();
+        self.table.empty();
         self.views.clear();
         self.siblings.clear();
     }

@@ -7,6 +7,7 @@ use core::{
 };
 
 use super::words::{Words, some};
+use crate::recycle::is_worth_keeping;
 
 /// Blocks of words. Those of one size make a class, which is known by the address of its list of free blocks.
 #[derive(Clone, Default)]
@@ -63,7 +64,12 @@ impl Arena {
     }
 
     pub fn clear(&mut self) {
-        self.words.0.clear();
+        // A word is about a sixteenth of a token.
+        if is_worth_keeping(self.words.0.capacity() / 16, self.top / 16) {
+            self.words.0.clear()
+        } else {
+            self.words.0 = Vec::new()
+        }
         self.top = 0;
     }
 

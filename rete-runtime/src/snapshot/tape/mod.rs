@@ -19,6 +19,9 @@ use crate::hash::Digest;
 /// Why a value could not be written or read.
 pub(super) type Fault = serde::de::value::Error;
 
+/// The text of the fault of a value that there is no memory for.
+pub(super) const NO_MEMORY: &str = "there is not enough memory for it";
+
 /// Leaves room for an envelope within the 128 levels that `serde_json` reads.
 const MAX_DEPTH: u32 = 100;
 
@@ -87,7 +90,7 @@ impl Tape {
 pub(super) fn write(value: &impl Serialize) -> Result<Vec<u8>, Fault> {
     let mut writer = Writer::default();
     value.serialize(&mut writer)?;
-    Ok(writer.bytes)
+    if writer.is_full { Err(Fault::custom(NO_MEMORY)) } else { Ok(writer.bytes) }
 }
 
 pub(super) fn read<'a, T: Deserialize<'a>>(tokens: &'a [u8]) -> Result<T, Fault> {
@@ -108,12 +111,23 @@ struct Writer {
     names: HashMap<String, u32>,
     /// How many `Some` are round the next token.
     somes: u32,
+    /// Whether a token was left out for lack of memory.
+    is_full: bool,
 }
 
 impl Writer {
     fn put(&mut self, token: Token<'_>) {
         self.somes = 0;
-        self.bytes = postcard::to_extend(&token, mem::take(&mut self.bytes)).expect("a vector takes any token");
+        let payload = match token {
+            Token::Text(text) | Token::NewName(text) => text.len(),
+            Token::Bytes(bytes) => bytes.len(),
+            _ => 0,
+        };
+        // A tag and a number take no more than this.
+        self.is_full = self.is_full || self.bytes.try_reserve(payload + 20).is_err();
+        if !self.is_full {
+            self.bytes = postcard::to_extend(&token, mem::take(&mut self.bytes)).expect("a vector takes any token");
+        }
     }
 
     fn null(&mut self) {

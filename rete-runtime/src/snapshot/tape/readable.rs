@@ -15,7 +15,7 @@ use serde::{
     ser::{self, SerializeMap},
 };
 
-use super::{MAX_DEPTH, Reader, Tape, Token, Writer, malformed, read, too_deep};
+use super::{MAX_DEPTH, NO_MEMORY, Reader, Tape, Token, Writer, malformed, read, too_deep};
 
 /// The integers that survive a reader that makes floats of them.
 const EXACT: u128 = 1 << 53;
@@ -61,6 +61,9 @@ impl Tape {
             deserializer.deserialize_any(transcriber)?;
         } else {
             deserializer.deserialize_byte_buf(transcriber)?;
+        }
+        if writer.is_full {
+            return Err(de::Error::custom(NO_MEMORY));
         }
         Self::new(writer.bytes).map_err(de::Error::custom)
     }

@@ -31,7 +31,10 @@ impl Builder<'_> {
         let mut rule = Rule::new(conditions, self.act(steps));
         rule.once = self.dice.percent(if feeds || self.palette.groups { 60 } else { 18 });
         rule.repeat = feeds && !rule.once;
-        rule.salience = self.dice.percent(30).then(|| self.scale(50).unwrap_or_else(|| self.int()));
+        rule.salience = self.dice.percent(30).then(|| match self.palette.flat {
+            true => Expr::Const(self.constant(Type::Int)),
+            false => self.scale(50).unwrap_or_else(|| self.int()),
+        });
         rule
     }
 

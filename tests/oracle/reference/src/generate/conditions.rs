@@ -14,7 +14,9 @@ impl Builder<'_> {
         let mut list = Vec::new();
         while list.len() < count {
             let opening = list.is_empty() && (depth > 0 || self.scope.visible.is_empty());
-            if opening && self.dice.percent(if depth == 0 { 10 } else { 2 }) {
+            if self.palette.flat {
+                list.extend(self.flat_conditions(opening));
+            } else if opening && self.dice.percent(if depth == 0 { 10 } else { 2 }) {
                 list.extend(self.bridged(depth));
             } else if self.dice.percent(if opening { 75 } else { 30 }) {
                 let shape = self.shape();
@@ -36,6 +38,44 @@ impl Builder<'_> {
             }
         }
         list
+    }
+
+    fn flat_conditions(&mut self, opening: bool) -> Vec<Condition> {
+        let pattern = |this: &mut Self| {
+            let ranged = this.dice.percent(25).then(|| this.ranged()).flatten();
+            let shape = this.shape();
+            Condition::Pattern(ranged.map_or_else(|| this.pattern(shape), |(pattern, _)| pattern))
+        };
+        let negated = |this: &mut Self| {
+            let pattern = pattern(this);
+            Vec::from_iter(
+                [pattern].into_iter().chain(this.dice.percent(15).then(|| this.test()).flatten().map(Condition::If)),
+            )
+        };
+        match if opening && self.dice.percent(85) { 0 } else { self.dice.below(25) } {
+            // The interpreter tries every tuple, so long rules are few.
+            20..22 if self.scope.next < 4 => (0..self.dice.pick(&[2, 3])).flat_map(|_| self.keyed(false)).collect(),
+            20..22 => Vec::new(),
+            22.. => Vec::from_iter(self.keyed(true)),
+            0..9 => vec![pattern(self)],
+            9..13 => vec![Condition::Not(self.hidden(negated))],
+            13..15 => vec![Condition::Exists(self.hidden(negated))],
+            15..18 => Vec::from_iter(self.test().map(Condition::If)),
+            18 => Vec::from_iter(self.binding()),
+            _ => self.guarded_division().into_iter().flatten().collect(),
+        }
+    }
+
+    /// A pattern that is joined to the first number in scope, by a field or by a value that is computed from that.
+    fn keyed(&mut self, is_computed: bool) -> Option<Condition> {
+        let key = self.scope.visible.iter().find(|each| each.ty == Type::Int)?.var;
+        let shape = self.shape();
+        let field = shape.fields().iter().position(|(_, ty)| *ty == Type::Int)?;
+        let own = is_computed.then(|| self.bind(Type::Int));
+        let mut pattern = self.plain_pattern(shape, vec![(field, own.map_or(Test::Same(key), Test::Bind))]);
+        let computed = |own| Expr::Add(Expr::Var(own).into(), Expr::Const(Value::Int(1)).into());
+        pattern.guard = own.map(|own| Expr::Compare(Op::Eq, computed(own).into(), Expr::Var(key).into()));
+        Some(Condition::Pattern(pattern))
     }
 
     fn other_condition(&mut self, depth: usize) -> Option<Condition> {

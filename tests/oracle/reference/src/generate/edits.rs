@@ -17,6 +17,8 @@ impl Builder<'_> {
             3 | 4 => {
                 let first = self.dice.any(1..conditions.len()).filter(|_| may_move)? - 1;
                 swap(&mut conditions[first..=first + 1])?;
+                // Nothing tells that two patterns which read alike were exchanged.
+                (format!("{conditions:?}") != format!("{:?}", rule.conditions)).then_some(())?;
                 labels.swap(first, first + 1);
             }
             5 | 6 => self.narrow_members(&mut conditions)?,

@@ -18,6 +18,10 @@ use crate::program::{Criterion, Program};
 /// The seed of the test command.
 pub const DEFAULT_SEED: u64 = 1;
 
+/// How many rule sets the test command makes. The last of each so many are flat.
+pub const SETS: usize = 280;
+const FLAT_SETS: usize = 80;
+
 /// One generated rule set.
 pub struct Case {
     /// What the interpreter runs.
@@ -59,13 +63,16 @@ const FIRST_CRITERIA: [Option<Criterion>; 13] = {
 /// The rule set with this number, which is the same however many others are made.
 pub fn case(seed: u64, number: usize) -> Case {
     let mut dice = Dice::new(&[seed, number as u64]);
-    let first = FIRST_CRITERIA[number % FIRST_CRITERIA.len()];
+    let flat = number % SETS >= SETS - FLAT_SETS;
+    let first = FIRST_CRITERIA[number % FIRST_CRITERIA.len()].filter(|_| !flat);
     let chained = first.is_some() && dice.percent(50);
     let last = dice.pick(&FIRST_CRITERIA).filter(|_| chained);
-    let (program, unrelated) = Composer::new(dice, THEMES[number % THEMES.len()], first, last).compose();
+    let theme = if flat { Theme::Flat } else { THEMES[number % THEMES.len()] };
+    let (program, unrelated) = Composer::new(dice, theme, first, last).compose();
     let mut builds = vec![program.clone()];
     let mut twin = program.clone();
-    match number % 9 {
+    // The twin of a flat one would be matched by the network.
+    match if flat { 1 + number % 2 } else { number % 9 } {
         0 => twin.unoptimised = true,
         4 => {
             twin.kinds.extend(unrelated.heads().iter().map(|head| head.shape.kind));

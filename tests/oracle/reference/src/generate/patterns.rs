@@ -16,7 +16,7 @@ impl Builder<'_> {
 
     /// A pattern that joins with what came before, or now and then stands apart from it.
     pub fn pattern(&mut self, shape: Shape) -> Pattern {
-        let apart = self.dice.percent(20);
+        let apart = self.dice.percent(if self.palette.flat { 10 } else { 20 });
         let hidden = if apart { std::mem::take(&mut self.scope.visible) } else { Vec::new() };
         let joinable: Vec<_> =
             (0..shape.fields().len()).filter(|&field| self.var_of(shape.fields()[field].1).is_some()).collect();
@@ -53,7 +53,7 @@ impl Builder<'_> {
         let mut sides = [[Op::Lt, Op::Le], [Op::Gt, Op::Ge]];
         sides.rotate_left(self.dice.below(2));
         let mut fields = Vec::new();
-        for side in &sides[..self.dice.pick(&[1, 1, 2])] {
+        for side in &sides[..if self.palette.flat { 1 } else { self.dice.pick(&[1, 1, 2]) }] {
             fields.push((field, Test::Compare(self.dice.pick(side), Expr::Var(self.var_of(ty)?))));
         }
         let other = self.dice.any((0..shape.fields().len()).filter(|&other| other != field));

@@ -20,6 +20,8 @@ pub enum Theme {
     Recursion,
     Backward,
     Need,
+    /// Only what generated joins match, with longer rules and more of them.
+    Flat,
 }
 
 pub struct Composer {
@@ -43,6 +45,7 @@ impl Composer {
             Theme::Inference | Theme::Recursion => {
                 vec![dice.pick(&[Edge, Link]), dice.pick(&[Mark, Mark, Link, Alarm, Tag, Shade])]
             }
+            Theme::Flat => Vec::new(),
             _ if dice.percent(25) => vec![dice.pick(&[Mark, Link, Alarm])],
             _ => Vec::new(),
         };
@@ -58,6 +61,7 @@ impl Composer {
             telling,
             groups: theme == Theme::Groups,
             ranges: theme == Theme::Ranges,
+            flat: theme == Theme::Flat,
         };
         Self { dice, theme, palette, program, prefixes: Vec::new() }
     }
@@ -68,16 +72,19 @@ impl Composer {
         self.add_inference();
         let grouped = self.theme == Theme::Steering || self.theme != Theme::Need && self.dice.percent(20);
         let groups = if grouped { self.dice.pick(&[1, 2, 2]) } else { 0 };
-        for _ in 0..self.dice.pick(&[2, 3, 3, 4]).max(groups + 1) {
+        let (flat, count) = (self.palette.flat, self.dice.pick(&[2, 3, 3, 4]).max(groups + 1));
+        for _ in 0..count + if flat { 2 } else { 0 } {
             let (conditions, mut builder) = self.conditions(true, 50);
             let mut rule = builder.action_rule(conditions, groups);
             rule.edit = (0..4).find_map(|_| builder.edit(&rule));
             self.add_anywhere(rule);
         }
         self.add_leaf();
-        self.add_meta_rules();
+        if !flat {
+            self.add_meta_rules();
+        }
         self.assign_groups(groups);
-        if self.program.backward.is_some() || self.dice.percent(60) {
+        if self.program.backward.is_some() || !flat && self.dice.percent(60) {
             self.add_query(self.program.backward);
         }
         if self.theme == Theme::Need {
@@ -99,11 +106,14 @@ impl Composer {
         let mut builder = Builder::new(&mut self.dice, &self.palette);
         let mut conditions = Vec::new();
         if builder.dice.percent(sharing)
-            && let Some(prefix) = builder.dice.any(&self.prefixes)
+            && let Some(prefix) = builder
+                .dice
+                .any(&self.prefixes[..self.prefixes.len().min(if self.palette.flat { 3 } else { usize::MAX })])
         {
             (conditions, builder.scope) = prefix.clone();
         }
         let count = if builder.dice.percent(2) { 0 } else { builder.dice.pick(&[1, 2, 2, 2, 3, 3, 3, 4]) };
+        let count = if self.palette.flat && builder.dice.percent(30) { count + 1 } else { count };
         while conditions.len() < count {
             conditions.extend(builder.conditions(1, 0));
             if conditions.len() < 3 {
@@ -219,7 +229,7 @@ impl Composer {
             let room = rules.len() - (groups - group);
             for rule in rules.by_ref().take(self.dice.pick(&[1, 2]).min(room)) {
                 rule.group = Some(group);
-                rule.auto_focus = rule.acts() && self.dice.percent(45);
+                rule.auto_focus = rule.acts() && !self.palette.flat && self.dice.percent(45);
             }
         }
     }

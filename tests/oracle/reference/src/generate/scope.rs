@@ -32,6 +32,8 @@ pub struct Palette {
     pub groups: bool,
     /// Whether comparisons with earlier variables are to be common.
     pub ranges: bool,
+    /// Whether there are only patterns, tests, and `not` and `exists` over one pattern.
+    pub flat: bool,
     /// Whether a firing's log must tell its match from every other.
     pub telling: bool,
 }

@@ -1,0 +1,127 @@
+//! Planned joins. These types mirror the runtime's static tables, which document their fields.
+
+use crate::{
+    check::{Reads, Term, TypeId},
+    plan::{Leaf, LeafId, NodeId, Route},
+};
+
+pub type AlphaId = u32;
+pub type IndexId = u32;
+
+#[derive(Default)]
+pub struct Joins {
+    pub alphas: Vec<Alpha>,
+    pub indexes: Vec<Index>,
+    pub nodes: Vec<Node>,
+    /// Each with the first rule that uses it.
+    pub triggers: Vec<(Trigger, u32)>,
+    /// For each rule, one for each condition.
+    pub steps: Vec<Vec<Descent>>,
+    /// For each type, the way to its alpha memories.
+    pub routes: Vec<Route>,
+    /// The lookups that the routes make.
+    pub cases: Vec<Leaf>,
+    /// The two sides of each key that the compiler has to look at, to say whether they hash alike.
+    pub pairs: Vec<[Term; 2]>,
+}
+
+pub struct Alpha {
+    pub ty: TypeId,
+    pub test: Option<LeafId>,
+    pub reads: Reads,
+    pub tested: Reads,
+    pub retested: Reads,
+    pub caption: String,
+}
+
+pub struct Index {
+    pub key: Option<LeafId>,
+    /// With the type that they are fields of.
+    pub fields: Option<(TypeId, Reads)>,
+    pub class: u32,
+    pub caption: String,
+}
+
+#[derive(Clone, Copy, Debug, Hash, PartialEq)]
+pub enum Input {
+    Alpha(AlphaId),
+    Tokens(NodeId),
+}
+
+pub struct Node {
+    pub inputs: Vec<Input>,
+    pub join: Option<Join>,
+    pub rule: Option<u32>,
+    pub caption: String,
+}
+
+pub struct Join {
+    pub trigger: u32,
+    pub probes: Vec<Probe>,
+    pub negation: Option<Negation>,
+}
+
+pub struct Probe {
+    pub input: Input,
+    pub position: u32,
+    pub index: IndexId,
+    /// The index to scan instead, unless the sides of all these pairs hash alike.
+    pub fallback: Option<(IndexId, Vec<usize>)>,
+    pub key: Option<LeafId>,
+    /// A column, and a hash of the index on that column's fact that would have the bucket.
+    pub wish: Option<(u32, u64)>,
+    pub shortcut: Option<(u32, IndexId)>,
+    pub range: Option<Range>,
+    pub partners: Vec<(u32, u32)>,
+}
+
+pub struct Range {
+    pub order: LeafId,
+    pub bound: LeafId,
+    pub above: bool,
+    pub inclusive: bool,
+}
+
+pub struct Negation {
+    pub is_exists: bool,
+    pub probe: Probe,
+    pub test: Option<LeafId>,
+    pub tests_only_keys: bool,
+    pub reverse: Option<Probe>,
+    pub text: String,
+}
+
+/// The loops of a join. They name probes by their numbers, so joins that differ only in their inputs share them.
+#[derive(Hash)]
+pub struct Trigger {
+    /// For each input, whether it has tokens, and the type of each fact in an entry.
+    pub inputs: Vec<(bool, Vec<TypeId>)>,
+    /// For each input, the loops that start from its new entries, outermost first.
+    pub nests: Vec<Vec<Loop>>,
+    /// With no input, the tests of the one empty row.
+    pub tests: Vec<LeafId>,
+}
+
+#[derive(Hash)]
+pub struct Loop {
+    pub input: u32,
+    /// None for the seeds.
+    pub probe: Option<u32>,
+    pub tests: Vec<LeafId>,
+}
+
+/// The runtime's `Step`.
+pub struct Descent {
+    pub part: u32,
+    pub kind: DescentKind,
+    pub test: Option<LeafId>,
+}
+
+#[derive(Clone, Copy)]
+pub enum DescentKind {
+    Members(AlphaId),
+    Facts(AlphaId),
+    Search(NodeId, u32),
+    Filter,
+    Negation(NodeId),
+}

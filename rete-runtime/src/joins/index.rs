@@ -1,0 +1,90 @@
+//! Finds the bucket of a key, and files entries in it.
+
+use super::{
+    Code, Joins,
+    memory::add_to_view,
+    program::{Index, Probe},
+    store::{Bucket, Entry},
+};
+use crate::plan::Leaf;
+
+/// The limit on memory is reached, or there is no more to be had.
+#[derive(Clone, Copy, Debug)]
+pub struct Full;
+
+#[inline(always)]
+fn hash(joins: &Joins, code: &dyn Code, key: Option<Leaf>, row: &[u32]) -> u64 {
+    key.map_or(0, |key| code.call(key, joins, row, &[]))
+}
+
+#[inline(always)]
+fn shortcut(joins: &Joins, probe: &Probe, row: &[u32]) -> Option<Bucket> {
+    probe.shortcut.and_then(|(column, index)| joins.indexes[index as usize].bucket(row[column as usize]))
+}
+
+/// The bucket that a probe leads a row to, if there is one.
+#[inline(always)]
+pub(super) fn bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Option<Bucket>, Full> {
+    if !joins.indexes[probe.index.id as usize].is_in_use {
+        take_into_use(joins, code, probe)?;
+    }
+    Ok(shortcut(joins, probe, row).or_else(|| joins.buckets.find(probe.index.class, hash(joins, code, probe.key, row))))
+}
+
+/// The same, which is made if it is not there.
+#[inline]
+pub(super) fn ensure_bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Bucket, Full> {
+    match bucket(joins, code, probe, row)? {
+        Some(bucket) => Ok(bucket),
+        None => add_bucket(joins, probe.index.class, hash(joins, code, probe.key, row)),
+    }
+}
+
+/// The bucket in which an index files the entry with these slots, which is made if it is not there.
+#[inline]
+pub(super) fn home(joins: &mut Joins, code: &dyn Code, index: &Index, slots: &[u32]) -> Result<Bucket, Full> {
+    let hash = hash(joins, code, index.key, slots);
+    joins.buckets.find(index.class, hash).map_or_else(|| add_bucket(joins, index.class, hash), Ok)
+}
+
+#[inline(never)]
+fn add_bucket(joins: &mut Joins, class: u32, hash: u64) -> Result<Bucket, Full> {
+    joins.garbage.debt += 1;
+    joins.garbage.buckets += 1;
+    joins.buckets.add(class, hash, joins.program.classes[class as usize].width).ok_or(Full)
+}
+
+/// Files a fact that is not yet in an index. That alone has no effect, so it can be done before a step that may fail.
+pub(super) fn file_fact(joins: &mut Joins, code: &dyn Code, index: &Index, slot: u32) -> Result<(), Full> {
+    let bucket = home(joins, code, index, &[slot])?;
+    let facts = &mut joins.indexes[index.id as usize];
+    facts.reserve(slot).then(|| facts.file(slot, bucket, &mut joins.buckets[(bucket, index.list)])).ok_or(Full)
+}
+
+/// Files a row in the index that a probe searches.
+pub(super) fn file_row(joins: &mut Joins, probe: &Probe, bucket: Bucket, entry: Entry) {
+    joins.chains.push(&mut joins.buckets[(bucket, probe.index.list)], entry);
+    if joins.memories[probe.source.id as usize].views > 0 {
+        add_to_view(joins, (probe.source.id, probe.view(), bucket), entry);
+    }
+}
+
+/// Files the facts of an index at its first search. Many an index leads from a type that never changes, and so has none.
+#[cold]
+fn take_into_use(joins: &mut Joins, code: &dyn Code, Probe { source, index, .. }: &Probe) -> Result<(), Full> {
+    if let Some(ty) = source.ty {
+        let (program, table) = (joins.program, &joins.tables[ty as usize]);
+        let users = &program.indexed[index.id as usize];
+        let mut next = table.next_younger(None);
+        while let Some(slot) = next {
+            let table = &joins.tables[ty as usize];
+            next = table.next_younger(next);
+            let is_wanted = users.iter().enumerate().any(|(word, users)| table.alphas(slot, word) & users != 0);
+            if is_wanted && joins.indexes[index.id as usize].bucket(slot).is_none() {
+                file_fact(joins, code, index, slot)?;
+            }
+        }
+    }
+    joins.indexes[index.id as usize].is_in_use = true;
+    Ok(())
+}

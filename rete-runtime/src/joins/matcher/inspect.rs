@@ -1,0 +1,77 @@
+//! Counts what the joins hold and do.
+
+#[cfg(feature = "profile")]
+use alloc::vec::Vec;
+
+#[cfg(feature = "profile")]
+use crate::matcher::Meter;
+#[cfg(feature = "record")]
+use crate::{
+    joins::sweep,
+    matcher::{Node, NodeKind},
+};
+use crate::{
+    joins::{
+        Joins, picture,
+        store::{FactIndex, Table},
+    },
+    matcher::{Basis, FactRef, Facts, Footing, Graph, Inspect, Usage},
+};
+
+impl Inspect for Joins {
+    fn basis(&self, fact: FactRef) -> Basis {
+        Basis { handle: self.handle(fact), support: None, authors: self.authors(fact) }
+    }
+
+    fn footing(&self) -> Footing {
+        Footing::default()
+    }
+
+    fn usage(&self) -> Usage {
+        let by_slot: usize =
+            self.tables.iter().map(Table::bytes).chain(self.indexes.iter().map(FactIndex::bytes)).sum();
+        let bytes = by_slot + self.rows.bytes() + self.logs.bytes() + self.chains.bytes() + self.buckets.bytes();
+        Usage { partial_matches: self.rows.len() + self.recalls.mark_count, bytes, work: self.settings.work }
+    }
+
+    fn graph(&self) -> Graph {
+        picture::draw(self.program)
+    }
+
+    #[cfg(feature = "record")]
+    fn token_counts(&mut self, graph: &Graph) -> Vec<Option<u64>> {
+        // Rows that are out of date count until a sweep. In a large engine one at each step would cost too much.
+        if self.garbage.kept < 1 << 12 {
+            sweep::sweep(self);
+        }
+        graph.nodes.iter().map(|node| tokens_of(self, node)).collect()
+    }
+
+    #[cfg(feature = "profile")]
+    fn meter(&mut self) -> &mut Meter {
+        &mut self.settings.meter
+    }
+
+    #[cfg(feature = "profile")]
+    fn counters(&self) -> Vec<(u32, Vec<u32>)> {
+        (0..).zip(self.program.rules.iter().map(|rule| rule.memories.clone())).collect()
+    }
+
+    #[cfg(feature = "shard")]
+    fn busy_rule(&self) -> Option<u32> {
+        self.busy.map(|memory| self.user_of(memory))
+    }
+}
+
+#[cfg(feature = "record")]
+fn tokens_of(joins: &Joins, drawn: &Node) -> Option<u64> {
+    let (program, count) = (joins.program, |memory: u32| u64::from(joins.memories[memory as usize].count));
+    let Some(node) = program.node_of(drawn.id) else { return Some(count(drawn.id)) };
+    match drawn.kind {
+        NodeKind::Start => Some(1),
+        NodeKind::Index { .. } => None,
+        NodeKind::Join | NodeKind::Test if node.negation.is_some() => None,
+        _ if node.trigger.is_some() => Some(count(drawn.id)),
+        _ => Some(node.inputs.iter().map(|input| count(input.source.id)).fold(1, u64::saturating_mul)),
+    }
+}

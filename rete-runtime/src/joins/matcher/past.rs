@@ -1,0 +1,96 @@
+//! The history of the joins, as snapshots give and take it.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use crate::{
+    fact::Differences,
+    joins::{
+        Code, Full, Joins, agenda,
+        memory::is_live,
+        recall,
+        store::{Fields, RowId, State, Tick},
+        sweep,
+    },
+    matcher::{Clocks, FactRef, Facts, Fate, Life, Memos, Past, Recall},
+};
+
+impl Past for Joins {
+    fn dated_changes(&self, fact: FactRef) -> Vec<(u64, u32)> {
+        let mut changes = Vec::from_iter(self.tables[fact.ty as usize].stamps(fact.slot, Fields::VALUES));
+        changes.sort_unstable();
+        changes
+    }
+
+    /// It always does.
+    fn date_changes(&mut self) {}
+
+    fn reinstate(&mut self, lives: &[Life], clocks: Clocks) {
+        let origin = self.settings.origin;
+        for life in lives {
+            let fact = FactRef { ty: life.ty, slot: life.handle.slot };
+            (self.clocks.stamp, self.settings.origin) = (life.handle.birth - 1, life.handle.origin);
+            self.state(fact, None);
+            for &(stamp, bit) in &life.changes {
+                self.clocks.stamp = stamp - 1;
+                self.write(fact, Differences { values: 1 << bit, forms: 0 }, None);
+            }
+            self.tables[fact.ty as usize].set_authors(fact.slot, life.authors);
+            debug_assert!(life.stated, "no rule here infers");
+        }
+        (self.clocks, self.settings.origin) = (clocks, origin);
+    }
+
+    fn recall_of(&self, rule: u32) -> Option<&Recall> {
+        self.recalls.open.get(&rule)
+    }
+
+    fn recall(&mut self, rule: u32, recall: Recall) {
+        recall::open(self, rule, recall);
+    }
+
+    fn set_firings(&mut self, rule: u32, firings: (u64, u64)) {
+        self.start();
+        self.firings[rule as usize] = firings;
+    }
+
+    fn refocus(&mut self, focus: Vec<u32>, _: &dyn Fn(u32) -> bool) {
+        self.focus = focus;
+    }
+}
+
+pub(super) fn memos(joins: &mut Joins, code: &dyn Code) -> Result<BTreeMap<u32, Memos>, Full> {
+    sweep::sweep(joins);
+    let mut memos = BTreeMap::<u32, Memos>::new();
+    if let Err(rule) = gather(joins, &mut memos) {
+        joins.busy = Some(joins.program.end(rule).source.id);
+        return Err(Full);
+    }
+    // Restoring has to match these rules in full, so whatever would stop that stops this.
+    memos.keys().try_for_each(|&rule| agenda::bring_up(joins, code, rule))?;
+    Ok(memos)
+}
+
+/// Fails with the rule whose memos there was no memory for.
+fn gather(joins: &Joins, memos: &mut BTreeMap<u32, Memos>) -> Result<(), u32> {
+    let mut add =
+        |rule: u32, name: &[u64], fate| memos.entry(rule).or_default().add(name, fate).then_some(()).ok_or(rule);
+    for id in (0..joins.rows.end()).map(RowId) {
+        let row = &joins.rows[id];
+        if row.tick != Tick::NEVER
+            && row.state == State::Fired
+            && is_live(joins, id)
+            && let Some(rule) = joins.program.node(row.node).rule
+        {
+            add(rule, joins.rows.births(id), Fate::Fired)?;
+        }
+    }
+    for rule in 0..joins.program.rules.len() as u32 {
+        recall::marks_of(joins, rule).try_for_each(|(name, since)| add(rule, name, Fate::Marked(since)))?;
+        joins
+            .recall_of(rule)
+            .iter()
+            .flat_map(|recall| &recall.memos)
+            .try_for_each(|memo| add(rule, &memo.name, memo.fate))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! The matcher whose joins are generated loops.
+//!
+//! It stores facts, indexes and matches, and keeps a partial match only where the plan cuts a rule. Nothing links a
+//! fact to what was made from it: each entry has a tick, and its reader sees from that whether it is out of date.
+//!
+//! A cycle files the facts that changed (`alpha`) and decides the negations that they touch (`negation`). A node
+//! takes its `turn` only when its rule could be the next to fire (`agenda`). Each piece of work is taken off its
+//! list only after all user code for it has returned, so a panic or a limit leaves a state to carry on from.
+
+// What is planned, and what it is kept in.
+mod link;
+mod plan;
+mod program;
+mod state;
+mod store;
+
+// The work, each module after those that it uses.
+mod agenda;
+mod alpha;
+mod cycle;
+mod index;
+mod memory;
+mod negation;
+mod product;
+mod recall;
+mod row;
+mod search;
+mod semijoin;
+mod sweep;
+mod turn;
+
+// What the engine sees.
+mod matcher;
+mod picture;
+mod tally;
+
+pub(crate) use self::state::Code;
+pub use self::{
+    alpha::Routing,
+    index::Full,
+    link::ProgramCell,
+    plan::*,
+    program::Program,
+    state::Joins,
+    turn::{Loop, Turn},
+};
+
+/// A generated function that tests, hashes or orders: facts, matcher, and the slots of the rows `left` and `right`.
+pub type LeafFn<M> = fn(&M, &Joins, &[u32], &[u32]) -> u64;
+/// The generated alpha tests of one type, for the fact in a slot.
+pub type RouteFn<M> = fn(&M, &mut Routing<'_>, u32);
+/// The generated loops of a join.
+pub type TriggerFn<M> = fn(&M, &mut Turn<'_>) -> Result<(), Full>;

@@ -1,0 +1,149 @@
+//! The static tables in which `rules!` describes its joins.
+
+use crate::{
+    fact::Mask,
+    plan::{Leaf, NodeId, Plan},
+};
+
+/// The memories and joins of a rule set.
+pub struct JoinPlan {
+    /// Its types and rules.
+    pub plan: &'static Plan,
+    /// The alpha memories.
+    pub alphas: &'static [Alpha],
+    /// The indexes, of facts and of tokens.
+    pub indexes: &'static [Index],
+    /// The nodes, each after its inputs. Those in which rules end are in firing order, group by group.
+    pub nodes: &'static [Node],
+    /// For each rule, a step for each of its conditions.
+    pub steps: &'static [&'static [Step]],
+}
+
+/// The facts of one type that pass the tests which need no other fact.
+pub struct Alpha {
+    /// The type.
+    pub ty: u32,
+    /// The fields whose change makes a fact new to it.
+    pub reads: Mask,
+    /// Those among them whose change may let a fact in or out.
+    pub tested: Mask,
+    /// Those that reach users' code, which may tell equal values apart.
+    pub retested: Mask,
+    /// What pictures say of it.
+    pub caption: &'static str,
+}
+
+/// Lists facts of one type, or the tokens of one node, by a hash.
+pub struct Index {
+    /// Hashes the entry `left`. With none, all entries share a bucket.
+    pub key: Option<Leaf>,
+    /// The fields of a fact that the key is made of. One that is computed has none, and serves one alpha memory.
+    pub fields: Option<Mask>,
+    /// The indexes of one class share their buckets, so a fact in one leads to the others with no hashing.
+    pub class: u32,
+    /// What pictures say of it.
+    pub caption: &'static str,
+}
+
+/// A memory that a node reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Input {
+    /// An alpha memory.
+    Alpha(u32),
+    /// The beta memory of a node.
+    Tokens(NodeId),
+}
+
+/// Makes rows from one entry of each of its inputs.
+pub struct Node {
+    /// In the order of their facts in a row.
+    pub inputs: &'static [Input],
+    /// How it combines them. With none they share no variable, and it makes their product.
+    pub join: Option<Join>,
+    /// The rule whose activations its rows are. With none they are tokens for other nodes.
+    pub rule: Option<u32>,
+    /// Its conditions but the negation, unless it only hands its input on.
+    pub caption: &'static str,
+}
+
+/// A generated nest of loops, and perhaps a `not` or `exists` over the rows that it finds.
+pub struct Join {
+    /// The number of the generated function.
+    pub trigger: u32,
+    /// The searches that it makes.
+    pub probes: &'static [Probe],
+    /// The last condition.
+    pub negation: Option<&'static Negation>,
+}
+
+/// One search of a memory, for what fits the row `left`.
+pub struct Probe {
+    /// The memory.
+    pub input: Input,
+    /// Its place among the node's inputs.
+    pub position: u32,
+    /// The index that it is searched through.
+    pub index: u32,
+    /// Hashes the key of the row.
+    pub key: Option<Leaf>,
+    /// A column of the row, and an index whose bucket for that fact is the one wanted.
+    pub shortcut: Option<(u32, u32)>,
+    /// Narrows a large bucket.
+    pub range: Option<&'static Range>,
+    /// For each input without which an entry is a dead end, whatever the row: the probe that leads there from the entry,
+    /// and the one that leads back.
+    pub partners: &'static [(u32, u32)],
+}
+
+/// A comparison between the entries of a memory and a row.
+pub struct Range {
+    /// Orders the entry `left` against the entry `right`.
+    pub order: Leaf,
+    /// Orders the entry `right` against the row `left`.
+    pub bound: Leaf,
+    /// Whether the entry must be the greater.
+    pub above: bool,
+    /// Whether it may be equal.
+    pub inclusive: bool,
+}
+
+/// A `not` or an `exists` over one pattern. A fact that fits a row is its *witness*.
+pub struct Negation {
+    /// Whether a row passes with a witness, and not without.
+    pub is_exists: bool,
+    /// Finds the facts that may be witnesses of a row.
+    pub probe: Probe,
+    /// Tests the row `left` with the fact `right`.
+    pub test: Option<Leaf>,
+    /// Whether that tests the key alone, so that rows with one witness have all others in common.
+    pub tests_only_keys: bool,
+    /// If there is a range, finds the rows that a fact may be a witness of.
+    pub reverse: Option<Probe>,
+    /// The condition as written.
+    pub text: &'static str,
+}
+
+/// How one condition is matched from the top down.
+pub struct Step {
+    /// Which of the rule's independent parts it belongs to.
+    pub part: u32,
+    /// What it does to a row of that part.
+    pub kind: StepKind,
+    /// Tests the row `left` that results.
+    pub test: Option<Leaf>,
+}
+
+/// What a [`Step`] does.
+#[derive(Clone, Copy)]
+pub enum StepKind {
+    /// Adds each member of an alpha memory.
+    Members(u32),
+    /// Adds each fact of the type of an alpha memory that tests later conditions too.
+    Facts(u32),
+    /// Adds each fact that the probe with this number finds.
+    Search(NodeId, u32),
+    /// Adds nothing.
+    Filter,
+    /// Decides the negation of a node.
+    Negation(NodeId),
+}

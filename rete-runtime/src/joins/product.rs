@@ -1,0 +1,203 @@
+//! Multiplies the parts of a rule that share no variable, only as far as the next firing needs.
+//!
+//! A match belongs to its newest entry, the *seed*. A seed gets all its rows at once if they are few, or no more than
+//! the entries that have come since the last that did. Else it gets one, a *cursor*, which makes the next in firing
+//! order when it comes to the top of the heap.
+
+use smallvec::SmallVec;
+
+use super::{
+    Full, Joins,
+    memory::{births, is_current, logged},
+    program::{Node, Source},
+    recall::Known,
+    row::{self, Found},
+    search::{SMALL, with_view},
+    store::{Bucket, Cursor, Direction, Entry, RowId, State, Tick, View, ViewOf},
+};
+
+/// An entry, and the input that it is of.
+#[derive(Clone, Copy)]
+struct Seed(usize, Entry);
+
+impl Seed {
+    /// Whether the rows with this entry of an input belong to the seed, as far as that goes.
+    #[inline]
+    fn owns(self, input: usize, entry: Entry) -> bool {
+        (entry.tick, self.0) <= (self.1.tick, input)
+    }
+}
+
+/// Makes the rows, or the cursors, of all new seeds. If this fails it has no effect.
+pub(super) fn multiply(joins: &mut Joins, node: &'static Node, since: Tick) -> Result<(), Full> {
+    let known = Known::of(joins, node);
+    let mut credit = joins.nodes[node.id as usize].credit as usize;
+    for input in &node.inputs {
+        if joins.memories[input.source.id as usize].log.len() > 1 {
+            credit += logged(joins, &input.source, since).count();
+        }
+    }
+    let mut product = Product { node, found: Found::default(), tuple: SmallVec::from_elem(0, node.inputs.len()) };
+    for (at, input) in node.inputs.iter().enumerate() {
+        let (mut rest, mut size) = (joins.memories[input.source.id as usize].log, None);
+        // The size of the others drops entries from their logs, and one of those may be this one.
+        if joins.logs.iter(rest).next().is_some_and(|entry| entry.tick > since) {
+            size = Some(size_of_others(joins, node, at, credit.max(SMALL)));
+            rest = joins.memories[input.source.id as usize].log;
+        }
+        let Some(size @ 1..) = size else { continue };
+        while let Some(entry) = joins.logs.step(&mut rest).filter(|entry| entry.tick > since) {
+            if !is_current(joins, &input.source, entry) {
+                continue;
+            }
+            // What a rule has to recall cannot wait behind a cursor.
+            if size <= SMALL.max(credit) || known.as_ref().is_some_and(|known| known.has(joins, input, entry.id)) {
+                credit = credit.saturating_sub(if size <= SMALL { 0 } else { size });
+                product.extend(joins, Seed(at, entry), 0)?;
+            } else {
+                // Counting the others has used it up.
+                credit = 0;
+                product.add_cursor(joins, Seed(at, entry), None)?;
+            }
+        }
+    }
+    product.commit(joins)?;
+    let entries = node.inputs.iter().map(|input| joins.memories[input.source.id as usize].count).max().unwrap_or(0);
+    joins.nodes[node.id as usize].credit = credit.min(entries as usize) as u32;
+    Ok(())
+}
+
+/// How many rows a seed of one input can have. It counts no further than past `most`.
+#[inline]
+fn size_of_others(joins: &mut Joins, node: &Node, seeded: usize, most: usize) -> usize {
+    let others = node.inputs.iter().enumerate().filter(|&(at, _)| at != seeded);
+    others.fold(1, |size: usize, (_, input)| match joins.memories[input.source.id as usize].log.len() {
+        few @ 0..=2 => size.saturating_mul(few),
+        _ => size.saturating_mul(count_current(joins, &input.source, most + 1)),
+    })
+}
+
+/// Counts up to so many entries of a memory, and drops the outdated ones that it passes.
+fn count_current(joins: &mut Joins, source: &Source, most: usize) -> usize {
+    let (mut logs, mut log) = (core::mem::take(&mut joins.logs), joins.memories[source.id as usize].log);
+    logs.retain(&mut log, most, |entry| is_current(joins, source, entry));
+    (joins.logs, joins.memories[source.id as usize].log) = (logs, log);
+    log.len().min(most)
+}
+
+/// The rows that one turn makes.
+struct Product {
+    node: &'static Node,
+    found: Found,
+    /// An entry of each input.
+    tuple: SmallVec<[u32; 4]>,
+}
+
+impl Product {
+    /// Adds all rows of a seed that have the entries which the tuple has for the inputs before this one.
+    fn extend(&mut self, joins: &mut Joins, seed: Seed, mut at: usize) -> Result<(), Full> {
+        if at == seed.0 {
+            self.tuple[at] = seed.1.id;
+            at += 1;
+        }
+        let Some(input) = self.node.inputs.get(at) else {
+            return self.found.add(joins, self.node, &self.tuple, joins.tick).map(drop);
+        };
+        let mut rest = joins.memories[input.source.id as usize].log;
+        while let Some(entry) = joins.logs.step(&mut rest) {
+            if seed.owns(at, entry) && is_current(joins, &input.source, entry) {
+                self.tuple[at] = entry.id;
+                self.extend(joins, seed, at + 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the first row with a seed whose births come after these, if any are given.
+    fn add_cursor(&mut self, joins: &mut Joins, seed: Seed, after: Option<&[u64]>) -> Result<(), Full> {
+        if let Some(is_own) = self.complete(joins, seed, 0, after) {
+            let id = self.found.add(joins, self.node, &self.tuple, seed.1.tick)?;
+            joins.rows[id].cursor = Some(Cursor { seed: seed.0 as u16, is_own });
+        }
+        Ok(())
+    }
+
+    /// Fills the tuple from one input on, with the first entries whose births come after these. Gives whether the seed
+    /// owns all of them.
+    fn complete(&mut self, joins: &mut Joins, seed: Seed, at: usize, after: Option<&[u64]>) -> Option<bool> {
+        let Some(source) = self.node.inputs.get(at).map(|input| &input.source) else {
+            return after.is_none().then_some(true);
+        };
+        let (own, rest) = after.map(|births| births.split_at(source.facts.into())).unzip();
+        // The entry that the tuple had may have more to come with it. Any later one starts the others afresh.
+        for is_strict in [false, true] {
+            let entry = if at == seed.0 {
+                Some(seed.1).filter(|_| !is_strict)
+            } else {
+                first_from(joins, source, own, is_strict)
+            }?;
+            let is_same = own == Some(births(joins, source, entry.id));
+            self.tuple[at] = entry.id;
+            match self.complete(joins, seed, at + 1, rest.filter(|_| is_same)) {
+                None if is_same => {}
+                completed => return completed.map(|is_own| is_own && seed.owns(at, entry)),
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn commit(&self, joins: &mut Joins) -> Result<(), Full> {
+        self.found.commit(joins, self.node, |joins, id| {
+            if joins.rows[id].cursor.is_none_or(|cursor| cursor.is_own) {
+                return row::open_as_of(joins, self.node, Entry { tick: joins.rows[id].tick, id: id.0 });
+            }
+            // It is a newer seed's row, and only keeps this one's place. To pass over all those now could cost the product.
+            joins.rows[id].state = State::Blocked;
+            row::queue(joins, id);
+        })
+    }
+}
+
+/// The seed of a cursor, unless that has changed.
+fn seed_of(joins: &Joins, id: RowId) -> Option<Seed> {
+    let (row, at) = (&joins.rows[id], usize::from(joins.rows[id].cursor?.seed));
+    let input = &joins.program.node(row.node).inputs[at];
+    let entry = Entry { tick: row.tick, id: joins.rows.cell(id, input.cell.into()) };
+    is_current(joins, &input.source, entry).then_some(Seed(at, entry))
+}
+
+/// Whether a row is a cursor that has more rows to make.
+pub(super) fn is_cursor(joins: &Joins, id: RowId) -> bool {
+    seed_of(joins, id).is_some() && !joins.schedule.is_asleep(joins.rows[id].node)
+}
+
+/// Has a cursor hand over to the next row of its seed.
+#[cold]
+pub(super) fn advance(joins: &mut Joins, id: RowId) -> Result<(), Full> {
+    if let Some(seed) = seed_of(joins, id) {
+        let (node, births) =
+            (joins.program.node(joins.rows[id].node), SmallVec::<[u64; 8]>::from_slice(joins.rows.births(id)));
+        let mut product = Product { node, found: Found::default(), tuple: SmallVec::from_elem(0, node.inputs.len()) };
+        product.add_cursor(joins, seed, Some(&births))?;
+        product.commit(joins)?;
+    }
+    joins.rows[id].cursor = None;
+    Ok(())
+}
+
+/// The oldest entry of a memory that is not older than these births, or if `is_strict` is younger.
+fn first_from(joins: &mut Joins, source: &Source, from: Option<&[u64]>, is_strict: bool) -> Option<Entry> {
+    let make = |joins: &mut Joins| {
+        let log = joins.memories[source.id as usize].log;
+        View::new(joins.logs.iter(log).collect(), log.len())
+    };
+    with_view(joins, (source.id, ViewOf::Log, Bucket::NONE), make, |joins, view| {
+        let (is_current, births) =
+            (|entry| is_current(joins, source, entry), |entry: Entry| births(joins, source, entry.id));
+        view.sort(&is_current, |a, b| births(a) <= births(b));
+        let is_lower =
+            |entry| from.is_some_and(|from| if is_strict { births(entry) <= from } else { births(entry) < from });
+        view.find(&is_current, is_lower, Direction::Up, |_| true)
+    })
+}

@@ -1,0 +1,296 @@
+//! All that the matcher of one engine holds.
+
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
+use core::hash::BuildHasher;
+
+use foldhash::fast::{FixedState, FoldHasher, RandomState};
+use hashbrown::HashMap;
+
+use super::{
+    Full, JoinPlan, Routing, Turn,
+    program::{MemoryId, Program},
+    recall::Recalls,
+    semijoin::Semijoin,
+    store::{Bucket, Buckets, Chains, Entry, FactIndex, Heap, List, RowId, Rows, Schedule, Table, Tick, View, ViewOf},
+};
+use crate::{
+    matcher::{Clocks, Disabled, FactRef, Journal, Meter},
+    plan::{Leaf, NodeId},
+    recycle::Recycle,
+};
+
+/// The generated side of the joins.
+pub(crate) trait Code {
+    fn call(&self, leaf: Leaf, joins: &Joins, left: &[u32], right: &[u32]) -> u64;
+    fn route(&self, fact: FactRef, routing: &mut Routing<'_>);
+    fn trigger(&self, trigger: u32, turn: &mut Turn<'_>) -> Result<(), Full>;
+}
+
+/// The memories and agenda of one engine.
+#[derive(Clone)]
+pub struct Joins {
+    pub(super) program: &'static Program,
+    pub(super) settings: Settings,
+    pub(super) clocks: Clocks,
+    pub(super) tick: Tick,
+    /// The tick at which something last went out of date. Whatever is later needs no check.
+    pub(super) outdated: Tick,
+    /// One for each type, once it has started.
+    pub(super) tables: Vec<Table>,
+    pub(super) fact_count: usize,
+    pub(super) news: Backlog,
+
+    pub(super) memories: Vec<Memory>,
+    /// The links of the memories' logs.
+    pub(super) logs: Chains,
+    pub(super) indexes: Vec<FactIndex>,
+    pub(super) buckets: Buckets,
+    pub(super) views: HashMap<(MemoryId, ViewOf, Bucket), View, FixedState>,
+    /// By node and probe.
+    pub(super) semijoins: BTreeMap<(NodeId, u32), Semijoin>,
+    pub(super) rows: Rows,
+    /// The links of all other lists of rows.
+    pub(super) chains: Chains,
+    pub(super) guards: Guards,
+    pub(super) recalls: Recalls,
+    pub(super) garbage: Garbage,
+
+    pub(super) nodes: Vec<Progress>,
+    pub(super) schedule: Schedule,
+    pub(super) focus: Vec<u32>,
+    /// The match to fire next, and how many groups keep the focus for it.
+    pub(super) next: Option<(RowId, usize)>,
+    /// For each rule, how often it has fired and the number of its last firing.
+    pub(super) firings: Vec<(u64, u64)>,
+
+    pub(super) is_settled: bool,
+    /// The memory that is being worked on, until a settling has ended well.
+    pub(super) busy: Option<MemoryId>,
+    pub(super) scratch: Scratch,
+}
+
+/// What outlasts a reset.
+#[derive(Clone, Default)]
+pub(super) struct Settings {
+    pub origin: u32,
+    pub limit: usize,
+    pub disabled: Disabled,
+    /// For each memory, how many of the rules that need it are disabled. Empty until one is.
+    pub idle_users: Vec<u32>,
+    /// For each type. Empty until one is kept.
+    pub journals: Vec<Journal>,
+    pub hasher: RandomState,
+    pub meter: Meter,
+    pub work: u64,
+}
+
+/// The facts that the alpha memories have yet to hear of.
+#[derive(Clone, Default)]
+pub(super) struct Backlog {
+    /// Each with the tick after which it has changed. The first `filed` are done.
+    pub staged: Vec<(FactRef, Tick)>,
+    pub filed: usize,
+    /// Alpha memories, each with a slot that it did not test because only disabled rules needed it.
+    pub missed: BTreeSet<(u32, u32)>,
+    /// Those of them that are needed again.
+    pub resumed: Vec<u32>,
+}
+
+/// An alpha memory, or the rows of a node.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Memory {
+    /// The entries that some reader has not seen, newest first.
+    pub log: List,
+
+    /// Its members, or its rows that are open or fired. Rows that are out of date count until a sweep.
+    pub count: u32,
+    pub views: u32,
+}
+
+/// How far a node has come.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    /// It has made all rows whose entries are no later than this.
+    pub ran: Tick,
+
+    pub heap: Heap,
+    /// In a product, how many rows can be made at once for no more than its inputs have cost.
+    pub credit: u32,
+}
+
+/// The rows of negations that are in no bucket's list. Each row that has no index of its own is in just one list.
+#[derive(Clone, Default)]
+pub(super) struct Guards {
+    /// By guard and slot, the rows that a fact is the witness of.
+    pub witnessed: HashMap<(u32, u32), List, FixedState>,
+    /// For each guard, the rows whose key is not computed since its alpha memory was empty.
+    pub unkeyed: Vec<List>,
+    /// Rows to be decided, each list with whether they have all their witnesses in common.
+    pub unsure: Vec<(List, bool)>,
+    /// Nodes with a range, each with a new fact that may be a witness.
+    pub arrived: Vec<(NodeId, Entry)>,
+    /// For each paused node, the rows and the new facts that wait for it.
+    pub parked: BTreeMap<NodeId, (List, List)>,
+}
+
+/// When to sweep.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Garbage {
+    /// The rows and buckets that were made, and the facts that went, since the last sweep.
+    pub debt: usize,
+    /// Those of them that are buckets.
+    pub buckets: usize,
+    /// The rows and buckets that it kept, and those of the rows that only disabled rules have.
+    pub kept: usize,
+    pub paused_rows: usize,
+    /// The entries that the last sweep of the logs kept.
+    pub logged: usize,
+}
+
+/// Buffers kept for their capacity.
+#[derive(Clone, Default)]
+pub(super) struct Scratch {
+    pub stack: Vec<u32>,
+    pub alphas: Vec<u32>,
+    pub tokens: Vec<(Entry, Bucket)>,
+}
+
+impl Joins {
+    /// A matcher with no facts. It allocates nothing until it is used.
+    #[inline]
+    #[must_use]
+    pub fn new(program: &'static Program) -> Self {
+        Self {
+            program,
+            settings: Settings::default(),
+            clocks: Clocks::default(),
+            tick: Tick::START,
+            outdated: Tick::START,
+            tables: Vec::new(),
+            fact_count: 0,
+            news: Backlog::default(),
+            memories: Vec::new(),
+            logs: Chains::default(),
+            indexes: Vec::new(),
+            buckets: Buckets::default(),
+            views: HashMap::default(),
+            semijoins: BTreeMap::new(),
+            rows: Rows::default(),
+            chains: Chains::default(),
+            guards: Guards::default(),
+            recalls: Recalls::default(),
+            garbage: Garbage::default(),
+            nodes: Vec::new(),
+            schedule: Schedule::default(),
+            focus: Vec::new(),
+            next: None,
+            firings: Vec::new(),
+            is_settled: false,
+            busy: None,
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// What it was planned to do.
+    #[must_use]
+    pub fn join_plan(&self) -> &'static JoinPlan {
+        self.program.plan
+    }
+
+    /// The slot of one fact of a match.
+    #[inline]
+    #[must_use]
+    pub fn cell(&self, row: u32, column: u32) -> u32 {
+        self.rows.cell(RowId(row), column)
+    }
+
+    /// `now!`.
+    #[inline]
+    #[must_use]
+    pub fn now(&self) -> u64 {
+        self.clocks.now.max(self.clocks.start)
+    }
+
+    /// A hasher for the key of a join.
+    #[inline]
+    #[must_use]
+    pub fn hasher(&self) -> FoldHasher<'static> {
+        self.settings.hasher.build_hasher()
+    }
+
+    #[inline]
+    pub(super) fn start(&mut self) {
+        if self.tick == Tick::START {
+            self.lay_out();
+        }
+    }
+
+    #[inline(never)]
+    fn lay_out(&mut self) {
+        let program = self.program;
+        self.tick.advance();
+        if self.tables.is_empty() {
+            self.tables.extend(program.types.iter().map(|ty| Table::new(ty.alphas.len())));
+        }
+        self.memories.resize(program.users.len(), Memory::default());
+        self.indexes.resize(program.indexes.len(), FactIndex::default());
+        self.guards.unkeyed.resize(program.guards.len(), List::default());
+        self.nodes.resize(program.nodes.len(), Progress::default());
+        self.firings.resize(program.rules.len(), (0, 0));
+        self.schedule.copy_from(&program.schedule);
+        self.news.staged.reserve(32);
+        self.scratch.stack.reserve(32);
+        self.scratch.alphas.reserve(16);
+        if !self.settings.idle_users.is_empty() {
+            program.nodes.iter().for_each(|node| self.schedule.set_paused(node.id, self.is_paused(node.source.id)));
+        }
+    }
+
+    /// Forgets all but the settings. It keeps the room that it has just needed, unless that is much.
+    pub(super) fn clear(&mut self) {
+        self.tables.iter_mut().for_each(Table::empty);
+        self.indexes.iter_mut().for_each(FactIndex::empty);
+        let Self { news, guards, scratch, .. } = self;
+        let all: [&mut dyn Recycle; 12] = [
+            &mut news.staged,
+            &mut self.logs,
+            &mut self.buckets,
+            &mut self.views,
+            &mut self.rows,
+            &mut self.chains,
+            &mut guards.witnessed,
+            &mut guards.unsure,
+            &mut guards.arrived,
+            &mut scratch.stack,
+            &mut scratch.tokens,
+            &mut self.focus,
+        ];
+        all.into_iter().for_each(Recycle::empty);
+        (news.filed, news.missed, guards.parked, self.recalls, self.semijoins) = Default::default();
+        (self.clocks, self.tick, self.outdated, self.garbage, self.fact_count, self.next, self.is_settled, self.busy) =
+            Default::default();
+        news.resumed.clear();
+        guards.unkeyed.clear();
+        self.memories.clear();
+        self.nodes.clear();
+        self.firings.clear();
+    }
+
+    /// Whether only disabled rules need a memory.
+    #[inline]
+    pub(super) fn is_paused(&self, memory: MemoryId) -> bool {
+        let idle = self.settings.idle_users.get(memory as usize);
+        idle.is_some_and(|&idle| idle == self.program.users[memory as usize])
+    }
+
+    /// The first rule that needs a memory and is not disabled.
+    pub(super) fn user_of(&self, memory: MemoryId) -> u32 {
+        let mut rules = self.program.rules.iter().zip(0..);
+        let user =
+            rules.find(|(rule, index)| rule.memories.contains(&memory) && !self.settings.disabled.contains(*index));
+        user.map_or(0, |(_, index)| index)
+    }
+}

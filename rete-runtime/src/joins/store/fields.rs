@@ -1,0 +1,95 @@
+//! Sets of a fact's fields, as the table keeps them.
+
+use core::{
+    iter,
+    ops::{BitAnd, BitOr, Not},
+};
+
+use crate::fact::{BORN, EVERY_FIELD, Mask};
+
+/// A [`Mask`] turned so that its bits which are no fields come first. Most sets then lie in the first 32 bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fields(u128);
+
+const TURN: u32 = 3;
+
+impl Fields {
+    pub const NONE: Self = Self(0);
+    /// A write that `==` calls no change, but that code may tell, as it can `7.5` from `7.50`.
+    pub const FORM: Self = Self::new(EVERY_FIELD + 1);
+    /// Every field, which is what a fact's birth and end change.
+    pub const VALUES: Self = Self::new(EVERY_FIELD);
+    pub(super) const BORN: Self = Self::new(BORN);
+
+    #[inline]
+    pub const fn new(mask: Mask) -> Self {
+        Self(mask.rotate_left(TURN))
+    }
+
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.low() & other.low() != 0 || self.high().0 != 0 && self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub(super) const fn low(self) -> u32 {
+        self.0 as u32
+    }
+
+    #[inline]
+    pub(super) fn of_low(low: u32) -> Self {
+        Self(low.into())
+    }
+
+    /// Those after the first 32.
+    #[inline]
+    pub(super) fn high(self) -> Self {
+        self & !Self::of_low(u32::MAX)
+    }
+
+    /// The place of each.
+    #[inline]
+    pub(super) fn columns(mut self) -> impl Iterator<Item = usize> {
+        iter::from_fn(move || {
+            let column = (self.0 != 0).then(|| self.0.trailing_zeros() as usize);
+            self.0 &= self.0.wrapping_sub(1);
+            column
+        })
+    }
+
+    pub(super) fn in_column(column: usize) -> Self {
+        Self(1 << column)
+    }
+
+    /// The bit of a [`Mask`] that a column is for.
+    pub(super) fn bit_of(column: usize) -> u32 {
+        (column as u32).wrapping_sub(TURN) % Mask::BITS
+    }
+}
+
+impl BitOr for Fields {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Fields {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Not for Fields {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}

@@ -1,0 +1,44 @@
+//! The structures that the joins keep their state in. None of them knows a plan, or runs user code of its own accord.
+
+mod buckets;
+mod chains;
+mod fact_index;
+mod fields;
+mod rows;
+mod schedule;
+mod table;
+mod view;
+
+pub(super) use self::{
+    buckets::{Bucket, Buckets},
+    chains::{Chains, Entry, List},
+    fact_index::FactIndex,
+    fields::Fields,
+    rows::{Cursor, Heap, RowId, Rows, State},
+    schedule::{GATES, NodeSet, Schedule},
+    table::{News, Table},
+    view::{Direction, View, ViewOf},
+};
+
+/// Stands for no slot, row or link.
+const NONE: u32 = u32::MAX;
+
+/// A moment in the matcher's own time. Each change to a fact and each new entry of a memory takes the next.
+///
+/// Nothing is unlinked from a fact that changes. What was made from it has a tick, and is out of date once the fact
+/// has a later one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Tick(u64);
+
+impl Tick {
+    /// Before all that happens.
+    pub const START: Self = Self(0);
+    /// After all that happens: the tick of what is gone.
+    pub const NEVER: Self = Self(u64::MAX);
+
+    #[inline]
+    pub fn advance(&mut self) -> Self {
+        self.0 += 1;
+        *self
+    }
+}

@@ -1,0 +1,168 @@
+//! The entries of one memory in one large bucket, in order.
+
+use alloc::{vec, vec::Vec};
+
+use super::Entry;
+use crate::plan::Leaf;
+
+/// The most entries in a chunk.
+const CHUNK: usize = if cfg!(debug_assertions) { 4 } else { 128 };
+
+/// What a view of a memory lists.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ViewOf {
+    /// All of its entries, in order of age.
+    Log,
+    /// Those in a bucket of this index, in the order of this leaf, or else in which they came.
+    Bucket(u32, Option<Leaf>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
+}
+
+/// A sorted list that drops an entry when it meets it out of date, and so never compares a value that has changed.
+///
+/// The entries that are up to date are in order, within each chunk and from one to the next.
+#[derive(Clone)]
+pub struct View {
+    chunks: Vec<Vec<Entry>>,
+    /// Those that have yet to be put in order.
+    added: Vec<Entry>,
+    /// How many more can be added before that has cost as much as making it anew.
+    credit: usize,
+}
+
+impl View {
+    /// A view of the entries that were found in so many steps.
+    pub fn new(entries: Vec<Entry>, steps: usize) -> Self {
+        Self { chunks: Vec::new(), added: entries, credit: steps }
+    }
+
+    /// Gives whether the view is still worth keeping.
+    pub fn add(&mut self, entry: Entry) -> bool {
+        self.added.push(entry);
+        self.credit = self.credit.saturating_sub(1);
+        self.credit > 0
+    }
+
+    /// Puts what was added in order. `precedes` says whether its first entry goes before its second.
+    pub fn sort(&mut self, is_current: &impl Fn(Entry) -> bool, precedes: impl Fn(Entry, Entry) -> bool) {
+        for new in core::mem::take(&mut self.added).into_iter().filter(|&new| is_current(new)) {
+            let (at, offset) = match self.seek(is_current, |other| precedes(other, new)) {
+                _ if self.chunks.is_empty() => {
+                    self.chunks.push(vec![new]);
+                    continue;
+                }
+                (at, _) if at == self.chunks.len() => (at - 1, self.chunks[at - 1].len()),
+                place => place,
+            };
+            self.chunks[at].insert(offset, new);
+            if self.chunks[at].len() > CHUNK {
+                let upper = self.chunks[at].split_off(CHUNK / 2);
+                self.chunks.insert(at + 1, upper);
+            }
+        }
+    }
+
+    /// Goes from the point before which entries are `lower` until it finds one that is `wanted`.
+    pub fn find(
+        &mut self,
+        is_current: &impl Fn(Entry) -> bool,
+        is_lower: impl Fn(Entry) -> bool,
+        direction: Direction,
+        mut is_wanted: impl FnMut(Entry) -> bool,
+    ) -> Option<Entry> {
+        debug_assert!(self.added.is_empty());
+        let (mut at, mut offset) = self.seek(is_current, is_lower);
+        loop {
+            if direction == Direction::Down {
+                while offset == 0 {
+                    at = at.checked_sub(1)?;
+                    offset = self.chunks[at].len();
+                }
+                offset -= 1;
+            } else {
+                while offset == self.chunks.get(at)?.len() {
+                    (at, offset) = (at + 1, 0);
+                }
+            }
+            let entry = self.chunks[at][offset];
+            if !is_current(entry) {
+                self.chunks[at].remove(offset);
+                if self.chunks[at].is_empty() {
+                    self.chunks.remove(at);
+                }
+            } else if is_wanted(entry) {
+                return Some(entry);
+            } else if direction == Direction::Up {
+                offset += 1;
+            }
+        }
+    }
+
+    /// The chunk and offset of a place that has all current entries which are lower before it, and no others.
+    fn seek(&mut self, is_current: &impl Fn(Entry) -> bool, is_lower: impl Fn(Entry) -> bool) -> (usize, usize) {
+        let (mut at, mut end) = (0, self.chunks.len());
+        while at < end {
+            let middle = at.midpoint(end);
+            while self.chunks[middle].pop_if(|last| !is_current(*last)).is_some() {}
+            match self.chunks[middle].last() {
+                Some(&last) if is_lower(last) => at = middle + 1,
+                Some(_) => end = middle,
+                None => {
+                    self.chunks.remove(middle);
+                    end -= 1;
+                }
+            }
+        }
+        let Some(chunk) = self.chunks.get_mut(at) else { return (at, 0) };
+        let (mut offset, mut end) = (0, chunk.len() - 1);
+        while offset < end {
+            let middle = offset.midpoint(end);
+            if !is_current(chunk[middle]) {
+                chunk.remove(middle);
+                end -= 1;
+            } else if is_lower(chunk[middle]) {
+                offset = middle + 1;
+            } else {
+                end = middle;
+            }
+        }
+        (at, offset)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::Tick, *};
+
+    #[test]
+    fn entries_come_in_order_and_outdated_ones_are_never_compared() {
+        let mut view = View::new(Vec::new(), usize::MAX);
+        for round in 1..=6 {
+            let is_current = |entry: Entry| entry.id % 7 >= round;
+            let value = |entry: Entry| {
+                assert!(is_current(entry));
+                entry.id
+            };
+            let ids = (0..100).map(|number| number * 37 % 100 * 6 + round - 1);
+            ids.for_each(|id| assert!(view.add(Entry { tick: Tick::START, id })));
+            view.sort(&is_current, |a, b| value(a) < value(b));
+
+            let mut walk = |direction| {
+                let mut seen = Vec::new();
+                let note = |entry: Entry| {
+                    seen.push(value(entry));
+                    false
+                };
+                view.find(&is_current, |entry| value(entry) < 250, direction, note);
+                seen
+            };
+            let found = Vec::from_iter(walk(Direction::Down).into_iter().rev().chain(walk(Direction::Up)));
+            assert_eq!(found, Vec::from_iter((0..600).filter(|id| id % 6 < round && id % 7 >= round)));
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Drops what is out of date, once there may be as much of that as of the rest.
+
+use core::mem;
+
+use super::{
+    Joins,
+    memory::{is_current, is_live},
+    product, recall, row,
+    search::SMALL,
+    semijoin,
+    state::Garbage,
+    store::{Chains, Entry, Heap, List, RowId, Rows, State, Tick, ViewOf},
+};
+
+/// The garbage that is never worth a sweep. A debug build allows little, so that small tests have many sweeps.
+const SLACK: usize = if cfg!(debug_assertions) { 4 } else { 512 };
+
+/// Sweeps what is due.
+#[inline]
+pub(super) fn tidy(joins: &mut Joins) {
+    let Garbage { debt, kept, logged, .. } = joins.garbage;
+    // An engine that has lost all its facts is left with no garbage, unless it is so large that this has to wait.
+    let is_emptied = joins.fact_count == 0 && debt > 0 && joins.rows.end() as usize <= 64 * (debt + 64);
+    if debt > kept + SLACK + joins.program.guards.len() || is_emptied {
+        sweep(joins);
+    }
+    if joins.logs.len() > 2 * logged + SLACK + joins.memories.len() {
+        sweep_logs(joins);
+    }
+}
+
+/// Frees the rows that are not live, their entries in lists, and the buckets that this leaves empty.
+#[inline(never)]
+pub(super) fn sweep(joins: &mut Joins) {
+    // A row that takes the place of another has to be later than every entry for that.
+    joins.tick.advance();
+    drop_sleeping_starts(joins);
+    let paused_rows = sweep_rows(joins);
+    if joins.chains.len() > 0 || joins.garbage.buckets > 0 {
+        sweep_lists(joins);
+    }
+    sweep_views(joins);
+    semijoin::sweep(joins, |len| len > SMALL / 2);
+    joins.rows.gather_free();
+    recall::sweep(joins);
+    let kept = joins.rows.len() + joins.buckets.len() + joins.recalls.mark_count;
+    // A walk of the rows costs the free ones too.
+    joins.garbage =
+        Garbage { debt: 0, buckets: 0, kept: kept.max(joins.rows.end() as usize / 4), paused_rows, ..joins.garbage };
+}
+
+/// Once no fact is left, a node with no input that sleeps gives up its row too, and makes it again when it wakes.
+fn drop_sleeping_starts(joins: &mut Joins) {
+    for id in (0..if joins.fact_count == 0 { joins.rows.end() } else { 0 }).map(RowId) {
+        let (row, node) = (joins.rows[id], joins.program.node(joins.rows[id].node));
+        if row.tick != Tick::NEVER && node.inputs.is_empty() && joins.schedule.is_asleep(node.id) {
+            joins.memories[node.source.id as usize].count -= u32::from(row.state == State::Open);
+            joins.rows.free(id);
+            (joins.nodes[node.id as usize].ran, joins.outdated) = (Tick::START, joins.tick);
+            joins.schedule.set_behind(node.id, true);
+        }
+    }
+}
+
+/// Gives how many of those that stay only disabled rules have.
+fn sweep_rows(joins: &mut Joins) -> usize {
+    let (program, mut paused, ids) = (joins.program, 0, (0..joins.rows.end()).map(RowId));
+    for id in ids.clone() {
+        let row = joins.rows[id];
+        if row.tick == Tick::NEVER {
+            continue;
+        }
+        if row.is_queued {
+            (joins.rows[id].is_queued, joins.nodes[row.node as usize].heap) = (false, Heap::default());
+        }
+        let node = program.node(row.node);
+
+        let is_placeholder = row.state == State::Blocked && node.trigger.is_none();
+        if row.state != State::Found
+            && (!is_placeholder && is_live(joins, id) || row.cursor.is_some() && product::is_cursor(joins, id))
+        {
+            paused += usize::from(joins.schedule.is_paused(row.node));
+            continue;
+        }
+        joins.memories[node.source.id as usize].count -= u32::from(matches!(row.state, State::Open | State::Fired));
+        joins.rows.free(id);
+    }
+    for id in ids.rev() {
+        let row = &joins.rows[id];
+        if row.tick != Tick::NEVER
+            && (row.state == State::Open || row.cursor.is_some())
+            && program.node(row.node).rule.is_some()
+        {
+            row::queue(joins, id);
+        }
+    }
+    paused
+}
+
+/// After the rows were swept, each that has its tick is live.
+fn retain_rows(chains: &mut Chains, rows: &Rows, list: &mut List) -> bool {
+    chains.retain(list, usize::MAX, |Entry { tick, id }| rows[RowId(id)].tick <= tick);
+    !list.is_empty()
+}
+
+fn sweep_lists(joins: &mut Joins) {
+    let (mut chains, mut parked) = (mem::take(&mut joins.chains), mem::take(&mut joins.guards.parked));
+    for (&node, (rows, facts)) in &mut parked {
+        let negation = joins.program.node(node).negation.as_ref().expect("only a negation has rows parked");
+        chains.retain(facts, usize::MAX, |fact| is_current(joins, &negation.probe.source, fact));
+        retain_rows(&mut chains, &joins.rows, rows);
+    }
+    let Joins { program, rows, guards, buckets, .. } = joins;
+    guards.witnessed.retain(|_, list| retain_rows(&mut chains, rows, list));
+    if guards.witnessed.capacity() > 8 * guards.witnessed.len().max(64) {
+        guards.witnessed.shrink_to(2 * guards.witnessed.len());
+    }
+    guards.unsure.retain_mut(|(list, _)| retain_rows(&mut chains, rows, list));
+    guards.unkeyed.iter_mut().for_each(|list| _ = retain_rows(&mut chains, rows, list));
+    buckets.sweep(
+        |class| program.classes[class as usize].width,
+        |class, lists| {
+            let places = &program.classes[class as usize].row_lists;
+            places.iter().for_each(|&place| _ = retain_rows(&mut chains, rows, &mut lists[place as usize]));
+        },
+    );
+    (joins.chains, joins.guards.parked) = (chains, parked);
+}
+
+/// Drops the views of what has become small.
+fn sweep_views(joins: &mut Joins) {
+    let Joins { program, views, memories, buckets, .. } = joins;
+    views.retain(|&(memory, view, bucket), _| {
+        let memory = &mut memories[memory as usize];
+        let list = match view {
+            ViewOf::Log => memory.log,
+            ViewOf::Bucket(index, _) => buckets[(bucket, program.indexes[index as usize].list)],
+        };
+        memory.views -= u32::from(list.len() <= SMALL / 2);
+        list.len() > SMALL / 2
+    });
+}
+
+/// Drops the entries that are out of date, or that every reader has seen.
+#[inline(never)]
+fn sweep_logs(joins: &mut Joins) {
+    let (program, mut logs) = (joins.program, mem::take(&mut joins.logs));
+    let alphas = program.alphas.iter().map(|alpha| (&alpha.source, &alpha.readers));
+    for (source, readers) in alphas.chain(program.nodes.iter().map(|node| (&node.source, &node.readers))) {
+        let mut log = joins.memories[source.id as usize].log;
+        if !log.is_empty() {
+            let ran = joins.schedule.behind(&readers.nodes).map(|node| joins.nodes[node as usize].ran);
+            let seen = if readers.has_product { Tick::START } else { ran.min().unwrap_or(Tick::NEVER) };
+            logs.retain(&mut log, usize::MAX, |entry| entry.tick > seen && is_current(joins, source, entry));
+            joins.memories[source.id as usize].log = log;
+        }
+    }
+    (joins.garbage.logged, joins.logs) = (logs.len(), logs);
+}
