@@ -66,7 +66,7 @@ pub struct Engine<R: RuleSet> {
 pub struct Stats {
     /// The facts, stated and inferred.
     pub facts: usize,
-    /// The partial and complete matches.
+    /// The partial and complete matches that are stored. Some may have ended, and wait to be freed.
     pub partial_matches: usize,
     /// The bytes that hold the network's matches, those that are free for reuse included.
     pub network_bytes: usize,
@@ -122,7 +122,9 @@ impl<R: RuleSet> Engine<R> {
         self.state
     }
 
-    /// Forgets all facts, matches, focus and time. The state, the settings and the allocations stay.
+    /// Forgets all facts, matches, focus and time. The state and the settings stay.
+    ///
+    /// So does the room for another use of the same size, unless that was a burst of hundreds of thousands of facts.
     pub fn reset(&mut self) {
         self.matcher.reset();
         self.matcher.set_origin(new_origin());
