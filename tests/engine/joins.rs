@@ -1,5 +1,7 @@
 //! Generated joins: keys of odd types, and rows that outlive their facts.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use rete_runtime::{Engine, Fact, Limits, rules};
 
 #[derive(Fact, Clone)]
@@ -93,4 +95,104 @@ fn any_listed_match_of_a_product_can_be_fired() {
     agenda.iter().rev().take(3).for_each(|chosen| _ = fork.fire(chosen).unwrap());
     assert_eq!(fork.state().0, [(49, 49), (49, 48), (49, 47)]);
     assert_eq!(fork.run().unwrap().fired, 2497);
+}
+
+#[derive(Fact, Clone)]
+struct Load {
+    shelf: u32,
+    weight: u32,
+}
+
+#[test]
+fn a_fact_that_is_mended_after_its_key_panicked_is_found_by_its_new_keys() {
+    rules! {
+        #[derive(Default)]
+        struct Found(u32);
+        rule shelved { Shelf(shelf), Load { shelf } => self.0 += 1 }
+        rule shared { Crate(count), Load { weight } if 100 / weight == count => {} }
+    }
+    let mut engine = Engine::<Found>::default();
+    engine.insert(Shelf(7));
+    engine.insert(Crate(7));
+    engine.insert(Load { shelf: 8, weight: 1 });
+    engine.run().unwrap();
+    let load = engine.insert(Load { shelf: 1, weight: 0 });
+    assert!(catch_unwind(AssertUnwindSafe(|| engine.run())).is_err());
+    engine.replace(load, Load { shelf: 2, weight: 5 }).unwrap();
+    engine.run().unwrap();
+    engine.insert(Shelf(2));
+    engine.run().unwrap();
+    assert_eq!(engine.state().0, 1);
+}
+
+#[test]
+fn a_blocker_that_comes_and_goes_leaves_nothing_behind() {
+    rules! {
+        struct Rules;
+        rule empty { Shelf(shelf), not Load { shelf, weight: 1 }, Crate(shelf) => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.insert(Shelf(1));
+    engine.insert(Crate(2));
+    engine.insert(Load { shelf: 9, weight: 1 });
+    let load = engine.insert(Load { shelf: 1, weight: 1 });
+    let mut toggle = |times| {
+        for _ in 0..times {
+            engine.modify(load, |load| load.weight ^= 1).unwrap();
+            engine.run().unwrap();
+        }
+        engine.stats().network_bytes
+    };
+    assert_eq!(toggle(5000), toggle(20_000));
+}
+
+/// Defines rules that use up the facts of large products, and gives what they do with a seeded series of changes.
+macro_rules! use_up {
+    ($seed:expr, $(#[$attribute:meta])*) => {{
+        rules! {
+            #[derive(Default)]
+            $(#[$attribute])*
+            struct Fired(Vec<[u32; 3]>);
+            rule triple {
+                shelf @ Shelf(a), load @ Load { shelf: b, weight }, not Gap { shelf: b }, each @ Crate(c) => {
+                    self.0.push([a, b, c]);
+                    match (a + b + c + weight) % 8 {
+                        0 | 1 => retract!(shelf),
+                        2 => retract!(load),
+                        3 => retract!(each),
+                        4 => modify!(load { weight: weight + 1 }),
+                        5 => insert!(Gap { shelf: b, size: Size::Small }),
+                        _ => {}
+                    }
+                }
+            }
+            rule pair { shelf @ Shelf(a), Crate(c) => { self.0.push([a, 0, c]); if (a + c) % 3 == 0 { retract!(shelf) } } }
+        }
+        let (mut engine, mut dice) = (Engine::<Fired>::default(), fastrand::Rng::with_seed($seed));
+        let (mut shelves, mut crates, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
+        for number in 1..400 {
+            match dice.u32(0..12) {
+                0..3 => shelves.push(engine.insert(Shelf(number))),
+                3 | 4 => crates.push(engine.insert(Crate(number))),
+                5 | 6 => _ = engine.insert(Load { shelf: number % 40, weight: 0 }),
+                7 if !shelves.is_empty() => _ = engine.replace(shelves[dice.usize(..shelves.len())], Shelf(number)),
+                8 if !crates.is_empty() => _ = engine.replace(crates[dice.usize(..crates.len())], Crate(number)),
+                9 => gaps.push(engine.insert(Gap { shelf: dice.u32(0..40), size: Size::Large })),
+                10 if !gaps.is_empty() => _ = engine.retract(gaps.remove(0)),
+                _ if number > 80 => (0..dice.u32(0..12)).for_each(|_| _ = engine.step().unwrap()),
+                _ => {}
+            }
+        }
+        engine.run().unwrap();
+        engine.into_state().0
+    }};
+}
+
+#[test]
+fn products_whose_facts_go_fire_as_they_do_unoptimised() {
+    for seed in 0..20 {
+        let fired = use_up!(seed,);
+        assert!(fired.len() > 100);
+        assert_eq!(fired, use_up!(seed, #[unoptimised]), "seed {seed}");
+    }
 }

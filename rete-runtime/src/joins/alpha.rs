@@ -71,6 +71,9 @@ fn misses(joins: &mut Joins, alpha: u32, slot: u32) -> bool {
 /// Brings the alpha memories up to date.
 #[inline]
 pub(super) fn file_news(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
+    if mem::replace(&mut joins.news.is_filing, true) {
+        unfile_interrupted(joins);
+    }
     while let Some(&(fact, since)) = joins.news.staged.get(joins.news.filed) {
         match joins.tables[fact.ty as usize].news(fact.slot, since) {
             News::Gone => {}
@@ -85,12 +88,22 @@ pub(super) fn file_news(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> 
         joins.news.filed += 1;
     }
     joins.news.staged.clear();
-    joins.news.filed = 0;
+    (joins.news.filed, joins.news.is_filing) = (0, false);
     while let Some(&alpha) = joins.news.resumed.last() {
-        catch_up(joins, code, alpha)?;
+        test_missed(joins, code, alpha)?;
         joins.news.resumed.pop();
     }
     Ok(())
+}
+
+/// A new fact whose filing has failed may be in some indexes, and may have been given other keys since.
+#[cold]
+fn unfile_interrupted(joins: &mut Joins) {
+    if let Some(&(fact, since)) = joins.news.staged.get(joins.news.filed)
+        && matches!(joins.tables[fact.ty as usize].news(fact.slot, since), News::Born)
+    {
+        unfile(joins, fact, Fields::VALUES);
+    }
 }
 
 /// Lists the alpha memories that a fact enters.
@@ -141,7 +154,7 @@ fn refile(joins: &mut Joins, code: &dyn Code, fact: FactRef, news: Fields) -> Re
 
 /// Has an alpha memory test the facts that it missed, unless it is paused again.
 #[cold]
-fn catch_up(joins: &mut Joins, code: &dyn Code, id: u32) -> Result<(), Full> {
+fn test_missed(joins: &mut Joins, code: &dyn Code, id: u32) -> Result<(), Full> {
     let alpha = &joins.program.alphas[id as usize];
     while !joins.is_paused(id)
         && let Some(&(_, slot)) = joins.news.missed.range((id, 0)..(id + 1, 0)).next()

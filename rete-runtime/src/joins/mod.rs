@@ -14,9 +14,10 @@ mod program;
 mod state;
 mod store;
 
-// The work, each module after those that it uses.
+// The work.
 mod agenda;
 mod alpha;
+mod convoy;
 mod cycle;
 mod index;
 mod memory;

@@ -2,14 +2,14 @@
 //!
 //! A match belongs to its newest entry, the *seed*. A seed gets all its rows at once if they are few, or no more than
 //! the entries that have come since the last that did. Else it gets one, a *cursor*, which makes the next in firing
-//! order when it comes to the top of the heap.
+//! order when it comes to the top of the heap. Cursors that have lost the same entry go on as one `convoy`.
 
 use smallvec::SmallVec;
 
 use super::{
-    Full, Joins,
-    memory::{births, is_current, logged},
-    program::{Node, Source},
+    Full, Joins, convoy,
+    memory::{births, is_current, is_live, logged},
+    program::{Node, Operand, Source},
     recall::Known,
     row::{self, Found},
     search::{SMALL, with_view},
@@ -114,12 +114,11 @@ impl Product {
     }
 
     /// Adds the first row with a seed whose births come after these, if any are given.
-    fn add_cursor(&mut self, joins: &mut Joins, seed: Seed, after: Option<&[u64]>) -> Result<(), Full> {
-        if let Some(is_own) = self.complete(joins, seed, 0, after) {
-            let id = self.found.add(joins, self.node, &self.tuple, seed.1.tick)?;
-            joins.rows[id].cursor = Some(Cursor { seed: seed.0 as u16, is_own });
-        }
-        Ok(())
+    fn add_cursor(&mut self, joins: &mut Joins, seed: Seed, after: Option<&[u64]>) -> Result<Option<RowId>, Full> {
+        let Some(is_own) = self.complete(joins, seed, 0, after) else { return Ok(None) };
+        let id = self.found.add(joins, self.node, &self.tuple, seed.1.tick)?;
+        joins.rows[id].cursor = Some(Cursor { seed: seed.0 as u16, is_own });
+        Ok(Some(id))
     }
 
     /// Fills the tuple from one input on, with the first entries whose births come after these. Gives whether the seed
@@ -159,31 +158,54 @@ impl Product {
     }
 }
 
-/// The seed of a cursor, unless that has changed.
-fn seed_of(joins: &Joins, id: RowId) -> Option<Seed> {
-    let (row, at) = (&joins.rows[id], usize::from(joins.rows[id].cursor?.seed));
-    let input = &joins.program.node(row.node).inputs[at];
-    let entry = Entry { tick: row.tick, id: joins.rows.cell(id, input.cell.into()) };
-    is_current(joins, &input.source, entry).then_some(Seed(at, entry))
-}
-
 /// Whether a row is a cursor that has more rows to make.
 pub(super) fn is_cursor(joins: &Joins, id: RowId) -> bool {
-    seed_of(joins, id).is_some() && !joins.schedule.is_asleep(joins.rows[id].node)
+    let has_seed = convoy::seed(joins, id).is_some_and(|(input, entry)| is_current(joins, &input.source, entry));
+    (has_seed || joins.convoys.contains_key(&id.0)) && !joins.schedule.is_asleep(joins.rows[id].node)
 }
 
-/// Has a cursor hand over to the next row of its seed.
+/// Has the cursor on top of a heap hand over to the next row of its seed, and to the first of its followers.
 #[cold]
 pub(super) fn advance(joins: &mut Joins, id: RowId) -> Result<(), Full> {
-    if let Some(seed) = seed_of(joins, id) {
-        let (node, births) =
-            (joins.program.node(joins.rows[id].node), SmallVec::<[u64; 8]>::from_slice(joins.rows.births(id)));
-        let mut product = Product { node, found: Found::default(), tuple: SmallVec::from_elem(0, node.inputs.len()) };
-        product.add_cursor(joins, seed, Some(&births))?;
-        product.commit(joins)?;
+    let (Some(cursor), Some((input, entry))) = (joins.rows[id].cursor, convoy::seed(joins, id)) else { return Ok(()) };
+    let (node, at) = (joins.program.node(joins.rows[id].node), usize::from(cursor.seed));
+    let mut births = SmallVec::<[u64; 8]>::from_slice(joins.rows.births(id));
+    joins.settings.work += 1;
+    let is_stranded = input.source.facts > 0 && !is_live(joins, id) && has_lost(joins, &node.inputs[..at], &births);
+    if is_stranded {
+        convoy::gather(joins, id, input);
+    }
+    let mut product = Product { node, found: Found::default(), tuple: SmallVec::from_elem(0, node.inputs.len()) };
+    let next = match is_current(joins, &input.source, entry) {
+        true => product.add_cursor(joins, Seed(at, entry), Some(&births))?,
+        false => None,
+    };
+    // The followers stay behind a cursor only while they have nothing to match where it was.
+    let mut leader = next.filter(|_| is_stranded);
+    let promoted = if leader.is_none() { convoy::first(joins, id, input) } else { None };
+    if let Some(follower) = promoted {
+        // No entry has these births, so the inputs after the seed start afresh.
+        births[convoy::columns(input)].fill(u64::MAX);
+        leader = product.add_cursor(joins, Seed(at, follower), Some(&births))?;
+    }
+    product.commit(joins)?;
+    if let (Some(mut followers), Some(leader)) = (joins.convoys.remove(&id.0), leader) {
+        if promoted.is_some() {
+            followers.pop_first();
+        }
+        convoy::attach(joins, leader, followers);
     }
     joins.rows[id].cursor = None;
     Ok(())
+}
+
+/// Whether one of these inputs no longer has the facts that a row with these births has of it.
+fn has_lost(joins: &mut Joins, inputs: &[Operand], row: &[u64]) -> bool {
+    inputs.iter().any(|input| {
+        let own = &row[convoy::columns(input)];
+        let first = first_from(joins, &input.source, Some(own), false);
+        first.is_none_or(|entry| births(joins, &input.source, entry.id) != own)
+    })
 }
 
 /// The oldest entry of a memory that is not older than these births, or if `is_strict` is younger.

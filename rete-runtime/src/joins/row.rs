@@ -125,6 +125,8 @@ pub(super) fn block(joins: &mut Joins, node: &Node, id: RowId) {
         if node.rule.is_none() {
             recall::before_change(joins, Premise::Token(id), Fields::NONE);
             joins.outdated = joins.tick;
+            // Its entries in the indexes of other nodes are now out of date.
+            joins.garbage.debt += 1;
         }
     }
     let (tick, row) = (joins.tick.advance(), &mut joins.rows[id]);

@@ -1,6 +1,6 @@
 //! Keeps a new fact of a late pattern from walking, again and again, the many facts that earlier patterns turn away.
 //!
-//! A join of three or more patterns stores no partial match. So where a probe meets a large bucket, it remembers which
+//! A join of three patterns stores no partial match. So where a probe meets a large bucket, it remembers which
 //! of those facts had partners in the earlier patterns, and looks at the others again only when they get one.
 
 use alloc::{collections::BTreeSet, vec::Vec};
@@ -83,7 +83,7 @@ pub(super) fn push_all(
 
 /// Before a node's turn, makes candidates of the facts that are new since its last, or have new partners.
 #[inline(never)]
-pub(super) fn catch_up(joins: &mut Joins, code: &dyn Code, node: &Node, since: Tick) -> Result<(), Full> {
+pub(super) fn add_candidates(joins: &mut Joins, code: &dyn Code, node: &Node, since: Tick) -> Result<(), Full> {
     let new = |joins: &Joins, Probe { source, .. }: &Probe| {
         Vec::from_iter(
             logged(joins, source, since).filter(|&entry| is_current(joins, source, entry)).map(|entry| entry.id),
@@ -109,8 +109,8 @@ pub(super) fn catch_up(joins: &mut Joins, code: &dyn Code, node: &Node, since: T
     Ok(())
 }
 
-/// Forgets the buckets that have become small, and the facts that have left theirs.
-pub(super) fn sweep(joins: &mut Joins, is_large: impl Fn(usize) -> bool) {
+/// Forgets the buckets that have become small, and the facts that have left theirs. Gives how many facts stay.
+pub(super) fn sweep(joins: &mut Joins, is_large: impl Fn(usize) -> bool) -> usize {
     let mut all = core::mem::take(&mut joins.semijoins);
     all.retain(|&(node, number), Semijoin { buckets, candidates }| {
         let probe = &joins.program.node(node).probes[number as usize];
@@ -119,4 +119,10 @@ pub(super) fn sweep(joins: &mut Joins, is_large: impl Fn(usize) -> bool) {
         !buckets.is_empty()
     });
     joins.semijoins = all;
+    candidates(joins)
+}
+
+/// How many facts all semijoins remember.
+pub(super) fn candidates(joins: &Joins) -> usize {
+    joins.semijoins.values().map(|known| known.candidates.len()).sum()
 }

@@ -11,6 +11,7 @@ use hashbrown::HashMap;
 
 use super::{
     Full, JoinPlan, Routing, Turn,
+    convoy::Convoy,
     program::{MemoryId, Program},
     recall::Recalls,
     semijoin::Semijoin,
@@ -51,6 +52,8 @@ pub struct Joins {
     pub(super) views: HashMap<(MemoryId, ViewOf, Bucket), View, FixedState>,
     /// By node and probe.
     pub(super) semijoins: BTreeMap<(NodeId, u32), Semijoin>,
+    /// By the cursor that each follows.
+    pub(super) convoys: BTreeMap<u32, Convoy>,
     pub(super) rows: Rows,
     /// The links of all other lists of rows.
     pub(super) chains: Chains,
@@ -93,6 +96,8 @@ pub(super) struct Backlog {
     /// Each with the tick after which it has changed. The first `filed` are done.
     pub staged: Vec<(FactRef, Tick)>,
     pub filed: usize,
+    /// Stays set if the filing of the next one fails.
+    pub is_filing: bool,
     /// Alpha memories, each with a slot that it did not test because only disabled rules needed it.
     pub missed: BTreeSet<(u32, u32)>,
     /// Those of them that are needed again.
@@ -104,7 +109,6 @@ pub(super) struct Backlog {
 pub(super) struct Memory {
     /// The entries that some reader has not seen, newest first.
     pub log: List,
-
     /// Its members, or its rows that are open or fired. Rows that are out of date count until a sweep.
     pub count: u32,
     pub views: u32,
@@ -115,7 +119,6 @@ pub(super) struct Memory {
 pub(super) struct Progress {
     /// It has made all rows whose entries are no later than this.
     pub ran: Tick,
-
     pub heap: Heap,
     /// In a product, how many rows can be made at once for no more than its inputs have cost.
     pub credit: u32,
@@ -139,7 +142,7 @@ pub(super) struct Guards {
 /// When to sweep.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Garbage {
-    /// The rows and buckets that were made, and the facts that went, since the last sweep.
+    /// The rows and buckets that were made, and the facts and tokens that went, since the last sweep.
     pub debt: usize,
     /// Those of them that are buckets.
     pub buckets: usize,
@@ -178,6 +181,7 @@ impl Joins {
             buckets: Buckets::default(),
             views: HashMap::default(),
             semijoins: BTreeMap::new(),
+            convoys: BTreeMap::new(),
             rows: Rows::default(),
             chains: Chains::default(),
             guards: Guards::default(),
@@ -269,7 +273,8 @@ impl Joins {
             &mut self.focus,
         ];
         all.into_iter().for_each(Recycle::empty);
-        (news.filed, news.missed, guards.parked, self.recalls, self.semijoins) = Default::default();
+        (news.filed, news.is_filing, news.missed, guards.parked) = Default::default();
+        (self.recalls, self.semijoins, self.convoys) = Default::default();
         (self.clocks, self.tick, self.outdated, self.garbage, self.fact_count, self.next, self.is_settled, self.busy) =
             Default::default();
         news.resumed.clear();

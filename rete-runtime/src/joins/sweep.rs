@@ -3,7 +3,7 @@
 use core::mem;
 
 use super::{
-    Joins,
+    Joins, convoy,
     memory::{is_current, is_live},
     product, recall, row,
     search::SMALL,
@@ -19,8 +19,9 @@ const SLACK: usize = if cfg!(debug_assertions) { 4 } else { 512 };
 #[inline]
 pub(super) fn tidy(joins: &mut Joins) {
     let Garbage { debt, kept, logged, .. } = joins.garbage;
-    // An engine that has lost all its facts is left with no garbage, unless it is so large that this has to wait.
-    let is_emptied = joins.fact_count == 0 && debt > 0 && joins.rows.end() as usize <= 64 * (debt + 64);
+    // An engine that has lost all its facts is left with no garbage, unless that is little beside the free rows.
+    let is_emptied =
+        joins.fact_count == 0 && debt > 0 && joins.rows.end() as usize <= 64 * (debt + joins.rows.len() + 64);
     if debt > kept + SLACK + joins.program.guards.len() || is_emptied {
         sweep(joins);
     }
@@ -32,6 +33,7 @@ pub(super) fn tidy(joins: &mut Joins) {
 /// Frees the rows that are not live, their entries in lists, and the buckets that this leaves empty.
 #[inline(never)]
 pub(super) fn sweep(joins: &mut Joins) {
+    debug_assert!(joins.tick != Tick::START, "it is laid out");
     // A row that takes the place of another has to be later than every entry for that.
     joins.tick.advance();
     drop_sleeping_starts(joins);
@@ -40,10 +42,11 @@ pub(super) fn sweep(joins: &mut Joins) {
         sweep_lists(joins);
     }
     sweep_views(joins);
-    semijoin::sweep(joins, |len| len > SMALL / 2);
+    let candidates = semijoin::sweep(joins, |len| len > SMALL / 2);
+    let followers = convoy::sweep(joins);
     joins.rows.gather_free();
     recall::sweep(joins);
-    let kept = joins.rows.len() + joins.buckets.len() + joins.recalls.mark_count;
+    let kept = joins.rows.len() + joins.buckets.len() + joins.recalls.mark_count + candidates + followers;
     // A walk of the rows costs the free ones too.
     joins.garbage =
         Garbage { debt: 0, buckets: 0, kept: kept.max(joins.rows.end() as usize / 4), paused_rows, ..joins.garbage };

@@ -137,7 +137,7 @@ fn run(joins: &mut Joins, code: &dyn Code, node: &'static Node, trigger: u32, si
         seeded = fewest_seeds(joins, node, since, has_parent).unwrap_or(seeded);
     }
     if !joins.semijoins.is_empty() {
-        semijoin::catch_up(joins, code, node, since)?;
+        semijoin::add_candidates(joins, code, node, since)?;
     }
     joins.scratch.stack.clear();
     let mut turn = Turn { joins, code, node, since, seeded, done: 0, found: Found::default() };

@@ -168,3 +168,59 @@ fn to_switch_a_rule_costs_nothing_for_each_fired_match() {
         work
     });
 }
+
+#[test]
+fn a_product_that_uses_up_its_facts_costs_their_sum() {
+    rules! {
+        struct Both;
+        facts Lot;
+        rule pair { ask @ Ask, bid @ Bid => { retract!(ask); retract!(bid) } }
+    }
+    rules! {
+        struct First;
+        facts Lot;
+        rule pair { ask @ Ask, Bid => retract!(ask) }
+    }
+    rules! {
+        struct Growing;
+        facts Lot;
+        rule pair { ask @ Ask, old @ Bid => { retract!(ask); retract!(old); insert!(bid(0, 0)); insert!(bid(0, 0)) } }
+    }
+    rules! {
+        struct Three;
+        rule triple { ask @ Ask, lot @ Lot, bid @ Bid => { retract!(ask); retract!(lot); retract!(bid) } }
+    }
+    fn serve<R: Knows<Ask> + Knows<Bid> + Knows<Lot>>(mut engine: Engine<R>, size: u32) -> u64 {
+        engine.extend((0..size).map(|key| ask(key, 0)));
+        engine.extend((0..size).map(|round| Lot { key: Key(0), round }));
+        let work = cost(&mut engine, |engine| engine.extend((0..size).map(|key| bid(key, 0))));
+        assert_eq!(engine.stats().firings, u64::from(size));
+        work
+    }
+    assert_linear(|size| serve(Engine::new(Both), size));
+    assert_linear(|size| serve(Engine::new(First), size));
+    assert_linear(|size| serve(Engine::new(Growing), size));
+    assert_linear(|size| serve(Engine::new(Three), size));
+}
+
+#[test]
+fn the_last_fact_does_not_walk_what_a_pattern_in_the_middle_turns_away() {
+    rules! {
+        struct Compared;
+        rule over { Ask { key, amount }, Bid { key, amount: > amount }, Lot { key } => {} }
+    }
+    rules! {
+        struct Missing;
+        rule flagged { Ask { key }, Bid { key }, Ask { key, amount: Key(0) }, Lot { key } => {} }
+    }
+    fn arrive<R: Knows<Ask> + Knows<Bid> + Knows<Lot>>(mut engine: Engine<R>, size: u32) -> u64 {
+        engine.extend([ask(0, size), ask(1, 0)]);
+        engine.insert(Lot { key: Key(0), round: 0 });
+        cost(&mut engine, |engine| engine.extend((0..size).map(|amount| bid(0, amount))));
+        let mut round = |round| cost(&mut engine, |engine| engine.extend([Lot { key: Key(0), round }]));
+        round(0);
+        (1..5).map(round).sum()
+    }
+    assert_constant(|size| arrive(Engine::new(Compared), size));
+    assert_constant(|size| arrive(Engine::new(Missing), size));
+}

@@ -21,7 +21,7 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
         (0, 0) => Some("start"),
         (0, 2) => Some("pair"),
         (0, 3) => Some("chain"),
-        (0, 4) => Some("star"),
+
         (1, 2) => Some("tokens"),
         _ => None,
     });

@@ -28,7 +28,7 @@ const EXPECTED: &str = "
     step Insert Retract Write Bump Overwrite Focus Halt Fail Return
     rule once repeat auto_focus group static_salience dynamic_salience chain
     rule recursive backward gate shared_start
-    plan rule_sets start pair chain star tokens shared product product_of_tokens not exists same_witnesses ordered_negation
+    plan rule_sets start pair chain tokens shared product product_of_tokens not exists same_witnesses ordered_negation
     plan partners shortcut scan range token_range computed_key
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
     call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip

@@ -8,10 +8,9 @@ use crate::check::{Op, Term};
 /// With fewer rules, to match a prefix for each costs less than to store its matches.
 const WORTH_SHARING: usize = 3;
 
-/// The most patterns in one nest. A new fact of the last may lead to many facts that the first then turns away, so
-/// there are few, unless each leads straight to the first.
+/// The most patterns in one nest. A new fact of the last may lead to many facts that the others then turn away, and
+/// the runtime can remember those only one step away from it.
 const LONGEST_CHAIN: usize = 3;
-const LARGEST_STAR: usize = 4;
 
 /// How many rules begin in each way.
 pub type Sharing = HashMap<u64, usize>;
@@ -51,15 +50,11 @@ fn can_extend(join: &[Clause<'_>], has_parent: bool, next: &Clause<'_>) -> bool 
 fn leads_back(earlier: &[&Pattern<'_>], next: &Pattern<'_>) -> bool {
     let is_of = |term: &Term, pattern: &Pattern<'_>| term.steps.iter().eq([&pattern.step.id]);
     let is_indexable = |term: &Term| !has_code(term) && earlier.iter().any(|pattern| is_of(term, pattern));
-    let joined = || earlier[1..].iter().copied().chain([next]);
-    let is_star = joined().all(|pattern| pattern.search.keys.iter().any(|key| is_of(&key.other, earlier[0])));
-    let is_keyed = joined().all(|pattern| !pattern.search.keys.is_empty());
+    let is_keyed = earlier[1..].iter().chain([&next]).all(|pattern| !pattern.search.keys.is_empty());
+    // What a test of the middle pattern turns away would be tested again for each fact of the last.
+    let tests_only_keys = earlier[1..].iter().all(|pattern| pattern.search.tests_only_keys());
     let is_costly = earlier.iter().flat_map(|pattern| pattern.search.tests.iter().flatten()).any(has_code);
-    let most = match (is_star, is_keyed) {
-        (true, _) => LARGEST_STAR,
-        (false, true) => LONGEST_CHAIN,
-        (false, false) => 2,
-    };
+    let most = if is_keyed && tests_only_keys { LONGEST_CHAIN } else { 2 };
     earlier.len() < most
         && !is_costly
         && next.search.keys.iter().chain(&next.search.bounds).all(|link| is_indexable(&link.other))

@@ -12,8 +12,8 @@ use crate::{
 };
 use crate::{
     joins::{
-        Joins, picture,
-        store::{FactIndex, Table},
+        Joins, convoy, picture, semijoin,
+        store::{FactIndex, Table, View},
     },
     matcher::{Basis, FactRef, Facts, Footing, Graph, Inspect, Usage},
 };
@@ -30,7 +30,12 @@ impl Inspect for Joins {
     fn usage(&self) -> Usage {
         let by_slot: usize =
             self.tables.iter().map(Table::bytes).chain(self.indexes.iter().map(FactIndex::bytes)).sum();
-        let bytes = by_slot + self.rows.bytes() + self.logs.bytes() + self.chains.bytes() + self.buckets.bytes();
+        let lists = self.logs.bytes() + self.chains.bytes() + self.buckets.bytes();
+        let views: usize = self.views.values().map(View::bytes).sum();
+        let tables = self.views.allocation_size() + self.guards.witnessed.allocation_size();
+        // A tree does not tell its size, so this is a rough one for each item.
+        let trees = 48 * (semijoin::candidates(self) + convoy::followers(self) + self.recalls.mark_count);
+        let bytes = by_slot + self.rows.bytes() + lists + views + tables + trees;
         Usage { partial_matches: self.rows.len() + self.recalls.mark_count, bytes, work: self.settings.work }
     }
 

@@ -41,6 +41,10 @@ impl View {
         Self { chunks: Vec::new(), added: entries, credit: steps }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.chunks.iter().chain([&self.added]).map(Vec::capacity).sum::<usize>() * size_of::<Entry>()
+    }
+
     /// Gives whether the view is still worth keeping.
     pub fn add(&mut self, entry: Entry) -> bool {
         self.added.push(entry);
