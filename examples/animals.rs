@@ -55,13 +55,13 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 #[test]
-fn leopard_and_tiger_share_their_first_join() -> Result<(), Box<dyn Error>> {
+fn leopard_and_tiger_share_their_first_joins() -> Result<(), Box<dyn Error>> {
     assert_eq!(identify()?, ["Kito is a leopard", "Raja is a tiger"]);
     let network = Zoo::network();
     let joins = network.nodes.iter().filter(|node| node.kind == rete_runtime::picture::NodeKind::Join);
     let joins: Vec<_> = joins.map(|node| format!("{}: {}", node.text, node.rules.join(", "))).collect();
-    let shared = "Mammal { name }, Feline { name }, Carnivore { name }: leopard, tiger";
-    assert_eq!(joins, [shared, "Spots { name }: leopard", "Stripes { name }: tiger"]);
+    assert_eq!(joins[..2], ["Mammal { name }, Feline { name }: leopard, tiger", "Carnivore { name }: leopard, tiger"]);
+    assert_eq!(joins[2..], ["Spots { name }: leopard", "Stripes { name }: tiger"]);
     assert!(network.to_string().contains("Carnivore { name }  [shared by leopard, tiger]"), "{network}");
     Ok(())
 }

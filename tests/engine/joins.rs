@@ -196,3 +196,30 @@ fn products_whose_facts_go_fire_as_they_do_unoptimised() {
         assert_eq!(fired, use_up!(seed, #[unoptimised]), "seed {seed}");
     }
 }
+
+#[test]
+fn the_picture_gives_each_join_the_facts_and_the_order_that_it_searches() {
+    rules! {
+        struct Store;
+        rule heavy { Shelf(shelf), Load { shelf, weight: 9 } => {} }
+        rule light { Crate(most), not Load { weight: < most } => {} }
+        rule any { Shelf(shelf), Load { shelf } => {} }
+    }
+    let expected = "network of Store
+  0  Shelf  [shared by heavy, any]
+  1  Load: weight: 9
+  2  Crate
+  3  Load
+  4  Load
+  5  hashed index (0): .0  [shared by heavy, any]
+  6  hashed index (1): shelf
+  7  join (5, 6): Load { shelf, weight: 9 }
+  8  rule heavy (7)
+  9  ordered index (3): weight
+ 10  not (2, 9): Load { weight: < most }
+ 11  rule light (10)
+ 12  hashed index (4): shelf
+ 13  join (5, 12): Load { shelf }
+ 14  rule any (13)";
+    assert_eq!(Store::network().to_string(), expected);
+}

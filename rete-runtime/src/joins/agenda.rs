@@ -51,14 +51,14 @@ pub(super) fn bring_up(joins: &mut Joins, code: &dyn Code, rule: u32) -> Result<
 #[inline]
 pub(super) fn best(joins: &mut Joins, node: NodeId) -> Result<Option<RowId>, Full> {
     while let Some(top) = joins.nodes[node as usize].heap.top() {
-        if joins.rows[top].cursor.is_some() {
+        if joins.rows[top].state == State::Open && is_live(joins, top) {
+            return Ok(Some(top));
+        } else if joins.rows[top].cursor.is_some() {
             joins.busy = Some(joins.program.node(node).source.id);
             let advance = |joins: &mut Joins| {
                 joins.nodes[node as usize].heap.top().map_or(Ok(()), |top| product::advance(joins, top))
             };
             with_room(joins, advance)?;
-        } else if joins.rows[top].state == State::Open && is_live(joins, top) {
-            return Ok(Some(top));
         } else {
             joins.rows.pop(&mut joins.nodes[node as usize].heap);
         }

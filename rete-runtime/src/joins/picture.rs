@@ -3,13 +3,16 @@
 use alloc::{collections::BTreeMap, string::String, vec, vec::Vec};
 
 use super::{
-    plan::{Input, Probe},
+    plan::Probe,
     program::{MemoryId, Program},
 };
 use crate::{
     matcher::{Graph, Node, NodeKind},
-    plan::NodeId,
+    plan::{Leaf, NodeId},
 };
+
+/// A memory, an index of it, and the order within a bucket.
+type Way = (MemoryId, u32, Option<Leaf>);
 
 struct Drawing<'a> {
     program: &'a Program,
@@ -18,8 +21,8 @@ struct Drawing<'a> {
     users: Vec<Vec<&'static str>>,
     /// For each memory so far, the drawn nodes that stand for it.
     outputs: Vec<Vec<usize>>,
-    /// The same for each index of facts.
-    indexes: BTreeMap<u32, Vec<usize>>,
+    /// The same for each way in which a memory is searched.
+    indexes: BTreeMap<Way, Vec<usize>>,
 }
 
 pub(super) fn draw(program: &Program) -> Graph {
@@ -85,35 +88,29 @@ impl Drawing<'_> {
         }
     }
 
-    /// The index that a probe of a node searches. One of facts is drawn once, after all alpha memories that it serves.
+    /// What a probe of a node searches. Alpha memories of one type may share its buckets, but each is drawn with its own.
     fn index(&mut self, node: MemoryId, probe: &Probe) -> Vec<usize> {
         let (program, index) = (self.program, &self.program.plan.indexes[probe.index as usize]);
-        let kind = NodeKind::Index { hashed: index.key.is_some(), ordered: probe.range.is_some() };
-        if let Input::Tokens(parent) = probe.input {
-            return self.add(node, kind, index.caption, &self.outputs[program.node(parent).source.id as usize].clone());
-        }
-        if let Some(drawn) = self.indexes.get(&probe.index) {
-            if let NodeKind::Index { ordered, .. } = &mut self.graph.nodes[drawn[0]].kind {
-                *ordered |= probe.range.is_some();
-            }
+        let way = |probe: &Probe| (program.source(probe.input).id, probe.index, probe.range.map(|range| range.order));
+        if let Some(drawn) = self.indexes.get(&way(probe)) {
             return drawn.clone();
         }
-        let alphas = Vec::from_iter(
-            (0..program.alphas.len())
-                .filter(|&alpha| program.alphas[alpha].indexes.iter().any(|own| own.id == probe.index)),
-        );
         let searches = |&node: &NodeId| {
             let join = program.plan.nodes[node as usize].join.iter();
             join.flat_map(|join| join.probes.iter().chain(join.negation.map(|negation| &negation.probe)))
-                .any(|other| other.index == probe.index)
+                .any(|other| way(other) == way(probe))
         };
         let rules =
             program.plan.plan.rules.iter().zip(&program.rules).filter(|(_, linked)| linked.nodes.iter().any(searches));
-        let drawn =
-            Node { kind, text: index.caption.into(), rules: rules.map(|(rule, _)| rule.name).collect(), id: node };
-        let drawn =
-            self.graph.add(drawn, &Vec::from_iter(alphas.into_iter().flat_map(|alpha| self.outputs[alpha].clone())));
-        self.indexes.insert(probe.index, drawn.clone());
+        let fields = [index.caption].into_iter().chain(probe.range.map(|range| range.caption));
+        let drawn = Node {
+            kind: NodeKind::Index { hashed: index.key.is_some(), ordered: probe.range.is_some() },
+            text: Vec::from_iter(fields.filter(|text| !text.is_empty())).join(", "),
+            rules: rules.map(|(rule, _)| rule.name).collect(),
+            id: node,
+        };
+        let drawn = self.graph.add(drawn, &self.outputs[way(probe).0 as usize]);
+        self.indexes.insert(way(probe), drawn.clone());
         drawn
     }
 }

@@ -105,6 +105,8 @@ pub struct Range {
     pub above: bool,
     /// Whether it may be equal.
     pub inclusive: bool,
+    /// The value of the entry, as a picture shows it.
+    pub caption: &'static str,
 }
 
 /// A `not` or an `exists` over one pattern. A fact that fits a row is its *witness*.

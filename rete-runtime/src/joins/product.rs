@@ -2,7 +2,7 @@
 //!
 //! A match belongs to its newest entry, the *seed*. A seed gets all its rows at once if they are few, or no more than
 //! the entries that have come since the last that did. Else it gets one, a *cursor*, which makes the next in firing
-//! order when it comes to the top of the heap. Cursors that have lost the same entry go on as one `convoy`.
+//! order when it is on top of the heap and has fired or ended. Cursors that have lost the same entry go on as one `convoy`.
 
 use smallvec::SmallVec;
 

@@ -27,8 +27,8 @@ fn probe(Probe { input: own, position, index, fallback, key, shortcut, range, pa
         let pairs = pairs.iter().copied().map(agreement);
         quote!(if #(#pairs)&&* { #index } else { #fallback })
     });
-    let range = range.as_ref().map(|Range { order, bound, above, inclusive }| {
-        quote!(&__joins::Range { order: #order, bound: #bound, above: #above, inclusive: #inclusive })
+    let range = range.as_ref().map(|Range { order, bound, above, inclusive, caption }| {
+        quote!(&__joins::Range { order: #order, bound: #bound, above: #above, inclusive: #inclusive, caption: #caption })
     });
     let (onward, back): (Vec<u32>, Vec<u32>) = partners.iter().copied().unzip();
     let (input, key, range) = (input(*own), option(*key), option(range));

@@ -9,7 +9,7 @@ use super::{
     table::{Input, Join, Loop, Negation, Node, Probe, Trigger},
 };
 use crate::{
-    check::{Body, StepId, Term, hash_of},
+    check::{Body, StepId, StepKind, Term, hash_of},
     plan::{LeafId, NodeId, caption, chain::right, split::Link},
 };
 
@@ -142,6 +142,8 @@ impl Planner<'_> {
         let rows = Target { input: Input::Tokens(self.joins.nodes.len() as NodeId), position: 0, facts: row.to_vec() };
         let mut layout = columns(row.iter().copied(), true);
         layout.reach(&columns([own], true), &right());
+        let StepKind::Nested(nested) = &clause.steps[0].kind else { unreachable!("a negation is a nested condition") };
+        let inner = Vec::from_iter(&nested.branches[0]);
         Negation {
             is_exists,
             probe: self.probe(&facts, &links, row),
@@ -149,7 +151,7 @@ impl Planner<'_> {
             tests_only_keys: pattern.search.tests_only_keys(),
             reverse: (!pattern.search.bounds.is_empty())
                 .then(|| self.probe(&rows, &Vec::from_iter(links.iter().map(Link::mirrored)), &[own])),
-            text: caption::of_steps(&clause.steps),
+            text: caption::of_steps(&inner),
         }
     }
 }

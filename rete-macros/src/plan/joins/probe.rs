@@ -114,6 +114,7 @@ impl Planner<'_> {
             bound: order([second, row.place(&link.other)]),
             above: link.is_above(),
             inclusive: link.is_inclusive(),
+            caption: caption::of_terms([&link.own], ""),
         }
     }
 

@@ -80,6 +80,7 @@ pub struct Range {
     pub bound: LeafId,
     pub above: bool,
     pub inclusive: bool,
+    pub caption: String,
 }
 
 pub struct Negation {

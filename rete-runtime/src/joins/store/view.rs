@@ -54,7 +54,8 @@ impl View {
 
     /// Puts what was added in order. `precedes` says whether its first entry goes before its second.
     pub fn sort(&mut self, is_current: &impl Fn(Entry) -> bool, precedes: impl Fn(Entry, Entry) -> bool) {
-        for new in core::mem::take(&mut self.added).into_iter().filter(|&new| is_current(new)) {
+        let mut added = core::mem::take(&mut self.added);
+        for new in added.drain(..).filter(|&new| is_current(new)) {
             let (at, offset) = match self.seek(is_current, |other| precedes(other, new)) {
                 _ if self.chunks.is_empty() => {
                     self.chunks.push(vec![new]);
@@ -69,6 +70,8 @@ impl View {
                 self.chunks.insert(at + 1, upper);
             }
         }
+        added.shrink_to(CHUNK);
+        self.added = added;
     }
 
     /// Goes from the point before which entries are `lower` until it finds one that is `wanted`.
@@ -107,8 +110,30 @@ impl View {
         }
     }
 
+    /// The last current entry in a direction. Those beyond it are dropped.
+    #[inline]
+    fn end(&mut self, direction: Direction, is_current: &impl Fn(Entry) -> bool) -> Option<Entry> {
+        let outermost = |len: usize| len.checked_sub(1).map(|last| if direction == Direction::Up { last } else { 0 });
+        loop {
+            let at = outermost(self.chunks.len())?;
+            let chunk = &mut self.chunks[at];
+            match outermost(chunk.len()) {
+                Some(offset) if is_current(chunk[offset]) => return Some(chunk[offset]),
+                Some(offset) => _ = chunk.remove(offset),
+                None => _ = self.chunks.remove(at),
+            }
+        }
+    }
+
     /// The chunk and offset of a place that has all current entries which are lower before it, and no others.
     fn seek(&mut self, is_current: &impl Fn(Entry) -> bool, is_lower: impl Fn(Entry) -> bool) -> (usize, usize) {
+        // Times, counters and queues keep to one end, so both are tried first.
+        if self.end(Direction::Up, is_current).is_none_or(&is_lower) {
+            return (self.chunks.len(), 0);
+        }
+        if !self.end(Direction::Down, is_current).is_some_and(&is_lower) {
+            return (0, 0);
+        }
         let (mut at, mut end) = (0, self.chunks.len());
         while at < end {
             let middle = at.midpoint(end);
