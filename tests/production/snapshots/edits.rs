@@ -278,3 +278,21 @@ fn a_rule_that_waits_for_its_old_matches_holds_no_later_rule_back() {
     let mut engine = FORMATS[0].reopen(&mut engine, New);
     assert_eq!(said(&mut engine), "0");
 }
+
+#[test]
+fn a_once_rule_that_loses_a_pattern_while_disabled_keeps_its_mark_whatever_became_of_that_fact() {
+    rules! { struct Old; #[once] rule tell { Customer { id }, Order { customer: id } => say(id) } }
+    rules! { struct New; facts Order; #[once] rule tell { Customer { id } => say(id) } }
+    for format in FORMATS {
+        let mut engine = Engine::new(Old);
+        let customer = engine.insert(Customer { id: 1 });
+        let order = engine.insert(Order { customer: 1, total: 5 });
+        assert_eq!(said(&mut engine), "1");
+        engine.disable(Old::TELL);
+        engine.retract(order).unwrap();
+        let mut engine = format.reopen(&mut engine, New);
+        engine.enable(New::TELL);
+        engine.replace(customer, Customer { id: 2 }).unwrap();
+        assert_eq!(said(&mut engine), "");
+    }
+}

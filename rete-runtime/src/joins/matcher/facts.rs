@@ -60,7 +60,7 @@ impl Facts for Joins {
     #[inline]
     fn retract(&mut self, fact: FactRef) -> bool {
         announce(self, fact, Event::Removed);
-        recall::before_change(self, Premise::Fact(fact), Fields::VALUES);
+        recall::before_retraction(self, fact);
         alpha::withdraw(self, fact);
         self.tables[fact.ty as usize].remove(fact.slot);
         self.fact_count -= 1;

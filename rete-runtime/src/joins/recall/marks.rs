@@ -21,6 +21,8 @@ pub(super) struct Marks {
     gaps: Vec<Vec<bool>>,
     /// The births in the marks that have a stamp, as all do that a match uses up.
     births: HashSet<u64>,
+    /// The births of facts that went while the rule was disabled. An edit may yet take them out of its names.
+    pub spared: HashSet<u64>,
 }
 
 impl Marks {
@@ -68,10 +70,9 @@ impl Marks {
     /// Keeps those whose facts are there, given the birth of the fact in a slot of a column's type.
     pub fn retain(&mut self, birth: impl Fn(usize, u32) -> Option<u64>) {
         self.marks.retain(|name, (slots, _)| {
-            name.iter()
-                .zip(&*slots)
-                .enumerate()
-                .all(|(column, (&word, &slot))| word == ANY || birth(column, slot) == Some(word))
+            name.iter().zip(&*slots).enumerate().all(|(column, (&word, &slot))| {
+                word == ANY || birth(column, slot) == Some(word) || self.spared.contains(&word)
+            })
         });
         if self.marks.capacity() > 8 * self.len().max(64) {
             self.marks.shrink_to_fit();

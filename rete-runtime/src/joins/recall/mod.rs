@@ -24,7 +24,7 @@ use super::{
     store::{Entry, Fields, RowId, State},
 };
 use crate::{
-    matcher::{Cause, Fate, Memo, Recall},
+    matcher::{Cause, FactRef, Fate, Memo, Recall},
     plan::NodeId,
     program::word,
 };
@@ -85,6 +85,23 @@ pub(super) fn switch(joins: &mut Joins, rule: u32) {
 pub(super) fn before_change(joins: &mut Joins, premise: Premise, fields: Fields) {
     if fields.meets(Fields::FORM) || !joins.recalls.open.is_empty() {
         remember(joins, premise, fields);
+    }
+}
+
+/// The same for a fact that is about to go. A disabled rule does not see that, and keeps its marks on the fact.
+#[inline]
+pub(super) fn before_retraction(joins: &mut Joins, fact: FactRef) {
+    if !joins.recalls.open.is_empty() {
+        spare_marks(joins, fact);
+        remember(joins, Premise::Fact(fact), Fields::VALUES);
+    }
+}
+
+#[cold]
+fn spare_marks(joins: &mut Joins, fact: FactRef) {
+    let (birth, Recalls { open, marks, .. }) = (*joins.tables[fact.ty as usize].birth(fact.slot), &mut joins.recalls);
+    for (rule, _) in open.iter().filter(|(_, recall)| recall.cause == Cause::Pause && birth <= recall.since) {
+        marks.get_mut(rule).into_iter().for_each(|marks| _ = marks.spared.insert(birth));
     }
 }
 
@@ -206,6 +223,7 @@ pub(super) fn recognise(joins: &mut Joins, rule: u32) {
         .collect();
     let (recall, once) = (joins.recalls.open.remove(&rule), joins.program.rules[rule as usize].once);
     let unmatched = recall.as_ref().map(|recall| pairing::pair(joins, recall, &arrivals)).unwrap_or_default();
+    joins.recalls.marks.get_mut(&rule).into_iter().for_each(|marks| marks.spared = HashSet::new());
     if once {
         return;
     }
