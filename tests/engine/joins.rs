@@ -223,3 +223,19 @@ fn the_picture_gives_each_join_the_facts_and_the_order_that_it_searches() {
  14  rule any (13)";
     assert_eq!(Store::network().to_string(), expected);
 }
+
+#[test]
+fn the_key_of_a_disabled_rule_is_not_computed_for_facts_that_another_rule_reads() {
+    rules! {
+        struct Rules;
+        rule shared { Crate(count), Shelf(width) if 100 / width == count => {} }
+        rule any { Shelf(_width) => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.insert(Crate(50));
+    engine.insert(Shelf(2));
+    assert_eq!(engine.run().unwrap().fired, 2);
+    engine.disable(Rules::SHARED);
+    engine.insert(Shelf(0));
+    assert_eq!(engine.run().unwrap().fired, 1);
+}

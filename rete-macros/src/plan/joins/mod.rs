@@ -14,7 +14,7 @@ use std::{cmp::Reverse, collections::HashMap};
 pub use self::table::*;
 use self::{
     clause::{Kind, Part, Pattern, columns},
-    cut::{Sharing, cut},
+    cut::{Sharing, cut, has_code},
 };
 use super::{
     Column, Condition, FactType, LeafId, Network, NodeId, Plan, Rule,
@@ -232,7 +232,10 @@ impl Planner<'_> {
         let (id, tests) = (pattern.step.id, pattern.alpha.concat());
         let (layout, reads) = (columns([id], true), body.reads.get(&id).cloned().unwrap_or_default());
         let (test, next) = (self.leaves.test([&tests], &layout), self.joins.alphas.len() as AlphaId);
-        let alpha = *self.known.alphas.entry(hash_of(&(pattern.ty, test, &reads))).or_insert(next);
+        // A key is computed when a fact enters the memory, which must not happen for a disabled rule.
+        let keys = Vec::from_iter(pattern.search.keys.iter().map(|key| layout.place(&key.own)));
+        let computed = Some(keys).filter(|keys| keys.iter().any(has_code));
+        let alpha = *self.known.alphas.entry(hash_of(&(pattern.ty, test, &reads, computed))).or_insert(next);
         if alpha == next {
             let tested = tested_fields(&[&tests]).map_or_else(|| reads.clone(), |tested| reads.within(&tested));
             let constants = Vec::from_iter(pattern.alpha[0].iter().map(|test| layout.place(test)));
