@@ -31,14 +31,23 @@ pub struct View {
     chunks: Vec<Vec<Entry>>,
     /// Those that have yet to be put in order.
     added: Vec<Entry>,
-    /// How many more can be added before that has cost as much as making it anew.
+    /// How many can wait there before that has cost as much as making it anew.
     credit: usize,
+    /// The entries that the last purge kept, and those that were put in order since.
+    kept: usize,
+    placed: usize,
 }
 
 impl View {
     /// A view of the entries that were found in so many steps.
     pub fn new(entries: Vec<Entry>, steps: usize) -> Self {
-        Self { chunks: Vec::new(), added: entries, credit: steps }
+        Self {
+            chunks: Vec::new(),
+            credit: entries.len().saturating_add(steps),
+            kept: entries.len(),
+            added: entries,
+            placed: 0,
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -48,12 +57,15 @@ impl View {
     /// Gives whether the view is still worth keeping.
     pub fn add(&mut self, entry: Entry) -> bool {
         self.added.push(entry);
-        self.credit = self.credit.saturating_sub(1);
-        self.credit > 0
+        self.added.len() < self.credit.max(self.kept + self.placed)
     }
 
     /// Puts what was added in order. `precedes` says whether its first entry goes before its second.
     pub fn sort(&mut self, is_current: &impl Fn(Entry) -> bool, precedes: impl Fn(Entry, Entry) -> bool) {
+        if self.placed > 2 * self.kept + CHUNK {
+            self.purge(is_current);
+        }
+        self.placed += self.added.len();
         let mut added = core::mem::take(&mut self.added);
         for new in added.drain(..).filter(|&new| is_current(new)) {
             let (at, offset) = match self.seek(is_current, |other| precedes(other, new)) {
@@ -72,6 +84,21 @@ impl View {
         }
         added.shrink_to(CHUNK);
         self.added = added;
+    }
+
+    /// Drops the outdated entries that no search has met.
+    #[cold]
+    fn purge(&mut self, is_current: &impl Fn(Entry) -> bool) {
+        self.chunks.iter_mut().for_each(|chunk| chunk.retain(|&entry| is_current(entry)));
+        // Neighbours that have become small are joined, so the chunks stay few.
+        self.chunks.dedup_by(|next, chunk| {
+            let fits = chunk.len() + next.len() <= CHUNK;
+            if fits {
+                chunk.append(next);
+            }
+            fits
+        });
+        (self.kept, self.placed) = (self.chunks.iter().map(Vec::len).sum(), 0);
     }
 
     /// Goes from the point before which entries are `lower` until it finds one that is `wanted`.
@@ -167,6 +194,16 @@ impl View {
 #[cfg(test)]
 mod tests {
     use super::{super::Tick, *};
+
+    #[test]
+    fn a_view_in_use_is_kept_and_does_not_grow_with_what_has_passed_through() {
+        let mut view = View::new(Vec::new(), 40);
+        for id in 0..10_000 {
+            assert!(view.add(Entry { tick: Tick::START, id }));
+            view.sort(&|entry: Entry| entry.id == 0 || entry.id + 10 > id, |a, b| a.id < b.id);
+        }
+        assert!(view.bytes() < 16 * CHUNK * size_of::<Entry>() + 2000);
+    }
 
     #[test]
     fn entries_come_in_order_and_outdated_ones_are_never_compared() {
