@@ -215,7 +215,7 @@ impl Joins {
     #[inline]
     #[must_use]
     pub fn now(&self) -> u64 {
-        self.clocks.now.max(self.clocks.start)
+        self.clocks.present()
     }
 
     /// A hasher for the key of a join.

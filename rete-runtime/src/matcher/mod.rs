@@ -115,6 +115,14 @@ pub struct Clocks {
     pub start: u64,
 }
 
+impl Clocks {
+    /// What `now!` gives, which is never before the start.
+    #[inline]
+    pub(crate) fn present(&self) -> u64 {
+        self.now.max(self.start)
+    }
+}
+
 /// Why a settling could not finish, and in which rule.
 pub struct Stop(pub Box<(Obstacle, u32)>);
 

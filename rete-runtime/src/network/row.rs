@@ -127,7 +127,7 @@ impl Network {
     #[inline]
     #[must_use]
     pub fn now(&self) -> u64 {
-        self.clocks.now.max(self.clocks.start)
+        self.clocks.present()
     }
 
     /// A hasher for the key of a join.
