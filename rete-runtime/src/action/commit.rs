@@ -75,7 +75,7 @@ impl Log {
             let apply = M::TYPES[change.ty as usize].staged.apply;
             let Some(slot) = change.slot else {
                 let slot = apply(memory, staged, change);
-                matcher.state(FactRef { ty: change.ty, slot }, Some(rule));
+                matcher.add(FactRef { ty: change.ty, slot }, Some(rule));
                 change.slot = Some(slot);
                 continue;
             };

@@ -19,6 +19,12 @@ pub(crate) struct Log {
 }
 
 impl Log {
+    /// Whether the action has asked for nothing.
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.changes.is_empty() && self.focus.is_empty() && !self.halted && self.fault.is_none()
+    }
+
     /// Drops what the last action left.
     #[inline]
     pub fn clear<M: Memory>(&mut self, staged: &mut M::Staged) {

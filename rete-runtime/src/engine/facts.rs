@@ -20,7 +20,7 @@ impl<R: RuleSet> Engine<R> {
     {
         let (ty, store) = (R::Memory::TYPE, self.memory.store_mut());
         let (slot, _old) = match store.locate(&fact) {
-            (hash, None) => (store.put(fact, hash), None),
+            (hash, None) => return Handle::new(self.matcher.add(FactRef { ty, slot: store.put(fact, hash) }, None)),
             (_, Some(slot)) if T::IDENTITY == Identity::Set => (slot, Some(fact)),
             (_, Some(slot)) => {
                 let fields = R::Memory::changes(store.at(slot), &fact, self.matcher.retested_fields(ty));

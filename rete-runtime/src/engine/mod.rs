@@ -178,7 +178,7 @@ impl<R: RuleSet> Engine<R> {
     }
 
     /// Has the matcher work with the rule set's code.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn matching<T>(
         &mut self,
         work: impl FnOnce(&mut MatcherOf<R>, Generated<'_, R::Memory>) -> Result<T, Stop>,
@@ -187,9 +187,18 @@ impl<R: RuleSet> Engine<R> {
         work(&mut self.matcher, code).map_err(|stop| Error::stopped(self.matcher.plan(), stop))
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn settle(&mut self, extent: Extent) -> Result<(), Error> {
-        self.matching(|matcher, code| matcher.settle(code, extent))?;
+        self.settle_inline(extent)
+    }
+
+    /// The firing loop has a copy of its own.
+    #[inline(always)]
+    fn settle_inline(&mut self, extent: Extent) -> Result<(), Error> {
+        let code = Generated { memory: &mut self.memory, values: &mut self.values };
+        if let Err(stop) = self.matcher.settle(code, extent) {
+            return Err(Error::stopped(self.matcher.plan(), stop));
+        }
         if let Some(witness) = self.watch.witness() {
             return witness.settled(&mut scene(&mut self.memory, &mut self.values, &mut self.matcher));
         }

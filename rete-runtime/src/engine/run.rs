@@ -70,7 +70,7 @@ impl<R: RuleSet> Engine<R> {
         let mut report = Report::default();
         let mut limit = None;
         while report.fired < most && !report.halted {
-            self.settle(extent)?;
+            self.settle_inline(extent)?;
             let Some(next) = select(&mut self.matcher) else { return Ok(report) };
             let limit = *limit.get_or_insert_with(|| self.limits.firings_for(self.matcher.fact_count()));
             if report.fired >= limit {
@@ -95,6 +95,12 @@ impl<R: RuleSet> Engine<R> {
         let mut transaction =
             Transaction { memory: &*memory, values, matcher, staged, log, writes: &mut writes, patches };
         let acted = state.act(chosen.rule, &mut transaction, chosen.row).map_err(ErrorKind::Action);
+        if acted.is_ok() && log.is_blank() && !watch.is_on() {
+            // It is empty, which its destructor takes a call to find out.
+            core::mem::forget(writes);
+            matcher.spend(chosen, true);
+            return Ok(false);
+        }
         let checked = acted.and_then(|()| log.check(memory, staged, &mut writes, matcher));
         #[cfg(feature = "shard")]
         let checked = checked.and_then(|()| match self.keeps_to_keys {

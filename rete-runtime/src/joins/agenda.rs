@@ -6,11 +6,15 @@ use core::{mem, ops::Range};
 use super::{
     Code, Full, Joins,
     memory::is_live,
-    negation, product, recall, row,
+    negation, product,
+    program::Node,
+    recall, row,
     store::{RowId, State},
     sweep, turn,
 };
-use crate::plan::NodeId;
+#[cfg(feature = "profile")]
+use crate::matcher::Count;
+use crate::{matcher::Candidate, plan::NodeId};
 
 /// Does some work, and if that finds no room, once more after a sweep that makes some.
 #[inline(always)]
@@ -32,64 +36,85 @@ fn make_room(joins: &mut Joins) -> bool {
 }
 
 /// Gives a node that is due its turn.
-#[inline(never)]
-fn catch_up(joins: &mut Joins, code: &dyn Code, node: NodeId) -> Result<(), Full> {
-    let node = joins.program.node(node);
-    with_room(joins, |joins| turn::take(joins, code, node))?;
+#[inline(always)]
+fn catch_up(joins: &mut Joins, code: &impl Code, node: &'static Node) -> Result<(), Full> {
+    if turn::take(joins, code, node).is_err() {
+        make_room(joins).then_some(()).ok_or(Full)?;
+        turn::take_any(joins, code, node)?;
+    }
     if node.negation.is_some() { negation::decide_all(joins, code) } else { Ok(()) }
+}
+
+/// The same, where speed matters less than the size of the code.
+fn catch_up_any(joins: &mut Joins, code: &dyn Code, node: NodeId) -> Result<(), Full> {
+    with_room(joins, |joins| turn::take_any(joins, code, joins.program.node(node)))?;
+    negation::decide_all(joins, code)
 }
 
 /// Gives all nodes of one rule their turns.
 pub(super) fn bring_up(joins: &mut Joins, code: &dyn Code, rule: u32) -> Result<(), Full> {
-    joins.program.rules[rule as usize]
+    joins.program.rules[rule]
         .nodes
         .iter()
-        .try_for_each(|&node| if joins.schedule.is_due(node) { catch_up(joins, code, node) } else { Ok(()) })
+        .try_for_each(|&node| if joins.schedule.is_due(node) { catch_up_any(joins, code, node) } else { Ok(()) })
 }
 
 /// The best unfired match of a node that has caught up. Whatever lies above that in its heap is dropped.
-#[inline]
+#[inline(always)]
 pub(super) fn best(joins: &mut Joins, node: NodeId) -> Result<Option<RowId>, Full> {
-    while let Some(top) = joins.nodes[node as usize].heap.top() {
+    while let Some(top) = joins.nodes[node].heap.top() {
         if joins.rows[top].state == State::Open && is_live(joins, top) {
             return Ok(Some(top));
-        } else if joins.rows[top].cursor.is_some() {
-            joins.busy = Some(joins.program.node(node).source.id);
-            let advance = |joins: &mut Joins| {
-                joins.nodes[node as usize].heap.top().map_or(Ok(()), |top| product::advance(joins, top))
-            };
-            with_room(joins, advance)?;
-        } else {
-            joins.rows.pop(&mut joins.nodes[node as usize].heap);
         }
+        drop_top(joins, joins.program.node(node), top)?;
     }
     joins.schedule.set_queued(node, false);
     Ok(None)
 }
 
+#[inline(never)]
+fn drop_top(joins: &mut Joins, node: &Node, top: RowId) -> Result<(), Full> {
+    let heap = |joins: &Joins| joins.nodes[node.id].heap;
+    if joins.rows[top].cursor.is_some() {
+        joins.busy = Some(node.source.id);
+        return with_room(joins, |joins| heap(joins).top().map_or(Ok(()), |top| product::advance(joins, top)));
+    }
+    joins.rows.pop(&mut joins.nodes[node.id].heap);
+    if joins.rows[top].state == State::Open {
+        row::discard(joins, node, top);
+    }
+    Ok(())
+}
+
 /// The nodes of the group with so many under it on the focus stack. At the bottom are the ungrouped rules.
 #[inline]
 fn tier(joins: &Joins, depth: usize) -> Range<NodeId> {
-    joins.program.tiers[depth.checked_sub(1).map_or(0, |at| joins.focus[at] as usize + 1)].clone()
+    joins.program.tiers[depth.checked_sub(1).map_or(0, |at| joins.focus[at] + 1)].clone()
 }
 
 /// Finds the match to fire next, and gives no node after its rule's a turn.
-#[inline]
-pub(super) fn find_next(joins: &mut Joins, code: &dyn Code) -> Result<Option<(RowId, usize)>, Full> {
-    for depth in (0..=joins.focus.len()).rev() {
-        let mut nodes = tier(joins, depth);
-        while let Some((node, is_behind)) = joins.schedule.first(nodes.clone()) {
-            if is_behind {
-                catch_up(joins, code, node)?;
-            }
-            if let Some(best) = best(joins, node)? {
-                recall::reserve_mark(joins, node)?;
-                return Ok(Some((best, depth)));
-            }
-            nodes.start = node + 1;
+#[inline(always)]
+pub(super) fn find_next(joins: &mut Joins, code: &impl Code) -> Result<Option<(Candidate, usize)>, Full> {
+    let mut depth = joins.focus.len();
+    let mut nodes = tier(joins, depth);
+    loop {
+        let Some((node, is_behind)) = joins.schedule.first(nodes.clone()) else {
+            let Some(lower) = depth.checked_sub(1) else { return Ok(None) };
+            (depth, nodes) = (lower, tier(joins, lower));
+            continue;
+        };
+        let node = joins.program.node(node);
+        if is_behind {
+            catch_up(joins, code, node)?;
         }
+        if let Some(rule) = node.rule
+            && let Some(best) = best(joins, node.id)?
+        {
+            recall::reserve_mark(joins, rule)?;
+            return Ok(Some((Candidate { rule, row: best.0 }, depth)));
+        }
+        nodes.start = node.id + 1;
     }
-    Ok(None)
 }
 
 /// The first matches that could fire, in firing order.
@@ -101,7 +126,7 @@ pub(super) fn list(joins: &mut Joins, code: &dyn Code, most: usize) -> Result<Ve
             seen.push(nodes.clone());
             while let Some((node, is_behind)) = joins.schedule.first(nodes.clone()) {
                 if is_behind {
-                    catch_up(joins, code, node)?;
+                    catch_up_any(joins, code, node)?;
                 }
                 draw(joins, node, most, &mut listed)?;
                 nodes.start = node + 1;
@@ -128,23 +153,40 @@ pub(super) fn draw(joins: &mut Joins, node: NodeId, most: usize, listed: &mut Ve
     }
     for &id in listed[start..].iter().rev() {
         joins.rows[id].state = State::Open;
-        row::queue(joins, id);
+        row::queue(joins, node, id);
     }
     result
 }
 
 /// Takes a match off the agenda.
-#[inline]
-pub(super) fn spend(joins: &mut Joins, rule: u32, id: RowId) {
-    let (row, linked) = (&mut joins.rows[id], &joins.program.rules[rule as usize]);
+#[inline(always)]
+pub(super) fn spend(joins: &mut Joins, Candidate { rule, row }: Candidate, has_fired: bool) {
+    let (id, row) = (RowId(row), &mut joins.rows[RowId(row)]);
     row.state = State::Fired;
-    let (is_cursor, heap) = (row.cursor.is_some(), &mut joins.nodes[linked.end as usize].heap);
-    if heap.top() == Some(id) && !is_cursor {
-        joins.rows.pop(heap);
-        joins.schedule.set_queued(linked.end, heap.top().is_some());
+    let (node, is_cursor, progress) = (row.node, row.cursor.is_some(), &mut joins.nodes[row.node]);
+    if has_fired {
+        joins.clocks.firings += 1;
+        progress.firings = (progress.firings.0 + 1, joins.clocks.firings);
+        #[cfg(feature = "profile")]
+        joins.settings.meter.add(joins.program.node(node).source.id, Count::Firings, 1);
     }
-    if linked.once {
+    if progress.heap.top() == Some(id) && !is_cursor {
+        joins.rows.pop(&mut progress.heap);
+        if progress.heap.top().is_none() {
+            joins.schedule.set_queued(node, false);
+        }
+        joins.fired = Some(id);
+    }
+    if joins.program.rules[rule].once {
         recall::mark(joins, rule, id);
     }
     joins.next = None;
+}
+
+/// Frees the match that fired last, if it has ended, while its facts are still in the cache.
+#[inline(always)]
+pub(super) fn discard_fired(joins: &mut Joins) {
+    if let Some(id) = joins.fired.take().filter(|&id| !is_live(joins, id)) {
+        row::discard(joins, joins.program.node(joins.rows[id].node), id);
+    }
 }

@@ -4,7 +4,7 @@
 //! keeps a cursor, and the others follow it as seeds. Each follower's rows all come after the cursor's.
 
 use alloc::collections::BTreeMap;
-use core::{mem, ops::Range};
+use core::{mem, ops::Range, ptr};
 
 use smallvec::SmallVec;
 
@@ -22,8 +22,8 @@ pub(super) type Convoy = BTreeMap<(SmallVec<[u64; 2]>, Tick), u32>;
 /// The input that a cursor's seed is of, and that entry as it was.
 pub(super) fn seed(joins: &Joins, id: RowId) -> Option<(&'static Operand, Entry)> {
     let row = &joins.rows[id];
-    let input = &joins.program.node(row.node).inputs[usize::from(row.cursor?.seed)];
-    Some((input, Entry { tick: row.tick, id: joins.rows.cell(id, input.cell.into()) }))
+    let input = &joins.program.node(row.node).fullest_way().inputs[usize::from(row.cursor?.seed)];
+    Some((input, Entry { tick: row.tick, id: joins.rows.cell(id, input.cell.unwrap_or(input.column).into()) }))
 }
 
 /// Where the births of an input's facts are in a row.
@@ -33,11 +33,11 @@ pub(super) fn columns(input: &Operand) -> Range<usize> {
 
 /// Has the cursors that come next in the heap follow the one on top, if they wait at the same entries before the seed.
 pub(super) fn gather(joins: &mut Joins, leader: RowId, input: &Operand) {
-    let (node, columns) = (joins.rows[leader].node as usize, columns(input));
+    let (node, columns) = (joins.rows[leader].node, columns(input));
     let mut convoy = joins.convoys.remove(&leader.0).unwrap_or_default();
     joins.rows.pop(&mut joins.nodes[node].heap);
     while let Some(next) = joins.nodes[node].heap.top()
-        && let Some((_, entry)) = seed(joins, next).filter(|(other, _)| other.cell == input.cell)
+        && let Some((_, entry)) = seed(joins, next).filter(|(other, _)| ptr::eq(*other, input))
         && joins.rows.births(next)[..columns.start] == joins.rows.births(leader)[..columns.start]
     {
         let mut others = joins.convoys.remove(&next.0).unwrap_or_default();
@@ -50,7 +50,7 @@ pub(super) fn gather(joins: &mut Joins, leader: RowId, input: &Operand) {
         joins.rows[next].cursor = None;
         joins.settings.work += 1;
     }
-    row::queue(joins, leader);
+    row::queue(joins, node, leader);
     attach(joins, leader, convoy);
 }
 

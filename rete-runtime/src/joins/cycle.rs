@@ -4,7 +4,7 @@ use super::{Code, Full, Joins, agenda, alpha, negation, recall, sweep};
 use crate::matcher::{Extent, Obstacle, Off, Stop};
 
 /// Does work that runs user code. Until it has ended well, the matcher counts as interrupted.
-#[inline]
+#[inline(always)]
 pub(super) fn attempt<T>(joins: &mut Joins, work: impl FnOnce(&mut Joins) -> Result<T, Full>) -> Result<T, Stop> {
     let result = work(joins).map_err(|Full| stop(joins))?;
     joins.busy = None;
@@ -15,11 +15,12 @@ pub(super) fn attempt<T>(joins: &mut Joins, work: impl FnOnce(&mut Joins) -> Res
 fn stop(joins: &mut Joins) -> Stop {
     // The rows of the turn that failed are garbage.
     sweep::sweep(joins);
+    joins.routing.clear();
     Stop::new(Obstacle::Memory(joins.settings.limit), joins.busy.map_or(0, |memory| joins.user_of(memory)))
 }
 
-#[inline]
-pub(super) fn settle(joins: &mut Joins, code: &dyn Code, extent: Extent) -> Result<(), Full> {
+#[inline(always)]
+pub(super) fn settle(joins: &mut Joins, code: &impl Code, extent: Extent) -> Result<(), Full> {
     joins.next = None;
     if !joins.is_settled || joins.busy.is_some() {
         take_in_changes(joins, code)?;
@@ -31,9 +32,27 @@ pub(super) fn settle(joins: &mut Joins, code: &dyn Code, extent: Extent) -> Resu
     Ok(())
 }
 
-fn take_in_changes(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
+#[inline(always)]
+fn take_in_changes(joins: &mut Joins, code: &impl Code) -> Result<(), Full> {
     joins.start();
+    if joins.busy.is_some() {
+        alpha::recover(joins);
+        joins.scratch.stack.clear();
+    }
+    agenda::discard_fired(joins);
     alpha::file_news(joins, code)?;
+    if joins.recalls.is_due() || !joins.news.resumed.is_empty() {
+        resume_and_recall(joins, code)?;
+    }
+    negation::decide_all(joins, code)?;
+    sweep::tidy(joins);
+    (joins.clocks.settled, joins.is_settled) = (joins.clocks.stamp, true);
+    Ok(())
+}
+
+#[cold]
+fn resume_and_recall(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
+    alpha::resume(joins, code)?;
     negation::decide_all(joins, code)?;
     // What these rules remember is of matches that come in this very cycle, so they cannot wait for their turn.
     let mut from = 0;
@@ -43,8 +62,6 @@ fn take_in_changes(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
         recall::recognise(joins, rule);
         from = rule + 1;
     }
-    sweep::tidy(joins);
-    (joins.clocks.settled, joins.is_settled) = (joins.clocks.stamp, true);
     Ok(())
 }
 
@@ -56,7 +73,7 @@ pub(super) fn switch(joins: &mut Joins, rule: u32, reason: Off, enabled: bool) {
     }
     let program = joins.program;
     joins.settings.idle_users.resize(program.users.len(), 0);
-    for &memory in &program.rules[rule as usize].memories {
+    for &memory in &program.rules[rule].memories {
         let idle = &mut joins.settings.idle_users[memory as usize];
         *idle = if enabled { *idle - 1 } else { *idle + 1 };
         match program.node_of(memory).map(|node| node.id) {
@@ -66,8 +83,12 @@ pub(super) fn switch(joins: &mut Joins, rule: u32, reason: Off, enabled: bool) {
                     negation::resume(joins, node);
                 }
             }
-            None if enabled => joins.news.resumed.push(memory),
-            None => {}
+            None => {
+                let ((ty, bit), is_paused) = (program.alphas[memory], joins.is_paused(memory));
+                let bits = joins.settings.paused_alphas.entry((ty, bit / 64)).or_default();
+                *bits = *bits & !(1 << (bit % 64)) | u64::from(is_paused) << (bit % 64);
+                joins.news.resumed.extend(enabled.then_some(memory));
+            }
         }
     }
     if enabled {

@@ -3,10 +3,11 @@
 use super::{
     Code, Joins,
     memory::add_to_view,
-    program::{Index, Probe},
-    store::{Bucket, Entry},
+    program::{Filing, Index, Probe, Type},
+    search::SMALL,
+    store::{Bucket, Entry, Fields},
 };
-use crate::plan::Leaf;
+use crate::{matcher::FactRef, plan::Leaf};
 
 /// The limit on memory is reached, or there is no more to be had.
 #[derive(Clone, Copy, Debug)]
@@ -19,19 +20,22 @@ fn hash(joins: &Joins, code: &dyn Code, key: Option<Leaf>, row: &[u32]) -> u64 {
 
 #[inline(always)]
 fn shortcut(joins: &Joins, probe: &Probe, row: &[u32]) -> Option<Bucket> {
-    probe.shortcut.and_then(|(column, index)| joins.indexes[index as usize].bucket(row[column as usize]))
+    probe.shortcut.and_then(|(column, index)| joins.indexes[index].bucket(row[column as usize]))
 }
 
-/// The bucket that a probe leads a row to, if there is one.
+/// The bucket that a probe leads a row to, if there is one. [`Bucket::NONE`] stands for the log of its memory.
 #[inline(always)]
 pub(super) fn bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Option<Bucket>, Full> {
-    if !joins.indexes[probe.index.id as usize].is_in_use {
+    if !joins.indexes[probe.index.id].is_in_use {
+        if probe.takes_all() && (probe.range.is_none() || joins.memories[probe.source.id].count as usize <= SMALL) {
+            return Ok(Some(Bucket::NONE));
+        }
         take_into_use(joins, code, probe)?;
     }
     Ok(shortcut(joins, probe, row).or_else(|| joins.buckets.find(probe.index.class, hash(joins, code, probe.key, row))))
 }
 
-/// The same, which is made if it is not there.
+/// The bucket that a probe leads a row to, which is made if it is not there.
 #[inline]
 pub(super) fn ensure_bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Bucket, Full> {
     match bucket(joins, code, probe, row)? {
@@ -41,7 +45,7 @@ pub(super) fn ensure_bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, r
 }
 
 /// The bucket in which an index files the entry with these slots, which is made if it is not there.
-#[inline]
+#[inline(always)]
 pub(super) fn home(joins: &mut Joins, code: &dyn Code, index: &Index, slots: &[u32]) -> Result<Bucket, Full> {
     let hash = hash(joins, code, index.key, slots);
     joins.buckets.find(index.class, hash).map_or_else(|| add_bucket(joins, index.class, hash), Ok)
@@ -51,20 +55,50 @@ pub(super) fn home(joins: &mut Joins, code: &dyn Code, index: &Index, slots: &[u
 fn add_bucket(joins: &mut Joins, class: u32, hash: u64) -> Result<Bucket, Full> {
     joins.garbage.debt += 1;
     joins.garbage.buckets += 1;
-    joins.buckets.add(class, hash, joins.program.classes[class as usize].width).ok_or(Full)
+    joins.buckets.add(class, hash, joins.program.classes[class].width).ok_or(Full)
 }
 
 /// Files a fact that is not yet in an index. That alone has no effect, so it can be done before a step that may fail.
-pub(super) fn file_fact(joins: &mut Joins, code: &dyn Code, index: &Index, slot: u32) -> Result<(), Full> {
+#[inline(always)]
+fn file_fact(joins: &mut Joins, code: &dyn Code, index: &Index, slot: u32) -> Result<(), Full> {
     let bucket = home(joins, code, index, &[slot])?;
-    let facts = &mut joins.indexes[index.id as usize];
+    let facts = &mut joins.indexes[index.id];
     facts.reserve(slot).then(|| facts.file(slot, bucket, &mut joins.buckets[(bucket, index.list)])).ok_or(Full)
+}
+
+/// Files a fact in the indexes of the alpha memories that it is about to enter.
+#[inline(never)]
+pub(super) fn file_routed_fact(joins: &mut Joins, code: &dyn Code, ty: &Type, fact: FactRef) -> Result<(), Full> {
+    let mut used = 0;
+    while let Some(&id) = joins.tables[fact.ty].indexes.get(used) {
+        used += 1;
+        let filing = &joins.program.indexes[id];
+        for at in 0..if joins.indexes[id].bucket(fact.slot).is_none() { ty.words } else { 0 } {
+            if let users @ 1.. = joins.routing.word(at).entering & filing.alphas[at] {
+                joins.busy = Some(ty.alphas[64 * at + users.trailing_zeros()].source.id);
+                file_fact(joins, code, &filing.index, fact.slot)?;
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Takes a fact out of the indexes on any of these fields, or else out of all.
+#[inline(always)]
+pub(super) fn unfile_fact(joins: &mut Joins, FactRef { ty, slot }: FactRef, fields: Option<Fields>) {
+    for &id in &joins.tables[ty].indexes {
+        let filing = &joins.program.indexes[id];
+        if fields.is_none_or(|fields| filing.fields.meets(fields)) {
+            joins.indexes[id].unfile(slot, &mut joins.buckets, filing.index.list);
+        }
+    }
 }
 
 /// Files a row in the index that a probe searches.
 pub(super) fn file_row(joins: &mut Joins, probe: &Probe, bucket: Bucket, entry: Entry) {
     joins.chains.push(&mut joins.buckets[(bucket, probe.index.list)], entry);
-    if joins.memories[probe.source.id as usize].views > 0 {
+    if joins.memories[probe.source.id].views > 0 {
         add_to_view(joins, (probe.source.id, probe.view(), bucket), entry);
     }
 }
@@ -73,18 +107,22 @@ pub(super) fn file_row(joins: &mut Joins, probe: &Probe, bucket: Bucket, entry: 
 #[cold]
 fn take_into_use(joins: &mut Joins, code: &dyn Code, Probe { source, index, .. }: &Probe) -> Result<(), Full> {
     if let Some(ty) = source.ty {
-        let (program, table) = (joins.program, &joins.tables[ty as usize]);
-        let users = &program.indexed[index.id as usize];
+        let (Filing { alphas: users, fields, .. }, table) = (&joins.program.indexes[index.id], &mut joins.tables[ty]);
+        // From here on it may have facts, which have to leave it when they change.
+        if !table.indexes.contains(&index.id) {
+            table.indexes.push(index.id);
+            table.keys = table.keys | *fields;
+        }
         let mut next = table.next_younger(None);
         while let Some(slot) = next {
-            let table = &joins.tables[ty as usize];
+            let table = &joins.tables[ty];
             next = table.next_younger(next);
-            let is_wanted = users.iter().enumerate().any(|(word, users)| table.alphas(slot, word) & users != 0);
-            if is_wanted && joins.indexes[index.id as usize].bucket(slot).is_none() {
+            let is_wanted = users.iter().zip(0..).any(|(users, word)| table.alphas(slot, word) & users != 0);
+            if is_wanted && joins.indexes[index.id].bucket(slot).is_none() {
                 file_fact(joins, code, index, slot)?;
             }
         }
     }
-    joins.indexes[index.id as usize].is_in_use = true;
+    joins.indexes[index.id].is_in_use = true;
     Ok(())
 }

@@ -6,8 +6,12 @@ use once_cell::race::OnceBox;
 
 use super::{
     plan::{self, Input, JoinPlan},
-    program::{Alpha, Class, Guard, Index, Negation, Node, Operand, Probe, Program, Readers, Rule, Source, Type},
-    store::{Fields, GATES, NodeSet, Schedule},
+    program::{
+        Alpha, Class, Column, Filing, Guard, Index, MemoryId, Negation, Node, Operand, Probe, Program, Readers, Rule,
+        Source, Stored, Type, Watchers, Way,
+    },
+    state::{Memory, Progress},
+    store::{Array, Fields, GATES, Gates, Schedule},
 };
 use crate::{
     fact::VARIANT_BIT,
@@ -34,35 +38,57 @@ impl ProgramCell {
     }
 }
 
-/// The place of an index that no probe searches.
+/// The place of a list that there is none of.
 const UNPLACED: u32 = u32::MAX;
 
 fn link(plan: &'static JoinPlan) -> Program {
     let classes = plan.indexes.iter().map(|index| index.class as usize + 1).max().unwrap_or(0);
-    let index = |(index, id): (&plan::Index, u32)| Index { id, key: index.key, class: index.class, list: UNPLACED };
-    let ty = |ty: &crate::plan::FactType| Type {
-        fields: ((1 << (ty.fields.len() + ty.nested.len())) - 1) | (1 << VARIANT_BIT),
-        ..Type::default()
+    let filing = |(index, id): (&plan::Index, u32)| Filing {
+        index: Index { id, key: index.key, class: index.class, list: index.list },
+        fields: Fields::NONE,
+        alphas: Array::default(),
     };
+    let is_searched = |node: &plan::Node| node.rule.is_none() || node.negation.is_some_and(|own| own.reverse.is_some());
+    let (searched, others): (Vec<_>, Vec<_>) = (0..plan.nodes.len() as NodeId).partition(|&node| is_searched(&plan.nodes[node as usize]));
     let mut program = Program {
         plan,
-        types: plan.plan.types.iter().map(ty).collect(),
-        alphas: Vec::new(),
-        nodes: Vec::new(),
-        rules: Vec::new(),
-        users: vec![0; plan.alphas.len() + plan.nodes.len()],
-        guards: Vec::new(),
-        classes: vec![Class::default(); classes],
-        indexes: plan.indexes.iter().zip(0..).map(index).collect(),
-        indexed: vec![Vec::new(); plan.indexes.len()],
-        tiers: vec![0..0; plan.plan.groups.len() + 1],
+        types: (0..plan.plan.types.len() as u32).map(|ty| new_type(plan, ty)).collect(),
+        alphas: Array::default(),
+        nodes: Array::default(),
+        rules: Array::default(),
+        users: vec![0; plan.alphas.len() + plan.nodes.len()].into(),
+        guards: Array::default(),
+        classes: vec![Class::default(); classes].into(),
+        indexes: plan.indexes.iter().zip(0..).map(filing).collect(),
+        tiers: vec![0..0; plan.plan.groups.len() + 1].into(),
         schedule: Schedule::new(plan.nodes.len()),
+        blank: (
+            vec![Memory::default(); plan.alphas.len() + searched.len()],
+            vec![Progress::default(); plan.nodes.len()],
+        ),
+        owners: searched.into_iter().chain(others).collect(),
+        words: 0,
     };
+    program.words = program.types.iter().map(|ty| ty.words).max().unwrap_or(0);
+    for index in plan.indexes {
+        let class = &mut program.classes[index.class];
+        class.width = class.width.max(index.list + 1);
+    }
+    let mut memories = vec![0; plan.nodes.len()];
+    program.owners.iter().zip(plan.alphas.len() as u32..).for_each(|(&node, memory)| memories[node as usize] = memory);
     plan.alphas.iter().for_each(|alpha| add_alpha(&mut program, alpha));
-    plan.nodes.iter().for_each(|node| add_node(&mut program, node));
+    plan.nodes.iter().zip(memories).for_each(|(node, memory)| add_node(&mut program, node, memory));
     plan.plan.rules.iter().for_each(|rule| add_rule(&mut program, rule));
     add_gates(&mut program);
     program
+}
+
+fn new_type(plan: &JoinPlan, ty: u32) -> Type {
+    let (own, alphas) = (&plan.plan.types[ty as usize], plan.alphas.iter().filter(|alpha| alpha.ty == ty).count());
+    let (fields, words) =
+        (((1 << (own.fields.len() + own.nested.len())) - 1) | (1 << VARIANT_BIT), alphas.div_ceil(64).max(1));
+    let columns = (Fields::new(fields) | Fields::FORM).columns().last().map_or(0, |last| last + 1);
+    Type { words: words as u32, watchers: vec![Watchers::default(); columns * words].into(), fields, ..Type::default() }
 }
 
 fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
@@ -71,112 +97,156 @@ fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
     }
 }
 
-/// Gives the place of a new list in the buckets of a class.
-fn add_list(class: &mut Class, is_of_rows: bool) -> u32 {
-    class.row_lists.extend(is_of_rows.then_some(class.width));
-    class.width += 1;
-    class.width - 1
-}
-
 fn add_alpha(program: &mut Program, &plan::Alpha { ty, reads, tested, retested, .. }: &plan::Alpha) {
-    let (id, own) = (program.alphas.len() as u32, &mut program.types[ty as usize]);
-    let form = if retested == 0 { Fields::NONE } else { Fields::FORM };
-    let source = Source {
-        id,
-        ty: Some(ty),
-        reads: Fields::new(reads) | form,
-        bit: own.alphas.len() as u32,
-        node: NodeId::MAX,
-        facts: 1,
-    };
-    own.alphas.push(id);
+    let (id, own) = (program.alphas.len() as u32, &mut program.types[ty]);
+    let (form, bit) = (if retested == 0 { Fields::NONE } else { Fields::FORM }, own.alphas.len());
+    let [reads, tested] = [reads, tested].map(|mask| Fields::new(mask & own.fields) | form);
+    for column in reads.columns() {
+        let watchers = &mut own.watchers[column as u32 * own.words + bit as u32 / 64];
+        watchers.reading |= 1 << (bit % 64);
+        watchers.testing |= u64::from(tested.meets(Fields::in_column(column))) << (bit % 64);
+    }
     own.retested |= retested;
-    let (tested, readers) = (Fields::new(tested) | form, Readers::default());
-    program.alphas.push(Alpha {
-        source,
+    own.alphas.push(Alpha {
+        source: Source { id, ty: Some(ty), reads, bit: bit as u32, node: NodeId::MAX, facts: 1 },
         ty,
-        tested,
-        readers,
-        gated: Vec::new(),
-        indexes: Vec::new(),
+        readers: Readers::default(),
+        gated: Gates::default(),
         views: Vec::new(),
         guards: Vec::new(),
     });
+    program.alphas.push((ty, bit as u32));
 }
 
-fn add_node(program: &mut Program, planned: &'static plan::Node) {
-    let (id, mut inputs, mut columns) = (program.nodes.len() as NodeId, Vec::new(), Vec::new());
-    for &input in planned.inputs {
-        let column = columns.len() as u16;
-        inputs.push(Operand { source: program.source(input), column, cell: column });
-        let readers = match input {
-            Input::Alpha(alpha) => {
-                columns.push(alpha);
-                &mut program.alphas[alpha as usize].readers
-            }
-            Input::Tokens(parent) => {
-                columns.extend(&program.node(parent).columns);
-                &mut program.nodes[parent as usize].readers
-            }
-        };
-        readers.nodes.insert(id);
-        readers.has_product |= planned.join.is_none();
+fn alpha_mut(program: &mut Program, alpha: u32) -> &mut Alpha {
+    let (ty, bit) = program.alphas[alpha];
+    &mut program.types[ty].alphas[bit]
+}
+
+fn readers<'a>(program: &'a mut Program, source: &Source) -> &'a mut Readers {
+    match source.ty {
+        Some(_) => &mut alpha_mut(program, source.id).readers,
+        None => &mut program.nodes[source.node].readers,
     }
-    let (facts, mut width) = (columns.len() as u16, columns.len() as u16);
-    for input in inputs.iter_mut().filter(|input| input.source.ty.is_none()) {
-        (input.cell, width) = (width, width + 1);
+}
+
+/// Whether the rows of a node can end while their facts stay as they are.
+fn is_revocable(node: &Node) -> bool {
+    node.negation.is_some() || node.columns.is_empty() || !node.revocable.is_empty()
+}
+
+fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryId) {
+    let (id, mut way) = (program.nodes.len() as NodeId, way(program, planned.inputs, planned.join.as_ref()));
+    let columns = Vec::from_iter(way.inputs.iter().flat_map(|Operand { source, .. }| match source.ty {
+        Some(ty) => vec![Column { alpha: source.id, ty, reads: source.reads }],
+        None => program.node(source.node).columns.clone(),
+    }));
+    let (facts, mut width, mut revocable) = (columns.len() as u16, columns.len() as u16, Vec::new());
+    for input in way.inputs.iter_mut().filter(|input| input.source.ty.is_none()) {
+        // A cursor has to find the token that is its seed.
+        let is_revocable = is_revocable(program.node(input.source.node));
+        if is_revocable || way.trigger.is_none() {
+            (input.cell, width) = (Some(width), width + 1);
+        }
+        revocable.extend(is_revocable.then_some(*input));
     }
+    let (way, stored) = ways(program, planned, way);
+    for way in stored.iter().map(|stored| &stored.way).chain([&way]) {
+        for (at, input) in way.inputs.iter().enumerate() {
+            let readers = readers(program, &input.source);
+            readers.nodes.insert(id);
+            // Loops start again from their first input when one of the others has a new entry.
+            readers.walk_the_log |=
+                way.joined.len() < way.inputs.len() && (at <= way.joined.start || at >= way.joined.end);
+        }
+    }
+    for &dormant in stored.iter().flat_map(|stored| &stored.nodes) {
+        program.schedule.set_dormant(dormant, true);
+        (program.nodes[dormant].starts_dormant, program.nodes[dormant].plain_trigger) = (true, None);
+    }
+    let plain_trigger = way.trigger.filter(|_| way.is_of_facts && !way.inputs.is_empty());
     // With no input it has its one row from the start.
-    program.schedule.set_behind(id, inputs.is_empty());
-    let source =
-        Source { id: program.alphas.len() as u32 + id, ty: None, reads: Fields::NONE, bit: 0, node: id, facts };
-    let (rule, trigger, readers) = (planned.rule, planned.join.as_ref().map(|join| join.trigger), Readers::default());
+    program.schedule.set_behind(id, way.inputs.is_empty());
+    let source = Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, facts };
+    let (rule, readers, stored) = (planned.rule, Readers::default(), stored.map(Box::new));
     program.nodes.push(Node {
         id,
         source,
         readers,
-        inputs,
         width,
         columns,
+        revocable,
         rule,
-        trigger,
-        probes: Vec::new(),
+        gates: Vec::new(),
+        plain_trigger,
+        starts_dormant: false,
+        way,
+        stored,
         negation: None,
     });
-    if let Some(join) = &planned.join {
-        program.nodes[id as usize].probes = join.probes.iter().map(|planned| probe(program, planned)).collect();
-        program.nodes[id as usize].negation = join.negation.map(|planned| Box::new(negation(program, id, planned)));
+    if let Some(planned) = planned.negation {
+        program.nodes[id].negation = Some(Box::new(negation(program, id, planned)));
     }
 }
 
-fn probe(
-    program: &mut Program,
-    &plan::Probe { input, position, index, key, shortcut, range, partners }: &plan::Probe,
-) -> Probe {
-    let (source, fields, index) =
-        (program.source(input), program.plan.indexes[index as usize].fields, &mut program.indexes[index as usize]);
-    if index.list == UNPLACED {
-        index.list = add_list(&mut program.classes[index.class as usize], source.ty.is_none());
+fn way(program: &mut Program, inputs: &[Input], join: Option<&plan::Join>) -> Way {
+    let mut column = 0;
+    let inputs = Vec::from_iter(inputs.iter().map(|&input| {
+        let source = program.source(input);
+        column += source.facts;
+        Operand { source, column: column - source.facts, cell: None }
+    }));
+    Way {
+        trigger: join.map(|join| join.trigger),
+        joined: 0..join.map_or(0, |_| inputs.len()),
+        probes: join.iter().flat_map(|join| join.probes).map(|planned| probe(program, planned)).collect(),
+        has_parent: join.is_some() && inputs.len() > 1 && inputs[0].source.ty.is_none(),
+        has_context: false,
+        is_of_facts: inputs.iter().all(|input| input.source.ty.is_some()),
+        inputs,
     }
-    let probe = Probe {
-        source,
-        position,
-        index: *index,
-        key: index.key.and(key),
-        shortcut: index.key.and(shortcut),
-        range,
-        partners,
-    };
-    if let Some(alpha) = program.alphas.get_mut(source.id as usize) {
-        let (bits, word) = (&mut program.indexed[probe.index.id as usize], source.bit as usize / 64);
-        bits.resize(bits.len().max(word + 1), 0);
-        bits[word] |= 1 << (source.bit % 64);
-        add_once(&mut alpha.indexes, probe.index);
+}
+
+/// The way that a node takes at first, and the one that it falls back on, given the way of its planned inputs.
+fn ways(program: &mut Program, planned: &plan::Node, own: Way) -> (Way, Option<Stored>) {
+    match planned.alternative {
+        None => (own, None),
+        Some(plan::Alternative::Stored(inputs, join)) => {
+            let way = way(program, inputs, Some(join));
+            let parent = |way: &Way| way.has_parent.then(|| way.inputs[0].source.node);
+            let mut nodes = Vec::from_iter(core::iter::successors(parent(&way), |&id| parent(&program.node(id).way)));
+            nodes.reverse();
+            (own, Some(Stored { way, nodes }))
+        }
+        Some(plan::Alternative::Inlined(at)) => {
+            let (at, mut inputs) = (at as usize, own.inputs.clone());
+            let (inlined, first) = (program.node(inputs[at].source.node), inputs[at].column);
+            let Way { inputs: joined, trigger, probes, .. } = &inlined.way;
+            inputs.splice(at..=at, joined.iter().map(|input| Operand { column: first + input.column, ..*input }));
+            let (trigger, joined, probes) = (*trigger, at..at + joined.len(), probes.clone());
+            (
+                Way { inputs, trigger, joined, probes, has_parent: false, has_context: true, is_of_facts: false },
+                Some(Stored { way: own, nodes: vec![inlined.id] }),
+            )
+        }
+    }
+}
+
+fn probe(program: &mut Program, &plan::Probe { input, position, index, key, shortcut, range }: &plan::Probe) -> Probe {
+    let (source, fields) = (program.source(input), program.plan.indexes[index as usize].fields);
+    let Filing { index, fields: filed_by, alphas } = &mut program.indexes[index];
+    if source.ty.is_none() {
+        add_once(&mut program.classes[index.class].row_lists, index.list);
+    }
+    let (key, shortcut) = (index.key.and(key), index.key.and(shortcut));
+    let probe = Probe { source, input_bit: 1 << position, index: *index, key, shortcut, range };
+    if let Some(ty) = source.ty {
+        alphas.resize(program.types[ty].words as usize, 0);
+        alphas[source.bit / 64] |= 1 << (source.bit % 64);
+        *filed_by = fields.map_or(source.reads, Fields::new);
+        let alpha = alpha_mut(program, source.id);
+        alpha.readers.walk_the_log |= probe.takes_all();
         add_once(&mut alpha.views, probe.view());
-        add_once(
-            &mut program.types[alpha.ty as usize].indexes,
-            (probe.index, fields.map_or(source.reads, Fields::new)),
-        );
     }
     probe
 }
@@ -186,13 +256,17 @@ fn negation(program: &mut Program, node: NodeId, planned: &plan::Negation) -> Ne
         (probe(program, &planned.probe), planned.reverse.as_ref().map(|planned| probe(program, planned)));
     let (tests_only_keys, ordered) = (planned.tests_only_keys, reverse.as_ref().map(|_| node));
     let with_list = |list| Guard { index: forward.index.id, tests_only_keys, ordered, list };
-    let (guards, own) = (&mut program.guards, &mut program.alphas[forward.source.id as usize].guards);
-    let known = own.iter().copied().find(|&known| guards[known as usize] == with_list(guards[known as usize].list));
+    let (guards, own) = (&program.guards, &program.alpha(forward.source.id).guards);
+    let known = own.iter().copied().find(|&known| guards[known] == with_list(guards[known].list));
     let guard = known.unwrap_or_else(|| {
-        let class = &mut program.classes[forward.index.class as usize];
-        own.push(guards.len() as u32);
-        guards.push(with_list(if ordered.is_some() { UNPLACED } else { add_list(class, true) }));
-        guards.len() as u32 - 1
+        let (guard, class) = (program.guards.len() as u32, &mut program.classes[forward.index.class]);
+        program.guards.push(with_list(if ordered.is_some() { UNPLACED } else { class.width }));
+        if ordered.is_none() {
+            class.row_lists.push(class.width);
+            class.width += 1;
+        }
+        alpha_mut(program, forward.source.id).guards.push(guard);
+        guard
     });
     Negation { is_exists: planned.is_exists, probe: forward, test: planned.test, reverse, guard }
 }
@@ -200,11 +274,9 @@ fn negation(program: &mut Program, node: NodeId, planned: &plan::Negation) -> Ne
 fn add_rule(program: &mut Program, rule: &crate::plan::Rule) {
     let (mut open, mut nodes, mut memories, end) = (vec![rule.end], BTreeSet::new(), BTreeSet::new(), rule.end);
     while let Some(node) = open.pop().map(|node| program.node(node)) {
-        let sources = node
-            .inputs
-            .iter()
-            .map(|input| input.source)
-            .chain(node.negation.iter().map(|negation| negation.probe.source));
+        let inputs = node.fullest_way().inputs.iter();
+        let sources =
+            inputs.map(|input| input.source).chain(node.negation.iter().map(|negation| negation.probe.source));
         nodes.insert(node.id);
         memories.insert(node.source.id);
         open.extend(
@@ -214,8 +286,8 @@ fn add_rule(program: &mut Program, rule: &crate::plan::Rule) {
         );
     }
     let (nodes, memories) = (Vec::from_iter(nodes), Vec::from_iter(memories));
-    memories.iter().for_each(|&memory| program.users[memory as usize] += 1);
-    let tier = &mut program.tiers[rule.group.map_or(0, |group| group as usize + 1)];
+    memories.iter().for_each(|&memory| program.users[memory] += 1);
+    let tier = &mut program.tiers[rule.group.map_or(0, |group| group + 1)];
     *tier = if tier.end == 0 { nodes[0]..end + 1 } else { tier.start.min(nodes[0])..tier.end.max(end + 1) };
     let once = matches!(&rule.effect, Effect::Act(action) if action.once);
     program.rules.push(Rule { nodes, memories, end, once });
@@ -224,26 +296,24 @@ fn add_rule(program: &mut Program, rule: &crate::plan::Rule) {
 /// Has each node sleep while an alpha memory is empty without which none of its rules has a match.
 fn add_gates(program: &mut Program) {
     let mut all: Vec<Option<Vec<u32>>> = vec![None; program.nodes.len()];
-    for rule in &program.rules {
-        let needed = &program.node(rule.end).columns;
+    for rule in program.rules.iter() {
+        let needed = Vec::from_iter(program.node(rule.end).columns.iter().map(|column| column.alpha));
         for &node in &rule.nodes {
             // Its own last pattern comes first, since no key may be computed while that has no fact.
-            let own = program.node(node).columns.last().into_iter().chain(needed).copied();
-            all[node as usize].get_or_insert_with(|| own.collect()).retain(|gate| needed.contains(gate));
+            let own = program.node(node).columns.last().map(|column| column.alpha);
+            let gates = all[node as usize].get_or_insert_with(|| own.iter().chain(&needed).copied().collect());
+            gates.retain(|gate| needed.contains(gate));
         }
     }
     for (gates, node) in all.into_iter().zip(0..) {
         let mut seen = BTreeSet::new();
         for (gate, alpha) in (0..GATES).zip(gates.into_iter().flatten().filter(|&alpha| seen.insert(alpha))) {
-            let gated = &mut program.alphas[alpha as usize].gated;
-            let at = gated.iter().take_while(|(known, _)| *known != gate).count();
-            gated.extend((at == gated.len()).then(|| (gate, NodeSet::default())));
-            gated[at].1.insert(node);
+            alpha_mut(program, alpha).gated.insert(node, gate);
+            let node = &mut program.nodes[node];
+            node.gates.push(alpha);
+            // A plain turn looks only at its own inputs.
+            node.plain_trigger = node.plain_trigger.filter(|_| node.columns.iter().any(|column| column.alpha == alpha));
         }
     }
-    program
-        .alphas
-        .iter()
-        .flat_map(|alpha| &alpha.gated)
-        .for_each(|(gate, nodes)| program.schedule.flip_gate(*gate, nodes));
+    program.types.iter().flat_map(|ty| ty.alphas.iter()).for_each(|alpha| program.schedule.flip(&alpha.gated));
 }

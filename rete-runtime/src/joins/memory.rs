@@ -1,10 +1,11 @@
 //! What alpha memories and beta memories have in common: entries that are logged, and go out of date.
 
-use core::slice;
+use core::{mem, slice};
 
 use super::{
     Joins,
-    program::{MemoryId, Readers, Source},
+    program::{MemoryId, Node, Readers, Source},
+    state::Memory,
     store::{Bucket, Entry, RowId, Tick, ViewOf},
 };
 use crate::matcher::Count;
@@ -13,9 +14,7 @@ use crate::matcher::Count;
 #[inline(always)]
 pub(super) fn is_current(joins: &Joins, source: &Source, entry: Entry) -> bool {
     match source.ty {
-        Some(ty) => {
-            entry.tick > joins.outdated || joins.tables[ty as usize].is_unchanged(entry.id, &source.reads, entry.tick)
-        }
+        Some(ty) => entry.tick > joins.outdated || joins.tables[ty].is_unchanged(entry.id, &source.reads, entry.tick),
         // A cursor has the tick of its seed, so one that takes the place of a token may be the earlier.
         None => joins.rows[RowId(entry.id)].node == source.node && is_current_row(joins, entry),
     }
@@ -27,16 +26,31 @@ pub(super) fn is_current_row(joins: &Joins, Entry { tick, id }: Entry) -> bool {
 }
 
 /// Whether all that a row was made from is as it was. The row must not be free.
-#[inline]
+#[inline(always)]
 pub(super) fn is_live(joins: &Joins, id: RowId) -> bool {
     debug_assert!(joins.rows[id].tick != Tick::NEVER);
-    joins.rows[id].tick > joins.outdated || has_current_inputs(joins, id)
+    joins.rows[id].tick > joins.outdated || is_unchanged(joins, id, joins.rows[id].tick)
 }
 
-fn has_current_inputs(joins: &Joins, id: RowId) -> bool {
-    let (tick, cells) = (joins.rows[id].tick, joins.rows.cells(id));
-    let inputs = &joins.program.node(joins.rows[id].node).inputs;
-    inputs.iter().all(|input| is_current(joins, &input.source, Entry { tick, id: cells[usize::from(input.cell)] }))
+/// Whether all that a row is made from has been as it is since a tick.
+#[inline(never)]
+pub(super) fn is_unchanged(joins: &Joins, id: RowId, tick: Tick) -> bool {
+    let node = joins.program.node(joins.rows[id].node);
+    for (column, &slot) in node.columns.iter().zip(joins.rows.slots(id)) {
+        if !joins.tables[column.ty].is_unchanged(slot, &column.reads, tick) {
+            return false;
+        }
+    }
+    node.revocable.is_empty() || has_its_tokens(joins, id, tick)
+}
+
+#[inline(never)]
+fn has_its_tokens(joins: &Joins, id: RowId, tick: Tick) -> bool {
+    joins.program.node(joins.rows[id].node).revocable.iter().all(|input| {
+        input
+            .cell
+            .is_some_and(|cell| is_current(joins, &input.source, Entry { tick, id: joins.rows.cell(id, cell.into()) }))
+    })
 }
 
 /// The slots of the facts in an entry.
@@ -48,37 +62,56 @@ pub(super) fn slots<'a>(joins: &'a Joins, source: &Source, id: &'a u32) -> &'a [
 /// Their births.
 #[inline]
 pub(super) fn births<'a>(joins: &'a Joins, source: &Source, id: u32) -> &'a [u64] {
-    source.ty.map_or_else(|| joins.rows.births(RowId(id)), |ty| slice::from_ref(joins.tables[ty as usize].birth(id)))
+    source.ty.map_or_else(|| joins.rows.births(RowId(id)), |ty| slice::from_ref(joins.tables[ty].birth(id)))
 }
 
 /// The entries of a memory that came after a tick, newest first, current or not.
 #[inline]
 pub(super) fn logged<'a>(joins: &'a Joins, source: &Source, after: Tick) -> impl Iterator<Item = Entry> + use<'a> {
-    joins.logs.iter(joins.memories[source.id as usize].log).take_while(move |entry| entry.tick > after)
+    joins.memories[source.id].log.after(&joins.logs, after)
+}
+
+/// Counts up to so many entries in the log of a memory, and drops the outdated ones that it passes.
+pub(super) fn count_current(joins: &mut Joins, source: &Source, most: usize) -> usize {
+    let (mut logs, mut log) = (mem::take(&mut joins.logs), joins.memories[source.id].log);
+    log.retain(&mut logs, most, |entry| is_current(joins, source, entry));
+    (joins.logs, joins.memories[source.id].log) = (logs, log);
+    log.len().min(most)
 }
 
 /// Counts a new entry of a memory, and tells its readers.
 #[inline(always)]
-pub(super) fn log(joins: &mut Joins, memory: MemoryId, readers: &Readers, entry: Entry) {
-    let state = &mut joins.memories[memory as usize];
-    state.count += 1;
-    if !readers.nodes.is_empty() {
-        if !joins.schedule.leave_behind(&readers.nodes) && !readers.has_product {
-            // Every reader has seen the log. Its links are still in the cache, as they would not be at a sweep.
-            while joins.logs.pop(&mut state.log).is_some() {}
-        }
-        joins.logs.push(&mut state.log, entry);
-        if state.views > 0 && readers.has_product {
-            add_to_view(joins, (memory, ViewOf::Log, Bucket::NONE), entry);
-        }
+pub(super) fn log<'a>(joins: &'a mut Joins, id: MemoryId, readers: &Readers, entry: Entry) -> &'a mut Memory {
+    let memory = &mut joins.memories[id];
+    memory.count += 1;
+    if !joins.schedule.leave_behind(&readers.nodes) && !readers.walk_the_log {
+        // Every reader has seen the log. Its links are still in the cache, as they would not be at a sweep.
+        memory.log.clear(&mut joins.logs);
+    }
+    memory.log.push(&mut joins.logs, entry);
+    memory
+}
+
+/// Counts rows of a node that have become matches, or have ceased to be.
+#[inline(always)]
+pub(super) fn count_rows(joins: &mut Joins, node: &Node, change: i32) {
+    if node.rule.is_none() {
+        let count = &mut joins.memories[node.source.id].count;
+        *count = count.wrapping_add_signed(change);
+    }
+    #[cfg(feature = "record")]
+    if node.rule.is_some() {
+        let count = &mut joins.nodes[node.id].matches;
+        *count = count.wrapping_add_signed(change);
     }
 }
 
 /// Tells a view of a new entry, if there is that view.
+#[inline(never)]
 pub(super) fn add_to_view(joins: &mut Joins, key: (MemoryId, ViewOf, Bucket), entry: Entry) {
     if joins.views.get_mut(&key).is_some_and(|view| !view.add(entry)) {
         joins.views.remove(&key);
-        joins.memories[key.0 as usize].views -= 1;
+        joins.memories[key.0].views -= 1;
     }
 }
 

@@ -17,16 +17,18 @@ mod store;
 // The work.
 mod agenda;
 mod alpha;
+mod budget;
 mod convoy;
 mod cycle;
 mod index;
+mod loops;
 mod memory;
 mod negation;
 mod product;
 mod recall;
+mod routing;
 mod row;
 mod search;
-mod semijoin;
 mod sweep;
 mod turn;
 
@@ -37,18 +39,18 @@ mod tally;
 
 pub(crate) use self::state::Code;
 pub use self::{
-    alpha::Routing,
     index::Full,
     link::ProgramCell,
+    loops::{Loop, Turn},
     plan::*,
     program::Program,
     state::Joins,
-    turn::{Loop, Turn},
+    store::List,
 };
 
 /// A generated function that tests, hashes or orders: facts, matcher, and the slots of the rows `left` and `right`.
 pub type LeafFn<M> = fn(&M, &Joins, &[u32], &[u32]) -> u64;
 /// The generated alpha tests of one type, for the fact in a slot.
-pub type RouteFn<M> = fn(&M, &mut Routing<'_>, u32);
-/// The generated loops of a join.
-pub type TriggerFn<M> = fn(&M, &mut Turn<'_>) -> Result<(), Full>;
+pub type RouteFn<M> = fn(&M, &mut Joins, u32);
+/// The generated loops of a join, from one of its inputs and an entry of that.
+pub type TriggerFn<M> = fn(&M, &mut Joins, &mut Turn<'_>, u32, u32) -> Result<(), Full>;

@@ -13,31 +13,36 @@ use super::{
     program::{Negation, Node},
     row,
     search::{Ages, Search, copy_slots},
-    store::{Bucket, Entry, List, RowId, State},
+    store::{Bucket, Entry, List, RowId, State, Tick},
 };
 use crate::{matcher::Count, plan::NodeId};
 
 /// Has the rows that a new member of an alpha memory may be a witness of look at it.
 #[inline(never)]
-pub(super) fn enter(joins: &mut Joins, guard: u32, fact: Entry) {
-    let linked = &joins.program.guards[guard as usize];
-    let unkeyed = mem::take(&mut joins.guards.unkeyed[guard as usize]);
-    doubt(joins, unkeyed, false);
-    if let Some(node) = linked.ordered {
-        joins.guards.arrived.push((node, fact));
-    } else if let Some(bucket) = joins.indexes[linked.index as usize].bucket(fact.id) {
-        let waiting = mem::take(&mut joins.buckets[(bucket, linked.list)]);
-        doubt(joins, waiting, false);
+pub(super) fn enter(joins: &mut Joins, guards: &[u32], fact: Entry) {
+    for &guard in guards {
+        let linked = &joins.program.guards[guard];
+        let unkeyed = mem::take(&mut joins.guards.unkeyed[guard]);
+        doubt(joins, unkeyed, false);
+        if let Some(node) = linked.ordered {
+            // Until it has run, it has no row to offer the fact to.
+            if joins.nodes[node].ran != Tick::START {
+                joins.guards.arrived.push((node, fact));
+            }
+        } else if let Some(bucket) = joins.indexes[linked.index].bucket(fact.id) {
+            let waiting = mem::take(&mut joins.buckets[(bucket, linked.list)]);
+            doubt(joins, waiting, false);
+        }
     }
 }
 
 /// Has the rows whose witness leaves an alpha memory look for another.
 #[inline(never)]
-pub(super) fn leave(joins: &mut Joins, guard: u32, slot: u32) {
-    if !joins.guards.witnessed.is_empty()
-        && let Some(rows) = joins.guards.witnessed.remove(&(guard, slot))
-    {
-        doubt(joins, rows, joins.program.guards[guard as usize].tests_only_keys);
+pub(super) fn leave(joins: &mut Joins, guards: &[u32], slot: u32) {
+    for &guard in guards {
+        if let Some(rows) = joins.guards.witnessed.remove(&(guard, slot)) {
+            doubt(joins, rows, joins.program.guards[guard].tests_only_keys);
+        }
     }
 }
 
@@ -98,7 +103,7 @@ fn work_off(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
 
 enum Verdict {
     Witness(u32),
-    /// With the bucket to wait in, unless the alpha memory is empty.
+    /// With the bucket to wait in, unless the alpha memory is empty or has no key.
     None(Option<Bucket>),
 }
 
@@ -122,13 +127,13 @@ fn look(joins: &mut Joins, code: &dyn Code, entry: Entry) -> Result<Verdict, Ful
         return Err(Full);
     }
     // A key that can panic is not computed ahead of the pattern's own tests.
-    if joins.memories[probe.source.id as usize].count == 0 {
+    if joins.memories[probe.source.id].count == 0 {
         return Ok(Verdict::None(None));
     }
     let row = &copy_slots(joins, id)[..];
     let bucket = index::ensure_bucket(joins, code, probe, row)?;
     let had_none = state != State::Undecided && (state == State::Blocked) == *is_exists;
-    let (ages, mut tests) = (if had_none { Ages::After(entry.tick) } else { Ages::All }, 0);
+    let (ages, mut tests) = (if had_none { Ages::after(entry.tick) } else { Ages::ALL }, 0);
     let found = Search { probe, bucket, row, ages }.find(joins, code, |joins, slot| {
         tests += 1;
         fits(joins, code, negation, row, slot)
@@ -137,7 +142,7 @@ fn look(joins: &mut Joins, code: &dyn Code, entry: Entry) -> Result<Verdict, Ful
     match (found, reverse) {
         (Some(slot), _) => joins.guards.witnessed.try_reserve(1).map(|()| Verdict::Witness(slot)).map_err(|_| Full),
         (None, Some(reverse)) => Ok(Verdict::None(Some(index::home(joins, code, &reverse.index, row)?))),
-        (None, None) => Ok(Verdict::None(Some(bucket))),
+        (None, None) => Ok(Verdict::None(Some(bucket).filter(|&bucket| bucket != Bucket::NONE))),
     }
 }
 
@@ -151,7 +156,7 @@ fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entry) -> Resul
         return Ok(());
     };
     let (mut hits, mut tests) = (SmallVec::<[RowId; 8]>::new(), 0);
-    Search { probe, bucket, row, ages: Ages::All }.find(joins, code, |joins, id| {
+    Search { probe, bucket, row, ages: Ages::ALL }.find(joins, code, |joins, id| {
         tests += 1;
         hits.extend(fits(joins, code, negation, joins.rows.slots(RowId(id)), fact.id).then_some(RowId(id)));
         false
@@ -192,7 +197,7 @@ fn witness(joins: &mut Joins, id: RowId, slot: u32, alike: List) {
 #[inline]
 fn wait(joins: &mut Joins, id: RowId, bucket: Option<Bucket>) {
     let Negation { guard, reverse, .. } = set_witnessed(joins, id, false);
-    let (guard, entry) = (*guard as usize, Entry { tick: joins.tick, id: id.0 });
+    let (guard, entry) = (*guard, Entry { tick: joins.tick, id: id.0 });
     match (bucket, reverse) {
         (None, _) => joins.chains.push(&mut joins.guards.unkeyed[guard], entry),
         (Some(bucket), None) => {

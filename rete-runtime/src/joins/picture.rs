@@ -3,8 +3,9 @@
 use alloc::{collections::BTreeMap, string::String, vec, vec::Vec};
 
 use super::{
-    plan::Probe,
-    program::{MemoryId, Program},
+    Joins,
+    plan::Alternative,
+    program::{MemoryId, Probe, Program},
 };
 use crate::{
     matcher::{Graph, Node, NodeKind},
@@ -12,32 +13,34 @@ use crate::{
 };
 
 /// A memory, an index of it, and the order within a bucket.
-type Way = (MemoryId, u32, Option<Leaf>);
+type Access = (MemoryId, u32, Option<Leaf>);
 
 struct Drawing<'a> {
-    program: &'a Program,
+    joins: &'a Joins,
+    program: &'static Program,
     graph: Graph,
     /// For each memory, the names of the rules that need it.
     users: Vec<Vec<&'static str>>,
     /// For each memory so far, the drawn nodes that stand for it.
     outputs: Vec<Vec<usize>>,
     /// The same for each way in which a memory is searched.
-    indexes: BTreeMap<Way, Vec<usize>>,
+    indexes: BTreeMap<Access, Vec<usize>>,
 }
 
-pub(super) fn draw(program: &Program) -> Graph {
+pub(super) fn draw(joins: &Joins) -> Graph {
+    let program = joins.program;
     let (plan, mut users) = (program.plan, vec![Vec::new(); program.users.len()]);
-    for (rule, linked) in plan.plan.rules.iter().zip(&program.rules) {
+    for (rule, linked) in plan.plan.rules.iter().zip(program.rules.iter()) {
         linked.memories.iter().for_each(|&memory| users[memory as usize].push(rule.name));
     }
     let graph = Graph { name: plan.plan.name, nodes: Vec::new(), edges: Vec::new() };
-    let mut drawing = Drawing { program, graph, users, outputs: Vec::new(), indexes: BTreeMap::new() };
+    let mut drawing = Drawing { joins, program, graph, users, outputs: Vec::new(), indexes: BTreeMap::new() };
     for (alpha, id) in plan.alphas.iter().zip(0..) {
         let drawn = drawing.add(id, NodeKind::Source(plan.plan.types[alpha.ty as usize].name), alpha.caption, &[]);
         drawing.outputs.push(drawn);
     }
     for node in 0..plan.nodes.len() as NodeId {
-        let drawn = drawing.node(node);
+        let drawn = if joins.schedule.is_dormant(node) { Vec::new() } else { drawing.node(node) };
         drawing.outputs.push(drawn);
     }
     drawing.graph
@@ -49,39 +52,38 @@ impl Drawing<'_> {
     }
 
     fn node(&mut self, node: NodeId) -> Vec<usize> {
-        let (program, planned, id) =
-            (self.program, &self.program.plan.nodes[node as usize], self.program.node(node).source.id);
-        let (probes, mut feeders) = (planned.join.as_ref().map_or(&[][..], |join| join.probes), Vec::new());
-        for (&input, position) in planned.inputs.iter().zip(0..) {
-            let before = feeders.len();
-            probes
-                .iter()
-                .filter(|probe| probe.position == position)
-                .for_each(|probe| feeders.extend(self.index(id, probe)));
-            if feeders.len() == before {
-                feeders.extend(&self.outputs[program.source(input).id as usize]);
+        let (program, planned) = (self.program, &self.program.plan.nodes[node as usize]);
+        let (linked, id) = (program.node(node), program.node(node).source.id);
+        let (way, mut feeders, mut others) = (self.joins.way_of(linked), Vec::new(), Vec::new());
+        for (at, input) in way.inputs.iter().enumerate() {
+            let probes =
+                way.probes.iter().filter(|probe| way.joined.start + probe.input_bit.trailing_zeros() as usize == at);
+            let mut own = Vec::from_iter(probes.flat_map(|probe| self.index(id, probe)));
+            if own.is_empty() {
+                own.extend(&self.outputs[input.source.id as usize]);
             }
+            if way.joined.contains(&at) { feeders.extend(own) } else { others.extend(own) }
         }
-        if planned.inputs.is_empty() {
+        if way.inputs.is_empty() {
             feeders = self.add(id, NodeKind::Start, "", &[]);
         }
-        if !planned.caption.is_empty() {
-            feeders = self.add(
-                id,
-                if planned.inputs.len() > 1 { NodeKind::Join } else { NodeKind::Test },
-                planned.caption,
-                &feeders,
-            );
+        let caption = match planned.alternative {
+            Some(Alternative::Inlined(at)) if way.trigger.is_some() => {
+                program.plan.nodes[linked.fullest_way().inputs[at as usize].source.node as usize].caption
+            }
+            _ => planned.caption,
+        };
+        if !caption.is_empty() {
+            feeders =
+                self.add(id, if way.joined.len() > 1 { NodeKind::Join } else { NodeKind::Test }, caption, &feeders);
         }
-        if let Some(negation) = planned.join.as_ref().and_then(|join| join.negation) {
+        if let Some((planned, negation)) = planned.negation.zip(linked.negation.as_ref()) {
             feeders.extend(self.index(id, &negation.probe));
-            feeders = self.add(
-                id,
-                if negation.is_exists { NodeKind::Exists } else { NodeKind::Not },
-                negation.text,
-                &feeders,
-            );
+            let kind = if negation.is_exists { NodeKind::Exists } else { NodeKind::Not };
+            feeders = self.add(id, kind, planned.text, &feeders);
         }
+        others.extend(feeders);
+        let feeders = others;
         match planned.rule {
             Some(rule) => self.add(id, NodeKind::Rule(program.plan.plan.rule(rule).name), "", &feeders),
             None => feeders,
@@ -90,18 +92,24 @@ impl Drawing<'_> {
 
     /// What a probe of a node searches. Alpha memories of one type may share its buckets, but each is drawn with its own.
     fn index(&mut self, node: MemoryId, probe: &Probe) -> Vec<usize> {
-        let (program, index) = (self.program, &self.program.plan.indexes[probe.index as usize]);
-        let way = |probe: &Probe| (program.source(probe.input).id, probe.index, probe.range.map(|range| range.order));
+        let (program, index) = (self.program, &self.program.plan.indexes[probe.index.id as usize]);
+        let way = |probe: &Probe| (probe.source.id, probe.index.id, probe.range.map(|range| range.order));
         if let Some(drawn) = self.indexes.get(&way(probe)) {
             return drawn.clone();
         }
         let searches = |&node: &NodeId| {
-            let join = program.plan.nodes[node as usize].join.iter();
-            join.flat_map(|join| join.probes.iter().chain(join.negation.map(|negation| &negation.probe)))
-                .any(|other| way(other) == way(probe))
+            let (node, is_dormant) = (program.node(node), self.joins.schedule.is_dormant(node));
+            let probes =
+                self.joins.way_of(node).probes.iter().chain(node.negation.iter().map(|negation| &negation.probe));
+            probes.filter(|_| !is_dormant).any(|other| way(other) == way(probe))
         };
-        let rules =
-            program.plan.plan.rules.iter().zip(&program.rules).filter(|(_, linked)| linked.nodes.iter().any(searches));
+        let rules = program
+            .plan
+            .plan
+            .rules
+            .iter()
+            .zip(program.rules.iter())
+            .filter(|(_, linked)| linked.nodes.iter().any(searches));
         let fields = [index.caption].into_iter().chain(probe.range.map(|range| range.caption));
         let drawn = Node {
             kind: NodeKind::Index { hashed: index.key.is_some(), ordered: probe.range.is_some() },

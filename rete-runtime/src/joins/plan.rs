@@ -41,6 +41,8 @@ pub struct Index {
     pub fields: Option<Mask>,
     /// The indexes of one class share their buckets, so a fact in one leads to the others with no hashing.
     pub class: u32,
+    /// The place of its list in those.
+    pub list: u32,
     /// What pictures say of it.
     pub caption: &'static str,
 }
@@ -60,20 +62,31 @@ pub struct Node {
     pub inputs: &'static [Input],
     /// How it combines them. With none they share no variable, and it makes their product.
     pub join: Option<Join>,
+    /// Another way to the same rows.
+    pub alternative: Option<Alternative>,
+    /// A last condition, which is decided on the rows that it finds.
+    pub negation: Option<&'static Negation>,
     /// The rule whose activations its rows are. With none they are tokens for other nodes.
     pub rule: Option<u32>,
     /// Its conditions but the negation, unless it only hands its input on.
     pub caption: &'static str,
 }
 
-/// A generated nest of loops, and perhaps a `not` or `exists` over the rows that it finds.
+/// A generated nest of loops.
 pub struct Join {
     /// The number of the generated function.
     pub trigger: u32,
     /// The searches that it makes.
     pub probes: &'static [Probe],
-    /// The last condition.
-    pub negation: Option<&'static Negation>,
+}
+
+/// Of a node's two ways, it starts with the one that needs fewer beta memories. Those of the other serve it alone.
+#[derive(Clone, Copy)]
+pub enum Alternative {
+    /// A join of many patterns has this one of the last with the tokens of the others.
+    Stored(&'static [Input], &'static Join),
+    /// A product can itself run the loops of the join at this place among its inputs.
+    Inlined(u32),
 }
 
 /// One search of a memory, for what fits the row `left`.
@@ -90,9 +103,23 @@ pub struct Probe {
     pub shortcut: Option<(u32, u32)>,
     /// Narrows a large bucket.
     pub range: Option<&'static Range>,
-    /// For each input without which an entry is a dead end, whatever the row: the probe that leads there from the entry,
-    /// and the one that leads back.
-    pub partners: &'static [(u32, u32)],
+}
+
+/// The constants of a [`Probe`] of facts by a key, which its loop has compiled in.
+#[derive(Clone, Copy)]
+pub struct Lookup {
+    /// The type of the facts.
+    pub ty: u32,
+    /// Whether that has at most 64 alpha memories.
+    pub is_narrow: bool,
+    /// As in the probe.
+    pub index: u32,
+    /// As in the probe.
+    pub shortcut: Option<(u32, u32)>,
+    /// As in the index.
+    pub class: u32,
+    /// As in the index.
+    pub list: u32,
 }
 
 /// A comparison between the entries of a memory and a row.

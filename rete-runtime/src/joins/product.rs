@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::{
     Full, Joins, convoy,
-    memory::{births, is_current, is_live, logged},
-    program::{Node, Operand, Source},
+    memory::{births, count_current, is_current, is_live, logged},
+    program::{Node, Operand, Source, Way},
     recall::Known,
     row::{self, Found},
     search::{SMALL, with_view},
@@ -29,24 +29,34 @@ impl Seed {
 }
 
 /// Makes the rows, or the cursors, of all new seeds. If this fails it has no effect.
+#[inline(always)]
 pub(super) fn multiply(joins: &mut Joins, node: &'static Node, since: Tick) -> Result<(), Full> {
-    let known = Known::of(joins, node);
-    let mut credit = joins.nodes[node.id as usize].credit as usize;
-    for input in &node.inputs {
-        if joins.memories[input.source.id as usize].log.len() > 1 {
+    let mut product = Product::new(node);
+    let sizes = product.way.inputs.iter().map(|input| joins.memories[input.source.id].log.len());
+    if sizes.fold(1, usize::saturating_mul) > SMALL {
+        return multiply_by_seeds(joins, product, since);
+    }
+    product.add_new(joins, 0, since)?;
+    if product.found.len() > 0 { row::open_all(joins, node, product.found) } else { Ok(()) }
+}
+
+#[inline(never)]
+fn multiply_by_seeds(joins: &mut Joins, mut product: Product, since: Tick) -> Result<(), Full> {
+    let (known, node) = (Known::of(joins, product.node), product.node);
+    let (inputs, mut credit) = (&product.way.inputs, joins.nodes[node.id].credit as usize);
+    for input in inputs {
+        if joins.memories[input.source.id].log.len() > 1 {
             credit += logged(joins, &input.source, since).count();
         }
     }
-    let mut product = Product { node, found: Found::default(), tuple: SmallVec::from_elem(0, node.inputs.len()) };
-    for (at, input) in node.inputs.iter().enumerate() {
-        let (mut rest, mut size) = (joins.memories[input.source.id as usize].log, None);
-        // The size of the others drops entries from their logs, and one of those may be this one.
-        if joins.logs.iter(rest).next().is_some_and(|entry| entry.tick > since) {
-            size = Some(size_of_others(joins, node, at, credit.max(SMALL)));
-            rest = joins.memories[input.source.id as usize].log;
+    for (at, input) in inputs.iter().enumerate() {
+        if !joins.memories[input.source.id].log.has_after(since) {
+            continue;
         }
-        let Some(size @ 1..) = size else { continue };
-        while let Some(entry) = joins.logs.step(&mut rest).filter(|entry| entry.tick > since) {
+        let size @ 1.. = size_of_others(joins, inputs, at, credit.max(SMALL)) else { continue };
+        // The size of the others drops entries from their logs, and one of those may be this one.
+        let mut rest = joins.memories[input.source.id].log;
+        while let Some(entry) = rest.step(&joins.logs, since) {
             if !is_current(joins, &input.source, entry) {
                 continue;
             }
@@ -62,49 +72,67 @@ pub(super) fn multiply(joins: &mut Joins, node: &'static Node, since: Tick) -> R
         }
     }
     product.commit(joins)?;
-    let entries = node.inputs.iter().map(|input| joins.memories[input.source.id as usize].count).max().unwrap_or(0);
-    joins.nodes[node.id as usize].credit = credit.min(entries as usize) as u32;
+    let entries = || inputs.iter().map(|input| joins.memories[input.source.id].count).max().unwrap_or(0);
+    joins.nodes[node.id].credit = if credit == 0 { 0 } else { credit.min(entries() as usize) as u32 };
     Ok(())
 }
 
 /// How many rows a seed of one input can have. It counts no further than past `most`.
 #[inline]
-fn size_of_others(joins: &mut Joins, node: &Node, seeded: usize, most: usize) -> usize {
-    let others = node.inputs.iter().enumerate().filter(|&(at, _)| at != seeded);
-    others.fold(1, |size: usize, (_, input)| match joins.memories[input.source.id as usize].log.len() {
+fn size_of_others(joins: &mut Joins, inputs: &[Operand], seeded: usize, most: usize) -> usize {
+    let others = inputs.iter().enumerate().filter(|&(at, _)| at != seeded);
+    others.fold(1, |size: usize, (_, input)| match joins.memories[input.source.id].log.len() {
         few @ 0..=2 => size.saturating_mul(few),
         _ => size.saturating_mul(count_current(joins, &input.source, most + 1)),
     })
 }
 
-/// Counts up to so many entries of a memory, and drops the outdated ones that it passes.
-fn count_current(joins: &mut Joins, source: &Source, most: usize) -> usize {
-    let (mut logs, mut log) = (core::mem::take(&mut joins.logs), joins.memories[source.id as usize].log);
-    logs.retain(&mut log, most, |entry| is_current(joins, source, entry));
-    (joins.logs, joins.memories[source.id as usize].log) = (logs, log);
-    log.len().min(most)
-}
-
 /// The rows that one turn makes.
 struct Product {
     node: &'static Node,
+    way: &'static Way,
     found: Found,
     /// An entry of each input.
     tuple: SmallVec<[u32; 4]>,
 }
 
+#[inline(always)]
+fn zeros(len: usize) -> SmallVec<[u32; 4]> {
+    if len <= 4 { SmallVec::from_buf_and_len([0; 4], len) } else { SmallVec::from_elem(0, len) }
+}
+
 impl Product {
+    #[inline]
+    fn new(node: &'static Node) -> Self {
+        Self { node, way: node.fullest_way(), found: Found::default(), tuple: zeros(node.fullest_way().inputs.len()) }
+    }
+
+    /// Adds all rows that have the tuple's entries for the inputs before this one, and a later entry than `since`.
+    fn add_new(&mut self, joins: &mut Joins, at: usize, since: Tick) -> Result<(), Full> {
+        let (source, is_last) = (&self.way.inputs[at].source, at + 1 == self.way.inputs.len());
+        let mut rest = joins.memories[source.id].log;
+        while let Some(entry) = rest.step(&joins.logs, if is_last { since } else { Tick::START }) {
+            self.tuple[at] = entry.id;
+            match is_current(joins, source, entry) {
+                false => {}
+                true if is_last => _ = self.found.add(joins, self.node, self.way, &self.tuple, joins.tick)?,
+                true => self.add_new(joins, at + 1, if entry.tick > since { Tick::START } else { since })?,
+            }
+        }
+        Ok(())
+    }
+
     /// Adds all rows of a seed that have the entries which the tuple has for the inputs before this one.
     fn extend(&mut self, joins: &mut Joins, seed: Seed, mut at: usize) -> Result<(), Full> {
         if at == seed.0 {
             self.tuple[at] = seed.1.id;
             at += 1;
         }
-        let Some(input) = self.node.inputs.get(at) else {
-            return self.found.add(joins, self.node, &self.tuple, joins.tick).map(drop);
+        let Some(input) = self.way.inputs.get(at) else {
+            return self.found.add(joins, self.node, self.way, &self.tuple, joins.tick).map(drop);
         };
-        let mut rest = joins.memories[input.source.id as usize].log;
-        while let Some(entry) = joins.logs.step(&mut rest) {
+        let mut rest = joins.memories[input.source.id].log;
+        while let Some(entry) = rest.step(&joins.logs, Tick::START) {
             if seed.owns(at, entry) && is_current(joins, &input.source, entry) {
                 self.tuple[at] = entry.id;
                 self.extend(joins, seed, at + 1)?;
@@ -116,7 +144,7 @@ impl Product {
     /// Adds the first row with a seed whose births come after these, if any are given.
     fn add_cursor(&mut self, joins: &mut Joins, seed: Seed, after: Option<&[u64]>) -> Result<Option<RowId>, Full> {
         let Some(is_own) = self.complete(joins, seed, 0, after) else { return Ok(None) };
-        let id = self.found.add(joins, self.node, &self.tuple, seed.1.tick)?;
+        let id = self.found.add(joins, self.node, self.way, &self.tuple, seed.1.tick)?;
         joins.rows[id].cursor = Some(Cursor { seed: seed.0 as u16, is_own });
         Ok(Some(id))
     }
@@ -124,7 +152,7 @@ impl Product {
     /// Fills the tuple from one input on, with the first entries whose births come after these. Gives whether the seed
     /// owns all of them.
     fn complete(&mut self, joins: &mut Joins, seed: Seed, at: usize, after: Option<&[u64]>) -> Option<bool> {
-        let Some(source) = self.node.inputs.get(at).map(|input| &input.source) else {
+        let Some(source) = self.way.inputs.get(at).map(|input| &input.source) else {
             return after.is_none().then_some(true);
         };
         let (own, rest) = after.map(|births| births.split_at(source.facts.into())).unzip();
@@ -153,7 +181,7 @@ impl Product {
             }
             // It is a newer seed's row, and only keeps this one's place. To pass over all those now could cost the product.
             joins.rows[id].state = State::Blocked;
-            row::queue(joins, id);
+            row::queue(joins, self.node.id, id);
         })
     }
 }
@@ -161,7 +189,7 @@ impl Product {
 /// Whether a row is a cursor that has more rows to make.
 pub(super) fn is_cursor(joins: &Joins, id: RowId) -> bool {
     let has_seed = convoy::seed(joins, id).is_some_and(|(input, entry)| is_current(joins, &input.source, entry));
-    (has_seed || joins.convoys.contains_key(&id.0)) && !joins.schedule.is_asleep(joins.rows[id].node)
+    (has_seed || joins.convoys.contains_key(&id.0)) && !joins.is_asleep(joins.program.node(joins.rows[id].node))
 }
 
 /// Has the cursor on top of a heap hand over to the next row of its seed, and to the first of its followers.
@@ -171,11 +199,12 @@ pub(super) fn advance(joins: &mut Joins, id: RowId) -> Result<(), Full> {
     let (node, at) = (joins.program.node(joins.rows[id].node), usize::from(cursor.seed));
     let mut births = SmallVec::<[u64; 8]>::from_slice(joins.rows.births(id));
     joins.settings.work += 1;
-    let is_stranded = input.source.facts > 0 && !is_live(joins, id) && has_lost(joins, &node.inputs[..at], &births);
+    let is_stranded =
+        input.source.facts > 0 && !is_live(joins, id) && has_lost(joins, &node.fullest_way().inputs[..at], &births);
     if is_stranded {
         convoy::gather(joins, id, input);
     }
-    let mut product = Product { node, found: Found::default(), tuple: SmallVec::from_elem(0, node.inputs.len()) };
+    let mut product = Product::new(node);
     let next = match is_current(joins, &input.source, entry) {
         true => product.add_cursor(joins, Seed(at, entry), Some(&births))?,
         false => None,
@@ -211,8 +240,8 @@ fn has_lost(joins: &mut Joins, inputs: &[Operand], row: &[u64]) -> bool {
 /// The oldest entry of a memory that is not older than these births, or if `is_strict` is younger.
 fn first_from(joins: &mut Joins, source: &Source, from: Option<&[u64]>, is_strict: bool) -> Option<Entry> {
     let make = |joins: &mut Joins| {
-        let log = joins.memories[source.id as usize].log;
-        View::new(joins.logs.iter(log).collect(), log.len())
+        let log = joins.memories[source.id].log;
+        View::new(log.after(&joins.logs, Tick::START).collect(), log.len())
     };
     with_view(joins, (source.id, ViewOf::Log, Bucket::NONE), make, |joins, view| {
         let (is_current, births) =

@@ -5,45 +5,59 @@ use core::ops::Range;
 
 use super::{
     plan::{self, Input, JoinPlan},
-    store::{Fields, NodeSet, Schedule, ViewOf},
+    state::{Memory, Progress},
+    store::{Array, Fields, Gates, NodeSet, Schedule, ViewOf},
 };
 use crate::{
     fact::Mask,
     plan::{Leaf, NodeId},
 };
 
-/// Numbers the alpha memories, and after them the nodes.
+/// Numbers the alpha memories, then the nodes whose rows are searched, and last the others, which need no `Memory`.
 pub type MemoryId = u32;
 
 /// A plan, with what follows from it. Each step of matching finds all that it needs in one place.
 pub struct Program {
     pub(super) plan: &'static JoinPlan,
-    pub(super) types: Vec<Type>,
-    pub(super) alphas: Vec<Alpha>,
-    pub(super) nodes: Vec<Node>,
-    pub(super) rules: Vec<Rule>,
+    pub(super) types: Array<Type>,
+    /// For each alpha memory, its type and its bit.
+    pub(super) alphas: Array<(u32, u32)>,
+    pub(super) nodes: Array<Node>,
+    /// The node of each memory after those.
+    pub(super) owners: Array<NodeId>,
+    pub(super) rules: Array<Rule>,
     /// For each memory, how many rules need it.
-    pub(super) users: Vec<u32>,
-    pub(super) guards: Vec<Guard>,
-    pub(super) classes: Vec<Class>,
-    pub(super) indexes: Vec<Index>,
-    /// For each index of facts, the bits of the alpha memories that it serves.
-    pub(super) indexed: Vec<Vec<u64>>,
+    pub(super) users: Array<u32>,
+    pub(super) guards: Array<Guard>,
+    pub(super) classes: Array<Class>,
+    pub(super) indexes: Array<Filing>,
     /// The nodes of the ungrouped rules, and then of each group.
-    pub(super) tiers: Vec<Range<NodeId>>,
-    /// That of an engine with no facts.
+    pub(super) tiers: Array<Range<NodeId>>,
+    /// Those of an engine with no facts, which are quicker to copy than to make.
     pub(super) schedule: Schedule,
+    pub(super) blank: (Vec<Memory>, Vec<Progress>),
+    /// The most that a type has.
+    pub(super) words: u32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Type {
     /// In the order of their bits in a fact's record.
-    pub alphas: Vec<u32>,
-    /// Each with the fields of its key.
-    pub indexes: Vec<(Index, Fields)>,
+    pub alphas: Array<Alpha>,
+    /// How many words those bits take.
+    pub words: u32,
+    /// For each field, and within that for each word.
+    pub watchers: Array<Watchers>,
     /// All that a write can change.
     pub fields: Mask,
     pub retested: Mask,
+}
+
+/// The bits of the alpha memories that read a field, and of those among them that test it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Watchers {
+    pub reading: u64,
+    pub testing: u64,
 }
 
 /// A memory, as its readers see it.
@@ -66,19 +80,17 @@ pub(super) struct Source {
 #[derive(Default)]
 pub(super) struct Readers {
     pub nodes: NodeSet,
-    /// Whether one is a product, which walks the log and so needs it to list all entries.
-    pub has_product: bool,
+    /// Whether a product or a search with no key walks the log, which then has to list all entries.
+    pub walk_the_log: bool,
 }
 
 pub(super) struct Alpha {
     pub source: Source,
     pub ty: u32,
-    pub tested: Fields,
     pub readers: Readers,
-    /// The nodes that have it as each of their gates.
-    pub gated: Vec<(usize, NodeSet)>,
-    /// The indexes that its members are looked up in, and the views that it may have of their buckets.
-    pub indexes: Vec<Index>,
+    /// The nodes that sleep while it is empty.
+    pub gated: Gates,
+    /// The views that it may have of buckets.
     pub views: Vec<ViewOf>,
     /// The guards that its members are witnesses for.
     pub guards: Vec<u32>,
@@ -88,24 +100,63 @@ pub(super) struct Node {
     pub id: NodeId,
     pub source: Source,
     pub readers: Readers,
-    pub inputs: Vec<Operand>,
-    /// The cells of a row: its facts, and then the tokens that it was made from.
+    /// The cells of a row: its facts, and then tokens that it was made from.
     pub width: u16,
-    /// The alpha memory of each fact of a row.
-    pub columns: Vec<u32>,
+    /// One for each fact of a row.
+    pub columns: Vec<Column>,
+    /// The tokens of a row that can end while their facts stay as they are.
+    pub revocable: Vec<Operand>,
     pub rule: Option<u32>,
-    /// A product has none.
-    pub trigger: Option<u32>,
-    pub probes: Vec<Probe>,
+    /// The alpha memories without which none of its rules has a match, or the first few.
+    pub gates: Vec<MemoryId>,
+    /// How it finds its rows at first.
+    pub way: Way,
+    /// The loops of that way, if it joins facts and nothing else from the start.
+    pub plain_trigger: Option<u32>,
+    pub starts_dormant: bool,
+    /// How it finds them once that has proved wasteful.
+    pub stored: Option<Box<Stored>>,
     pub negation: Option<Box<Negation>>,
 }
 
+/// One fact of a row, and the alpha memory that it came from.
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    pub alpha: u32,
+    pub ty: u32,
+    pub reads: Fields,
+}
+
+/// Makes rows from one entry of each of some inputs.
+pub(super) struct Way {
+    pub inputs: Vec<Operand>,
+    /// The generated loops, unless it is a product.
+    pub trigger: Option<u32>,
+    /// The inputs that the loops join. Each row that they find is combined with all entries of the others.
+    pub joined: Range<usize>,
+    pub probes: Array<Probe>,
+    /// Whether the first joined input has tokens, which the last probe finds from a fact.
+    pub has_parent: bool,
+    /// Whether some inputs are not joined.
+    pub has_context: bool,
+    /// Whether all are, and all are alpha memories.
+    pub is_of_facts: bool,
+}
+
+/// A way that reads beta memories, with the nodes that fill them. Those lie dormant until it is taken.
+pub(super) struct Stored {
+    pub way: Way,
+    pub nodes: Vec<NodeId>,
+}
+
 /// One input of a node.
+#[derive(Clone, Copy)]
 pub(super) struct Operand {
     pub source: Source,
-    /// The column of its first fact, and the cell that holds its entry.
+    /// The column of its first fact.
     pub column: u16,
-    pub cell: u16,
+    /// The cell that holds its token, if the row needs that.
+    pub cell: Option<u16>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,15 +168,25 @@ pub(super) struct Index {
     pub list: u32,
 }
 
+/// An index, with what tells whether a fact belongs in it.
+pub(super) struct Filing {
+    pub index: Index,
+    /// Those of its key.
+    pub fields: Fields,
+    /// The bits of the alpha memories that it serves.
+    pub alphas: Array<u64>,
+}
+
+#[derive(Clone)]
 pub(super) struct Probe {
     pub source: Source,
-    pub position: u32,
+    /// The bit of its place among the joined inputs.
+    pub input_bit: u32,
     pub index: Index,
     /// As planned, unless the index has no key.
     pub key: Option<Leaf>,
     pub shortcut: Option<(u32, u32)>,
     pub range: Option<&'static plan::Range>,
-    pub partners: &'static [(u32, u32)],
 }
 
 pub(super) struct Negation {
@@ -163,39 +224,61 @@ pub(super) struct Class {
     pub row_lists: Vec<u32>,
 }
 
+impl Node {
+    /// The way that reads the most beta memories. It reaches all that the other does.
+    #[inline]
+    pub fn fullest_way(&self) -> &Way {
+        self.stored.as_ref().map_or(&self.way, |stored| &stored.way)
+    }
+}
+
+impl Way {
+    #[inline(always)]
+    pub fn joined_inputs(&self) -> &[Operand] {
+        if self.has_context { &self.inputs[self.joined.clone()] } else { &self.inputs }
+    }
+}
+
 impl Probe {
     pub fn view(&self) -> ViewOf {
         ViewOf::Bucket(self.index.id, self.range.map(|range| range.order))
+    }
+
+    /// Whether every fact of an alpha memory is in one bucket, so that its log can stand for that.
+    #[inline]
+    pub fn takes_all(&self) -> bool {
+        self.index.key.is_none() && self.source.ty.is_some()
     }
 }
 
 impl Program {
     #[inline]
+    pub(super) fn alpha(&self, alpha: u32) -> &Alpha {
+        let (ty, bit) = self.alphas[alpha];
+        &self.types[ty].alphas[bit]
+    }
+
+    #[inline]
     pub(super) fn node(&self, node: NodeId) -> &Node {
-        &self.nodes[node as usize]
+        &self.nodes[node]
     }
 
     /// The last node of a rule.
     #[inline]
     pub(super) fn end(&self, rule: u32) -> &Node {
-        self.node(self.rules[rule as usize].end)
+        self.node(self.rules[rule].end)
     }
 
     /// The node whose rows a memory has, unless it is an alpha memory.
     #[inline]
     pub(super) fn node_of(&self, memory: MemoryId) -> Option<&Node> {
-        self.nodes.get((memory as usize).wrapping_sub(self.alphas.len()))
+        self.owners.get(memory.wrapping_sub(self.alphas.end())).map(|&node| self.node(node))
     }
 
     pub(super) fn source(&self, input: Input) -> Source {
         match input {
-            Input::Alpha(alpha) => self.alphas[alpha as usize].source,
+            Input::Alpha(alpha) => self.alpha(alpha).source,
             Input::Tokens(node) => self.node(node).source,
         }
-    }
-
-    /// The alpha memory of each fact in a row of a node.
-    pub(super) fn columns(&self, node: NodeId) -> impl Iterator<Item = &Alpha> {
-        self.node(node).columns.iter().map(|&alpha| &self.alphas[alpha as usize])
     }
 }

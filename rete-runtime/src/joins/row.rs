@@ -2,12 +2,12 @@
 
 use super::{
     Full, Joins,
-    memory::{count, log},
-    program::Node,
+    memory::{add_to_view, count, count_rows, is_unchanged, log},
+    program::{Node, Way},
     recall::{self, Premise},
-    store::{Entry, Fields, RowId, State, Tick},
+    store::{Bucket, Entry, Fields, RowId, Rows, State, Tick, ViewOf},
 };
-use crate::matcher::Count;
+use crate::{matcher::Count, plan::NodeId};
 
 /// How many more rows the limit on memory allows.
 #[inline]
@@ -15,6 +15,13 @@ pub(super) fn room(joins: &Joins) -> usize {
     // A rule that was disabled for taking all the room must not go on failing the others.
     let limit = joins.settings.limit.saturating_add(joins.garbage.paused_rows);
     limit.saturating_sub(joins.fact_count + joins.rows.len() + joins.recalls.mark_count)
+}
+
+/// Counts a row that is about to be made.
+#[inline(always)]
+fn claim_room(joins: &mut Joins) -> Result<(), Full> {
+    joins.garbage.debt += 1;
+    if room(joins) == 0 { Err(Full) } else { Ok(()) }
 }
 
 /// The rows that one turn of a node has found. They have no effect until it has found all, and if it fails before
@@ -30,25 +37,56 @@ impl Found {
         self.len
     }
 
-    /// Adds a row that is made of one entry of each of a node's inputs.
     #[inline(always)]
-    pub fn add(&mut self, joins: &mut Joins, node: &Node, entries: &[u32], tick: Tick) -> Result<RowId, Full> {
-        if room(joins) == 0 {
-            return Err(Full);
+    fn begin<'a>(
+        &mut self,
+        rows: &'a mut Rows,
+        node: &Node,
+        tick: Tick,
+    ) -> Result<(RowId, &'a mut [u32], &'a mut [u64]), Full> {
+        let row = rows.add(node.id, tick, (node.source.facts, node.width), self.latest).ok_or(Full)?;
+        *self = Self { latest: Some(row.0), len: self.len + 1 };
+        Ok(row)
+    }
+
+    /// Adds a row of the facts in these slots.
+    #[inline(always)]
+    pub fn add_facts<const N: usize>(&mut self, joins: &mut Joins, node: &Node, slots: &[u32; N]) -> Result<(), Full> {
+        claim_room(joins)?;
+        let (_, cells, births) = self.begin(&mut joins.rows, node, joins.tick)?;
+        cells[..N].copy_from_slice(slots);
+        for ((birth, column), &slot) in births[..N].iter_mut().zip(&node.columns[..N]).zip(slots) {
+            *birth = *joins.tables[column.ty].birth(slot);
         }
-        let id = joins.rows.add(node.id, tick, (node.source.facts, node.width), self.latest).ok_or(Full)?;
-        let (cells, births) = joins.rows.fill(id);
-        for (input, &entry) in node.inputs[..entries.len()].iter().zip(entries) {
-            cells[usize::from(input.cell)] = entry;
-            if let Some(ty) = input.source.ty {
-                births[usize::from(input.cell)] = *joins.tables[ty as usize].birth(entry);
+        Ok(())
+    }
+
+    /// Adds a row that is made of one entry of each of a way's inputs.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        joins: &mut Joins,
+        node: &Node,
+        way: &Way,
+        entries: &[u32],
+        tick: Tick,
+    ) -> Result<RowId, Full> {
+        claim_room(joins)?;
+        let (id, cells, births) = self.begin(&mut joins.rows, node, tick)?;
+        let mut has_tokens = false;
+        for (input, &entry) in way.inputs[..entries.len()].iter().zip(entries) {
+            match input.source.ty {
+                Some(ty) => {
+                    let column = usize::from(input.column);
+                    (cells[column], births[column]) = (entry, *joins.tables[ty].birth(entry));
+                }
+                None => has_tokens = true,
             }
         }
-        if node.width > node.source.facts {
-            copy_tokens(joins, node, entries, id);
+        if has_tokens {
+            copy_tokens(joins, way, entries, id);
         }
-        joins.garbage.debt += 1;
-        *self = Self { latest: Some(id), len: self.len + 1 };
+
         Ok(id)
     }
 
@@ -60,14 +98,16 @@ impl Found {
         node: &Node,
         mut admit: impl FnMut(&mut Joins, RowId),
     ) -> Result<(), Full> {
-        if self.len > 0 {
-            let has_room = (node.rule.is_some() || joins.logs.reserve(self.len))
-                && (node.negation.is_none() || joins.chains.reserve(self.len));
-            has_room.then_some(()).ok_or(Full)?;
-            count(joins, node.source.id, Count::Tokens, self.len);
-        }
+        let has_room = (node.rule.is_some() || joins.logs.reserve(self.len))
+            && (node.negation.is_none() || joins.chains.reserve(self.len));
+        has_room.then_some(()).ok_or(Full)?;
+        count(joins, node.source.id, Count::Tokens, self.len);
+        let is_storing = joins.nodes[node.id].is_storing;
         while let Some(id) = self.latest {
             self.latest = joins.rows.earlier(id);
+            if is_storing && was_found_before(joins, node, id) {
+                continue;
+            }
             joins.rows[id].state = State::Undecided;
             if joins.recalls.is_indexing() {
                 recall::index(joins, id);
@@ -78,12 +118,42 @@ impl Found {
     }
 }
 
+/// Opens all that a turn has found.
+#[inline(always)]
+pub(super) fn open_all(joins: &mut Joins, node: &Node, found: Found) -> Result<(), Full> {
+    let (tick, progress) = (joins.tick.advance(), &mut joins.nodes[node.id]);
+    let is_plain =
+        node.rule.is_some() && !progress.is_storing && joins.recalls.is_empty() && !joins.recalls.is_indexing();
+    let Some(latest) = found.latest.filter(|_| is_plain) else { return open_each(joins, node, found, tick) };
+    joins.rows.push_found(&mut progress.heap, latest, tick);
+    count_rows(joins, node, found.len as i32);
+    joins.schedule.set_queued(node.id, true);
+    count(joins, node.source.id, Count::Tokens, found.len);
+    Ok(())
+}
+
 #[inline(never)]
-fn copy_tokens(joins: &mut Joins, node: &Node, entries: &[u32], id: RowId) {
-    for (input, &token) in
-        node.inputs.iter().zip(entries).filter(|(input, _)| input.source.ty.is_none() && input.source.facts > 0)
-    {
-        joins.rows.copy_facts(RowId(token), id, input.column.into());
+fn open_each(joins: &mut Joins, node: &Node, found: Found, tick: Tick) -> Result<(), Full> {
+    found.commit(joins, node, |joins, id| open_as_of(joins, node, Entry { tick, id: id.0 }))
+}
+
+/// Whether a row is one that its node had found before it had beta memories. If so it is garbage, unless it is a cursor.
+#[inline(never)]
+fn was_found_before(joins: &mut Joins, node: &Node, id: RowId) -> bool {
+    let is_old = is_unchanged(joins, id, joins.stored_since[&node.id]);
+    match &mut joins.rows[id].cursor {
+        Some(cursor) => {
+            cursor.is_own &= !is_old;
+            false
+        }
+        None => is_old,
+    }
+}
+
+#[inline(never)]
+fn copy_tokens(joins: &mut Joins, way: &Way, entries: &[u32], id: RowId) {
+    for (input, &token) in way.inputs.iter().zip(entries).filter(|(input, _)| input.source.ty.is_none()) {
+        joins.rows.copy_token(RowId(token), id, input.column, input.cell);
     }
 }
 
@@ -100,28 +170,43 @@ pub(super) fn open_as_of(joins: &mut Joins, node: &Node, entry: Entry) {
     let row = &mut joins.rows[RowId(entry.id)];
     debug_assert!(matches!(row.state, State::Undecided | State::Blocked));
     (row.state, row.tick) = (State::Open, entry.tick);
-    log(joins, node.source.id, &node.readers, entry);
-    if let Some(rule) = node.rule {
-        if !joins.recalls.is_empty() {
-            recall::note_arrival(joins, rule, entry);
+    let Some(rule) = node.rule else {
+        if log(joins, node.source.id, &node.readers, entry).views > 0 && node.readers.walk_the_log {
+            add_to_view(joins, (node.source.id, ViewOf::Log, Bucket::NONE), entry);
         }
-        queue(joins, RowId(entry.id));
+        return;
+    };
+    count_rows(joins, node, 1);
+    if !joins.recalls.is_empty() {
+        recall::note_arrival(joins, rule, entry);
     }
+    queue(joins, node.id, RowId(entry.id));
 }
 
 /// Puts an activation in its rule's heap.
 #[inline(always)]
-pub(super) fn queue(joins: &mut Joins, id: RowId) {
-    let node = joins.rows[id].node;
-    joins.rows.push(&mut joins.nodes[node as usize].heap, id);
+pub(super) fn queue(joins: &mut Joins, node: NodeId, id: RowId) {
+    joins.rows.push(&mut joins.nodes[node].heap, id);
     joins.schedule.set_queued(node, true);
+}
+
+/// Frees an activation that has ended and has left its heap, unless something may still name it. Most end soon after
+/// they are made, so this leaves little to a sweep.
+#[inline(always)]
+pub(super) fn discard(joins: &mut Joins, node: &Node, id: RowId) {
+    debug_assert!(joins.rows[id].cursor.is_none());
+    if node.negation.is_none() && joins.recalls.is_at_rest() {
+        count_rows(joins, node, -1);
+        joins.garbage.debt = joins.garbage.debt.saturating_sub(1);
+        joins.rows.reuse(id);
+    }
 }
 
 /// Has a live row fail its negation, which outdates all that was made from it.
 #[inline]
 pub(super) fn block(joins: &mut Joins, node: &Node, id: RowId) {
     if matches!(joins.rows[id].state, State::Open | State::Fired) {
-        joins.memories[node.source.id as usize].count -= 1;
+        count_rows(joins, node, -1);
         if node.rule.is_none() {
             recall::before_change(joins, Premise::Token(id), Fields::NONE);
             joins.outdated = joins.tick;

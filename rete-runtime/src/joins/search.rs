@@ -8,33 +8,38 @@ use core::mem;
 
 use super::{
     Code, Joins,
-    memory::{is_current, is_current_row, slots},
-    program::{MemoryId, Probe},
-    store::{Bucket, Direction, Entry, RowId, Table, Tick, View, ViewOf},
+    memory::{count_current, is_current, is_current_row, logged, slots},
+    program::{MemoryId, Probe, Source},
+    store::{Bucket, Direction, Entry, RowId, Tick, View, ViewOf},
 };
 use crate::compare::Order;
 
 /// The most entries that are walked with no view. A debug build has few, so that small tests reach both ways.
 pub(super) const SMALL: usize = if cfg!(debug_assertions) { 2 } else { 32 };
 
-/// Which entries a search is for.
+/// Which entries a search is for: those that came after one tick, and no later than another.
 #[derive(Clone, Copy)]
-pub(super) enum Ages {
-    All,
-    /// Those that were there at a tick.
-    Until(Tick),
-    /// Those that came after it.
-    After(Tick),
+pub(super) struct Ages {
+    after: Tick,
+    until: Tick,
 }
 
 impl Ages {
+    pub const ALL: Self = Self::until(Tick::NEVER);
+
+    #[inline]
+    pub const fn until(tick: Tick) -> Self {
+        Self { after: Tick::START, until: tick }
+    }
+
+    #[inline]
+    pub const fn after(tick: Tick) -> Self {
+        Self { after: tick, until: Tick::NEVER }
+    }
+
     #[inline]
     fn admit(self, listed: Tick) -> bool {
-        match self {
-            Self::All => true,
-            Self::Until(tick) => listed <= tick,
-            Self::After(tick) => listed > tick,
-        }
+        self.after < listed && listed <= self.until
     }
 }
 
@@ -56,59 +61,50 @@ impl Search<'_> {
         code: &dyn Code,
         mut is_wanted: impl FnMut(&Joins, u32) -> bool,
     ) -> Option<u32> {
-        let list = joins.buckets[(self.bucket, self.probe.index.list)];
-        match self.probe.source.ty {
-            _ if list.is_empty() => None,
-            Some(ty) if list.len() <= SMALL => {
-                joins.settings.work += list.len() as u64;
-                let table = &joins.tables[ty as usize];
-                joins.indexes[self.probe.index.id as usize]
-                    .slots(list)
-                    .find(|&slot| self.admits(table, slot) && is_wanted(joins, slot))
-            }
-            _ => self.find_slowly(joins, code, &mut is_wanted),
+        if self.bucket == Bucket::NONE {
+            return self.find_in_log(joins, &mut is_wanted);
         }
+        let (list, Ages { after, until }) = (joins.buckets[(self.bucket, self.probe.index.list)], self.ages);
+        let (Source { ty: Some(ty), bit, reads, .. }, ..=SMALL) = (&self.probe.source, list.len()) else {
+            return self.find_slowly(joins, code, &mut is_wanted);
+        };
+        joins.settings.work += list.len() as u64;
+        let (table, mut rest) = (&joins.tables[*ty], list);
+        while let Some(slot) = joins.indexes[self.probe.index.id].step(&mut rest) {
+            let is_of_age = || {
+                table.is_unchanged(slot, reads, until)
+                    && (after == Tick::START || !table.is_unchanged(slot, reads, after))
+            };
+            if table.is_in(slot, *bit) && is_of_age() && is_wanted(joins, slot) {
+                return Some(slot);
+            }
+        }
+        None
     }
 
     /// Puts all entries on the stack of a turn.
-    #[inline(always)]
+    #[inline]
     pub fn push_all(self, joins: &mut Joins, code: &dyn Code) {
-        let list = joins.buckets[(self.bucket, self.probe.index.list)];
-        match self.probe.source.ty {
-            _ if list.is_empty() => {}
-            Some(ty) if list.len() <= SMALL => {
-                joins.settings.work += list.len() as u64;
-                let table = &joins.tables[ty as usize];
-                for slot in joins.indexes[self.probe.index.id as usize].slots(list) {
-                    if self.admits(table, slot) {
-                        joins.scratch.stack.push(slot);
-                    }
-                }
-            }
-            _ => self.push_all_slowly(joins, code),
-        }
-    }
-
-    #[inline(never)]
-    fn push_all_slowly(self, joins: &mut Joins, code: &dyn Code) {
         let mut stack = mem::take(&mut joins.scratch.stack);
-        self.find_slowly(joins, code, &mut |_, id| {
+        self.find(joins, code, |_, id| {
             stack.push(id);
             false
         });
         joins.scratch.stack = stack;
     }
 
-    /// Whether a fact is in the alpha memory, and of the right age.
-    #[inline(always)]
-    pub fn admits(&self, table: &Table, slot: u32) -> bool {
-        let source = &self.probe.source;
-        table.is_in(slot, source.bit)
-            && match self.ages {
-                Ages::All => true,
-                Ages::Until(tick) => table.is_unchanged(slot, &source.reads, tick),
-                Ages::After(tick) => !table.is_unchanged(slot, &source.reads, tick),
-            }
+    #[inline]
+    fn find_in_log(self, joins: &mut Joins, mut is_wanted: impl FnMut(&Joins, u32) -> bool) -> Option<u32> {
+        let (source, mut current, mut passed) = (&self.probe.source, 0, 0);
+        let entries = logged(joins, source, self.ages.after).inspect(|_| passed += 1);
+        let mut entries = entries.filter(|&entry| is_current(joins, source, entry)).inspect(|_| current += 1);
+        let found = entries.find(|entry| self.ages.admit(entry.tick) && is_wanted(joins, entry.id));
+        drop(entries);
+        joins.settings.work += passed as u64;
+        if passed > current {
+            count_current(joins, source, current + 1);
+        }
+        found.map(|entry| entry.id)
     }
 
     #[inline(never)]
@@ -147,7 +143,7 @@ impl Search<'_> {
                 let mut admits = |entry: Entry| ages.admit(entry.tick) && is_wanted(joins, entry.id);
                 let Some(range) = probe.range else {
                     view.sort(&is_current, |a, b| a.tick <= b.tick);
-                    let is_past = |entry: Entry| matches!(ages, Ages::After(tick) if entry.tick <= tick);
+                    let is_past = |entry: Entry| entry.tick <= ages.after;
                     let found =
                         view.find(&is_current, |_| true, Direction::Down, |entry| is_past(entry) || admits(entry));
                     return found.filter(|&entry| !is_past(entry));
@@ -168,12 +164,11 @@ impl Search<'_> {
 
     fn new_view(self, joins: &mut Joins) -> View {
         let (list, source) = (joins.buckets[(self.bucket, self.probe.index.list)], &self.probe.source);
-        let mut entries: Vec<Entry> = match source.ty.map(|ty| &joins.tables[ty as usize]) {
+        let mut entries: Vec<Entry> = match source.ty.map(|ty| &joins.tables[ty]) {
             None => joins.chains.iter(list).collect(),
             Some(table) => {
-                let members = joins.indexes[self.probe.index.id as usize]
-                    .slots(list)
-                    .filter(|&slot| table.is_in(slot, source.bit));
+                let members =
+                    joins.indexes[self.probe.index.id].slots(list).filter(|&slot| table.is_in(slot, source.bit));
                 members.map(|id| Entry { tick: table.last_change(id, source.reads), id }).collect()
             }
         };
@@ -196,16 +191,16 @@ pub(super) fn with_view<T>(
     work: impl FnOnce(&Joins, &mut View) -> T,
 ) -> T {
     let known = joins.views.remove(&key);
-    joins.memories[key.0 as usize].views -= u32::from(known.is_some());
+    joins.memories[key.0].views -= u32::from(known.is_some());
     let mut view = known.unwrap_or_else(|| make(joins));
     let result = work(joins, &mut view);
     joins.views.insert(key, view);
-    joins.memories[key.0 as usize].views += 1;
+    joins.memories[key.0].views += 1;
     result
 }
 
 /// The slots of a row, free of the borrow.
 #[inline]
 pub(super) fn copy_slots(joins: &Joins, row: RowId) -> smallvec::SmallVec<[u32; 8]> {
-    joins.rows.slots(row).iter().copied().collect()
+    smallvec::SmallVec::from_slice(joins.rows.slots(row))
 }

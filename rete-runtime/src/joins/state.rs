@@ -10,15 +10,18 @@ use foldhash::fast::{FixedState, FoldHasher, RandomState};
 use hashbrown::HashMap;
 
 use super::{
-    Full, JoinPlan, Routing, Turn,
+    Full, JoinPlan, Turn,
     convoy::Convoy,
-    program::{MemoryId, Program},
+    program::{MemoryId, Node, Program, Way},
     recall::Recalls,
-    semijoin::Semijoin,
-    store::{Bucket, Buckets, Chains, Entry, FactIndex, Heap, List, RowId, Rows, Schedule, Table, Tick, View, ViewOf},
+    routing::Routing,
+    store::{
+        Array, Bucket, Buckets, Chains, Entry, FactIndex, Heap, List, Log, RowId, Rows, Schedule, Table, Tick, View,
+        ViewOf,
+    },
 };
 use crate::{
-    matcher::{Clocks, Disabled, FactRef, Journal, Meter},
+    matcher::{Candidate, Clocks, Disabled, FactRef, Journal, Meter},
     plan::{Leaf, NodeId},
     recycle::Recycle,
 };
@@ -26,8 +29,8 @@ use crate::{
 /// The generated side of the joins.
 pub(crate) trait Code {
     fn call(&self, leaf: Leaf, joins: &Joins, left: &[u32], right: &[u32]) -> u64;
-    fn route(&self, fact: FactRef, routing: &mut Routing<'_>);
-    fn trigger(&self, trigger: u32, turn: &mut Turn<'_>) -> Result<(), Full>;
+    fn route(&self, fact: FactRef, joins: &mut Joins);
+    fn trigger(&self, trigger: u32, joins: &mut Joins, turn: &mut Turn<'_>, input: u32, seed: u32) -> Result<(), Full>;
 }
 
 /// The memories and agenda of one engine.
@@ -40,18 +43,19 @@ pub struct Joins {
     /// The tick at which something last went out of date. Whatever is later needs no check.
     pub(super) outdated: Tick,
     /// One for each type, once it has started.
-    pub(super) tables: Vec<Table>,
+    pub(super) tables: Array<Table>,
     pub(super) fact_count: usize,
     pub(super) news: Backlog,
+    pub(super) routing: Routing,
 
-    pub(super) memories: Vec<Memory>,
+    pub(super) memories: Array<Memory>,
     /// The links of the memories' logs.
     pub(super) logs: Chains,
-    pub(super) indexes: Vec<FactIndex>,
+    pub(super) indexes: Array<FactIndex>,
     pub(super) buckets: Buckets,
     pub(super) views: HashMap<(MemoryId, ViewOf, Bucket), View, FixedState>,
-    /// By node and probe.
-    pub(super) semijoins: BTreeMap<(NodeId, u32), Semijoin>,
+    /// For each node that has taken to its beta memories, when it last ran without them.
+    pub(super) stored_since: BTreeMap<NodeId, Tick>,
     /// By the cursor that each follows.
     pub(super) convoys: BTreeMap<u32, Convoy>,
     pub(super) rows: Rows,
@@ -61,13 +65,13 @@ pub struct Joins {
     pub(super) recalls: Recalls,
     pub(super) garbage: Garbage,
 
-    pub(super) nodes: Vec<Progress>,
+    pub(super) nodes: Array<Progress>,
     pub(super) schedule: Schedule,
     pub(super) focus: Vec<u32>,
     /// The match to fire next, and how many groups keep the focus for it.
-    pub(super) next: Option<(RowId, usize)>,
-    /// For each rule, how often it has fired and the number of its last firing.
-    pub(super) firings: Vec<(u64, u64)>,
+    pub(super) next: Option<(Candidate, usize)>,
+    /// The match that fired last, until the next change. That most often ends it.
+    pub(super) fired: Option<RowId>,
 
     pub(super) is_settled: bool,
     /// The memory that is being worked on, until a settling has ended well.
@@ -83,6 +87,8 @@ pub(super) struct Settings {
     pub disabled: Disabled,
     /// For each memory, how many of the rules that need it are disabled. Empty until one is.
     pub idle_users: Vec<u32>,
+    /// By type and word, the bits of the alpha memories that only disabled rules need.
+    pub paused_alphas: BTreeMap<(u32, u32), u64>,
     /// For each type. Empty until one is kept.
     pub journals: Vec<Journal>,
     pub hasher: RandomState,
@@ -96,8 +102,6 @@ pub(super) struct Backlog {
     /// Each with the tick after which it has changed. The first `filed` are done.
     pub staged: Vec<(FactRef, Tick)>,
     pub filed: usize,
-    /// Stays set if the filing of the next one fails.
-    pub is_filing: bool,
     /// Alpha memories, each with a slot that it did not test because only disabled rules needed it.
     pub missed: BTreeSet<(u32, u32)>,
     /// Those of them that are needed again.
@@ -108,10 +112,12 @@ pub(super) struct Backlog {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Memory {
     /// The entries that some reader has not seen, newest first.
-    pub log: List,
-    /// Its members, or its rows that are open or fired. Rows that are out of date count until a sweep.
+    pub log: Log,
+    /// Its members, or its open rows. Rows that are out of date count until a sweep.
     pub count: u32,
     pub views: u32,
+    /// Whether its gates are open. They close only when a node that is due finds it empty.
+    pub is_open: bool,
 }
 
 /// How far a node has come.
@@ -122,6 +128,13 @@ pub(super) struct Progress {
     pub heap: Heap,
     /// In a product, how many rows can be made at once for no more than its inputs have cost.
     pub credit: u32,
+    /// Whether it has taken to its beta memories.
+    pub is_storing: bool,
+    /// If a rule ends in it, how often that has fired and the number of its last firing.
+    pub firings: (u64, u64),
+    /// How many of its rows are then open or fired. Those that are out of date count until a sweep.
+    #[cfg(feature = "record")]
+    pub matches: u32,
 }
 
 /// The rows of negations that are in no bucket's list. Each row that has no index of its own is in just one list.
@@ -129,8 +142,8 @@ pub(super) struct Progress {
 pub(super) struct Guards {
     /// By guard and slot, the rows that a fact is the witness of.
     pub witnessed: HashMap<(u32, u32), List, FixedState>,
-    /// For each guard, the rows whose key is not computed since its alpha memory was empty.
-    pub unkeyed: Vec<List>,
+    /// For each guard, the rows that have no key, or whose key is not computed since its alpha memory was empty.
+    pub unkeyed: Array<List>,
     /// Rows to be decided, each list with whether they have all their witnesses in common.
     pub unsure: Vec<(List, bool)>,
     /// Nodes with a range, each with a new fact that may be a witness.
@@ -156,8 +169,9 @@ pub(super) struct Garbage {
 /// Buffers kept for their capacity.
 #[derive(Clone, Default)]
 pub(super) struct Scratch {
-    pub stack: Vec<u32>,
-    pub alphas: Vec<u32>,
+    pub stack: Array<u32>,
+    /// An entry of each input of a node.
+    pub entries: Vec<u32>,
     pub tokens: Vec<(Entry, Bucket)>,
 }
 
@@ -172,26 +186,27 @@ impl Joins {
             clocks: Clocks::default(),
             tick: Tick::START,
             outdated: Tick::START,
-            tables: Vec::new(),
+            tables: Array::default(),
             fact_count: 0,
             news: Backlog::default(),
-            memories: Vec::new(),
+            routing: Routing::default(),
+            memories: Array::default(),
             logs: Chains::default(),
-            indexes: Vec::new(),
+            indexes: Array::default(),
             buckets: Buckets::default(),
             views: HashMap::default(),
-            semijoins: BTreeMap::new(),
+            stored_since: BTreeMap::new(),
             convoys: BTreeMap::new(),
             rows: Rows::default(),
             chains: Chains::default(),
             guards: Guards::default(),
             recalls: Recalls::default(),
             garbage: Garbage::default(),
-            nodes: Vec::new(),
+            nodes: Array::default(),
             schedule: Schedule::default(),
             focus: Vec::new(),
             next: None,
-            firings: Vec::new(),
+            fired: None,
             is_settled: false,
             busy: None,
             scratch: Scratch::default(),
@@ -209,6 +224,14 @@ impl Joins {
     #[must_use]
     pub fn cell(&self, row: u32, column: u32) -> u32 {
         self.rows.cell(RowId(row), column)
+    }
+
+    /// The slots of the facts in a token.
+    #[inline]
+    #[must_use]
+    pub fn slots<const N: usize>(&self, token: u32) -> [u32; N] {
+        let slots = self.rows.slots(RowId(token));
+        core::array::from_fn(|column| slots[column])
     }
 
     /// `now!`.
@@ -232,6 +255,7 @@ impl Joins {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn lay_out(&mut self) {
         let program = self.program;
@@ -239,15 +263,13 @@ impl Joins {
         if self.tables.is_empty() {
             self.tables.extend(program.types.iter().map(|ty| Table::new(ty.alphas.len())));
         }
-        self.memories.resize(program.users.len(), Memory::default());
+        self.routing.reserve(program.words);
+        self.memories.extend_from_slice(&program.blank.0);
         self.indexes.resize(program.indexes.len(), FactIndex::default());
         self.guards.unkeyed.resize(program.guards.len(), List::default());
-        self.nodes.resize(program.nodes.len(), Progress::default());
-        self.firings.resize(program.rules.len(), (0, 0));
+        self.nodes.extend_from_slice(&program.blank.1);
         self.schedule.copy_from(&program.schedule);
         self.news.staged.reserve(32);
-        self.scratch.stack.reserve(32);
-        self.scratch.alphas.reserve(16);
         if !self.settings.idle_users.is_empty() {
             program.nodes.iter().for_each(|node| self.schedule.set_paused(node.id, self.is_paused(node.source.id)));
         }
@@ -268,27 +290,38 @@ impl Joins {
             &mut guards.witnessed,
             &mut guards.unsure,
             &mut guards.arrived,
-            &mut scratch.stack,
+            &mut *scratch.stack,
             &mut scratch.tokens,
             &mut self.focus,
         ];
         all.into_iter().for_each(Recycle::empty);
-        (news.filed, news.is_filing, news.missed, guards.parked) = Default::default();
-        (self.recalls, self.semijoins, self.convoys) = Default::default();
+        (news.filed, news.missed, guards.parked) = Default::default();
+        (self.recalls, self.stored_since, self.convoys, self.fired) = Default::default();
         (self.clocks, self.tick, self.outdated, self.garbage, self.fact_count, self.next, self.is_settled, self.busy) =
             Default::default();
         news.resumed.clear();
+        self.routing.clear();
         guards.unkeyed.clear();
         self.memories.clear();
         self.nodes.clear();
-        self.firings.clear();
     }
 
     /// Whether only disabled rules need a memory.
     #[inline]
     pub(super) fn is_paused(&self, memory: MemoryId) -> bool {
         let idle = self.settings.idle_users.get(memory as usize);
-        idle.is_some_and(|&idle| idle == self.program.users[memory as usize])
+        idle.is_some_and(|&idle| idle == self.program.users[memory])
+    }
+
+    /// The way by which a node now finds its rows.
+    #[inline]
+    pub(super) fn way_of(&self, node: &'static Node) -> &'static Way {
+        if self.nodes.get(node.id).is_some_and(|progress| progress.is_storing) { node.fullest_way() } else { &node.way }
+    }
+
+    /// Whether one of a node's gates is empty.
+    pub(super) fn is_asleep(&self, node: &Node) -> bool {
+        node.gates.iter().any(|&gate| self.memories[gate].count == 0)
     }
 
     /// The first rule that needs a memory and is not disabled.

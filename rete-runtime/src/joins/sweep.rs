@@ -4,10 +4,9 @@ use core::mem;
 
 use super::{
     Joins, convoy,
-    memory::{is_current, is_live},
+    memory::{count_rows, is_current, is_live},
     product, recall, row,
     search::SMALL,
-    semijoin,
     state::Garbage,
     store::{Chains, Entry, Heap, List, RowId, Rows, State, Tick, ViewOf},
 };
@@ -16,16 +15,24 @@ use super::{
 const SLACK: usize = if cfg!(debug_assertions) { 4 } else { 512 };
 
 /// Sweeps what is due.
-#[inline]
+#[inline(always)]
 pub(super) fn tidy(joins: &mut Joins) {
+    let Garbage { debt, kept, logged, .. } = joins.garbage;
+    if debt > kept + SLACK || joins.logs.len() > 2 * logged + SLACK || joins.fact_count == 0 {
+        sweep_if_due(joins);
+    }
+}
+
+#[inline(never)]
+fn sweep_if_due(joins: &mut Joins) {
     let Garbage { debt, kept, logged, .. } = joins.garbage;
     // An engine that has lost all its facts is left with no garbage, unless that is little beside the free rows.
     let is_emptied =
         joins.fact_count == 0 && debt > 0 && joins.rows.end() as usize <= 64 * (debt + joins.rows.len() + 64);
-    if debt > kept + SLACK + joins.program.guards.len() || is_emptied {
+    if debt > kept + SLACK || is_emptied {
         sweep(joins);
     }
-    if joins.logs.len() > 2 * logged + SLACK + joins.memories.len() {
+    if joins.logs.len() > 2 * logged + SLACK {
         sweep_logs(joins);
     }
 }
@@ -36,17 +43,18 @@ pub(super) fn sweep(joins: &mut Joins) {
     debug_assert!(joins.tick != Tick::START, "it is laid out");
     // A row that takes the place of another has to be later than every entry for that.
     joins.tick.advance();
+    joins.fired = None;
     drop_sleeping_starts(joins);
     let paused_rows = sweep_rows(joins);
     if joins.chains.len() > 0 || joins.garbage.buckets > 0 {
         sweep_lists(joins);
     }
     sweep_views(joins);
-    let candidates = semijoin::sweep(joins, |len| len > SMALL / 2);
     let followers = convoy::sweep(joins);
     joins.rows.gather_free();
     recall::sweep(joins);
-    let kept = joins.rows.len() + joins.buckets.len() + joins.recalls.mark_count + candidates + followers;
+    let kept =
+        joins.rows.len() + joins.buckets.len() + joins.recalls.mark_count + followers + joins.program.guards.len();
     // A walk of the rows costs the free ones too.
     joins.garbage =
         Garbage { debt: 0, buckets: 0, kept: kept.max(joins.rows.end() as usize / 4), paused_rows, ..joins.garbage };
@@ -56,10 +64,10 @@ pub(super) fn sweep(joins: &mut Joins) {
 fn drop_sleeping_starts(joins: &mut Joins) {
     for id in (0..if joins.fact_count == 0 { joins.rows.end() } else { 0 }).map(RowId) {
         let (row, node) = (joins.rows[id], joins.program.node(joins.rows[id].node));
-        if row.tick != Tick::NEVER && node.inputs.is_empty() && joins.schedule.is_asleep(node.id) {
-            joins.memories[node.source.id as usize].count -= u32::from(row.state == State::Open);
+        if row.tick != Tick::NEVER && node.way.inputs.is_empty() && joins.is_asleep(node) {
+            count_rows(joins, node, -i32::from(row.state == State::Open));
             joins.rows.free(id);
-            (joins.nodes[node.id as usize].ran, joins.outdated) = (Tick::START, joins.tick);
+            (joins.nodes[node.id].ran, joins.outdated) = (Tick::START, joins.tick);
             joins.schedule.set_behind(node.id, true);
         }
     }
@@ -74,18 +82,18 @@ fn sweep_rows(joins: &mut Joins) -> usize {
             continue;
         }
         if row.is_queued {
-            (joins.rows[id].is_queued, joins.nodes[row.node as usize].heap) = (false, Heap::default());
+            (joins.rows[id].is_queued, joins.nodes[row.node].heap) = (false, Heap::default());
         }
         let node = program.node(row.node);
 
-        let is_placeholder = row.state == State::Blocked && node.trigger.is_none();
+        let is_placeholder = row.state == State::Blocked && node.negation.is_none();
         if row.state != State::Found
             && (!is_placeholder && is_live(joins, id) || row.cursor.is_some() && product::is_cursor(joins, id))
         {
             paused += usize::from(joins.schedule.is_paused(row.node));
             continue;
         }
-        joins.memories[node.source.id as usize].count -= u32::from(matches!(row.state, State::Open | State::Fired));
+        count_rows(joins, node, -i32::from(matches!(row.state, State::Open | State::Fired)));
         joins.rows.free(id);
     }
     for id in ids.rev() {
@@ -94,7 +102,7 @@ fn sweep_rows(joins: &mut Joins) -> usize {
             && (row.state == State::Open || row.cursor.is_some())
             && program.node(row.node).rule.is_some()
         {
-            row::queue(joins, id);
+            row::queue(joins, row.node, id);
         }
     }
     paused
@@ -121,9 +129,9 @@ fn sweep_lists(joins: &mut Joins) {
     guards.unsure.retain_mut(|(list, _)| retain_rows(&mut chains, rows, list));
     guards.unkeyed.iter_mut().for_each(|list| _ = retain_rows(&mut chains, rows, list));
     buckets.sweep(
-        |class| program.classes[class as usize].width,
+        |class| program.classes[class].width,
         |class, lists| {
-            let places = &program.classes[class as usize].row_lists;
+            let places = &program.classes[class].row_lists;
             places.iter().for_each(|&place| _ = retain_rows(&mut chains, rows, &mut lists[place as usize]));
         },
     );
@@ -134,13 +142,13 @@ fn sweep_lists(joins: &mut Joins) {
 fn sweep_views(joins: &mut Joins) {
     let Joins { program, views, memories, buckets, .. } = joins;
     views.retain(|&(memory, view, bucket), _| {
-        let memory = &mut memories[memory as usize];
-        let list = match view {
-            ViewOf::Log => memory.log,
-            ViewOf::Bucket(index, _) => buckets[(bucket, program.indexes[index as usize].list)],
+        let memory = &mut memories[memory];
+        let len = match view {
+            ViewOf::Log => memory.log.len(),
+            ViewOf::Bucket(index, _) => buckets[(bucket, program.indexes[index].index.list)].len(),
         };
-        memory.views -= u32::from(list.len() <= SMALL / 2);
-        list.len() > SMALL / 2
+        memory.views -= u32::from(len <= SMALL / 2);
+        len > SMALL / 2
     });
 }
 
@@ -148,15 +156,17 @@ fn sweep_views(joins: &mut Joins) {
 #[inline(never)]
 fn sweep_logs(joins: &mut Joins) {
     let (program, mut logs) = (joins.program, mem::take(&mut joins.logs));
-    let alphas = program.alphas.iter().map(|alpha| (&alpha.source, &alpha.readers));
-    for (source, readers) in alphas.chain(program.nodes.iter().map(|node| (&node.source, &node.readers))) {
-        let mut log = joins.memories[source.id as usize].log;
-        if !log.is_empty() {
-            let ran = joins.schedule.behind(&readers.nodes).map(|node| joins.nodes[node as usize].ran);
-            let seen = if readers.has_product { Tick::START } else { ran.min().unwrap_or(Tick::NEVER) };
-            logs.retain(&mut log, usize::MAX, |entry| entry.tick > seen && is_current(joins, source, entry));
-            joins.memories[source.id as usize].log = log;
+    let alphas = program.types.iter().flat_map(|ty| ty.alphas.iter()).map(|alpha| (&alpha.source, &alpha.readers));
+    for (source, readers) in
+        alphas.chain(program.nodes.iter().filter(|node| node.rule.is_none()).map(|node| (&node.source, &node.readers)))
+    {
+        let mut log = joins.memories[source.id].log;
+        if log.len() > 1 {
+            let ran = joins.schedule.behind(&readers.nodes).map(|node| joins.nodes[node].ran);
+            let seen = if readers.walk_the_log { Tick::START } else { ran.min().unwrap_or(Tick::NEVER) };
+            log.retain(&mut logs, usize::MAX, |entry| entry.tick > seen && is_current(joins, source, entry));
+            joins.memories[source.id].log = log;
         }
     }
-    (joins.garbage.logged, joins.logs) = (logs.len(), logs);
+    (joins.garbage.logged, joins.logs) = (logs.len() + joins.memories.len() / 2, logs);
 }

@@ -50,7 +50,7 @@ pub(super) fn witnesses(
     row: &[u32],
     wants_all: bool,
 ) -> Result<Vec<FactRef>, Full> {
-    let ty = joins.program.alphas[negation.probe.source.id as usize].ty;
+    let ty = joins.program.alpha(negation.probe.source.id).ty;
     let mut found = Vec::new();
     probe(joins, code, &negation.probe, row, |joins, slot| {
         found.extend(fits(joins, code, negation, row, slot).then_some(FactRef { ty, slot }));
@@ -67,9 +67,9 @@ fn probe(
     is_last: impl FnMut(&Joins, u32) -> bool,
 ) -> Result<(), Full> {
     // A key that can panic is not computed ahead of the pattern's own tests.
-    let has_members = joins.memories[probe.source.id as usize].count > 0;
+    let has_members = joins.memories[probe.source.id].count > 0;
     if let Some(bucket) = has_members.then(|| index::bucket(joins, code, probe, row)).transpose()?.flatten() {
-        Search { probe, bucket, row, ages: Ages::All }.find(joins, code, is_last);
+        Search { probe, bucket, row, ages: Ages::ALL }.find(joins, code, is_last);
     }
     Ok(())
 }
@@ -98,12 +98,12 @@ impl Descent<'_> {
                 return if passes { self.test(at) } else { Ok(()) };
             }
             kind @ (StepKind::Members(alpha) | StepKind::Facts(alpha)) => {
-                let (alpha, takes_all) = (&program.alphas[alpha as usize], matches!(kind, StepKind::Facts(_)));
-                let table = &self.joins.tables[alpha.ty as usize];
+                let (alpha, takes_all) = (program.alpha(alpha), matches!(kind, StepKind::Facts(_)));
+                let table = &self.joins.tables[alpha.ty];
                 slots.extend(table.slots().filter(|&slot| takes_all || table.is_in(slot, alpha.source.bit)));
             }
             StepKind::Search(node, number) => {
-                probe(self.joins, self.code, &program.node(node).probes[number as usize], &self.row, |_, slot| {
+                probe(self.joins, self.code, &program.node(node).way.probes[number], &self.row, |_, slot| {
                     slots.push(slot);
                     false
                 })?;

@@ -23,6 +23,11 @@ pub trait Facts {
     fn reserve(&mut self, ty: u32, more: usize, slots: usize) -> bool;
     /// States the fact in a slot, which may be there already, for the action of `author` or else from outside.
     fn state(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle;
+    /// The same for a slot that was vacant.
+    #[inline]
+    fn add(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle {
+        self.state(fact, author)
+    }
     /// Notes a write to a fact, by the action of `editor` or else from outside.
     fn write(&mut self, fact: FactRef, differences: Differences, editor: Option<u32>);
     /// Withdraws a stated fact. Gives whether its slot is free, which it is not while inference may keep it.

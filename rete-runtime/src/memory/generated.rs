@@ -4,7 +4,7 @@ use super::types::Memory;
 use crate::{
     aggregate::Values,
     fact::Proposals,
-    joins::{self, Full, Joins, Routing, Turn},
+    joins::{self, Full, Joins, Turn},
     matcher::FactRef,
     network::{Code, Network},
     plan::Leaf,
@@ -43,11 +43,13 @@ impl<M: Memory> joins::Code for Generated<'_, M> {
         M::JOIN_LEAVES[leaf as usize](self.memory, joins, left, right)
     }
 
-    fn route(&self, fact: FactRef, routing: &mut Routing<'_>) {
-        M::ROUTES[fact.ty as usize](self.memory, routing, fact.slot);
+    #[inline(always)]
+    fn route(&self, fact: FactRef, joins: &mut Joins) {
+        M::ROUTES[fact.ty as usize](self.memory, joins, fact.slot);
     }
 
-    fn trigger(&self, trigger: u32, turn: &mut Turn<'_>) -> Result<(), Full> {
-        M::TRIGGERS[trigger as usize](self.memory, turn)
+    #[inline(always)]
+    fn trigger(&self, trigger: u32, joins: &mut Joins, turn: &mut Turn<'_>, input: u32, seed: u32) -> Result<(), Full> {
+        M::TRIGGERS[trigger as usize](self.memory, joins, turn, input, seed)
     }
 }

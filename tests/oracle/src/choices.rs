@@ -15,17 +15,18 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
     found.extend((readers.count() > 1).then_some("shared"));
     let Some(join) = &node.join else {
         found.insert(if parents.is_empty() { "product" } else { "product_of_tokens" });
+        found.extend(node.alternative.map(|_| "inlined_part"));
         return found;
     };
     found.extend(match (parents.len(), node.inputs.len()) {
         (0, 0) => Some("start"),
         (0, 2) => Some("pair"),
         (0, 3) => Some("chain"),
-
+ (0, 4..) => Some("long_chain"),
         (1, 2) => Some("tokens"),
         _ => None,
     });
-    if let Some(negation) = join.negation {
+    if let Some(negation) = node.negation {
         found.insert(if negation.is_exists { "exists" } else { "not" });
         found.extend(negation.tests_only_keys.then_some("same_witnesses"));
         found.extend(negation.reverse.as_ref().map(|_| "ordered_negation"));
@@ -38,7 +39,6 @@ fn of_probe(plan: &JoinPlan, probe: &Probe) -> impl Iterator<Item = &'static str
     let (index, is_of_facts) = (&plan.indexes[probe.index as usize], matches!(probe.input, Input::Alpha(_)));
     let choices = [
         probe.shortcut.map(|_| "shortcut"),
-        (!probe.partners.is_empty()).then_some("partners"),
         (index.key.is_none() && probe.range.is_none()).then_some("scan"),
         probe.range.map(|_| if is_of_facts { "range" } else { "token_range" }),
         (is_of_facts && index.fields.is_none()).then_some("computed_key"),

@@ -28,8 +28,8 @@ impl<'a> Emitter<'a> {
     pub(super) fn joins(self, joins: &'a Joins) -> TokenStream {
         let writer = self.writer(joins);
         let (routes, triggers) = (self.naming_the_state(writer.routes()), writer.triggers());
-        let (leaves, table) = (writer.leaves(), writer.table());
-        quote!(#routes #triggers #leaves #table)
+        let (lookups, leaves, table) = (writer.lookups(), writer.leaves(), writer.table());
+        quote!(#routes #triggers #lookups #leaves #table)
     }
 
     /// The members of `Memory` that lead to them.
@@ -53,9 +53,9 @@ impl Writer<'_> {
     }
 
     /// An expression for whether the slots in `row` pass a test.
-    fn passes(&self, test: LeafId, joins: &TokenStream, row: &TokenStream) -> TokenStream {
+    fn passes(&self, test: LeafId, row: &TokenStream) -> TokenStream {
         let test = &self.leaves[test as usize];
-        quote!(#test(__memory, #joins, #row, &[]) == 0)
+        quote!(#test(__memory, __joins, #row, &[]) == 0)
     }
 
     fn leaves(&self) -> TokenStream {

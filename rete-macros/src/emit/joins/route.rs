@@ -20,7 +20,7 @@ impl Writer<'_> {
         let functions = self.joins.routes.iter().enumerate().map(|(ty, route)| {
             let (name, body) = (name(ty), self.route(route));
             quote! {
-                fn #name(__memory: &__Memory, __routing: &mut __rete::joins::Routing<'_>, __slot: __rete::u32) {
+                fn #name(__memory: &__Memory, __joins: &mut __Matcher, __slot: __rete::u32) {
                     let __left = &[__slot];
                     #body
                 }
@@ -31,12 +31,10 @@ impl Writer<'_> {
 
     fn route(&self, Route { sources, switches }: &Route) -> TokenStream {
         let sources = sources.iter().map(|&(alpha, is_tested)| {
-            let test = self.joins.alphas[alpha as usize].test.filter(|_| is_tested);
-            let (alpha, test) = (
-                number(alpha),
-                test.map(|test| self.passes(test, &quote!(__routing.joins()), &quote!(__left))).into_iter(),
-            );
-            quote!(if __routing.concerns(#alpha) #(&& #test)* { __routing.enters(#alpha); })
+            let own = &self.joins.alphas[alpha as usize];
+            let (test, bit) = (own.test.filter(|_| is_tested), number(own.bit));
+            let (alpha, test) = (number(alpha), test.map(|test| self.passes(test, &quote!(__left))).into_iter());
+            quote!(if __joins.concerns(#alpha, #bit) #(&& #test)* { __joins.enters(#bit); })
         });
         sources.chain(switches.iter().map(|switch| self.switch(switch))).collect()
     }

@@ -3,12 +3,13 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::Writer;
+use super::{Writer, table::agreement};
 use crate::{
-    emit::term::number,
+    check::TypeId,
+    emit::{table::option, term::number},
     plan::{
         LeafId,
-        joins::{Loop, Trigger},
+        joins::{Index, Lookup, Loop, Trigger},
     },
 };
 
@@ -19,21 +20,66 @@ struct Locals {
     is_token: bool,
 }
 
+/// The constants of the lookup that a function makes.
+fn constant(function: &Ident) -> Ident {
+    format_ident!("{}", function.to_string().to_uppercase())
+}
+
 impl Writer<'_> {
     pub(super) fn triggers(&self) -> TokenStream {
         let functions = self.joins.triggers.iter().enumerate().map(|(at, (trigger, _))| {
             let (name, locals) = (self.trigger_name(at), self.locals(trigger));
-            let nests = trigger.nests.iter().map(|nest| self.nest(nest, &locals, &mut Vec::new()));
-            let start = trigger.inputs.is_empty().then(|| {
-                let tests = self.tests(&trigger.tests, &quote!(&[]));
-                quote!(if __turn.is_first() #(&& #tests)* { __turn.matched([])?; })
+            let nests = trigger.nests.iter().zip(0_u32..).map(|(nest, input)| {
+                let (input, nest) = (number(input), self.nest(nest, &locals, &mut Vec::new()));
+                quote!(#input => { #nest })
             });
+            let body = if trigger.inputs.is_empty() {
+                let tests = self.tests(&trigger.tests, &quote!([]));
+                quote!(if true #(&& #tests)* { __turn.matched(__joins, [])?; })
+            } else {
+                quote!(match __input { #(#nests)* _ => {} })
+            };
             quote! {
-                fn #name(__memory: &__Memory, __turn: &mut __rete::joins::Turn<'_>) -> __rete::Result<(), __rete::joins::Full> {
-                    #start
-                    #(#nests)*
+                fn #name(
+                    __memory: &__Memory,
+                    __joins: &mut __Matcher,
+                    __turn: &mut __rete::joins::Turn<'_>,
+                    __input: __rete::u32,
+                    __seed: __rete::u32,
+                ) -> __rete::Result<(), __rete::joins::Full> {
+                    #body
                     __rete::Ok(())
                 }
+            }
+        });
+        functions.collect()
+    }
+
+    fn lookup_name(&self, lookup: &Lookup) -> Ident {
+        let at = self.joins.lookups.iter().position(|other| other == lookup).unwrap_or_default();
+        format_ident!("__find_{}{at}", self.type_name(lookup.ty))
+    }
+
+    fn type_name(&self, ty: TypeId) -> String {
+        self.emitter.model.types.saved_name(ty).to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect()
+    }
+
+    /// One function for each way to find facts by a key, which all loops that need it share.
+    pub(super) fn lookups(&self) -> TokenStream {
+        let functions = self.joins.lookups.iter().map(|lookup @ Lookup { ty, index, key, shortcut, pairs }| {
+            let (name, key, Index { class, list, .. }) = (self.lookup_name(lookup), &self.leaves[*key as usize], &self.joins.indexes[*index as usize]);
+            let is_narrow = self.joins.alphas.iter().all(|alpha| alpha.ty != *ty || alpha.bit < 64);
+            let (ty, shortcut) = (number(*ty), option(shortcut.map(|(column, index)| quote!((#column, #index)))));
+            let (pairs, constant) = (pairs.iter().copied().map(agreement), constant(&name));
+            quote! {
+                #[inline]
+                fn #name(__memory: &__Memory, __joins: &__Matcher, __row: &[__rete::u32]) -> __rete::Option<__plan::List> {
+                    #(if !#pairs { return __rete::None; })*
+                    __joins.look_up(#constant, __row, || #key(__memory, __joins, __row, &[]))
+                }
+
+                const #constant: __plan::Lookup =
+                    __plan::Lookup { ty: #ty, is_narrow: #is_narrow, index: #index, shortcut: #shortcut, class: #class, list: #list };
             }
         });
         functions.collect()
@@ -43,10 +89,7 @@ impl Writer<'_> {
     fn locals(&self, trigger: &Trigger) -> Vec<Locals> {
         let mut columns = 0_usize..;
         let of_input = |(is_token, types): &(bool, Vec<usize>)| {
-            let name = |(&ty, column): (&usize, usize)| {
-                let name = self.emitter.model.types.saved_name(ty).to_lowercase();
-                format_ident!("__{}_at{column}", String::from_iter(name.chars().filter(char::is_ascii_alphanumeric)))
-            };
+            let name = |(&ty, column): (&usize, usize)| format_ident!("__{}_at{column}", self.type_name(ty));
             let slots: Vec<Ident> = types.iter().zip(&mut columns).map(name).collect();
             Locals {
                 entry: if *is_token { format_ident!("__token") } else { slots[0].clone() },
@@ -58,33 +101,40 @@ impl Writer<'_> {
     }
 
     fn tests(&self, tests: &[LeafId], row: &TokenStream) -> Vec<TokenStream> {
-        tests.iter().map(|&test| self.passes(test, &quote!(__turn.joins()), row)).collect()
+        tests.iter().map(|&test| self.passes(test, &quote!(&#row))).collect()
     }
 
     /// `bound` are the inputs whose loops lie around these.
     fn nest(&self, loops: &[Loop], locals: &[Locals], bound: &mut Vec<u32>) -> TokenStream {
-        let [Loop { input, probe, tests }, inner @ ..] = loops else {
+        let [Loop { input, probe, lookup, tests }, inner @ ..] = loops else {
             let entries = locals.iter().map(|locals| &locals.entry);
-            return quote!(__turn.matched([#(#entries),*])?;);
+            return quote!(__turn.matched(__joins, [#(#entries),*])?;);
         };
-        let (Locals { entry, slots, is_token }, position) = (&locals[*input as usize], number(*input));
-        let start = match probe.map(number) {
-            None => quote!(__turn.seeds(#position)),
-            Some(probe) => {
-                let row = row(locals, bound);
-                quote!(__turn.search(#probe, #row)?)
+        let Locals { entry, slots, is_token } = &locals[*input as usize];
+        let search = probe.map(|probe| {
+            let (probe, row) = (number(probe), row(locals, bound));
+            let earlier = number(if bound.first().is_some_and(|seed| input < seed) { 1_u32 << input } else { 0 });
+            let few = lookup.as_ref().map(|lookup| self.lookup_name(lookup)).map_or(quote!(__rete::None), |find| {
+                let constant = constant(&find);
+                quote!(__rete::Some(#constant).zip(#find(__memory, __joins, &#row)))
+            });
+            quote! {
+                let __few = #few;
+                let mut __found = __turn.search(__joins, (#probe, #earlier), #row, __few)?;
             }
-        };
+        });
         bound.push(*input);
-        let opening = (*is_token && !slots.is_empty()).then(|| quote!(let [#(#slots),*] = __turn.slots(#entry);));
+        let opening = (*is_token && !slots.is_empty()).then(|| quote!(let [#(#slots),*] = __joins.slots(#entry);));
         let (tests, mut body) = (self.tests(tests, &row(locals, bound)), self.nest(inner, locals, bound));
         if !tests.is_empty() {
             body = quote!(if #(#tests)&&* { #body });
         }
-        let entries = if probe.is_some() { format_ident!("__found") } else { format_ident!("__new") };
-        quote! {
-            let #entries = #start;
-            while let __rete::Some(#entry) = __turn.next(#entries) { #opening #body }
+        match search {
+            None => quote!(let #entry = __seed; #opening #body),
+            Some(search) => quote! {
+                #search
+                while let __rete::Some(#entry) = __turn.next(__joins, &mut __found) { #opening #body }
+            },
         }
     }
 }
@@ -94,5 +144,5 @@ fn row(locals: &[Locals], bound: &[u32]) -> TokenStream {
     let slots = locals.iter().zip(0..).flat_map(|(locals, input)| {
         locals.slots.iter().map(move |slot| if bound.contains(&input) { quote!(#slot) } else { quote!(0) })
     });
-    quote!(&[#(#slots),*])
+    quote!([#(#slots),*])
 }

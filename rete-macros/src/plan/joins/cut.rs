@@ -2,15 +2,17 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use super::clause::{Clause, Kind, Part, Pattern};
+use super::{
+    clause::{Clause, Kind, Part, Pattern},
+    table::{Alternative, Input, Node},
+};
 use crate::check::{Op, Term};
 
 /// With fewer rules, to match a prefix for each costs less than to store its matches.
 const WORTH_SHARING: usize = 3;
 
-/// The most patterns in one nest. A new fact of the last may lead to many facts that the others then turn away, and
-/// the runtime can remember those only one step away from it.
-const LONGEST_CHAIN: usize = 3;
+/// The most patterns in one join. Its code grows with the square of their number.
+const LONGEST_CHAIN: usize = 5;
 
 /// How many rules begin in each way.
 pub type Sharing = HashMap<u64, usize>;
@@ -51,11 +53,30 @@ fn leads_back(earlier: &[&Pattern<'_>], next: &Pattern<'_>) -> bool {
     let is_of = |term: &Term, pattern: &Pattern<'_>| term.steps.iter().eq([&pattern.step.id]);
     let is_indexable = |term: &Term| !has_code(term) && earlier.iter().any(|pattern| is_of(term, pattern));
     let is_keyed = earlier[1..].iter().chain([&next]).all(|pattern| !pattern.search.keys.is_empty());
-    // What a test of the middle pattern turns away would be tested again for each fact of the last.
-    let tests_only_keys = earlier[1..].iter().all(|pattern| pattern.search.tests_only_keys());
     let is_costly = earlier.iter().flat_map(|pattern| pattern.search.tests.iter().flatten()).any(has_code);
-    let most = if is_keyed && tests_only_keys { LONGEST_CHAIN } else { 2 };
+    let most = if is_keyed { LONGEST_CHAIN } else { 2 };
     earlier.len() < most
         && !is_costly
         && next.search.keys.iter().chain(&next.search.bounds).all(|link| is_indexable(&link.other))
+}
+
+/// Has each product run the loops of its longest part, if that is one join of facts which nothing else reads.
+pub fn inline_parts(nodes: &mut [Node]) {
+    let mut readers = vec![0; nodes.len()];
+    for input in nodes.iter().flat_map(|node| &node.inputs) {
+        if let Input::Tokens(parent) = input {
+            readers[*parent as usize] += 1;
+        }
+    }
+    let products = Vec::from_iter((0..nodes.len()).filter(|&at| nodes[at].join.is_none()));
+    for product in products {
+        let size = |input: &Input| {
+            let Input::Tokens(id) = *input else { return None };
+            let Node { inputs, negation, .. } = &nodes[id as usize];
+            let is_of_facts = !inputs.is_empty() && inputs.iter().all(|input| matches!(input, Input::Alpha(_)));
+            (readers[id as usize] == 1 && is_of_facts && negation.is_none()).then_some(inputs.len())
+        };
+        let longest = nodes[product].inputs.iter().zip(0..).filter_map(|(input, at)| Some((size(input)?, at))).max();
+        nodes[product].alternative = longest.map(|(_, at)| Alternative::Inlined(at));
+    }
 }

@@ -1,12 +1,12 @@
 //! Plans one join: a nest of loops from each input outward, and its negation.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::HashMap, ops::Range};
 
 use super::{
     Planner,
     clause::{Clause, Kind, Part, Pattern, columns},
     probe::Target,
-    table::{Input, Join, Loop, Negation, Node, Probe, Trigger},
+    table::{Alternative, Input, Join, Joins, Lookup, Loop, Negation, Node, Probe, Trigger},
 };
 use crate::{
     check::{Body, StepId, StepKind, Term, hash_of},
@@ -36,31 +36,9 @@ fn links_to(operands: &[Operand], target: usize, bound: &[usize]) -> Vec<Link> {
     own.chain(theirs.map(Link::mirrored)).collect()
 }
 
-/// Tells the first probe of a nest which earlier inputs have to have an entry for what it finds, whatever the seed.
-fn find_partners(operands: &[Operand], nest: &[Loop], nests: &[Vec<Loop>], probes: &mut [Probe]) {
-    let [seed, first @ Loop { probe: Some(number), .. }, rest @ ..] = nest else { return };
-    let partner = |(at, onward): (usize, &Loop)| {
-        let (target, back) = (onward.input as usize, nests[onward.input as usize].get(1)?);
-        let bound = Vec::from_iter(nest[..at + 2].iter().map(|each| each.input as usize));
-        let is_alone =
-            links_to(operands, target, &bound).len() == links_to(operands, target, &[first.input as usize]).len();
-        onward.probe.zip(back.probe).filter(|_| onward.input < seed.input && back.input == first.input && is_alone)
-    };
-    // A range has its own way through a large bucket.
-    if first.input < seed.input && probes[*number as usize].range.is_none() {
-        probes[*number as usize].partners = rest.iter().enumerate().filter_map(partner).collect();
-    }
-}
-
 impl Planner<'_> {
     /// The node for some clauses of a part, after the node for those before them.
-    pub(super) fn join(
-        &mut self,
-        body: &Body,
-        part: &Part<'_>,
-        clauses: std::ops::Range<usize>,
-        parent: Option<NodeId>,
-    ) -> Node {
+    pub(super) fn join(&mut self, body: &Body, part: &Part<'_>, clauses: Range<usize>, parent: Option<NodeId>) -> Node {
         let row = |end: usize| {
             let count = part.clauses[..end].iter().filter(|clause| matches!(clause.kind, Kind::Pattern(_))).count();
             Vec::from_iter(part.facts[..count].iter().map(|&(step, _)| step))
@@ -90,15 +68,28 @@ impl Planner<'_> {
 
         let mut probes = Vec::new();
         let nests: Vec<_> = (0..operands.len()).map(|seed| self.nest(&operands, seed, &row, &mut probes)).collect();
-        nests.iter().for_each(|nest| find_partners(&operands, nest, &nests, &mut probes));
         let types =
             |facts: &[StepId]| part.facts.iter().filter(|(step, _)| facts.contains(step)).map(|&(_, ty)| ty).collect();
         let inputs = operands
             .iter()
             .map(|Operand { target, .. }| (matches!(target.input, Input::Tokens(_)), types(&target.facts)));
-        let trigger = self.trigger(Trigger { inputs: inputs.collect(), nests, tests });
+        let trigger = self.joins.triggers.len() as u32;
+        self.joins.triggers.push((Trigger { inputs: inputs.collect(), nests, tests }, self.leaves.rule));
         let inputs = operands.iter().map(|operand| operand.target.input).collect();
-        Node { inputs, join: Some(Join { trigger, probes, negation }), rule: None, caption: caption::of_steps(&shown) }
+        let (join, caption) = (Some(Join { trigger, probes }), caption::of_steps(&shown));
+        Node { inputs, join, negation, caption, ..Node::default() }
+    }
+
+    /// Adds a beta memory for each start of a long join, and gives the join of the last one with the last pattern.
+    pub(super) fn stored(&mut self, body: &Body, part: &Part<'_>, clauses: Range<usize>) -> Option<Alternative> {
+        let patterns =
+            part.clauses[clauses.clone()].iter().filter(|clause| matches!(clause.kind, Kind::Pattern(_))).count();
+        let mut node = (patterns > 2).then(|| self.join(body, part, clauses.start..clauses.start + 2, None))?;
+        for at in clauses.start + 2..clauses.start + patterns {
+            self.joins.nodes.push(node);
+            node = self.join(body, part, at..at + 1, Some(self.joins.nodes.len() as NodeId - 1));
+        }
+        Some(Alternative::Stored(node.inputs, node.join?))
     }
 
     /// The loops from one input outward. From the first they go in the order written, with probes from 0 on.
@@ -115,18 +106,40 @@ impl Planner<'_> {
             // No test runs ahead of those written before it.
             let ready = (tested..operands.len()).take_while(|at| bound.contains(at)).count();
             let tests = operands[tested..][..ready].iter().flat_map(|operand| operand.tests.iter().copied()).collect();
-            loops.push(Loop { input: next as u32, probe: (next != seed).then(|| probes.len() as u32 - 1), tests });
+            loops.push(Loop {
+                input: next as u32,
+                probe: (next != seed).then(|| probes.len() as u32 - 1),
+                lookup: None,
+                tests,
+            });
             tested += ready;
         }
         loops
     }
 
-    fn trigger(&mut self, trigger: Trigger) -> u32 {
-        let triggers = &mut self.joins.triggers;
-        *self.known.triggers.entry(hash_of(&trigger)).or_insert_with(|| {
-            triggers.push((trigger, self.leaves.rule));
-            triggers.len() as u32 - 1
-        })
+    /// Tells each loop its lookup, once the indexes are settled, and has joins of one shape share their loops.
+    pub(super) fn share_triggers(&mut self) {
+        let Joins { alphas, nodes, triggers, lookups, .. } = &mut self.joins;
+        let (planned, mut known) = (std::mem::take(triggers), HashMap::new());
+        for join in nodes.iter_mut().flat_map(Node::joins_mut) {
+            let (mut trigger, rule) = planned[join.trigger as usize].clone();
+            for each in trigger.nests.iter_mut().flatten() {
+                each.lookup = each.probe.and_then(|probe| {
+                    let Probe { input: Input::Alpha(alpha), index, key: Some(key), shortcut, ref fallback, .. } =
+                        join.probes[probe as usize]
+                    else {
+                        return None;
+                    };
+                    let pairs = fallback.iter().flat_map(|(_, pairs)| pairs).copied().collect();
+                    Some(Lookup { ty: alphas[alpha as usize].ty, index, key, shortcut, pairs })
+                });
+                lookups.extend(each.lookup.clone().filter(|lookup| !lookups.contains(lookup)));
+            }
+            join.trigger = *known.entry(hash_of(&trigger)).or_insert_with(|| {
+                triggers.push((trigger, rule));
+                triggers.len() as u32 - 1
+            });
+        }
     }
 
     fn negation(

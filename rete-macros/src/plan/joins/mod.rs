@@ -14,7 +14,7 @@ use std::{cmp::Reverse, collections::HashMap};
 pub use self::table::*;
 use self::{
     clause::{Kind, Part, Pattern, columns},
-    cut::{Sharing, cut, has_code},
+    cut::{Sharing, cut, has_code, inline_parts},
 };
 use super::{
     Column, Condition, FactType, LeafId, Network, NodeId, Plan, Rule,
@@ -47,7 +47,6 @@ struct Known {
     /// Indexes on plain fields, by their keys alone.
     shortcuts: HashMap<u64, IndexId>,
     nodes: HashMap<u64, NodeId>,
-    triggers: HashMap<u64, u32>,
     pairs: HashMap<u64, usize>,
 }
 
@@ -102,6 +101,8 @@ pub fn plan(model: &Model<'_>) -> Option<Plan> {
     let mut planned: Vec<_> = flats.iter().map(|flat| (flat.index, planner.rule(flat, &sharing))).collect();
     planned.sort_by_key(|&(index, _)| index);
     planner.share_buckets();
+    planner.share_triggers();
+    inline_parts(&mut planner.joins.nodes);
 
     let (Planner { mut joins, leaves, entrances, .. }, mut cases) = (planner, Builder::default());
     let rules;
@@ -131,7 +132,7 @@ impl Planner<'_> {
             steps.extend(own.into_iter().map(|(step, kind, test)| (step, Descent { part: number as u32, kind, test })));
         }
         if inputs.len() > 1 {
-            self.joins.nodes.push(Node { inputs, join: None, rule: Some(rule), caption: String::new() });
+            self.joins.nodes.push(Node { inputs, rule: Some(rule), ..Node::default() });
         }
         steps.sort_by_key(|&(step, _)| step);
 
@@ -176,13 +177,15 @@ impl Planner<'_> {
         }
         let (joins, mut parent) = (cut(part, sharing, rule.is_some()), None);
         for (at, clauses) in joins.iter().enumerate() {
-            let (rule, next) = (rule.filter(|_| at + 1 == joins.len()), self.joins.nodes.len() as NodeId);
-            let node =
-                *self.known.nodes.entry(hash_of(&(&part.prefixes[clauses.clone()], parent, rule))).or_insert(next);
-            if node == next {
+            let rule = rule.filter(|_| at + 1 == joins.len());
+            let meaning = hash_of(&(&part.prefixes[clauses.clone()], parent, rule));
+            let node = self.known.nodes.get(&meaning).copied().unwrap_or_else(|| {
+                let alternative = self.stored(body, part, clauses.clone());
                 let join = self.join(body, part, clauses.clone(), parent);
-                self.joins.nodes.push(Node { rule, ..join });
-            }
+                self.joins.nodes.push(Node { alternative, rule, ..join });
+                self.joins.nodes.len() as NodeId - 1
+            });
+            self.known.nodes.insert(meaning, node);
             self.descend(body, part, clauses.clone(), node, steps);
             parent = Some(node);
         }
@@ -248,6 +251,7 @@ impl Planner<'_> {
             let (reads, caption) = (reads.clone(), caption::of_terms(&tests, ", "));
             self.joins.alphas.push(Alpha {
                 ty: pattern.ty,
+                bit: self.entrances[pattern.ty].len() - 1,
                 test,
                 reads,
                 tested,

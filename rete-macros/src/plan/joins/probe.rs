@@ -4,7 +4,7 @@ use super::{
     Planner,
     clause::columns,
     cut::has_code,
-    table::{Index, IndexId, Input, Probe, Range},
+    table::{Alternative, Index, IndexId, Input, Probe, Range},
 };
 use crate::{
     check::{Op, Reads, StepId, Term, hash_of},
@@ -65,7 +65,6 @@ impl Planner<'_> {
             key: (!keys.is_empty()).then(|| self.leaves.leaf(hash_leaf(others(), &layout))),
             wish: only.map(|(&step, column)| (column, hash_of(&hash_leaf(others(), &columns([step], true))))),
             shortcut: None,
-            partners: Vec::new(),
             range: links.iter().find(|link| !link.is_key()).map(|bound| self.range(target, bound, &layout)),
         }
     }
@@ -100,7 +99,7 @@ impl Planner<'_> {
             }
         }
         let key = (!keys.is_empty()).then(|| self.leaves.leaf(leaf));
-        self.joins.indexes.push(Index { key, fields, class: next, caption: caption::of_terms(keys, ", ") });
+        self.joins.indexes.push(Index { key, fields, class: next, list: 0, caption: caption::of_terms(keys, ", ") });
         next
     }
 
@@ -121,9 +120,11 @@ impl Planner<'_> {
     /// Puts each index in the class of those whose facts look it up, so that they need no hashing to.
     pub(super) fn share_buckets(&mut self) {
         let indexes = &mut self.joins.indexes;
-        let joins = self.joins.nodes.iter_mut().filter_map(|node| node.join.as_mut());
-        let probes = joins
-            .flat_map(|join| join.probes.iter_mut().chain(join.negation.as_mut().map(|negation| &mut negation.probe)));
+        let probes = self.joins.nodes.iter_mut().flat_map(|node| {
+            let stored = if let Some(Alternative::Stored(_, join)) = &mut node.alternative { Some(join) } else { None };
+            let probes = node.join.iter_mut().chain(stored).flat_map(|join| &mut join.probes);
+            probes.chain(node.negation.as_mut().map(|negation| &mut negation.probe))
+        });
         for probe in probes.filter(|probe| matches!(probe.input, Input::Alpha(_))) {
             probe.shortcut = probe.wish.and_then(|(column, wish)| Some((column, *self.known.shortcuts.get(&wish)?)));
             if let Some((_, other)) = probe.shortcut
@@ -133,5 +134,7 @@ impl Planner<'_> {
                 indexes.iter_mut().filter(|index| index.class == from).for_each(|index| index.class = to);
             }
         }
+        let mut widths = vec![0..; indexes.len()];
+        indexes.iter_mut().for_each(|index| index.list = widths[index.class as usize].next().unwrap_or_default());
     }
 }

@@ -15,6 +15,8 @@ pub struct Joins {
     pub nodes: Vec<Node>,
     /// Each with the first rule that uses it.
     pub triggers: Vec<(Trigger, u32)>,
+    /// The different ones in those.
+    pub lookups: Vec<Lookup>,
     /// For each rule, one for each condition.
     pub steps: Vec<Vec<Descent>>,
     /// For each type, the way to its alpha memories.
@@ -27,6 +29,8 @@ pub struct Joins {
 
 pub struct Alpha {
     pub ty: TypeId,
+    /// Its place among the alpha memories of its type.
+    pub bit: usize,
     pub test: Option<LeafId>,
     pub reads: Reads,
     pub tested: Reads,
@@ -39,6 +43,7 @@ pub struct Index {
     /// With the type that they are fields of.
     pub fields: Option<(TypeId, Reads)>,
     pub class: u32,
+    pub list: u32,
     pub caption: String,
 }
 
@@ -48,17 +53,31 @@ pub enum Input {
     Tokens(NodeId),
 }
 
+#[derive(Default)]
 pub struct Node {
     pub inputs: Vec<Input>,
     pub join: Option<Join>,
+    pub alternative: Option<Alternative>,
+    pub negation: Option<Negation>,
     pub rule: Option<u32>,
     pub caption: String,
+}
+
+impl Node {
+    pub fn joins_mut(&mut self) -> impl Iterator<Item = &mut Join> {
+        let stored = if let Some(Alternative::Stored(_, join)) = &mut self.alternative { Some(join) } else { None };
+        self.join.iter_mut().chain(stored)
+    }
 }
 
 pub struct Join {
     pub trigger: u32,
     pub probes: Vec<Probe>,
-    pub negation: Option<Negation>,
+}
+
+pub enum Alternative {
+    Stored(Vec<Input>, Join),
+    Inlined(u32),
 }
 
 pub struct Probe {
@@ -72,7 +91,6 @@ pub struct Probe {
     pub wish: Option<(u32, u64)>,
     pub shortcut: Option<(u32, IndexId)>,
     pub range: Option<Range>,
-    pub partners: Vec<(u32, u32)>,
 }
 
 pub struct Range {
@@ -93,7 +111,7 @@ pub struct Negation {
 }
 
 /// The loops of a join. They name probes by their numbers, so joins that differ only in their inputs share them.
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 pub struct Trigger {
     /// For each input, whether it has tokens, and the type of each fact in an entry.
     pub inputs: Vec<(bool, Vec<TypeId>)>,
@@ -103,11 +121,23 @@ pub struct Trigger {
     pub tests: Vec<LeafId>,
 }
 
-#[derive(Hash)]
+#[derive(Clone, Hash, PartialEq)]
+pub struct Lookup {
+    pub ty: TypeId,
+    pub index: IndexId,
+    pub key: LeafId,
+    pub shortcut: Option<(u32, IndexId)>,
+    /// Those whose sides have to hash alike.
+    pub pairs: Vec<usize>,
+}
+
+#[derive(Clone, Hash)]
 pub struct Loop {
     pub input: u32,
     /// None for the seeds.
     pub probe: Option<u32>,
+    /// What it has compiled in, if it looks facts up by a key.
+    pub lookup: Option<Lookup>,
     pub tests: Vec<LeafId>,
 }
 

@@ -2,38 +2,30 @@
 
 use alloc::vec::Vec;
 
-use super::candidate;
 use crate::{
     joins::{Joins, agenda, cycle, store::RowId},
-    matcher::{Agenda, Candidate, Count, Disabled, FactRef, Off},
+    matcher::{Agenda, Candidate, Disabled, FactRef, Off},
 };
 
 impl Agenda for Joins {
     #[inline]
     fn select(&mut self) -> Option<Candidate> {
         self.focus.truncate(self.next.map_or(0, |(_, groups)| groups));
-        self.next.map(|(id, _)| candidate(self, id))
+        self.next.map(|(next, _)| next)
     }
 
     fn next_need(&self) -> Option<Candidate> {
         None
     }
 
-    #[inline]
-    fn spend(&mut self, Candidate { rule, row }: Candidate, fired: bool) {
-        agenda::spend(self, rule, RowId(row));
-        if fired {
-            self.clocks.firings += 1;
-            self.firings[rule as usize] = (self.firings[rule as usize].0 + 1, self.clocks.firings);
-            self.settings.meter.add(self.program.end(rule).source.id, Count::Firings, 1);
-        }
+    #[inline(always)]
+    fn spend(&mut self, spent: Candidate, fired: bool) {
+        agenda::spend(self, spent, fired);
     }
 
     fn matched_facts(&self, of: Candidate) -> Vec<FactRef> {
-        let (program, id) = (self.program, RowId(of.row));
-        let types =
-            program.nodes[self.rows[id].node as usize].columns.iter().map(|&alpha| program.alphas[alpha as usize].ty);
-        types.zip(self.rows.slots(id)).map(|(ty, &slot)| FactRef { ty, slot }).collect()
+        let (columns, slots) = (&self.program.end(of.rule).columns, self.rows.slots(RowId(of.row)));
+        columns.iter().zip(slots).map(|(column, &slot)| FactRef { ty: column.ty, slot }).collect()
     }
 
     /// The slots of its facts, and then their births.
@@ -62,7 +54,7 @@ impl Agenda for Joins {
     }
 
     fn has_match(&self, rule: u32) -> bool {
-        self.nodes[self.program.rules[rule as usize].end as usize].heap.top().is_some()
+        self.nodes[self.program.rules[rule].end].heap.top().is_some()
     }
 
     fn blocking(&self, _: u32) -> Vec<u32> {
@@ -70,6 +62,6 @@ impl Agenda for Joins {
     }
 
     fn firings(&self, rule: u32) -> (u64, u64) {
-        self.firings.get(rule as usize).copied().unwrap_or_default()
+        self.nodes.get(self.program.end(rule).id).map_or((0, 0), |progress| progress.firings)
     }
 }

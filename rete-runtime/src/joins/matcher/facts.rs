@@ -19,31 +19,33 @@ impl Facts for Joins {
 
     #[inline]
     fn reserve(&mut self, ty: u32, more: usize, slots: usize) -> bool {
-        self.tables[ty as usize].reserve(slots) && self.news.staged.try_reserve(more).is_ok()
+        self.tables[ty].reserve(slots) && self.news.staged.try_reserve(more).is_ok()
     }
 
-    #[inline]
-    fn state(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle {
+    #[inline(always)]
+    fn add(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle {
         self.start();
-        self.handle(fact).unwrap_or_else(|| {
-            self.clocks.stamp += 1;
-            let handle = RawHandle { birth: self.clocks.stamp, origin: self.settings.origin, slot: fact.slot };
-            if self.tables[fact.ty as usize].insert(handle, self.tick.advance(), author) {
-                self.news.staged.push((fact, Tick::START));
-            }
-            (self.fact_count, self.is_settled) = (self.fact_count + 1, false);
-            announce(self, fact, Event::Added);
-            handle
-        })
+        self.clocks.stamp += 1;
+        let handle = RawHandle { birth: self.clocks.stamp, origin: self.settings.origin, slot: fact.slot };
+        if self.tables[fact.ty].insert(handle, self.tick.advance(), author) {
+            self.news.staged.push((fact, Tick::START));
+        }
+        (self.fact_count, self.is_settled) = (self.fact_count + 1, false);
+        announce(self, fact, Event::Added);
+        handle
     }
 
-    #[inline]
+    fn state(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle {
+        self.handle(fact).unwrap_or_else(|| self.add(fact, author))
+    }
+
+    #[inline(always)]
     fn write(&mut self, fact: FactRef, Differences { values, forms }: Differences, editor: Option<u32>) {
-        let ty = &self.program.types[fact.ty as usize];
+        let ty = &self.program.types[fact.ty];
         let fields =
             Fields::new(values & ty.fields) | if forms & ty.retested == 0 { Fields::NONE } else { Fields::FORM };
         if values != 0 {
-            let table = &mut self.tables[fact.ty as usize];
+            let table = &mut self.tables[fact.ty];
             // A fact that is changed from outside is stated anew.
             table.set_authors(fact.slot, (editor.and(table.authors(fact.slot).0), editor));
             self.clocks.stamp += 1;
@@ -51,18 +53,19 @@ impl Facts for Joins {
         }
         if fields != Fields::NONE {
             recall::before_change(self, Premise::Fact(fact), fields);
-            let since = self.tables[fact.ty as usize].edit(fact.slot, fields, self.tick.advance(), self.clocks.stamp);
-            self.news.staged.extend(since.map(|since| (fact, since)));
+            let since = self.tables[fact.ty].edit(fact.slot, fields, self.tick.advance(), self.clocks.stamp);
+            if let Some(since) = since {
+                self.news.staged.push((fact, since));
+            }
             (self.outdated, self.is_settled) = (self.tick, false);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn retract(&mut self, fact: FactRef) -> bool {
         announce(self, fact, Event::Removed);
         recall::before_retraction(self, fact);
         alpha::withdraw(self, fact);
-        self.tables[fact.ty as usize].remove(fact.slot);
         self.fact_count -= 1;
         self.garbage.debt += 1;
         (self.outdated, self.is_settled) = (self.tick, false);
@@ -71,7 +74,12 @@ impl Facts for Joins {
 
     #[inline]
     fn handle(&self, fact: FactRef) -> Option<RawHandle> {
-        self.tables.get(fact.ty as usize)?.handle(fact.slot)
+        self.tables.get(fact.ty)?.handle(fact.slot)
+    }
+
+    #[inline]
+    fn holds(&self, ty: u32, handle: RawHandle) -> bool {
+        self.handle(FactRef { ty, slot: handle.slot }) == Some(handle)
     }
 
     #[inline]
@@ -85,17 +93,17 @@ impl Facts for Joins {
     }
 
     fn authors(&self, fact: FactRef) -> (Option<u32>, Option<u32>) {
-        self.tables[fact.ty as usize].authors(fact.slot)
+        self.tables[fact.ty].authors(fact.slot)
     }
 
     #[inline]
     fn next_younger(&self, ty: u32, slot: Option<u32>) -> Option<u32> {
-        self.tables.get(ty as usize)?.next_younger(slot)
+        self.tables.get(ty)?.next_younger(slot)
     }
 
     #[inline]
     fn count(&self, ty: u32) -> usize {
-        self.tables.get(ty as usize).map_or(0, |table| table.count())
+        self.tables.get(ty).map_or(0, |table| table.count())
     }
 
     #[inline]
@@ -105,7 +113,7 @@ impl Facts for Joins {
 
     #[inline]
     fn retested_fields(&self, ty: u32) -> Mask {
-        self.program.types[ty as usize].retested
+        self.program.types[ty].retested
     }
 
     fn journal(&mut self, ty: u32) -> &mut Journal {
@@ -115,12 +123,17 @@ impl Facts for Joins {
 }
 
 /// Tells the journal and a recording what happens to a fact.
-#[inline]
+#[inline(always)]
 fn announce(joins: &mut Joins, fact: FactRef, event: Event) {
     joins.settings.meter.touch(fact);
-    if let Some(journal) = joins.settings.journals.get_mut(fact.ty as usize)
-        && let Some(handle) = joins.tables[fact.ty as usize].handle(fact.slot)
-    {
-        journal.record(handle, event);
+    if !joins.settings.journals.is_empty() {
+        record(joins, fact, event);
+    }
+}
+
+#[inline(never)]
+fn record(joins: &mut Joins, fact: FactRef, event: Event) {
+    if let Some(handle) = joins.tables[fact.ty].handle(fact.slot) {
+        joins.settings.journals[fact.ty as usize].record(handle, event);
     }
 }

@@ -12,7 +12,7 @@ use crate::{
 };
 use crate::{
     joins::{
-        Joins, convoy, picture, semijoin,
+        Joins, convoy, picture,
         store::{FactIndex, Table, View},
     },
     matcher::{Basis, FactRef, Facts, Footing, Graph, Inspect, Usage},
@@ -34,13 +34,13 @@ impl Inspect for Joins {
         let views: usize = self.views.values().map(View::bytes).sum();
         let tables = self.views.allocation_size() + self.guards.witnessed.allocation_size();
         // A tree does not tell its size, so this is a rough one for each item.
-        let trees = 48 * (semijoin::candidates(self) + convoy::followers(self) + self.recalls.mark_count);
+        let trees = 48 * (convoy::followers(self) + self.recalls.mark_count);
         let bytes = by_slot + self.rows.bytes() + lists + views + tables + trees;
         Usage { partial_matches: self.rows.len() + self.recalls.mark_count, bytes, work: self.settings.work }
     }
 
     fn graph(&self) -> Graph {
-        picture::draw(self.program)
+        picture::draw(self)
     }
 
     #[cfg(feature = "record")]
@@ -70,13 +70,15 @@ impl Inspect for Joins {
 
 #[cfg(feature = "record")]
 fn tokens_of(joins: &Joins, drawn: &Node) -> Option<u64> {
-    let (program, count) = (joins.program, |memory: u32| u64::from(joins.memories[memory as usize].count));
+    let (program, count) = (joins.program, |memory: u32| u64::from(joins.memories[memory].count));
     let Some(node) = program.node_of(drawn.id) else { return Some(count(drawn.id)) };
     match drawn.kind {
         NodeKind::Start => Some(1),
         NodeKind::Index { .. } => None,
         NodeKind::Join | NodeKind::Test if node.negation.is_some() => None,
-        _ if node.trigger.is_some() => Some(count(drawn.id)),
-        _ => Some(node.inputs.iter().map(|input| count(input.source.id)).fold(1, u64::saturating_mul)),
+        _ if joins.way_of(node).trigger.is_some() => {
+            Some(if node.rule.is_some() { joins.nodes[node.id].matches.into() } else { count(drawn.id) })
+        }
+        _ => Some(joins.way_of(node).inputs.iter().map(|input| count(input.source.id)).fold(1, u64::saturating_mul)),
     }
 }

@@ -70,7 +70,7 @@ impl Matcher for Joins {
     }
 
     fn reset(&mut self) {
-        for (journal, table) in self.settings.journals.iter_mut().zip(&self.tables) {
+        for (journal, table) in self.settings.journals.iter_mut().zip(self.tables.iter()) {
             table
                 .slots()
                 .filter_map(|slot| table.handle(slot))
@@ -90,7 +90,7 @@ impl Matcher for Joins {
 }
 
 impl<C: Code> Matching<C> for Joins {
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self, code: C, extent: Extent) -> Result<(), Stop> {
         attempt(self, |joins| settle(joins, &code, extent))
     }
@@ -112,7 +112,7 @@ impl<C: Code> Matching<C> for Joins {
         attempt(self, |joins| {
             // The verdict asks whether one of its matches is left.
             bring_up(joins, &code, rule)?;
-            best(joins, joins.program.rules[rule as usize].end)?;
+            best(joins, joins.program.rules[rule].end)?;
             tally(joins, &code, rule)
         })
     }
@@ -148,7 +148,7 @@ fn first_matches(joins: &mut Joins, code: &dyn Code, most: usize) -> Result<Vec<
 }
 
 fn locate(joins: &mut Joins, code: &dyn Code, rule: u32, key: &[u32]) -> Result<Option<Candidate>, Full> {
-    let (program, end) = (joins.program, joins.program.rules[rule as usize].end);
+    let (program, end) = (joins.program, joins.program.rules[rule].end);
     let is_it = |joins: &Joins, id: RowId| {
         joins.rows[id].node == end && joins.rows[id].state == State::Open && joins.key(candidate(joins, id)) == key
     };
@@ -157,11 +157,11 @@ fn locate(joins: &mut Joins, code: &dyn Code, rule: u32, key: &[u32]) -> Result<
     }
     bring_up(joins, code, rule)?;
     let mut rows = Vec::from_iter(best(joins, end)?);
-    if let Some((&alpha, &slot)) = program.nodes[end as usize].columns.first().zip(key.first())
+    if let Some((column, &slot)) = program.nodes[end].columns.first().zip(key.first())
         && rows.first().is_some_and(|&best| !is_it(joins, best))
     {
-        rows = recall::dependents(joins, Premise::Fact(FactRef { ty: program.alphas[alpha as usize].ty, slot }), true);
-        if program.node(end).trigger.is_none() && !rows.iter().any(|&id| is_it(joins, id)) {
+        rows = recall::dependents(joins, Premise::Fact(FactRef { ty: column.ty, slot }), true);
+        if joins.way_of(program.node(end)).trigger.is_none() && !rows.iter().any(|&id| is_it(joins, id)) {
             // A cursor may have yet to come to it.
             rows.clear();
             draw(joins, end, usize::MAX, &mut rows)?;

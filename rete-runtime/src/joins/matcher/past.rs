@@ -16,7 +16,7 @@ use crate::{
 
 impl Past for Joins {
     fn dated_changes(&self, fact: FactRef) -> Vec<(u64, u32)> {
-        let mut changes = Vec::from_iter(self.tables[fact.ty as usize].stamps(fact.slot, Fields::VALUES));
+        let mut changes = Vec::from_iter(self.tables[fact.ty].stamps(fact.slot, Fields::VALUES));
         changes.sort_unstable();
         changes
     }
@@ -34,7 +34,7 @@ impl Past for Joins {
                 self.clocks.stamp = stamp - 1;
                 self.write(fact, Differences { values: 1 << bit, forms: 0 }, None);
             }
-            self.tables[fact.ty as usize].set_authors(fact.slot, life.authors);
+            self.tables[fact.ty].set_authors(fact.slot, life.authors);
             debug_assert!(life.stated, "no rule here infers");
         }
         (self.clocks, self.settings.origin) = (clocks, origin);
@@ -50,7 +50,7 @@ impl Past for Joins {
 
     fn set_firings(&mut self, rule: u32, firings: (u64, u64)) {
         self.start();
-        self.firings[rule as usize] = firings;
+        self.nodes[self.program.end(rule).id].firings = firings;
     }
 
     fn refocus(&mut self, focus: Vec<u32>, _: &dyn Fn(u32) -> bool) {

@@ -75,13 +75,14 @@ pub(in crate::joins) fn index(joins: &mut Joins, id: RowId) {
         let list = known.rows.entry(premise).or_default();
         list.extend((list.last() != Some(&id)).then_some(id));
     };
-    program
-        .columns(node.id)
+    node.columns
+        .iter()
         .zip(rows.slots(id))
         .for_each(|(alpha, &slot)| file(Premise::Fact(FactRef { ty: alpha.ty, slot })));
     let mut open: SmallVec<[RowId; 4]> = smallvec![id];
     while let Some(row) = open.pop() {
-        for token in rows.cells(row)[rows.slots(row).len()..].iter().map(|&token| RowId(token)) {
+        let cells = program.node(rows[row].node).revocable.iter().filter_map(|input| input.cell);
+        for token in cells.map(|cell| RowId(rows.cell(row, cell.into()))) {
             file(Premise::Token(token));
             open.push(token);
         }

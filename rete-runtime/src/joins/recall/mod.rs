@@ -25,7 +25,6 @@ use super::{
 };
 use crate::{
     matcher::{Cause, FactRef, Fate, Memo, Recall},
-    plan::NodeId,
     program::word,
 };
 
@@ -46,14 +45,24 @@ impl Recalls {
         self.due.is_empty() && self.marks.is_empty()
     }
 
+    /// Whether it has no entry for any row.
+    #[inline]
+    pub fn is_at_rest(&self) -> bool {
+        self.due.is_empty() && !self.is_indexing()
+    }
+
     #[inline]
     pub fn is_indexing(&self) -> bool {
         self.dependents.is_some()
     }
 
     #[inline]
+    pub fn is_due(&self) -> bool {
+        !self.due.is_empty()
+    }
+
     pub fn next_due(&self, from: u32) -> Option<u32> {
-        if self.due.is_empty() { None } else { self.due.range(from..).next().map(|(&rule, _)| rule) }
+        self.due.range(from..).next().map(|(&rule, _)| rule)
     }
 }
 
@@ -99,7 +108,7 @@ pub(super) fn before_retraction(joins: &mut Joins, fact: FactRef) {
 
 #[cold]
 fn spare_marks(joins: &mut Joins, fact: FactRef) {
-    let (birth, Recalls { open, marks, .. }) = (*joins.tables[fact.ty as usize].birth(fact.slot), &mut joins.recalls);
+    let (birth, Recalls { open, marks, .. }) = (*joins.tables[fact.ty].birth(fact.slot), &mut joins.recalls);
     for (rule, _) in open.iter().filter(|(_, recall)| recall.cause == Cause::Pause && birth <= recall.since) {
         marks.get_mut(rule).into_iter().for_each(|marks| _ = marks.spared.insert(birth));
     }
@@ -116,10 +125,10 @@ fn remember(joins: &mut Joins, premise: Premise, fields: Fields) {
         let read = match premise {
             Premise::Token(_) => Fields::VALUES,
             Premise::Fact(fact) => {
-                let alphas = program.columns(node);
+                let alphas = program.node(node).columns.iter();
                 let own =
                     alphas.zip(joins.rows.slots(id)).filter(|&(alpha, &slot)| (alpha.ty, slot) == (fact.ty, fact.slot));
-                own.fold(Fields::NONE, |read, (alpha, _)| read | alpha.source.reads & fields)
+                own.fold(Fields::NONE, |read, (alpha, _)| read | alpha.reads & fields)
             }
         };
         if read == Fields::FORM && !joins.recalls.open.contains_key(&rule) {
@@ -135,8 +144,7 @@ fn remember(joins: &mut Joins, premise: Premise, fields: Fields) {
 #[cold]
 pub(super) fn note_arrival(joins: &mut Joins, rule: u32, entry: Entry) {
     joins.recalls.due.get_mut(&rule).into_iter().for_each(|arrivals| arrivals.push(entry));
-    let (id, marks) =
-        (RowId(entry.id), joins.recalls.marks.get(&rule).filter(|_| joins.program.rules[rule as usize].once));
+    let (id, marks) = (RowId(entry.id), joins.recalls.marks.get(&rule).filter(|_| joins.program.rules[rule].once));
     if marks.is_some_and(|marks| marks.standing_for(joins.rows.births(id)).next().is_some()) {
         joins.rows[id].state = State::Fired;
     }
@@ -144,17 +152,11 @@ pub(super) fn note_arrival(joins: &mut Joins, rule: u32, entry: Entry) {
 
 /// Makes room for the mark that a firing of a rule would leave.
 #[inline]
-pub(super) fn reserve_mark(joins: &mut Joins, node: NodeId) -> Result<(), Full> {
-    let marks = joins
-        .program
-        .node(node)
-        .rule
-        .filter(|_| !joins.recalls.marks.is_empty())
-        .and_then(|rule| joins.recalls.marks.get_mut(&rule));
-    if marks.is_none_or(Marks::reserve) {
+pub(super) fn reserve_mark(joins: &mut Joins, rule: u32) -> Result<(), Full> {
+    if joins.recalls.marks.is_empty() || joins.recalls.marks.get_mut(&rule).is_none_or(Marks::reserve) {
         return Ok(());
     }
-    joins.busy = Some(joins.program.node(node).source.id);
+    joins.busy = Some(joins.program.end(rule).source.id);
     Err(Full)
 }
 
@@ -166,7 +168,7 @@ pub(super) fn mark(joins: &mut Joins, rule: u32, id: RowId) {
 
 /// The type of each fact of a rule's matches.
 fn types(joins: &Joins, rule: u32) -> Vec<u32> {
-    joins.program.columns(joins.program.end(rule).id).map(|alpha| alpha.ty).collect()
+    joins.program.end(rule).columns.iter().map(|column| column.ty).collect()
 }
 
 /// Makes marks with these names and stamps, where their facts are still there.
@@ -177,7 +179,7 @@ fn remark(joins: &mut Joins, rule: u32, named: Vec<(Vec<u64>, u64)>) {
     let types = types(joins, rule);
     let mut slots = HashMap::new();
     for &ty in BTreeSet::from_iter(&types) {
-        let table = &joins.tables[ty as usize];
+        let table = &joins.tables[ty];
         slots.extend(table.slots().map(|slot| ((ty, *table.birth(slot)), slot)));
     }
     for (name, since) in named {
@@ -207,10 +209,10 @@ pub(super) fn restore_marks(joins: &mut Joins, rule: u32) {
 /// Whether no fact of a match has changed since a stamp, or is new in a column that an old name has no word for.
 fn is_as_it_was(joins: &Joins, id: RowId, old: &[u64], since: u64, cause: Cause) -> bool {
     let (program, rows) = (joins.program, &joins.rows);
-    let columns = program.columns(rows[id].node);
+    let columns = program.node(rows[id].node).columns.iter();
     columns.zip(rows.slots(id)).zip(rows.births(id)).zip(old).all(|(((alpha, &slot), &birth), &old)| match old {
         word::ANY => cause != Cause::Pause || birth <= since,
-        _ => joins.tables[alpha.ty as usize].stamps(slot, alpha.source.reads).all(|(stamp, _)| stamp <= since),
+        _ => joins.tables[alpha.ty].stamps(slot, alpha.reads).all(|(stamp, _)| stamp <= since),
     })
 }
 
@@ -221,7 +223,7 @@ pub(super) fn recognise(joins: &mut Joins, rule: u32) {
         .filter(|&entry| is_current(joins, &joins.program.end(rule).source, entry))
         .map(|entry| RowId(entry.id))
         .collect();
-    let (recall, once) = (joins.recalls.open.remove(&rule), joins.program.rules[rule as usize].once);
+    let (recall, once) = (joins.recalls.open.remove(&rule), joins.program.rules[rule].once);
     let unmatched = recall.as_ref().map(|recall| pairing::pair(joins, recall, &arrivals)).unwrap_or_default();
     joins.recalls.marks.get_mut(&rule).into_iter().for_each(|marks| marks.spared = HashSet::new());
     if once {
@@ -258,7 +260,7 @@ pub(super) fn sweep(joins: &mut Joins) {
     let mut all = mem::take(&mut joins.recalls.marks);
     all.retain(|&rule, marks| {
         let types = types(joins, rule);
-        marks.retain(|column, slot| joins.tables[types[column] as usize].handle(slot).map(|handle| handle.birth));
+        marks.retain(|column, slot| joins.tables[types[column]].handle(slot).map(|handle| handle.birth));
         marks.len() > 0
     });
     joins.recalls.mark_count = all.values().map(Marks::len).sum();
@@ -302,7 +304,7 @@ impl Known {
 
     /// Whether that goes for all facts in an entry of one input of the rule's product.
     pub fn has(&self, joins: &Joins, input: &Operand, id: u32) -> bool {
-        let marks = joins.recalls.marks.get(&self.rule).filter(|_| !joins.program.rules[self.rule as usize].once);
+        let marks = joins.recalls.marks.get(&self.rule).filter(|_| !joins.program.rules[self.rule].once);
         births(joins, &input.source, id).iter().zip(usize::from(input.column)..).all(|(birth, column)| {
             self.is_vague[column]
                 || self.births.contains(birth)

@@ -8,7 +8,7 @@ use core::{
 
 use hashbrown::HashTable;
 
-use super::{List, NONE};
+use super::{Array, List, NONE};
 use crate::recycle::Recycle;
 
 /// The lists of one hash in one class of indexes. No key is stored, so whoever reads a list has to test equality.
@@ -30,7 +30,7 @@ struct Known {
 #[derive(Clone, Default)]
 pub struct Buckets {
     known: HashTable<Known>,
-    lists: Vec<List>,
+    lists: Array<List>,
     /// By their width, buckets whose lists are all empty.
     free: Vec<Vec<Bucket>>,
 }
@@ -51,7 +51,7 @@ impl Buckets {
         self.known.allocation_size() + self.lists.capacity() * size_of::<List>()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, class: u32, hash: u64) -> Option<Bucket> {
         let hash = spread(class, hash);
         self.known.find(hash, |known| known.hash == hash && known.class == class).map(|known| known.bucket)
@@ -76,7 +76,7 @@ impl Buckets {
     pub fn sweep(&mut self, width: impl Fn(u32) -> u32, mut tidy: impl FnMut(u32, &mut [List])) {
         let mut known = mem::take(&mut self.known);
         known.retain(|&mut Known { class, bucket, .. }| {
-            let lists = &mut self.lists[bucket.0 as usize..][..width(class) as usize];
+            let lists = self.lists.span_mut(bucket.0, width(class) as u16);
             tidy(class, lists);
             let is_empty = lists.iter().all(|list| list.is_empty());
             if is_empty {
@@ -99,14 +99,14 @@ impl Index<(Bucket, u32)> for Buckets {
 
     #[inline]
     fn index(&self, (bucket, place): (Bucket, u32)) -> &List {
-        &self.lists[(bucket.0 + place) as usize]
+        &self.lists[bucket.0 + place]
     }
 }
 
 impl IndexMut<(Bucket, u32)> for Buckets {
     #[inline]
     fn index_mut(&mut self, (bucket, place): (Bucket, u32)) -> &mut List {
-        &mut self.lists[(bucket.0 + place) as usize]
+        &mut self.lists[bucket.0 + place]
     }
 }
 

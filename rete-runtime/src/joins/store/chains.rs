@@ -1,13 +1,12 @@
 //! Many short lists in one allocation.
 
-use alloc::vec::Vec;
 use core::{iter, mem};
 
-use super::{NONE, Tick};
+use super::{Array, NONE, Tick};
 use crate::recycle::Recycle;
 
 /// A fact's slot or a row, with the tick at which it was listed. It is out of date once that has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Entry {
     pub tick: Tick,
     pub id: u32,
@@ -30,13 +29,25 @@ impl Default for List {
 impl List {
     /// Entries that are out of date count until they are dropped.
     #[inline]
-    pub fn len(self) -> usize {
+    pub(crate) fn len(self) -> usize {
         self.len as usize
     }
 
     #[inline]
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.len == 0
+    }
+
+    /// One that is only counted off.
+    #[inline]
+    pub(crate) fn of_length(len: usize) -> Self {
+        Self { head: NONE, len: len as u32 }
+    }
+
+    /// Counts one entry off, if there is one.
+    #[inline(always)]
+    pub(crate) fn shorten(&mut self) -> Option<()> {
+        self.len.checked_sub(1).map(|len| self.len = len)
     }
 }
 
@@ -50,7 +61,7 @@ struct Link {
 /// The links of lists that have their newest entry first. Each link is in one list, or is free.
 #[derive(Clone, Default)]
 pub struct Chains {
-    links: Vec<Link>,
+    links: Array<Link>,
     free: List,
 }
 
@@ -68,19 +79,20 @@ impl Chains {
     /// Makes room for more entries, if it is to be had.
     #[inline]
     pub fn reserve(&mut self, more: usize) -> bool {
-        self.links.capacity() - self.len() >= more || self.grow(more)
+        self.links.capacity() - self.links.len() >= more || self.grow(more)
     }
 
-    #[cold]
+    #[inline(never)]
     fn grow(&mut self, more: usize) -> bool {
-        self.links.len() + more < NONE as usize / 2 && self.links.try_reserve(more.max(64)).is_ok()
+        self.links.capacity() - self.len() >= more
+            || self.links.len() + more < NONE as usize / 2 && self.links.try_reserve(more.max(64)).is_ok()
     }
 
     #[inline(always)]
     pub fn push(&mut self, list: &mut List, Entry { tick, id }: Entry) {
         let link = Link { tick, id, next: list.head };
         list.len += 1;
-        if let Some(free) = self.links.get_mut(self.free.head as usize) {
+        if let Some(free) = self.links.get_mut(self.free.head) {
             list.head = mem::replace(&mut self.free.head, mem::replace(free, link).next);
             self.free.len -= 1;
         } else {
@@ -96,11 +108,16 @@ impl Chains {
         Some(entry)
     }
 
+    #[inline(never)]
+    pub fn clear(&mut self, list: &mut List) {
+        while self.pop(list).is_some() {}
+    }
+
     /// Frees a link, and gives the one after it.
     #[inline]
     fn release(&mut self, link: u32) -> u32 {
         self.free.len += 1;
-        mem::replace(&mut self.links[link as usize].next, mem::replace(&mut self.free.head, link))
+        mem::replace(&mut self.links[link].next, mem::replace(&mut self.free.head, link))
     }
 
     #[inline]
@@ -111,7 +128,7 @@ impl Chains {
     /// The first entry of a copy of a list, which this moves on. The list must not change meanwhile.
     #[inline(always)]
     pub fn step(&self, rest: &mut List) -> Option<Entry> {
-        let &Link { tick, id, next } = self.links.get(rest.head as usize)?;
+        let &Link { tick, id, next } = self.links.get(rest.head)?;
         rest.head = next;
         Some(Entry { tick, id })
     }
@@ -120,11 +137,11 @@ impl Chains {
     #[inline]
     pub fn retain(&mut self, list: &mut List, most: usize, mut keep: impl FnMut(Entry) -> bool) {
         let (mut last_kept, mut at, mut kept) = (NONE, list.head, 0);
-        while let Some(&Link { tick, id, next }) = self.links.get(at as usize).filter(|_| kept < most) {
+        while let Some(&Link { tick, id, next }) = self.links.get(at).filter(|_| kept < most) {
             if keep(Entry { tick, id }) {
                 (last_kept, kept) = (at, kept + 1);
             } else {
-                *self.links.get_mut(last_kept as usize).map_or(&mut list.head, |link| &mut link.next) = next;
+                *self.links.get_mut(last_kept).map_or(&mut list.head, |link| &mut link.next) = next;
                 self.release(at);
                 list.len -= 1;
             }
@@ -152,6 +169,8 @@ impl Recycle for Chains {
 
 #[cfg(test)]
 mod tests {
+    use alloc::vec::Vec;
+
     use super::*;
 
     fn list_of(chains: &mut Chains, ids: core::ops::Range<u32>) -> List {

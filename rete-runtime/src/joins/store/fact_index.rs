@@ -1,9 +1,8 @@
 //! Lists the facts of one type by one key, whatever the patterns test.
 
-use alloc::vec::Vec;
 use core::{iter, mem};
 
-use super::{Bucket, Buckets, List, NONE};
+use super::{Array, Bucket, Buckets, List, NONE};
 use crate::recycle::Recycle;
 
 /// For each slot, its place in a doubly linked list, newest first. The lists start in the buckets.
@@ -11,7 +10,7 @@ use crate::recycle::Recycle;
 /// A fact is filed under the key that it had when it last passed alpha tests, or not at all.
 #[derive(Clone, Default)]
 pub struct FactIndex {
-    links: Vec<Link>,
+    links: Array<Link>,
     /// Whether it has been searched. Until then no fact needs to be filed.
     pub is_in_use: bool,
 }
@@ -33,16 +32,19 @@ impl FactIndex {
     /// Makes room to file a slot, if it is to be had.
     #[inline]
     pub fn reserve(&mut self, slot: u32) -> bool {
-        let fits = self.links.try_reserve((slot as usize + 1).saturating_sub(self.links.len())).is_ok();
-        if fits && self.links.len() <= slot as usize {
-            self.links.resize(slot as usize + 1, UNFILED);
-        }
-        fits
+        slot < self.links.end() || self.extend_to(slot)
+    }
+
+    /// Adds links a few at a time, so that memory is touched just before its use.
+    #[inline(never)]
+    fn extend_to(&mut self, slot: u32) -> bool {
+        let (slots, len) = (slot as usize + 16, self.links.len());
+        self.links.try_reserve(slots - len).map(|()| self.links.resize(slots, UNFILED)).is_ok()
     }
 
     #[inline]
     pub fn bucket(&self, slot: u32) -> Option<Bucket> {
-        self.links.get(slot as usize).map(|link| link.bucket).filter(|&bucket| bucket != Bucket::NONE)
+        self.links.get(slot).map(|link| link.bucket).filter(|&bucket| bucket != Bucket::NONE)
     }
 
     /// Files a slot for which there is [room](Self::reserve) in this index's list of a bucket.
@@ -51,8 +53,8 @@ impl FactIndex {
         debug_assert!(self.bucket(slot).is_none());
         let next = mem::replace(&mut list.head, slot);
         list.len += 1;
-        self.links[slot as usize] = Link { bucket, next, previous: NONE };
-        if let Some(next) = self.links.get_mut(next as usize) {
+        self.links[slot] = Link { bucket, next, previous: NONE };
+        if let Some(next) = self.links.get_mut(next) {
             next.previous = slot;
         }
     }
@@ -62,22 +64,25 @@ impl FactIndex {
     pub fn unfile(&mut self, slot: u32, buckets: &mut Buckets, place: u32) {
         let Some(bucket) = self.bucket(slot) else { return };
         let (Link { next, previous, .. }, list) =
-            (mem::replace(&mut self.links[slot as usize], UNFILED), &mut buckets[(bucket, place)]);
+            (mem::replace(&mut self.links[slot], UNFILED), &mut buckets[(bucket, place)]);
         list.len -= 1;
-        *self.links.get_mut(previous as usize).map_or(&mut list.head, |previous| &mut previous.next) = next;
-        if let Some(next) = self.links.get_mut(next as usize) {
+        *self.links.get_mut(previous).map_or(&mut list.head, |previous| &mut previous.next) = next;
+        if let Some(next) = self.links.get_mut(next) {
             next.previous = previous;
         }
     }
 
-    /// The link of the last is not read, which for a unique key saves a cache miss.
-    #[inline]
-    pub fn slots(&self, List { mut head, mut len }: List) -> impl Iterator<Item = u32> {
-        iter::from_fn(move || {
-            len = len.checked_sub(1)?;
-            let next = if len > 0 { self.links[head as usize].next } else { NONE };
-            Some(mem::replace(&mut head, next))
-        })
+    /// The first slot of a copy of a list, which this moves on. The link of the last is not read, which for a unique key
+    /// saves a cache miss.
+    #[inline(always)]
+    pub fn step(&self, rest: &mut List) -> Option<u32> {
+        rest.shorten()?;
+        let next = if rest.is_empty() { NONE } else { self.links[rest.head].next };
+        Some(mem::replace(&mut rest.head, next))
+    }
+
+    pub fn slots(&self, mut list: List) -> impl Iterator<Item = u32> {
+        iter::from_fn(move || self.step(&mut list))
     }
 }
 
@@ -90,6 +95,8 @@ impl Recycle for FactIndex {
 
 #[cfg(test)]
 mod tests {
+    use alloc::vec::Vec;
+
     use super::*;
 
     #[test]

@@ -1,10 +1,8 @@
 //! Sets of a fact's fields, as the table keeps them.
 
-use core::{
-    iter,
-    ops::{BitAnd, BitOr, Not},
-};
+use core::ops::{BitAnd, BitOr, Not};
 
+use super::ones;
 use crate::fact::{BORN, EVERY_FIELD, Mask};
 
 /// A [`Mask`] turned so that its bits which are no fields come first. Most sets then lie in the first 32 bits.
@@ -28,7 +26,7 @@ impl Fields {
 
     #[inline]
     pub fn meets(self, other: Self) -> bool {
-        self.low() & other.low() != 0 || self.high().0 != 0 && self.0 & other.0 != 0
+        self.0 & other.0 != 0
     }
 
     #[inline]
@@ -49,15 +47,22 @@ impl Fields {
 
     /// The place of each.
     #[inline]
-    pub(super) fn columns(mut self) -> impl Iterator<Item = usize> {
-        iter::from_fn(move || {
-            let column = (self.0 != 0).then(|| self.0.trailing_zeros() as usize);
-            self.0 &= self.0.wrapping_sub(1);
-            column
-        })
+    pub fn columns(self) -> impl Iterator<Item = usize> {
+        ones(self.0 as u64).chain(ones((self.0 >> 64) as u64).map(|column| 64 + column)).map(|column| column as usize)
     }
 
-    pub(super) fn in_column(column: usize) -> Self {
+    /// The same, for the one path where its speed matters.
+    #[inline(always)]
+    pub fn for_each_column(self, mut visit: impl FnMut(u32)) {
+        for column in ones(self.0 as u64) {
+            visit(column);
+        }
+        for column in ones((self.0 >> 64) as u64) {
+            visit(64 + column);
+        }
+    }
+
+    pub fn in_column(column: usize) -> Self {
         Self(1 << column)
     }
 

@@ -1,21 +1,26 @@
 //! The structures that the joins keep their state in. None of them knows a plan, or runs user code of its own accord.
 
+mod array;
 mod buckets;
 mod chains;
 mod fact_index;
 mod fields;
+mod log;
 mod rows;
 mod schedule;
 mod table;
 mod view;
 
+pub use self::chains::List;
 pub(super) use self::{
+    array::Array,
     buckets::{Bucket, Buckets},
-    chains::{Chains, Entry, List},
+    chains::{Chains, Entry},
     fact_index::FactIndex,
     fields::Fields,
+    log::Log,
     rows::{Cursor, Heap, RowId, Rows, State},
-    schedule::{GATES, NodeSet, Schedule},
+    schedule::{GATES, Gates, NodeSet, Schedule, ones},
     table::{News, Table},
     view::{Direction, View, ViewOf},
 };

@@ -6,7 +6,7 @@ use core::{
     ops::{Index, IndexMut},
 };
 
-use super::{NONE, Tick};
+use super::{Array, NONE, Tick};
 use crate::{plan::NodeId, recycle::Recycle};
 
 /// A token or an activation.
@@ -76,10 +76,10 @@ impl Heap {
 /// Nothing links to a row, and it stays after its facts have changed. A free row has [`Tick::NEVER`].
 #[derive(Clone, Default)]
 pub struct Rows {
-    rows: Vec<Row>,
-    cells: Vec<u32>,
+    rows: Array<Row>,
+    cells: Array<u32>,
     /// Beside each cell of a fact, that fact's birth. It keeps a heap in order when the fact is gone.
-    births: Vec<u64>,
+    births: Array<u64>,
     /// The first free row of each width.
     free: Vec<u32>,
     /// How many cells belong to rows.
@@ -103,7 +103,7 @@ impl Rows {
         self.rows.len() as u32
     }
 
-    /// Adds a row whose cells are yet to be [filled](Self::fill), if there is memory for it. It is `Found`, and the
+    /// Adds a row, if there is memory for it, and gives its cells and births to be filled. It is `Found`, and the
     /// latest of those that are linked to `earlier`.
     #[inline(always)]
     pub fn add(
@@ -112,7 +112,7 @@ impl Rows {
         tick: Tick,
         (facts, width): (u16, u16),
         earlier: Option<RowId>,
-    ) -> Option<RowId> {
+    ) -> Option<(RowId, &mut [u32], &mut [u64])> {
         let (state, sibling) = (State::Found, earlier.map_or(NONE, |earlier| earlier.0));
         let row = |start| Row {
             tick,
@@ -126,23 +126,21 @@ impl Rows {
             child: NONE,
             sibling,
         };
-        let id = match self
-            .free
-            .get_mut(usize::from(width))
-            .and_then(|first| Some((self.rows.get_mut(*first as usize)?, first)))
-        {
-            Some((free, first)) => mem::replace(first, mem::replace(free, row(free.start)).sibling),
-            None => {
-                if self.rows.len() == self.rows.capacity() || self.cells.len() < self.used + usize::from(width) {
-                    self.grow(width.into())?;
+        let (id, start) =
+            match self.free.get_mut(usize::from(width)).and_then(|first| Some((self.rows.get_mut(*first)?, first))) {
+                Some((free, first)) => (mem::replace(first, mem::replace(free, row(free.start)).sibling), free.start),
+                None => {
+                    if self.rows.len() == self.rows.capacity() || self.cells.len() < self.used + usize::from(width) {
+                        self.grow(width.into())?;
+                    }
+                    self.rows.push(row(self.used as u32));
+                    self.used += usize::from(width);
+                    (self.rows.end() - 1, self.used as u32 - u32::from(width))
                 }
-                self.rows.push(row(self.used as u32));
-                self.used += usize::from(width);
-                self.rows.len() as u32 - 1
-            }
-        };
+            };
         self.len += 1;
-        Some(RowId(id))
+
+        Some((RowId(id), self.cells.span_mut(start, width), self.births.span_mut(start, width)))
     }
 
     #[cold]
@@ -151,29 +149,25 @@ impl Rows {
         let cells = self.cells.len().max(self.used + width + 128);
         (cells < NONE as usize && self.rows.len() < NONE as usize / 2).then_some(())?;
         self.rows.try_reserve(64).ok()?;
-        self.cells.try_reserve(cells - self.cells.len()).ok()?;
-        self.births.try_reserve(cells - self.births.len()).ok()?;
+        let more = cells - self.cells.len();
+        self.cells.try_reserve(more).ok()?;
+        self.births.try_reserve(more).ok()?;
         self.cells.resize(cells, 0);
         self.births.resize(cells, 0);
         Some(())
     }
 
-    /// The cells of a row, and the births beside them.
-    #[inline(always)]
-    pub fn fill(&mut self, id: RowId) -> (&mut [u32], &mut [u64]) {
-        let cells = self[id].start as usize..self[id].start as usize + usize::from(self[id].width);
-        (&mut self.cells[cells.clone()], &mut self.births[cells])
-    }
-
-    /// Copies the facts of one row into another, from a column on.
+    /// Copies the facts of a token into a row from a column on, and the token itself into a cell.
     #[inline]
-    pub fn copy_facts(&mut self, from: RowId, to: RowId, column: usize) {
-        let (from, to) = (
-            self[from].start as usize..self[from].start as usize + usize::from(self[from].facts),
-            self[to].start as usize + column,
-        );
-        self.cells.copy_within(from.clone(), to);
-        self.births.copy_within(from, to);
+    pub fn copy_token(&mut self, token: RowId, into: RowId, column: u16, cell: Option<u16>) {
+        let (from, start) = (self[token].start, self[into].start);
+        for at in 0..u32::from(self[token].facts) {
+            let to = start + u32::from(column) + at;
+            (self.cells[to], self.births[to]) = (self.cells[from + at], self.births[from + at]);
+        }
+        if let Some(cell) = cell {
+            self.cells[start + u32::from(cell)] = token.0;
+        }
     }
 
     /// The row that was found before one that is still `Found`.
@@ -186,42 +180,52 @@ impl Rows {
     /// Frees a row that is in no heap. It is not used again until the free rows are [gathered](Self::gather_free).
     #[inline]
     pub fn free(&mut self, id: RowId) {
-        let row = &mut self.rows[id.0 as usize];
+        let row = &mut self.rows[id.0];
         debug_assert!(row.tick != Tick::NEVER && !row.is_queued);
         row.tick = Tick::NEVER;
         self.len -= 1;
     }
 
+    /// The same for a row that no list has an entry for, which can so be used again at once.
+    #[inline]
+    pub fn reuse(&mut self, id: RowId) {
+        self.free(id);
+        self.list_as_free(id);
+    }
+
     /// Lists the free rows so that the lowest are used first.
     pub fn gather_free(&mut self) {
         self.free.fill(NONE);
-        for (id, row) in self.rows.iter_mut().enumerate().rev().filter(|(_, row)| row.tick == Tick::NEVER) {
-            if self.free.len() <= row.width.into() {
-                self.free.resize(usize::from(row.width) + 1, NONE);
+        for id in (0..self.end()).rev().map(RowId) {
+            if self[id].tick == Tick::NEVER {
+                self.list_as_free(id);
             }
-            row.sibling = mem::replace(&mut self.free[usize::from(row.width)], id as u32);
         }
     }
 
     #[inline]
-    pub fn cell(&self, id: RowId, cell: u32) -> u32 {
-        self.cells[(self[id].start + cell) as usize]
+    fn list_as_free(&mut self, id: RowId) {
+        let row = &mut self.rows[id.0];
+        if self.free.len() <= row.width.into() {
+            self.free.resize(usize::from(row.width) + 1, NONE);
+        }
+        row.sibling = mem::replace(&mut self.free[usize::from(row.width)], id.0);
     }
 
     #[inline]
-    pub fn cells(&self, id: RowId) -> &[u32] {
-        &self.cells[self[id].start as usize..][..self[id].width.into()]
+    pub fn cell(&self, id: RowId, cell: u32) -> u32 {
+        self.cells[self[id].start + cell]
     }
 
     #[inline]
     pub fn slots(&self, id: RowId) -> &[u32] {
-        &self.cells[self[id].start as usize..][..self[id].facts.into()]
+        self.cells.span(self[id].start, self[id].facts)
     }
 
     /// The births of a row's facts, which are both its name and its place in the firing order.
     #[inline]
     pub fn births(&self, id: RowId) -> &[u64] {
-        &self.births[self[id].start as usize..][..self[id].facts.into()]
+        self.births.span(self[id].start, self[id].facts)
     }
 
     /// Puts a row in a heap, unless it is there. A heap that gets its rows best last is a sorted chain.
@@ -234,17 +238,53 @@ impl Rows {
         }
     }
 
+    /// Opens the rows that one turn has found, and puts them in a heap. Those that it found best last form a sorted chain.
+    #[inline(always)]
+    pub fn push_found(&mut self, heap: &mut Heap, latest: RowId, tick: Tick) {
+        let (mut first, mut last) = (latest.0, latest.0);
+        loop {
+            let row = &mut self.rows[last];
+            debug_assert!(row.state == State::Found);
+            (row.state, row.tick, row.is_queued) = (State::Open, tick, true);
+            let earlier = mem::replace(&mut row.sibling, NONE);
+            if earlier != NONE && self.precedes(last, earlier) {
+                self.rows[last].child = earlier;
+            } else {
+                heap.0 = if heap.0 == NONE { first } else { self.meld(first, heap.0) };
+                first = earlier;
+            }
+            if earlier == NONE {
+                return;
+            }
+            last = earlier;
+        }
+    }
+
+    #[inline(always)]
+    fn precedes(&self, a: u32, b: u32) -> bool {
+        let mut births = self.births(RowId(a)).iter().zip(self.births(RowId(b)));
+        births.find(|(a, b)| a != b).is_none_or(|(a, b)| a < b)
+    }
+
     /// Takes the top off a heap that has one.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, heap: &mut Heap) {
-        let top = &mut self.rows[heap.0 as usize];
-        top.is_queued = false;
-        let (mut child, mut pairs) = (top.child, NONE);
+        let top = &mut self.rows[heap.0];
+        (top.is_queued, heap.0) = (false, top.child);
+        if self.rows.get(heap.0).is_some_and(|child| child.sibling != NONE) {
+            self.pair_up(heap);
+        }
+    }
+
+    /// Makes one heap of a list of siblings.
+    #[inline(never)]
+    fn pair_up(&mut self, heap: &mut Heap) {
+        let (mut child, mut pairs) = (heap.0, NONE);
         while child != NONE {
             let second = self.take_sibling(child);
             let next = self.take_sibling(second);
             let pair = self.meld(child, second);
-            self.rows[pair as usize].sibling = mem::replace(&mut pairs, pair);
+            self.rows[pair].sibling = mem::replace(&mut pairs, pair);
             child = next;
         }
         heap.0 = NONE;
@@ -256,7 +296,7 @@ impl Rows {
 
     #[inline]
     fn take_sibling(&mut self, row: u32) -> u32 {
-        self.rows.get_mut(row as usize).map_or(NONE, |row| mem::replace(&mut row.sibling, NONE))
+        self.rows.get_mut(row).map_or(NONE, |row| mem::replace(&mut row.sibling, NONE))
     }
 
     /// Makes one heap of two, of which the first is not empty.
@@ -265,9 +305,8 @@ impl Rows {
         if b == NONE {
             return a;
         }
-        let mut births = self.births(RowId(a)).iter().zip(self.births(RowId(b)));
-        let (top, other) = if births.find(|(a, b)| a != b).is_none_or(|(a, b)| a < b) { (a, b) } else { (b, a) };
-        self.rows[other as usize].sibling = mem::replace(&mut self.rows[top as usize].child, other);
+        let (top, other) = if self.precedes(a, b) { (a, b) } else { (b, a) };
+        self.rows[other].sibling = mem::replace(&mut self.rows[top].child, other);
         top
     }
 }
@@ -277,14 +316,14 @@ impl Index<RowId> for Rows {
 
     #[inline]
     fn index(&self, id: RowId) -> &Row {
-        &self.rows[id.0 as usize]
+        &self.rows[id.0]
     }
 }
 
 impl IndexMut<RowId> for Rows {
     #[inline]
     fn index_mut(&mut self, id: RowId) -> &mut Row {
-        &mut self.rows[id.0 as usize]
+        &mut self.rows[id.0]
     }
 }
 
@@ -303,9 +342,9 @@ mod tests {
     use super::*;
 
     fn add(rows: &mut Rows, slots: &[u32], births: &[u64]) -> RowId {
-        let id = rows.add(0, Tick::START, (births.len() as u16, slots.len() as u16), None).unwrap();
-        rows.fill(id).0.copy_from_slice(slots);
-        rows.fill(id).1[..births.len()].copy_from_slice(births);
+        let (id, cells, ages) = rows.add(0, Tick::START, (births.len() as u16, slots.len() as u16), None).unwrap();
+        cells.copy_from_slice(slots);
+        ages[..births.len()].copy_from_slice(births);
         id
     }
 

@@ -3,29 +3,36 @@
 use alloc::{vec, vec::Vec};
 use core::{iter, ops::Range};
 
+use super::Array;
 use crate::plan::NodeId;
 
-/// Some nodes, as the words of a bit set that are not zero.
-#[derive(Clone, Default)]
-pub struct NodeSet(Vec<(usize, u64)>);
-
 #[inline]
-fn place(node: NodeId) -> (usize, u64) {
-    (node as usize / 64, 1 << (node % 64))
+fn place(node: NodeId) -> (u32, u64) {
+    (node / 64, 1 << (node % 64))
+}
+
+/// The last of some words of a bit set, which is added unless it has this number.
+fn word_at<T: Default>(words: &mut Vec<(u32, T)>, number: u32) -> &mut T {
+    debug_assert!(words.last().is_none_or(|&(last, _)| last <= number));
+    let last = words.pop_if(|(last, _)| *last == number).unwrap_or_else(|| (number, T::default()));
+    &mut words.push_mut(last).1
+}
+
+/// Some nodes, as the words of a bit set that are not zero. Most have one.
+#[derive(Clone, Default)]
+pub struct NodeSet {
+    first: (u32, u64),
+    others: Vec<(u32, u64)>,
 }
 
 impl NodeSet {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Adds a node that is no lower than the last.
     pub fn insert(&mut self, node: NodeId) {
         let (word, bit) = place(node);
-        match self.0.last_mut() {
-            Some((last, bits)) if *last == word => *bits |= bit,
-            _ => self.0.push((word, bit)),
+        if self.first.1 == 0 || self.first.0 == word {
+            self.first = (word, self.first.1 | bit);
+        } else {
+            *word_at(&mut self.others, word) |= bit;
         }
     }
 }
@@ -33,28 +40,41 @@ impl NodeSet {
 /// How many alpha memories a node can wait for.
 pub const GATES: usize = 3;
 
+/// One gate of each of some nodes.
+#[derive(Clone, Default)]
+pub struct Gates(Vec<(u32, [u64; GATES])>);
+
+impl Gates {
+    /// Adds a gate of a node that is no lower than the last.
+    pub fn insert(&mut self, node: NodeId, gate: usize) {
+        let (word, bit) = place(node);
+        word_at(&mut self.0, word)[gate] |= bit;
+    }
+}
+
 /// The flags of 64 nodes.
 #[derive(Clone, Copy, Default)]
 struct Word {
     behind: u64,
     queued: u64,
     paused: u64,
+    dormant: u64,
     /// For each of its gates, whether that is empty.
     closed: [u64; GATES],
-    /// Whether any is, or it is paused.
+    /// Whether any is, or it is paused or dormant.
     idle: u64,
 }
 
 impl Word {
     #[inline]
     fn update(&mut self) {
-        self.idle = self.closed.iter().fold(self.paused, |idle, closed| idle | closed);
+        self.idle = self.closed.iter().fold(self.paused | self.dormant, |idle, closed| idle | closed);
     }
 }
 
 /// The flags of each node. One that is idle stays behind until it has had its turn.
 #[derive(Clone, Default)]
-pub struct Schedule(Vec<Word>);
+pub struct Schedule(Array<Word>);
 
 #[inline]
 fn set(flags: &mut u64, bit: u64, to: bool) {
@@ -63,11 +83,11 @@ fn set(flags: &mut u64, bit: u64, to: bool) {
 
 impl Schedule {
     pub fn new(nodes: usize) -> Self {
-        Self(vec![Word::default(); nodes.div_ceil(64)])
+        Self(vec![Word::default(); nodes.div_ceil(64)].into())
     }
 
     pub fn copy_from(&mut self, other: &Self) {
-        self.0.clone_from(&other.0);
+        Vec::clone_from(&mut self.0, &other.0);
     }
 
     /// Sets whether an input of a node has entries that it has not seen.
@@ -91,38 +111,46 @@ impl Schedule {
         self.0[word].update();
     }
 
-    /// Closes one of the gates of some nodes if it is open, and else opens it.
+    /// Sets whether the one reader of a node does without it.
+    pub fn set_dormant(&mut self, node: NodeId, to: bool) {
+        let (word, bit) = place(node);
+        set(&mut self.0[word].dormant, bit, to);
+        self.0[word].update();
+    }
+
+    /// Closes those of some gates that are open, and opens the others.
     #[inline]
-    pub fn flip_gate(&mut self, gate: usize, nodes: &NodeSet) {
-        for &(word, bits) in &nodes.0 {
-            let word = &mut self.0[word];
-            word.closed[gate] ^= bits;
+    pub fn flip(&mut self, gates: &Gates) {
+        for (word, flipped) in &gates.0 {
+            let word = &mut self.0[*word];
+            word.closed.iter_mut().zip(flipped).for_each(|(closed, flipped)| *closed ^= flipped);
             word.update();
         }
     }
 
-    /// Whether one of a node's gates is closed.
-    pub fn is_asleep(&self, node: NodeId) -> bool {
-        let (word, bit) = place(node);
-        self.0[word].closed.iter().any(|closed| closed & bit != 0)
-    }
-
-    /// Has some nodes be behind. Gives whether any already was.
-    #[inline]
+    /// Has some nodes be behind. Gives whether any already was, and is not dormant.
+    #[inline(always)]
     pub fn leave_behind(&mut self, nodes: &NodeSet) -> bool {
-        let mut were_behind = 0;
-        for &(word, bits) in &nodes.0 {
-            were_behind |= self.0[word].behind & bits;
-            self.0[word].behind |= bits;
+        let mut were_behind = self.leave_word_behind(nodes.first);
+        for &word in &nodes.others {
+            were_behind |= self.leave_word_behind(word);
         }
         were_behind != 0
     }
 
-    /// Those of some nodes that are behind.
+    #[inline(always)]
+    fn leave_word_behind(&mut self, (word, bits): (u32, u64)) -> u64 {
+        let word = &mut self.0[word];
+        let were_behind = word.behind & bits & !word.dormant;
+        word.behind |= bits;
+        were_behind
+    }
+
+    /// Those of some nodes that are behind, and not dormant.
     pub fn behind<'a>(&'a self, nodes: &'a NodeSet) -> impl Iterator<Item = NodeId> {
-        nodes.0.iter().flat_map(|&(word, bits)| {
-            let rests = iter::successors(Some(bits & self.0[word].behind), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| word as u32 * 64 + rest.trailing_zeros())
+        iter::once(&nodes.first).chain(&nodes.others).flat_map(|&(word, bits)| {
+            let behind = bits & self.0[word].behind & !self.0[word].dormant;
+            ones(behind).map(move |bit| word * 64 + bit)
         })
     }
 
@@ -139,14 +167,20 @@ impl Schedule {
         self.0[word].paused & bit != 0
     }
 
-    /// The first of some nodes that is behind or queued, and is not idle. Gives whether it is behind.
     #[inline]
+    pub fn is_dormant(&self, node: NodeId) -> bool {
+        let (word, bit) = place(node);
+        self.0[word].dormant & bit != 0
+    }
+
+    /// The first of some nodes that is behind or queued, and is not idle. Gives whether it is behind.
+    #[inline(always)]
     pub fn first(&self, Range { start, end }: Range<NodeId>) -> Option<(NodeId, bool)> {
-        let (mut at, mut wanted) = (start as usize / 64, u64::MAX << (start % 64));
+        let (mut at, mut wanted) = (start / 64, u64::MAX << (start % 64));
         loop {
             let word = self.0.get(at)?;
             if let found @ 1.. = (word.behind | word.queued) & !word.idle & wanted {
-                let node = at as u32 * 64 + found.trailing_zeros();
+                let node = at * 64 + found.trailing_zeros();
                 return (node < end).then_some((node, word.behind >> (node % 64) & 1 != 0));
             }
             (at, wanted) = (at + 1, u64::MAX);
@@ -154,21 +188,31 @@ impl Schedule {
     }
 }
 
+/// The place of each bit that is set, lowest first.
+#[inline(always)]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(place)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn sleeping_and_paused_nodes_are_passed_over_and_stay_behind() {
-        let (mut schedule, mut readers) = (Schedule::new(200), NodeSet::default());
-        [3, 63, 130].into_iter().for_each(|node| readers.insert(node));
+    fn idle_nodes_are_passed_over_and_stay_behind() {
+        let (mut schedule, mut readers, mut gates) = (Schedule::new(200), NodeSet::default(), Gates::default());
+        [3, 63, 64, 130].into_iter().for_each(|node| readers.insert(node));
         schedule.leave_behind(&readers);
-        let mut gated = NodeSet::default();
-        gated.insert(3);
-        schedule.flip_gate(1, &gated);
+        gates.insert(3, 1);
+        schedule.flip(&gates);
         schedule.set_paused(63, true);
+        schedule.set_dormant(64, true);
         assert_eq!((schedule.first(0..200), schedule.first(0..130)), (Some((130, true)), None));
-        schedule.flip_gate(1, &gated);
+        schedule.flip(&gates);
         assert_eq!((schedule.first(0..200), schedule.first(4..200)), (Some((3, true)), Some((130, true))));
         assert_eq!(Vec::from_iter(schedule.behind(&readers)), [3, 63, 130]);
     }

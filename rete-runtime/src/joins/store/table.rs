@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::{iter, mem};
 
-use super::{Fields, NONE, Tick};
+use super::{Array, Fields, NONE, Tick};
 use crate::{fact::RawHandle, recycle::Recycle};
 
 /// The records of one type's facts, by slot.
@@ -11,7 +11,7 @@ use crate::{fact::RawHandle, recycle::Recycle};
 /// The facts form a list in order of age. A vacant slot is in no alpha memory, and has changed at [`Tick::NEVER`].
 #[derive(Clone)]
 pub struct Table {
-    records: Vec<Record>,
+    records: Array<Record>,
     /// The bits of the alpha memories after the first 64, in `extra_words` for each slot.
     extra_alphas: Vec<u64>,
     extra_words: usize,
@@ -23,6 +23,10 @@ pub struct Table {
     oldest: u32,
     youngest: u32,
     count: usize,
+    /// The indexes of its facts that have been searched. No fact is filed in the others.
+    pub indexes: Vec<u32>,
+    /// The fields of their keys.
+    pub keys: Fields,
 }
 
 /// It is as long as a cache line, and has what a join reads at its start.
@@ -68,6 +72,9 @@ struct Edit {
     stamp: u64,
 }
 
+/// The room that a table starts with.
+const FIRST_SLOTS: usize = 16;
+
 /// The bit of a record's news that is no field.
 const STAGED: u32 = Fields::BORN.low();
 
@@ -81,7 +88,7 @@ impl Table {
     /// A table for a type with so many alpha memories.
     pub fn new(alphas: usize) -> Self {
         Self {
-            records: Vec::new(),
+            records: Array::default(),
             extra_alphas: Vec::new(),
             extra_words: alphas.saturating_sub(1) / 64,
             edits: Vec::new(),
@@ -89,6 +96,8 @@ impl Table {
             oldest: NONE,
             youngest: NONE,
             count: 0,
+            indexes: Vec::new(),
+            keys: Fields::NONE,
         }
     }
 
@@ -106,25 +115,26 @@ impl Table {
     #[inline]
     pub fn reserve(&mut self, slots: usize) -> bool {
         let more = slots.saturating_sub(self.records.len());
-        self.records.try_reserve(more).is_ok() && self.extra_alphas.try_reserve(more * self.extra_words).is_ok()
+        slots <= self.records.len()
+            || self.records.try_reserve(more.max(FIRST_SLOTS)).is_ok()
+                && self
+                    .extra_alphas
+                    .try_reserve(self.records.capacity() * self.extra_words - self.extra_alphas.len())
+                    .is_ok()
     }
 
     /// Makes the fact in a vacant slot the youngest. Gives whether that stages the slot.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, RawHandle { birth, origin, slot }: RawHandle, tick: Tick, author: Option<u32>) -> bool {
         let (older, authors) = (mem::replace(&mut self.youngest, slot), [number(author), 0]);
         let new = Record { born: tick, changed: tick, news: STAGED, birth, origin, authors, older, ..VACANT };
-        let was_staged = match self.records.get_mut(slot as usize) {
-            Some(record) => {
-                debug_assert!(record.born == Tick::NEVER);
-                mem::replace(record, new).news != 0
-            }
-            None => {
-                self.append(slot, new);
-                false
-            }
-        };
-        match self.records.get_mut(older as usize) {
+        if self.records.len() <= slot as usize {
+            self.extend_to(slot);
+        }
+        let record = &mut self.records[slot];
+        debug_assert!(record.born == Tick::NEVER);
+        let was_staged = mem::replace(record, new).news != 0;
+        match self.records.get_mut(older) {
             Some(older) => older.younger = slot,
             None => self.oldest = slot,
         }
@@ -132,50 +142,52 @@ impl Table {
         !was_staged
     }
 
-    #[inline]
-    fn append(&mut self, slot: u32, record: Record) {
-        // Only a snapshot's facts leave gaps.
-        while self.records.len() < slot as usize {
-            self.records.push(VACANT);
+    /// Adds vacant slots a few at a time, so that memory is touched just before its use.
+    #[inline(never)]
+    fn extend_to(&mut self, slot: u32) {
+        if self.records.is_empty() {
+            self.records.reserve(FIRST_SLOTS);
         }
-        self.records.push(record);
+        let slots = (slot as usize + 4).min(self.records.capacity()).max(slot as usize + 1);
+        self.records.resize(slots, VACANT);
         if self.extra_words > 0 {
-            self.extra_alphas.resize(self.records.len() * self.extra_words, 0);
+            self.extra_alphas.reserve(self.records.capacity() * self.extra_words - self.extra_alphas.len());
+            self.extra_alphas.resize(slots * self.extra_words, 0);
         }
     }
 
-    /// Vacates the slot of a fact that has left its alpha memories.
-    #[inline]
-    pub fn remove(&mut self, slot: u32) {
-        debug_assert!((0..self.words()).all(|word| self.alphas(slot, word) == 0));
-        let record = &mut self.records[slot as usize];
+    /// Vacates the slot of a fact. Takes and gives the first word of its alpha memories, and leaves the others to the caller.
+    #[inline(always)]
+    pub fn remove(&mut self, slot: u32) -> u64 {
+        let record = &mut self.records[slot];
         (record.born, record.changed) = (Tick::NEVER, Tick::NEVER);
-        let Record { older, younger, .. } = *record;
-        match self.records.get_mut(older as usize) {
+        let (alphas, older, younger) = (mem::take(&mut record.alphas), record.older, record.younger);
+        match self.records.get_mut(older) {
             Some(older) => older.younger = younger,
             None => self.oldest = younger,
         }
-        match self.records.get_mut(younger as usize) {
+        match self.records.get_mut(younger) {
             Some(younger) => younger.older = older,
             None => self.youngest = older,
         }
         self.count -= 1;
+        alphas
     }
 
     #[inline]
     pub fn handle(&self, slot: u32) -> Option<RawHandle> {
-        let record = self.records.get(slot as usize).filter(|record| record.born != Tick::NEVER)?;
+        let record = self.records.get(slot).filter(|record| record.born != Tick::NEVER)?;
         Some(RawHandle { birth: record.birth, origin: record.origin, slot })
     }
 
     #[inline]
     pub fn birth(&self, slot: u32) -> &u64 {
-        &self.records[slot as usize].birth
+        &self.records[slot].birth
     }
 
     #[inline]
     pub fn next_younger(&self, slot: Option<u32>) -> Option<u32> {
-        Some(slot.map_or(self.oldest, |slot| self.records[slot as usize].younger)).filter(|&slot| slot != NONE)
+        Some(slot.map_or(self.oldest, |slot| self.records[slot].younger)).filter(|&slot| slot != NONE)
     }
 
     pub fn slots(&self) -> impl Iterator<Item = u32> {
@@ -184,24 +196,26 @@ impl Table {
 
     #[inline]
     pub fn authors(&self, slot: u32) -> (Option<u32>, Option<u32>) {
-        self.records[slot as usize].authors.map(|number| u32::from(number).checked_sub(1)).into()
+        self.records[slot].authors.map(|number| u32::from(number).checked_sub(1)).into()
     }
 
     #[inline]
     pub fn set_authors(&mut self, slot: u32, (author, editor): (Option<u32>, Option<u32>)) {
-        self.records[slot as usize].authors = [number(author), number(editor)];
+        self.records[slot].authors = [number(author), number(editor)];
     }
 
     /// Notes a change to these fields of a fact. If that stages the slot, gives the tick of the change before.
-    #[inline]
+    #[inline(always)]
     pub fn edit(&mut self, slot: u32, fields: Fields, tick: Tick, stamp: u64) -> Option<Tick> {
-        let record = &mut self.records[slot as usize];
+        let record = &mut self.records[slot];
         let (before, displaced, was_staged) =
             (Edit { tick: record.changed, stamp: record.stamp }, record.last & !fields.low(), record.news != 0);
         (record.changed, record.stamp, record.last) = (tick, stamp, fields.low());
         record.news |= fields.low() | STAGED;
-        if displaced != 0 || fields.high() != Fields::NONE {
+        if displaced != 0 {
             self.set_aside(slot, Fields::of_low(displaced), before);
+        }
+        if fields.high() != Fields::NONE {
             self.set_aside(slot, fields.high(), Edit { tick, stamp });
         }
         (!was_staged).then_some(before.tick)
@@ -229,7 +243,7 @@ impl Table {
 
     /// The last edit of each of these fields of a fact that has had one.
     fn own_edits(&self, slot: u32, fields: Fields) -> impl Iterator<Item = (usize, Edit)> {
-        let Record { born, changed: tick, stamp, last, .. } = self.records[slot as usize];
+        let Record { born, changed: tick, stamp, last, .. } = self.records[slot];
         let earlier = self.edits(slot, fields & !Fields::of_low(last)).filter(move |(_, edit)| edit.tick > born);
         earlier.chain((fields & Fields::of_low(last)).columns().map(move |column| (column, Edit { tick, stamp })))
     }
@@ -237,9 +251,11 @@ impl Table {
     /// Whether a slot has held one fact since a tick, with no change in these fields.
     #[inline(always)]
     pub fn is_unchanged(&self, slot: u32, fields: &Fields, since: Tick) -> bool {
-        let record = &self.records[slot as usize];
+        let record = &self.records[slot];
         record.changed <= since
-            || record.born <= since && record.last & fields.low() == 0 && self.was_unchanged(slot, fields, since)
+            || record.born <= since
+                && record.last & fields.low() == 0
+                && (!self.edited.meets(*fields) || self.was_unchanged(slot, fields, since))
     }
 
     #[inline(never)]
@@ -249,7 +265,7 @@ impl Table {
 
     /// The tick of a fact's last change in these fields, or else of its birth.
     pub fn last_change(&self, slot: u32, fields: Fields) -> Tick {
-        self.own_edits(slot, fields).map(|(_, edit)| edit.tick).fold(self.records[slot as usize].born, Tick::max)
+        self.own_edits(slot, fields).map(|(_, edit)| edit.tick).fold(self.records[slot].born, Tick::max)
     }
 
     /// The stamp and bit of the last change to each of these fields of a fact, if it has had one.
@@ -260,23 +276,27 @@ impl Table {
     /// What has happened in a slot that was staged after a tick.
     #[inline]
     pub fn news(&self, slot: u32, since: Tick) -> News {
-        let record = &self.records[slot as usize];
+        let record = &self.records[slot];
         if record.born == Tick::NEVER {
             return News::Gone;
         }
         if record.born > since {
             return News::Born;
         }
-        let high = self.edits(slot, Fields::VALUES.high()).filter(|(_, edit)| edit.tick > since);
-        News::Changed(
-            high.fold(Fields::of_low(record.news & !STAGED), |news, (column, _)| news | Fields::in_column(column)),
-        )
+        let low = Fields::of_low(record.news & !STAGED);
+        News::Changed(if self.edited.high() == Fields::NONE { low } else { low | self.high_news(slot, since) })
+    }
+
+    #[cold]
+    fn high_news(&self, slot: u32, since: Tick) -> Fields {
+        let edits = self.edits(slot, Fields::VALUES.high()).filter(|(_, edit)| edit.tick > since);
+        edits.fold(Fields::NONE, |news, (column, _)| news | Fields::in_column(column))
     }
 
     /// Notes that the alpha memories have heard all of a slot.
     #[inline]
     pub fn unstage(&mut self, slot: u32) {
-        self.records[slot as usize].news = 0;
+        self.records[slot].news = 0;
     }
 
     /// How many words of [`alphas`](Self::alphas) a fact has.
@@ -287,31 +307,25 @@ impl Table {
 
     /// One word of the bits of the alpha memories that a fact is in.
     #[inline(always)]
-    pub fn alphas(&self, slot: u32, word: usize) -> u64 {
+    pub fn alphas(&self, slot: u32, word: u32) -> u64 {
         match word {
-            0 => self.records[slot as usize].alphas,
-            _ => self.extra_alphas[slot as usize * self.extra_words + word - 1],
+            0 => self.records[slot].alphas,
+            _ => self.extra_alphas[slot as usize * self.extra_words + word as usize - 1],
         }
     }
 
     #[inline(always)]
-    pub fn alphas_mut(&mut self, slot: u32, word: usize) -> &mut u64 {
+    pub fn alphas_mut(&mut self, slot: u32, word: u32) -> &mut u64 {
         match word {
-            0 => &mut self.records[slot as usize].alphas,
-            _ => &mut self.extra_alphas[slot as usize * self.extra_words + word - 1],
+            0 => &mut self.records[slot].alphas,
+            _ => &mut self.extra_alphas[slot as usize * self.extra_words + word as usize - 1],
         }
     }
 
     /// Whether a fact is in the alpha memory with this bit.
     #[inline(always)]
     pub fn is_in(&self, slot: u32, bit: u32) -> bool {
-        self.alphas(slot, bit as usize / 64) >> (bit % 64) & 1 != 0
-    }
-
-    /// Moves a fact into, or out of, the alpha memory with this bit.
-    #[inline(always)]
-    pub fn flip(&mut self, slot: u32, bit: u32) {
-        *self.alphas_mut(slot, bit as usize / 64) ^= 1 << (bit % 64);
+        self.alphas(slot, bit / 64) >> (bit % 64) & 1 != 0
     }
 }
 
@@ -327,6 +341,8 @@ impl Recycle for Table {
     fn empty(&mut self) {
         self.records.empty();
         self.extra_alphas.empty();
+        self.indexes.clear();
+        self.keys = Fields::NONE;
         self.edits.iter_mut().for_each(Vec::empty);
         (self.edited, self.oldest, self.youngest, self.count) = (Fields::NONE, NONE, NONE, 0);
     }
@@ -375,7 +391,7 @@ mod tests {
     fn a_type_may_have_many_alpha_memories() {
         let mut table = Table::new(200);
         (0..2).for_each(|slot| insert(&mut table, slot, 1));
-        [0, 63, 64, 199].into_iter().for_each(|bit| table.flip(1, bit));
+        [0, 63, 64, 199].into_iter().for_each(|bit| *table.alphas_mut(1, bit / 64) |= 1 << (bit % 64));
         let bits = |slot| Vec::from_iter((0..200).filter(|&bit| table.is_in(slot, bit)));
         assert_eq!((bits(0), bits(1)), (Vec::new(), Vec::from([0, 63, 64, 199])));
     }
