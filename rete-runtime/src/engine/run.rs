@@ -44,6 +44,7 @@ impl<R: RuleSet> Engine<R> {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
+    #[inline(never)]
     pub fn run_for(&mut self, firings: u64) -> Result<Report, Error> {
         self.run_with(firings, Extent::NextFiring, Agenda::select)
     }
@@ -61,6 +62,7 @@ impl<R: RuleSet> Engine<R> {
         Ok(self.run_with(u64::MAX, Extent::Facts, |matcher| matcher.next_need())?.halted)
     }
 
+    #[inline(always)]
     fn run_with(
         &mut self,
         most: u64,

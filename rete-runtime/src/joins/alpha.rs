@@ -120,7 +120,7 @@ fn leave_and_enter(joins: &mut Joins, ty: &Type, at: u32, Word { leaving, enteri
 #[inline(always)]
 fn enter(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
     let memory = log(joins, alpha.source.id, &alpha.readers, entry);
-    if !memory.is_open | (memory.views > 0) | !alpha.guards.is_empty() {
+    if !memory.is_open | memory.has_views | !alpha.guards.is_empty() {
         tell_others(joins, alpha, entry);
     }
     count(joins, alpha.source.id, Count::Tokens, 1);
@@ -133,7 +133,7 @@ fn tell_others(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
     if !mem::replace(&mut memory.is_open, true) {
         joins.schedule.flip(&alpha.gated);
     }
-    if memory.views > 0 {
+    if memory.has_views {
         add_to_views(joins, alpha, entry);
     }
     if !alpha.guards.is_empty() {

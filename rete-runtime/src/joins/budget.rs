@@ -4,7 +4,13 @@
 //! they save. That lasts while each turn walks no more than a multiple of its new entries and of the rows that it finds.
 //! The first that walks further is abandoned, and from then on the node reads stored tokens, as in a textbook Rete.
 
-use super::{Full, Joins, memory::logged, program::Node, search::SMALL};
+use super::{
+    Full, Joins,
+    memory::logged,
+    program::{Node, Operand},
+    search::SMALL,
+    store::Tick,
+};
 
 /// The steps that a new entry pays for, or a row that a beta memory would not have saved.
 const ALLOWANCE: u64 = 2 * SMALL as u64;
@@ -41,7 +47,11 @@ impl Budget {
             return Ok(());
         }
         let new_entries = *self.new_entries.get_or_insert_with(|| {
-            node.way.joined_inputs().iter().map(|input| logged(joins, &input.source, progress.ran).count() as u64).sum()
+            let new = |Operand { source, .. }: &Operand| match progress.ran {
+                Tick::START => joins.memories[source.id].count.into(),
+                ran => logged(joins, source, ran).count() as u64,
+            };
+            node.way.joined_inputs().iter().map(new).sum()
         });
         let paying = self.paying_rows.unwrap_or(rows);
         let allowances = (2 + new_entries + paying as u64).saturating_sub((rows - paying) as u64);

@@ -4,11 +4,16 @@ use super::{Code, Full, Joins, agenda, alpha, negation, recall, sweep};
 use crate::matcher::{Extent, Obstacle, Off, Stop};
 
 /// Does work that runs user code. Until it has ended well, the matcher counts as interrupted.
-#[inline(always)]
 pub(super) fn attempt<T>(joins: &mut Joins, work: impl FnOnce(&mut Joins) -> Result<T, Full>) -> Result<T, Stop> {
-    let result = work(joins).map_err(|Full| stop(joins))?;
+    let result = work(joins);
+    conclude(joins, result)
+}
+
+#[inline(always)]
+fn conclude<T>(joins: &mut Joins, result: Result<T, Full>) -> Result<T, Stop> {
+    let Ok(value) = result else { return Err(stop(joins)) };
     joins.busy = None;
-    Ok(result)
+    Ok(value)
 }
 
 #[cold]
@@ -20,7 +25,13 @@ fn stop(joins: &mut Joins) -> Stop {
 }
 
 #[inline(always)]
-pub(super) fn settle(joins: &mut Joins, code: &impl Code, extent: Extent) -> Result<(), Full> {
+pub(super) fn settle(joins: &mut Joins, code: &impl Code, extent: Extent) -> Result<(), Stop> {
+    let result = end_cycle(joins, code, extent);
+    conclude(joins, result)
+}
+
+#[inline(always)]
+fn end_cycle(joins: &mut Joins, code: &impl Code, extent: Extent) -> Result<(), Full> {
     joins.next = None;
     if !joins.is_settled || joins.busy.is_some() {
         take_in_changes(joins, code)?;

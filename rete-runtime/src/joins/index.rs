@@ -32,7 +32,10 @@ pub(super) fn bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u
         }
         take_into_use(joins, code, probe)?;
     }
-    Ok(shortcut(joins, probe, row).or_else(|| joins.buckets.find(probe.index.class, hash(joins, code, probe.key, row))))
+    Ok(match shortcut(joins, probe, row) {
+        None => joins.buckets.find(probe.index.class, hash(joins, code, probe.key, row)),
+        known => known,
+    })
 }
 
 /// The bucket that a probe leads a row to, which is made if it is not there.
@@ -98,7 +101,7 @@ pub(super) fn unfile_fact(joins: &mut Joins, FactRef { ty, slot }: FactRef, fiel
 /// Files a row in the index that a probe searches.
 pub(super) fn file_row(joins: &mut Joins, probe: &Probe, bucket: Bucket, entry: Entry) {
     joins.chains.push(&mut joins.buckets[(bucket, probe.index.list)], entry);
-    if joins.memories[probe.source.id].views > 0 {
+    if joins.memories[probe.source.id].has_views {
         add_to_view(joins, (probe.source.id, probe.view(), bucket), entry);
     }
 }

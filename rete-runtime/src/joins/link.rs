@@ -49,7 +49,8 @@ fn link(plan: &'static JoinPlan) -> Program {
         alphas: Array::default(),
     };
     let is_searched = |node: &plan::Node| node.rule.is_none() || node.negation.is_some_and(|own| own.reverse.is_some());
-    let (searched, others): (Vec<_>, Vec<_>) = (0..plan.nodes.len() as NodeId).partition(|&node| is_searched(&plan.nodes[node as usize]));
+    let (searched, others): (Vec<_>, Vec<_>) =
+        (0..plan.nodes.len() as NodeId).partition(|&node| is_searched(&plan.nodes[node as usize]));
     let mut program = Program {
         plan,
         types: (0..plan.plan.types.len() as u32).map(|ty| new_type(plan, ty)).collect(),

@@ -111,7 +111,6 @@ pub(super) fn count_rows(joins: &mut Joins, node: &Node, change: i32) {
 pub(super) fn add_to_view(joins: &mut Joins, key: (MemoryId, ViewOf, Bucket), entry: Entry) {
     if joins.views.get_mut(&key).is_some_and(|view| !view.add(entry)) {
         joins.views.remove(&key);
-        joins.memories[key.0].views -= 1;
     }
 }
 

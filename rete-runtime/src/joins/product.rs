@@ -32,11 +32,16 @@ impl Seed {
 #[inline(always)]
 pub(super) fn multiply(joins: &mut Joins, node: &'static Node, since: Tick) -> Result<(), Full> {
     let mut product = Product::new(node);
-    let sizes = product.way.inputs.iter().map(|input| joins.memories[input.source.id].log.len());
-    if sizes.fold(1, usize::saturating_mul) > SMALL {
+    let (mut size, mut last_with_news) = (1_usize, 0);
+    for (at, input) in product.way.inputs.iter().enumerate() {
+        let log = &joins.memories[input.source.id].log;
+        size = size.saturating_mul(log.len());
+        last_with_news = if log.has_after(since) { at } else { last_with_news };
+    }
+    if size > SMALL && !product.has_few_rows_for_each_new_entry(joins, since) {
         return multiply_by_seeds(joins, product, since);
     }
-    product.add_new(joins, 0, since)?;
+    product.add_new(joins, 0, last_with_news, since)?;
     if product.found.len() > 0 { row::open_all(joins, node, product.found) } else { Ok(()) }
 }
 
@@ -107,16 +112,26 @@ impl Product {
         Self { node, way: node.fullest_way(), found: Found::default(), tuple: zeros(node.fullest_way().inputs.len()) }
     }
 
-    /// Adds all rows that have the tuple's entries for the inputs before this one, and a later entry than `since`.
-    fn add_new(&mut self, joins: &mut Joins, at: usize, since: Tick) -> Result<(), Full> {
-        let (source, is_last) = (&self.way.inputs[at].source, at + 1 == self.way.inputs.len());
+    /// Whether all inputs but the largest have one entry, which is old unless all are new.
+    #[inline(never)]
+    fn has_few_rows_for_each_new_entry(&self, joins: &Joins, since: Tick) -> bool {
+        let logs = self.way.inputs.iter().map(|input| &joins.memories[input.source.id].log);
+        logs.filter(|log| log.len() > 1 || since != Tick::START && log.has_after(since)).count() == 1
+    }
+
+    /// Adds all rows that have the tuple's entries for the inputs before this one, and an entry that came after a tick.
+    /// No input after `last` has such an entry.
+    fn add_new(&mut self, joins: &mut Joins, at: usize, last: usize, since: Tick) -> Result<(), Full> {
+        let source = &self.way.inputs[at].source;
         let mut rest = joins.memories[source.id].log;
-        while let Some(entry) = rest.step(&joins.logs, if is_last { since } else { Tick::START }) {
+        while let Some(entry) = rest.step(&joins.logs, if at >= last { since } else { Tick::START }) {
             self.tuple[at] = entry.id;
-            match is_current(joins, source, entry) {
-                false => {}
-                true if is_last => _ = self.found.add(joins, self.node, self.way, &self.tuple, joins.tick)?,
-                true => self.add_new(joins, at + 1, if entry.tick > since { Tick::START } else { since })?,
+            if !is_current(joins, source, entry) {
+                continue;
+            }
+            match at + 1 == self.way.inputs.len() {
+                true => _ = self.found.add(joins, self.node, self.way, &self.tuple, joins.tick)?,
+                false => self.add_new(joins, at + 1, last, if entry.tick > since { Tick::START } else { since })?,
             }
         }
         Ok(())

@@ -171,7 +171,7 @@ pub(super) fn open_as_of(joins: &mut Joins, node: &Node, entry: Entry) {
     debug_assert!(matches!(row.state, State::Undecided | State::Blocked));
     (row.state, row.tick) = (State::Open, entry.tick);
     let Some(rule) = node.rule else {
-        if log(joins, node.source.id, &node.readers, entry).views > 0 && node.readers.walk_the_log {
+        if log(joins, node.source.id, &node.readers, entry).has_views && node.readers.walk_the_log {
             add_to_view(joins, (node.source.id, ViewOf::Log, Bucket::NONE), entry);
         }
         return;

@@ -190,12 +190,10 @@ pub(super) fn with_view<T>(
     make: impl FnOnce(&mut Joins) -> View,
     work: impl FnOnce(&Joins, &mut View) -> T,
 ) -> T {
-    let known = joins.views.remove(&key);
-    joins.memories[key.0].views -= u32::from(known.is_some());
-    let mut view = known.unwrap_or_else(|| make(joins));
+    let mut view = joins.views.remove(&key).unwrap_or_else(|| make(joins));
     let result = work(joins, &mut view);
     joins.views.insert(key, view);
-    joins.memories[key.0].views += 1;
+    joins.memories[key.0].has_views = true;
     result
 }
 

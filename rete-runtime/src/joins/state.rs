@@ -115,7 +115,8 @@ pub(super) struct Memory {
     pub log: Log,
     /// Its members, or its open rows. Rows that are out of date count until a sweep.
     pub count: u32,
-    pub views: u32,
+    /// Whether it may have a view, which then has to hear of new entries.
+    pub has_views: bool,
     /// Whether its gates are open. They close only when a node that is due finds it empty.
     pub is_open: bool,
 }

@@ -18,7 +18,10 @@ const SLACK: usize = if cfg!(debug_assertions) { 4 } else { 512 };
 #[inline(always)]
 pub(super) fn tidy(joins: &mut Joins) {
     let Garbage { debt, kept, logged, .. } = joins.garbage;
-    if debt > kept + SLACK || joins.logs.len() > 2 * logged + SLACK || joins.fact_count == 0 {
+    if debt > kept + joins.fact_count / 2 + SLACK
+        || joins.logs.len() > 2 * (logged + joins.fact_count) + SLACK
+        || joins.fact_count == 0
+    {
         sweep_if_due(joins);
     }
 }
@@ -29,10 +32,10 @@ fn sweep_if_due(joins: &mut Joins) {
     // An engine that has lost all its facts is left with no garbage, unless that is little beside the free rows.
     let is_emptied =
         joins.fact_count == 0 && debt > 0 && joins.rows.end() as usize <= 64 * (debt + joins.rows.len() + 64);
-    if debt > kept + SLACK || is_emptied {
+    if debt > kept + joins.fact_count / 2 + SLACK || is_emptied {
         sweep(joins);
     }
-    if joins.logs.len() > 2 * logged + SLACK {
+    if joins.logs.len() > 2 * (logged + joins.fact_count) + SLACK {
         sweep_logs(joins);
     }
 }
@@ -147,9 +150,10 @@ fn sweep_views(joins: &mut Joins) {
             ViewOf::Log => memory.log.len(),
             ViewOf::Bucket(index, _) => buckets[(bucket, program.indexes[index].index.list)].len(),
         };
-        memory.views -= u32::from(len <= SMALL / 2);
+        memory.has_views = false;
         len > SMALL / 2
     });
+    views.keys().for_each(|&(memory, ..)| memories[memory].has_views = true);
 }
 
 /// Drops the entries that are out of date, or that every reader has seen.

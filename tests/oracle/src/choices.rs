@@ -22,7 +22,7 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
         (0, 0) => Some("start"),
         (0, 2) => Some("pair"),
         (0, 3) => Some("chain"),
- (0, 4..) => Some("long_chain"),
+        (0, 4..) => Some("long_chain"),
         (1, 2) => Some("tokens"),
         _ => None,
     });

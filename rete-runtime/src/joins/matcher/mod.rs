@@ -92,7 +92,7 @@ impl Matcher for Joins {
 impl<C: Code> Matching<C> for Joins {
     #[inline(always)]
     fn settle(&mut self, code: C, extent: Extent) -> Result<(), Stop> {
-        attempt(self, |joins| settle(joins, &code, extent))
+        settle(self, &code, extent)
     }
 
     fn agenda(&mut self, code: C) -> Result<Vec<Candidate>, Stop> {

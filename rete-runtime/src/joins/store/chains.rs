@@ -108,8 +108,14 @@ impl Chains {
         Some(entry)
     }
 
+    /// Frees a list, in one step if its last link is given.
     #[inline(never)]
-    pub fn clear(&mut self, list: &mut List) {
+    pub fn clear(&mut self, list: &mut List, last: Option<u32>) {
+        if let Some(last) = last {
+            debug_assert!(self.links[last].next == NONE);
+            self.links[last].next = mem::replace(&mut self.free.head, list.head);
+            self.free.len += mem::take(list).len;
+        }
         while self.pop(list).is_some() {}
     }
 

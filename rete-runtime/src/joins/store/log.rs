@@ -1,6 +1,6 @@
 //! The entries of one memory, in the order in which they came.
 
-use core::iter;
+use core::{iter, num::NonZero};
 
 use super::{Chains, Entry, List, Tick};
 
@@ -14,6 +14,8 @@ pub struct Log {
     tick: Tick,
     id: u32,
     older: List,
+    /// The last link of those, so that they can be freed at once. It is not known after some were dropped.
+    oldest: Option<NonZero<u32>>,
 }
 
 impl Log {
@@ -36,6 +38,9 @@ impl Log {
         (self.tick, self.id) = (tick, id);
         if older.tick != Tick::START {
             chains.push(&mut self.older, older);
+            if self.older.len() == 1 {
+                self.oldest = NonZero::new(self.older.head);
+            }
         }
     }
 
@@ -43,7 +48,7 @@ impl Log {
     pub fn clear(&mut self, chains: &mut Chains) {
         self.tick = Tick::START;
         if !self.older.is_empty() {
-            chains.clear(&mut self.older);
+            chains.clear(&mut self.older, self.oldest.map(NonZero::get));
         }
     }
 
@@ -67,6 +72,7 @@ impl Log {
     /// Drops the entries that are not to be kept, until it has kept `most`, which is not 0.
     #[inline]
     pub fn retain(&mut self, chains: &mut Chains, most: usize, mut keep: impl FnMut(Entry) -> bool) {
+        self.oldest = None;
         while self.has_after(Tick::START) && !keep(Entry { tick: self.tick, id: self.id }) {
             Entry { tick: self.tick, id: self.id } = chains.pop(&mut self.older).unwrap_or_default();
         }

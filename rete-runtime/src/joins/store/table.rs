@@ -196,7 +196,8 @@ impl Table {
 
     #[inline]
     pub fn authors(&self, slot: u32) -> (Option<u32>, Option<u32>) {
-        self.records[slot].authors.map(|number| u32::from(number).checked_sub(1)).into()
+        let [author, editor] = self.records[slot].authors;
+        (u32::from(author).checked_sub(1), u32::from(editor).checked_sub(1))
     }
 
     #[inline]
