@@ -63,7 +63,8 @@ impl<R: RuleSet> Engine<R> {
                 self.limits.firings_for(self.matcher.fact_count()).saturating_add(2 * self.matcher.deadlines())
             });
             if stops == limit {
-                return Err(runaway(&self.matcher, limit, since, self.matcher.rule_of_next_deadline()));
+                let next = self.matcher.rule_of_next_deadline();
+                return Err(runaway(&self.matcher, limit, since, next));
             }
             if stops == limit - loop_window(limit) {
                 since = self.matcher.clocks().firings;

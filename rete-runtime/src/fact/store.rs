@@ -34,7 +34,7 @@ impl Slots {
     #[inline]
     fn release(&mut self, slot: u32) {
         self.free.push(slot);
-        if !self.identities.is_empty() {
+        if !self.identities.table.is_empty() {
             self.identities.remove(slot);
         }
     }
@@ -122,7 +122,7 @@ impl<T: Fact> Store<T> {
 
     #[inline]
     fn search(&self, hash: u32, is_it: impl Fn(&T) -> bool) -> Option<u32> {
-        self.slots.identities.find(hash, |slot| is_it(self.at(slot)))
+        self.slots.identities.table.find(hash, |slot| is_it(self.at(slot)))
     }
 
     /// The hash of a fact's identity, and the slot of the fact that already has it.
@@ -215,7 +215,7 @@ impl<T: Fact> Proposals for Store<T> {
     fn judge(&self, count: usize, verdicts: &mut Vec<Verdict>) {
         let first = self.proposed.len() - count;
         let proposed = &self.proposed[first..];
-        black_box(proposed.iter().fold(0, |read, &(hash, _)| read ^ self.slots.identities.peek(hash)));
+        black_box(proposed.iter().fold(0, |read, &(hash, _)| read ^ self.slots.identities.table.peek(hash)));
         verdicts.extend(proposed.iter().enumerate().map(|(index, (hash, fact))| {
             let known = fact.as_ref().and_then(|fact| self.search(*hash, |other| other.same_identity(fact)));
             known.map_or(Verdict::New((first + index) as u32), Verdict::Known)

@@ -2,9 +2,11 @@
 
 mod debug;
 mod digest;
+mod table;
 
 pub(crate) use debug::{debug_digest, debug_digest_in_order};
 pub(crate) use digest::Digest;
+pub(crate) use table::Table;
 
 /// 2⁶⁴ divided by the golden ratio.
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;

@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 use core::{mem, ops::Range};
 
 use super::{
-    Code, Full, Joins,
+    Code, Full, Joins, decision,
     memory::is_live,
-    negation, product,
+    product,
     program::Node,
     recall, row,
-    store::{RowId, State},
+    store::{RowId, State, ones},
     sweep, turn,
 };
 #[cfg(feature = "profile")]
@@ -42,13 +42,26 @@ fn catch_up(joins: &mut Joins, code: &impl Code, node: &'static Node) -> Result<
         make_room(joins).then_some(()).ok_or(Full)?;
         turn::take_any(joins, code, node)?;
     }
-    if node.negation.is_some() { negation::decide_all(joins, code) } else { Ok(()) }
+    if node.check.is_some() { decision::decide_all(joins, code) } else { Ok(()) }
 }
 
 /// The same, where speed matters less than the size of the code.
 fn catch_up_any(joins: &mut Joins, code: &dyn Code, node: NodeId) -> Result<(), Full> {
     with_room(joins, |joins| turn::take_any(joins, code, joins.program.node(node)))?;
-    negation::decide_all(joins, code)
+    decision::decide_all(joins, code)
+}
+
+/// Gives the nodes that cannot wait their turns.
+pub(super) fn bring_up_eager(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
+    for &(word, bits) in joins.program.plan.eager {
+        // A node leaves only later ones behind.
+        let mut rest = bits;
+        while let Some(bit) = ones(joins.schedule.due(word) & rest).next() {
+            catch_up_any(joins, code, 64 * word + bit)?;
+            rest &= !1 << bit;
+        }
+    }
+    Ok(())
 }
 
 /// Gives all nodes of one rule their turns.

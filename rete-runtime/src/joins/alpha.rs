@@ -1,6 +1,7 @@
 //! Takes facts into and out of the alpha memories.
 //!
-//! A fact leaves at once when it is retracted, which runs no user code. Any other change waits for the next cycle.
+//! A fact leaves at once when it is retracted, which runs no user code. Any other change waits for the next cycle, when
+//! the generated *route* of its type makes the tests.
 
 use core::mem;
 
@@ -8,25 +9,106 @@ use super::{
     Code, Full, Joins, index,
     memory::{add_to_view, count, log},
     negation,
-    program::{Alpha, Type},
-    routing::{self, Word},
-    store::{Bucket, Entry, Fields, News, ViewOf, ones},
+    plan::Alpha,
+    store::{Bucket, Entry, Fields, News, Tick, ViewOf, ones},
 };
 use crate::matcher::{Count, FactRef};
+
+/// One fact on its way through its route, which passes it the constants of each alpha memory that it comes to.
+pub struct Routing<'a> {
+    code: &'a dyn Code,
+    entry: Entry,
+    /// The fields that have changed.
+    news: Fields,
+    /// Whether some alpha memories are to be left out.
+    is_selective: bool,
+}
+
+impl<'a> Routing<'a> {
+    /// Takes a fact that was staged after a tick out of the alpha memories that read what has changed. Gives none if it
+    /// is gone.
+    ///
+    /// # Errors
+    /// If there is no room to file it.
+    #[inline(always)]
+    pub fn begin(
+        joins: &mut Joins,
+        Route { code, slot, since }: Route<'a>,
+        ty: u32,
+        alphas: usize,
+    ) -> Result<Option<Self>, Full> {
+        if !joins.logs.reserve(alphas) {
+            return Err(Full);
+        }
+        let (entry, is_selective) = (Entry { tick: joins.tick.advance(), id: slot }, joins.settings.has_paused);
+        let news = match joins.tables[ty].news(slot, since) {
+            News::Gone => return Ok(None),
+            News::Born => Fields::VALUES,
+            News::Changed(fields) => {
+                let (fact, table) = (FactRef { ty, slot }, &joins.tables[ty]);
+                let members = table.alphas(slot, 0);
+                if table.keys.meets(fields) {
+                    index::unfile_fact(joins, fact, Some(fields));
+                }
+                outdate(joins, code, (fact, entry.tick), fields, (0, members))?;
+                if alphas > 64 {
+                    outdate_further(joins, code, (fact, entry.tick), fields)?;
+                }
+                fields
+            }
+        };
+        Ok(Some(Self { code, entry, news, is_selective }))
+    }
+
+    /// Whether the fact has to be tested for an alpha memory.
+    #[inline(always)]
+    pub fn concerns(&self, joins: &mut Joins, alpha: &Alpha) -> bool {
+        let concerns =
+            alpha.tested.meets(self.news) && (!self.is_selective || is_selected(joins, alpha.id, self.entry.id));
+        if concerns {
+            joins.busy = Some(alpha.id);
+            count(joins, alpha.id, Count::Tests, 1);
+        }
+        concerns
+    }
+
+    /// Has the fact enter an alpha memory.
+    ///
+    /// # Errors
+    /// If there is no room to file it.
+    #[inline(always)]
+    pub fn enters(&self, joins: &mut Joins, alpha: &Alpha) -> Result<(), Full> {
+        index::file_member(joins, self.code, alpha, self.entry.id)?;
+        enter(joins, alpha, self.entry);
+        Ok(())
+    }
+
+    /// The same with less code, for a type that has very many.
+    ///
+    /// # Errors
+    /// As for [`enters`](Self::enters).
+    #[inline(never)]
+    pub fn enters_by_table(&self, joins: &mut Joins, alpha: u32) -> Result<(), Full> {
+        self.enters(joins, &joins.program.plan.alphas[alpha as usize])
+    }
+}
+
+/// What a route is given: a slot, and the tick after which it has changed.
+#[derive(Clone, Copy)]
+pub struct Route<'a> {
+    code: &'a dyn Code,
+    /// The slot.
+    pub slot: u32,
+    since: Tick,
+}
 
 /// Brings the alpha memories up to date.
 #[inline(always)]
 pub(super) fn file_news(joins: &mut Joins, code: &impl Code) -> Result<(), Full> {
-    while let Some(&(fact, since)) = joins.news.staged.get(joins.news.filed) {
-        let ty = &joins.program.types[fact.ty];
-        match joins.tables[fact.ty].news(fact.slot, since) {
-            News::Gone => joins.tables[fact.ty].unstage(fact.slot),
-            News::Born => {
-                routing::route(joins, code, ty, fact, true);
-                admit(joins, code, ty, fact, true)?;
-            }
-            News::Changed(fields) => refile(joins, code, ty, fact, fields)?,
-        }
+    while let Some(&(FactRef { ty, slot }, since)) = joins.news.staged.get(joins.news.filed) {
+        joins.news.since = joins.tick;
+        code.route(ty, joins, Route { code, slot, since })?;
+        joins.tables[ty].unstage(slot);
         joins.news.filed += 1;
     }
     joins.news.staged.clear();
@@ -34,40 +116,87 @@ pub(super) fn file_news(joins: &mut Joins, code: &impl Code) -> Result<(), Full>
     Ok(())
 }
 
-/// Takes a fact out of the alpha memories that read what has changed, and into those that it now fits.
+/// Takes a fact out of those of 64 alpha memories that read these fields.
 #[inline(always)]
-fn refile(joins: &mut Joins, code: &impl Code, ty: &Type, fact: FactRef, fields: Fields) -> Result<(), Full> {
-    let is_tested = routing::note_change(joins, ty, fact, fields);
-    let has_moved = joins.tables[fact.ty].keys.meets(fields);
-    if has_moved {
-        index::unfile_fact(joins, fact, Some(fields));
+fn outdate(
+    joins: &mut Joins,
+    code: &dyn Code,
+    (fact, tick): (FactRef, Tick),
+    fields: Fields,
+    (word, members): (u32, u64),
+) -> Result<(), Full> {
+    for bit in ones(members) {
+        let alpha = joins.program.types[fact.ty].alphas[64 * word + bit].plan;
+        if alpha.tested.meets(fields) && !joins.settings.has_paused {
+            *joins.tables[fact.ty].alphas_mut(fact.slot, word) ^= 1 << bit;
+            leave(joins, alpha, fact.slot);
+        } else if alpha.reads.meets(fields) {
+            renew(joins, code, alpha, Entry { tick, id: fact.slot }, fields)?;
+        }
     }
-    routing::route(joins, code, ty, fact, is_tested);
-    admit(joins, code, ty, fact, is_tested || has_moved)
+    Ok(())
 }
 
-/// Undoes what a filing that failed has left behind. A new fact may have been given other keys since.
+#[inline(never)]
+fn outdate_further(joins: &mut Joins, code: &dyn Code, changed: (FactRef, Tick), fields: Fields) -> Result<(), Full> {
+    let FactRef { ty, slot } = changed.0;
+    (1..joins.tables[ty].words())
+        .try_for_each(|word| outdate(joins, code, changed, fields, (word, joins.tables[ty].alphas(slot, word))))
+}
+
+/// Has a member leave an alpha memory, and enter it as new unless it has to be tested, now or later.
+#[inline(never)]
+fn renew(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, entry: Entry, fields: Fields) -> Result<(), Full> {
+    let stays = is_selected(joins, alpha.id, entry.id) && !alpha.tested.meets(fields);
+    if stays {
+        joins.busy = Some(alpha.id);
+        index::file_member(joins, code, alpha, entry.id)?;
+    }
+    *joins.tables[alpha.ty].alphas_mut(entry.id, alpha.bit / 64) ^= 1 << (alpha.bit % 64);
+    leave(joins, alpha, entry.id);
+    if stays {
+        enter(joins, alpha, entry);
+    }
+    Ok(())
+}
+
+/// Whether an alpha memory is to test a slot now. One that only disabled rules need does so later.
+#[inline(never)]
+fn is_selected(joins: &mut Joins, alpha: u32, slot: u32) -> bool {
+    let is_paused = joins.is_paused(alpha);
+    if is_paused && joins.news.catching_up.is_none() {
+        joins.news.missed.insert((alpha, slot));
+    }
+    !is_paused && joins.news.catching_up.is_none_or(|only| only == alpha)
+}
+
+/// Undoes a filing that failed, so that it can be done again.
 #[cold]
 pub(super) fn recover(joins: &mut Joins) {
-    joins.routing.clear();
-    if let Some(&(fact, since)) = joins.news.staged.get(joins.news.filed)
-        && matches!(joins.tables[fact.ty].news(fact.slot, since), News::Born)
-    {
-        index::unfile_fact(joins, fact, None);
+    joins.news.catching_up = None;
+    let Some(&(fact, since)) = joins.news.staged.get(joins.news.filed) else { return };
+    for alpha in joins.program.types[fact.ty].alphas.iter() {
+        let (log, begun) = (&mut joins.memories[alpha.source.id].log, joins.news.since);
+        log.retain(&mut joins.logs, 1, |entry| entry.id != fact.slot || entry.tick <= begun);
+    }
+    joins.views.clear();
+    if matches!(joins.tables[fact.ty].news(fact.slot, since), News::Born) {
+        let members = mem::take(joins.tables[fact.ty].alphas_mut(fact.slot, 0));
+        withdraw(joins, fact, members);
     }
 }
 
 /// Has the alpha memories that are needed again test the facts that they missed, unless they are paused again.
 pub(super) fn resume(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     while let Some(&id) = joins.news.resumed.last() {
-        let (ty, bit) = joins.program.alphas[id];
+        let Alpha { ty, bit, .. } = joins.program.plan.alphas[id as usize];
         while !joins.is_paused(id)
             && let Some(&(_, slot)) = joins.news.missed.range((id, 0)..(id + 1, 0)).next()
         {
             if joins.tables[ty].handle(slot).is_some() && !joins.tables[ty].is_in(slot, bit) {
-                let (fact, ty) = (FactRef { ty, slot }, &joins.program.types[ty]);
-                routing::route_to_one(joins, code, ty, fact, bit);
-                admit(joins, code, ty, fact, true)?;
+                (joins.news.catching_up, joins.busy) = (Some(id), Some(id));
+                code.route(ty, joins, Route { code, slot, since: Tick::START })?;
+                joins.news.catching_up = None;
             }
             joins.news.missed.remove(&(id, slot));
         }
@@ -76,117 +205,69 @@ pub(super) fn resume(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     Ok(())
 }
 
-/// Has a fact that has been routed leave and enter its alpha memories, after all that can fail.
-#[inline(always)]
-fn admit(joins: &mut Joins, code: &dyn Code, ty: &Type, fact: FactRef, may_be_unfiled: bool) -> Result<(), Full> {
-    if may_be_unfiled && !joins.tables[fact.ty].indexes.is_empty() {
-        index::file_routed_fact(joins, code, ty, fact)?;
-    }
-    if !joins.logs.reserve(ty.alphas.len()) {
-        return Err(Full);
-    }
-    let (entry, table) = (Entry { tick: joins.tick.advance(), id: fact.slot }, &mut joins.tables[fact.ty]);
-    table.unstage(fact.slot);
-    let word = mem::take(joins.routing.word(0));
-    word.apply(table.alphas_mut(fact.slot, 0));
-    leave_and_enter(joins, ty, 0, word, entry);
-    if ty.words > 1 {
-        admit_further(joins, ty, fact, entry);
-    }
-    Ok(())
-}
-
-#[inline(never)]
-fn admit_further(joins: &mut Joins, ty: &Type, fact: FactRef, entry: Entry) {
-    for at in 1..ty.words {
-        let word = mem::take(joins.routing.word(at));
-        if word.leaving | word.entering != 0 {
-            word.apply(joins.tables[fact.ty].alphas_mut(fact.slot, at));
-            leave_and_enter(joins, ty, at, word, entry);
-        }
-    }
-}
-
-#[inline(always)]
-fn leave_and_enter(joins: &mut Joins, ty: &Type, at: u32, Word { leaving, entering, .. }: Word, entry: Entry) {
-    for bit in ones(leaving) {
-        leave(joins, &ty.alphas[64 * at + bit], entry.id);
-    }
-    for bit in ones(entering) {
-        enter(joins, &ty.alphas[64 * at + bit], entry);
-    }
-}
-
 #[inline(always)]
 fn enter(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
-    let memory = log(joins, alpha.source.id, &alpha.readers, entry);
-    if !memory.is_open | memory.has_views | !alpha.guards.is_empty() {
-        tell_others(joins, alpha, entry);
+    let members = joins.tables[alpha.ty].alphas_mut(entry.id, alpha.bit / 64);
+    debug_assert!(*members >> (alpha.bit % 64) & 1 == 0);
+    *members |= 1 << (alpha.bit % 64);
+    let memory = log(joins, alpha.id, alpha.readers, entry);
+    let (was_open, has_views) = (mem::replace(&mut memory.is_open, true), memory.has_views);
+    if !was_open {
+        joins.schedule.flip(alpha.gated);
     }
-    count(joins, alpha.source.id, Count::Tokens, 1);
-}
-
-/// Tells the gates, the views and the negations of an alpha memory that it has a new member.
-#[inline(never)]
-fn tell_others(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
-    let memory = &mut joins.memories[alpha.source.id];
-    if !mem::replace(&mut memory.is_open, true) {
-        joins.schedule.flip(&alpha.gated);
+    count(joins, alpha.id, Count::Tokens, 1);
+    if has_views {
+        add_to_views(joins, alpha.id, entry);
     }
-    if memory.has_views {
-        add_to_views(joins, alpha, entry);
-    }
-    if !alpha.guards.is_empty() {
-        negation::enter(joins, &alpha.guards, entry);
+    if alpha.has_witnesses {
+        negation::enter(joins, alpha.id, entry);
     }
 }
 
 #[inline(never)]
-fn add_to_views(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
-    if alpha.readers.walk_the_log {
-        add_to_view(joins, (alpha.source.id, ViewOf::Log, Bucket::NONE), entry);
+fn add_to_views(joins: &mut Joins, alpha: u32, entry: Entry) {
+    if joins.memories[alpha].is_walked {
+        add_to_view(joins, (alpha, ViewOf::Log, Bucket::NONE), entry);
     }
-    for &view in &alpha.views {
+    for &view in &joins.program.alpha(alpha).views {
         if let ViewOf::Bucket(index, _) = view
             && let Some(bucket) = joins.indexes[index].bucket(entry.id)
         {
-            add_to_view(joins, (alpha.source.id, view, bucket), entry);
+            add_to_view(joins, (alpha, view, bucket), entry);
         }
     }
 }
 
 #[inline(always)]
 fn leave(joins: &mut Joins, alpha: &Alpha, slot: u32) {
-    let memory = &mut joins.memories[alpha.source.id];
+    let memory = &mut joins.memories[alpha.id];
     memory.count -= 1;
     if memory.count == 0 {
         memory.log.clear(&mut joins.logs);
     }
     joins.settings.work += 1;
-    if !alpha.guards.is_empty() && !joins.guards.witnessed.is_empty() {
-        negation::leave(joins, &alpha.guards, slot);
+    if alpha.has_witnesses && !joins.guards.witnessed.is_empty() {
+        negation::leave(joins, alpha.id, slot);
     }
 }
 
-/// Takes a fact that is retracted out of everything.
+/// Takes a fact out of everything, given the first word of its alpha memories, which has been cleared.
 #[inline(always)]
-pub(super) fn withdraw(joins: &mut Joins, fact: FactRef) {
-    let table = &mut joins.tables[fact.ty];
-    let (bits, has_more) = (table.remove(fact.slot), table.words() > 1 || !table.indexes.is_empty());
-    for bit in ones(bits) {
-        leave(joins, &joins.program.types[fact.ty].alphas[bit], fact.slot);
-    }
-    if has_more {
+pub(super) fn withdraw(joins: &mut Joins, fact: FactRef, members: u64) {
+    let table = &joins.tables[fact.ty];
+    if table.words() > 1 || !table.indexes.is_empty() {
         withdraw_further(joins, fact);
+    }
+    for bit in ones(members) {
+        leave(joins, joins.program.types[fact.ty].alphas[bit].plan, fact.slot);
     }
 }
 
 #[inline(never)]
 fn withdraw_further(joins: &mut Joins, fact: FactRef) {
-    let ty = &joins.program.types[fact.ty];
-    for at in 1..ty.words {
-        for bit in ones(mem::take(joins.tables[fact.ty].alphas_mut(fact.slot, at))) {
-            leave(joins, &ty.alphas[64 * at + bit], fact.slot);
+    for word in 1..joins.tables[fact.ty].words() {
+        for bit in ones(mem::take(joins.tables[fact.ty].alphas_mut(fact.slot, word))) {
+            leave(joins, joins.program.types[fact.ty].alphas[64 * word + bit].plan, fact.slot);
         }
     }
     index::unfile_fact(joins, fact, None);

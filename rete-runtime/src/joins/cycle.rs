@@ -1,6 +1,6 @@
 //! One cycle, and the switching of rules between cycles.
 
-use super::{Code, Full, Joins, agenda, alpha, negation, recall, sweep};
+use super::{Code, Full, Joins, agenda, alpha, decision, recall, sweep};
 use crate::matcher::{Extent, Obstacle, Off, Stop};
 
 /// Does work that runs user code. Until it has ended well, the matcher counts as interrupted.
@@ -20,8 +20,8 @@ fn conclude<T>(joins: &mut Joins, result: Result<T, Full>) -> Result<T, Stop> {
 fn stop(joins: &mut Joins) -> Stop {
     // The rows of the turn that failed are garbage.
     sweep::sweep(joins);
-    joins.routing.clear();
-    Stop::new(Obstacle::Memory(joins.settings.limit), joins.busy.map_or(0, |memory| joins.user_of(memory)))
+    let memory = *joins.busy.get_or_insert(0);
+    Stop::new(Obstacle::Memory(joins.settings.limit), joins.user_of(memory))
 }
 
 #[inline(always)]
@@ -52,23 +52,25 @@ fn take_in_changes(joins: &mut Joins, code: &impl Code) -> Result<(), Full> {
     }
     agenda::discard_fired(joins);
     alpha::file_news(joins, code)?;
-    if joins.recalls.is_due() || !joins.news.resumed.is_empty() {
-        resume_and_recall(joins, code)?;
+    if joins.recalls.is_due() || !joins.news.resumed.is_empty() || !joins.program.plan.eager.is_empty() {
+        do_what_cannot_wait(joins, code)?;
     }
-    negation::decide_all(joins, code)?;
+    decision::decide_all(joins, code)?;
     sweep::tidy(joins);
     (joins.clocks.settled, joins.is_settled) = (joins.clocks.stamp, true);
     Ok(())
 }
 
-#[cold]
-fn resume_and_recall(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
+#[inline(never)]
+fn do_what_cannot_wait(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     alpha::resume(joins, code)?;
-    negation::decide_all(joins, code)?;
+    recall::restore_marks(joins);
+    decision::decide_all(joins, code)?;
+    decision::pass_deadlines(joins, code)?;
+    agenda::bring_up_eager(joins, code)?;
     // What these rules remember is of matches that come in this very cycle, so they cannot wait for their turn.
     let mut from = 0;
     while let Some(rule) = joins.recalls.next_due(from) {
-        recall::restore_marks(joins, rule);
         agenda::bring_up(joins, code, rule)?;
         recall::recognise(joins, rule);
         from = rule + 1;
@@ -83,6 +85,7 @@ pub(super) fn switch(joins: &mut Joins, rule: u32, reason: Off, enabled: bool) {
         return;
     }
     let program = joins.program;
+    joins.settings.has_paused = true;
     joins.settings.idle_users.resize(program.users.len(), 0);
     for &memory in &program.rules[rule].memories {
         let idle = &mut joins.settings.idle_users[memory as usize];
@@ -91,15 +94,10 @@ pub(super) fn switch(joins: &mut Joins, rule: u32, reason: Off, enabled: bool) {
             Some(node) => {
                 joins.schedule.set_paused(node, joins.is_paused(memory));
                 if enabled {
-                    negation::resume(joins, node);
+                    decision::resume(joins, node);
                 }
             }
-            None => {
-                let ((ty, bit), is_paused) = (program.alphas[memory], joins.is_paused(memory));
-                let bits = joins.settings.paused_alphas.entry((ty, bit / 64)).or_default();
-                *bits = *bits & !(1 << (bit % 64)) | u64::from(is_paused) << (bit % 64);
-                joins.news.resumed.extend(enabled.then_some(memory));
-            }
+            None => joins.news.resumed.extend(enabled.then_some(memory)),
         }
     }
     if enabled {

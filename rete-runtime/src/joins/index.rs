@@ -3,7 +3,8 @@
 use super::{
     Code, Joins,
     memory::add_to_view,
-    program::{Filing, Index, Probe, Type},
+    plan::Alpha,
+    program::{Filing, Index, Probe},
     search::SMALL,
     store::{Bucket, Entry, Fields},
 };
@@ -69,22 +70,20 @@ fn file_fact(joins: &mut Joins, code: &dyn Code, index: &Index, slot: u32) -> Re
     facts.reserve(slot).then(|| facts.file(slot, bucket, &mut joins.buckets[(bucket, index.list)])).ok_or(Full)
 }
 
-/// Files a fact in the indexes of the alpha memories that it is about to enter.
-#[inline(never)]
-pub(super) fn file_routed_fact(joins: &mut Joins, code: &dyn Code, ty: &Type, fact: FactRef) -> Result<(), Full> {
-    let mut used = 0;
-    while let Some(&id) = joins.tables[fact.ty].indexes.get(used) {
-        used += 1;
-        let filing = &joins.program.indexes[id];
-        for at in 0..if joins.indexes[id].bucket(fact.slot).is_none() { ty.words } else { 0 } {
-            if let users @ 1.. = joins.routing.word(at).entering & filing.alphas[at] {
-                joins.busy = Some(ty.alphas[64 * at + users.trailing_zeros()].source.id);
-                file_fact(joins, code, &filing.index, fact.slot)?;
-                break;
-            }
+/// Files a fact in the indexes of an alpha memory that it is about to enter.
+#[inline(always)]
+pub(super) fn file_member(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, slot: u32) -> Result<(), Full> {
+    for &index in alpha.indexes {
+        if joins.indexes[index].is_in_use && joins.indexes[index].bucket(slot).is_none() {
+            file_in(joins, code, index, slot)?;
         }
     }
     Ok(())
+}
+
+#[inline(never)]
+fn file_in(joins: &mut Joins, code: &dyn Code, index: u32, slot: u32) -> Result<(), Full> {
+    file_fact(joins, code, &joins.program.indexes[index].index, slot)
 }
 
 /// Takes a fact out of the indexes on any of these fields, or else out of all.

@@ -7,15 +7,15 @@ use once_cell::race::OnceBox;
 use super::{
     plan::{self, Input, JoinPlan},
     program::{
-        Alpha, Class, Column, Filing, Guard, Index, MemoryId, Negation, Node, Operand, Probe, Program, Readers, Rule,
-        Source, Stored, Type, Watchers, Way,
+        Alpha, Check, Class, Column, Filing, Guard, Index, MemoryId, Negation, Node, Operand, Probe, Program, Rule,
+        Source, Stored, Type, Way,
     },
     state::{Memory, Progress},
-    store::{Array, Fields, GATES, Gates, Schedule},
+    store::{Array, Fields, Schedule, ones},
 };
 use crate::{
     fact::VARIANT_BIT,
-    plan::{Effect, NodeId},
+    plan::{Effect, FactType, NodeId},
 };
 
 /// A plan, linked on first use.
@@ -46,14 +46,16 @@ fn link(plan: &'static JoinPlan) -> Program {
     let filing = |(index, id): (&plan::Index, u32)| Filing {
         index: Index { id, key: index.key, class: index.class, list: index.list },
         fields: Fields::NONE,
-        alphas: Array::default(),
+        alphas: Vec::new(),
     };
-    let is_searched = |node: &plan::Node| node.rule.is_none() || node.negation.is_some_and(|own| own.reverse.is_some());
+    let is_searched = |node: &plan::Node| {
+        node.rule.is_none() || matches!(node.check, Some(plan::Check::Negation(own)) if own.reverse.is_some())
+    };
     let (searched, others): (Vec<_>, Vec<_>) =
         (0..plan.nodes.len() as NodeId).partition(|&node| is_searched(&plan.nodes[node as usize]));
     let mut program = Program {
         plan,
-        types: (0..plan.plan.types.len() as u32).map(|ty| new_type(plan, ty)).collect(),
+        types: plan.plan.types.iter().map(new_type).collect(),
         alphas: Array::default(),
         nodes: Array::default(),
         rules: Array::default(),
@@ -68,9 +70,7 @@ fn link(plan: &'static JoinPlan) -> Program {
             vec![Progress::default(); plan.nodes.len()],
         ),
         owners: searched.into_iter().chain(others).collect(),
-        words: 0,
     };
-    program.words = program.types.iter().map(|ty| ty.words).max().unwrap_or(0);
     for index in plan.indexes {
         let class = &mut program.classes[index.class];
         class.width = class.width.max(index.list + 1);
@@ -80,16 +80,12 @@ fn link(plan: &'static JoinPlan) -> Program {
     plan.alphas.iter().for_each(|alpha| add_alpha(&mut program, alpha));
     plan.nodes.iter().zip(memories).for_each(|(node, memory)| add_node(&mut program, node, memory));
     plan.plan.rules.iter().for_each(|rule| add_rule(&mut program, rule));
-    add_gates(&mut program);
+    plan.alphas.iter().for_each(|alpha| add_gates(&mut program, alpha));
     program
 }
 
-fn new_type(plan: &JoinPlan, ty: u32) -> Type {
-    let (own, alphas) = (&plan.plan.types[ty as usize], plan.alphas.iter().filter(|alpha| alpha.ty == ty).count());
-    let (fields, words) =
-        (((1 << (own.fields.len() + own.nested.len())) - 1) | (1 << VARIANT_BIT), alphas.div_ceil(64).max(1));
-    let columns = (Fields::new(fields) | Fields::FORM).columns().last().map_or(0, |last| last + 1);
-    Type { words: words as u32, watchers: vec![Watchers::default(); columns * words].into(), fields, ..Type::default() }
+fn new_type(ty: &FactType) -> Type {
+    Type { fields: ((1 << (ty.fields.len() + ty.nested.len())) - 1) | (1 << VARIANT_BIT), ..Type::default() }
 }
 
 fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
@@ -98,25 +94,11 @@ fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
     }
 }
 
-fn add_alpha(program: &mut Program, &plan::Alpha { ty, reads, tested, retested, .. }: &plan::Alpha) {
-    let (id, own) = (program.alphas.len() as u32, &mut program.types[ty]);
-    let (form, bit) = (if retested == 0 { Fields::NONE } else { Fields::FORM }, own.alphas.len());
-    let [reads, tested] = [reads, tested].map(|mask| Fields::new(mask & own.fields) | form);
-    for column in reads.columns() {
-        let watchers = &mut own.watchers[column as u32 * own.words + bit as u32 / 64];
-        watchers.reading |= 1 << (bit % 64);
-        watchers.testing |= u64::from(tested.meets(Fields::in_column(column))) << (bit % 64);
-    }
-    own.retested |= retested;
-    own.alphas.push(Alpha {
-        source: Source { id, ty: Some(ty), reads, bit: bit as u32, node: NodeId::MAX, facts: 1 },
-        ty,
-        readers: Readers::default(),
-        gated: Gates::default(),
-        views: Vec::new(),
-        guards: Vec::new(),
-    });
-    program.alphas.push((ty, bit as u32));
+fn add_alpha(program: &mut Program, plan @ &plan::Alpha { id, ty, bit, reads, retested, .. }: &'static plan::Alpha) {
+    let source = Source { id, ty: Some(ty), reads, bit, node: NodeId::MAX, facts: 1 };
+    program.types[ty].retested |= retested;
+    program.types[ty].alphas.push(Alpha { source, plan, views: Vec::new(), guards: Vec::new() });
+    program.alphas.push((ty, bit));
 }
 
 fn alpha_mut(program: &mut Program, alpha: u32) -> &mut Alpha {
@@ -124,16 +106,9 @@ fn alpha_mut(program: &mut Program, alpha: u32) -> &mut Alpha {
     &mut program.types[ty].alphas[bit]
 }
 
-fn readers<'a>(program: &'a mut Program, source: &Source) -> &'a mut Readers {
-    match source.ty {
-        Some(_) => &mut alpha_mut(program, source.id).readers,
-        None => &mut program.nodes[source.node].readers,
-    }
-}
-
 /// Whether the rows of a node can end while their facts stay as they are.
 fn is_revocable(node: &Node) -> bool {
-    node.negation.is_some() || node.columns.is_empty() || !node.revocable.is_empty()
+    node.check.is_some() || node.columns.is_empty() || !node.revocable.is_empty()
 }
 
 fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryId) {
@@ -154,10 +129,8 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
     let (way, stored) = ways(program, planned, way);
     for way in stored.iter().map(|stored| &stored.way).chain([&way]) {
         for (at, input) in way.inputs.iter().enumerate() {
-            let readers = readers(program, &input.source);
-            readers.nodes.insert(id);
             // Loops start again from their first input when one of the others has a new entry.
-            readers.walk_the_log |=
+            program.blank.0[input.source.id as usize].is_walked |=
                 way.joined.len() < way.inputs.len() && (at <= way.joined.start || at >= way.joined.end);
         }
     }
@@ -169,7 +142,7 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
     // With no input it has its one row from the start.
     program.schedule.set_behind(id, way.inputs.is_empty());
     let source = Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, facts };
-    let (rule, readers, stored) = (planned.rule, Readers::default(), stored.map(Box::new));
+    let (rule, readers, stored) = (planned.rule, planned.readers, stored.map(Box::new));
     program.nodes.push(Node {
         id,
         source,
@@ -183,11 +156,12 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
         starts_dormant: false,
         way,
         stored,
-        negation: None,
+        check: None,
     });
-    if let Some(planned) = planned.negation {
-        program.nodes[id].negation = Some(Box::new(negation(program, id, planned)));
-    }
+    program.nodes[id].check = planned.check.map(|check| match check {
+        plan::Check::Negation(planned) => Box::new(Check::Negation(negation(program, id, planned))),
+        plan::Check::Timer(timer) => Box::new(Check::Timer(timer)),
+    });
 }
 
 fn way(program: &mut Program, inputs: &[Input], join: Option<&plan::Join>) -> Way {
@@ -241,13 +215,13 @@ fn probe(program: &mut Program, &plan::Probe { input, position, index, key, shor
     }
     let (key, shortcut) = (index.key.and(key), index.key.and(shortcut));
     let probe = Probe { source, input_bit: 1 << position, index: *index, key, shortcut, range };
-    if let Some(ty) = source.ty {
-        alphas.resize(program.types[ty].words as usize, 0);
-        alphas[source.bit / 64] |= 1 << (source.bit % 64);
+    if source.ty.is_some() {
+        let word = source.bit as usize / 64;
+        alphas.resize(alphas.len().max(word + 1), 0);
+        alphas[word] |= 1 << (source.bit % 64);
         *filed_by = fields.map_or(source.reads, Fields::new);
-        let alpha = alpha_mut(program, source.id);
-        alpha.readers.walk_the_log |= probe.takes_all();
-        add_once(&mut alpha.views, probe.view());
+        program.blank.0[source.id as usize].is_walked |= probe.takes_all();
+        add_once(&mut alpha_mut(program, source.id).views, probe.view());
     }
     probe
 }
@@ -277,7 +251,7 @@ fn add_rule(program: &mut Program, rule: &crate::plan::Rule) {
     while let Some(node) = open.pop().map(|node| program.node(node)) {
         let inputs = node.fullest_way().inputs.iter();
         let sources =
-            inputs.map(|input| input.source).chain(node.negation.iter().map(|negation| negation.probe.source));
+            inputs.map(|input| input.source).chain(node.negation().into_iter().map(|negation| negation.probe.source));
         nodes.insert(node.id);
         memories.insert(node.source.id);
         open.extend(
@@ -294,27 +268,16 @@ fn add_rule(program: &mut Program, rule: &crate::plan::Rule) {
     program.rules.push(Rule { nodes, memories, end, once });
 }
 
-/// Has each node sleep while an alpha memory is empty without which none of its rules has a match.
-fn add_gates(program: &mut Program) {
-    let mut all: Vec<Option<Vec<u32>>> = vec![None; program.nodes.len()];
-    for rule in program.rules.iter() {
-        let needed = Vec::from_iter(program.node(rule.end).columns.iter().map(|column| column.alpha));
-        for &node in &rule.nodes {
-            // Its own last pattern comes first, since no key may be computed while that has no fact.
-            let own = program.node(node).columns.last().map(|column| column.alpha);
-            let gates = all[node as usize].get_or_insert_with(|| own.iter().chain(&needed).copied().collect());
-            gates.retain(|gate| needed.contains(gate));
-        }
-    }
-    for (gates, node) in all.into_iter().zip(0..) {
-        let mut seen = BTreeSet::new();
-        for (gate, alpha) in (0..GATES).zip(gates.into_iter().flatten().filter(|&alpha| seen.insert(alpha))) {
-            alpha_mut(program, alpha).gated.insert(node, gate);
-            let node = &mut program.nodes[node];
-            node.gates.push(alpha);
+/// Closes the gates of an alpha memory, and tells their nodes.
+fn add_gates(program: &mut Program, alpha: &plan::Alpha) {
+    program.schedule.flip(alpha.gated);
+    for &(word, gates) in alpha.gated {
+        for bit in gates.into_iter().flat_map(ones) {
+            let node = &mut program.nodes[64 * word + bit];
+            node.gates.push(alpha.id);
             // A plain turn looks only at its own inputs.
-            node.plain_trigger = node.plain_trigger.filter(|_| node.columns.iter().any(|column| column.alpha == alpha));
+            node.plain_trigger =
+                node.plain_trigger.filter(|_| node.columns.iter().any(|column| column.alpha == alpha.id));
         }
     }
-    program.types.iter().flat_map(|ty| ty.alphas.iter()).for_each(|alpha| program.schedule.flip(&alpha.gated));
 }

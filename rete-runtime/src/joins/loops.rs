@@ -41,8 +41,13 @@ impl Joins {
         if !self.indexes[lookup.index].is_in_use {
             return None;
         }
-        let known = lookup.shortcut.and_then(|(column, index)| self.indexes[index].bucket(row[column as usize]));
-        let Some(bucket) = known.or_else(|| self.buckets.find(lookup.class, key())) else {
+        let bucket = if let Some((column, index)) = lookup.shortcut
+            && let Some(known) = self.indexes[index].bucket(row[column as usize])
+        {
+            known
+        } else if let Some(found) = self.buckets.find(lookup.class, key()) {
+            found
+        } else {
             return Some(List::default());
         };
         Some(self.buckets[(bucket, lookup.list)]).filter(|list| list.len() <= SMALL)

@@ -4,9 +4,9 @@ use core::{mem, slice};
 
 use super::{
     Joins,
-    program::{MemoryId, Node, Readers, Source},
+    program::{MemoryId, Node, Source},
     state::Memory,
-    store::{Bucket, Entry, RowId, Tick, ViewOf},
+    store::{Bucket, Entry, NodeSet, RowId, Tick, ViewOf},
 };
 use crate::matcher::Count;
 
@@ -81,10 +81,10 @@ pub(super) fn count_current(joins: &mut Joins, source: &Source, most: usize) -> 
 
 /// Counts a new entry of a memory, and tells its readers.
 #[inline(always)]
-pub(super) fn log<'a>(joins: &'a mut Joins, id: MemoryId, readers: &Readers, entry: Entry) -> &'a mut Memory {
+pub(super) fn log(joins: &mut Joins, id: MemoryId, readers: NodeSet, entry: Entry) -> &mut Memory {
     let memory = &mut joins.memories[id];
     memory.count += 1;
-    if !joins.schedule.leave_behind(&readers.nodes) && !readers.walk_the_log {
+    if !joins.schedule.leave_behind(readers) && !memory.is_walked {
         // Every reader has seen the log. Its links are still in the cache, as they would not be at a sweep.
         memory.log.clear(&mut joins.logs);
     }

@@ -20,16 +20,17 @@ mod alpha;
 mod budget;
 mod convoy;
 mod cycle;
+mod decision;
 mod index;
 mod loops;
 mod memory;
 mod negation;
 mod product;
 mod recall;
-mod routing;
 mod row;
 mod search;
 mod sweep;
+mod timer;
 mod turn;
 
 // What the engine sees.
@@ -39,18 +40,19 @@ mod tally;
 
 pub(crate) use self::state::Code;
 pub use self::{
+    alpha::{Route, Routing},
     index::Full,
     link::ProgramCell,
     loops::{Loop, Turn},
     plan::*,
     program::Program,
     state::Joins,
-    store::List,
+    store::{Fields, List},
 };
 
 /// A generated function that tests, hashes or orders: facts, matcher, and the slots of the rows `left` and `right`.
 pub type LeafFn<M> = fn(&M, &Joins, &[u32], &[u32]) -> u64;
 /// The generated alpha tests of one type, for the fact in a slot.
-pub type RouteFn<M> = fn(&M, &mut Joins, u32);
+pub type RouteFn<M> = fn(&M, &mut Joins, Route<'_>) -> Result<(), Full>;
 /// The generated loops of a join, from one of its inputs and an entry of that.
 pub type TriggerFn<M> = fn(&M, &mut Joins, &mut Turn<'_>, u32, u32) -> Result<(), Full>;

@@ -4,7 +4,7 @@ use alloc::{collections::BTreeMap, string::String, vec, vec::Vec};
 
 use super::{
     Joins,
-    plan::Alternative,
+    plan::{Alternative, Check},
     program::{MemoryId, Probe, Program},
 };
 use crate::{
@@ -40,7 +40,7 @@ pub(super) fn draw(joins: &Joins) -> Graph {
         drawing.outputs.push(drawn);
     }
     for node in 0..plan.nodes.len() as NodeId {
-        let drawn = if joins.schedule.is_dormant(node) { Vec::new() } else { drawing.node(node) };
+        let drawn = if joins.is_dormant(node) { Vec::new() } else { drawing.node(node) };
         drawing.outputs.push(drawn);
     }
     drawing.graph
@@ -77,11 +77,14 @@ impl Drawing<'_> {
             feeders =
                 self.add(id, if way.joined.len() > 1 { NodeKind::Join } else { NodeKind::Test }, caption, &feeders);
         }
-        if let Some((planned, negation)) = planned.negation.zip(linked.negation.as_ref()) {
-            feeders.extend(self.index(id, &negation.probe));
-            let kind = if negation.is_exists { NodeKind::Exists } else { NodeKind::Not };
-            feeders = self.add(id, kind, planned.text, &feeders);
-        }
+        feeders.extend(linked.negation().into_iter().flat_map(|negation| self.index(id, &negation.probe)));
+        feeders = match planned.check {
+            Some(Check::Negation(own)) => {
+                self.add(id, if own.is_exists { NodeKind::Exists } else { NodeKind::Not }, own.text, &feeders)
+            }
+            Some(Check::Timer(timer)) => self.add(id, NodeKind::Timer, timer.text, &feeders),
+            None => feeders,
+        };
         others.extend(feeders);
         let feeders = others;
         match planned.rule {
@@ -98,9 +101,13 @@ impl Drawing<'_> {
             return drawn.clone();
         }
         let searches = |&node: &NodeId| {
-            let (node, is_dormant) = (program.node(node), self.joins.schedule.is_dormant(node));
-            let probes =
-                self.joins.way_of(node).probes.iter().chain(node.negation.iter().map(|negation| &negation.probe));
+            let (node, is_dormant) = (program.node(node), self.joins.is_dormant(node));
+            let probes = self
+                .joins
+                .way_of(node)
+                .probes
+                .iter()
+                .chain(node.negation().into_iter().map(|negation| &negation.probe));
             probes.filter(|_| !is_dormant).any(|other| way(other) == way(probe))
         };
         let rules = program

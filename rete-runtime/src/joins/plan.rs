@@ -1,5 +1,6 @@
 //! The static tables in which `rules!` describes its joins.
 
+use super::store::{Fields, Gates, NodeSet};
 use crate::{
     fact::Mask,
     plan::{Leaf, NodeId, Plan},
@@ -15,20 +16,34 @@ pub struct JoinPlan {
     pub indexes: &'static [Index],
     /// The nodes, each after its inputs. Those in which rules end are in firing order, group by group.
     pub nodes: &'static [Node],
+    /// Those that have a timer or lead to one. They take their turns in every cycle, since anyone may ask for the next deadline.
+    pub eager: NodeSet,
     /// For each rule, a step for each of its conditions.
     pub steps: &'static [&'static [Step]],
 }
 
 /// The facts of one type that pass the tests which need no other fact.
 pub struct Alpha {
+    /// Its number.
+    pub id: u32,
     /// The type.
     pub ty: u32,
+    /// Its place among the alpha memories of that.
+    pub bit: u32,
     /// The fields whose change makes a fact new to it.
-    pub reads: Mask,
-    /// Those among them whose change may let a fact in or out.
-    pub tested: Mask,
+    pub reads: Fields,
+    /// Those among them after whose change it tests a fact again.
+    pub tested: Fields,
     /// Those that reach users' code, which may tell equal values apart.
     pub retested: Mask,
+    /// The nodes that have it as an input.
+    pub readers: NodeSet,
+    /// The nodes that sleep while it is empty.
+    pub gated: Gates,
+    /// The indexes that its members are looked up in.
+    pub indexes: &'static [u32],
+    /// Whether a `not` or an `exists` is among those who look.
+    pub has_witnesses: bool,
     /// What pictures say of it.
     pub caption: &'static str,
 }
@@ -65,10 +80,12 @@ pub struct Node {
     /// Another way to the same rows.
     pub alternative: Option<Alternative>,
     /// A last condition, which is decided on the rows that it finds.
-    pub negation: Option<&'static Negation>,
+    pub check: Option<Check>,
     /// The rule whose activations its rows are. With none they are tokens for other nodes.
     pub rule: Option<u32>,
-    /// Its conditions but the negation, unless it only hands its input on.
+    /// The nodes that have it as an input.
+    pub readers: NodeSet,
+    /// Its conditions but the check, unless it only hands its input on.
     pub caption: &'static str,
 }
 
@@ -136,6 +153,26 @@ pub struct Range {
     pub caption: &'static str,
 }
 
+/// A condition that adds no fact, and may change while the facts of a row stay as they are.
+#[derive(Clone, Copy)]
+pub enum Check {
+    /// `not` or `exists`.
+    Negation(&'static Negation),
+    /// `after` or `during`.
+    Timer(Timer),
+}
+
+/// The times between which the row `left` passes.
+#[derive(Clone, Copy)]
+pub struct Timer {
+    /// The first.
+    pub start: Leaf,
+    /// The one after the last, if there is a last.
+    pub end: Option<Leaf>,
+    /// The condition as written.
+    pub text: &'static str,
+}
+
 /// A `not` or an `exists` over one pattern. A fact that fits a row is its *witness*.
 pub struct Negation {
     /// Whether a row passes with a witness, and not without.
@@ -173,6 +210,6 @@ pub enum StepKind {
     Search(NodeId, u32),
     /// Adds nothing.
     Filter,
-    /// Decides the negation of a node.
-    Negation(NodeId),
+    /// Decides the check of a node.
+    Check(NodeId),
 }

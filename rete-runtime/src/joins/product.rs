@@ -42,7 +42,7 @@ pub(super) fn multiply(joins: &mut Joins, node: &'static Node, since: Tick) -> R
         return multiply_by_seeds(joins, product, since);
     }
     product.add_new(joins, 0, last_with_news, since)?;
-    if product.found.len() > 0 { row::open_all(joins, node, product.found) } else { Ok(()) }
+    if product.found.len() > 0 { row::open_all(joins, node, &product.found) } else { Ok(()) }
 }
 
 #[inline(never)]

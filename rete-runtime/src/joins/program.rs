@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::{
     plan::{self, Input, JoinPlan},
     state::{Memory, Progress},
-    store::{Array, Fields, Gates, NodeSet, Schedule, ViewOf},
+    store::{Array, Fields, NodeSet, Schedule, ViewOf},
 };
 use crate::{
     fact::Mask,
@@ -36,28 +36,15 @@ pub struct Program {
     /// Those of an engine with no facts, which are quicker to copy than to make.
     pub(super) schedule: Schedule,
     pub(super) blank: (Vec<Memory>, Vec<Progress>),
-    /// The most that a type has.
-    pub(super) words: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Type {
     /// In the order of their bits in a fact's record.
     pub alphas: Array<Alpha>,
-    /// How many words those bits take.
-    pub words: u32,
-    /// For each field, and within that for each word.
-    pub watchers: Array<Watchers>,
     /// All that a write can change.
     pub fields: Mask,
     pub retested: Mask,
-}
-
-/// The bits of the alpha memories that read a field, and of those among them that test it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Watchers {
-    pub reading: u64,
-    pub testing: u64,
 }
 
 /// A memory, as its readers see it.
@@ -76,20 +63,9 @@ pub(super) struct Source {
     pub facts: u16,
 }
 
-/// Who hears of a memory's new entries.
-#[derive(Default)]
-pub(super) struct Readers {
-    pub nodes: NodeSet,
-    /// Whether a product or a search with no key walks the log, which then has to list all entries.
-    pub walk_the_log: bool,
-}
-
 pub(super) struct Alpha {
     pub source: Source,
-    pub ty: u32,
-    pub readers: Readers,
-    /// The nodes that sleep while it is empty.
-    pub gated: Gates,
+    pub plan: &'static plan::Alpha,
     /// The views that it may have of buckets.
     pub views: Vec<ViewOf>,
     /// The guards that its members are witnesses for.
@@ -99,7 +75,7 @@ pub(super) struct Alpha {
 pub(super) struct Node {
     pub id: NodeId,
     pub source: Source,
-    pub readers: Readers,
+    pub readers: NodeSet,
     /// The cells of a row: its facts, and then tokens that it was made from.
     pub width: u16,
     /// One for each fact of a row.
@@ -116,7 +92,7 @@ pub(super) struct Node {
     pub starts_dormant: bool,
     /// How it finds them once that has proved wasteful.
     pub stored: Option<Box<Stored>>,
-    pub negation: Option<Box<Negation>>,
+    pub check: Option<Box<Check>>,
 }
 
 /// One fact of a row, and the alpha memory that it came from.
@@ -174,7 +150,7 @@ pub(super) struct Filing {
     /// Those of its key.
     pub fields: Fields,
     /// The bits of the alpha memories that it serves.
-    pub alphas: Array<u64>,
+    pub alphas: Vec<u64>,
 }
 
 #[derive(Clone)]
@@ -187,6 +163,12 @@ pub(super) struct Probe {
     pub key: Option<Leaf>,
     pub shortcut: Option<(u32, u32)>,
     pub range: Option<&'static plan::Range>,
+}
+
+#[expect(clippy::large_enum_variant, reason = "it is boxed")]
+pub(super) enum Check {
+    Negation(Negation),
+    Timer(plan::Timer),
 }
 
 pub(super) struct Negation {
@@ -225,6 +207,10 @@ pub(super) struct Class {
 }
 
 impl Node {
+    pub fn negation(&self) -> Option<&Negation> {
+        if let Check::Negation(negation) = self.check.as_deref()? { Some(negation) } else { None }
+    }
+
     /// The way that reads the most beta memories. It reaches all that the other does.
     #[inline]
     pub fn fullest_way(&self) -> &Way {

@@ -3,7 +3,8 @@
 use super::{
     Full, Joins,
     memory::{add_to_view, count, count_rows, is_unchanged, log},
-    program::{Node, Way},
+    plan::Timer,
+    program::{Check, Node, Way},
     recall::{self, Premise},
     store::{Bucket, Entry, Fields, RowId, Rows, State, Tick, ViewOf},
 };
@@ -33,7 +34,7 @@ pub(super) struct Found {
 }
 
 impl Found {
-    pub fn len(self) -> usize {
+    pub fn len(&self) -> usize {
         self.len
     }
 
@@ -99,7 +100,7 @@ impl Found {
         mut admit: impl FnMut(&mut Joins, RowId),
     ) -> Result<(), Full> {
         let has_room = (node.rule.is_some() || joins.logs.reserve(self.len))
-            && (node.negation.is_none() || joins.chains.reserve(self.len));
+            && (node.check.is_none() || joins.chains.reserve(self.len));
         has_room.then_some(()).ok_or(Full)?;
         count(joins, node.source.id, Count::Tokens, self.len);
         let is_storing = joins.nodes[node.id].is_storing;
@@ -120,7 +121,7 @@ impl Found {
 
 /// Opens all that a turn has found.
 #[inline(always)]
-pub(super) fn open_all(joins: &mut Joins, node: &Node, found: Found) -> Result<(), Full> {
+pub(super) fn open_all(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), Full> {
     let (tick, progress) = (joins.tick.advance(), &mut joins.nodes[node.id]);
     let is_plain =
         node.rule.is_some() && !progress.is_storing && joins.recalls.is_empty() && !joins.recalls.is_indexing();
@@ -133,7 +134,7 @@ pub(super) fn open_all(joins: &mut Joins, node: &Node, found: Found) -> Result<(
 }
 
 #[inline(never)]
-fn open_each(joins: &mut Joins, node: &Node, found: Found, tick: Tick) -> Result<(), Full> {
+fn open_each(joins: &mut Joins, node: &Node, found: &Found, tick: Tick) -> Result<(), Full> {
     found.commit(joins, node, |joins, id| open_as_of(joins, node, Entry { tick, id: id.0 }))
 }
 
@@ -157,21 +158,28 @@ fn copy_tokens(joins: &mut Joins, way: &Way, entries: &[u32], id: RowId) {
     }
 }
 
-/// Makes a live row a new match: a token for the nodes that read it, or an activation.
-#[inline(always)]
-pub(super) fn open(joins: &mut Joins, node: &Node, id: RowId) {
-    let tick = joins.tick.advance();
-    open_as_of(joins, node, Entry { tick, id: id.0 });
+/// Opens or blocks a live row, unless its last condition is as it was.
+#[inline]
+pub(super) fn set_passing(joins: &mut Joins, node: &Node, id: RowId, passes: bool) {
+    match (passes, joins.rows[id].state) {
+        (true, State::Open | State::Fired) | (false, State::Blocked) => {}
+        (true, _) => {
+            let tick = joins.tick.advance();
+            open_as_of(joins, node, Entry { tick, id: id.0 });
+        }
+        (false, _) => block(joins, node, id),
+    }
 }
 
-/// The same, for a row that is to have a given tick.
+/// Makes a live row a new match, with a given tick: a token for the nodes that read it, or an activation.
 #[inline(always)]
 pub(super) fn open_as_of(joins: &mut Joins, node: &Node, entry: Entry) {
     let row = &mut joins.rows[RowId(entry.id)];
     debug_assert!(matches!(row.state, State::Undecided | State::Blocked));
     (row.state, row.tick) = (State::Open, entry.tick);
     let Some(rule) = node.rule else {
-        if log(joins, node.source.id, &node.readers, entry).has_views && node.readers.walk_the_log {
+        let memory = log(joins, node.source.id, node.readers, entry);
+        if memory.has_views && memory.is_walked {
             add_to_view(joins, (node.source.id, ViewOf::Log, Bucket::NONE), entry);
         }
         return;
@@ -195,16 +203,17 @@ pub(super) fn queue(joins: &mut Joins, node: NodeId, id: RowId) {
 #[inline(always)]
 pub(super) fn discard(joins: &mut Joins, node: &Node, id: RowId) {
     debug_assert!(joins.rows[id].cursor.is_none());
-    if node.negation.is_none() && joins.recalls.is_at_rest() {
+    if matches!(node.check.as_deref(), None | Some(Check::Timer(Timer { end: None, .. }))) && joins.recalls.is_at_rest()
+    {
         count_rows(joins, node, -1);
         joins.garbage.debt = joins.garbage.debt.saturating_sub(1);
         joins.rows.reuse(id);
     }
 }
 
-/// Has a live row fail its negation, which outdates all that was made from it.
+/// Has a live row fail its last condition, which outdates all that was made from it.
 #[inline]
-pub(super) fn block(joins: &mut Joins, node: &Node, id: RowId) {
+fn block(joins: &mut Joins, node: &Node, id: RowId) {
     if matches!(joins.rows[id].state, State::Open | State::Fired) {
         count_rows(joins, node, -1);
         if node.rule.is_none() {

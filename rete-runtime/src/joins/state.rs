@@ -10,14 +10,13 @@ use foldhash::fast::{FixedState, FoldHasher, RandomState};
 use hashbrown::HashMap;
 
 use super::{
-    Full, JoinPlan, Turn,
+    Full, JoinPlan, Route, Turn,
     convoy::Convoy,
     program::{MemoryId, Node, Program, Way},
     recall::Recalls,
-    routing::Routing,
     store::{
-        Array, Bucket, Buckets, Chains, Entry, FactIndex, Heap, List, Log, RowId, Rows, Schedule, Table, Tick, View,
-        ViewOf,
+        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Heap, List, Log, RowId, Rows, Schedule, Table,
+        Tick, View, ViewOf,
     },
 };
 use crate::{
@@ -29,7 +28,7 @@ use crate::{
 /// The generated side of the joins.
 pub(crate) trait Code {
     fn call(&self, leaf: Leaf, joins: &Joins, left: &[u32], right: &[u32]) -> u64;
-    fn route(&self, fact: FactRef, joins: &mut Joins);
+    fn route(&self, ty: u32, joins: &mut Joins, route: Route<'_>) -> Result<(), Full>;
     fn trigger(&self, trigger: u32, joins: &mut Joins, turn: &mut Turn<'_>, input: u32, seed: u32) -> Result<(), Full>;
 }
 
@@ -46,7 +45,6 @@ pub struct Joins {
     pub(super) tables: Array<Table>,
     pub(super) fact_count: usize,
     pub(super) news: Backlog,
-    pub(super) routing: Routing,
 
     pub(super) memories: Array<Memory>,
     /// The links of the memories' logs.
@@ -62,6 +60,7 @@ pub struct Joins {
     /// The links of all other lists of rows.
     pub(super) chains: Chains,
     pub(super) guards: Guards,
+    pub(super) deadlines: Deadlines,
     pub(super) recalls: Recalls,
     pub(super) garbage: Garbage,
 
@@ -87,8 +86,8 @@ pub(super) struct Settings {
     pub disabled: Disabled,
     /// For each memory, how many of the rules that need it are disabled. Empty until one is.
     pub idle_users: Vec<u32>,
-    /// By type and word, the bits of the alpha memories that only disabled rules need.
-    pub paused_alphas: BTreeMap<(u32, u32), u64>,
+    /// Whether a rule was ever disabled.
+    pub has_paused: bool,
     /// For each type. Empty until one is kept.
     pub journals: Vec<Journal>,
     pub hasher: RandomState,
@@ -102,10 +101,14 @@ pub(super) struct Backlog {
     /// Each with the tick after which it has changed. The first `filed` are done.
     pub staged: Vec<(FactRef, Tick)>,
     pub filed: usize,
+    /// The tick before the filing of the next one began.
+    pub since: Tick,
     /// Alpha memories, each with a slot that it did not test because only disabled rules needed it.
     pub missed: BTreeSet<(u32, u32)>,
     /// Those of them that are needed again.
     pub resumed: Vec<u32>,
+    /// The one that a route is to test for.
+    pub catching_up: Option<u32>,
 }
 
 /// An alpha memory, or the rows of a node.
@@ -119,6 +122,8 @@ pub(super) struct Memory {
     pub has_views: bool,
     /// Whether its gates are open. They close only when a node that is due finds it empty.
     pub is_open: bool,
+    /// Whether a product or a search with no key walks the log, which then has to list all entries.
+    pub is_walked: bool,
 }
 
 /// How far a node has come.
@@ -153,6 +158,15 @@ pub(super) struct Guards {
     pub parked: BTreeMap<NodeId, (List, List)>,
 }
 
+impl Guards {
+    #[inline]
+    pub fn doubt(&mut self, rows: List, share_witnesses: bool) {
+        if !rows.is_empty() {
+            self.unsure.push((rows, share_witnesses));
+        }
+    }
+}
+
 /// When to sweep.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Garbage {
@@ -165,6 +179,8 @@ pub(super) struct Garbage {
     pub paused_rows: usize,
     /// The entries that the last sweep of the logs kept.
     pub logged: usize,
+    /// When something had then last gone out of date.
+    pub outdated: Tick,
 }
 
 /// Buffers kept for their capacity.
@@ -190,7 +206,7 @@ impl Joins {
             tables: Array::default(),
             fact_count: 0,
             news: Backlog::default(),
-            routing: Routing::default(),
+
             memories: Array::default(),
             logs: Chains::default(),
             indexes: Array::default(),
@@ -201,6 +217,7 @@ impl Joins {
             rows: Rows::default(),
             chains: Chains::default(),
             guards: Guards::default(),
+            deadlines: Deadlines::default(),
             recalls: Recalls::default(),
             garbage: Garbage::default(),
             nodes: Array::default(),
@@ -264,7 +281,7 @@ impl Joins {
         if self.tables.is_empty() {
             self.tables.extend(program.types.iter().map(|ty| Table::new(ty.alphas.len())));
         }
-        self.routing.reserve(program.words);
+
         self.memories.extend_from_slice(&program.blank.0);
         self.indexes.resize(program.indexes.len(), FactIndex::default());
         self.guards.unkeyed.resize(program.guards.len(), List::default());
@@ -281,13 +298,14 @@ impl Joins {
         self.tables.iter_mut().for_each(Table::empty);
         self.indexes.iter_mut().for_each(FactIndex::empty);
         let Self { news, guards, scratch, .. } = self;
-        let all: [&mut dyn Recycle; 12] = [
+        let all: [&mut dyn Recycle; 13] = [
             &mut news.staged,
             &mut self.logs,
             &mut self.buckets,
             &mut self.views,
             &mut self.rows,
             &mut self.chains,
+            &mut self.deadlines,
             &mut guards.witnessed,
             &mut guards.unsure,
             &mut guards.arrived,
@@ -296,12 +314,12 @@ impl Joins {
             &mut self.focus,
         ];
         all.into_iter().for_each(Recycle::empty);
-        (news.filed, news.missed, guards.parked) = Default::default();
+        (news.filed, news.catching_up, news.missed, guards.parked) = Default::default();
         (self.recalls, self.stored_since, self.convoys, self.fired) = Default::default();
         (self.clocks, self.tick, self.outdated, self.garbage, self.fact_count, self.next, self.is_settled, self.busy) =
             Default::default();
         news.resumed.clear();
-        self.routing.clear();
+
         guards.unkeyed.clear();
         self.memories.clear();
         self.nodes.clear();
@@ -318,6 +336,11 @@ impl Joins {
     #[inline]
     pub(super) fn way_of(&self, node: &'static Node) -> &'static Way {
         if self.nodes.get(node.id).is_some_and(|progress| progress.is_storing) { node.fullest_way() } else { &node.way }
+    }
+
+    /// Whether the one reader of a node does without it.
+    pub(super) fn is_dormant(&self, node: NodeId) -> bool {
+        if self.tick == Tick::START { &self.program.schedule } else { &self.schedule }.is_dormant(node)
     }
 
     /// Whether one of a node's gates is empty.

@@ -52,6 +52,7 @@ pub(super) fn sweep(joins: &mut Joins) {
     if joins.chains.len() > 0 || joins.garbage.buckets > 0 {
         sweep_lists(joins);
     }
+    joins.deadlines.retain(|Entry { tick, id }| joins.rows[RowId(id)].tick <= tick);
     sweep_views(joins);
     let followers = convoy::sweep(joins);
     joins.rows.gather_free();
@@ -89,7 +90,7 @@ fn sweep_rows(joins: &mut Joins) -> usize {
         }
         let node = program.node(row.node);
 
-        let is_placeholder = row.state == State::Blocked && node.negation.is_none();
+        let is_placeholder = row.state == State::Blocked && node.check.is_none();
         if row.state != State::Found
             && (!is_placeholder && is_live(joins, id) || row.cursor.is_some() && product::is_cursor(joins, id))
         {
@@ -120,8 +121,9 @@ fn retain_rows(chains: &mut Chains, rows: &Rows, list: &mut List) -> bool {
 fn sweep_lists(joins: &mut Joins) {
     let (mut chains, mut parked) = (mem::take(&mut joins.chains), mem::take(&mut joins.guards.parked));
     for (&node, (rows, facts)) in &mut parked {
-        let negation = joins.program.node(node).negation.as_ref().expect("only a negation has rows parked");
-        chains.retain(facts, usize::MAX, |fact| is_current(joins, &negation.probe.source, fact));
+        if let Some(negation) = joins.program.node(node).negation() {
+            chains.retain(facts, usize::MAX, |fact| is_current(joins, &negation.probe.source, fact));
+        }
         retain_rows(&mut chains, &joins.rows, rows);
     }
     let Joins { program, rows, guards, buckets, .. } = joins;
@@ -159,15 +161,23 @@ fn sweep_views(joins: &mut Joins) {
 /// Drops the entries that are out of date, or that every reader has seen.
 #[inline(never)]
 fn sweep_logs(joins: &mut Joins) {
+    // After a bulk load there is much to walk, and nothing is out of date.
+    if mem::replace(&mut joins.garbage.outdated, joins.outdated) == joins.outdated {
+        joins.garbage.logged = joins.logs.len();
+        return;
+    }
     let (program, mut logs) = (joins.program, mem::take(&mut joins.logs));
-    let alphas = program.types.iter().flat_map(|ty| ty.alphas.iter()).map(|alpha| (&alpha.source, &alpha.readers));
+    let alphas = program.types.iter().flat_map(|ty| ty.alphas.iter()).map(|alpha| (&alpha.source, alpha.plan.readers));
     for (source, readers) in
-        alphas.chain(program.nodes.iter().filter(|node| node.rule.is_none()).map(|node| (&node.source, &node.readers)))
+        alphas.chain(program.nodes.iter().filter(|node| node.rule.is_none()).map(|node| (&node.source, node.readers)))
     {
         let mut log = joins.memories[source.id].log;
         if log.len() > 1 {
-            let ran = joins.schedule.behind(&readers.nodes).map(|node| joins.nodes[node].ran);
-            let seen = if readers.walk_the_log { Tick::START } else { ran.min().unwrap_or(Tick::NEVER) };
+            let ran = joins.schedule.behind(readers).map(|node| joins.nodes[node].ran);
+            let seen = if joins.memories[source.id].is_walked { Tick::START } else { ran.min().unwrap_or(Tick::NEVER) };
+            if !log.has_after(seen) {
+                log.clear(&mut logs);
+            }
             log.retain(&mut logs, usize::MAX, |entry| entry.tick > seen && is_current(joins, source, entry));
             joins.memories[source.id].log = log;
         }

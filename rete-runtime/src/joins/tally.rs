@@ -8,8 +8,9 @@ use super::{
     Code, Full, Joins, index,
     negation::fits,
     plan::{Step, StepKind},
-    program::{Negation, Probe},
+    program::{Check, Negation, Probe},
     search::{Ages, Search},
+    timer,
 };
 use crate::matcher::{FactRef, Facts, Tally};
 
@@ -50,7 +51,7 @@ pub(super) fn witnesses(
     row: &[u32],
     wants_all: bool,
 ) -> Result<Vec<FactRef>, Full> {
-    let ty = joins.program.alpha(negation.probe.source.id).ty;
+    let ty = joins.program.alpha(negation.probe.source.id).plan.ty;
     let mut found = Vec::new();
     probe(joins, code, &negation.probe, row, |joins, slot| {
         found.extend(fits(joins, code, negation, row, slot).then_some(FactRef { ty, slot }));
@@ -90,8 +91,14 @@ impl Descent<'_> {
         let (program, mut slots) = (self.joins.program, Vec::new());
         match self.steps[at].kind {
             StepKind::Filter => return self.test(at),
-            StepKind::Negation(node) => {
-                let negation = program.node(node).negation.as_ref().expect("the step's node has a negation");
+            StepKind::Check(node) => {
+                let negation = match program.node(node).check.as_deref().expect("the step's node has a check") {
+                    Check::Negation(negation) => negation,
+                    Check::Timer(timer) => {
+                        let (passes, _) = timer::read(self.joins, self.code, timer, &self.row);
+                        return if passes { self.test(at) } else { Ok(()) };
+                    }
+                };
                 let found = witnesses(self.joins, self.code, negation, &self.row, !negation.is_exists)?;
                 let passes = found.is_empty() != negation.is_exists;
                 self.blockers[at].extend(found.into_iter().filter(|_| !negation.is_exists));
@@ -99,7 +106,7 @@ impl Descent<'_> {
             }
             kind @ (StepKind::Members(alpha) | StepKind::Facts(alpha)) => {
                 let (alpha, takes_all) = (program.alpha(alpha), matches!(kind, StepKind::Facts(_)));
-                let table = &self.joins.tables[alpha.ty];
+                let table = &self.joins.tables[alpha.plan.ty];
                 slots.extend(table.slots().filter(|&slot| takes_all || table.is_in(slot, alpha.source.bit)));
             }
             StepKind::Search(node, number) => {

@@ -8,7 +8,7 @@ use super::{
     budget::{self, Budget},
     index,
     memory::{count_current, is_current, logged},
-    negation, product,
+    product,
     program::{MemoryId, Node, Operand, Source, Way},
     row::{self, Found},
     search::{SMALL, copy_slots},
@@ -35,7 +35,7 @@ pub(super) fn take(joins: &mut Joins, code: &impl Code, node: &'static Node) -> 
     {
         return give_up(joins, code, &turn);
     }
-    keep(joins, node, turn.found)?;
+    keep(joins, node, &turn.found)?;
     end(joins, node);
     Ok(())
 }
@@ -63,8 +63,8 @@ pub(super) fn take_any(joins: &mut Joins, code: &dyn Code, node: &'static Node) 
             if way.has_context { run_in_context(joins, &mut turn, trigger) } else { run(joins, &mut turn, trigger) };
         match result {
             Err(Full) => return give_up(joins, code, &turn),
-            Ok(()) if way.has_parent => keep_with_tokens(joins, code, (node, way), turn.found)?,
-            Ok(()) => keep(joins, node, turn.found)?,
+            Ok(()) if way.has_parent => keep_with_tokens(joins, code, (node, way), &turn.found)?,
+            Ok(()) => keep(joins, node, &turn.found)?,
         }
     } else {
         product::multiply(joins, node, ran)?;
@@ -76,7 +76,7 @@ pub(super) fn take_any(joins: &mut Joins, code: &dyn Code, node: &'static Node) 
 /// Has the nodes that wait for an empty alpha memory get no turn until it has a fact.
 fn close(joins: &mut Joins, gate: MemoryId) {
     if core::mem::replace(&mut joins.memories[gate].is_open, false) {
-        joins.schedule.flip(&joins.program.alpha(gate).gated);
+        joins.schedule.flip(joins.program.alpha(gate).plan.gated);
     }
 }
 
@@ -137,7 +137,7 @@ fn run(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32) -> Result<(), Full>
         };
         // Logs drop what every reader has seen, and a dormant node does not count as one.
         if turn.node.starts_dormant || joins.nodes[turn.node.id].ran != Tick::START {
-            return match first.ty.filter(|_| !joins.program.alpha(first.id).readers.walk_the_log) {
+            return match first.ty.filter(|_| !joins.memories[first.id].is_walked) {
                 Some(ty) => run_from_members(joins, turn, trigger, (ty, first.bit)),
                 None => run_from(joins, code, turn, trigger, (0, first)),
             };
@@ -222,25 +222,25 @@ fn combine(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32, at: usize, is_n
 
 /// Makes the rows of a turn count.
 #[inline(always)]
-fn keep(joins: &mut Joins, node: &Node, found: Found) -> Result<(), Full> {
+fn keep(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), Full> {
     match found.len() {
         0 => Ok(()),
-        _ if node.negation.is_some() => leave_undecided(joins, node, found),
+        _ if node.check.is_some() => leave_undecided(joins, node, found),
         _ => row::open_all(joins, node, found),
     }
 }
 
 #[inline(never)]
-fn leave_undecided(joins: &mut Joins, node: &Node, found: Found) -> Result<(), Full> {
+fn leave_undecided(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), Full> {
     let mut undecided = List::default();
     found.commit(joins, node, |joins, id| joins.chains.push(&mut undecided, Entry { tick: joins.tick, id: id.0 }))?;
-    negation::doubt(joins, undecided, false);
+    joins.guards.doubt(undecided, false);
     Ok(())
 }
 
 /// The same for a join that also files the new tokens of its parent, for its facts to find.
 #[inline(never)]
-fn keep_with_tokens(joins: &mut Joins, code: &dyn Code, (node, way): (&Node, &Way), found: Found) -> Result<(), Full> {
+fn keep_with_tokens(joins: &mut Joins, code: &dyn Code, (node, way): (&Node, &Way), found: &Found) -> Result<(), Full> {
     let probe = way.probes.last().expect("a join with a parent has a probe that leads back");
     joins.scratch.tokens.clear();
     let mut rest = joins.memories[probe.source.id].log;

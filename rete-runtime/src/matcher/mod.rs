@@ -41,11 +41,11 @@ pub trait Matcher: Facts + Agenda + Inspect + Past {
     /// Sets the clock, and has the timers that it passes look at it.
     fn advance(&mut self, now: u64);
     /// The next instant at which a timer changes.
-    fn next_deadline(&self) -> Option<u64>;
+    fn next_deadline(&mut self) -> Option<u64>;
     /// How many matches wait for a deadline.
     fn deadlines(&self) -> u64;
     /// A rule that waits for the next deadline.
-    fn rule_of_next_deadline(&self) -> Option<u32>;
+    fn rule_of_next_deadline(&mut self) -> Option<u32>;
 
     /// The number that tells this engine's new facts from those of any other.
     fn origin(&self) -> u32;

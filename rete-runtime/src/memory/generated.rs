@@ -4,8 +4,7 @@ use super::types::Memory;
 use crate::{
     aggregate::Values,
     fact::Proposals,
-    joins::{self, Full, Joins, Turn},
-    matcher::FactRef,
+    joins::{self, Full, Joins, Route, Turn},
     network::{Code, Network},
     plan::Leaf,
 };
@@ -44,8 +43,8 @@ impl<M: Memory> joins::Code for Generated<'_, M> {
     }
 
     #[inline(always)]
-    fn route(&self, fact: FactRef, joins: &mut Joins) {
-        M::ROUTES[fact.ty as usize](self.memory, joins, fact.slot);
+    fn route(&self, ty: u32, joins: &mut Joins, route: Route<'_>) -> Result<(), Full> {
+        M::ROUTES[ty as usize](self.memory, joins, route)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rete_runtime::plumbing::joins::{Input, JoinPlan, Probe};
+use rete_runtime::plumbing::joins::{Check, Input, JoinPlan, Probe};
 
 /// The choices in a node, and in all that feed it.
 pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
@@ -26,7 +26,10 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
         (1, 2) => Some("tokens"),
         _ => None,
     });
-    if let Some(negation) = node.negation {
+    if let Some(Check::Timer(timer)) = node.check {
+        found.insert(if timer.end.is_some() { "during" } else { "after" });
+    }
+    if let Some(Check::Negation(negation)) = node.check {
         found.insert(if negation.is_exists { "exists" } else { "not" });
         found.extend(negation.tests_only_keys.then_some("same_witnesses"));
         found.extend(negation.reverse.as_ref().map(|_| "ordered_negation"));

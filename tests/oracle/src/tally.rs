@@ -29,7 +29,7 @@ const EXPECTED: &str = "
     rule once repeat auto_focus group static_salience dynamic_salience chain
     rule recursive backward gate shared_start
     plan rule_sets start pair chain tokens shared product product_of_tokens not exists same_witnesses ordered_negation
-    plan long_chain inlined_part shortcut scan range token_range computed_key
+    plan after during long_chain inlined_part shortcut scan range token_range computed_key
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
     call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
     call Focus Switch Ask Explain Watch Fork Restore Upgrade Reset

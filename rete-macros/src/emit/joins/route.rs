@@ -3,13 +3,16 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::Writer;
+use super::{Writer, table::alpha_name};
 use crate::{
     check::{Op, TypeId},
     emit::term::{Block, number},
     names::{fingerprint, generated_at},
     plan::{FieldSwitch, Leaf, Route},
 };
+
+/// The alpha memories of a type that get code of their own for a fact to enter them. More would slow the build.
+const MOST_INLINED: usize = 256;
 
 pub(super) fn name(ty: TypeId) -> Ident {
     format_ident!("__route{ty}")
@@ -18,23 +21,34 @@ pub(super) fn name(ty: TypeId) -> Ident {
 impl Writer<'_> {
     pub(super) fn routes(&self) -> TokenStream {
         let functions = self.joins.routes.iter().enumerate().map(|(ty, route)| {
-            let (name, body) = (name(ty), self.route(route));
+            let (name, body, alphas) = (name(ty), self.route(route), self.alphas_of(ty));
+            let ty = number(ty);
             quote! {
-                fn #name(__memory: &__Memory, __joins: &mut __Matcher, __slot: __rete::u32) {
-                    let __left = &[__slot];
+                fn #name(__memory: &__Memory, __joins: &mut __Matcher, __route: __plan::Route<'_>) -> __rete::Result<(), __plan::Full> {
+                    let __rete::Some(__routing) = __plan::Routing::begin(__joins, __route, #ty, #alphas)? else { return __rete::Ok(()) };
+                    let __left = &[__route.slot];
                     #body
+                    __rete::Ok(())
                 }
             }
         });
         functions.collect()
     }
 
+    fn alphas_of(&self, ty: TypeId) -> usize {
+        self.joins.alphas.iter().filter(|alpha| alpha.ty == ty).count()
+    }
+
     fn route(&self, Route { sources, switches }: &Route) -> TokenStream {
         let sources = sources.iter().map(|&(alpha, is_tested)| {
-            let own = &self.joins.alphas[alpha as usize];
-            let (test, bit) = (own.test.filter(|_| is_tested), number(own.bit));
-            let (alpha, test) = (number(alpha), test.map(|test| self.passes(test, &quote!(__left))).into_iter());
-            quote!(if __joins.concerns(#alpha, #bit) #(&& #test)* { __joins.enters(#bit); })
+            let (own, name) = (&self.joins.alphas[alpha as usize], alpha_name(alpha as usize));
+            let test = own.test.filter(|_| is_tested).map(|test| self.passes(test, &quote!(__left))).into_iter();
+            let enters = if own.bit < MOST_INLINED {
+                quote!(enters(__joins, &#name))
+            } else {
+                quote!(enters_by_table(__joins, #alpha))
+            };
+            quote!(if __routing.concerns(__joins, &#name) #(&& #test)* { __routing.#enters?; })
         });
         sources.chain(switches.iter().map(|switch| self.switch(switch))).collect()
     }

@@ -1,5 +1,7 @@
 //! The static table that describes the joins to the runtime.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -7,12 +9,26 @@ use super::Writer;
 use crate::{
     check::Reads,
     emit::{table::option, term::number},
-    plan::joins::{Alpha, Alternative, Descent, DescentKind, Index, Input, Join, Negation, Node, Probe, Range},
+    plan::NodeId,
+    plan::joins::{
+        Alpha, Alternative, Check, Descent, DescentKind, GATES, Index, Input, Join, Negation, Node, Probe, Range,
+    },
 };
 
 /// The constant that says whether the two sides of a key hash alike.
 pub(super) fn agreement(pair: usize) -> Ident {
     format_ident!("__HASH_ALIKE_{pair}")
+}
+
+pub(super) fn alpha_name(alpha: usize) -> Ident {
+    format_ident!("__ALPHA_{alpha}")
+}
+
+fn node_set(nodes: &BTreeSet<NodeId>) -> TokenStream {
+    let mut words = BTreeMap::<u32, u64>::new();
+    nodes.iter().for_each(|node| *words.entry(node / 64).or_default() |= 1 << (node % 64));
+    let words = words.iter().map(|(word, bits)| quote!((#word, #bits)));
+    quote!(&[#(#words),*])
 }
 
 fn input(input: Input) -> TokenStream {
@@ -40,6 +56,19 @@ fn negation(Negation { is_exists, probe: own, test, tests_only_keys, reverse, te
     quote!(&__plan::Negation { is_exists: #is_exists, probe: #own, test: #test, tests_only_keys: #tests_only_keys, reverse: #reverse, text: #text })
 }
 
+fn check(check: &Check) -> TokenStream {
+    match check {
+        Check::Negation(own) => {
+            let own = negation(own);
+            quote!(__plan::Check::Negation(#own))
+        }
+        Check::Timer { start, end, text } => {
+            let end = option(*end);
+            quote!(__plan::Check::Timer(__plan::Timer { start: #start, end: #end, text: #text }))
+        }
+    }
+}
+
 fn join(Join { trigger, probes }: &Join) -> TokenStream {
     let probes = probes.iter().map(probe);
     quote!(__plan::Join { trigger: #trigger, probes: &[#(#probes),*] })
@@ -59,8 +88,9 @@ fn node(node: &Node) -> TokenStream {
         Alternative::Inlined(at) => quote!(__plan::Alternative::Inlined(#at)),
     }));
     let (inputs, join) = (inputs(&node.inputs), option(node.join.as_ref().map(join)));
-    let (negation, rule, caption) = (option(node.negation.as_ref().map(negation)), option(node.rule), &node.caption);
-    quote!(__plan::Node { inputs: #inputs, join: #join, alternative: #alternative, negation: #negation, rule: #rule, caption: #caption })
+    let (check, rule, caption) = (option(node.check.as_ref().map(check)), option(node.rule), &node.caption);
+    let readers = node_set(&node.readers);
+    quote!(__plan::Node { readers: #readers, inputs: #inputs, join: #join, alternative: #alternative, check: #check, rule: #rule, caption: #caption })
 }
 
 fn step(Descent { part, kind, test }: &Descent) -> TokenStream {
@@ -69,7 +99,7 @@ fn step(Descent { part, kind, test }: &Descent) -> TokenStream {
         DescentKind::Facts(alpha) => quote!(Facts(#alpha)),
         DescentKind::Search(node, probe) => quote!(Search(#node, #probe)),
         DescentKind::Filter => quote!(Filter),
-        DescentKind::Negation(node) => quote!(Negation(#node)),
+        DescentKind::Check(node) => quote!(Check(#node)),
     };
     let test = option(*test);
     quote!(__plan::Step { part: #part, kind: __plan::StepKind::#kind, test: #test })
@@ -78,18 +108,23 @@ fn step(Descent { part, kind, test }: &Descent) -> TokenStream {
 impl Writer<'_> {
     pub(super) fn table(&self) -> TokenStream {
         let (joins, agreements) = (self.joins, self.agreements());
-        let (alphas, indexes) =
-            (joins.alphas.iter().map(|alpha| self.alpha(alpha)), joins.indexes.iter().map(|index| self.index(index)));
+        let (alphas, indexes) = (
+            joins.alphas.iter().enumerate().map(|alpha| self.alpha(alpha)),
+            joins.indexes.iter().map(|index| self.index(index)),
+        );
         let (nodes, steps) =
             (joins.nodes.iter().map(node), joins.steps.iter().map(|steps| Vec::from_iter(steps.iter().map(step))));
+        let (names, eager) = ((0..joins.alphas.len()).map(alpha_name), node_set(&joins.eager));
         quote! {
             use __rete::joins as __plan;
             #agreements
+            #(#alphas)*
             static __JOINS: __plan::JoinPlan = __plan::JoinPlan {
                 plan: &__PLAN,
-                alphas: &[#(#alphas),*],
+                alphas: &[#(#names),*],
                 indexes: &[#(#indexes),*],
                 nodes: &[#(#nodes),*],
+                eager: #eager,
                 steps: &[#(&[#(#steps),*]),*],
             };
             static __PROGRAM: __plan::ProgramCell = __plan::ProgramCell::new(&__JOINS);
@@ -107,11 +142,29 @@ impl Writer<'_> {
         self.emitter.naming_the_state(constants.collect())
     }
 
-    fn alpha(&self, Alpha { ty, reads, tested, retested, caption, .. }: &Alpha) -> TokenStream {
+    fn alpha(&self, (id, alpha): (usize, &Alpha)) -> TokenStream {
+        let Alpha { ty, bit, reads, tested, retested, readers, gated, indexes, has_witnesses, caption, .. } = alpha;
+        let retested = if *retested == Reads::default() { quote!(0) } else { self.emitter.reads(*ty, retested) };
         let [reads, tested] = [reads, tested].map(|fields| self.emitter.reads(*ty, fields));
-        let (retested, ty) =
-            (if *retested == Reads::default() { quote!(0) } else { self.emitter.reads(*ty, retested) }, number(*ty));
-        quote!(__plan::Alpha { ty: #ty, reads: #reads, tested: #tested, retested: #retested, caption: #caption })
+        let mut words = BTreeMap::<u32, [u64; GATES]>::new();
+        gated.iter().for_each(|&(node, gate)| words.entry(node / 64).or_default()[gate] |= 1 << (node % 64));
+        let gated = words.iter().map(|(word, gates)| quote!((#word, [#(#gates),*])));
+        let (name, [id, ty, bit], readers) = (alpha_name(id), [id, *ty, *bit].map(number), node_set(readers));
+        quote! {
+            const #name: __plan::Alpha = __plan::Alpha {
+                id: #id,
+                ty: #ty,
+                bit: #bit,
+                reads: __plan::Fields::watched(#reads, #retested),
+                tested: __plan::Fields::watched(#tested, #retested),
+                retested: #retested,
+                readers: #readers,
+                gated: &[#(#gated),*],
+                indexes: &[#(#indexes),*],
+                has_witnesses: #has_witnesses,
+                caption: #caption,
+            };
+        }
     }
 
     fn index(&self, Index { key, fields, class, list, caption }: &Index) -> TokenStream {

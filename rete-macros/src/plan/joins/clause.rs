@@ -36,6 +36,8 @@ pub enum Kind<'a> {
     Filters,
     /// `not`, or `exists` if it says so.
     Negation(Pattern<'a>, bool),
+    /// `after`, or `during` if it has an end.
+    Timer(&'a Term, Option<&'a Term>),
 }
 
 /// A pattern, with its tests divided between its alpha memory and its join.
@@ -96,6 +98,9 @@ impl<'a> Clause<'a> {
                 let kind = Kind::Negation(Pattern::joined(&inner, pattern.ty, &[&tests])?, mode == Mode::Present);
                 return Some(Self { steps: vec![steps[0]], kind });
             }
+            StepKind::Timer(start, end) => {
+                return Some(Self { steps: vec![steps[0]], kind: Kind::Timer(start, end.as_ref()) });
+            }
             _ => return None,
         };
         Some(Self { steps: fused.to_vec(), kind })
@@ -108,6 +113,7 @@ impl<'a> Clause<'a> {
                 pattern.search.tests.iter().map(Vec::as_slice).collect()
             }
             Kind::Filters => stages(&self.steps).collect(),
+            Kind::Timer(..) => Vec::new(),
         }
     }
 
@@ -115,12 +121,17 @@ impl<'a> Clause<'a> {
         let (pattern, is_exists) = match &self.kind {
             Kind::Pattern(pattern) => (Some(pattern), None),
             Kind::Negation(pattern, is_exists) => (Some(pattern), Some(is_exists)),
-            Kind::Filters => (None, None),
+            Kind::Filters | Kind::Timer(..) => (None, None),
         };
         let layout = columns(facts.iter().map(|&(step, _)| step).chain(pattern.map(|pattern| pattern.step.id)), true);
         let place = |tests: &[Term]| Vec::from_iter(tests.iter().map(|test| layout.place(test)));
         let alpha = pattern.map(|own| (own.ty, body.reads.get(&own.step.id), place(&own.alpha.concat())));
-        hash_of(&(alpha, is_exists, Vec::from_iter(self.tests().into_iter().map(place))))
+        let times = if let Kind::Timer(start, end) = self.kind {
+            Some((layout.place(start), end.map(|end| layout.place(end))))
+        } else {
+            None
+        };
+        hash_of(&(alpha, is_exists, times, Vec::from_iter(self.tests().into_iter().map(place))))
     }
 }
 

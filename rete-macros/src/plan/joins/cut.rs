@@ -8,7 +8,7 @@ use super::{
 };
 use crate::check::{Op, Term};
 
-/// With fewer rules, to match a prefix for each costs less than to store its matches.
+/// The fewest joins, over all rules with one prefix, that cost more than to store its matches.
 const WORTH_SHARING: usize = 3;
 
 /// The most patterns in one join. Its code grows with the square of their number.
@@ -24,7 +24,9 @@ pub fn has_code(term: &Term) -> bool {
 /// The clauses of each join of a part. If it `ends_a_rule`, the last is that rule's alone.
 pub fn cut(part: &Part<'_>, sharing: &Sharing, ends_a_rule: bool) -> Vec<Range<usize>> {
     let users = |at: usize| part.prefixes.get(at).map_or(0, |prefix| sharing[prefix]);
-    let is_shared = |end: usize| end > 1 && users(end - 1) >= WORTH_SHARING && users(end) < users(end - 1);
+    let is_shared = |end: usize| {
+        end > 1 && users(end - 1) > 1 && users(end - 1) * (end - 1) >= WORTH_SHARING && users(end) < users(end - 1)
+    };
     let (mut joins, mut start, count) = (Vec::new(), 0, part.clauses.len());
     for end in 1..count {
         if is_shared(end) || !can_extend(&part.clauses[start..end], start > 0, &part.clauses[end]) {
@@ -41,10 +43,10 @@ fn can_extend(join: &[Clause<'_>], has_parent: bool, next: &Clause<'_>) -> bool 
     let patterns =
         join.iter().map(|clause| if let Kind::Pattern(pattern) = &clause.kind { Some(pattern) } else { None });
     match (&next.kind, patterns.collect::<Option<Vec<_>>>()) {
-        _ if join.iter().any(|clause| matches!(clause.kind, Kind::Negation(..))) => false,
+        _ if join.iter().any(|clause| matches!(clause.kind, Kind::Negation(..) | Kind::Timer(..))) => false,
         (Kind::Pattern(next), Some(patterns)) => !has_parent && leads_back(&patterns, next),
         (Kind::Pattern(_), None) => false,
-        (Kind::Filters | Kind::Negation(..), _) => true,
+        (Kind::Filters | Kind::Negation(..) | Kind::Timer(..), _) => true,
     }
 }
 
@@ -72,9 +74,9 @@ pub fn inline_parts(nodes: &mut [Node]) {
     for product in products {
         let size = |input: &Input| {
             let Input::Tokens(id) = *input else { return None };
-            let Node { inputs, negation, .. } = &nodes[id as usize];
+            let Node { inputs, check, .. } = &nodes[id as usize];
             let is_of_facts = !inputs.is_empty() && inputs.iter().all(|input| matches!(input, Input::Alpha(_)));
-            (readers[id as usize] == 1 && is_of_facts && negation.is_none()).then_some(inputs.len())
+            (readers[id as usize] == 1 && is_of_facts && check.is_none()).then_some(inputs.len())
         };
         let longest = nodes[product].inputs.iter().zip(0..).filter_map(|(input, at)| Some((size(input)?, at))).max();
         nodes[product].alternative = longest.map(|(_, at)| Alternative::Inlined(at));

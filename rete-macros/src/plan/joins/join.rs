@@ -1,4 +1,4 @@
-//! Plans one join: a nest of loops from each input outward, and its negation.
+//! Plans one join: a nest of loops from each input outward, and its last condition.
 
 use std::{cmp::Reverse, collections::HashMap, ops::Range};
 
@@ -6,11 +6,11 @@ use super::{
     Planner,
     clause::{Clause, Kind, Part, Pattern, columns},
     probe::Target,
-    table::{Alternative, Input, Join, Joins, Lookup, Loop, Negation, Node, Probe, Trigger},
+    table::{Alternative, Check, Input, Join, Joins, Lookup, Loop, Negation, Node, Probe, Trigger},
 };
 use crate::{
     check::{Body, StepId, StepKind, Term, hash_of},
-    plan::{LeafId, NodeId, caption, chain::right, split::Link},
+    plan::{Leaf, LeafId, NodeId, caption, chain::right, split::Link},
 };
 
 /// An input of a join, with the tests that can be made once it and all before it have their entries.
@@ -43,7 +43,7 @@ impl Planner<'_> {
             let count = part.clauses[..end].iter().filter(|clause| matches!(clause.kind, Kind::Pattern(_))).count();
             Vec::from_iter(part.facts[..count].iter().map(|&(step, _)| step))
         };
-        let (mut operands, mut tests, mut negation, mut shown) = (Vec::new(), Vec::new(), None, Vec::new());
+        let (mut operands, mut tests, mut check, mut shown) = (Vec::new(), Vec::new(), None, Vec::new());
         let target =
             parent.map(|parent| Target { input: Input::Tokens(parent), position: 0, facts: row(clauses.start) });
         operands.extend(target.map(|target| Operand { target, links: Vec::new(), tests: Vec::new() }));
@@ -51,7 +51,16 @@ impl Planner<'_> {
         for (at, clause) in clauses.map(|at| (at, &part.clauses[at])) {
             match &clause.kind {
                 Kind::Negation(pattern, is_exists) => {
-                    negation = Some(self.negation(body, pattern, *is_exists, clause, &row));
+                    check = Some(Check::Negation(self.negation(body, pattern, *is_exists, clause, &row).into()));
+                    continue;
+                }
+                Kind::Timer(start, end) => {
+                    let mut instant = |term| self.leaves.leaf(Leaf::Instant(part.layout().place(term)));
+                    check = Some(Check::Timer {
+                        start: instant(start),
+                        end: end.map(instant),
+                        text: caption::of_steps(&clause.steps),
+                    });
                     continue;
                 }
                 Kind::Pattern(pattern) => {
@@ -77,7 +86,7 @@ impl Planner<'_> {
         self.joins.triggers.push((Trigger { inputs: inputs.collect(), nests, tests }, self.leaves.rule));
         let inputs = operands.iter().map(|operand| operand.target.input).collect();
         let (join, caption) = (Some(Join { trigger, probes }), caption::of_steps(&shown));
-        Node { inputs, join, negation, caption, ..Node::default() }
+        Node { inputs, join, check, caption, ..Node::default() }
     }
 
     /// Adds a beta memory for each start of a long join, and gives the join of the last one with the last pattern.

@@ -8,14 +8,15 @@ mod cut;
 mod join;
 mod probe;
 mod table;
+mod wiring;
 
 use std::{cmp::Reverse, collections::HashMap};
 
-pub use self::table::*;
 use self::{
     clause::{Kind, Part, Pattern, columns},
     cut::{Sharing, cut, has_code, inline_parts},
 };
+pub use self::{table::*, wiring::GATES};
 use super::{
     Column, Condition, FactType, LeafId, Network, NodeId, Plan, Rule,
     builder::Builder,
@@ -105,8 +106,9 @@ pub fn plan(model: &Model<'_>) -> Option<Plan> {
     inline_parts(&mut planner.joins.nodes);
 
     let (Planner { mut joins, leaves, entrances, .. }, mut cases) = (planner, Builder::default());
-    let rules;
+    let rules: Vec<_>;
     (rules, joins.steps) = planned.into_iter().map(|(_, planned)| planned).unzip();
+    wiring::wire(&mut joins, &rules);
     joins.routes = entrances.into_iter().map(|entrances| route(&mut cases, entrances)).collect();
     joins.cases = cases.network.leaves.into_iter().map(|(leaf, _)| leaf).collect();
     Some(Plan {
@@ -207,8 +209,9 @@ impl Planner<'_> {
                 Kind::Filters => (DescentKind::Filter, clause.tests()),
                 Kind::Negation(pattern, _) => {
                     self.alpha(body, pattern);
-                    (DescentKind::Negation(node), Vec::new())
+                    (DescentKind::Check(node), Vec::new())
                 }
+                Kind::Timer(..) => (DescentKind::Check(node), Vec::new()),
                 Kind::Pattern(pattern) => {
                     match (self.alpha(body, pattern), (at > 0).then(|| probes.next()).flatten()) {
                         (alpha, None) if pattern.alpha[1..].iter().all(Vec::is_empty) => {
@@ -240,7 +243,10 @@ impl Planner<'_> {
         let computed = Some(keys).filter(|keys| keys.iter().any(has_code));
         let alpha = *self.known.alphas.entry(hash_of(&(pattern.ty, test, &reads, computed))).or_insert(next);
         if alpha == next {
-            let tested = tested_fields(&[&tests]).map_or_else(|| reads.clone(), |tested| reads.within(&tested));
+            // To make plain tests again costs less than to tell when there is no need.
+            let tested = tested_fields(&[&tests])
+                .filter(|_| tests.iter().any(has_code))
+                .map_or_else(|| reads.clone(), |tested| reads.within(&tested));
             let constants = Vec::from_iter(pattern.alpha[0].iter().map(|test| layout.place(test)));
             self.entrances[pattern.ty].push(Entrance::new(
                 alpha,
@@ -255,8 +261,8 @@ impl Planner<'_> {
                 test,
                 reads,
                 tested,
-                retested: Default::default(),
                 caption,
+                ..Alpha::default()
             });
         }
         if let Some(exposed) = body.exposed.get(&id) {

@@ -4,7 +4,7 @@ use super::{
     Planner,
     clause::columns,
     cut::has_code,
-    table::{Alternative, Index, IndexId, Input, Probe, Range},
+    table::{Alternative, Check, Index, IndexId, Input, Probe, Range},
 };
 use crate::{
     check::{Op, Reads, StepId, Term, hash_of},
@@ -123,7 +123,11 @@ impl Planner<'_> {
         let probes = self.joins.nodes.iter_mut().flat_map(|node| {
             let stored = if let Some(Alternative::Stored(_, join)) = &mut node.alternative { Some(join) } else { None };
             let probes = node.join.iter_mut().chain(stored).flat_map(|join| &mut join.probes);
-            probes.chain(node.negation.as_mut().map(|negation| &mut negation.probe))
+            probes.chain(if let Some(Check::Negation(negation)) = &mut node.check {
+                Some(&mut negation.probe)
+            } else {
+                None
+            })
         });
         for probe in probes.filter(|probe| matches!(probe.input, Input::Alpha(_))) {
             probe.shortcut = probe.wish.and_then(|(column, wish)| Some((column, *self.known.shortcuts.get(&wish)?)));

@@ -1,5 +1,7 @@
 //! Planned joins. These types mirror the runtime's static tables, which document their fields.
 
+use std::collections::BTreeSet;
+
 use crate::{
     check::{Reads, Term, TypeId},
     plan::{Leaf, LeafId, NodeId, Route},
@@ -13,6 +15,7 @@ pub struct Joins {
     pub alphas: Vec<Alpha>,
     pub indexes: Vec<Index>,
     pub nodes: Vec<Node>,
+    pub eager: BTreeSet<NodeId>,
     /// Each with the first rule that uses it.
     pub triggers: Vec<(Trigger, u32)>,
     /// The different ones in those.
@@ -27,6 +30,7 @@ pub struct Joins {
     pub pairs: Vec<[Term; 2]>,
 }
 
+#[derive(Default)]
 pub struct Alpha {
     pub ty: TypeId,
     /// Its place among the alpha memories of its type.
@@ -35,6 +39,11 @@ pub struct Alpha {
     pub reads: Reads,
     pub tested: Reads,
     pub retested: Reads,
+    pub readers: BTreeSet<NodeId>,
+    /// Each node with the number of its gate.
+    pub gated: Vec<(NodeId, usize)>,
+    pub indexes: BTreeSet<IndexId>,
+    pub has_witnesses: bool,
     pub caption: String,
 }
 
@@ -58,12 +67,22 @@ pub struct Node {
     pub inputs: Vec<Input>,
     pub join: Option<Join>,
     pub alternative: Option<Alternative>,
-    pub negation: Option<Negation>,
+    pub check: Option<Check>,
     pub rule: Option<u32>,
+    pub readers: BTreeSet<NodeId>,
     pub caption: String,
 }
 
 impl Node {
+    pub fn negation(&self) -> Option<&Negation> {
+        if let Some(Check::Negation(negation)) = &self.check { Some(negation) } else { None }
+    }
+
+    pub fn joins(&self) -> impl Iterator<Item = &Join> {
+        let stored = if let Some(Alternative::Stored(_, join)) = &self.alternative { Some(join) } else { None };
+        self.join.iter().chain(stored)
+    }
+
     pub fn joins_mut(&mut self) -> impl Iterator<Item = &mut Join> {
         let stored = if let Some(Alternative::Stored(_, join)) = &mut self.alternative { Some(join) } else { None };
         self.join.iter_mut().chain(stored)
@@ -99,6 +118,11 @@ pub struct Range {
     pub above: bool,
     pub inclusive: bool,
     pub caption: String,
+}
+
+pub enum Check {
+    Negation(Box<Negation>),
+    Timer { start: LeafId, end: Option<LeafId>, text: String },
 }
 
 pub struct Negation {
@@ -154,5 +178,5 @@ pub enum DescentKind {
     Facts(AlphaId),
     Search(NodeId, u32),
     Filter,
-    Negation(NodeId),
+    Check(NodeId),
 }

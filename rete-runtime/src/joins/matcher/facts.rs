@@ -65,7 +65,8 @@ impl Facts for Joins {
     fn retract(&mut self, fact: FactRef) -> bool {
         announce(self, fact, Event::Removed);
         recall::before_retraction(self, fact);
-        alpha::withdraw(self, fact);
+        let members = self.tables[fact.ty].remove(fact.slot);
+        alpha::withdraw(self, fact, members);
         self.fact_count -= 1;
         self.garbage.debt += 1;
         (self.outdated, self.is_settled) = (self.tick, false);

@@ -30,7 +30,7 @@ impl Inspect for Joins {
     fn usage(&self) -> Usage {
         let by_slot: usize =
             self.tables.iter().map(Table::bytes).chain(self.indexes.iter().map(FactIndex::bytes)).sum();
-        let lists = self.logs.bytes() + self.chains.bytes() + self.buckets.bytes();
+        let lists = self.logs.bytes() + self.chains.bytes() + self.buckets.bytes() + self.deadlines.bytes();
         let views: usize = self.views.values().map(View::bytes).sum();
         let tables = self.views.allocation_size() + self.guards.witnessed.allocation_size();
         // A tree does not tell its size, so this is a rough one for each item.
@@ -75,7 +75,7 @@ fn tokens_of(joins: &Joins, drawn: &Node) -> Option<u64> {
     match drawn.kind {
         NodeKind::Start => Some(1),
         NodeKind::Index { .. } => None,
-        NodeKind::Join | NodeKind::Test if node.negation.is_some() => None,
+        NodeKind::Join | NodeKind::Test if node.check.is_some() => None,
         _ if joins.way_of(node).trigger.is_some() => {
             Some(if node.rule.is_some() { joins.nodes[node.id].matches.into() } else { count(drawn.id) })
         }

@@ -17,6 +17,7 @@ use super::{
     recall::{self, Premise},
     store::{RowId, State},
     tally::{tally, witnesses},
+    timer,
 };
 #[cfg(feature = "serde")]
 use crate::matcher::Memos;
@@ -35,20 +36,23 @@ impl Matcher for Joins {
         &mut self.clocks
     }
 
+    #[inline]
     fn advance(&mut self, now: u64) {
         self.clocks.now = now;
+        self.is_settled &= self.next_deadline().is_none_or(|deadline| deadline > now);
     }
 
-    fn next_deadline(&self) -> Option<u64> {
-        None
+    #[inline]
+    fn next_deadline(&mut self) -> Option<u64> {
+        timer::next_deadline(self).map(|(time, _)| time)
     }
 
     fn deadlines(&self) -> u64 {
-        0
+        self.deadlines.len() as u64
     }
 
-    fn rule_of_next_deadline(&self) -> Option<u32> {
-        None
+    fn rule_of_next_deadline(&mut self) -> Option<u32> {
+        timer::next_deadline(self).map(|(_, node)| self.user_of(self.program.node(node).source.id))
     }
 
     fn origin(&self) -> u32 {
@@ -170,7 +174,7 @@ fn locate(joins: &mut Joins, code: &dyn Code, rule: u32, key: &[u32]) -> Result<
     Ok(rows.into_iter().find(|&id| is_it(joins, id)).map(|id| candidate(joins, id)))
 }
 
-/// The facts and the negations of a match, in the order written.
+/// The facts and the checks of a match, in the order written.
 fn grounds(joins: &mut Joins, code: &dyn Code, of: Candidate) -> Vec<Ground> {
     let program = joins.program;
     let (steps, mut facts, mut grounds) =
@@ -180,14 +184,12 @@ fn grounds(joins: &mut Joins, code: &dyn Code, of: Candidate) -> Vec<Ground> {
         let row = &mut parts[step.part as usize];
         match step.kind {
             StepKind::Filter => {}
-            StepKind::Negation(node) => grounds.extend(program.node(node).negation.as_ref().map(|negation| {
-                let facts = if negation.is_exists {
-                    witnesses(joins, code, negation, row, false).unwrap_or_default()
-                } else {
-                    Vec::new()
-                };
-                Ground::Condition { text: condition.text, aggregate: None, facts }
-            })),
+            StepKind::Check(node) => {
+                let exists = program.node(node).negation().filter(|negation| negation.is_exists);
+                let facts =
+                    exists.and_then(|exists| witnesses(joins, code, exists, row, false).ok()).unwrap_or_default();
+                grounds.push(Ground::Condition { text: condition.text, aggregate: None, facts });
+            }
             _ => {
                 let fact = facts.next().expect("each pattern has a fact");
                 row.push(fact.slot);

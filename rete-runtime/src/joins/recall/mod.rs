@@ -192,8 +192,17 @@ fn remark(joins: &mut Joins, rule: u32, named: Vec<(Vec<u64>, u64)>) {
     }
 }
 
-/// Makes the marks that a rule has from a snapshot.
-pub(super) fn restore_marks(joins: &mut Joins, rule: u32) {
+/// Makes the marks that rules have from a snapshot, before any of their matches comes.
+#[inline]
+pub(super) fn restore_marks(joins: &mut Joins) {
+    let mut from = 0;
+    while let Some(rule) = joins.recalls.next_due(from) {
+        restore_marks_of(joins, rule);
+        from = rule + 1;
+    }
+}
+
+fn restore_marks_of(joins: &mut Joins, rule: u32) {
     let Some(recall) = joins.recalls.open.get_mut(&rule) else { return };
     let (seen, mut named) = (recall.seen(joins.clocks.stamp), Vec::new());
     recall.memos.retain_mut(|Memo { name, fate }| {

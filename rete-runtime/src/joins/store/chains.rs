@@ -6,7 +6,7 @@ use super::{Array, NONE, Tick};
 use crate::recycle::Recycle;
 
 /// A fact's slot or a row, with the tick at which it was listed. It is out of date once that has changed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry {
     pub tick: Tick,
     pub id: u32,

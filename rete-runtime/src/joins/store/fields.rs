@@ -12,20 +12,27 @@ pub struct Fields(u128);
 const TURN: u32 = 3;
 
 impl Fields {
-    pub const NONE: Self = Self(0);
+    pub(crate) const NONE: Self = Self(0);
     /// A write that `==` calls no change, but that code may tell, as it can `7.5` from `7.50`.
-    pub const FORM: Self = Self::new(EVERY_FIELD + 1);
+    pub(crate) const FORM: Self = Self::new(EVERY_FIELD + 1);
     /// Every field, which is what a fact's birth and end change.
-    pub const VALUES: Self = Self::new(EVERY_FIELD);
+    pub(crate) const VALUES: Self = Self::new(EVERY_FIELD);
     pub(super) const BORN: Self = Self::new(BORN);
 
     #[inline]
-    pub const fn new(mask: Mask) -> Self {
+    pub(crate) const fn new(mask: Mask) -> Self {
         Self(mask.rotate_left(TURN))
     }
 
+    /// These fields, and the form too if any are retested.
     #[inline]
-    pub fn meets(self, other: Self) -> bool {
+    #[must_use]
+    pub const fn watched(fields: Mask, retested: Mask) -> Self {
+        Self(Self::new(fields).0 | if retested == 0 { 0 } else { Self::FORM.0 })
+    }
+
+    #[inline]
+    pub(crate) fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
@@ -47,22 +54,11 @@ impl Fields {
 
     /// The place of each.
     #[inline]
-    pub fn columns(self) -> impl Iterator<Item = usize> {
+    pub(crate) fn columns(self) -> impl Iterator<Item = usize> {
         ones(self.0 as u64).chain(ones((self.0 >> 64) as u64).map(|column| 64 + column)).map(|column| column as usize)
     }
 
-    /// The same, for the one path where its speed matters.
-    #[inline(always)]
-    pub fn for_each_column(self, mut visit: impl FnMut(u32)) {
-        for column in ones(self.0 as u64) {
-            visit(column);
-        }
-        for column in ones((self.0 >> 64) as u64) {
-            visit(64 + column);
-        }
-    }
-
-    pub fn in_column(column: usize) -> Self {
+    pub(crate) fn in_column(column: usize) -> Self {
         Self(1 << column)
     }
 

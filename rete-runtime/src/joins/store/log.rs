@@ -14,7 +14,7 @@ pub struct Log {
     tick: Tick,
     id: u32,
     older: List,
-    /// The last link of those, so that they can be freed at once. It is not known after some were dropped.
+    /// The complement of the last link of those, so that they can be freed at once. It is not known after some were dropped.
     oldest: Option<NonZero<u32>>,
 }
 
@@ -39,7 +39,7 @@ impl Log {
         if older.tick != Tick::START {
             chains.push(&mut self.older, older);
             if self.older.len() == 1 {
-                self.oldest = NonZero::new(self.older.head);
+                self.oldest = NonZero::new(!self.older.head);
             }
         }
     }
@@ -48,7 +48,7 @@ impl Log {
     pub fn clear(&mut self, chains: &mut Chains) {
         self.tick = Tick::START;
         if !self.older.is_empty() {
-            chains.clear(&mut self.older, self.oldest.map(NonZero::get));
+            chains.clear(&mut self.older, self.oldest.map(|link| !link.get()));
         }
     }
 

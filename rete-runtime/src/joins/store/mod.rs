@@ -3,6 +3,7 @@
 mod array;
 mod buckets;
 mod chains;
+mod deadlines;
 mod fact_index;
 mod fields;
 mod log;
@@ -11,19 +12,19 @@ mod schedule;
 mod table;
 mod view;
 
-pub use self::chains::List;
 pub(super) use self::{
     array::Array,
     buckets::{Bucket, Buckets},
     chains::{Chains, Entry},
+    deadlines::Deadlines,
     fact_index::FactIndex,
-    fields::Fields,
     log::Log,
     rows::{Cursor, Heap, RowId, Rows, State},
-    schedule::{GATES, Gates, NodeSet, Schedule, ones},
+    schedule::{Gates, NodeSet, Schedule, ones},
     table::{News, Table},
     view::{Direction, View, ViewOf},
 };
+pub use self::{chains::List, fields::Fields};
 
 /// Stands for no slot, row or link.
 const NONE: u32 = u32::MAX;

@@ -11,46 +11,14 @@ fn place(node: NodeId) -> (u32, u64) {
     (node / 64, 1 << (node % 64))
 }
 
-/// The last of some words of a bit set, which is added unless it has this number.
-fn word_at<T: Default>(words: &mut Vec<(u32, T)>, number: u32) -> &mut T {
-    debug_assert!(words.last().is_none_or(|&(last, _)| last <= number));
-    let last = words.pop_if(|(last, _)| *last == number).unwrap_or_else(|| (number, T::default()));
-    &mut words.push_mut(last).1
-}
-
-/// Some nodes, as the words of a bit set that are not zero. Most have one.
-#[derive(Clone, Default)]
-pub struct NodeSet {
-    first: (u32, u64),
-    others: Vec<(u32, u64)>,
-}
-
-impl NodeSet {
-    /// Adds a node that is no lower than the last.
-    pub fn insert(&mut self, node: NodeId) {
-        let (word, bit) = place(node);
-        if self.first.1 == 0 || self.first.0 == word {
-            self.first = (word, self.first.1 | bit);
-        } else {
-            *word_at(&mut self.others, word) |= bit;
-        }
-    }
-}
+/// Some nodes, as the numbered words of a bit set that are not zero.
+pub type NodeSet = &'static [(u32, u64)];
 
 /// How many alpha memories a node can wait for.
 pub const GATES: usize = 3;
 
-/// One gate of each of some nodes.
-#[derive(Clone, Default)]
-pub struct Gates(Vec<(u32, [u64; GATES])>);
-
-impl Gates {
-    /// Adds a gate of a node that is no lower than the last.
-    pub fn insert(&mut self, node: NodeId, gate: usize) {
-        let (word, bit) = place(node);
-        word_at(&mut self.0, word)[gate] |= bit;
-    }
-}
+/// The same for each of a node's gates.
+pub type Gates = &'static [(u32, [u64; GATES])];
 
 /// The flags of 64 nodes.
 #[derive(Clone, Copy, Default)]
@@ -119,46 +87,47 @@ impl Schedule {
     }
 
     /// Closes those of some gates that are open, and opens the others.
-    #[inline]
-    pub fn flip(&mut self, gates: &Gates) {
-        for (word, flipped) in &gates.0 {
+    #[inline(always)]
+    pub fn flip(&mut self, gates: Gates) {
+        for (word, flipped) in gates {
             let word = &mut self.0[*word];
-            word.closed.iter_mut().zip(flipped).for_each(|(closed, flipped)| *closed ^= flipped);
+            for (closed, flipped) in word.closed.iter_mut().zip(flipped) {
+                *closed ^= flipped;
+            }
             word.update();
         }
     }
 
     /// Has some nodes be behind. Gives whether any already was, and is not dormant.
     #[inline(always)]
-    pub fn leave_behind(&mut self, nodes: &NodeSet) -> bool {
-        let mut were_behind = self.leave_word_behind(nodes.first);
-        for &word in &nodes.others {
-            were_behind |= self.leave_word_behind(word);
+    pub fn leave_behind(&mut self, nodes: NodeSet) -> bool {
+        let mut were_behind = 0;
+        for &(word, bits) in nodes {
+            let word = &mut self.0[word];
+            were_behind |= word.behind & bits & !word.dormant;
+            word.behind |= bits;
         }
         were_behind != 0
     }
 
-    #[inline(always)]
-    fn leave_word_behind(&mut self, (word, bits): (u32, u64)) -> u64 {
-        let word = &mut self.0[word];
-        let were_behind = word.behind & bits & !word.dormant;
-        word.behind |= bits;
-        were_behind
-    }
-
     /// Those of some nodes that are behind, and not dormant.
-    pub fn behind<'a>(&'a self, nodes: &'a NodeSet) -> impl Iterator<Item = NodeId> {
-        iter::once(&nodes.first).chain(&nodes.others).flat_map(|&(word, bits)| {
+    pub fn behind(&self, nodes: NodeSet) -> impl Iterator<Item = NodeId> {
+        nodes.iter().flat_map(|&(word, bits)| {
             let behind = bits & self.0[word].behind & !self.0[word].dormant;
             ones(behind).map(move |bit| word * 64 + bit)
         })
     }
 
-    /// Whether a node is behind, and can take its turn.
+    /// Those of 64 nodes that are behind, and can take their turns.
+    #[inline]
+    pub fn due(&self, word: u32) -> u64 {
+        self.0[word].behind & !self.0[word].idle
+    }
+
     #[inline]
     pub fn is_due(&self, node: NodeId) -> bool {
         let (word, bit) = place(node);
-        self.0[word].behind & !self.0[word].idle & bit != 0
+        self.due(word) & bit != 0
     }
 
     #[inline]
@@ -204,16 +173,15 @@ mod tests {
 
     #[test]
     fn idle_nodes_are_passed_over_and_stay_behind() {
-        let (mut schedule, mut readers, mut gates) = (Schedule::new(200), NodeSet::default(), Gates::default());
-        [3, 63, 64, 130].into_iter().for_each(|node| readers.insert(node));
-        schedule.leave_behind(&readers);
-        gates.insert(3, 1);
-        schedule.flip(&gates);
+        let (mut schedule, readers, gates): (_, NodeSet, Gates) =
+            (Schedule::new(200), &[(0, 1 << 3 | 1 << 63), (1, 1), (2, 1 << 2)], &[(0, [0, 1 << 3, 0])]);
+        schedule.leave_behind(readers);
+        schedule.flip(gates);
         schedule.set_paused(63, true);
         schedule.set_dormant(64, true);
         assert_eq!((schedule.first(0..200), schedule.first(0..130)), (Some((130, true)), None));
-        schedule.flip(&gates);
+        schedule.flip(gates);
         assert_eq!((schedule.first(0..200), schedule.first(4..200)), (Some((3, true)), Some((130, true))));
-        assert_eq!(Vec::from_iter(schedule.behind(&readers)), [3, 63, 130]);
+        assert_eq!(Vec::from_iter(schedule.behind(readers)), [3, 63, 130]);
     }
 }

@@ -302,8 +302,8 @@ impl Table {
 
     /// How many words of [`alphas`](Self::alphas) a fact has.
     #[inline]
-    pub fn words(&self) -> usize {
-        1 + self.extra_words
+    pub fn words(&self) -> u32 {
+        1 + self.extra_words as u32
     }
 
     /// One word of the bits of the alpha memories that a fact is in.

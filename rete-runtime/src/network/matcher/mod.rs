@@ -31,16 +31,16 @@ impl Matcher for Network {
         self.advance(now);
     }
 
-    fn next_deadline(&self) -> Option<u64> {
-        self.next_deadline()
+    fn next_deadline(&mut self) -> Option<u64> {
+        Self::next_deadline(self)
     }
 
     fn deadlines(&self) -> u64 {
         self.deadlines()
     }
 
-    fn rule_of_next_deadline(&self) -> Option<u32> {
-        self.next_deadline().map(|_| self.rule_of_next_deadline())
+    fn rule_of_next_deadline(&mut self) -> Option<u32> {
+        Self::next_deadline(self).map(|_| Self::rule_of_next_deadline(self))
     }
 
     fn origin(&self) -> u32 {

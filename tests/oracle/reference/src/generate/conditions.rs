@@ -14,7 +14,9 @@ impl Builder<'_> {
         let mut list = Vec::new();
         while list.len() < count {
             let opening = list.is_empty() && (depth > 0 || self.scope.visible.is_empty());
-            if self.palette.flat {
+            if self.palette.flat && self.palette.timers && self.dice.percent(if opening { 5 } else { 30 }) {
+                list.push(self.timer());
+            } else if self.palette.flat {
                 list.extend(self.flat_conditions(opening));
             } else if opening && self.dice.percent(if depth == 0 { 10 } else { 2 }) {
                 list.extend(self.bridged(depth));

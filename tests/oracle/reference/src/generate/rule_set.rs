@@ -52,7 +52,8 @@ impl Composer {
         kinds.extend(&concluded);
         let strategy: Vec<_> = first.into_iter().chain(last.filter(|last| first != Some(*last))).collect();
         let telling = strategy.contains(&Criterion::Random);
-        let timers = theme == Theme::Time || matches!(theme, Theme::Recursion | Theme::Backward) && dice.percent(25);
+        let timers = theme == Theme::Time
+            || matches!(theme, Theme::Recursion | Theme::Backward | Theme::Flat) && dice.percent(25);
         let program = Program { kinds: kinds.clone(), strategy, ..Program::default() };
         let palette = Palette {
             kinds,
