@@ -60,8 +60,8 @@ fn leopard_and_tiger_share_their_first_joins() -> Result<(), Box<dyn Error>> {
     let network = Zoo::network();
     let joins = network.nodes.iter().filter(|node| node.kind == rete_runtime::picture::NodeKind::Join);
     let joins: Vec<_> = joins.map(|node| format!("{}: {}", node.text, node.rules.join(", "))).collect();
-    assert_eq!(joins[..2], ["Mammal { name }, Feline { name }: leopard, tiger", "Carnivore { name }: leopard, tiger"]);
-    assert_eq!(joins[2..], ["Spots { name }: leopard", "Stripes { name }: tiger"]);
+    assert_eq!(joins[0], "Mammal { name }, Feline { name }, Carnivore { name }: leopard, tiger");
+    assert_eq!(joins[1..], ["Spots { name }: leopard", "Stripes { name }: tiger"]);
     assert!(network.to_string().contains("Carnivore { name }  [shared by leopard, tiger]"), "{network}");
     Ok(())
 }

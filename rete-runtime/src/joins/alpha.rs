@@ -139,9 +139,12 @@ fn outdate(
 
 #[inline(never)]
 fn outdate_further(joins: &mut Joins, code: &dyn Code, changed: (FactRef, Tick), fields: Fields) -> Result<(), Full> {
-    let FactRef { ty, slot } = changed.0;
-    (1..joins.tables[ty].words())
-        .try_for_each(|word| outdate(joins, code, changed, fields, (word, joins.tables[ty].alphas(slot, word))))
+    let (FactRef { ty, slot }, mut last) = (changed.0, 0);
+    while let Some(word) = joins.tables[ty].later_word_in_use(slot, last) {
+        outdate(joins, code, changed, fields, (word, joins.tables[ty].alphas(slot, word)))?;
+        last = word;
+    }
+    Ok(())
 }
 
 /// Has a member leave an alpha memory, and enter it as new unless it has to be tested, now or later.
@@ -265,7 +268,9 @@ pub(super) fn withdraw(joins: &mut Joins, fact: FactRef, members: u64) {
 
 #[inline(never)]
 fn withdraw_further(joins: &mut Joins, fact: FactRef) {
-    for word in 1..joins.tables[fact.ty].words() {
+    let mut last = 0;
+    while let Some(word) = joins.tables[fact.ty].later_word_in_use(fact.slot, last) {
+        last = word;
         for bit in ones(mem::take(joins.tables[fact.ty].alphas_mut(fact.slot, word))) {
             leave(joins, joins.program.types[fact.ty].alphas[64 * word + bit].plan, fact.slot);
         }

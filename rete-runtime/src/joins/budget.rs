@@ -1,36 +1,36 @@
 //! Decides when a node takes to its beta memories.
 //!
 //! A join of many patterns, or a product of one with small parts, starts with none, since most would cost more than
-//! they save. That lasts while each turn walks no more than a multiple of its new entries and of the rows that it finds.
-//! The first that walks further is abandoned, and from then on the node reads stored tokens, as in a textbook Rete.
+//! they save. Each new entry and each row allows it some steps, and what it walks beyond those is *waste*. Once that is
+//! about what the beta memories would cost to fill, the turn is abandoned. From then on the node reads stored tokens, as
+//! in a textbook Rete.
 
 use super::{
     Full, Joins,
     memory::logged,
     program::{Node, Operand},
-    search::SMALL,
     store::Tick,
 };
 
-/// The steps that a new entry pays for, or a row that a beta memory would not have saved.
-const ALLOWANCE: u64 = 2 * SMALL as u64;
+/// The steps that cost as much as to store a token. A debug build allows few, so that small tests reach both ways.
+const ALLOWANCE: u64 = if cfg!(debug_assertions) { 4 } else { 16 };
 
 /// How far one turn may go, in the matcher's count of work.
 pub(super) struct Budget {
     /// It is worked out anew only when this is passed. 0 once it has run out.
     limit: u64,
     start: u64,
-    /// How many of the turn's rows pay their way, unless all do. Each of the others costs an allowance.
-    paying_rows: Option<usize>,
+    /// How many of the turn's rows earn an allowance, unless all do. Each of the others costs one.
+    earning_rows: Option<u32>,
     /// Of the node's inputs, once they have been counted.
-    new_entries: Option<u64>,
+    new_entries: Option<u32>,
 }
 
 impl Budget {
     #[inline(always)]
     pub fn new(joins: &Joins) -> Self {
         let start = joins.settings.work;
-        Self { limit: start + 2 * ALLOWANCE, start, paying_rows: None, new_entries: None }
+        Self { limit: start + ALLOWANCE, start, earning_rows: None, new_entries: None }
     }
 
     /// Fails if it has run out, when the turn has found so many rows.
@@ -39,37 +39,57 @@ impl Budget {
         if joins.settings.work <= self.limit { Ok(()) } else { self.review(joins, node, rows) }
     }
 
-    #[cold]
+    #[inline(never)]
     fn review(&mut self, joins: &Joins, node: &Node, rows: usize) -> Result<(), Full> {
         let progress = &joins.nodes[node.id];
         if node.stored.is_none() || progress.is_storing {
             self.limit = u64::MAX;
             return Ok(());
         }
-        let new_entries = *self.new_entries.get_or_insert_with(|| {
-            let new = |Operand { source, .. }: &Operand| match progress.ran {
-                Tick::START => joins.memories[source.id].count.into(),
-                ran => logged(joins, source, ran).count() as u64,
-            };
-            node.way.joined_inputs().iter().map(new).sum()
-        });
-        let paying = self.paying_rows.unwrap_or(rows);
-        let allowances = (2 + new_entries + paying as u64).saturating_sub((rows - paying) as u64);
-        // Rows that cost can use it up at any time, so they are looked at often.
-        let most = if self.paying_rows.is_some() { joins.settings.work + ALLOWANCE } else { u64::MAX };
-        self.limit = most.min(self.start + ALLOWANCE * allowances);
-        if joins.settings.work > self.limit {
+        let count = |Operand { source, .. }: &Operand| joins.memories[source.id].count;
+        let new = |input: &Operand| match progress.ran {
+            Tick::START => count(input),
+            ran => logged(joins, &input.source, ran).count() as u32,
+        };
+        let inputs = node.way.joined_inputs().iter();
+        self.new_entries.get_or_insert_with(|| inputs.clone().map(new).fold(0, u32::saturating_add));
+        let tolerated = 16 * ALLOWANCE + inputs.map(|input| u64::from(count(input))).sum::<u64>() / 2;
+        let Ok(left) = u64::try_from(tolerated as i64 - i64::from(progress.waste) - self.waste(joins, rows)) else {
             self.exhaust();
             return Err(Full);
-        }
+        };
+        // A row that costs may come with every step.
+        self.limit = joins.settings.work + if self.earning_rows.is_some() { left / (ALLOWANCE + 1) } else { left };
         Ok(())
     }
 
-    /// Has each row after so many cost, and not pay.
+    /// Fails if it would run out with so many rows that cost.
+    pub fn foresee(&mut self, joins: &Joins, node: &Node, rows: u32) -> Result<(), Full> {
+        self.review(joins, node, self.earning_rows.unwrap_or(0) as usize + rows as usize)?;
+        self.limit = joins.settings.work + 1;
+        Ok(())
+    }
+
+    /// The steps so far, less those that were earned.
+    fn waste(&self, joins: &Joins, rows: usize) -> i64 {
+        let earning = self.earning_rows.map_or(rows as i64, i64::from);
+        let allowances = i64::from(self.new_entries.unwrap_or(0)) + earning - (rows as i64 - earning);
+        (joins.settings.work - self.start) as i64 - ALLOWANCE as i64 * allowances
+    }
+
+    /// Adds what a turn has wasted to its node's account. One that was too short for a review pays a little back.
+    #[inline(always)]
+    pub fn settle(&self, joins: &mut Joins, node: &Node, rows: usize) {
+        let waste = if self.new_entries.is_some() { self.waste(joins, rows) } else { -(ALLOWANCE as i64 / 2) };
+        let account = &mut joins.nodes[node.id].waste;
+        *account = (i64::from(*account) + waste).clamp(0, u32::MAX.into()) as u32;
+    }
+
+    /// Has each row after so many cost an allowance, and not earn one.
     #[inline]
     pub fn charge_for_rows(&mut self, rows: usize) {
-        if self.paying_rows.is_none() {
-            (self.paying_rows, self.limit) = (Some(rows), self.start + 2 * ALLOWANCE);
+        if self.earning_rows.is_none() {
+            (self.earning_rows, self.limit) = (Some(rows as u32), self.start + ALLOWANCE);
         }
     }
 

@@ -24,12 +24,19 @@ fn shortcut(joins: &Joins, probe: &Probe, row: &[u32]) -> Option<Bucket> {
     probe.shortcut.and_then(|(column, index)| joins.indexes[index].bucket(row[column as usize]))
 }
 
-/// The bucket that a probe leads a row to, if there is one. [`Bucket::NONE`] stands for the log of its memory.
+/// The bucket that a probe leads a row to, if there is one. [`Bucket::NONE`] stands for the log of its memory, and
+/// [`Bucket::TABLE`] for all facts of its type.
 #[inline(always)]
 pub(super) fn bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Option<Bucket>, Full> {
     if !joins.indexes[probe.index.id].is_in_use {
         if probe.takes_all() && (probe.range.is_none() || joins.memories[probe.source.id].count as usize <= SMALL) {
             return Ok(Some(Bucket::NONE));
+        }
+        // A few searches of a few facts cost less than an index.
+        let (walked, table) = (&mut joins.indexes[probe.index.id].walked, probe.source.ty.map(|ty| &joins.tables[ty]));
+        if let Some(table) = table.filter(|table| *walked as usize + table.count() < 2 * SMALL) {
+            *walked += table.count() as u32 + 1;
+            return Ok(Some(Bucket::TABLE));
         }
         take_into_use(joins, code, probe)?;
     }

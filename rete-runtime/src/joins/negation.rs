@@ -83,7 +83,7 @@ pub(super) fn decide(
         return Ok(Some((negation.guard, slot)));
     }
     let bucket = reverse.as_ref().map_or(Ok(bucket), |reverse| index::home(joins, code, &reverse.index, row))?;
-    wait(joins, (node, negation), id, Some(bucket).filter(|&bucket| bucket != Bucket::NONE));
+    wait(joins, (node, negation), id, Some(bucket).filter(|&bucket| bucket.has_lists()));
     Ok(None)
 }
 
@@ -130,7 +130,7 @@ pub(super) fn share(joins: &mut Joins, witness: Witness, alike: List) {
     }
 }
 
-/// Has a row with no witness wait for one: in a bucket, unless the alpha memory is empty or has no key.
+/// Has a row with no witness wait for one: in a bucket, unless the alpha memory is empty or has no index.
 #[inline]
 fn wait(joins: &mut Joins, (node, negation): (&Node, &Negation), id: RowId, bucket: Option<Bucket>) {
     row::set_passing(joins, node, id, !negation.is_exists);

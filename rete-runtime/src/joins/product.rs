@@ -4,10 +4,13 @@
 //! the entries that have come since the last that did. Else it gets one, a *cursor*, which makes the next in firing
 //! order when it is on top of the heap and has fired or ended. Cursors that have lost the same entry go on as one `convoy`.
 
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 
 use super::{
-    Full, Joins, convoy,
+    Full, Joins,
+    convoy::{self, Convoy},
     memory::{births, count_current, is_current, is_live, logged},
     program::{Node, Operand, Source, Way},
     recall::Known,
@@ -47,7 +50,7 @@ pub(super) fn multiply(joins: &mut Joins, node: &'static Node, since: Tick) -> R
 
 #[inline(never)]
 fn multiply_by_seeds(joins: &mut Joins, mut product: Product, since: Tick) -> Result<(), Full> {
-    let (known, node) = (Known::of(joins, product.node), product.node);
+    let (known, node, mut convoys) = (Known::of(joins, product.node), product.node, Vec::new());
     let (inputs, mut credit) = (&product.way.inputs, joins.nodes[node.id].credit as usize);
     for input in inputs {
         if joins.memories[input.source.id].log.len() > 1 {
@@ -58,10 +61,18 @@ fn multiply_by_seeds(joins: &mut Joins, mut product: Product, since: Tick) -> Re
         if !joins.memories[input.source.id].log.has_after(since) {
             continue;
         }
-        let size @ 1.. = size_of_others(joins, inputs, at, credit.max(SMALL)) else { continue };
-        // The size of the others drops entries from their logs, and one of those may be this one.
-        let mut rest = joins.memories[input.source.id].log;
-        while let Some(entry) = rest.step(&joins.logs, since) {
+        let others =
+            || inputs.iter().enumerate().filter(move |&(other, _)| other != at).map(|(_, other)| &other.source);
+        let size = others().map(|other| joins.memories[other.id].count as usize).fold(1, usize::saturating_mul);
+        let (mut rest, mut followers) = (joins.memories[input.source.id].log, Vec::new());
+        if size <= SMALL.max(credit) {
+            others().for_each(|other| drop_outdated(joins, other));
+            // One of the others may be the same memory.
+            rest = joins.memories[input.source.id].log;
+        }
+        // A seed from before all entries of another input has no row of its own.
+        let since = others().filter_map(|other| first_tick(joins, other, since)).fold(since, Tick::max);
+        while let Some(entry) = rest.step(&joins.logs, since).filter(|_| size > 0) {
             if !is_current(joins, &input.source, entry) {
                 continue;
             }
@@ -70,26 +81,37 @@ fn multiply_by_seeds(joins: &mut Joins, mut product: Product, since: Tick) -> Re
                 credit = credit.saturating_sub(if size <= SMALL { 0 } else { size });
                 product.extend(joins, Seed(at, entry), 0)?;
             } else {
-                // Counting the others has used it up.
-                credit = 0;
-                product.add_cursor(joins, Seed(at, entry), None)?;
+                followers.try_reserve(1).map_err(|_| Full)?;
+                followers.push(((SmallVec::from_slice(births(joins, &input.source, entry.id)), entry.tick), entry.id));
             }
+        }
+        // They all start at the same entries, so one cursor stands for them.
+        let mut convoy = if followers.is_empty() { continue } else { Convoy::from_iter(followers) };
+        if let Some(((_, tick), id)) = convoy.pop_first()
+            && let Some(leader) = product.add_cursor(joins, Seed(at, Entry { tick, id }), None)?
+            && !convoy.is_empty()
+        {
+            convoys.push((leader, convoy));
         }
     }
     product.commit(joins)?;
+    convoys.into_iter().for_each(|(leader, convoy)| convoy::attach(joins, leader, convoy));
     let entries = || inputs.iter().map(|input| joins.memories[input.source.id].count).max().unwrap_or(0);
     joins.nodes[node.id].credit = if credit == 0 { 0 } else { credit.min(entries() as usize) as u32 };
     Ok(())
 }
 
-/// How many rows a seed of one input can have. It counts no further than past `most`.
-#[inline]
-fn size_of_others(joins: &mut Joins, inputs: &[Operand], seeded: usize, most: usize) -> usize {
-    let others = inputs.iter().enumerate().filter(|&(at, _)| at != seeded);
-    others.fold(1, |size: usize, (_, input)| match joins.memories[input.source.id].log.len() {
-        few @ 0..=2 => size.saturating_mul(few),
-        _ => size.saturating_mul(count_current(joins, &input.source, most + 1)),
-    })
+/// Has the log of a memory cost no more to walk than the memory has entries.
+fn drop_outdated(joins: &mut Joins, source: &Source) {
+    if joins.memories[source.id].log.len() > joins.memories[source.id].count as usize {
+        count_current(joins, source, usize::MAX);
+    }
+}
+
+/// The tick before that of the first entry of a memory, if all came after another.
+fn first_tick(joins: &Joins, source: &Source, since: Tick) -> Option<Tick> {
+    let new = logged(joins, source, since).zip(1..).last();
+    new.filter(|&(_, count)| count == joins.memories[source.id].log.len()).map(|(first, _)| first.tick.before())
 }
 
 /// The rows that one turn makes.
@@ -254,7 +276,7 @@ fn has_lost(joins: &mut Joins, inputs: &[Operand], row: &[u64]) -> bool {
 
 /// The oldest entry of a memory that is not older than these births, or if `is_strict` is younger.
 fn first_from(joins: &mut Joins, source: &Source, from: Option<&[u64]>, is_strict: bool) -> Option<Entry> {
-    let make = |joins: &mut Joins| {
+    let make = |joins: &Joins| {
         let log = joins.memories[source.id].log;
         View::new(log.after(&joins.logs, Tick::START).collect(), log.len())
     };

@@ -10,7 +10,7 @@ use super::{
     Code, Joins,
     memory::{count_current, is_current, is_current_row, logged, slots},
     program::{MemoryId, Probe, Source},
-    store::{Bucket, Direction, Entry, RowId, Tick, View, ViewOf},
+    store::{Bucket, Direction, Entry, List, RowId, Tick, View, ViewOf},
 };
 use crate::compare::Order;
 
@@ -64,22 +64,27 @@ impl Search<'_> {
         if self.bucket == Bucket::NONE {
             return self.find_in_log(joins, &mut is_wanted);
         }
-        let (list, Ages { after, until }) = (joins.buckets[(self.bucket, self.probe.index.list)], self.ages);
-        let (Source { ty: Some(ty), bit, reads, .. }, ..=SMALL) = (&self.probe.source, list.len()) else {
+        let (Source { ty, bit, reads, .. }, Ages { after, until }) = (&self.probe.source, self.ages);
+        let list = self.bucket.has_lists().then(|| joins.buckets[(self.bucket, self.probe.index.list)]);
+        let Some(ty) = ty.filter(|_| list.is_none_or(|list| list.len() <= SMALL)) else {
             return self.find_slowly(joins, code, &mut is_wanted);
         };
-        joins.settings.work += list.len() as u64;
-        let (table, mut rest) = (&joins.tables[*ty], list);
-        while let Some(slot) = joins.indexes[self.probe.index.id].step(&mut rest) {
+        joins.settings.work += list.map_or(joins.tables[ty].count(), List::len) as u64;
+        let (table, index, mut rest, mut last) = (&joins.tables[ty], &joins.indexes[self.probe.index.id], list, None);
+        loop {
+            last = match &mut rest {
+                Some(rest) => index.step(rest),
+                None => table.next_older(last),
+            };
+            let slot = last?;
             let is_of_age = || {
                 table.is_unchanged(slot, reads, until)
                     && (after == Tick::START || !table.is_unchanged(slot, reads, after))
             };
             if table.is_in(slot, *bit) && is_of_age() && is_wanted(joins, slot) {
-                return Some(slot);
+                return last;
             }
         }
-        None
     }
 
     /// Puts all entries on the stack of a turn.
@@ -162,7 +167,7 @@ impl Search<'_> {
         .map(|entry| entry.id)
     }
 
-    fn new_view(self, joins: &mut Joins) -> View {
+    fn new_view(self, joins: &Joins) -> View {
         let (list, source) = (joins.buckets[(self.bucket, self.probe.index.list)], &self.probe.source);
         let mut entries: Vec<Entry> = match source.ty.map(|ty| &joins.tables[ty]) {
             None => joins.chains.iter(list).collect(),
@@ -183,17 +188,18 @@ fn drop_outdated_rows(joins: &mut Joins, place: (Bucket, u32)) {
     (joins.chains, joins.buckets[place]) = (chains, list);
 }
 
-/// Works with a view, which is made if it is not there. If the work panics, the view is lost and nothing else.
+/// Works with a view, which is made if it is not there. If the work panics, the views are lost and nothing else.
+#[inline(always)]
 pub(super) fn with_view<T>(
     joins: &mut Joins,
     key: (MemoryId, ViewOf, Bucket),
-    make: impl FnOnce(&mut Joins) -> View,
+    make: impl FnOnce(&Joins) -> View,
     work: impl FnOnce(&Joins, &mut View) -> T,
 ) -> T {
-    let mut view = joins.views.remove(&key).unwrap_or_else(|| make(joins));
-    let result = work(joins, &mut view);
-    joins.views.insert(key, view);
+    let mut views = mem::take(&mut joins.views);
     joins.memories[key.0].has_views = true;
+    let result = work(joins, views.entry(key).or_insert_with(|| make(joins)));
+    joins.views = views;
     result
 }
 

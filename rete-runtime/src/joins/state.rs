@@ -134,6 +134,8 @@ pub(super) struct Progress {
     pub heap: Heap,
     /// In a product, how many rows can be made at once for no more than its inputs have cost.
     pub credit: u32,
+    /// The steps that beta memories would have saved it.
+    pub waste: u32,
     /// Whether it has taken to its beta memories.
     pub is_storing: bool,
     /// If a rule ends in it, how often that has fired and the number of its last firing.
@@ -148,7 +150,7 @@ pub(super) struct Progress {
 pub(super) struct Guards {
     /// By guard and slot, the rows that a fact is the witness of.
     pub witnessed: HashMap<(u32, u32), List, FixedState>,
-    /// For each guard, the rows that have no key, or whose key is not computed since its alpha memory was empty.
+    /// For each guard, the rows that wait for any fact, since its alpha memory had none or had no index.
     pub unkeyed: Array<List>,
     /// Rows to be decided, each list with whether they have all their witnesses in common.
     pub unsure: Vec<(List, bool)>,

@@ -35,6 +35,7 @@ pub(super) fn take(joins: &mut Joins, code: &impl Code, node: &'static Node) -> 
     {
         return give_up(joins, code, &turn);
     }
+    turn.budget.settle(joins, node, turn.found.len());
     keep(joins, node, &turn.found)?;
     end(joins, node);
     Ok(())
@@ -61,10 +62,13 @@ pub(super) fn take_any(joins: &mut Joins, code: &dyn Code, node: &'static Node) 
         let mut turn = new_turn(joins, code, (node, way), ran);
         let result =
             if way.has_context { run_in_context(joins, &mut turn, trigger) } else { run(joins, &mut turn, trigger) };
-        match result {
-            Err(Full) => return give_up(joins, code, &turn),
-            Ok(()) if way.has_parent => keep_with_tokens(joins, code, (node, way), &turn.found)?,
-            Ok(()) => keep(joins, node, &turn.found)?,
+        if result.is_err() {
+            return give_up(joins, code, &turn);
+        }
+        turn.budget.settle(joins, node, turn.found.len());
+        match way.has_parent {
+            true => keep_with_tokens(joins, code, (node, way), &turn.found)?,
+            false => keep(joins, node, &turn.found)?,
         }
     } else {
         product::multiply(joins, node, ran)?;
@@ -204,6 +208,11 @@ fn combine(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32, at: usize, is_n
         // A beta memory would save finding a row for the second time.
         if is_new && ran != Tick::START {
             turn.budget.charge_for_rows(turn.found.len());
+            turn.budget.foresee(
+                joins,
+                turn.node,
+                joins.memories[turn.way.inputs[turn.way.joined.start].source.id].count,
+            )?;
         }
         turn.since = if is_new { Tick::START } else { ran };
         run(joins, turn, trigger)?;

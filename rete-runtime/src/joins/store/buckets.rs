@@ -15,6 +15,13 @@ pub struct Bucket(u32);
 
 impl Bucket {
     pub const NONE: Self = Self(NONE);
+    pub const TABLE: Self = Self(NONE - 1);
+
+    /// Whether it is neither of those.
+    #[inline]
+    pub fn has_lists(self) -> bool {
+        self < Self::TABLE
+    }
 }
 
 /// All buckets. One stays, empty or not, until a [`sweep`](Self::sweep).
@@ -54,7 +61,7 @@ impl Buckets {
         let Class { known, free } = &mut self.classes[class];
         known.reserve(1).then_some(())?;
         let bucket = free.pop().or_else(|| {
-            let start = u32::try_from(self.lists.len()).ok().filter(|&start| start < NONE - width)?;
+            let start = u32::try_from(self.lists.len()).ok().filter(|&start| start < NONE - 1 - width)?;
             self.lists.try_reserve(width.max(64) as usize).ok()?;
             self.lists.resize((start + width) as usize, List::default());
             Some(Bucket(start))

@@ -79,7 +79,8 @@ impl Chains {
     /// Makes room for more entries, if it is to be had.
     #[inline]
     pub fn reserve(&mut self, more: usize) -> bool {
-        self.links.capacity() - self.links.len() >= more || self.grow(more)
+        // The first few are not worth an allocation before they come.
+        self.links.capacity() - self.links.len() >= more || self.links.is_empty() && more <= 256 || self.grow(more)
     }
 
     #[inline(never)]
@@ -97,6 +98,9 @@ impl Chains {
             self.free.len -= 1;
         } else {
             list.head = self.links.len() as u32;
+            if self.links.is_empty() {
+                self.links.reserve(64);
+            }
             self.links.push(link);
         }
     }

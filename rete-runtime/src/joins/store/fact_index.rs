@@ -11,8 +11,10 @@ use crate::recycle::Recycle;
 #[derive(Clone, Default)]
 pub struct FactIndex {
     links: Array<Link>,
-    /// Whether it has been searched. Until then no fact needs to be filed.
+    /// Whether it has been needed. Until then no fact is filed.
     pub is_in_use: bool,
+    /// The steps that searches have taken without it.
+    pub walked: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +91,7 @@ impl FactIndex {
 impl Recycle for FactIndex {
     fn empty(&mut self) {
         self.links.empty();
-        self.is_in_use = false;
+        (self.is_in_use, self.walked) = (false, 0);
     }
 }
 

@@ -42,6 +42,11 @@ impl Tick {
     /// After all that happens: the tick of what is gone.
     pub const NEVER: Self = Self(u64::MAX);
 
+    /// The one before this, which is not the start.
+    pub fn before(self) -> Self {
+        Self(self.0 - 1)
+    }
+
     #[inline]
     pub fn advance(&mut self) -> Self {
         self.0 += 1;

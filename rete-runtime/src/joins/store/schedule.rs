@@ -1,7 +1,7 @@
 //! Which nodes have something to do. Their numbers are their order.
 
 use alloc::{vec, vec::Vec};
-use core::{iter, ops::Range};
+use core::{iter, num::NonZero, ops::Range};
 
 use super::Array;
 use crate::plan::NodeId;
@@ -42,7 +42,16 @@ impl Word {
 
 /// The flags of each node. One that is idle stays behind until it has had its turn.
 #[derive(Clone, Default)]
-pub struct Schedule(Array<Word>);
+pub struct Schedule {
+    words: Array<Word>,
+    /// The bit of each word that may have a node with something to do. The last bit stands for all later words too.
+    active: u64,
+}
+
+#[inline(always)]
+fn bit_of(word: u32) -> u64 {
+    1 << word.min(63)
+}
 
 #[inline]
 fn set(flags: &mut u64, bit: u64, to: bool) {
@@ -51,46 +60,52 @@ fn set(flags: &mut u64, bit: u64, to: bool) {
 
 impl Schedule {
     pub fn new(nodes: usize) -> Self {
-        Self(vec![Word::default(); nodes.div_ceil(64)].into())
+        Self { words: vec![Word::default(); nodes.div_ceil(64)].into(), active: 0 }
     }
 
     pub fn copy_from(&mut self, other: &Self) {
-        Vec::clone_from(&mut self.0, &other.0);
+        Vec::clone_from(&mut self.words, &other.words);
+        self.active = other.active;
     }
 
     /// Sets whether an input of a node has entries that it has not seen.
     #[inline]
     pub fn set_behind(&mut self, node: NodeId, to: bool) {
         let (word, bit) = place(node);
-        set(&mut self.0[word].behind, bit, to);
+        set(&mut self.words[word].behind, bit, to);
+        self.active |= if to { bit_of(word) } else { 0 };
     }
 
     /// Sets whether the heap of a node has rows.
     #[inline]
     pub fn set_queued(&mut self, node: NodeId, to: bool) {
         let (word, bit) = place(node);
-        set(&mut self.0[word].queued, bit, to);
+        set(&mut self.words[word].queued, bit, to);
+        self.active |= if to { bit_of(word) } else { 0 };
     }
 
     /// Sets whether only disabled rules need a node.
     pub fn set_paused(&mut self, node: NodeId, to: bool) {
         let (word, bit) = place(node);
-        set(&mut self.0[word].paused, bit, to);
-        self.0[word].update();
+        set(&mut self.words[word].paused, bit, to);
+        self.words[word].update();
+        self.active |= bit_of(word);
     }
 
     /// Sets whether the one reader of a node does without it.
     pub fn set_dormant(&mut self, node: NodeId, to: bool) {
         let (word, bit) = place(node);
-        set(&mut self.0[word].dormant, bit, to);
-        self.0[word].update();
+        set(&mut self.words[word].dormant, bit, to);
+        self.words[word].update();
+        self.active |= bit_of(word);
     }
 
     /// Closes those of some gates that are open, and opens the others.
     #[inline(always)]
     pub fn flip(&mut self, gates: Gates) {
         for (word, flipped) in gates {
-            let word = &mut self.0[*word];
+            self.active |= bit_of(*word);
+            let word = &mut self.words[*word];
             for (closed, flipped) in word.closed.iter_mut().zip(flipped) {
                 *closed ^= flipped;
             }
@@ -103,7 +118,8 @@ impl Schedule {
     pub fn leave_behind(&mut self, nodes: NodeSet) -> bool {
         let mut were_behind = 0;
         for &(word, bits) in nodes {
-            let word = &mut self.0[word];
+            self.active |= bit_of(word);
+            let word = &mut self.words[word];
             were_behind |= word.behind & bits & !word.dormant;
             word.behind |= bits;
         }
@@ -113,7 +129,7 @@ impl Schedule {
     /// Those of some nodes that are behind, and not dormant.
     pub fn behind(&self, nodes: NodeSet) -> impl Iterator<Item = NodeId> {
         nodes.iter().flat_map(|&(word, bits)| {
-            let behind = bits & self.0[word].behind & !self.0[word].dormant;
+            let behind = bits & self.words[word].behind & !self.words[word].dormant;
             ones(behind).map(move |bit| word * 64 + bit)
         })
     }
@@ -121,7 +137,7 @@ impl Schedule {
     /// Those of 64 nodes that are behind, and can take their turns.
     #[inline]
     pub fn due(&self, word: u32) -> u64 {
-        self.0[word].behind & !self.0[word].idle
+        self.words[word].behind & !self.words[word].idle
     }
 
     #[inline]
@@ -133,26 +149,31 @@ impl Schedule {
     #[inline]
     pub fn is_paused(&self, node: NodeId) -> bool {
         let (word, bit) = place(node);
-        self.0[word].paused & bit != 0
+        self.words[word].paused & bit != 0
     }
 
     #[inline]
     pub fn is_dormant(&self, node: NodeId) -> bool {
         let (word, bit) = place(node);
-        self.0[word].dormant & bit != 0
+        self.words[word].dormant & bit != 0
     }
 
     /// The first of some nodes that is behind or queued, and is not idle. Gives whether it is behind.
     #[inline(always)]
-    pub fn first(&self, Range { start, end }: Range<NodeId>) -> Option<(NodeId, bool)> {
-        let (mut at, mut wanted) = (start / 64, u64::MAX << (start % 64));
+    pub fn first(&mut self, Range { start, end }: Range<NodeId>) -> Option<(NodeId, bool)> {
+        let mut at = start / 64;
         loop {
-            let word = self.0.get(at)?;
-            if let found @ 1.. = (word.behind | word.queued) & !word.idle & wanted {
+            at += NonZero::new(self.active >> at.min(63))?.trailing_zeros();
+            let word = self.words.get(at)?;
+            let busy = (word.behind | word.queued) & !word.idle;
+            if let found @ 1.. = if at == start / 64 { busy & u64::MAX << (start % 64) } else { busy } {
                 let node = at * 64 + found.trailing_zeros();
                 return (node < end).then_some((node, word.behind >> (node % 64) & 1 != 0));
             }
-            (at, wanted) = (at + 1, u64::MAX);
+            if busy == 0 && at < 63 {
+                self.active ^= 1 << at;
+            }
+            at += 1;
         }
     }
 }
@@ -183,5 +204,13 @@ mod tests {
         schedule.flip(gates);
         assert_eq!((schedule.first(0..200), schedule.first(4..200)), (Some((3, true)), Some((130, true))));
         assert_eq!(Vec::from_iter(schedule.behind(readers)), [3, 63, 130]);
+    }
+
+    #[test]
+    fn nodes_beyond_the_summary_are_found() {
+        let mut schedule = Schedule::new(5000);
+        [100, 4100, 4999].into_iter().for_each(|node| schedule.set_queued(node, true));
+        let firsts = [0, 101, 4101, 5000].map(|start| schedule.first(start..5000).map(|(node, _)| node));
+        assert_eq!(firsts, [Some(100), Some(4100), Some(4999), None]);
     }
 }

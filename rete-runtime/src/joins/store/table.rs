@@ -190,6 +190,11 @@ impl Table {
         Some(slot.map_or(self.oldest, |slot| self.records[slot].younger)).filter(|&slot| slot != NONE)
     }
 
+    #[inline]
+    pub fn next_older(&self, slot: Option<u32>) -> Option<u32> {
+        Some(slot.map_or(self.youngest, |slot| self.records[slot].older)).filter(|&slot| slot != NONE)
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = u32> {
         iter::successors(self.next_younger(None), |&slot| self.next_younger(Some(slot)))
     }
@@ -304,6 +309,13 @@ impl Table {
     #[inline]
     pub fn words(&self) -> u32 {
         1 + self.extra_words as u32
+    }
+
+    /// The first word after this one in which a fact is in an alpha memory.
+    #[inline]
+    pub fn later_word_in_use(&self, slot: u32, word: u32) -> Option<u32> {
+        let later = &self.extra_alphas[slot as usize * self.extra_words..][word as usize..self.extra_words];
+        later.iter().position(|&bits| bits != 0).map(|at| word + 1 + at as u32)
     }
 
     /// One word of the bits of the alpha memories that a fact is in.
