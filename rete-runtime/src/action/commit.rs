@@ -1,6 +1,6 @@
 //! Checks an action's changes, and applies them.
 
-use super::{Log, Writes};
+use super::{Log, Writes, field::Bumped};
 use crate::{
     ErrorKind,
     matcher::{Agenda, FactRef, Facts, Matcher},
@@ -19,16 +19,16 @@ impl Log {
         if let Some(fault) = self.fault.take() {
             return Err(fault);
         }
-        for write in writes {
+        for Bumped(write) in writes {
             let change = &mut self.changes[write.change as usize];
             if change.value.is_some() || change.retracted {
-                write.patch = None;
-            } else if let Some((patch, slot)) = write.patch.as_ref().zip(change.slot) {
+                write.is_pending = false;
+            } else if let Some(slot) = change.slot.filter(|_| write.is_pending) {
                 let (ops, forms) = (&M::TYPES[change.ty as usize], matcher.retested_fields(change.ty));
-                let difference = patch.0.difference((ops.at_mut)(memory, slot), forms & write.field != 0);
+                let difference = write.patch.difference((ops.at_mut)(memory, slot), forms & write.field != 0);
                 change.fields.note(write.field, difference);
                 if !matcher.plan().types[change.ty as usize].nested.is_empty()
-                    && let Some(value) = patch.0.value()
+                    && let Some(value) = write.patch.value()
                 {
                     change.fields |= (ops.staged.nested_differences)(memory, slot, write.field, value, forms);
                 }
@@ -65,10 +65,10 @@ impl Log {
         writes: &mut Writes<'_>,
         matcher: &mut M::Matcher,
     ) {
-        for write in writes {
+        for Bumped(write) in writes {
             let change = &self.changes[write.change as usize];
-            if let Some((patch, slot)) = write.patch.as_mut().zip(change.slot) {
-                patch.0.swap((M::TYPES[change.ty as usize].at_mut)(memory, slot));
+            if let Some(slot) = change.slot.filter(|_| write.is_pending) {
+                write.patch.swap((M::TYPES[change.ty as usize].at_mut)(memory, slot));
             }
         }
         for change in &mut self.changes {

@@ -1,6 +1,6 @@
 //! The writes of `modify!(x { field: value })`, which need no clone of the fact.
 
-use core::{any::Any, marker::PhantomData, mem};
+use core::{any::Any, marker::PhantomData, mem, num::NonZero};
 
 use smallvec::SmallVec;
 
@@ -84,26 +84,27 @@ impl<T: 'static, V: 'static> AnyPatch for Patch<T, V> {
     }
 }
 
-/// A patch in a bump arena, which would not drop it.
-pub(super) struct Bumped<'b>(pub &'b mut dyn AnyPatch);
-
-impl Drop for Bumped<'_> {
-    fn drop(&mut self) {
-        self.0.drop_value();
-    }
-}
-
 /// One write to one field.
-pub(crate) struct Write<'b> {
+pub(crate) struct Write<P: ?Sized = dyn AnyPatch> {
     pub(super) change: u32,
-    /// The write to the same fact before this one.
-    pub(super) previous: Option<u32>,
+    /// The write to the same fact before this one, counting from 1.
+    pub(super) previous: Option<NonZero<u32>>,
     pub(super) field: Mask,
     /// Stands for the value's spelling if that is a constant, else 0.
     pub(super) constant: u64,
-    /// The value, until a whole new value of the fact takes it in or overrides it.
-    pub(super) patch: Option<Bumped<'b>>,
+    /// Whether the value has yet to be put in, and no whole new value of the fact overrides it.
+    pub(super) is_pending: bool,
+    pub(super) patch: P,
+}
+
+/// A write in a bump arena, which would not drop its value.
+pub(crate) struct Bumped<'b>(pub(super) &'b mut Write);
+
+impl Drop for Bumped<'_> {
+    fn drop(&mut self) {
+        self.0.patch.drop_value();
+    }
 }
 
 /// The writes of one action. They end with the firing, so their types cannot cost the engine its `Send`.
-pub(crate) type Writes<'b> = SmallVec<[Write<'b>; 8]>;
+pub(crate) type Writes<'b> = SmallVec<[Bumped<'b>; 8]>;

@@ -1,5 +1,7 @@
 //! What the macros in an action expand to.
 
+use core::{iter, mem, num::NonZero};
+
 use bumpalo::Bump;
 
 use super::{
@@ -44,7 +46,7 @@ impl Done for Result<(), ActionError> {
     }
 }
 
-impl<'b, M: Memory> Transaction<'_, 'b, M> {
+impl<M: Memory> Transaction<'_, '_, M> {
     /// `insert!`.
     pub fn insert<T: Fact>(&mut self, fact: T)
     where
@@ -127,39 +129,38 @@ impl<'b, M: Memory> Transaction<'_, 'b, M> {
     ) where
         M: Has<T>,
     {
-        let write = Write {
-            change: 0,
-            previous: None,
-            field: const { fact::field::<T>(NAME) },
-            constant,
-            patch: Some(Bumped(self.patches.alloc(patch))),
-        };
-        self.note_write(target, write);
+        let field = const { fact::field::<T>(NAME) };
+        let Some((handle, index)) = self.change_to(target) else { return };
+        let change = &mut self.log.changes[index];
+        let (previous, has_copy) = (change.last_write, change.value.is_some());
+        let new = || Write { change: index as u32, previous, field, constant, is_pending: true, patch };
+        self.writes.push(Bumped(self.patches.alloc_with(new)));
+        change.last_write = NonZero::new(self.writes.len() as u32);
+        if previous.is_some() || has_copy {
+            self.check_rewrite(handle, index);
+        }
     }
 
-    fn note_write<T: Fact>(&mut self, target: Option<Handle<T>>, mut write: Write<'b>)
+    /// Checks the last write, which is to a fact that has had another. If the fact has a copy, this makes it there.
+    #[inline(never)]
+    fn check_rewrite<T: Fact>(&mut self, handle: Handle<T>, index: usize)
     where
         M: Has<T>,
     {
-        let Some((handle, index)) = self.change_to(target) else { return };
-        let change = &mut self.log.changes[index];
-        let mut earlier = core::iter::successors(change.last_write, |&at| self.writes[at as usize].previous);
-        if let Some(same_field) = earlier.find(|&at| self.writes[at as usize].field == write.field) {
-            if write.constant == 0 || write.constant != self.writes[same_field as usize].constant {
+        let Some((Bumped(write), others)) = self.writes.split_last_mut() else { return };
+        let numbered = |number: NonZero<u32>| &*others[number.get() as usize - 1].0;
+        let mut earlier = iter::successors(write.previous.map(numbered), |earlier| earlier.previous.map(numbered));
+        if let Some(same_field) = earlier.find(|earlier| earlier.field == write.field) {
+            write.is_pending = false;
+            if write.constant == 0 || write.constant != same_field.constant {
                 let name = T::FIELDS.get(write.field.trailing_zeros() as usize).copied().unwrap_or_default();
                 return self.log.fail(ErrorKind::WrittenTwice(handle.into(), name));
             }
-            if change.value.is_none() {
-                return;
-            }
         }
-        if let Some(value) = M::stage(self.staged).value(change)
-            && let Some(patch) = write.patch.take()
-        {
-            patch.0.swap(value);
+        if let Some(copy) = M::stage(self.staged).value(&self.log.changes[index]) {
+            write.is_pending = false;
+            write.patch.swap(copy);
         }
-        (write.change, write.previous) = (index as u32, change.last_write.replace(self.writes.len() as u32));
-        self.writes.push(write);
     }
 
     /// `modify!(x, |fact| ..)`.
@@ -182,9 +183,9 @@ impl<'b, M: Memory> Transaction<'_, 'b, M> {
         if change.value.is_none() {
             let mut copy = self.memory.store().at(handle.raw.slot).clone();
             let mut next = change.last_write;
-            while let Some(write) = next.map(|at| &mut self.writes[at as usize]) {
-                if let Some(patch) = write.patch.take() {
-                    patch.0.swap(&mut copy);
+            while let Some(write) = next.map(|number| &mut *self.writes[number.get() as usize - 1].0) {
+                if mem::take(&mut write.is_pending) {
+                    write.patch.swap(&mut copy);
                 }
                 next = write.previous;
             }

@@ -1,6 +1,7 @@
 //! Changes to facts that an action has prepared, and that are not yet in memory.
 
 use alloc::vec::Vec;
+use core::num::NonZero;
 
 use hashbrown::HashTable;
 
@@ -52,8 +53,8 @@ pub(crate) struct Change {
     /// Whether a set fact that is there already was inserted.
     pub restated: bool,
     pub hash: u32,
-    /// The last of its writes.
-    pub last_write: Option<u32>,
+    /// The last of its writes, counting from 1.
+    pub last_write: Option<NonZero<u32>>,
     /// The fields that change, once checked.
     pub fields: Differences,
 }

@@ -39,7 +39,7 @@ impl Matcher for Joins {
     #[inline]
     fn advance(&mut self, now: u64) {
         self.clocks.now = now;
-        self.is_settled &= self.next_deadline().is_none_or(|deadline| deadline > now);
+        self.is_settled &= timer::first_due(self).is_none();
     }
 
     #[inline]
