@@ -1,9 +1,10 @@
-//! Answers a query with a network of its own, which reads the engine's indexes and is then dropped.
+//! What queries are given. The token network answers one with a network of its own, which is then dropped.
 
 use crate::{
     Error,
     aggregate::Values,
     fact::Proposals,
+    matcher::{Facts, Matcher, Obstacle, Stop},
     memory::Memory,
     network::{ANSWER, Code, Cycle, Network, Wanted},
     plan::Leaf,
@@ -61,6 +62,18 @@ impl<V: Values> Code for Asking<'_, V> {
 
     fn discard(&mut self, _: u32, _: u32) {
         unreachable!("a query infers nothing");
+    }
+}
+
+impl<M: Memory> Reader<'_, M> {
+    /// Checks how many answers the query at a place among the rules has so far.
+    ///
+    /// # Panics
+    /// If they are more than the limit on memory allows.
+    #[inline]
+    pub fn allow(self, query: u32, answers: usize) {
+        let limit = self.matcher.limit();
+        assert!(answers <= limit, "{}", Error::stopped(self.matcher.plan(), Stop::new(Obstacle::Memory(limit), query)));
     }
 }
 

@@ -29,6 +29,7 @@ fn why_not_leaves_other_rules_asleep() {
     engine.extend((0..1_000).map(|_| Left(0)));
     engine.extend((0..1_000).map(|_| Right(0)));
     assert_eq!(engine.why_not(Exploding::SMALL).unwrap().conditions[0].matches, 0);
+    engine.insert(Open);
     assert!(engine.why_not(Exploding::GATED).is_err(), "that rule's million matches are over the limit");
 }
 

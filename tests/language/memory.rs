@@ -134,7 +134,7 @@ fn nothing_recurses_on_the_data() {
 }
 
 #[test]
-fn a_query_of_patterns_and_tests_allocates_once_however_many_facts_it_passes() {
+fn a_query_of_patterns_and_tests_allocates_nothing_however_many_facts_it_passes() {
     rules! {
         struct Rules;
         query unweighed(step: u32) -> Option<u32> { Order { id, total } if (total + id).is_multiple_of(step), not Line { order: id } => id }
@@ -144,7 +144,7 @@ fn a_query_of_patterns_and_tests_allocates_once_however_many_facts_it_passes() {
     engine.extend((0..900).map(|order| Line { order, weight: 0.5 }));
     let view = engine.query().unwrap();
     assert_eq!(view.unweighed(950), Some(950));
-    assert_eq!(measure(|| assert_eq!(view.unweighed(10), Some(900))).count_total, 1);
+    assert_eq!(measure(|| assert_eq!(view.unweighed(10), Some(900))).count_total, 0);
 }
 
 #[test]

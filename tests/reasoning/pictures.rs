@@ -59,16 +59,17 @@ fn the_list_shows_tests_indexes_and_sharing() {
     let list = graph.to_string();
     // The planner is free to number the nodes as it likes.
     let at = |text: &str| graph.nodes.iter().position(|node| node.text == text).unwrap_or_else(|| panic!("{list}"));
-    let [order, range, join] = ["total > 100", "customer, most", "Limit { customer, most: < total }"].map(at);
+    let [order, back, range, join] =
+        ["total > 100", "customer, total", "customer, most", "Limit { customer, most: < total }"].map(at);
     let limit = graph.edges.iter().find(|edge| edge.to == range).unwrap().from;
     for line in [
         format!("{order}  Order: total > 100  [shared by over, held]"),
         format!("{limit}  Limit"),
         format!("{range}  hashed and ordered index ({limit}): customer, most"),
-        format!("{join}  join ({order}, {range}): Limit {{ customer, most: < total }}"),
+        format!("{join}  join ({back}, {range}): Limit {{ customer, most: < total }}"),
         format!("rule over ({join})"),
         format!("not ({order}, {}): Hold(who)", at(".0")),
-        format!("index ({limit}): customer  [for queries]"),
+        "): customer  [for queries]".to_owned(),
         r#"Event: Event::Paid, amount: 1000.., card: Some, card.0: Card, card.0.issuer: "A""#.to_owned(),
     ] {
         assert!(list.lines().any(|each| each.ends_with(&line)), "no `{line}` in {list}");

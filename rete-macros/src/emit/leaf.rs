@@ -16,7 +16,7 @@ use crate::{
 
 impl<'a> Emitter<'a> {
     /// The rule or query at this place in the table of rules.
-    fn named(self, rule: u32) -> Option<&'a Named> {
+    pub(super) fn named(self, rule: u32) -> Option<&'a Named> {
         let (rules, queries, at) = (&self.model.rules, &self.model.queries, rule as usize);
         rules.get(at).map(|rule| &rule.written.named).or_else(|| Some(&queries.get(at - rules.len())?.written.named))
     }

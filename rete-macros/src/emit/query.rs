@@ -10,7 +10,7 @@ use super::{
     term::{Block, number, parameter},
 };
 use crate::{
-    check::Query,
+    check::{Query, Term},
     names::{generated_at, text},
     plan::{self, Question},
     syntax::{self, Answers, Named},
@@ -100,6 +100,22 @@ impl Emitter<'_> {
         }
     }
 
+    /// Statements that add the answer of the row `__left`, whose variables have these values.
+    fn note_answer(self, query: &Query<'_>, values: &[Term]) -> TokenStream {
+        let (written, mut block) = (query.written, Block::new(self, true));
+        block.bind_variables(&query.variables, values);
+        let result = written.body.as_ref().and_then(|(_, result)| result.as_ref()).map(|result| {
+            let (ty, result) =
+                (written.answer.as_ref().map_or(quote!(_), borrowing), Surroundings::default().code(result));
+            quote!({ let __answer: #ty = #result; __answer })
+        });
+        block.finish(match written.answers {
+            Answers::All => quote!(__answers.push(#result);),
+            Answers::First => quote!(__answers = __rete::Some(#result);),
+            Answers::Any => quote!(__answers = true;),
+        })
+    }
+
     fn answerer(self, index: usize, query: &Query<'_>, plan: Option<&plan::Query>) -> TokenStream {
         let (written, name) = (query.written, answerer(index, query.written));
         let (lints, output) = (&written.named.lints, borrowing(&written.output));
@@ -107,23 +123,31 @@ impl Emitter<'_> {
             let parameter = parameter(index);
             quote!(#parameter: &#ty)
         });
-        let body = plan.map_or(quote!(__rete::unplanned()), |plan::Query { answer, .. }| {
-            let mut block = Block::new(self, true);
-            block.bind_variables(&query.variables, &answer.rule.values);
-            let result = written.body.as_ref().and_then(|(_, result)| result.as_ref());
-            let result = result.map(|result| {
-                let (ty, result) =
-                    (written.answer.as_ref().map_or(quote!(_), borrowing), Surroundings::default().code(result));
-                quote!({ let __answer: #ty = #result; __answer })
-            });
-            let (none, note) = match written.answers {
-                Answers::All => (quote!(__rete::Vec::new()), quote!(__answers.push(#result);)),
-                Answers::First => (quote!(__rete::None), quote!(__answers = __rete::Some(#result);)),
-                Answers::Any => (quote!(false), quote!(__answers = true;)),
-            };
-            let ask = self.ask(query, answer, written.answers, block.finish(note));
-            quote!(let mut __answers: #output = #none; #ask __answers)
-        });
+        let none = match written.answers {
+            Answers::All => quote!(__rete::Vec::new()),
+            Answers::First => quote!(__rete::None),
+            Answers::Any => quote!(false),
+        };
+        let search = match (&self.plan.joins, plan) {
+            (Some(joins), _) => {
+                let (planned, place) = (&joins.queries[index], number(self.model.rules.len() + index));
+                let then = match written.answers {
+                    Answers::All => quote!(__reader.allow(#place, __answers.len());),
+                    Answers::First | Answers::Any => quote!(if true {
+                        return __answers;
+                    }),
+                };
+                let note = self.naming_the_state(self.note_answer(query, &planned.values));
+                self.query_loops(&planned.steps, written.answers != Answers::Any, quote!({ #note } #then))
+            }
+            (None, Some(plan::Query { answer, .. })) => {
+                self.ask(query, answer, written.answers, self.note_answer(query, &answer.rule.values))
+            }
+            (None, None) => quote!(if true {
+                __rete::unplanned()
+            }),
+        };
+        let body = quote!(let mut __answers: #output = #none; #search __answers);
         quote!(#(#lints)* fn #name(__reader: __rete::Reader<'engine, __Memory>, #(#parameters),*) -> #output { #body })
     }
 

@@ -10,6 +10,7 @@ use super::{
     memory::{add_to_view, count, log},
     negation,
     plan::Alpha,
+    query,
     store::{Bucket, Entry, Fields, News, Tick, ViewOf, ones},
 };
 use crate::matcher::{Count, FactRef};
@@ -225,6 +226,9 @@ fn enter(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
     if alpha.has_witnesses {
         negation::enter(joins, alpha.id, entry);
     }
+    if alpha.is_queried {
+        query::enter(joins, alpha.id, entry);
+    }
 }
 
 #[inline(never)]
@@ -251,6 +255,9 @@ fn leave(joins: &mut Joins, alpha: &Alpha, slot: u32) {
     joins.settings.work += 1;
     if alpha.has_witnesses && !joins.guards.witnessed.is_empty() {
         negation::leave(joins, alpha.id, slot);
+    }
+    if alpha.is_queried {
+        query::leave(joins, alpha.id, slot);
     }
 }
 

@@ -1,6 +1,6 @@
 //! One cycle, and the switching of rules between cycles.
 
-use super::{Code, Full, Joins, agenda, alpha, decision, recall, sweep};
+use super::{Code, Full, Joins, agenda, alpha, decision, query, recall, sweep};
 use crate::matcher::{Extent, Obstacle, Off, Stop};
 
 /// Does work that runs user code. Until it has ended well, the matcher counts as interrupted.
@@ -54,6 +54,9 @@ fn take_in_changes(joins: &mut Joins, code: &impl Code) -> Result<(), Full> {
     alpha::file_news(joins, code)?;
     if joins.recalls.is_due() || !joins.news.resumed.is_empty() || !joins.program.plan.eager.is_empty() {
         do_what_cannot_wait(joins, code)?;
+    }
+    if !joins.news.unplaced.is_empty() {
+        query::place_all(joins, code)?;
     }
     decision::decide_all(joins, code)?;
     sweep::tidy(joins);

@@ -55,11 +55,16 @@ pub(super) fn ensure_bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, r
     }
 }
 
-/// The bucket in which an index files the entry with these slots, which is made if it is not there.
+/// The bucket in which an index of this class and key files the entry with these slots, which is made if it is not there.
 #[inline(always)]
-pub(super) fn home(joins: &mut Joins, code: &dyn Code, index: &Index, slots: &[u32]) -> Result<Bucket, Full> {
-    let hash = hash(joins, code, index.key, slots);
-    joins.buckets.find(index.class, hash).map_or_else(|| add_bucket(joins, index.class, hash), Ok)
+pub(super) fn home(
+    joins: &mut Joins,
+    code: &dyn Code,
+    (class, key): (u32, Option<Leaf>),
+    slots: &[u32],
+) -> Result<Bucket, Full> {
+    let hash = hash(joins, code, key, slots);
+    joins.buckets.find(class, hash).map_or_else(|| add_bucket(joins, class, hash), Ok)
 }
 
 #[inline(never)]
@@ -72,7 +77,7 @@ fn add_bucket(joins: &mut Joins, class: u32, hash: u64) -> Result<Bucket, Full> 
 /// Files a fact that is not yet in an index. That alone has no effect, so it can be done before a step that may fail.
 #[inline(always)]
 fn file_fact(joins: &mut Joins, code: &dyn Code, index: &Index, slot: u32) -> Result<(), Full> {
-    let bucket = home(joins, code, index, &[slot])?;
+    let bucket = home(joins, code, (index.class, index.key), &[slot])?;
     let facts = &mut joins.indexes[index.id];
     facts.reserve(slot).then(|| facts.file(slot, bucket, &mut joins.buckets[(bucket, index.list)])).ok_or(Full)
 }
@@ -80,6 +85,9 @@ fn file_fact(joins: &mut Joins, code: &dyn Code, index: &Index, slot: u32) -> Re
 /// Files a fact in the indexes of an alpha memory that it is about to enter.
 #[inline(always)]
 pub(super) fn file_member(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, slot: u32) -> Result<(), Full> {
+    if alpha.is_queried {
+        joins.news.unplaced.try_reserve(1).map_err(|_| Full)?;
+    }
     for &index in alpha.indexes {
         if joins.indexes[index].is_in_use && joins.indexes[index].bucket(slot).is_none() {
             file_in(joins, code, index, slot)?;

@@ -79,7 +79,13 @@ fn link(plan: &'static JoinPlan) -> Program {
     program.owners.iter().zip(plan.alphas.len() as u32..).for_each(|(&node, memory)| memories[node as usize] = memory);
     plan.alphas.iter().for_each(|alpha| add_alpha(&mut program, alpha));
     plan.nodes.iter().zip(memories).for_each(|(node, memory)| add_node(&mut program, node, memory));
-    plan.plan.rules.iter().for_each(|rule| add_rule(&mut program, rule));
+    let rules = plan.plan.rules.iter().filter(|rule| !matches!(rule.effect, Effect::Answer));
+    rules.for_each(|rule| add_rule(&mut program, rule));
+    for (sorted, id) in plan.sorted.iter().zip(0..) {
+        program.classes.push(Class { width: 1, row_lists: Vec::new() });
+        program.users[sorted.alpha] += 1;
+        alpha_mut(&mut program, sorted.alpha).sorted.push(id);
+    }
     plan.alphas.iter().for_each(|alpha| add_gates(&mut program, alpha));
     program
 }
@@ -97,7 +103,7 @@ fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
 fn add_alpha(program: &mut Program, plan @ &plan::Alpha { id, ty, bit, reads, retested, .. }: &'static plan::Alpha) {
     let source = Source { id, ty: Some(ty), reads, bit, node: NodeId::MAX, facts: 1 };
     program.types[ty].retested |= retested;
-    program.types[ty].alphas.push(Alpha { source, plan, views: Vec::new(), guards: Vec::new() });
+    program.types[ty].alphas.push(Alpha { source, plan, views: Vec::new(), guards: Vec::new(), sorted: Vec::new() });
     program.alphas.push((ty, bit));
 }
 

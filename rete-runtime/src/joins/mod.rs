@@ -26,6 +26,7 @@ mod loops;
 mod memory;
 mod negation;
 mod product;
+mod query;
 mod recall;
 mod row;
 mod search;
@@ -46,6 +47,7 @@ pub use self::{
     loops::{Loop, Turn},
     plan::*,
     program::Program,
+    query::{Limit, UNLIMITED, passes},
     state::Joins,
     store::{Fields, List},
 };

@@ -82,7 +82,9 @@ pub(super) fn decide(
         witness(joins, (node, negation), id, slot);
         return Ok(Some((negation.guard, slot)));
     }
-    let bucket = reverse.as_ref().map_or(Ok(bucket), |reverse| index::home(joins, code, &reverse.index, row))?;
+    let bucket = reverse
+        .as_ref()
+        .map_or(Ok(bucket), |reverse| index::home(joins, code, (reverse.index.class, reverse.index.key), row))?;
     wait(joins, (node, negation), id, Some(bucket).filter(|&bucket| bucket.has_lists()));
     Ok(None)
 }

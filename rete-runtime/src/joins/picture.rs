@@ -43,6 +43,11 @@ pub(super) fn draw(joins: &Joins) -> Graph {
         let drawn = if joins.is_dormant(node) { Vec::new() } else { drawing.node(node) };
         drawing.outputs.push(drawn);
     }
+    for sorted in plan.sorted {
+        let kind = NodeKind::Index { hashed: sorted.key.is_some(), ordered: sorted.order.is_some() };
+        let node = Node { kind, text: sorted.caption.into(), rules: Vec::new(), id: sorted.alpha };
+        drawing.graph.add(node, &drawing.outputs[sorted.alpha as usize]);
+    }
     drawing.graph
 }
 

@@ -14,6 +14,8 @@ pub struct JoinPlan {
     pub alphas: &'static [Alpha],
     /// The indexes, of facts and of tokens.
     pub indexes: &'static [Index],
+    /// Those that queries search.
+    pub sorted: &'static [Sorted],
     /// The nodes, each after its inputs. Those in which rules end are in firing order, group by group.
     pub nodes: &'static [Node],
     /// Those that have a timer or lead to one. They take their turns in every cycle, since anyone may ask for the next deadline.
@@ -44,6 +46,8 @@ pub struct Alpha {
     pub indexes: &'static [u32],
     /// Whether a `not` or an `exists` is among those who look.
     pub has_witnesses: bool,
+    /// Whether a query searches it.
+    pub is_queried: bool,
     /// What pictures say of it.
     pub caption: &'static str,
 }
@@ -58,6 +62,21 @@ pub struct Index {
     pub class: u32,
     /// The place of its list in those.
     pub list: u32,
+    /// What pictures say of it.
+    pub caption: &'static str,
+}
+
+/// Lists the members of an alpha memory by a hash, and in order.
+#[derive(Clone, Copy)]
+pub struct Sorted {
+    /// The alpha memory.
+    pub alpha: u32,
+    /// Hashes the fact `left`. With none, all facts share a bucket.
+    pub key: Option<Leaf>,
+    /// Orders the fact `left` against the fact `right`. With none, the oldest comes first.
+    pub order: Option<Leaf>,
+    /// The first query that searches it, by its place among the rules.
+    pub query: u32,
     /// What pictures say of it.
     pub caption: &'static str,
 }

@@ -26,7 +26,7 @@ pub struct Program {
     /// The node of each memory after those.
     pub(super) owners: Array<NodeId>,
     pub(super) rules: Array<Rule>,
-    /// For each memory, how many rules need it.
+    /// For each memory, how many rules and queries need it.
     pub(super) users: Array<u32>,
     pub(super) guards: Array<Guard>,
     pub(super) classes: Array<Class>,
@@ -70,6 +70,8 @@ pub(super) struct Alpha {
     pub views: Vec<ViewOf>,
     /// The guards that its members are witnesses for.
     pub guards: Vec<u32>,
+    /// The indexes of it that queries search.
+    pub sorted: Vec<u32>,
 }
 
 pub(super) struct Node {
@@ -247,6 +249,12 @@ impl Program {
     #[inline]
     pub(super) fn node(&self, node: NodeId) -> &Node {
         &self.nodes[node]
+    }
+
+    /// Each index that queries search has a class of its own, after all others.
+    #[inline]
+    pub(super) fn class_of_sorted(&self, sorted: u32) -> u32 {
+        self.classes.end() - 1 - sorted
     }
 
     /// The last node of a rule.

@@ -16,7 +16,7 @@ use super::{
     recall::Recalls,
     store::{
         Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Heap, List, Log, RowId, Rows, Schedule, Table,
-        Tick, View, ViewOf,
+        Tick, Trees, View, ViewOf,
     },
 };
 use crate::{
@@ -50,6 +50,8 @@ pub struct Joins {
     /// The links of the memories' logs.
     pub(super) logs: Chains,
     pub(super) indexes: Array<FactIndex>,
+    /// One for each index that queries search.
+    pub(super) trees: Array<Trees>,
     pub(super) buckets: Buckets,
     pub(super) views: HashMap<(MemoryId, ViewOf, Bucket), View, FixedState>,
     /// For each node that has taken to its beta memories, when it last ran without them.
@@ -109,6 +111,8 @@ pub(super) struct Backlog {
     pub resumed: Vec<u32>,
     /// The one that a route is to test for.
     pub catching_up: Option<u32>,
+    /// Alpha memories, each with a new member that has yet to be put in the indexes of queries.
+    pub unplaced: Vec<(u32, Entry)>,
 }
 
 /// An alpha memory, or the rows of a node.
@@ -212,6 +216,7 @@ impl Joins {
             memories: Array::default(),
             logs: Chains::default(),
             indexes: Array::default(),
+            trees: Array::default(),
             buckets: Buckets::default(),
             views: HashMap::default(),
             stored_since: BTreeMap::new(),
@@ -286,6 +291,7 @@ impl Joins {
 
         self.memories.extend_from_slice(&program.blank.0);
         self.indexes.resize(program.indexes.len(), FactIndex::default());
+        self.trees.resize(program.plan.sorted.len(), Trees::default());
         self.guards.unkeyed.resize(program.guards.len(), List::default());
         self.nodes.extend_from_slice(&program.blank.1);
         self.schedule.copy_from(&program.schedule);
@@ -299,9 +305,11 @@ impl Joins {
     pub(super) fn clear(&mut self) {
         self.tables.iter_mut().for_each(Table::empty);
         self.indexes.iter_mut().for_each(FactIndex::empty);
+        self.trees.iter_mut().for_each(Trees::empty);
         let Self { news, guards, scratch, .. } = self;
-        let all: [&mut dyn Recycle; 13] = [
+        let all: [&mut dyn Recycle; 14] = [
             &mut news.staged,
+            &mut news.unplaced,
             &mut self.logs,
             &mut self.buckets,
             &mut self.views,
@@ -350,11 +358,12 @@ impl Joins {
         node.gates.iter().any(|&gate| self.memories[gate].count == 0)
     }
 
-    /// The first rule that needs a memory and is not disabled.
+    /// The first rule that needs a memory and is not disabled, or else the first query.
     pub(super) fn user_of(&self, memory: MemoryId) -> u32 {
         let mut rules = self.program.rules.iter().zip(0..);
         let user =
             rules.find(|(rule, index)| rule.memories.contains(&memory) && !self.settings.disabled.contains(*index));
-        user.map_or(0, |(_, index)| index)
+        let query = || self.program.plan.sorted.iter().find(|sorted| sorted.alpha == memory).map(|sorted| sorted.query);
+        user.map(|(_, index)| index).or_else(query).unwrap_or(0)
     }
 }

@@ -255,7 +255,8 @@ fn keep_with_tokens(joins: &mut Joins, code: &dyn Code, (node, way): (&Node, &Wa
     let mut rest = joins.memories[probe.source.id].log;
     while let Some(token) = rest.step(&joins.logs, joins.nodes[node.id].ran) {
         if is_current(joins, &probe.source, token) {
-            let bucket = index::home(joins, code, &probe.index, &copy_slots(joins, RowId(token.id)))?;
+            let bucket =
+                index::home(joins, code, (probe.index.class, probe.index.key), &copy_slots(joins, RowId(token.id)))?;
             joins.scratch.tokens.try_reserve(1).map_err(|_| Full)?;
             joins.scratch.tokens.push((token, bucket));
         }

@@ -1,5 +1,6 @@
 //! Writes generated joins: their leaves, the alpha tests of each type, their loops and their table.
 
+mod query;
 mod route;
 mod table;
 mod trigger;
@@ -61,7 +62,7 @@ impl Writer<'_> {
     fn leaves(&self) -> TokenStream {
         let emitter = self.emitter;
         let functions = emitter.plan.network.leaves.iter().zip(&self.leaves).map(|((leaf, rule), name)| {
-            let (lints, body) = (&emitter.model.rules[*rule as usize].written.named.lints, emitter.leaf(leaf, false));
+            let (lints, body) = (emitter.named(*rule).into_iter().flat_map(|named| &named.lints), emitter.leaf(leaf, false));
             quote! {
                 #(#lints)*
                 #[inline]

@@ -12,6 +12,7 @@ use crate::{
     plan::NodeId,
     plan::joins::{
         Alpha, Alternative, Check, Descent, DescentKind, GATES, Index, Input, Join, Negation, Node, Probe, Range,
+        Sorted,
     },
 };
 
@@ -93,6 +94,12 @@ fn node(node: &Node) -> TokenStream {
     quote!(__plan::Node { readers: #readers, inputs: #inputs, join: #join, alternative: #alternative, check: #check, rule: #rule, caption: #caption })
 }
 
+fn sorted(Sorted { alpha, key, pairs, order, query, caption }: &Sorted) -> TokenStream {
+    let (pairs, key, order) = (pairs.iter().copied().map(agreement), option(*key), option(*order));
+    let key = quote!(if true #(&& #pairs)* { #key } else { __rete::None });
+    quote!(__plan::Sorted { alpha: #alpha, key: #key, order: #order, query: #query, caption: #caption })
+}
+
 fn step(Descent { part, kind, test }: &Descent) -> TokenStream {
     let kind = match kind {
         DescentKind::Members(alpha) => quote!(Members(#alpha)),
@@ -114,6 +121,7 @@ impl Writer<'_> {
         );
         let (nodes, steps) =
             (joins.nodes.iter().map(node), joins.steps.iter().map(|steps| Vec::from_iter(steps.iter().map(step))));
+        let sorted = joins.sorted.iter().map(sorted);
         let (names, eager) = ((0..joins.alphas.len()).map(alpha_name), node_set(&joins.eager));
         quote! {
             use __rete::joins as __plan;
@@ -125,6 +133,7 @@ impl Writer<'_> {
                 indexes: &[#(#indexes),*],
                 nodes: &[#(#nodes),*],
                 eager: #eager,
+                sorted: &[#(#sorted),*],
                 steps: &[#(&[#(#steps),*]),*],
             };
             static __PROGRAM: __plan::ProgramCell = __plan::ProgramCell::new(&__JOINS);
@@ -143,7 +152,9 @@ impl Writer<'_> {
     }
 
     fn alpha(&self, (id, alpha): (usize, &Alpha)) -> TokenStream {
-        let Alpha { ty, bit, reads, tested, retested, readers, gated, indexes, has_witnesses, caption, .. } = alpha;
+        let Alpha {
+            ty, bit, reads, tested, retested, readers, gated, indexes, has_witnesses, is_queried, caption, ..
+        } = alpha;
         let retested = if *retested == Reads::default() { quote!(0) } else { self.emitter.reads(*ty, retested) };
         let [reads, tested] = [reads, tested].map(|fields| self.emitter.reads(*ty, fields));
         let mut words = BTreeMap::<u32, [u64; GATES]>::new();
@@ -162,6 +173,7 @@ impl Writer<'_> {
                 gated: &[#(#gated),*],
                 indexes: &[#(#indexes),*],
                 has_witnesses: #has_witnesses,
+                is_queried: #is_queried,
                 caption: #caption,
             };
         }

@@ -7,6 +7,7 @@ mod clause;
 mod cut;
 mod join;
 mod probe;
+mod query;
 mod table;
 mod wiring;
 
@@ -49,6 +50,7 @@ struct Known {
     shortcuts: HashMap<u64, IndexId>,
     nodes: HashMap<u64, NodeId>,
     pairs: HashMap<u64, usize>,
+    sorted: HashMap<u64, u32>,
 }
 
 /// A rule that the joins can match.
@@ -74,12 +76,7 @@ impl<'a> Flat<'a> {
 pub fn plan(model: &Model<'_>) -> Option<Plan> {
     let fires_in_order = model.written.strategy.iter().all(|criterion| matches!(criterion, Criterion::Order));
     let has_goals = (0..model.types.all.len()).any(|ty| model.types.is_goal(ty));
-    if !model.written.optimised
-        || !fires_in_order
-        || !model.queries.is_empty()
-        || has_goals
-        || model.rules.len() >= u16::MAX.into()
-    {
+    if !model.written.optimised || !fires_in_order || has_goals || model.rules.len() >= u16::MAX.into() {
         return None;
     }
     let mut flats: Vec<Flat<'_>> = model.rules.iter().enumerate().map(Flat::new).collect::<Option<_>>()?;
@@ -101,6 +98,8 @@ pub fn plan(model: &Model<'_>) -> Option<Plan> {
     };
     let mut planned: Vec<_> = flats.iter().map(|flat| (flat.index, planner.rule(flat, &sharing))).collect();
     planned.sort_by_key(|&(index, _)| index);
+    let queries = model.queries.iter().zip(model.rules.len()..).map(|(query, index)| planner.query(query, index));
+    planner.joins.queries = queries.collect::<Option<_>>()?;
     planner.share_buckets();
     planner.share_triggers();
     inline_parts(&mut planner.joins.nodes);
@@ -116,7 +115,7 @@ pub fn plan(model: &Model<'_>) -> Option<Plan> {
         lazy_from: 0,
         rules,
         types: (0..types).map(|_| FactType { repair: None, route: Default::default() }).collect(),
-        queries: Vec::new(),
+        queries: model.queries.iter().map(|_| None).collect(),
         folds: Vec::new(),
         joins: Some(joins),
     })

@@ -37,9 +37,17 @@ fn with_facts_at(term: &Term, place: &Term) -> Term {
 }
 
 /// Each side is hashed as its own type has it, so an index serves whatever it is joined with.
-fn hash_leaf<'t>(terms: impl Iterator<Item = &'t Term>, layout: &Layout) -> Leaf {
+pub(super) fn hash_leaf<'t>(terms: impl Iterator<Item = &'t Term>, layout: &Layout) -> Leaf {
     let sided = |value: Term| Sided { sides: [value.clone(), value.clone()], values: [value] };
     Leaf::Hash(terms.map(|term| sided(layout.place(term))).collect())
+}
+
+/// Orders an entry with these facts against another, and against a row.
+pub(super) fn order_leaves(facts: &[StepId], link: &Link, row: &Layout) -> (Leaf, Leaf) {
+    let [first, second] = [true, false].map(|is_left| columns(facts.iter().copied(), is_left).place(&link.own));
+    let sides = [&link.own, &link.other].map(|side| with_facts_at(side, &Op::Column(0).of([left()])));
+    let order = |values| Leaf::Order(Sided { values, sides: sides.clone() });
+    (order([first, second.clone()]), order([second, row.place(&link.other)]))
 }
 
 impl Planner<'_> {
@@ -70,7 +78,7 @@ impl Planner<'_> {
     }
 
     /// The number of a key's two sides, unless they are sure to have one type.
-    fn pair(&mut self, key: &Link) -> Option<usize> {
+    pub(super) fn pair(&mut self, key: &Link) -> Option<usize> {
         let sides = [&key.own, &key.other].map(|side| with_facts_at(side, &left()));
         let (pairs, is_same) = (&mut self.joins.pairs, sides[0] == sides[1]);
         (!is_same).then(|| {
@@ -104,13 +112,10 @@ impl Planner<'_> {
     }
 
     fn range(&mut self, target: &Target, link: &Link, row: &Layout) -> Range {
-        let [first, second] =
-            [true, false].map(|is_left| columns(target.facts.iter().copied(), is_left).place(&link.own));
-        let sides = [&link.own, &link.other].map(|side| with_facts_at(side, &Op::Column(0).of([left()])));
-        let mut order = |values| self.leaves.leaf(Leaf::Order(Sided { values, sides: sides.clone() }));
+        let (order, bound) = order_leaves(&target.facts, link, row);
         Range {
-            order: order([first, second.clone()]),
-            bound: order([second, row.place(&link.other)]),
+            order: self.leaves.leaf(order),
+            bound: self.leaves.leaf(bound),
             above: link.is_above(),
             inclusive: link.is_inclusive(),
             caption: caption::of_terms([&link.own], ""),

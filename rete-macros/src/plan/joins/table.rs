@@ -16,6 +16,8 @@ pub struct Joins {
     pub indexes: Vec<Index>,
     pub nodes: Vec<Node>,
     pub eager: BTreeSet<NodeId>,
+    pub sorted: Vec<Sorted>,
+    pub queries: Vec<Query>,
     /// Each with the first rule that uses it.
     pub triggers: Vec<(Trigger, u32)>,
     /// The different ones in those.
@@ -44,6 +46,7 @@ pub struct Alpha {
     pub gated: Vec<(NodeId, usize)>,
     pub indexes: BTreeSet<IndexId>,
     pub has_witnesses: bool,
+    pub is_queried: bool,
     pub caption: String,
 }
 
@@ -179,4 +182,44 @@ pub enum DescentKind {
     Search(NodeId, u32),
     Filter,
     Check(NodeId),
+}
+
+pub struct Sorted {
+    pub alpha: AlphaId,
+    pub key: Option<LeafId>,
+    /// It has no key unless the sides of all these hash alike.
+    pub pairs: Vec<usize>,
+    pub order: Option<LeafId>,
+    pub query: u32,
+    pub caption: String,
+}
+
+/// The loops of a query. Its leaves may name its parameters, and so are written within it.
+pub struct Query {
+    pub steps: Vec<QueryStep>,
+    /// Those of the variables in its result.
+    pub values: Vec<Term>,
+}
+
+pub enum QueryStep {
+    Test(Leaf),
+    /// Adds each fact of a type that the last search finds, if each of the others finds one.
+    Each(TypeId, Vec<Look>),
+    /// Passes a row by whether each search finds a fact.
+    Any(Vec<Look>, bool),
+}
+
+/// One search of a sorted index.
+pub struct Look {
+    pub index: u32,
+    pub key: Option<Leaf>,
+    /// The lower, and the upper.
+    pub limits: [Option<Limit>; 2],
+    /// Tests the row with the fact at its end.
+    pub test: Option<Leaf>,
+}
+
+pub struct Limit {
+    pub order: Leaf,
+    pub inclusive: bool,
 }

@@ -18,7 +18,8 @@ impl Node {
 pub fn wire(joins: &mut Joins, rules: &[Rule]) {
     add_readers(joins);
     add_gates(joins, rules);
-    let Joins { alphas, nodes, .. } = joins;
+    let Joins { alphas, nodes, sorted, .. } = joins;
+    sorted.iter().for_each(|sorted| alphas[sorted.alpha as usize].is_queried = true);
     for node in nodes {
         let negation = node.negation().map(|negation| &negation.probe);
         for probe in node.joins().flat_map(|join| &join.probes).chain(negation) {

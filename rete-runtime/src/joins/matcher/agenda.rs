@@ -62,6 +62,10 @@ impl Agenda for Joins {
     }
 
     fn firings(&self, rule: u32) -> (u64, u64) {
-        self.nodes.get(self.program.end(rule).id).map_or((0, 0), |progress| progress.firings)
+        self.program
+            .rules
+            .get(rule)
+            .and_then(|rule| self.nodes.get(rule.end))
+            .map_or((0, 0), |progress| progress.firings)
     }
 }

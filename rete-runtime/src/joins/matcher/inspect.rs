@@ -13,7 +13,7 @@ use crate::{
 use crate::{
     joins::{
         Joins, convoy, picture,
-        store::{FactIndex, Table, View},
+        store::{FactIndex, Table, Trees, View},
     },
     matcher::{Basis, FactRef, Facts, Footing, Graph, Inspect, Usage},
 };
@@ -28,8 +28,13 @@ impl Inspect for Joins {
     }
 
     fn usage(&self) -> Usage {
-        let by_slot: usize =
-            self.tables.iter().map(Table::bytes).chain(self.indexes.iter().map(FactIndex::bytes)).sum();
+        let by_slot: usize = self
+            .tables
+            .iter()
+            .map(Table::bytes)
+            .chain(self.indexes.iter().map(FactIndex::bytes))
+            .chain(self.trees.iter().map(Trees::bytes))
+            .sum();
         let lists = self.logs.bytes() + self.chains.bytes() + self.buckets.bytes() + self.deadlines.bytes();
         let views: usize = self.views.values().map(View::bytes).sum();
         let tables = self.views.allocation_size() + self.guards.witnessed.allocation_size();

@@ -38,6 +38,12 @@ impl List {
         self.len == 0
     }
 
+    /// Its first link, or a number that is none.
+    #[inline]
+    pub(crate) fn first(self) -> u32 {
+        self.head
+    }
+
     /// One that is only counted off.
     #[inline]
     pub(crate) fn of_length(len: usize) -> Self {

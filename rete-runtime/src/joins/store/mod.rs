@@ -10,6 +10,7 @@ mod log;
 mod rows;
 mod schedule;
 mod table;
+mod trees;
 mod view;
 
 pub(super) use self::{
@@ -22,6 +23,7 @@ pub(super) use self::{
     rows::{Cursor, Heap, RowId, Rows, State},
     schedule::{Gates, NodeSet, Schedule, ones},
     table::{News, Table},
+    trees::Trees,
     view::{Direction, View, ViewOf},
 };
 pub use self::{chains::List, fields::Fields};

@@ -85,10 +85,10 @@ impl Composer {
             self.add_meta_rules();
         }
         self.assign_groups(groups);
-        if self.program.backward.is_some() || !flat && self.dice.percent(60) {
+        if self.program.backward.is_some() || self.dice.percent(60) {
             self.add_query(self.program.backward);
         }
-        if self.theme == Theme::Need {
+        if self.theme == Theme::Need || flat && self.dice.percent(40) {
             self.add_query(None);
         }
         let (conditions, mut builder) = self.conditions(false, 100);

@@ -1,0 +1,159 @@
+//! Keeps the facts of each bucket in order, so that they can be searched through a shared reference.
+
+use core::{iter, mem};
+
+use super::{Array, Bucket, Buckets, NONE};
+use crate::{hash::stir, recycle::Recycle};
+
+/// For each slot, its place in a treap. The roots are in the buckets.
+///
+/// A slot's priority is a hash of its number, and no higher than its parent's. To remove one compares nothing.
+#[derive(Clone, Default)]
+pub struct Trees {
+    links: Array<Link>,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    bucket: Bucket,
+    parent: u32,
+    /// The earlier, and the later.
+    children: [u32; 2],
+}
+
+const UNPLACED: Link = Link { bucket: Bucket::NONE, parent: NONE, children: [NONE; 2] };
+
+/// Where a new leaf goes: under a parent, unless it is the root, and on the later side or not.
+#[derive(Clone, Copy)]
+pub struct Place(u32, bool);
+
+fn priority(slot: u32) -> u64 {
+    stir(0, slot.into())
+}
+
+impl Trees {
+    pub fn bytes(&self) -> usize {
+        self.links.capacity() * size_of::<Link>()
+    }
+
+    /// Makes room to place a slot, if it is to be had.
+    pub fn reserve(&mut self, slot: u32) -> bool {
+        let (slots, len) = (slot as usize + 16, self.links.len());
+        (slot as usize) < len
+            || self.links.try_reserve(slots - len).map(|()| self.links.resize(slots, UNPLACED)).is_ok()
+    }
+
+    pub fn contains(&self, slot: u32) -> bool {
+        self.links.get(slot).is_some_and(|link| link.bucket != Bucket::NONE)
+    }
+
+    /// The place after all slots that are `earlier`, and the first slot that is not.
+    #[inline]
+    pub fn seek(&self, mut at: u32, is_earlier: impl Fn(u32) -> bool) -> (Place, Option<u32>) {
+        let (mut place, mut first) = (Place(NONE, false), None);
+        while let Some(link) = self.links.get(at) {
+            place = Place(at, is_earlier(at));
+            first = if place.1 { first } else { Some(at) };
+            at = link.children[usize::from(place.1)];
+        }
+        (place, first)
+    }
+
+    /// A slot, and all after it in its tree.
+    #[inline]
+    pub fn from(&self, first: Option<u32>) -> impl Iterator<Item = u32> {
+        iter::successors(first, |&slot| self.after(slot))
+    }
+
+    #[inline]
+    fn after(&self, mut slot: u32) -> Option<u32> {
+        let later = self.links[slot].children[1];
+        if later != NONE {
+            return self.seek(later, |_| false).1;
+        }
+        loop {
+            let parent = self.links[slot].parent;
+            if self.links.get(parent)?.children[0] == mem::replace(&mut slot, parent) {
+                return Some(parent);
+            }
+        }
+    }
+
+    /// Puts a slot for which there is [room](Self::reserve) in the tree of a bucket.
+    pub fn insert(&mut self, slot: u32, Place(parent, is_later): Place, (buckets, bucket): (&mut Buckets, Bucket)) {
+        debug_assert!(!self.contains(slot));
+        let tree = &mut buckets[(bucket, 0)];
+        tree.len += 1;
+        self.links[slot] = Link { bucket, parent, ..UNPLACED };
+        *self.links.get_mut(parent).map_or(&mut tree.head, |parent| &mut parent.children[usize::from(is_later)]) = slot;
+        while self.links[slot].parent != NONE && priority(self.links[slot].parent) < priority(slot) {
+            self.rotate_up(slot, &mut tree.head);
+        }
+    }
+
+    /// Takes a slot out, if it is in a tree.
+    pub fn remove(&mut self, slot: u32, buckets: &mut Buckets) {
+        if !self.contains(slot) {
+            return;
+        }
+        let tree = &mut buckets[(self.links[slot].bucket, 0)];
+        tree.len -= 1;
+        while let Some(child) =
+            self.links[slot].children.into_iter().filter(|&child| child != NONE).max_by_key(|&child| priority(child))
+        {
+            self.rotate_up(child, &mut tree.head);
+        }
+        *self.link_to(slot, &mut tree.head) = NONE;
+        self.links[slot] = UNPLACED;
+    }
+
+    fn link_to<'a>(&'a mut self, slot: u32, root: &'a mut u32) -> &'a mut u32 {
+        let parent = self.links[slot].parent;
+        self.links.get_mut(parent).map_or(root, |parent| &mut parent.children[usize::from(parent.children[1] == slot)])
+    }
+
+    /// Has a slot change places with its parent.
+    fn rotate_up(&mut self, slot: u32, root: &mut u32) {
+        let parent = self.links[slot].parent;
+        let side = usize::from(self.links[parent].children[1] == slot);
+        *self.link_to(parent, root) = slot;
+        let inner = mem::replace(&mut self.links[slot].children[1 - side], parent);
+        self.links[parent].children[side] = inner;
+        self.links[slot].parent = mem::replace(&mut self.links[parent].parent, slot);
+        if let Some(inner) = self.links.get_mut(inner) {
+            inner.parent = parent;
+        }
+    }
+}
+
+impl Recycle for Trees {
+    fn empty(&mut self) {
+        self.links.empty();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+    use core::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn slots_stay_in_order_and_few_steps_from_the_root() {
+        let (mut trees, mut buckets) = (Trees::default(), Buckets::default());
+        let bucket = buckets.add(0, 7, 1).unwrap();
+        for slot in 0..1000 {
+            assert!(trees.reserve(slot));
+            let (place, _) = trees.seek(buckets[(bucket, 0)].first(), |other| other < slot);
+            trees.insert(slot, place, (&mut buckets, bucket));
+        }
+        (0..1000).filter(|slot| slot % 3 != 0).chain([1]).for_each(|slot| trees.remove(slot, &mut buckets));
+
+        let steps = Cell::new(0);
+        let (_, first) =
+            trees.seek(buckets[(bucket, 0)].first(), |slot| steps.replace(steps.get() + 1) < 1000 && slot < 500);
+        assert_eq!(Vec::from_iter(trees.from(first)), Vec::from_iter((501..1000).step_by(3)));
+        assert!(steps.get() < 25 && buckets[(bucket, 0)].len() == 334);
+    }
+}
