@@ -10,14 +10,19 @@ use smallvec::SmallVec;
 
 use super::{
     Joins,
-    memory::is_current,
-    program::Operand,
+    memory::{births, is_current},
+    program::{Operand, Source},
     row,
     store::{Entry, RowId, Tick},
 };
 
 /// The seeds that follow one cursor, oldest facts first. They have made no row with its entries before the seed.
 pub(super) type Convoy = BTreeMap<(SmallVec<[u64; 2]>, Tick), u32>;
+
+/// A convoy of entries of one memory.
+pub(super) fn of(joins: &Joins, source: &Source, seeds: &[Entry]) -> Convoy {
+    seeds.iter().map(|seed| ((SmallVec::from_slice(births(joins, source, seed.id)), seed.tick), seed.id)).collect()
+}
 
 /// The input that a cursor's seed is of, and that entry as it was.
 pub(super) fn seed(joins: &Joins, id: RowId) -> Option<(&'static Operand, Entry)> {

@@ -1,16 +1,16 @@
 //! Multiplies the parts of a rule that share no variable, only as far as the next firing needs.
 //!
-//! A match belongs to its newest entry, the *seed*. A seed gets all its rows at once if they are few, or no more than
-//! the entries that have come since the last that did. Else it gets one, a *cursor*, which makes the next in firing
-//! order when it is on top of the heap and has fired or ended. Cursors that have lost the same entry go on as one `convoy`.
+//! A match belongs to its newest entry, the *seed*. The seeds of an input get all their rows at once if each has few, or
+//! if there is *credit* for them: one row for each entry that has come. Else a seed gets one row, a *cursor*, which makes
+//! the next in firing order when it is on top of the heap and has fired or ended. Cursors that wait at the same entries
+//! go on as one `convoy`.
 
 use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
 use super::{
-    Full, Joins,
-    convoy::{self, Convoy},
+    Full, Joins, convoy,
     memory::{births, count_current, is_current, is_live, logged},
     program::{Node, Operand, Source, Way},
     recall::Known,
@@ -52,8 +52,10 @@ pub(super) fn multiply(joins: &mut Joins, node: &'static Node, since: Tick) -> R
 fn multiply_by_seeds(joins: &mut Joins, mut product: Product, since: Tick) -> Result<(), Full> {
     let (known, node, mut convoys) = (Known::of(joins, product.node), product.node, Vec::new());
     let (inputs, mut credit) = (&product.way.inputs, joins.nodes[node.id].credit as usize);
+    // The tokens of a beta memory that has just woken are no news.
+    let has_woken = joins.nodes[node.id].is_storing && joins.stored_since[&node.id] == since;
     for input in inputs {
-        if joins.memories[input.source.id].log.len() > 1 {
+        if joins.memories[input.source.id].log.len() > 1 && !has_woken {
             credit += logged(joins, &input.source, since).count();
         }
     }
@@ -64,34 +66,34 @@ fn multiply_by_seeds(joins: &mut Joins, mut product: Product, since: Tick) -> Re
         let others =
             || inputs.iter().enumerate().filter(move |&(other, _)| other != at).map(|(_, other)| &other.source);
         let size = others().map(|other| joins.memories[other.id].count as usize).fold(1, usize::saturating_mul);
-        let (mut rest, mut followers) = (joins.memories[input.source.id].log, Vec::new());
-        if size <= SMALL.max(credit) {
-            others().for_each(|other| drop_outdated(joins, other));
-            // One of the others may be the same memory.
-            rest = joins.memories[input.source.id].log;
-        }
         // A seed from before all entries of another input has no row of its own.
         let since = others().filter_map(|other| first_tick(joins, other, since)).fold(since, Tick::max);
+        let cost = if size <= SMALL { 0 } else { size.saturating_mul(logged(joins, &input.source, since).count()) };
+        let is_eager = cost <= credit;
+        if is_eager {
+            credit -= cost;
+            others().for_each(|other| drop_outdated(joins, other));
+        }
+        let (mut rest, mut waiting) = (joins.memories[input.source.id].log, SmallVec::<[Entry; 2]>::new());
         while let Some(entry) = rest.step(&joins.logs, since).filter(|_| size > 0) {
             if !is_current(joins, &input.source, entry) {
                 continue;
             }
             // What a rule has to recall cannot wait behind a cursor.
-            if size <= SMALL.max(credit) || known.as_ref().is_some_and(|known| known.has(joins, input, entry.id)) {
-                credit = credit.saturating_sub(if size <= SMALL { 0 } else { size });
+            if is_eager || known.as_ref().is_some_and(|known| known.has(joins, input, entry.id)) {
                 product.extend(joins, Seed(at, entry), 0)?;
             } else {
-                followers.try_reserve(1).map_err(|_| Full)?;
-                followers.push(((SmallVec::from_slice(births(joins, &input.source, entry.id)), entry.tick), entry.id));
+                waiting.try_reserve(1).map_err(|_| Full)?;
+                waiting.push(entry);
             }
         }
-        // They all start at the same entries, so one cursor stands for them.
-        let mut convoy = if followers.is_empty() { continue } else { Convoy::from_iter(followers) };
-        if let Some(((_, tick), id)) = convoy.pop_first()
-            && let Some(leader) = product.add_cursor(joins, Seed(at, Entry { tick, id }), None)?
-            && !convoy.is_empty()
+        // They all start at the same entries, so the cursor of the oldest stands for them.
+        let place = |entry: Entry| (births(joins, &input.source, entry.id), entry.tick);
+        let Some(oldest) = (0..waiting.len()).min_by_key(|&at| place(waiting[at])) else { continue };
+        if let Some(leader) = product.add_cursor(joins, Seed(at, waiting.swap_remove(oldest)), None)?
+            && !waiting.is_empty()
         {
-            convoys.push((leader, convoy));
+            convoys.push((leader, convoy::of(joins, &input.source, &waiting)));
         }
     }
     product.commit(joins)?;

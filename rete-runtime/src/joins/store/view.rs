@@ -1,6 +1,6 @@
 //! The entries of one memory in one large bucket, in order.
 
-use alloc::{vec, vec::Vec};
+use alloc::{collections::VecDeque, vec::Vec};
 
 use super::Entry;
 use crate::plan::Leaf;
@@ -28,7 +28,8 @@ pub enum Direction {
 /// The entries that are up to date are in order, within each chunk and from one to the next.
 #[derive(Clone)]
 pub struct View {
-    chunks: Vec<Vec<Entry>>,
+    /// Queues, since entries often come and go at the ends.
+    chunks: VecDeque<VecDeque<Entry>>,
     /// Those that have yet to be put in order.
     added: Vec<Entry>,
     /// How many can wait there before that has cost as much as making it anew.
@@ -42,7 +43,7 @@ impl View {
     /// A view of the entries that were found in so many steps.
     pub fn new(entries: Vec<Entry>, steps: usize) -> Self {
         Self {
-            chunks: Vec::new(),
+            chunks: VecDeque::new(),
             credit: entries.len().saturating_add(steps),
             kept: entries.len(),
             added: entries,
@@ -51,7 +52,7 @@ impl View {
     }
 
     pub fn bytes(&self) -> usize {
-        self.chunks.iter().chain([&self.added]).map(Vec::capacity).sum::<usize>() * size_of::<Entry>()
+        (self.chunks.iter().map(VecDeque::capacity).sum::<usize>() + self.added.capacity()) * size_of::<Entry>()
     }
 
     /// Gives whether the view is still worth keeping.
@@ -62,6 +63,13 @@ impl View {
 
     /// Puts what was added in order. `precedes` says whether its first entry goes before its second.
     pub fn sort(&mut self, is_current: &impl Fn(Entry) -> bool, precedes: impl Fn(Entry, Entry) -> bool) {
+        if !self.added.is_empty() {
+            self.place_added(is_current, precedes);
+        }
+    }
+
+    #[inline(never)]
+    fn place_added(&mut self, is_current: &impl Fn(Entry) -> bool, precedes: impl Fn(Entry, Entry) -> bool) {
         if self.placed > 2 * self.kept + CHUNK {
             self.purge(is_current);
         }
@@ -70,7 +78,7 @@ impl View {
         for new in added.drain(..).filter(|&new| is_current(new)) {
             let (at, offset) = match self.seek(is_current, |other| precedes(other, new)) {
                 _ if self.chunks.is_empty() => {
-                    self.chunks.push(vec![new]);
+                    self.chunks.push_back([new].into());
                     continue;
                 }
                 (at, _) if at == self.chunks.len() => (at - 1, self.chunks[at - 1].len()),
@@ -89,16 +97,15 @@ impl View {
     /// Drops the outdated entries that no search has met.
     #[cold]
     fn purge(&mut self, is_current: &impl Fn(Entry) -> bool) {
-        self.chunks.iter_mut().for_each(|chunk| chunk.retain(|&entry| is_current(entry)));
-        // Neighbours that have become small are joined, so the chunks stay few.
-        self.chunks.dedup_by(|next, chunk| {
-            let fits = chunk.len() + next.len() <= CHUNK;
-            if fits {
-                chunk.append(next);
+        for mut next in core::mem::take(&mut self.chunks) {
+            next.retain(|&entry| is_current(entry));
+            // Neighbours that have become small are joined, so the chunks stay few.
+            match self.chunks.back_mut().filter(|chunk| chunk.len() + next.len() <= CHUNK) {
+                Some(chunk) => chunk.append(&mut next),
+                None => self.chunks.push_back(next),
             }
-            fits
-        });
-        (self.kept, self.placed) = (self.chunks.iter().map(Vec::len).sum(), 0);
+        }
+        (self.kept, self.placed) = (self.chunks.iter().map(VecDeque::len).sum(), 0);
     }
 
     /// Goes from the point before which entries are `lower` until it finds one that is `wanted`.
@@ -140,14 +147,13 @@ impl View {
     /// The last current entry in a direction. Those beyond it are dropped.
     #[inline]
     fn end(&mut self, direction: Direction, is_current: &impl Fn(Entry) -> bool) -> Option<Entry> {
-        let outermost = |len: usize| len.checked_sub(1).map(|last| if direction == Direction::Up { last } else { 0 });
+        let is_up = direction == Direction::Up;
         loop {
-            let at = outermost(self.chunks.len())?;
-            let chunk = &mut self.chunks[at];
-            match outermost(chunk.len()) {
-                Some(offset) if is_current(chunk[offset]) => return Some(chunk[offset]),
-                Some(offset) => _ = chunk.remove(offset),
-                None => _ = self.chunks.remove(at),
+            let chunk = if is_up { self.chunks.back_mut() } else { self.chunks.front_mut() }?;
+            match if is_up { chunk.back() } else { chunk.front() } {
+                Some(&entry) if is_current(entry) => return Some(entry),
+                Some(_) => _ = if is_up { chunk.pop_back() } else { chunk.pop_front() },
+                None => _ = if is_up { self.chunks.pop_back() } else { self.chunks.pop_front() },
             }
         }
     }
@@ -164,8 +170,8 @@ impl View {
         let (mut at, mut end) = (0, self.chunks.len());
         while at < end {
             let middle = at.midpoint(end);
-            while self.chunks[middle].pop_if(|last| !is_current(*last)).is_some() {}
-            match self.chunks[middle].last() {
+            while self.chunks[middle].pop_back_if(|last| !is_current(*last)).is_some() {}
+            match self.chunks[middle].back() {
                 Some(&last) if is_lower(last) => at = middle + 1,
                 Some(_) => end = middle,
                 None => {
