@@ -239,3 +239,62 @@ fn the_key_of_a_disabled_rule_is_not_computed_for_facts_that_another_rule_reads(
     engine.insert(Shelf(0));
     assert_eq!(engine.run().unwrap().fired, 1);
 }
+
+#[test]
+fn a_join_of_a_type_with_itself_starts_from_every_fact_after_one_has_gone() {
+    rules! {
+        struct Rules;
+        #[allow(scanning_join)]
+        rule pair { Shelf(a), Shelf(b) if a != b => {} }
+    }
+    for gone in 0..6 {
+        let mut engine = Engine::new(Rules);
+        let shelves = Vec::from_iter((0..6).map(|id| engine.insert(Shelf(id))));
+        engine.query().unwrap();
+        engine.retract(shelves[gone]).unwrap();
+        assert_eq!(engine.run().unwrap().fired, 20, "without shelf {gone}");
+    }
+}
+
+#[test]
+fn a_fact_that_is_mended_after_a_join_panicked_still_matches_other_rules() {
+    rules! {
+        #[derive(Default)]
+        struct Seen(Vec<u32>);
+        #[allow(scanning_join)]
+        rule shared { Crate(count), Load { weight } if count / weight == 9 => {} }
+        rule seen { Load { shelf } => self.0.push(shelf) }
+    }
+    let mut engine = Engine::<Seen>::default();
+    engine.insert(Crate(7));
+    let load = engine.insert(Load { shelf: 3, weight: 0 });
+    assert!(catch_unwind(AssertUnwindSafe(|| engine.run())).is_err());
+    engine.modify(load, |load| load.weight = 1).unwrap();
+    engine.run().unwrap();
+    assert_eq!(engine.state().0, [3]);
+}
+
+#[test]
+fn a_switch_to_beta_memories_fires_nothing_again_and_needs_no_room_for_the_matches_it_has() {
+    rules! {
+        struct Rules;
+        rule chain { Shelf(shelf), Load { shelf, weight }, Crate(weight) => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.insert(Shelf(0));
+    engine.insert(Load { shelf: 0, weight: 0 });
+    engine.extend((0..600).map(|_| Crate(0)));
+    engine.extend((1..=600).map(|shelf| Load { shelf, weight: 1 }));
+    let restless = engine.insert(Crate(2));
+    assert_eq!(engine.run().unwrap().fired, 600);
+
+    engine.set_limits(Limits { memory: 1203 + 600 + 100, ..Limits::default() });
+    let mut visit = |weight| {
+        let before = engine.stats().work;
+        engine.replace(restless, Crate(weight)).unwrap();
+        assert_eq!(engine.run().unwrap().fired, 0);
+        engine.stats().work - before
+    };
+    let work = [1, 2, 1, 2, 1, 2, 1, 2, 1].map(&mut visit);
+    assert!(work[8] < 20, "{work:?}");
+}

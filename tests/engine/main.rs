@@ -3,6 +3,7 @@
 mod batches;
 mod bystanders;
 mod counting;
+mod crowds;
 mod either;
 mod join_order;
 mod joins;

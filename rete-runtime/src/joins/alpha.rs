@@ -6,8 +6,8 @@
 use core::mem;
 
 use super::{
-    Code, Full, Joins, index,
-    memory::{add_to_view, count, log},
+    Code, Full, Joins, SMALL, index,
+    memory::{add_to_view, count, drop_outdated, log},
     negation,
     plan::Alpha,
     query,
@@ -107,13 +107,13 @@ pub struct Route<'a> {
 #[inline(always)]
 pub(super) fn file_news(joins: &mut Joins, code: &impl Code) -> Result<(), Full> {
     while let Some(&(FactRef { ty, slot }, since)) = joins.news.staged.get(joins.news.filed) {
-        joins.news.since = joins.tick;
+        joins.news.filing_since = Some(joins.tick);
         code.route(ty, joins, Route { code, slot, since })?;
         joins.tables[ty].unstage(slot);
         joins.news.filed += 1;
     }
     joins.news.staged.clear();
-    joins.news.filed = 0;
+    (joins.news.filed, joins.news.filing_since) = (0, None);
     Ok(())
 }
 
@@ -148,7 +148,7 @@ fn outdate_further(joins: &mut Joins, code: &dyn Code, changed: (FactRef, Tick),
     Ok(())
 }
 
-/// Has a member leave an alpha memory, and enter it as new unless it has to be tested, now or later.
+/// Removes a changed fact from an alpha memory, and adds it again at once if no test has to be made.
 #[inline(never)]
 fn renew(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, entry: Entry, fields: Fields) -> Result<(), Full> {
     let stays = is_selected(joins, alpha.id, entry.id) && !alpha.tested.meets(fields);
@@ -174,13 +174,14 @@ fn is_selected(joins: &mut Joins, alpha: u32, slot: u32) -> bool {
     !is_paused && joins.news.catching_up.is_none_or(|only| only == alpha)
 }
 
-/// Undoes a filing that failed, so that it can be done again.
+/// Undoes the filing of a fact, if that is what failed, so that it can be done again.
 #[cold]
 pub(super) fn recover(joins: &mut Joins) {
     joins.news.catching_up = None;
-    let Some(&(fact, since)) = joins.news.staged.get(joins.news.filed) else { return };
+    let Some(begun) = joins.news.filing_since.take() else { return };
+    let (fact, since) = joins.news.staged[joins.news.filed];
     for alpha in joins.program.types[fact.ty].alphas.iter() {
-        let (log, begun) = (&mut joins.memories[alpha.source.id].log, joins.news.since);
+        let log = &mut joins.memories[alpha.source.id].log;
         log.retain(&mut joins.logs, 1, |entry| entry.id != fact.slot || entry.tick <= begun);
     }
     joins.views.clear();
@@ -251,9 +252,11 @@ fn leave(joins: &mut Joins, alpha: &Alpha, slot: u32) {
     memory.count -= 1;
     if memory.count == 0 {
         memory.log.clear(&mut joins.logs);
+    } else if memory.is_walked && memory.log.len() / 2 > memory.count as usize + SMALL {
+        drop_outdated(joins, &joins.program.alpha(alpha.id).source);
     }
     joins.settings.work += 1;
-    if alpha.has_witnesses && !joins.guards.witnessed.is_empty() {
+    if alpha.has_witnesses && !joins.checks.witnessed.is_empty() {
         negation::leave(joins, alpha.id, slot);
     }
     if alpha.is_queried {

@@ -1,4 +1,4 @@
-//! Decides when a node takes to its beta memories.
+//! Decides when a node switches from direct loops to beta memories.
 //!
 //! A join of many patterns, or a product of one with small parts, starts with none, since most would cost more than
 //! they save. Each new entry and each row allows it some steps, and what it walks beyond those is *waste*. Once that is
@@ -17,10 +17,10 @@ const ALLOWANCE: u64 = if cfg!(debug_assertions) { 4 } else { 16 };
 
 /// How far one turn may go, in the matcher's count of work.
 pub(super) struct Budget {
-    /// It is worked out anew only when this is passed. 0 once it has run out.
+    /// The count at which it is next reviewed, or 0 once it has run out.
     limit: u64,
     start: u64,
-    /// How many of the turn's rows earn an allowance, unless all do. Each of the others costs one.
+    /// How many of the turn's rows earn an allowance, unless all do. Each of the others is charged one.
     earning_rows: Option<u32>,
     /// Of the node's inputs, once they have been counted.
     new_entries: Option<u32>,
@@ -42,7 +42,7 @@ impl Budget {
     #[inline(never)]
     fn review(&mut self, joins: &Joins, node: &Node, rows: usize) -> Result<(), Full> {
         let progress = &joins.nodes[node.id];
-        if node.stored.is_none() || progress.is_storing {
+        if node.stored.is_none() || progress.uses_beta {
             self.limit = u64::MAX;
             return Ok(());
         }
@@ -58,12 +58,12 @@ impl Budget {
             self.exhaust();
             return Err(Full);
         };
-        // A row that costs may come with every step.
+        // Each step may also find a charged row, so the review then comes sooner.
         self.limit = joins.settings.work + if self.earning_rows.is_some() { left / (ALLOWANCE + 1) } else { left };
         Ok(())
     }
 
-    /// Fails if it would run out with so many rows that cost.
+    /// Fails if so many more charged rows would exhaust it.
     pub fn foresee(&mut self, joins: &Joins, node: &Node, rows: u32) -> Result<(), Full> {
         self.review(joins, node, self.earning_rows.unwrap_or(0) as usize + rows as usize)?;
         self.limit = joins.settings.work + 1;
@@ -105,8 +105,8 @@ impl Budget {
 /// Has a node read beta memories from its next turn on. It keeps the rows that it has.
 pub(super) fn wake_beta_memories(joins: &mut Joins, node: &Node) {
     let progress = &mut joins.nodes[node.id];
-    progress.is_storing = true;
-    joins.stored_since.insert(node.id, progress.ran);
+    progress.uses_beta = true;
+    joins.switched_after.insert(node.id, progress.ran);
     for &woken in node.stored.iter().flat_map(|stored| &stored.nodes) {
         joins.schedule.set_dormant(woken, false);
         joins.schedule.set_behind(woken, true);

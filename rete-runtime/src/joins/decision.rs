@@ -14,38 +14,42 @@ use crate::plan::NodeId;
 
 /// Gives a node that is needed again all that waited for it.
 pub(super) fn resume(joins: &mut Joins, node: NodeId) {
-    let Some((rows, mut facts)) = joins.guards.parked.remove(&node) else { return };
-    joins.guards.doubt(rows, false);
+    let Some((rows, mut facts)) = joins.checks.parked.remove(&node) else { return };
+    joins.checks.recheck(rows, false);
     while let Some(fact) = joins.chains.pop(&mut facts) {
-        joins.guards.arrived.push((node, fact));
+        joins.checks.arrived.push((node, fact));
     }
 }
 
 /// Decides every row that is in doubt.
 #[inline]
 pub(super) fn decide_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
-    if joins.guards.arrived.is_empty() && joins.guards.unsure.is_empty() { Ok(()) } else { work_off(joins, code) }
+    if joins.checks.arrived.is_empty() && joins.checks.to_recheck.is_empty() {
+        Ok(())
+    } else {
+        recheck_all(joins, code)
+    }
 }
 
-fn work_off(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
-    while let Some(&(node, fact)) = joins.guards.arrived.last() {
+fn recheck_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
+    while let Some(&(node, fact)) = joins.checks.arrived.last() {
         if joins.schedule.is_paused(node) {
             joins.garbage.debt += 1;
-            joins.chains.push(&mut joins.guards.parked.entry(node).or_default().1, fact);
+            joins.chains.push(&mut joins.checks.parked.entry(node).or_default().1, fact);
         } else {
             negation::offer(joins, code, node, fact)?;
         }
-        joins.guards.arrived.pop();
+        joins.checks.arrived.pop();
     }
-    while let Some(&(rows, share_witnesses)) = joins.guards.unsure.last() {
+    while let Some(&(rows, share_witnesses)) = joins.checks.to_recheck.last() {
         let entry = joins.chains.iter(rows).next().expect("no list in doubt is empty");
         let witness = decide(joins, code, entry)?;
         let mut rest = rows;
         joins.chains.pop(&mut rest);
-        joins.guards.unsure.pop();
+        joins.checks.to_recheck.pop();
         match witness.filter(|_| share_witnesses) {
             Some(witness) => negation::share(joins, witness, rest),
-            None => joins.guards.doubt(rest, share_witnesses),
+            None => joins.checks.recheck(rest, share_witnesses),
         }
     }
     Ok(())
@@ -73,7 +77,7 @@ fn decide(joins: &mut Joins, code: &dyn Code, entry: Entry) -> Result<Option<neg
     (joins.logs.reserve(1) && joins.chains.reserve(1)).then_some(()).ok_or(Full)?;
     match node.check.as_deref().expect("only a row with a last condition is in doubt") {
         _ if joins.schedule.is_paused(node.id) => {
-            let parked: &mut (List, List) = joins.guards.parked.entry(node.id).or_default();
+            let parked: &mut (List, List) = joins.checks.parked.entry(node.id).or_default();
             joins.chains.push(&mut parked.0, entry);
             Ok(None)
         }

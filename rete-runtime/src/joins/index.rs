@@ -1,18 +1,13 @@
 //! Finds the bucket of a key, and files entries in it.
 
 use super::{
-    Code, Joins,
+    Code, Full, Joins, SMALL,
     memory::add_to_view,
     plan::Alpha,
     program::{Filing, Index, Probe},
-    search::SMALL,
     store::{Bucket, Entry, Fields},
 };
 use crate::{matcher::FactRef, plan::Leaf};
-
-/// The limit on memory is reached, or there is no more to be had.
-#[derive(Clone, Copy, Debug)]
-pub struct Full;
 
 #[inline(always)]
 fn hash(joins: &Joins, code: &dyn Code, key: Option<Leaf>, row: &[u32]) -> u64 {

@@ -7,10 +7,10 @@ use once_cell::race::OnceBox;
 use super::{
     plan::{self, Input, JoinPlan},
     program::{
-        Alpha, Check, Class, Column, Filing, Guard, Index, MemoryId, Negation, Node, Operand, Probe, Program, Rule,
-        Source, Stored, Type, Way,
+        Alpha, Check, Class, Column, Filing, Index, MemoryId, Negation, Node, Operand, Probe, Program, Rule, Source,
+        Stored, Type, Way, WitnessGroup,
     },
-    state::{Memory, Progress},
+    progress::{Memory, Progress},
     store::{Array, Fields, Schedule, ones},
 };
 use crate::{
@@ -60,7 +60,7 @@ fn link(plan: &'static JoinPlan) -> Program {
         nodes: Array::default(),
         rules: Array::default(),
         users: vec![0; plan.alphas.len() + plan.nodes.len()].into(),
-        guards: Array::default(),
+        witness_groups: Array::default(),
         classes: vec![Class::default(); classes].into(),
         indexes: plan.indexes.iter().zip(0..).map(filing).collect(),
         tiers: vec![0..0; plan.plan.groups.len() + 1].into(),
@@ -103,7 +103,13 @@ fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
 fn add_alpha(program: &mut Program, plan @ &plan::Alpha { id, ty, bit, reads, retested, .. }: &'static plan::Alpha) {
     let source = Source { id, ty: Some(ty), reads, bit, node: NodeId::MAX, facts: 1 };
     program.types[ty].retested |= retested;
-    program.types[ty].alphas.push(Alpha { source, plan, views: Vec::new(), guards: Vec::new(), sorted: Vec::new() });
+    program.types[ty].alphas.push(Alpha {
+        source,
+        plan,
+        views: Vec::new(),
+        witness_groups: Vec::new(),
+        sorted: Vec::new(),
+    });
     program.alphas.push((ty, bit));
 }
 
@@ -220,7 +226,7 @@ fn probe(program: &mut Program, &plan::Probe { input, position, index, key, shor
         add_once(&mut program.classes[index.class].row_lists, index.list);
     }
     let (key, shortcut) = (index.key.and(key), index.key.and(shortcut));
-    let probe = Probe { source, input_bit: 1 << position, index: *index, key, shortcut, range };
+    let probe = Probe { source, position, index: *index, key, shortcut, range };
     if source.ty.is_some() {
         let word = source.bit as usize / 64;
         alphas.resize(alphas.len().max(word + 1), 0);
@@ -236,20 +242,20 @@ fn negation(program: &mut Program, node: NodeId, planned: &plan::Negation) -> Ne
     let (forward, reverse) =
         (probe(program, &planned.probe), planned.reverse.as_ref().map(|planned| probe(program, planned)));
     let (tests_only_keys, ordered) = (planned.tests_only_keys, reverse.as_ref().map(|_| node));
-    let with_list = |list| Guard { index: forward.index.id, tests_only_keys, ordered, list };
-    let (guards, own) = (&program.guards, &program.alpha(forward.source.id).guards);
-    let known = own.iter().copied().find(|&known| guards[known] == with_list(guards[known].list));
-    let guard = known.unwrap_or_else(|| {
-        let (guard, class) = (program.guards.len() as u32, &mut program.classes[forward.index.class]);
-        program.guards.push(with_list(if ordered.is_some() { UNPLACED } else { class.width }));
+    let with_list = |list| WitnessGroup { index: forward.index.id, tests_only_keys, ordered, list };
+    let (witness_groups, own) = (&program.witness_groups, &program.alpha(forward.source.id).witness_groups);
+    let known = own.iter().copied().find(|&known| witness_groups[known] == with_list(witness_groups[known].list));
+    let group = known.unwrap_or_else(|| {
+        let (group, class) = (program.witness_groups.len() as u32, &mut program.classes[forward.index.class]);
+        program.witness_groups.push(with_list(if ordered.is_some() { UNPLACED } else { class.width }));
         if ordered.is_none() {
             class.row_lists.push(class.width);
             class.width += 1;
         }
-        alpha_mut(program, forward.source.id).guards.push(guard);
-        guard
+        alpha_mut(program, forward.source.id).witness_groups.push(group);
+        group
     });
-    Negation { is_exists: planned.is_exists, probe: forward, test: planned.test, reverse, guard }
+    Negation { is_exists: planned.is_exists, probe: forward, test: planned.test, reverse, group }
 }
 
 fn add_rule(program: &mut Program, rule: &crate::plan::Rule) {

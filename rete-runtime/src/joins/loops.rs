@@ -1,13 +1,13 @@
 //! What the generated loops of a join call. The constants that they pass are those of all joins of their shape.
 
 use super::{
-    Code, Full, Joins,
+    Code, Full, Joins, SMALL,
     budget::Budget,
     index,
     plan::Lookup,
     program::{Node, Probe, Way},
     row::Found,
-    search::{Ages, SMALL, Search},
+    search::{Ages, Search},
     store::{List, Tick},
 };
 use crate::matcher::Count;
@@ -127,12 +127,12 @@ impl Turn<'_> {
     #[inline(never)]
     fn matched_with_others(&mut self, joins: &mut Joins, joined: &[u32]) -> Result<(), Full> {
         if !self.way.has_context {
-            return self.found.add(joins, self.node, self.way, joined, joins.tick).map(drop);
+            return self.found.add(joins, self.node, self.way, joined);
         }
         let mut entries = core::mem::take(&mut joins.scratch.entries);
         entries[self.way.joined.start..].iter_mut().zip(joined).for_each(|(entry, joined)| *entry = *joined);
-        let added = self.found.add(joins, self.node, self.way, &entries, joins.tick);
+        let added = self.found.add(joins, self.node, self.way, &entries);
         joins.scratch.entries = entries;
-        added.map(drop)
+        added
     }
 }

@@ -5,7 +5,7 @@ use core::{mem, slice};
 use super::{
     Joins,
     program::{MemoryId, Node, Source},
-    state::Memory,
+    progress::Memory,
     store::{Bucket, Entry, NodeSet, RowId, Tick, ViewOf},
 };
 use crate::matcher::Count;
@@ -77,6 +77,14 @@ pub(super) fn count_current(joins: &mut Joins, source: &Source, most: usize) -> 
     log.retain(&mut logs, most, |entry| is_current(joins, source, entry));
     (joins.logs, joins.memories[source.id].log) = (logs, log);
     log.len().min(most)
+}
+
+/// Has the log of a memory cost no more to walk than the memory has entries.
+#[inline(never)]
+pub(super) fn drop_outdated(joins: &mut Joins, source: &Source) {
+    if joins.memories[source.id].log.len() > joins.memories[source.id].count as usize {
+        count_current(joins, source, usize::MAX);
+    }
 }
 
 /// Counts a new entry of a memory, and tells its readers.

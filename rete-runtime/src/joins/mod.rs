@@ -3,14 +3,16 @@
 //! It stores facts, indexes and matches, and keeps a partial match only where the plan cuts a rule. Nothing links a
 //! fact to what was made from it: each entry has a tick, and its reader sees from that whether it is out of date.
 //!
-//! A cycle files the facts that changed (`alpha`) and decides the negations that they touch (`negation`). A node
+//! A cycle files the facts that changed (`alpha`) and decides the checks that they touch (`decision`). A node
 //! takes its `turn` only when its rule could be the next to fire (`agenda`). Each piece of work is taken off its
 //! list only after all user code for it has returned, so a panic or a limit leaves a state to carry on from.
 
 // What is planned, and what it is kept in.
+mod limits;
 mod link;
 mod plan;
 mod program;
+mod progress;
 mod state;
 mod store;
 
@@ -30,6 +32,7 @@ mod query;
 mod recall;
 mod row;
 mod search;
+mod seeds;
 mod sweep;
 mod timer;
 mod turn;
@@ -39,10 +42,11 @@ mod matcher;
 mod picture;
 mod tally;
 
+use self::limits::SMALL;
 pub(crate) use self::state::Code;
 pub use self::{
     alpha::{Route, Routing},
-    index::Full,
+    limits::Full,
     link::ProgramCell,
     loops::{Loop, Turn},
     plan::*,

@@ -20,18 +20,18 @@ use crate::{matcher::Count, plan::NodeId};
 /// Has the rows that a new member of an alpha memory may be a witness of look at it.
 #[inline(never)]
 pub(super) fn enter(joins: &mut Joins, alpha: u32, fact: Entry) {
-    for &guard in &joins.program.alpha(alpha).guards {
-        let linked = &joins.program.guards[guard];
-        let unkeyed = mem::take(&mut joins.guards.unkeyed[guard]);
-        joins.guards.doubt(unkeyed, false);
+    for &group in &joins.program.alpha(alpha).witness_groups {
+        let linked = &joins.program.witness_groups[group];
+        let unkeyed = mem::take(&mut joins.checks.unkeyed[group]);
+        joins.checks.recheck(unkeyed, false);
         if let Some(node) = linked.ordered {
             // Until it has run, it has no row to offer the fact to.
             if joins.nodes[node].ran != Tick::START {
-                joins.guards.arrived.push((node, fact));
+                joins.checks.arrived.push((node, fact));
             }
         } else if let Some(bucket) = joins.indexes[linked.index].bucket(fact.id) {
             let waiting = mem::take(&mut joins.buckets[(bucket, linked.list)]);
-            joins.guards.doubt(waiting, false);
+            joins.checks.recheck(waiting, false);
         }
     }
 }
@@ -39,14 +39,14 @@ pub(super) fn enter(joins: &mut Joins, alpha: u32, fact: Entry) {
 /// Has the rows whose witness leaves an alpha memory look for another.
 #[inline(never)]
 pub(super) fn leave(joins: &mut Joins, alpha: u32, slot: u32) {
-    for &guard in &joins.program.alpha(alpha).guards {
-        if let Some(rows) = joins.guards.witnessed.remove(&(guard, slot)) {
-            joins.guards.doubt(rows, joins.program.guards[guard].tests_only_keys);
+    for &group in &joins.program.alpha(alpha).witness_groups {
+        if let Some(rows) = joins.checks.witnessed.remove(&(group, slot)) {
+            joins.checks.recheck(rows, joins.program.witness_groups[group].tests_only_keys);
         }
     }
 }
 
-/// A guard, and the slot of a fact in its alpha memory.
+/// A witness group, and the slot of a fact in its alpha memory.
 pub(super) type Witness = (u32, u32);
 
 #[inline]
@@ -78,9 +78,9 @@ pub(super) fn decide(
     });
     count(joins, node.source.id, Count::Tests, tests);
     if let Some(slot) = found {
-        joins.guards.witnessed.try_reserve(1).map_err(|_| Full)?;
+        joins.checks.witnessed.try_reserve(1).map_err(|_| Full)?;
         witness(joins, (node, negation), id, slot);
-        return Ok(Some((negation.guard, slot)));
+        return Ok(Some((negation.group, slot)));
     }
     let bucket = reverse
         .as_ref()
@@ -109,7 +109,7 @@ pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entr
     count(joins, node.source.id, Count::Tests, tests);
     if !(joins.chains.reserve(hits.len())
         && joins.logs.reserve(hits.len())
-        && joins.guards.witnessed.try_reserve(1).is_ok())
+        && joins.checks.witnessed.try_reserve(1).is_ok())
     {
         return Err(Full);
     }
@@ -121,14 +121,14 @@ pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entr
 
 fn witness(joins: &mut Joins, (node, negation): (&Node, &Negation), id: RowId, slot: u32) {
     row::set_passing(joins, node, id, negation.is_exists);
-    let rows = joins.guards.witnessed.entry((negation.guard, slot)).or_default();
+    let rows = joins.checks.witnessed.entry((negation.group, slot)).or_default();
     joins.chains.push(rows, Entry { tick: joins.tick, id: id.0 });
 }
 
 /// Gives a row's new witness to rows that had the same one as it before.
 pub(super) fn share(joins: &mut Joins, witness: Witness, alike: List) {
     if !alike.is_empty() {
-        joins.chains.merge(joins.guards.witnessed.entry(witness).or_default(), alike);
+        joins.chains.merge(joins.checks.witnessed.entry(witness).or_default(), alike);
     }
 }
 
@@ -136,11 +136,11 @@ pub(super) fn share(joins: &mut Joins, witness: Witness, alike: List) {
 #[inline]
 fn wait(joins: &mut Joins, (node, negation): (&Node, &Negation), id: RowId, bucket: Option<Bucket>) {
     row::set_passing(joins, node, id, !negation.is_exists);
-    let (guard, entry) = (negation.guard, Entry { tick: joins.tick, id: id.0 });
+    let (group, entry) = (negation.group, Entry { tick: joins.tick, id: id.0 });
     match (bucket, &negation.reverse) {
-        (None, _) => joins.chains.push(&mut joins.guards.unkeyed[guard], entry),
+        (None, _) => joins.chains.push(&mut joins.checks.unkeyed[group], entry),
         (Some(bucket), None) => {
-            joins.chains.push(&mut joins.buckets[(bucket, joins.program.guards[guard].list)], entry)
+            joins.chains.push(&mut joins.buckets[(bucket, joins.program.witness_groups[group].list)], entry)
         }
         (Some(bucket), Some(reverse)) => index::file_row(joins, reverse, bucket, entry),
     }

@@ -61,8 +61,7 @@ impl Drawing<'_> {
         let (linked, id) = (program.node(node), program.node(node).source.id);
         let (way, mut feeders, mut others) = (self.joins.way_of(linked), Vec::new(), Vec::new());
         for (at, input) in way.inputs.iter().enumerate() {
-            let probes =
-                way.probes.iter().filter(|probe| way.joined.start + probe.input_bit.trailing_zeros() as usize == at);
+            let probes = way.probes.iter().filter(|probe| way.joined.start + probe.position as usize == at);
             let mut own = Vec::from_iter(probes.flat_map(|probe| self.index(id, probe)));
             if own.is_empty() {
                 own.extend(&self.outputs[input.source.id as usize]);

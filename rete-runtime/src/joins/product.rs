@@ -10,12 +10,12 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use super::{
-    Full, Joins, convoy,
-    memory::{births, count_current, is_current, is_live, logged},
+    Full, Joins, SMALL, convoy,
+    memory::{births, drop_outdated, is_current, is_live, logged},
     program::{Node, Operand, Source, Way},
     recall::Known,
     row::{self, Found},
-    search::{SMALL, with_view},
+    search::with_view,
     store::{Bucket, Cursor, Direction, Entry, RowId, State, Tick, View, ViewOf},
 };
 
@@ -53,7 +53,7 @@ fn multiply_by_seeds(joins: &mut Joins, mut product: Product, since: Tick) -> Re
     let (known, node, mut convoys) = (Known::of(joins, product.node), product.node, Vec::new());
     let (inputs, mut credit) = (&product.way.inputs, joins.nodes[node.id].credit as usize);
     // The tokens of a beta memory that has just woken are no news.
-    let has_woken = joins.nodes[node.id].is_storing && joins.stored_since[&node.id] == since;
+    let has_woken = joins.nodes[node.id].uses_beta && joins.switched_after[&node.id] == since;
     for input in inputs {
         if joins.memories[input.source.id].log.len() > 1 && !has_woken {
             credit += logged(joins, &input.source, since).count();
@@ -103,13 +103,6 @@ fn multiply_by_seeds(joins: &mut Joins, mut product: Product, since: Tick) -> Re
     Ok(())
 }
 
-/// Has the log of a memory cost no more to walk than the memory has entries.
-fn drop_outdated(joins: &mut Joins, source: &Source) {
-    if joins.memories[source.id].log.len() > joins.memories[source.id].count as usize {
-        count_current(joins, source, usize::MAX);
-    }
-}
-
 /// The tick before that of the first entry of a memory, if all came after another.
 fn first_tick(joins: &Joins, source: &Source, since: Tick) -> Option<Tick> {
     let new = logged(joins, source, since).zip(1..).last();
@@ -154,7 +147,7 @@ impl Product {
                 continue;
             }
             match at + 1 == self.way.inputs.len() {
-                true => _ = self.found.add(joins, self.node, self.way, &self.tuple, joins.tick)?,
+                true => self.found.add(joins, self.node, self.way, &self.tuple)?,
                 false => self.add_new(joins, at + 1, last, if entry.tick > since { Tick::START } else { since })?,
             }
         }
@@ -168,7 +161,7 @@ impl Product {
             at += 1;
         }
         let Some(input) = self.way.inputs.get(at) else {
-            return self.found.add(joins, self.node, self.way, &self.tuple, joins.tick).map(drop);
+            return self.found.add(joins, self.node, self.way, &self.tuple);
         };
         let mut rest = joins.memories[input.source.id].log;
         while let Some(entry) = rest.step(&joins.logs, Tick::START) {
@@ -183,7 +176,8 @@ impl Product {
     /// Adds the first row with a seed whose births come after these, if any are given.
     fn add_cursor(&mut self, joins: &mut Joins, seed: Seed, after: Option<&[u64]>) -> Result<Option<RowId>, Full> {
         let Some(is_own) = self.complete(joins, seed, 0, after) else { return Ok(None) };
-        let id = self.found.add(joins, self.node, self.way, &self.tuple, seed.1.tick)?;
+        let id = self.found.add_as_of(joins, self.node, self.way, &self.tuple, seed.1.tick)?;
+        let is_own = is_own && !row::was_found_before(joins, self.node, id);
         joins.rows[id].cursor = Some(Cursor { seed: seed.0 as u16, is_own });
         Ok(Some(id))
     }

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::{
     plan::{self, Input, JoinPlan},
-    state::{Memory, Progress},
+    progress::{Memory, Progress},
     store::{Array, Fields, NodeSet, Schedule, ViewOf},
 };
 use crate::{
@@ -28,7 +28,7 @@ pub struct Program {
     pub(super) rules: Array<Rule>,
     /// For each memory, how many rules and queries need it.
     pub(super) users: Array<u32>,
-    pub(super) guards: Array<Guard>,
+    pub(super) witness_groups: Array<WitnessGroup>,
     pub(super) classes: Array<Class>,
     pub(super) indexes: Array<Filing>,
     /// The nodes of the ungrouped rules, and then of each group.
@@ -68,8 +68,8 @@ pub(super) struct Alpha {
     pub plan: &'static plan::Alpha,
     /// The views that it may have of buckets.
     pub views: Vec<ViewOf>,
-    /// The guards that its members are witnesses for.
-    pub guards: Vec<u32>,
+    /// The witness groups that its members are witnesses for.
+    pub witness_groups: Vec<u32>,
     /// The indexes of it that queries search.
     pub sorted: Vec<u32>,
 }
@@ -158,8 +158,8 @@ pub(super) struct Filing {
 #[derive(Clone)]
 pub(super) struct Probe {
     pub source: Source,
-    /// The bit of its place among the joined inputs.
-    pub input_bit: u32,
+    /// Its place among the joined inputs.
+    pub position: u32,
     pub index: Index,
     /// As planned, unless the index has no key.
     pub key: Option<Leaf>,
@@ -178,7 +178,7 @@ pub(super) struct Negation {
     pub probe: Probe,
     pub test: Option<Leaf>,
     pub reverse: Option<Probe>,
-    pub guard: u32,
+    pub group: u32,
 }
 
 pub(super) struct Rule {
@@ -191,7 +191,7 @@ pub(super) struct Rule {
 
 /// The rows of all negations that look one alpha memory up in one way.
 #[derive(PartialEq)]
-pub(super) struct Guard {
+pub(super) struct WitnessGroup {
     pub index: u32,
     pub tests_only_keys: bool,
     /// The one node that it serves, if that has a range and so an index of its own.

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::{Code, Full, Joins, index, memory::is_current, plan::Sorted, store::Entry};
 use crate::compare::Order;
 
-/// Has a new member of an alpha memory wait to be placed. Until all facts are filed, some in a tree may have changed.
+/// Puts off placing a new member until all facts are filed, since a tree may still hold facts that have changed.
 #[inline(never)]
 pub(super) fn enter(joins: &mut Joins, alpha: u32, member: Entry) {
     joins.news.unplaced.push((alpha, member));

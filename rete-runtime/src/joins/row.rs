@@ -62,9 +62,21 @@ impl Found {
         Ok(())
     }
 
-    /// Adds a row that is made of one entry of each of a way's inputs.
+    /// Adds a row that is made of one entry of each of a way's inputs, unless its node has it already.
     #[inline(always)]
-    pub fn add(
+    pub fn add(&mut self, joins: &mut Joins, node: &Node, way: &Way, entries: &[u32]) -> Result<(), Full> {
+        let (before, id) = (*self, self.add_as_of(joins, node, way, entries, joins.tick)?);
+        if was_found_before(joins, node, id) {
+            *self = before;
+            joins.garbage.debt -= 1;
+            joins.rows.reuse(id);
+        }
+        Ok(())
+    }
+
+    /// Adds such a row in any case, with a given tick.
+    #[inline(always)]
+    pub fn add_as_of(
         &mut self,
         joins: &mut Joins,
         node: &Node,
@@ -103,12 +115,8 @@ impl Found {
             && (node.check.is_none() || joins.chains.reserve(self.len));
         has_room.then_some(()).ok_or(Full)?;
         count(joins, node.source.id, Count::Tokens, self.len);
-        let is_storing = joins.nodes[node.id].is_storing;
         while let Some(id) = self.latest {
             self.latest = joins.rows.earlier(id);
-            if is_storing && was_found_before(joins, node, id) {
-                continue;
-            }
             joins.rows[id].state = State::Undecided;
             if joins.recalls.is_indexing() {
                 recall::index(joins, id);
@@ -123,8 +131,7 @@ impl Found {
 #[inline(always)]
 pub(super) fn open_all(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), Full> {
     let (tick, progress) = (joins.tick.advance(), &mut joins.nodes[node.id]);
-    let is_plain =
-        node.rule.is_some() && !progress.is_storing && joins.recalls.is_empty() && !joins.recalls.is_indexing();
+    let is_plain = node.rule.is_some() && joins.recalls.is_empty() && !joins.recalls.is_indexing();
     let Some(latest) = found.latest.filter(|_| is_plain) else { return open_each(joins, node, found, tick) };
     joins.rows.push_found(&mut progress.heap, latest, tick);
     count_rows(joins, node, found.len as i32);
@@ -138,17 +145,10 @@ fn open_each(joins: &mut Joins, node: &Node, found: &Found, tick: Tick) -> Resul
     found.commit(joins, node, |joins, id| open_as_of(joins, node, Entry { tick, id: id.0 }))
 }
 
-/// Whether a row is one that its node had found before it had beta memories. If so it is garbage, unless it is a cursor.
-#[inline(never)]
-fn was_found_before(joins: &mut Joins, node: &Node, id: RowId) -> bool {
-    let is_old = is_unchanged(joins, id, joins.stored_since[&node.id]);
-    match &mut joins.rows[id].cursor {
-        Some(cursor) => {
-            cursor.is_own &= !is_old;
-            false
-        }
-        None => is_old,
-    }
+/// Whether a new row is one that its node had found before it switched to beta memories.
+#[inline(always)]
+pub(super) fn was_found_before(joins: &Joins, node: &Node, id: RowId) -> bool {
+    joins.nodes[node.id].uses_beta && is_unchanged(joins, id, joins.switched_after[&node.id])
 }
 
 #[inline(never)]

@@ -7,15 +7,12 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::{
-    Code, Joins,
+    Code, Joins, SMALL,
     memory::{count_current, is_current, is_current_row, logged, slots},
     program::{MemoryId, Probe, Source},
     store::{Bucket, Direction, Entry, List, RowId, Tick, View, ViewOf},
 };
 use crate::compare::Order;
-
-/// The most entries that are walked with no view. A debug build has few, so that small tests reach both ways.
-pub(super) const SMALL: usize = if cfg!(debug_assertions) { 2 } else { 32 };
 
 /// Which entries a search is for: those that came after one tick, and no later than another.
 #[derive(Clone, Copy)]
@@ -87,14 +84,20 @@ impl Search<'_> {
         }
     }
 
-    /// Puts all entries on the stack of a turn.
+    /// Puts all entries on the stack of a turn. It drops none from a log, which an outer loop may be walking.
     #[inline]
     pub fn push_all(self, joins: &mut Joins, code: &dyn Code) {
-        let mut stack = mem::take(&mut joins.scratch.stack);
-        self.find(joins, code, |_, id| {
-            stack.push(id);
-            false
-        });
+        let (mut stack, source) = (mem::take(&mut joins.scratch.stack), &self.probe.source);
+        if self.bucket == Bucket::NONE {
+            joins.settings.work += joins.memories[source.id].log.len() as u64;
+            let entries = logged(joins, source, self.ages.after).filter(|entry| self.ages.admit(entry.tick));
+            stack.extend(entries.filter(|&entry| is_current(joins, source, entry)).map(|entry| entry.id));
+        } else {
+            self.find(joins, code, |_, id| {
+                stack.push(id);
+                false
+            });
+        }
         joins.scratch.stack = stack;
     }
 

@@ -13,10 +13,11 @@ use super::{
     Full, JoinPlan, Route, Turn,
     convoy::Convoy,
     program::{MemoryId, Node, Program, Way},
+    progress::{Memory, Progress},
     recall::Recalls,
     store::{
-        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Heap, List, Log, RowId, Rows, Schedule, Table,
-        Tick, Trees, View, ViewOf,
+        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, List, RowId, Rows, Schedule, Table, Tick, Trees,
+        View, ViewOf,
     },
 };
 use crate::{
@@ -54,14 +55,14 @@ pub struct Joins {
     pub(super) trees: Array<Trees>,
     pub(super) buckets: Buckets,
     pub(super) views: HashMap<(MemoryId, ViewOf, Bucket), View, FixedState>,
-    /// For each node that has taken to its beta memories, when it last ran without them.
-    pub(super) stored_since: BTreeMap<NodeId, Tick>,
+    /// For each node that has switched to its beta memories, when it last ran without them.
+    pub(super) switched_after: BTreeMap<NodeId, Tick>,
     /// By the cursor that each follows.
     pub(super) convoys: BTreeMap<u32, Convoy>,
     pub(super) rows: Rows,
     /// The links of all other lists of rows.
     pub(super) chains: Chains,
-    pub(super) guards: Guards,
+    pub(super) checks: Checks,
     pub(super) deadlines: Deadlines,
     pub(super) recalls: Recalls,
     pub(super) garbage: Garbage,
@@ -103,8 +104,8 @@ pub(super) struct Backlog {
     /// Each with the tick after which it has changed. The first `filed` are done.
     pub staged: Vec<(FactRef, Tick)>,
     pub filed: usize,
-    /// The tick before the filing of the next one began.
-    pub since: Tick,
+    /// If the filing of the next one has begun, the tick before that.
+    pub filing_since: Option<Tick>,
     /// Alpha memories, each with a slot that it did not test because only disabled rules needed it.
     pub missed: BTreeSet<(u32, u32)>,
     /// Those of them that are needed again.
@@ -115,60 +116,26 @@ pub(super) struct Backlog {
     pub unplaced: Vec<(u32, Entry)>,
 }
 
-/// An alpha memory, or the rows of a node.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Memory {
-    /// The entries that some reader has not seen, newest first.
-    pub log: Log,
-    /// Its members, or its open rows. Rows that are out of date count until a sweep.
-    pub count: u32,
-    /// Whether it may have a view, which then has to hear of new entries.
-    pub has_views: bool,
-    /// Whether its gates are open. They close only when a node that is due finds it empty.
-    pub is_open: bool,
-    /// Whether a product or a search with no key walks the log, which then has to list all entries.
-    pub is_walked: bool,
-}
-
-/// How far a node has come.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Progress {
-    /// It has made all rows whose entries are no later than this.
-    pub ran: Tick,
-    pub heap: Heap,
-    /// In a product, how many rows can be made at once for no more than its inputs have cost.
-    pub credit: u32,
-    /// The steps that beta memories would have saved it.
-    pub waste: u32,
-    /// Whether it has taken to its beta memories.
-    pub is_storing: bool,
-    /// If a rule ends in it, how often that has fired and the number of its last firing.
-    pub firings: (u64, u64),
-    /// How many of its rows are then open or fired. Those that are out of date count until a sweep.
-    #[cfg(feature = "record")]
-    pub matches: u32,
-}
-
 /// The rows of negations that are in no bucket's list. Each row that has no index of its own is in just one list.
 #[derive(Clone, Default)]
-pub(super) struct Guards {
-    /// By guard and slot, the rows that a fact is the witness of.
+pub(super) struct Checks {
+    /// By witness group and slot, the rows that a fact is the witness of.
     pub witnessed: HashMap<(u32, u32), List, FixedState>,
-    /// For each guard, the rows that wait for any fact, since its alpha memory had none or had no index.
+    /// For each witness group, the rows that wait for any fact, since its alpha memory had none or had no index.
     pub unkeyed: Array<List>,
     /// Rows to be decided, each list with whether they have all their witnesses in common.
-    pub unsure: Vec<(List, bool)>,
+    pub to_recheck: Vec<(List, bool)>,
     /// Nodes with a range, each with a new fact that may be a witness.
     pub arrived: Vec<(NodeId, Entry)>,
     /// For each paused node, the rows and the new facts that wait for it.
     pub parked: BTreeMap<NodeId, (List, List)>,
 }
 
-impl Guards {
+impl Checks {
     #[inline]
-    pub fn doubt(&mut self, rows: List, share_witnesses: bool) {
+    pub fn recheck(&mut self, rows: List, share_witnesses: bool) {
         if !rows.is_empty() {
-            self.unsure.push((rows, share_witnesses));
+            self.to_recheck.push((rows, share_witnesses));
         }
     }
 }
@@ -219,11 +186,11 @@ impl Joins {
             trees: Array::default(),
             buckets: Buckets::default(),
             views: HashMap::default(),
-            stored_since: BTreeMap::new(),
+            switched_after: BTreeMap::new(),
             convoys: BTreeMap::new(),
             rows: Rows::default(),
             chains: Chains::default(),
-            guards: Guards::default(),
+            checks: Checks::default(),
             deadlines: Deadlines::default(),
             recalls: Recalls::default(),
             garbage: Garbage::default(),
@@ -292,7 +259,7 @@ impl Joins {
         self.memories.extend_from_slice(&program.blank.0);
         self.indexes.resize(program.indexes.len(), FactIndex::default());
         self.trees.resize(program.plan.sorted.len(), Trees::default());
-        self.guards.unkeyed.resize(program.guards.len(), List::default());
+        self.checks.unkeyed.resize(program.witness_groups.len(), List::default());
         self.nodes.extend_from_slice(&program.blank.1);
         self.schedule.copy_from(&program.schedule);
         self.news.staged.reserve(32);
@@ -306,7 +273,7 @@ impl Joins {
         self.tables.iter_mut().for_each(Table::empty);
         self.indexes.iter_mut().for_each(FactIndex::empty);
         self.trees.iter_mut().for_each(Trees::empty);
-        let Self { news, guards, scratch, .. } = self;
+        let Self { news, checks, scratch, .. } = self;
         let all: [&mut dyn Recycle; 14] = [
             &mut news.staged,
             &mut news.unplaced,
@@ -316,21 +283,21 @@ impl Joins {
             &mut self.rows,
             &mut self.chains,
             &mut self.deadlines,
-            &mut guards.witnessed,
-            &mut guards.unsure,
-            &mut guards.arrived,
+            &mut checks.witnessed,
+            &mut checks.to_recheck,
+            &mut checks.arrived,
             &mut *scratch.stack,
             &mut scratch.tokens,
             &mut self.focus,
         ];
         all.into_iter().for_each(Recycle::empty);
-        (news.filed, news.catching_up, news.missed, guards.parked) = Default::default();
-        (self.recalls, self.stored_since, self.convoys, self.fired) = Default::default();
+        (news.filed, news.filing_since, news.catching_up, news.missed, checks.parked) = Default::default();
+        (self.recalls, self.switched_after, self.convoys, self.fired) = Default::default();
         (self.clocks, self.tick, self.outdated, self.garbage, self.fact_count, self.next, self.is_settled, self.busy) =
             Default::default();
         news.resumed.clear();
 
-        guards.unkeyed.clear();
+        checks.unkeyed.clear();
         self.memories.clear();
         self.nodes.clear();
     }
@@ -345,7 +312,7 @@ impl Joins {
     /// The way by which a node now finds its rows.
     #[inline]
     pub(super) fn way_of(&self, node: &'static Node) -> &'static Way {
-        if self.nodes.get(node.id).is_some_and(|progress| progress.is_storing) { node.fullest_way() } else { &node.way }
+        if self.nodes.get(node.id).is_some_and(|progress| progress.uses_beta) { node.fullest_way() } else { &node.way }
     }
 
     /// Whether the one reader of a node does without it.

@@ -3,10 +3,9 @@
 use core::mem;
 
 use super::{
-    Joins, convoy,
+    Joins, SMALL, convoy,
     memory::{count_rows, is_current, is_live},
     product, recall, row,
-    search::SMALL,
     state::Garbage,
     store::{Chains, Entry, Heap, List, RowId, Rows, State, Tick, ViewOf},
 };
@@ -57,8 +56,11 @@ pub(super) fn sweep(joins: &mut Joins) {
     let followers = convoy::sweep(joins);
     joins.rows.gather_free();
     recall::sweep(joins);
-    let kept =
-        joins.rows.len() + joins.buckets.len() + joins.recalls.mark_count + followers + joins.program.guards.len();
+    let kept = joins.rows.len()
+        + joins.buckets.len()
+        + joins.recalls.mark_count
+        + followers
+        + joins.program.witness_groups.len();
     // A walk of the rows costs the free ones too.
     joins.garbage =
         Garbage { debt: 0, buckets: 0, kept: kept.max(joins.rows.end() as usize / 4), paused_rows, ..joins.garbage };
@@ -119,20 +121,20 @@ fn retain_rows(chains: &mut Chains, rows: &Rows, list: &mut List) -> bool {
 }
 
 fn sweep_lists(joins: &mut Joins) {
-    let (mut chains, mut parked) = (mem::take(&mut joins.chains), mem::take(&mut joins.guards.parked));
+    let (mut chains, mut parked) = (mem::take(&mut joins.chains), mem::take(&mut joins.checks.parked));
     for (&node, (rows, facts)) in &mut parked {
         if let Some(negation) = joins.program.node(node).negation() {
             chains.retain(facts, usize::MAX, |fact| is_current(joins, &negation.probe.source, fact));
         }
         retain_rows(&mut chains, &joins.rows, rows);
     }
-    let Joins { program, rows, guards, buckets, .. } = joins;
-    guards.witnessed.retain(|_, list| retain_rows(&mut chains, rows, list));
-    if guards.witnessed.capacity() > 8 * guards.witnessed.len().max(64) {
-        guards.witnessed.shrink_to(2 * guards.witnessed.len());
+    let Joins { program, rows, checks, buckets, .. } = joins;
+    checks.witnessed.retain(|_, list| retain_rows(&mut chains, rows, list));
+    if checks.witnessed.capacity() > 8 * checks.witnessed.len().max(64) {
+        checks.witnessed.shrink_to(2 * checks.witnessed.len());
     }
-    guards.unsure.retain_mut(|(list, _)| retain_rows(&mut chains, rows, list));
-    guards.unkeyed.iter_mut().for_each(|list| _ = retain_rows(&mut chains, rows, list));
+    checks.to_recheck.retain_mut(|(list, _)| retain_rows(&mut chains, rows, list));
+    checks.unkeyed.iter_mut().for_each(|list| _ = retain_rows(&mut chains, rows, list));
     buckets.sweep(
         |class| program.classes[class].width,
         |class, lists| {
@@ -140,7 +142,7 @@ fn sweep_lists(joins: &mut Joins) {
             places.iter().for_each(|&place| _ = retain_rows(&mut chains, rows, &mut lists[place as usize]));
         },
     );
-    (joins.chains, joins.guards.parked) = (chains, parked);
+    (joins.chains, joins.checks.parked) = (chains, parked);
 }
 
 /// Drops the views of what has become small.

@@ -47,7 +47,7 @@ pub(super) fn next_deadline(joins: &mut Joins) -> Option<(u64, NodeId)> {
     }
 }
 
-/// The rows whose deadlines the clock has reached stay where they are until the next cycle decides them.
+/// The earliest entry whose deadline the clock has reached.
 #[inline]
 pub(super) fn first_due(joins: &Joins) -> Option<Entry> {
     joins.deadlines.first().filter(|&(time, _)| time <= joins.clocks.now).map(|(_, entry)| entry)

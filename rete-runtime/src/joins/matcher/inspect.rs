@@ -37,7 +37,7 @@ impl Inspect for Joins {
             .sum();
         let lists = self.logs.bytes() + self.chains.bytes() + self.buckets.bytes() + self.deadlines.bytes();
         let views: usize = self.views.values().map(View::bytes).sum();
-        let tables = self.views.allocation_size() + self.guards.witnessed.allocation_size();
+        let tables = self.views.allocation_size() + self.checks.witnessed.allocation_size();
         // A tree does not tell its size, so this is a rough one for each item.
         let trees = 48 * (convoy::followers(self) + self.recalls.mark_count);
         let bytes = by_slot + self.rows.bytes() + lists + views + tables + trees;

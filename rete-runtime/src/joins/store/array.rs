@@ -30,6 +30,24 @@ impl<T> Array<T> {
         self.0.len() as u32
     }
 
+    /// Makes it long enough for an index, if there is room. It adds a few at a time, so that memory is touched just
+    /// before its use.
+    #[inline]
+    pub fn reach(&mut self, at: u32, filler: T) -> bool
+    where
+        T: Clone,
+    {
+        at < self.end() || self.fill_to(at as usize + 16, filler)
+    }
+
+    #[inline(never)]
+    fn fill_to(&mut self, len: usize, filler: T) -> bool
+    where
+        T: Clone,
+    {
+        self.0.try_reserve(len - self.0.len()).map(|()| self.0.resize(len, filler)).is_ok()
+    }
+
     /// So many items from an index on.
     #[inline(always)]
     pub fn span(&self, start: u32, len: u16) -> &[T] {

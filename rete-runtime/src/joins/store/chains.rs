@@ -133,6 +133,9 @@ impl Chains {
     #[inline]
     fn release(&mut self, link: u32) -> u32 {
         self.free.len += 1;
+        if cfg!(debug_assertions) {
+            self.links[link].tick = Tick::NEVER;
+        }
         mem::replace(&mut self.links[link].next, mem::replace(&mut self.free.head, link))
     }
 
@@ -145,6 +148,7 @@ impl Chains {
     #[inline(always)]
     pub fn step(&self, rest: &mut List) -> Option<Entry> {
         let &Link { tick, id, next } = self.links.get(rest.head)?;
+        debug_assert!(tick != Tick::NEVER, "the link was freed");
         rest.head = next;
         Some(Entry { tick, id })
     }

@@ -34,14 +34,7 @@ impl FactIndex {
     /// Makes room to file a slot, if it is to be had.
     #[inline]
     pub fn reserve(&mut self, slot: u32) -> bool {
-        slot < self.links.end() || self.extend_to(slot)
-    }
-
-    /// Adds links a few at a time, so that memory is touched just before its use.
-    #[inline(never)]
-    fn extend_to(&mut self, slot: u32) -> bool {
-        let (slots, len) = (slot as usize + 16, self.links.len());
-        self.links.try_reserve(slots - len).map(|()| self.links.resize(slots, UNFILED)).is_ok()
+        self.links.reach(slot, UNFILED)
     }
 
     #[inline]

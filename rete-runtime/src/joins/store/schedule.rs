@@ -17,7 +17,7 @@ pub type NodeSet = &'static [(u32, u64)];
 /// How many alpha memories a node can wait for.
 pub const GATES: usize = 3;
 
-/// The same for each of a node's gates.
+/// Some nodes by their gates: numbered words of bit sets, one for each place at which a node can have that gate.
 pub type Gates = &'static [(u32, [u64; GATES])];
 
 /// The flags of 64 nodes.

@@ -38,9 +38,7 @@ impl Trees {
 
     /// Makes room to place a slot, if it is to be had.
     pub fn reserve(&mut self, slot: u32) -> bool {
-        let (slots, len) = (slot as usize + 16, self.links.len());
-        (slot as usize) < len
-            || self.links.try_reserve(slots - len).map(|()| self.links.resize(slots, UNPLACED)).is_ok()
+        self.links.reach(slot, UNPLACED)
     }
 
     pub fn contains(&self, slot: u32) -> bool {

@@ -1,0 +1,37 @@
+//! What an engine keeps for each memory, and for each node.
+
+use super::store::{Heap, Log, Tick};
+
+/// An alpha memory, or the rows of a node.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Memory {
+    /// The entries that some reader has not seen, newest first.
+    pub log: Log,
+    /// Its members, or its open rows. Rows that are out of date count until a sweep.
+    pub count: u32,
+    /// Whether it may have a view, which then has to hear of new entries.
+    pub has_views: bool,
+    /// Whether its gates are open. They close only when a node that is due finds it empty.
+    pub is_open: bool,
+    /// Whether a product or a search with no key walks the log, which then has to list all entries.
+    pub is_walked: bool,
+}
+
+/// How far a node has come.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    /// It has made all rows whose entries are no later than this.
+    pub ran: Tick,
+    pub heap: Heap,
+    /// In a product, how many rows can be made at once for no more than its inputs have cost.
+    pub credit: u32,
+    /// The steps that beta memories would have saved it.
+    pub waste: u32,
+    /// Whether it has switched to its beta memories.
+    pub uses_beta: bool,
+    /// If a rule ends in it, how often that has fired and the number of its last firing.
+    pub firings: (u64, u64),
+    /// How many of its rows are then open or fired. Those that are out of date count until a sweep.
+    #[cfg(feature = "record")]
+    pub matches: u32,
+}
