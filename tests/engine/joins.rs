@@ -298,3 +298,16 @@ fn a_switch_to_beta_memories_fires_nothing_again_and_needs_no_room_for_the_match
     let work = [1, 2, 1, 2, 1, 2, 1, 2, 1].map(&mut visit);
     assert!(work[8] < 20, "{work:?}");
 }
+
+#[test]
+fn the_picture_leads_from_a_beta_memory_to_the_rule_that_reads_it() {
+    rules! {
+        struct Rules;
+        rule first { Crate(_) => {} }
+        rule second { Shelf(shelf), not Gap { shelf }, Load { shelf } => {} }
+    }
+    let graph = Rules::network();
+    let at = |text: &str| graph.nodes.iter().position(|node| node.text == text).unwrap_or_else(|| panic!("{graph}"));
+    let next = |from: usize| graph.edges.iter().find(|edge| edge.from == from).map(|edge| edge.to);
+    assert_eq!(next(at("Gap { shelf }")).and_then(next), Some(at("Load { shelf }")), "{graph}");
+}

@@ -34,14 +34,14 @@ pub(super) fn draw(joins: &Joins) -> Graph {
         linked.memories.iter().for_each(|&memory| users[memory as usize].push(rule.name));
     }
     let graph = Graph { name: plan.plan.name, nodes: Vec::new(), edges: Vec::new() };
-    let mut drawing = Drawing { joins, program, graph, users, outputs: Vec::new(), indexes: BTreeMap::new() };
+    let outputs = vec![Vec::new(); users.len()];
+    let mut drawing = Drawing { joins, program, graph, users, outputs, indexes: BTreeMap::new() };
     for (alpha, id) in plan.alphas.iter().zip(0..) {
-        let drawn = drawing.add(id, NodeKind::Source(plan.plan.types[alpha.ty as usize].name), alpha.caption, &[]);
-        drawing.outputs.push(drawn);
+        let kind = NodeKind::Source(plan.plan.types[alpha.ty as usize].name);
+        drawing.outputs[id as usize] = drawing.add(id, kind, alpha.caption, &[]);
     }
-    for node in 0..plan.nodes.len() as NodeId {
-        let drawn = if joins.is_dormant(node) { Vec::new() } else { drawing.node(node) };
-        drawing.outputs.push(drawn);
+    for node in program.nodes.iter().filter(|node| !joins.is_dormant(node.id)) {
+        drawing.outputs[node.source.id as usize] = drawing.node(node.id);
     }
     for sorted in plan.sorted {
         let kind = NodeKind::Index { hashed: sorted.key.is_some(), ordered: sorted.order.is_some() };
