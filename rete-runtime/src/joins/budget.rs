@@ -5,6 +5,8 @@
 //! about what the beta memories would cost to fill, the turn is abandoned. From then on the node reads stored tokens, as
 //! in a textbook Rete.
 
+use core::mem;
+
 use super::{
     Full, Joins,
     memory::logged,
@@ -61,6 +63,18 @@ impl Budget {
         // Each step may also find a charged row, so the review then comes sooner.
         self.limit = joins.settings.work + if self.earning_rows.is_some() { left / (ALLOWANCE + 1) } else { left };
         Ok(())
+    }
+
+    /// Stops counting steps, and gives what [`resume`](Self::resume) needs to go on.
+    #[inline(always)]
+    pub fn pause(&mut self, joins: &Joins) -> (u64, u64) {
+        (mem::replace(&mut self.limit, u64::MAX), joins.settings.work)
+    }
+
+    #[inline(always)]
+    pub fn resume(&mut self, joins: &Joins, (limit, paused): (u64, u64)) {
+        let uncounted = joins.settings.work - paused;
+        (self.start, self.limit) = (self.start + uncounted, limit.saturating_add(uncounted));
     }
 
     /// Fails if so many more charged rows would exhaust it.

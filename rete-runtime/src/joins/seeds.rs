@@ -19,14 +19,30 @@ pub(super) fn run_from(
     trigger: u32,
     (input, source): (u32, &Source),
 ) -> Result<(), Full> {
-    let mut rest = joins.memories[source.id].log;
-    while let Some(seed) = rest.step(&joins.logs, turn.since) {
+    let (mut rest, since) = (joins.memories[source.id].log, turn.since);
+    let next = |joins: &Joins| rest.step(&joins.logs, since).map(|seed| (seed.id, is_current(joins, source, seed)));
+    run_from_each(joins, code, turn, (trigger, input), next)
+}
+
+/// `next` gives an entry of the input, and whether that is a seed.
+#[inline(always)]
+fn run_from_each(
+    joins: &mut Joins,
+    code: &(impl Code + ?Sized),
+    turn: &mut Turn<'_>,
+    (trigger, input): (u32, u32),
+    mut next: impl FnMut(&Joins) -> Option<(u32, bool)>,
+) -> Result<(), Full> {
+    // From either of the first two inputs, a join with beta memories would take the same steps.
+    let paused = (input < 2 && !turn.way.has_context).then(|| turn.budget.pause(joins));
+    while let Some((entry, is_seed)) = next(joins) {
         joins.settings.work += 1;
-        if is_current(joins, source, seed) {
-            code.trigger(trigger, joins, turn, input, seed.id)?;
+        if is_seed {
+            code.trigger(trigger, joins, turn, input, entry)?;
         }
         turn.budget.check(joins, turn.node, turn.found.len())?;
     }
+    paused.into_iter().for_each(|paused| turn.budget.resume(joins, paused));
     Ok(())
 }
 
@@ -62,15 +78,11 @@ pub(super) fn run(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32) -> Resul
 #[cold]
 fn run_from_members(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32, (ty, bit): (u32, u32)) -> Result<(), Full> {
     let mut last = None;
-    while let Some(slot) = joins.tables[ty].next_younger(last) {
-        joins.settings.work += 1;
-        if joins.tables[ty].is_in(slot, bit) {
-            turn.code.trigger(trigger, joins, turn, 0, slot)?;
-        }
-        turn.budget.check(joins, turn.node, turn.found.len())?;
-        last = Some(slot);
-    }
-    Ok(())
+    let next = |joins: &Joins| {
+        last = joins.tables[ty].next_younger(last);
+        last.map(|slot| (slot, joins.tables[ty].is_in(slot, bit)))
+    };
+    run_from_each(joins, turn.code, turn, (trigger, 0), next)
 }
 
 /// The smallest input, if all of its entries are new. It then leads to every row, and no other has to.

@@ -81,6 +81,21 @@ fn the_last_fact_of_a_chain_does_not_walk_what_the_first_turns_away() {
 }
 
 #[test]
+fn a_chain_whose_first_fact_changes_stores_no_partial_matches() {
+    rules! {
+        struct Rules;
+        rule three { Lot { key, round: _round }, Bid { key, amount }, Ask { key: amount } => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    let lot = engine.insert(Lot { key: Key(0), round: 0 });
+    engine.extend((0..1000).map(|amount| bid(0, amount)));
+    engine.insert(ask(7, 0));
+    (0..20).for_each(|_| _ = cost(&mut engine, |engine| engine.modify(lot, |lot| lot.round += 1).unwrap()));
+    assert_eq!(engine.stats().firings, 20);
+    assert!(engine.stats().partial_matches < 10, "{:?}", engine.stats());
+}
+
+#[test]
 fn rows_that_one_of_many_equal_blockers_stops_do_not_move_with_it() {
     rules! {
         struct Rules;

@@ -27,6 +27,23 @@ fn queries_are_indexed_on_their_parameters() {
 }
 
 #[test]
+fn a_query_starts_from_the_pattern_that_has_its_parameter() {
+    rules! {
+        struct Rules;
+        query asked(amount: Key) -> Vec<Key> { Ask { key }, Bid { key, amount } => key }
+    }
+    assert_constant(|size| {
+        let mut engine = Engine::new(Rules);
+        engine.extend(scattered(size).map(|n| bid(n, n)));
+        engine.extend(scattered(size).map(|n| ask(n, 0)));
+        let view = engine.query().unwrap();
+        let before = LOOKS.get();
+        assert_eq!(view.asked(Key(7)), [Key(7)]);
+        LOOKS.get() - before
+    });
+}
+
+#[test]
 fn a_query_for_one_answer_stops_at_it() {
     rules! {
         struct Rules;

@@ -26,6 +26,13 @@ fn test<'t>(tests: impl IntoIterator<Item = &'t Term>, layout: &Layout) -> Optio
     (!tests.is_empty()).then(|| Leaf::Test(vec![tests]))
 }
 
+/// Whether a pattern of a query, or a test of its facts, uses a parameter.
+fn has_pattern_with_parameter(steps: &[&Step]) -> bool {
+    let joined = steps.iter().skip_while(|step| step.filter().is_some());
+    let mut uses = joined.filter(|step| !matches!(step.kind, StepKind::Nested(_))).flat_map(|step| step.dependencies());
+    uses.any(|id| steps.iter().all(|step| step.id != id))
+}
+
 impl Planner<'_> {
     /// None if it has a construct that only the network matches. `index` is its place in the table of rules.
     pub(super) fn query(&mut self, query: &check::Query<'_>, index: usize) -> Option<Query> {
@@ -40,9 +47,10 @@ impl Planner<'_> {
                     fused.len(),
                 ),
                 StepKind::Match(pattern) => {
-                    // One that only a later pattern links to the earlier ones would multiply them.
+                    // One that only a later pattern links to the parameters or to earlier ones would multiply them.
                     let uses = BTreeSet::from_iter(fused.iter().flat_map(|step| step.dependencies()));
-                    (row.is_empty() || uses.iter().any(|&id| fused.iter().all(|step| step.id != id))).then_some(())?;
+                    let is_linked = uses.iter().any(|&id| fused.iter().all(|step| step.id != id));
+                    (is_linked || row.is_empty() && !has_pattern_with_parameter(&all)).then_some(())?;
                     let looks = self.looks(body, (fused, pattern), &stages_after(&pattern.tests, fused), &row);
                     row.push(step.id);
                     (Some(QueryStep::Each(pattern.ty, looks)), fused.len())
