@@ -20,8 +20,17 @@ pub(super) fn run_from(
     (input, source): (u32, &Source),
 ) -> Result<(), Full> {
     let (mut rest, since) = (joins.memories[source.id].log, turn.since);
-    let next = |joins: &Joins| rest.step(&joins.logs, since).map(|seed| (seed.id, is_current(joins, source, seed)));
-    run_from_each(joins, code, turn, (trigger, input), next)
+    run_from_each(
+        joins,
+        code,
+        turn,
+        (trigger, input),
+        #[inline(always)]
+        |joins| {
+            let seed = rest.step(&joins.logs, since)?;
+            Some((seed.id, is_current(joins, source, seed)))
+        },
+    )
 }
 
 /// `next` gives an entry of the input, and whether that is a seed.
