@@ -9,6 +9,7 @@ fn main() -> io::Result<()> {
     fs::write(out.join("pricing.rs"), pricing())?;
     for count in [10, 100, 1000] {
         fs::write(out.join(format!("wide_{count}.rs")), wide(count))?;
+        fs::write(out.join(format!("shapes_{count}.rs")), shapes(count))?;
     }
     Ok(())
 }
@@ -68,5 +69,49 @@ fn wide(count: u32) -> String {
     format!(
         "const RULES: u32 = {count};\n\
          rules! {{\n    struct Alarms {{ checksum: u64 }}\n{rules}}}\n"
+    )
+}
+
+const TYPES: u32 = 12;
+
+/// Rules of one to five patterns over types with five fields.
+fn shapes(count: u32) -> String {
+    let mut random = fastrand::Rng::with_seed(1);
+    let rules: String = (0..count).map(|number| shape(number, &mut random)).collect();
+    let each_type = |text: fn(u32) -> String| (0..TYPES).map(text).collect::<String>();
+    let types = each_type(|ty| format!("#[derive(Fact)] struct T{ty} {{ a: u32, b: u32, c: u32, d: u32, e: u32 }}\n"));
+    let inserts = each_type(|ty| format!("    engine.insert(T{ty} {{ a, b, c, d, e }});\n"));
+    let names = each_type(|ty| format!("T{ty}, "));
+    format!(
+        "{types}rules! {{\n    struct Shapes {{ checksum: u64 }}\n    facts {};\n{rules}}}\n\
+         fn insert_one_of_each(engine: &mut Engine<Shapes>, [a, b, c, d, e]: [u32; 5]) {{\n{inserts}}}\n",
+        names.trim_end_matches(", ")
+    )
+}
+
+/// Each pattern is joined to an earlier one by a key. It may have a comparison and a constant, and the last a `not`.
+fn shape(number: u32, random: &mut fastrand::Rng) -> String {
+    let (length, mut patterns, mut variables) =
+        ([1, 2, 2, 2, 3, 3, 3, 4, 4, 5][random.u32(..10) as usize], vec![], vec![]);
+    for at in 0..length {
+        let (mut fields, mut tests) = (['a', 'b', 'c', 'd', 'e'], Vec::new());
+        random.shuffle(&mut fields);
+        if at > 0 {
+            tests.push(format!("{}: v{}", fields[0], random.u32(..at)));
+            tests.extend((random.u32(..10) < 3).then(|| format!("{}: > v{}", fields[1], random.u32(..at))));
+        }
+        tests.extend((random.u32(..10) < 6).then(|| format!("{}: {}", fields[2], random.u32(..20))));
+        let is_negated = at > 0 && at + 1 == length && random.u32(..10) < 4;
+        if !is_negated {
+            tests.push(format!("{}: v{at}", fields[3]));
+            variables.push(format!("v{at}"));
+        }
+        let not = if is_negated { "not " } else { "" };
+        patterns.push(format!("{not}T{} {{ {} }}", random.u32(..TYPES), tests.join(", ")));
+    }
+    format!(
+        "    #[allow(duplicate_rule, never_matches)]\n    rule r{number} {{ {} => self.checksum += {number} + u64::from({}) }}\n",
+        patterns.join(", "),
+        variables.join(" ^ ")
     )
 }

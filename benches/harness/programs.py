@@ -61,21 +61,21 @@ def built(name: str) -> pathlib.Path:
     return target() / "release" / name
 
 
-def compile_wide(rules: int, profile: str) -> float:
-    """Compiles only the `wide` binary, afresh, and gives the seconds that it took."""
-    progress(f"compiling {rules} rules ({profile})")
+def compile_rules(name: str, rules: int, profile: str) -> float:
+    """Compiles only one binary, afresh and with that many rules, and gives the seconds that it took."""
+    progress(f"compiling {name} with {rules} rules ({profile})")
     cargo = ["cargo", "rustc", f"--profile={profile}"]
     output(*cargo, "--lib", CARGO_INCREMENTAL="0")
-    (BENCHES / "src/bin/wide.rs").touch()
+    (BENCHES / f"src/bin/{name}.rs").touch()
     count = ["--cfg", f'rules="{rules}"'] if rules != 10 else []
     start = time.perf_counter()
-    output(*cargo, "--bin=wide", "--", *count, CARGO_INCREMENTAL="0")
+    output(*cargo, f"--bin={name}", "--", *count, CARGO_INCREMENTAL="0")
     return time.perf_counter() - start
 
 
 def built_wide(rules: int) -> tuple[pathlib.Path, float]:
     """Gives the binary with that many rules, and the seconds that it took to build."""
-    seconds = compile_wide(rules, "release")
+    seconds = compile_rules("wide", rules, "release")
     return shutil.copy(target() / "release" / "wide", scratch() / f"wide-{rules}"), seconds
 
 

@@ -9,6 +9,7 @@ from .measure import Sample, compare, compare_cases, in_turn
 from .rows import Row, duration, growth, memory, speed
 
 HAND = "hand-written"
+RULE_COUNTS = [10, 100, 1000]
 SHAPES = ["random", "chain", "grid"]
 
 
@@ -73,9 +74,8 @@ def request(_: Namespace) -> Iterator[Row]:
 
 
 def wide(_: Namespace) -> Iterator[Row]:
-    counts, readings = [10, 100, 1000], 1_000_000
+    counts, readings = RULE_COUNTS, 1_000_000
     builds = {count: programs.built_wide(count) for count in counts}
-    checks = {count: programs.compile_wide(count, "check") for count in counts}
     commands = {
         (count, side): [builds[count][0], readings, "--side", side]
         for count in counts
@@ -90,12 +90,18 @@ def wide(_: Namespace) -> Iterator[Row]:
         yield speed(f"wide {count:,}", "10 rules, one fact", *pair, within=within, charted=False)
     pair = taken[1000, "rules"]["new"], taken[10, "rules"]["new"]
     yield speed("wide 1,000", "10 rules, `Engine::new`", *pair, within=1.5, charted=False)
-    for measure, seconds, limit in [
-        ("release build", [builds[count][1] for count in counts], 60),
-        ("`cargo check`", [checks[count] for count in counts], 10),
-    ]:
+    yield from build_times("wide", [builds[count][1] for count in counts])
+
+
+def shapes(_: Namespace) -> Iterator[Row]:
+    return build_times("shapes", [programs.compile_rules("shapes", count, "release") for count in RULE_COUNTS])
+
+
+def build_times(name: str, builds: list[float]) -> Iterator[Row]:
+    checks = [programs.compile_rules(name, count, "check") for count in RULE_COUNTS]
+    for measure, seconds, limit in [("release build", builds, 60), ("`cargo check`", checks, 10)]:
         ours, met = ", ".join(map(duration, seconds)), seconds[-1] <= limit
-        yield Row("wide 10, 100, 1,000", measure, ours, goal=f"at most {limit} s", met=met)
+        yield Row(f"{name} 10, 100, 1,000", measure, ours, goal=f"at most {limit} s", met=met)
 
 
 def closure(_: Namespace) -> Iterator[Row]:
@@ -154,7 +160,7 @@ def scaling(_: Namespace) -> Iterator[Row]:
 ALL = {
     workload.__name__.replace("_", "-"): workload
     for workload in [
-        *[manners, manners_large, waltz, churn, churn_large, request, wide, closure],
+        *[manners, manners_large, waltz, churn, churn_large, request, wide, shapes, closure],
         *[window, frame, newcomer, scaling],
     ]
 }

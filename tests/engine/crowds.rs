@@ -20,14 +20,19 @@ struct Parcel {
 #[derive(Fact, Clone)]
 struct Shift(u32);
 
+/// There is never one of these. Their rules only make a rule set large.
+#[derive(Fact, Clone)]
+struct Ballast(u32, u32);
+
 /// Defines the rules, and gives their firings and answers over a seeded series of changes.
 macro_rules! history {
-    ($seed:expr, $(#[$attribute:meta])*) => {{
+    ($seed:expr, $(#[$attribute:meta])* $(after $($idle:literal $name:ident)*)?) => {{
         rules! {
             #[derive(Clone, Default)]
             $(#[$attribute])*
             struct Depot(Vec<(&'static str, [u64; 3])>);
 
+            $($(rule $name { Ballast(a, $idle), Ballast(b, a), Ballast(c, b), Ballast(d, c), Ballast(e, d) if e != a + $idle => {} })*)?
             #[allow(scanning_join)]
             rule rivals { Van { town: a, load }, Van { town: b } if a * 7 == b + 1 => self.note("rivals", [a, b, load]) }
             rule heavier { Van { town: 0, load }, Van { town: 0, load: more } if more > load => self.note("heavier", [load, more, 0]) }
@@ -93,4 +98,12 @@ fn self_joins_chains_timers_and_queries_do_as_they_do_unoptimised() {
         assert!((fired, answers) == history!(seed, #[unoptimised]), "seed {seed}");
     }
     assert_eq!(rules.len(), 7);
+}
+
+#[test]
+fn loops_that_are_not_specialised_do_the_same() {
+    for seed in 0..5 {
+        let large = history!(seed, after 1 a 2 b 3 c 4 d 5 e 6 f 7 g 8 h 9 i 10 j 11 k);
+        assert!(large == history!(seed,), "seed {seed}");
+    }
 }

@@ -84,7 +84,7 @@ impl<'a> Routing<'a> {
         Ok(())
     }
 
-    /// The same with less code, for a type that has very many.
+    /// The same with less code, for a rule set that has very many.
     ///
     /// # Errors
     /// As for [`enters`](Self::enters).

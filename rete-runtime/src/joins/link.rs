@@ -187,6 +187,7 @@ fn way(program: &mut Program, inputs: &[Input], join: Option<&plan::Join>) -> Wa
         trigger: join.map(|join| join.trigger),
         joined: 0..join.map_or(0, |_| inputs.len()),
         probes: join.iter().flat_map(|join| join.probes).map(|planned| probe(program, planned)).collect(),
+        tests: join.map_or(&[], |join| join.tests),
         has_parent: join.is_some() && inputs.len() > 1 && inputs[0].source.ty.is_none(),
         has_context: false,
         is_of_facts: inputs.iter().all(|input| input.source.ty.is_some()),
@@ -208,11 +209,20 @@ fn ways(program: &mut Program, planned: &plan::Node, own: Way) -> (Way, Option<S
         Some(plan::Alternative::Inlined(at)) => {
             let (at, mut inputs) = (at as usize, own.inputs.clone());
             let (inlined, first) = (program.node(inputs[at].source.node), inputs[at].column);
-            let Way { inputs: joined, trigger, probes, .. } = &inlined.way;
+            let Way { inputs: joined, trigger, probes, tests, .. } = &inlined.way;
             inputs.splice(at..=at, joined.iter().map(|input| Operand { column: first + input.column, ..*input }));
             let (trigger, joined, probes) = (*trigger, at..at + joined.len(), probes.clone());
             (
-                Way { inputs, trigger, joined, probes, has_parent: false, has_context: true, is_of_facts: false },
+                Way {
+                    inputs,
+                    trigger,
+                    joined,
+                    probes,
+                    tests,
+                    has_parent: false,
+                    has_context: true,
+                    is_of_facts: false,
+                },
                 Some(Stored { way: own, nodes: vec![inlined.id] }),
             )
         }

@@ -112,6 +112,13 @@ impl Turn<'_> {
         Some(entry)
     }
 
+    /// Whether the slots so far pass one of the join's tests that is not compiled into its loops.
+    #[inline]
+    #[must_use]
+    pub fn passes(&self, joins: &Joins, test: u32, row: &[u32]) -> bool {
+        self.code.call(self.way.tests[test as usize], joins, row, &[]) == 0
+    }
+
     /// Notes a new row, by its entry of each input.
     ///
     /// # Errors

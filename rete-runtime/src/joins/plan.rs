@@ -114,6 +114,8 @@ pub struct Join {
     pub trigger: u32,
     /// The searches that it makes.
     pub probes: &'static [Probe],
+    /// The tests that it makes, unless they are compiled into it.
+    pub tests: &'static [Leaf],
 }
 
 /// Of a node's two ways, it starts with the one that needs fewer beta memories. Those of the other serve it alone.

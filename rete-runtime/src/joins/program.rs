@@ -113,6 +113,7 @@ pub(super) struct Way {
     /// The inputs that the loops join. Each row that they find is combined with all entries of the others.
     pub joined: Range<usize>,
     pub probes: Array<Probe>,
+    pub tests: &'static [Leaf],
     /// Whether the first joined input has tokens, which the last probe finds from a fact.
     pub has_parent: bool,
     /// Whether some inputs are not joined.

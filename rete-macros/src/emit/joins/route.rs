@@ -11,7 +11,7 @@ use crate::{
     plan::{FieldSwitch, Leaf, Route},
 };
 
-/// The alpha memories of a type that get code of their own for a fact to enter them. More would slow the build.
+/// The alpha memories that get code of their own for a fact to enter them. More would slow the build.
 const MOST_INLINED: usize = 256;
 
 pub(super) fn name(ty: TypeId) -> Ident {
@@ -43,7 +43,7 @@ impl Writer<'_> {
         let sources = sources.iter().map(|&(alpha, is_tested)| {
             let (own, name) = (&self.joins.alphas[alpha as usize], alpha_name(alpha as usize));
             let test = own.test.filter(|_| is_tested).map(|test| self.passes(test, &quote!(__left))).into_iter();
-            let enters = if own.bit < MOST_INLINED {
+            let enters = if (alpha as usize) < MOST_INLINED {
                 quote!(enters(__joins, &#name))
             } else {
                 quote!(enters_by_table(__joins, #alpha))

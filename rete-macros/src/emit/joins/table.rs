@@ -1,13 +1,13 @@
 //! The static table that describes the joins to the runtime.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Writer;
 use crate::{
-    check::Reads,
+    check::{Reads, Term},
     emit::{table::option, term::number},
     plan::NodeId,
     plan::joins::{
@@ -70,9 +70,9 @@ fn check(check: &Check) -> TokenStream {
     }
 }
 
-fn join(Join { trigger, probes }: &Join) -> TokenStream {
+fn join(Join { trigger, probes, tests, .. }: &Join) -> TokenStream {
     let probes = probes.iter().map(probe);
-    quote!(__plan::Join { trigger: #trigger, probes: &[#(#probes),*] })
+    quote!(__plan::Join { trigger: #trigger, probes: &[#(#probes),*], tests: &[#(#tests),*] })
 }
 
 fn inputs(inputs: &[Input]) -> TokenStream {
@@ -142,13 +142,22 @@ impl Writer<'_> {
 
     /// Two sides hash alike if an index can serve their comparison, or if neither is hashed at all.
     fn agreements(&self) -> TokenStream {
-        let constants = self.joins.pairs.iter().enumerate().map(|(at, [a, b])| {
-            let [both, first, second] =
-                [[a, b], [a, a], [b, b]].map(|sides| self.emitter.is_indexed(&sides.map(Clone::clone), quote!(pair)));
-            let name = agreement(at);
-            quote!(const #name: __rete::bool = #both || !(#first || #second);)
-        });
-        self.emitter.naming_the_state(constants.collect())
+        let (mut sides, mut constants) = (HashMap::new(), Vec::new());
+        let is_indexed = |a: &Term, b: &Term| self.emitter.is_indexed(&[a.clone(), b.clone()], quote!(pair));
+        for (at, [a, b]) in self.joins.pairs.iter().enumerate() {
+            let [first, second] = [a, b].map(|side| {
+                let name = format_ident!("__IS_HASHED_{}", sides.len());
+                let name = sides.entry(side.hash).or_insert_with(|| {
+                    let is_hashed = is_indexed(side, side);
+                    constants.push(quote!(const #name: __rete::bool = #is_hashed;));
+                    name
+                });
+                name.clone()
+            });
+            let (name, both) = (agreement(at), is_indexed(a, b));
+            constants.push(quote!(const #name: __rete::bool = #both || !(#first || #second);));
+        }
+        self.emitter.naming_the_state(constants.into_iter().collect())
     }
 
     fn alpha(&self, (id, alpha): (usize, &Alpha)) -> TokenStream {

@@ -30,11 +30,11 @@ impl Writer<'_> {
         let functions = self.joins.triggers.iter().enumerate().map(|(at, (trigger, _))| {
             let (name, locals) = (self.trigger_name(at), self.locals(trigger));
             let nests = trigger.nests.iter().zip(0_u32..).map(|(nest, input)| {
-                let (input, nest) = (number(input), self.nest(nest, &locals, &mut Vec::new()));
+                let (input, nest) = (number(input), self.nest(trigger, nest, &locals, &mut Vec::new()));
                 quote!(#input => { #nest })
             });
             let body = if trigger.inputs.is_empty() {
-                let tests = self.tests(&trigger.tests, &quote!([]));
+                let tests = self.tests(trigger, &trigger.tests, &quote!([]));
                 quote!(if true #(&& #tests)* { __turn.matched(__joins, [])?; })
             } else {
                 quote!(match __input { #(#nests)* _ => {} })
@@ -57,7 +57,7 @@ impl Writer<'_> {
 
     fn lookup_name(&self, lookup: &Lookup) -> Ident {
         let at = self.joins.lookups.iter().position(|other| other == lookup).unwrap_or_default();
-        format_ident!("__find_{}{at}", self.type_name(lookup.ty))
+        format_ident!("__find_{}_by{at}", self.type_name(lookup.ty))
     }
 
     fn type_name(&self, ty: TypeId) -> String {
@@ -88,8 +88,10 @@ impl Writer<'_> {
     /// Each slot is named after its type and its column.
     fn locals(&self, trigger: &Trigger) -> Vec<Locals> {
         let mut columns = 0_usize..;
-        let of_input = |(is_token, types): &(bool, Vec<usize>)| {
-            let name = |(&ty, column): (&usize, usize)| format_ident!("__{}_at{column}", self.type_name(ty));
+        let of_input = |(is_token, types): &(bool, Vec<Option<TypeId>>)| {
+            let name = |(ty, column): (&Option<TypeId>, usize)| {
+                format_ident!("__{}_at{column}", ty.map_or_else(|| "fact".to_owned(), |ty| self.type_name(ty)))
+            };
             let slots: Vec<Ident> = types.iter().zip(&mut columns).map(name).collect();
             Locals {
                 entry: if *is_token { format_ident!("__token") } else { slots[0].clone() },
@@ -100,12 +102,16 @@ impl Writer<'_> {
         trigger.inputs.iter().map(of_input).collect()
     }
 
-    fn tests(&self, tests: &[LeafId], row: &TokenStream) -> Vec<TokenStream> {
-        tests.iter().map(|&test| self.passes(test, &quote!(&#row))).collect()
+    fn tests(&self, trigger: &Trigger, tests: &[LeafId], row: &TokenStream) -> Vec<TokenStream> {
+        let call = |&test: &LeafId| match trigger.is_specialised {
+            true => self.passes(test, &quote!(&#row)),
+            false => quote!(__turn.passes(__joins, #test, &#row)),
+        };
+        tests.iter().map(call).collect()
     }
 
     /// `bound` are the inputs whose loops lie around these.
-    fn nest(&self, loops: &[Loop], locals: &[Locals], bound: &mut Vec<u32>) -> TokenStream {
+    fn nest(&self, trigger: &Trigger, loops: &[Loop], locals: &[Locals], bound: &mut Vec<u32>) -> TokenStream {
         let [Loop { input, probe, lookup, tests }, inner @ ..] = loops else {
             let entries = locals.iter().map(|locals| &locals.entry);
             return quote!(__turn.matched(__joins, [#(#entries),*])?;);
@@ -125,7 +131,8 @@ impl Writer<'_> {
         });
         bound.push(*input);
         let opening = (*is_token && !slots.is_empty()).then(|| quote!(let [#(#slots),*] = __joins.slots(#entry);));
-        let (tests, mut body) = (self.tests(tests, &row(locals, bound)), self.nest(inner, locals, bound));
+        let (tests, mut body) =
+            (self.tests(trigger, tests, &row(locals, bound)), self.nest(trigger, inner, locals, bound));
         if !tests.is_empty() {
             body = quote!(if #(#tests)&&* { #body });
         }

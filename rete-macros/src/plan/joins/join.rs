@@ -1,15 +1,15 @@
 //! Plans one join: a nest of loops from each input outward, and its last condition.
 
-use std::{cmp::Reverse, collections::HashMap, ops::Range};
+use std::{cmp::Reverse, ops::Range};
 
 use super::{
     Planner,
     clause::{Clause, Kind, Part, Pattern, columns},
     probe::Target,
-    table::{Alternative, Check, Input, Join, Joins, Lookup, Loop, Negation, Node, Probe, Trigger},
+    table::{Alternative, Check, Input, Join, Loop, Negation, Node, Probe, Trigger},
 };
 use crate::{
-    check::{Body, StepId, StepKind, Term, hash_of},
+    check::{Body, StepId, StepKind, Term},
     plan::{Leaf, LeafId, NodeId, caption, chain::right, split::Link},
 };
 
@@ -22,6 +22,10 @@ struct Operand {
 
 fn links(pattern: &Pattern<'_>) -> Vec<Link> {
     pattern.search.keys.iter().chain(&pattern.search.bounds).cloned().collect()
+}
+
+fn spare(join: Join) -> Join {
+    Join { is_spare: true, ..join }
 }
 
 /// The links between one operand and those that have their entries, with its values as their own.
@@ -77,15 +81,19 @@ impl Planner<'_> {
 
         let mut probes = Vec::new();
         let nests: Vec<_> = (0..operands.len()).map(|seed| self.nest(&operands, seed, &row, &mut probes)).collect();
-        let types =
-            |facts: &[StepId]| part.facts.iter().filter(|(step, _)| facts.contains(step)).map(|&(_, ty)| ty).collect();
+        let types = |facts: &[StepId]| {
+            part.facts.iter().filter(|(step, _)| facts.contains(step)).map(|&(_, ty)| Some(ty)).collect()
+        };
         let inputs = operands
             .iter()
             .map(|Operand { target, .. }| (matches!(target.input, Input::Tokens(_)), types(&target.facts)));
         let trigger = self.joins.triggers.len() as u32;
-        self.joins.triggers.push((Trigger { inputs: inputs.collect(), nests, tests }, self.leaves.rule));
+        self.joins
+            .triggers
+            .push((Trigger { inputs: inputs.collect(), nests, tests, is_specialised: true }, self.leaves.rule));
         let inputs = operands.iter().map(|operand| operand.target.input).collect();
-        let (join, caption) = (Some(Join { trigger, probes }), caption::of_steps(&shown));
+        let (join, caption) =
+            (Some(Join { trigger, probes, tests: Vec::new(), is_spare: false }), caption::of_steps(&shown));
         Node { inputs, join, check, caption, ..Node::default() }
     }
 
@@ -95,10 +103,11 @@ impl Planner<'_> {
             part.clauses[clauses.clone()].iter().filter(|clause| matches!(clause.kind, Kind::Pattern(_))).count();
         let mut node = (patterns > 2).then(|| self.join(body, part, clauses.start..clauses.start + 2, None))?;
         for at in clauses.start + 2..clauses.start + patterns {
+            node.join = node.join.map(spare);
             self.joins.nodes.push(node);
             node = self.join(body, part, at..at + 1, Some(self.joins.nodes.len() as NodeId - 1));
         }
-        Some(Alternative::Stored(node.inputs, node.join?))
+        Some(Alternative::Stored(node.inputs, spare(node.join?)))
     }
 
     /// The loops from one input outward. From the first they go in the order written, with probes from 0 on.
@@ -124,31 +133,6 @@ impl Planner<'_> {
             tested += ready;
         }
         loops
-    }
-
-    /// Tells each loop its lookup, once the indexes are settled, and has joins of one shape share their loops.
-    pub(super) fn share_triggers(&mut self) {
-        let Joins { alphas, nodes, triggers, lookups, .. } = &mut self.joins;
-        let (planned, mut known) = (std::mem::take(triggers), HashMap::new());
-        for join in nodes.iter_mut().flat_map(Node::joins_mut) {
-            let (mut trigger, rule) = planned[join.trigger as usize].clone();
-            for each in trigger.nests.iter_mut().flatten() {
-                each.lookup = each.probe.and_then(|probe| {
-                    let Probe { input: Input::Alpha(alpha), index, key: Some(key), shortcut, ref fallback, .. } =
-                        join.probes[probe as usize]
-                    else {
-                        return None;
-                    };
-                    let pairs = fallback.iter().flat_map(|(_, pairs)| pairs).copied().collect();
-                    Some(Lookup { ty: alphas[alpha as usize].ty, index, key, shortcut, pairs })
-                });
-                lookups.extend(each.lookup.clone().filter(|lookup| !lookups.contains(lookup)));
-            }
-            join.trigger = *known.entry(hash_of(&trigger)).or_insert_with(|| {
-                triggers.push((trigger, rule));
-                triggers.len() as u32 - 1
-            });
-        }
     }
 
     fn negation(

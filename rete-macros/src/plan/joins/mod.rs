@@ -8,6 +8,7 @@ mod cut;
 mod join;
 mod probe;
 mod query;
+mod specialise;
 mod table;
 mod wiring;
 
@@ -101,7 +102,7 @@ pub fn plan(model: &Model<'_>) -> Option<Plan> {
     let queries = model.queries.iter().zip(model.rules.len()..).map(|(query, index)| planner.query(query, index));
     planner.joins.queries = queries.collect::<Option<_>>()?;
     planner.share_buckets();
-    planner.share_triggers();
+    specialise::specialise(&mut planner.joins);
     inline_parts(&mut planner.joins.nodes);
 
     let (Planner { mut joins, leaves, entrances, .. }, mut cases) = (planner, Builder::default());

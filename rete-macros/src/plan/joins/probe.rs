@@ -79,7 +79,8 @@ impl Planner<'_> {
 
     /// The number of a key's two sides, unless they are sure to have one type.
     pub(super) fn pair(&mut self, key: &Link) -> Option<usize> {
-        let sides = [&key.own, &key.other].map(|side| with_facts_at(side, &left()));
+        let mut sides = [&key.own, &key.other].map(|side| with_facts_at(side, &left()));
+        sides.sort_by_key(|side| side.hash);
         let (pairs, is_same) = (&mut self.joins.pairs, sides[0] == sides[1]);
         (!is_same).then(|| {
             *self.known.pairs.entry(hash_of(&sides)).or_insert_with(|| {

@@ -95,6 +95,9 @@ impl Node {
 pub struct Join {
     pub trigger: u32,
     pub probes: Vec<Probe>,
+    pub tests: Vec<LeafId>,
+    /// Whether it runs only after a switch to beta memories.
+    pub is_spare: bool,
 }
 
 pub enum Alternative {
@@ -140,12 +143,14 @@ pub struct Negation {
 /// The loops of a join. They name probes by their numbers, so joins that differ only in their inputs share them.
 #[derive(Clone, Hash)]
 pub struct Trigger {
-    /// For each input, whether it has tokens, and the type of each fact in an entry.
-    pub inputs: Vec<(bool, Vec<TypeId>)>,
+    /// For each input, whether it has tokens, and the type of each fact in an entry if that is fixed.
+    pub inputs: Vec<(bool, Vec<Option<TypeId>>)>,
     /// For each input, the loops that start from its new entries, outermost first.
     pub nests: Vec<Vec<Loop>>,
     /// With no input, the tests of the one empty row.
     pub tests: Vec<LeafId>,
+    /// If not, its loops have no lookups, and each test is a place among those of the join.
+    pub is_specialised: bool,
 }
 
 #[derive(Clone, Hash, PartialEq)]
