@@ -77,7 +77,7 @@ const TYPES: u32 = 12;
 /// Rules of one to five patterns over types with five fields.
 fn shapes(count: u32) -> String {
     let mut random = fastrand::Rng::with_seed(1);
-    let rules: String = (0..count).map(|number| shape(number, &mut random)).collect();
+    let rules: String = (1..=count).map(|number| shape(number, &mut random)).collect();
     let each_type = |text: fn(u32) -> String| (0..TYPES).map(text).collect::<String>();
     let types = each_type(|ty| format!("#[derive(Fact)] struct T{ty} {{ a: u32, b: u32, c: u32, d: u32, e: u32 }}\n"));
     let inserts = each_type(|ty| format!("    engine.insert(T{ty} {{ a, b, c, d, e }});\n"));
