@@ -53,7 +53,7 @@ fn place(joins: &mut Joins, code: &dyn Code, id: u32, slot: u32) -> Result<(), F
 
 /// One end of the range that a query searches.
 #[derive(Clone, Copy)]
-pub struct Limit<F> {
+pub struct Limit<F = fn(u32) -> u64> {
     /// Orders a fact against it, as a leaf does.
     pub order: F,
     /// Whether a fact may equal it.
@@ -61,7 +61,7 @@ pub struct Limit<F> {
 }
 
 /// A limit that is not there.
-pub const UNLIMITED: Option<Limit<fn(u32) -> u64>> = None;
+pub const UNLIMITED: Option<Limit> = None;
 
 /// Whether a fact lies on one side of a limit. Values of two types have no order, and then none does.
 #[inline(always)]
