@@ -311,3 +311,29 @@ fn the_picture_leads_from_a_beta_memory_to_the_rule_that_reads_it() {
     let next = |from: usize| graph.edges.iter().find(|edge| edge.from == from).map(|edge| edge.to);
     assert_eq!(next(at("Gap { shelf }")).and_then(next), Some(at("Load { shelf }")), "{graph}");
 }
+
+#[test]
+fn no_mark_outlives_the_last_fact() {
+    rules! {
+        struct Rules;
+        #[once]
+        rule stock { Shelf(_) => {} }
+        rule clear { shelf @ Shelf(_) => retract!(shelf) }
+    }
+    // One of these ends with a sweep just before the last firing.
+    for count in 1..40 {
+        let mut engine = Engine::new(Rules);
+        engine.extend((0..count).map(Shelf));
+        engine.run().unwrap();
+        assert_eq!(engine.stats().partial_matches, 0, "with {count} shelves");
+    }
+
+    let mut engine = Engine::new(Rules);
+    engine.insert(Shelf(0));
+    engine.step().unwrap();
+    engine.disable(Rules::STOCK);
+    engine.run().unwrap();
+    engine.enable(Rules::STOCK);
+    engine.run().unwrap();
+    assert_eq!(engine.stats().partial_matches, 0);
+}

@@ -105,6 +105,8 @@ pub(super) fn switch(joins: &mut Joins, rule: u32, reason: Off, enabled: bool) {
     }
     if enabled {
         joins.garbage.paused_rows = 0;
+        // The marks that it kept on facts that have gone are now garbage.
+        joins.garbage.debt += 1;
     }
     recall::switch(joins, rule);
     (joins.is_settled, joins.next) = (false, None);

@@ -206,7 +206,8 @@ pub(super) fn discard(joins: &mut Joins, node: &Node, id: RowId) {
     if matches!(node.check.as_deref(), None | Some(Check::Timer(Timer { end: None, .. }))) && joins.recalls.is_at_rest()
     {
         count_rows(joins, node, -1);
-        joins.garbage.debt = joins.garbage.debt.saturating_sub(1);
+        // The row may be from before the last sweep, and then the last of the debt is for something else.
+        joins.garbage.debt -= usize::from(joins.garbage.debt > 1);
         joins.rows.reuse(id);
     }
 }
