@@ -15,13 +15,6 @@ fn alternatives_in_several_fields_do_not_multiply_routes() {
     let fields = ["a", "b", "c", "d"].map(|field| format!("{field}: 0 | 1 | 2 | 3 | 4")).join(", ");
     let rules = [1, 2].map(|n| format!("rule r{n} {{ Row {{ {fields}, x }} if x > {n} => {{}} }}"));
     assert_eq!(expand(&rules.concat()).matches(". concerns (").count(), 2 * 5);
-    // An aggregate takes the rule set to the token network.
-    assert_eq!(
-        expand(&(rules.concat() + "query any() -> bool { let _n = count() over Other { .. } }"))
-            .matches(":: Route {")
-            .count(),
-        1 + 5 + 1
-    );
 }
 
 #[test]

@@ -59,7 +59,6 @@ mod joins;
 pub mod live;
 mod matcher;
 mod memory;
-mod network;
 pub mod observe;
 pub mod picture;
 mod plan;
@@ -67,7 +66,6 @@ mod plan;
 pub mod plumbing;
 #[cfg(feature = "profile")]
 pub mod profile;
-mod program;
 mod query;
 #[cfg(feature = "record")]
 pub mod record;

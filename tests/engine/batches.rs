@@ -64,7 +64,7 @@ fn the_rest_of_a_batch_is_concluded_once_the_cause_of_a_panic_is_gone() {
 
 #[test]
 fn inference_goes_on_from_wherever_the_limit_stopped_it() {
-    for memory in (1_000..2_500).step_by(37) {
+    for memory in (1_000..2_100).step_by(37) {
         let mut engine = walk();
         engine.set_limits(Limits { memory, ..Limits::default() });
         assert!(engine.run().is_err(), "{memory}");

@@ -1,4 +1,4 @@
-//! Flat rules over more facts than the oracle's sequences have, beside the same rules unoptimised.
+//! Rules over more facts than the oracle's sequences have, beside the same rules unoptimised.
 
 use rete_runtime::{Engine, Fact, rules};
 

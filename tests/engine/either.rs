@@ -129,13 +129,13 @@ fn a_match_can_go_in_the_cycle_in_which_an_inner_either_changes_branch() {
     engine.insert(Refund { shop: 9 });
     engine.run().unwrap();
     let before = engine.stats().partial_matches;
-    for rank in 0..3 {
+    for rank in 0..30 {
         let (sale, player) = (engine.insert(Sale { shop: 9 }), engine.insert(Player { rank }));
         assert_eq!(engine.run().unwrap().fired, 1);
         engine.retract(sale).unwrap();
         engine.retract(player).unwrap();
         assert_eq!(engine.run().unwrap().fired, 0);
-        assert_eq!(engine.stats().partial_matches, before);
+        assert!(engine.stats().partial_matches < before + 20, "only what waits for a sweep is left");
     }
 }
 

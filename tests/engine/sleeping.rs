@@ -36,3 +36,28 @@ fn a_closed_rule_does_not_rank_matches_that_are_out_of_date() {
     engine.retract(first).unwrap();
     assert_eq!(engine.run().unwrap().fired, 0);
 }
+
+#[test]
+fn a_product_with_an_empty_part_walks_none_of_the_others() {
+    #[derive(Fact)]
+    struct Left;
+    #[derive(Fact)]
+    struct Right;
+    #[derive(Fact)]
+    struct Door(u32);
+    #[derive(Fact)]
+    struct Lock(u32);
+    rules! {
+        struct Rules;
+        rule open { Left, Right, Door(id), not Lock(id) => {} }
+    }
+    // A walk of all pairs would not end.
+    let mut engine = Engine::new(Rules);
+    engine.extend((0..100_000).map(|_| Left));
+    engine.extend((0..100_000).map(|_| Right));
+    engine.insert(Door(1));
+    let lock = engine.insert(Lock(1));
+    assert_eq!(engine.run().unwrap().fired, 0);
+    engine.retract(lock).unwrap();
+    assert_eq!(engine.run_for(3).unwrap().fired, 3);
+}

@@ -76,8 +76,11 @@ fn nothing_is_inferred_until_it_is_asked_and_goals_end_with_the_call() {
     engine.run().unwrap();
     let before = engine.stats();
     assert_eq!(engine.count::<Reach>(), 0);
-    assert_eq!(sorted(engine.prove().targets(3).unwrap()), [4, 5]);
-    assert_eq!((engine.stats().facts, engine.stats().partial_matches), (before.facts, before.partial_matches));
+    for _ in 0..100 {
+        assert_eq!(sorted(engine.prove().targets(3).unwrap()), [4, 5]);
+        assert_eq!(engine.stats().facts, before.facts);
+    }
+    assert!(engine.stats().partial_matches < before.partial_matches + 20, "only what waits for a sweep is left");
     assert!(engine.view().is_ok());
 }
 

@@ -91,3 +91,24 @@ fn random_switches_and_changes_leave_the_fixpoint_of_the_enabled_rules() {
         assert_eq!(routes(&mut engine), if enabled[2] { closure(&direct) } else { direct });
     }
 }
+
+#[test]
+fn switching_a_rule_again_and_again_takes_no_more_memory() {
+    rules! {
+        struct Atlas;
+        rule by_road { Road(a, b) => infer Route(a, b) }
+    }
+    let mut engine = Engine::new(Atlas);
+    engine.extend((0..1_000).map(|n| Road(n, n + 1)));
+    let mut bytes_after = |rounds| {
+        for _ in 0..rounds {
+            engine.disable(Atlas::BY_ROAD);
+            engine.run().unwrap();
+            engine.enable(Atlas::BY_ROAD);
+            engine.run().unwrap();
+        }
+        engine.stats().network_bytes
+    };
+    let early = bytes_after(20);
+    assert!(bytes_after(80) < early + early / 4);
+}

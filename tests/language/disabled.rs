@@ -80,6 +80,7 @@ fn a_rule_that_panics_is_stopped_by_disabling_it_or_its_group() {
     let empty = engine.insert(loan(1, 0));
     assert!(panics(|| engine.run()));
     engine.disable(Lender::STEEP);
+    engine.focus(Lender::REVIEW);
     assert!(panics(|| engine.run()));
     engine.disable(Lender::REVIEW);
     assert_eq!(run!(engine), "note");

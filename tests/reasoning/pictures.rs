@@ -125,7 +125,7 @@ rules! {
 fn the_picture_is_of_the_network_that_runs() {
     let graph = Plain::network();
     assert!(graph.nodes.iter().all(|node| node.rules.len() <= 1), "{graph}");
-    assert_eq!(graph.to_string().matches("scanned list").count(), 2, "{graph}");
+    assert_eq!(graph.to_string().matches("scanned list").count(), 4, "{graph}");
 }
 
 rules! {

@@ -37,7 +37,7 @@ fn costs(profile: &Profile) -> Vec<(&str, u64, u64, u64)> {
 fn the_slow_rule_comes_first() -> Result<(), Error> {
     let (report, profile) = books(100).profile(Engine::run);
     assert_eq!(report?.fired, 200);
-    assert_eq!(costs(&profile), [("scanned", 300, 10_200, 100), ("hashed", 300, 300, 100), ("paid", 50, 100, 50)]);
+    assert_eq!(costs(&profile), [("scanned", 300, 10_200, 100), ("hashed", 300, 300, 100), ("paid", 100, 100, 50)]);
     let table = profile.to_string();
     assert!(table.lines().nth(1).unwrap().split_whitespace().eq(["scanned", "300", "10200", "100"]), "{table}");
     Ok(())

@@ -223,11 +223,6 @@ impl Step {
 }
 
 impl Body {
-    /// Whether any step, at any depth, passes a test.
-    pub fn any_step(&self, test: impl Fn(&StepKind) -> bool) -> bool {
-        self.steps.iter().flat_map(Step::flattened).any(|step| test(&step.kind))
-    }
-
     /// Each pattern, with its step and whether a fact that it matches can undo a match.
     pub fn patterns(&self) -> Vec<(&Step, &Match, bool)> {
         let mut found = Vec::new();

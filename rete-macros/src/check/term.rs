@@ -71,21 +71,17 @@ pub enum Likeness {
 
 #[derive(Clone, Hash)]
 pub enum Op {
-    // Places: numbers in the network.
+    // Places: numbers, and rows of them.
     /// What a condition contributes, not yet placed.
     Hole(StepId),
     Left,
     Right,
     /// The column of a row.
-    Cell(u32),
-    /// The column of a row that is given as a slice.
     Column(u32),
     /// The row that begins at a column of another.
     Offset(u32),
-    /// A method of the network from one address to another.
-    Follow(&'static str),
-    /// The group that an `Enrol` node found for a row.
-    Enrolled(u32),
+    /// What a method of the matcher gives for a group of this collector.
+    Follow(&'static str, u32),
 
     // Values: references.
     /// The fact in a slot.
@@ -113,11 +109,17 @@ pub enum Op {
     GroupKey,
     /// The element of the first argument that the second, a place in a row, stands for.
     Element,
-    /// The number of members of a reduction.
-    Count,
-    /// The value of a reduction in this fold.
-    Folded(u32),
-    /// Given a branch's port and then a value for each branch, that branch's. Says whether they are facts.
+    /// The number in a place.
+    Number,
+    /// How many members of a group an accumulator of a collector sees.
+    Count(u32, u32),
+    /// The value of a group in a lane of a fold.
+    Folded(u32, u32),
+    /// In a query, the count in a place.
+    Counted,
+    /// In a query, the value at a place in a list, which is of this fold.
+    Kept(usize, u32),
+    /// Given the number of a branch and then a value for each branch, that branch's. Says whether they are facts.
     Branch(bool),
     /// Given pairs of a test and a value, the value of the first test that holds.
     Choose,

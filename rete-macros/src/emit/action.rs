@@ -42,18 +42,19 @@ impl<'a> Emitter<'a> {
             block.bind_variables(&action.variables, &self.plan.rules[index].values);
             let groups = &self.model.written.groups;
             let written = Surroundings { variables: &action.variables, groups, is_action: true }.code(code);
-            let (lints, name, receiver, body) = (&rule.lints, method(index, rule), receiver(code), block.finish(written));
+            let (lints, name, receiver, body) =
+                (&rule.lints, method(index, rule), receiver(code), block.finish(written));
             quote! {
                 #(#lints)*
                 #[inline(never)]
                 fn #name(
                     &mut #receiver,
                     __transaction: &mut __rete::Transaction<'_, '_, __Memory>,
-                    __left: __rete::u32,
+                    __row: __rete::u32,
                 ) -> __rete::Result<(), __rete::ActionError> {
-                    let __rete::Transaction { memory: __memory, values: __values, matcher: __network, .. } = *__transaction;
+                    let __rete::Transaction { memory: __memory, matcher: __joins, .. } = *__transaction;
                     // In a block of its own, the action `()` would be linted as a statement with no effect.
-                    { let __home = __network; #body };
+                    { let __left = __joins.row(__row); #body };
                     #[allow(unreachable_code)]
                     __rete::Ok(())
                 }

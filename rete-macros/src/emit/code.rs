@@ -58,7 +58,7 @@ impl Surroundings<'_> {
             }
             Call::Handle(target) => {
                 let target = self.target(target);
-                quote_spanned!(span=> ({ #target __rete::handle(__memory, __home, __target) }))
+                quote_spanned!(span=> ({ #target __rete::handle(__memory, __joins, __target) }))
             }
             Call::Focus(group) if self.groups.iter().any(|known| known.name == *group) => {
                 let group = constant(group);
@@ -66,7 +66,7 @@ impl Surroundings<'_> {
             }
             Call::Focus(_) => quote!(()),
             Call::Halt => quote_spanned!(span=> __transaction.halt()),
-            Call::Now => quote_spanned!(span=> __home.now()),
+            Call::Now => quote_spanned!(span=> __joins.now()),
         }
     }
 

@@ -54,7 +54,7 @@ impl Block<'_> {
         quote_spanned! {span=> {
             let mut __search = false;
             loop {
-                match #elements.get(__network.element(#place), #is_stored, __search) {
+                match #elements.get(__rete::Element::at(#place), #is_stored, __search) {
                     __rete::Some(__item) => break __item,
                     __rete::None if __search => __rete::impure(),
                     __rete::None => __search = true,

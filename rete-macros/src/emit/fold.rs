@@ -1,4 +1,4 @@
-//! `__Values`: the typed state of a rule set's aggregates.
+//! `__Folds`: the typed state of a rule set's aggregates.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -32,8 +32,8 @@ fn fold_alias(field: &Ident) -> Ident {
 }
 
 impl Emitter<'_> {
-    /// The field of `__Values` for a fold. Wherever it is used, an error in its type is on the user's token.
-    fn fold_field(self, number: u32) -> Ident {
+    /// The field of `__Folds` for a fold. Wherever it is used, an error in its type is on the user's token.
+    pub(super) fn fold(self, number: u32) -> Ident {
         let span = match &self.plan.folds[number as usize] {
             Fold::Standard(_, code) | Fold::Custom(code) => generated_at(code.span),
             Fold::Mean => Span::call_site(),
@@ -41,20 +41,21 @@ impl Emitter<'_> {
         format_ident!("fold{number}", span = span)
     }
 
-    pub(super) fn fold(self, number: u32) -> TokenStream {
-        let field = self.fold_field(number);
-        quote_spanned!(field.span()=> __values.#field)
+    /// The type of a fold's aggregate.
+    pub(super) fn aggregate(self, number: u32) -> Ident {
+        fold_alias(&self.fold(number))
     }
 
-    /// The type of what a fold keeps of each member.
-    pub(super) fn fold_item(self, number: u32) -> TokenStream {
-        let ty = fold_alias(&self.fold_field(number));
-        quote_spanned!(ty.span()=> <#ty as __rete::Aggregate>::Item)
+    /// The `Item` or the `Output` of that.
+    pub(super) fn fold_type(self, number: u32, which: &str) -> TokenStream {
+        let ty = self.aggregate(number);
+        let which = Ident::new(which, ty.span());
+        quote_spanned!(ty.span()=> <#ty as __rete::Aggregate>::#which)
     }
 
-    pub(super) fn values(self) -> TokenStream {
+    pub(super) fn folds(self) -> TokenStream {
         let numbers: Vec<u32> = (0..self.plan.folds.len() as u32).collect();
-        let folds: Vec<_> = numbers.iter().map(|&number| self.fold_field(number)).collect();
+        let folds: Vec<_> = numbers.iter().map(|&number| self.fold(number)).collect();
         let names: Vec<_> = folds.iter().map(fold_alias).collect();
         let definitions = self.plan.folds.iter().map(aggregate_type);
         let each = |write: fn(&Ident, &Ident) -> TokenStream| folds.iter().zip(&names).map(move |(a, b)| write(a, b));
@@ -74,50 +75,32 @@ impl Emitter<'_> {
         // Each fold's bound has an `impl` of its own, where an error in its type is reported.
         let clones = folds.iter().zip(&names).zip(&numbers).map(|((field, ty), number)| {
             quote_spanned! {ty.span()=>
-                impl __rete::CloneFold<#number> for __Values where for<'any> __rete::Fold<#ty>: __rete::Clone {
+                impl __rete::CloneFold<#number> for __Folds where for<'any> __rete::Fold<#ty>: __rete::Clone {
                     fn clone_fold(&self, __into: &mut Self) {
                         __into.#field = __rete::Clone::clone(&self.#field);
                     }
                 }
             }
         });
-        let places: Vec<_> = numbers.iter().map(|&number| self.fold(number)).collect();
+        // A type that is wrong would be reported again if it came last, wherever the size of the struct matters.
         quote! {
             #(#[allow(non_camel_case_types)] type #names = #definitions;)*
 
-            pub struct __Values { #(#fields,)* keys: __rete::Keys, elements: __rete::Vec<__rete::Element> }
+            pub struct __Folds { #(#fields,)* _last: () }
 
-            impl __rete::Default for __Values {
+            impl __rete::Default for __Folds {
                 fn default() -> Self {
-                    Self { keys: __rete::Default::default(), elements: __rete::Vec::new(), #(#new,)* }
+                    Self { #(#new,)* _last: () }
                 }
             }
 
             #(#clones)*
 
-            impl __rete::Clone for __Values where #(for<'any> Self: __rete::CloneFold<#numbers>,)* {
+            impl __rete::Clone for __Folds where #(for<'any> Self: __rete::CloneFold<#numbers>,)* {
                 fn clone(&self) -> Self {
-                    let mut __clone = Self { keys: __rete::Clone::clone(&self.keys), elements: __rete::Vec::new(), #(#new,)* };
+                    let mut __clone = Self { #(#new,)* _last: () };
                     #(__rete::CloneFold::<#numbers>::clone_fold(self, &mut __clone);)*
                     __clone
-                }
-            }
-
-            impl __rete::Values for __Values {
-                fn keys(&mut self) -> &mut __rete::Keys {
-                    &mut self.keys
-                }
-
-                fn elements(&mut self) -> &mut __rete::Vec<__rete::Element> {
-                    &mut self.elements
-                }
-
-                fn fold(&mut self, __fold: __rete::u32) -> &mut dyn __rete::AnyFold {
-                    let __values = self;
-                    match __fold {
-                        #(#numbers => &mut #places,)*
-                        _ => __rete::unplanned(),
-                    }
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! The generated functions that the network calls.
+//! The generated functions that the matcher calls.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -8,10 +8,10 @@ use super::{
     term::{Block, number},
 };
 use crate::{
-    check::{Likeness, Op, Term},
-    names::{fingerprint, generated_at, text},
-    plan::Leaf,
-    syntax::{Constant, Known, Named},
+    check::{Likeness, Term},
+    names::{generated_at, text},
+    plan::{Lane, Leaf, mirrored},
+    syntax::Named,
 };
 
 impl<'a> Emitter<'a> {
@@ -22,84 +22,125 @@ impl<'a> Emitter<'a> {
     }
 
     /// Each is named after its first rule, for profiles and backtraces.
-    pub(super) fn leaf_names(self) -> impl Iterator<Item = Ident> {
-        self.plan.network.leaves.iter().enumerate().map(move |(index, (leaf, rule))| {
-            let rule = self.named(*rule).filter(|_| !matches!(leaf, Leaf::Case(..)));
-            format_ident!("__{}_{index}", rule.map_or_else(|| "lookup".to_owned(), |rule| text(&rule.name)))
+    fn names(self, leaves: &'a [(Leaf, u32)], kind: &'static str) -> impl Iterator<Item = Ident> {
+        leaves.iter().enumerate().map(move |(index, (_, rule))| {
+            format_ident!("__{}_{kind}{index}", self.named(*rule).map(|rule| text(&rule.name)).unwrap_or_default())
         })
     }
 
+    pub(super) fn leaf_names(self) -> impl Iterator<Item = Ident> {
+        self.names(&self.plan.leaves, "")
+    }
+
+    pub(super) fn writer_names(self) -> impl Iterator<Item = Ident> {
+        self.names(&self.plan.writers, "write")
+    }
+
     pub(super) fn leaves(self) -> TokenStream {
-        let function = |((leaf, rule), name): (&(Leaf, u32), Ident)| {
-            let (lints, body) = (self.named(*rule).into_iter().flat_map(|rule| &rule.lints), self.leaf(leaf, false));
-            let bindings = (!matches!(leaf, Leaf::Head(..))).then(|| quote!(let __memory = &*__stores;));
+        let lints = |rule: &u32| self.named(*rule).into_iter().flat_map(|named| &named.lints);
+        let readers = self.plan.leaves.iter().zip(self.leaf_names()).map(|((leaf, rule), name)| {
+            let (lints, body) = (lints(rule), self.leaf(leaf, false));
+            quote! {
+                #(#lints)*
+                #[inline]
+                fn #name(__memory: &__Memory, __joins: &__Joins, __left: &[__rete::u32], __right: &[__rete::u32]) -> __rete::u64 {
+                    #body
+                }
+            }
+        });
+        let writers = self.plan.writers.iter().zip(self.writer_names()).map(|((leaf, rule), name)| {
+            let (lints, body) = (lints(rule), self.leaf(leaf, false));
             quote! {
                 #(#lints)*
                 fn #name(
                     __stores: &mut __Memory,
-                    __values: &mut __Values,
-                    __network: &__rete::Network,
-                    __left: __rete::u32,
-                    __right: __rete::u32,
+                    __values: &mut __rete::Values,
+                    __joins: &__Joins,
+                    __left: &[__rete::u32],
+                    __target: __rete::u32,
                 ) -> __rete::u64 {
-                    let __home = __network;
-                    #bindings
+                    let __memory = &*__stores;
                     #body
                 }
             }
+        });
+        readers.chain(writers).collect()
+    }
+
+    /// Statements that have `__visit` visit the values of a key.
+    pub(super) fn visits(self, key: &Leaf, in_query: bool) -> TokenStream {
+        let (Leaf::Key(values), mut block) = (key, Block::new(self, in_query)) else {
+            return quote!(__visit.stranger(););
         };
-        self.plan.network.leaves.iter().zip(self.leaf_names()).map(function).collect()
+        let visits = values.iter().map(|(value, likeness)| {
+            let value = block.value(value);
+            let likeness = match likeness {
+                Likeness::Identical => quote!(Identical),
+                Likeness::Joined => quote!(Joined),
+                Likeness::Equal => quote!(Equal),
+            };
+            quote!(__rete::key(#value, __rete::#likeness).visit(#value, __visit);)
+        });
+        let visits = visits.collect();
+        self.naming_the_state(block.finish(visits))
+    }
+
+    /// An expression for what a member adds to a fold.
+    pub(super) fn contribution(self, fold: u32, value: &Term, averaged: bool, in_query: bool) -> TokenStream {
+        let (span, ty, mut block) =
+            (generated_at(value.span), self.fold_type(fold, "Item"), Block::new(self, in_query));
+        let item = if averaged {
+            let value = block.value(value);
+            quote_spanned!(span=> __rete::Number::to_f64(*#value))
+        } else {
+            let value = block.owned(value);
+            quote_spanned!(span=> __rete::Keep::keep(#value))
+        };
+        // With the annotation, a value that borrows from a fact is reported at the aggregate's type.
+        let item = block.finish(quote!(let __item: #ty = #item; __item));
+        self.naming_the_state(quote!({ #item }))
+    }
+
+    /// A constant for whether an index can serve the way that `choose` (`pair` or `range`) finds.
+    pub(super) fn is_indexed(self, sides: [&Term; 2], choose: TokenStream) -> TokenStream {
+        let mut block = Block::new(self, false);
+        let [a, b] = sides.map(|side| block.value(side));
+        let way = block.finish(quote!(__rete::#choose(#a, #b).way()));
+        self.naming_the_state(
+            quote!(__rete::is_indexed(&|__memory: &__Memory, __joins: &__Joins, __left: &[__rete::u32]| { #way })),
+        )
     }
 
     /// Statements that end in a leaf's result.
     pub(super) fn leaf(self, leaf: &Leaf, in_query: bool) -> TokenStream {
         let mut block = Block::new(self, in_query);
         let result = match leaf {
-            Leaf::Test(stages) => {
-                for (tests, stage) in stages.iter().zip((1_u32..).map(number)) {
-                    for test in tests {
-                        let (span, holds) = (generated_at(test.span), block.test(test));
-                        block.push(
-                            quote_spanned!(span=> let __holds: __rete::bool = #holds; if !__holds { return #stage; }),
-                        );
-                    }
+            Leaf::Test(tests) => {
+                for test in tests {
+                    let (span, holds) = (generated_at(test.span), block.test(test));
+                    block.push(quote_spanned!(span=> let __holds: __rete::bool = #holds; if !__holds { return 1; }));
                 }
                 quote!(0)
             }
-            Leaf::Address(place) => {
-                let place = block.place(place);
-                quote!(#place as __rete::u64)
-            }
             Leaf::Hash(keys) => {
-                block.push(quote!(let mut __hasher = __network.hasher();));
+                block.push(quote!(let mut __hasher = __joins.hasher();));
                 for key in keys {
                     let ([value], way) = block.sided(key, quote!(pair));
                     block.push(quote!(#way.hash(#value, &mut __hasher);));
                 }
                 quote!(__rete::Hasher::finish(&__hasher))
             }
-            Leaf::Same(keys) => {
-                for key in keys {
-                    let ([a, b], way) = block.sided(key, quote!(pair));
-                    block.push(quote!(if !#way.same(#a, #b) { return 0; }));
-                }
-                quote!(1)
-            }
             Leaf::Order(values) => {
                 let ([a, b], way) = block.sided(values, quote!(range));
                 quote!(__rete::order(#way.order(#a, #b)))
             }
-            Leaf::NoOrder => quote!(__rete::order(__rete::None)),
-            Leaf::Precedence { ty, values, descending, youngest_first } => {
+            Leaf::Precedence { ty, value, descending, youngest_first } => {
                 let (ty, reverse) = (number(*ty), youngest_first.then(|| quote!(.reverse())));
-                let mut ordering =
-                    quote!(__rete::Ord::cmp(&__home.birth(#ty, __left), &__home.birth(#ty, __right)) #reverse);
-                if let Some(values) = values {
-                    let [a, b] = values.each_ref().map(|value| ranked(&mut block, value));
-                    let by_value = quote_spanned!(a.span()=> __rete::precedence(#a, #b, #descending));
-                    ordering = quote!(#by_value.then_with(|| #ordering));
-                }
-                quote!(__rete::order(__rete::Some(#ordering)))
+                let [a, b] = [value, &mirrored(value)].map(|value| ranked(&mut block, value));
+                let by_value = quote_spanned!(a.span()=> __rete::precedence(#a, #b, #descending));
+                let by_age =
+                    quote!(__rete::Ord::cmp(&__joins.birth(#ty, __left[0]), &__joins.birth(#ty, __right[0])) #reverse);
+                quote!(__rete::order(__rete::Some(#by_value.then_with(|| #by_age))))
             }
             Leaf::Rank(values) => {
                 let [a, b] = values.each_ref().map(|value| ranked(&mut block, value));
@@ -107,7 +148,7 @@ impl<'a> Emitter<'a> {
             }
             Leaf::Elements(elements) => {
                 let (span, elements) = (generated_at(elements.span), block.elements(elements));
-                quote_spanned!(span=> let __count = #elements.list(__network.limit(), &mut __values.elements); __count)
+                quote_spanned!(span=> let __count = #elements.list(__joins.most_elements(), &mut __values.elements); __count)
             }
             Leaf::Instant(time) => {
                 let (span, time) = (generated_at(time.span), block.owned(time));
@@ -117,36 +158,39 @@ impl<'a> Emitter<'a> {
                 let (span, salience) = (generated_at(salience.span), block.owned(salience));
                 quote_spanned!(span=> let __salience: __rete::i64 = #salience; __salience.cast_unsigned())
             }
-            Leaf::Key(values) => key(&mut block, values),
-            Leaf::UniqueKey => quote!(__values.keys.visit(__network.hasher(), __right).unique()),
+            Leaf::Key(_) | Leaf::UniqueKey => {
+                let visits = self.visits(leaf, in_query);
+                quote!(let mut __key = __values.keys.visit(__joins.hasher(), __target); { let __visit = &mut __key; #visits } __key.finish())
+            }
             Leaf::Digest(values) => {
                 let values: Vec<_> = values.iter().map(|value| block.value(value)).collect();
                 quote! {
                     __values.keys.digests = <__rete::Digests as __rete::Default>::default() #(
                         .with(__rete::hashed(#values).get(#values), __rete::printed(#values).get(#values))
-                        .with_form(
-                            __rete::change(__rete::type_of(#values)).has_forms(),
-                            __rete::describe(&#values).get(&#values),
-                        )
-                    )*;
+                        )*;
                     0
                 }
             }
-            Leaf::Contribution { fold: number, value, averaged } => {
-                let (fold, ty) = (self.fold(*number), self.fold_item(*number));
-                let item = block.inner(|block| contribution(block, value, &ty, *averaged));
-                quote!(let __item = #item; #fold.store(__item))
+            Leaf::Contribution { lane: Lane { fold, lane }, value, averaged } => {
+                let (item, fold) = (self.contribution(*fold, value, *averaged, false), self.fold(*fold));
+                // In a closure, a value that borrows from a fact is one error and not two.
+                let borrow = quote!(&__Memory);
+                quote_spanned! {fold.span()=>
+                    let __give = |__memory: #borrow| #item;
+                    let __item = __give(__memory);
+                    __stores.folds.#fold.store(#lane, __target, __item);
+                    0
+                }
             }
             Leaf::Head(ty, fact) => {
                 let (store, ty, span) = (store(*ty), self.ty(*ty), generated_at(fact.span));
                 let fact = block.inner(|block| {
-                    block.push(quote!(let __memory = &*__stores;));
                     let fact = block.owned(fact);
                     quote_spanned!(span=> let __fact: #ty = #fact; __rete::inferred(__fact))
                 });
                 quote!(let __fact = #fact; __stores.#store.propose(__fact); 0)
             }
-            Leaf::Case(subject, tests) => case(&mut block, subject, tests),
+            Leaf::Case(..) => unreachable!("a route makes its own lookups"),
         };
         self.naming_the_state(block.finish(result))
     }
@@ -155,58 +199,4 @@ impl<'a> Emitter<'a> {
 fn ranked(block: &mut Block<'_>, value: &Term) -> Ident {
     let value = block.value(value);
     block.local(value.span(), quote_spanned!(value.span()=> __rete::Ranked::borrowed(#value)))
-}
-
-fn key(block: &mut Block<'_>, values: &[(Term, Likeness)]) -> TokenStream {
-    let visits = values.iter().map(|(value, likeness)| {
-        let value = block.value(value);
-        let likeness = match likeness {
-            Likeness::Identical => quote!(Identical),
-            Likeness::Joined => quote!(Joined),
-            Likeness::Equal => quote!(Equal),
-        };
-        quote!(__rete::key(#value, __rete::#likeness).visit(#value, &mut __visit);)
-    });
-    let visits: TokenStream = visits.collect();
-    quote!(let mut __visit = __values.keys.visit(__network.hasher(), __right); #visits __visit.finish())
-}
-
-fn contribution(block: &mut Block<'_>, value: &Term, ty: &TokenStream, averaged: bool) -> TokenStream {
-    let span = generated_at(value.span);
-    let item = if averaged {
-        let value = block.value(value);
-        quote_spanned!(span=> __rete::Number::to_f64(*#value))
-    } else {
-        let value = block.owned(value);
-        quote_spanned!(span=> __rete::Keep::keep(#value))
-    };
-    // With the annotation, a value that borrows from a fact is reported at the aggregate's type.
-    quote!(let __item: #ty = #item; __item)
-}
-
-fn case(block: &mut Block<'_>, subject: &Term, tests: &[Term]) -> TokenStream {
-    let scrutinee = if matches!(tests[0].op, Op::IsText(_)) {
-        let (span, value) = (generated_at(subject.span), block.value(subject));
-        quote_spanned!(span=> __rete::fingerprint(__rete::Str::str(#value)))
-    } else {
-        block.matched(subject)
-    };
-    let arms = tests.iter().zip((0_u32..).map(number)).map(|(test, case)| {
-        let pattern = match &test.op {
-            Op::IsText(text) => {
-                let text = fingerprint(text);
-                quote!(#text)
-            }
-            _ => block.pattern(test),
-        };
-        (pattern, case)
-    });
-    let ((patterns, cases), past_the_end): ((Vec<_>, Vec<_>), _) = (arms.unzip(), number(tests.len()));
-    // One `match` takes constants that differ in their bits to be unequal, which `0.0` and `-0.0` are not.
-    let may_be_float =
-        |test: &Term| matches!(test.op, Op::IsConstant(Constant { known: Known::Named(_) | Known::Opaque(_), .. }));
-    if tests.iter().any(may_be_float) {
-        return quote!(#(match #scrutinee { #patterns if __left <= #cases => return #cases, _ => {} })* #past_the_end);
-    }
-    quote!(match #scrutinee { #(#patterns if __left <= #cases => #cases,)* _ => #past_the_end })
 }

@@ -62,11 +62,16 @@ impl Emitter<'_> {
     pub(super) fn memory(self) -> TokenStream {
         let (count, folds) = (self.model.types.all.len(), self.plan.folds.len() as u32);
         let (stores, types): (Vec<_>, Vec<_>) = (0..count).map(|ty| (store(ty), self.ty(ty))).unzip();
-        let (numbers, leaves, saving) = (0..count as u32, self.leaf_names(), self.saving());
-        let (matcher, code) = match &self.plan.joins {
-            Some(joins) => (quote!(__rete::joins::Joins), self.joins_in_memory(joins)),
-            None => (quote!(__rete::Network), quote!(const LEAVES: &'static [__rete::LeafFn<Self>] = &[#(#leaves),*];)),
-        };
+        let (numbers, code, saving) = (0..count as u32, self.joins_in_memory(), self.saving());
+        let fold_numbers = 0..folds;
+        // Where a function that owns the folds names their types, a wrong one is not reported again for its drop.
+        let aggregates = Vec::from_iter(
+            (0..folds)
+                .map(|fold| self.aggregate(fold))
+                .map(|ty| quote_spanned!(ty.span()=> let _: __rete::PhantomData<#ty>;)),
+        );
+        let fold_places =
+            (0..folds).map(|fold| self.fold(fold)).map(|fold| quote_spanned!(fold.span()=> &mut __folds.#fold));
         let facts = (0..count).map(|ty| self.fact(ty));
         let operations = facts.map(|fact| quote_spanned!(fact.span()=> __rete::TypeOps::of::<#fact>()));
         let differences = (0..count).map(|ty| self.requirement(ty)).map(|requirement| {
@@ -77,17 +82,25 @@ impl Emitter<'_> {
         });
         let (memory, nested) = (self.shown_name("Facts"), (0..count).map(|ty| self.nested_differences(ty)));
         quote! {
-            use {#memory as __Memory, #matcher as __Matcher};
+            use {#memory as __Memory, __rete::joins::Joins as __Joins};
 
-            #[derive(__rete::Default)]
-            pub struct #memory { #(#stores: __rete::Store<#types>,)* }
+            pub struct #memory { #(#stores: __rete::Store<#types>,)* folds: __Folds }
+
+            impl __rete::Default for __Memory {
+                #[inline]
+                fn default() -> Self {
+                    #(#aggregates)*
+                    Self { #(#stores: __rete::Default::default(),)* folds: __rete::Default::default() }
+                }
+            }
 
             #[derive(__rete::Default)]
             pub struct __Staged { #(#stores: __rete::Stage<#types>,)* }
 
-            impl __rete::Clone for __Memory where #(for<'any> #types: __rete::Clone,)* {
+            impl __rete::Clone for __Memory where #(for<'any> #types: __rete::Clone,)* for<'any> __Folds: __rete::Clone {
                 fn clone(&self) -> Self {
-                    Self { #(#stores: __rete::Clone::clone(&self.#stores),)* }
+                    #(#aggregates)*
+                    Self { #(#stores: __rete::Clone::clone(&self.#stores),)* folds: __rete::Clone::clone(&self.folds) }
                 }
             }
 
@@ -95,14 +108,18 @@ impl Emitter<'_> {
 
             impl __rete::Memory for __Memory {
                 type Staged = __Staged;
-                type Values = __Values;
-                type Matcher = __Matcher;
+
                 const FOLDS: __rete::u32 = #folds;
                 #code
                 const TYPES: &'static [__rete::TypeOps<Self>] = &[#(#operations),*];
 
                 #[inline]
-                fn matcher() -> Self::Matcher { __Matcher::new(__PROGRAM.get()) }
+                fn matcher() -> __Joins { __Joins::new(__PROGRAM.get()) }
+
+                fn fold(&mut self, __fold: __rete::u32) -> &mut dyn __rete::AnyFold {
+                    let __folds = &mut self.folds;
+                    match __fold { #(#fold_numbers => #fold_places,)* _ => __rete::unplanned() }
+                }
             }
 
             #(#[diagnostic::do_not_recommend] impl __rete::Has<#types> for __Memory {

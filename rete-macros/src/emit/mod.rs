@@ -14,7 +14,7 @@ mod query;
 mod rule_set;
 mod shape;
 mod shard;
-mod stand_in;
+
 mod table;
 mod term;
 
@@ -43,8 +43,9 @@ pub fn emit(model: &Model<'_>, plan: &Plan) -> TokenStream {
     let parts = [
         emitter.naming_the_state(emitter.types()),
         emitter.memory(),
-        emitter.values(),
-        plan.joins.as_ref().map_or_else(|| emitter.leaves(), |joins| emitter.joins(joins)),
+        emitter.folds(),
+        emitter.leaves(),
+        emitter.joins(),
         emitter.tables(),
         emitter.actions(),
         emitter.queries(),

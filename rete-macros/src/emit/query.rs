@@ -7,12 +7,12 @@ use super::{
     Emitter,
     code::Surroundings,
     lifetime::borrowing,
-    term::{Block, number, parameter},
+    term::{Block, parameter},
 };
 use crate::{
     check::{Query, Term},
     names::{generated_at, text},
-    plan::{self, Question},
+    plan,
     syntax::{self, Answers, Named},
 };
 
@@ -75,31 +75,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// Statements that run `each` for the wanted rows of a question.
-    fn ask(self, query: &Query<'_>, question: &Question, wanted: Answers, each: TokenStream) -> TokenStream {
-        let wanted = match wanted {
-            Answers::All => quote!(All),
-            Answers::First => quote!(First),
-            Answers::Any => quote!(Any),
-        };
-        let (plan, each) = (self.question_table(&query.written.named, question), self.naming_the_state(each));
-        let leaves = question.network.leaves.iter().enumerate().map(|(index, (leaf, _))| {
-            let (index, body) = (number(index), self.leaf(leaf, true));
-            quote!(#index => { #body })
-        });
-        quote! {
-            static __PLAN: __rete::Plan = #plan;
-            static __QUESTION: __rete::ProgramCell = __rete::ProgramCell::new(&__PLAN);
-            let __rete::Reader { memory: __memory, matcher: __home } = __reader;
-            __reader.ask(
-                __QUESTION.get(),
-                __rete::Wanted::#wanted,
-                &|__leaf, __values, __network, __left, __right| match __leaf { #(#leaves)* _ => __rete::unplanned() },
-                &mut |__values, __network, __left| { #each },
-            );
-        }
-    }
-
     /// Statements that add the answer of the row `__left`, whose variables have these values.
     fn note_answer(self, query: &Query<'_>, values: &[Term]) -> TokenStream {
         let (written, mut block) = (query.written, Block::new(self, true));
@@ -128,25 +103,21 @@ impl Emitter<'_> {
             Answers::First => quote!(__rete::None),
             Answers::Any => quote!(false),
         };
-        let search = match (&self.plan.joins, plan) {
-            (Some(joins), _) => {
-                let (planned, place) = (&joins.queries[index], number(self.model.rules.len() + index));
+        let search = plan.map_or(
+            quote!(if true {
+                __rete::unplanned()
+            }),
+            |plan::Query { answer, .. }| {
                 let then = match written.answers {
-                    Answers::All => quote!(__reader.allow(#place, __answers.len());),
+                    Answers::All => quote!(__question.allow(__answers.len());),
                     Answers::First | Answers::Any => quote!(if true {
                         return __answers;
                     }),
                 };
-                let note = self.naming_the_state(self.note_answer(query, &planned.values));
-                self.query_loops(&planned.steps, written.answers != Answers::Any, quote!({ #note } #then))
-            }
-            (None, Some(plan::Query { answer, .. })) => {
-                self.ask(query, answer, written.answers, self.note_answer(query, &answer.rule.values))
-            }
-            (None, None) => quote!(if true {
-                __rete::unplanned()
-            }),
-        };
+                let note = self.naming_the_state(self.note_answer(query, &answer.values));
+                self.question(index, answer, written.answers != Answers::Any, quote!({ #note } #then))
+            },
+        );
         let body = quote!(let mut __answers: #output = #none; #search __answers);
         quote!(#(#lints)* fn #name(__reader: __rete::Reader<'engine, __Memory>, #(#parameters),*) -> #output { #body })
     }
@@ -161,8 +132,13 @@ impl Emitter<'_> {
         let demands =
             plan.into_iter().flat_map(|plan| &plan.demands).zip(&query.demands).map(|(question, (_, head))| {
                 let mut block = Block::new(self, true);
-                let (ty, goal) = (self.ty(head.ty), block.owned(&question.rule.values[0]));
-                let ask = self.ask(query, question, Answers::All, block.finish(quote!(__goals.push(#goal);)));
+                let (ty, goal) = (self.ty(head.ty), block.owned(&question.values[0]));
+                let ask = self.question(
+                    index,
+                    question,
+                    true,
+                    self.naming_the_state(block.finish(quote!(__question.keep(&mut __goals, #goal);))),
+                );
                 quote!({
                     let (__reader, mut __goals) = (self.0.solve()?, __rete::Vec::<#ty>::new());
                     #ask

@@ -1,7 +1,6 @@
 //! Writes terms as statements. A place is a number, and a value is a reference in a local of its own.
 //!
-//! The statements use `__memory`, `__values`, `__network`, `__home` (the network that holds the facts),
-//! `__left` and `__right`.
+//! The statements use `__memory`, `__joins`, and the rows `__left` and `__right`.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -34,6 +33,11 @@ pub struct Block<'a> {
 
 pub fn parameter(index: usize) -> Ident {
     format_ident!("__parameter{index}")
+}
+
+/// The list in which a query keeps the values of one aggregate.
+pub fn kept_values(list: usize) -> Ident {
+    format_ident!("__values{list}")
 }
 
 pub fn number(value: impl TryInto<u64>) -> Literal {
@@ -100,10 +104,6 @@ impl<'a> Block<'a> {
         match term.op {
             Op::Left => quote!(__left),
             Op::Right => quote!(__right),
-            Op::Cell(column) => {
-                let column = number(column);
-                quote!(__network.cell(#of, #column))
-            }
             Op::Column(column) => {
                 let column = number(column);
                 quote!(#of[#column])
@@ -111,13 +111,12 @@ impl<'a> Block<'a> {
             Op::Offset(0) => quote!(#of),
             Op::Offset(column) => {
                 let column = number(column);
-                quote!(#of + #column)
+                quote!((&#of[#column..]))
             }
-            Op::Follow(method) => {
+            Op::Follow(method, collector) => {
                 let method = format_ident!("{method}");
-                quote!(__network.#method(#of))
+                quote!(__joins.#method(#collector, #of))
             }
-            Op::Enrolled(node) => quote!(__network.enrolled(#of, #node)),
             _ => unreachable!("planning fills each hole with a place"),
         }
     }
@@ -138,9 +137,17 @@ impl<'a> Block<'a> {
                 quote!(#parameter)
             }
             Op::Parameter(_, Code { tokens, .. }) => quote!(__rete::never::<#tokens>()),
-            Op::Folded(number) => {
-                let (fold, reduction) = (self.emitter.fold(*number), self.place(&term.args[0]));
-                quote_spanned!(span=> #fold.value(__network.fold_state(#reduction)))
+            Op::Folded(fold, lane) => {
+                let (fold, group) = (self.emitter.fold(*fold), self.place(&term.args[0]));
+                quote_spanned!(fold.span()=> __memory.folds.#fold.value(#lane, #group))
+            }
+            Op::Kept(list, _) if self.has_parameters => {
+                let (list, at) = (kept_values(*list), self.place(&term.args[0]));
+                quote!(&#list[#at as __rete::usize])
+            }
+            Op::Kept(_, fold) => {
+                let ty = self.emitter.fold_type(*fold, "Output");
+                quote!(__rete::never::<#ty>())
             }
             Op::Constant(Code { tokens, .. }) => quote_spanned!(span=> &(#tokens)),
             Op::Decoy => quote!(&()),
@@ -154,9 +161,14 @@ impl<'a> Block<'a> {
                 let root = variable.map_or(name, |at| self.value(&term.args[at]));
                 quote_spanned!(span=> &#root #(.#members)*)
             }
-            Op::Code(..) | Op::AsInput(..) | Op::Element | Op::Count | Op::Goal(..) | Op::Handle => {
-                self.borrow_of_owned(term)
-            }
+            Op::Code(..)
+            | Op::AsInput(..)
+            | Op::Element
+            | Op::Number
+            | Op::Count(..)
+            | Op::Counted
+            | Op::Goal(..)
+            | Op::Handle => self.borrow_of_owned(term),
             Op::Branch(_) | Op::Choose => self.alternatives(term),
             _ => self.projection(term, span),
         };
@@ -227,13 +239,18 @@ impl<'a> Block<'a> {
                 quote_spanned!(span=> #input.typed(#value))
             }
             Op::Element => self.element(term),
-            Op::Count => {
-                let reduction = self.place(&term.args[0]);
-                quote_spanned!(span=> __network.members(#reduction))
+            Op::Number => self.place(&term.args[0]),
+            Op::Count(collector, accumulator) => {
+                let group = self.place(&term.args[0]);
+                quote_spanned!(span=> __joins.count_of(#collector, #accumulator, #group))
+            }
+            Op::Counted => {
+                let count = self.place(&term.args[0]);
+                quote!((#count as __rete::usize))
             }
             Op::Handle => {
                 let fact = self.value(&term.args[0]);
-                quote_spanned!(span=> __rete::handle(__memory, __home, #fact))
+                quote_spanned!(span=> __rete::handle(__memory, __joins, #fact))
             }
             Op::Goal(answer, members) => {
                 let empty = quote!(<__rete::Goal<_> as __rete::Default>::default());
@@ -274,10 +291,10 @@ impl<'a> Block<'a> {
             })
         };
         let choice = if is_branch {
-            let port = self.place(&term.args[0]);
+            let branch = self.place(&term.args[0]);
             let (numbers, arms) = ((0_u32..).map(number), term.args[1..].iter().map(|value| arm(self, value)));
             let arms = numbers.zip(arms).map(|(number, arm)| quote!(#number => #arm));
-            quote!(match __network.branch_of(#port) { #(#arms)* _ => __rete::unplanned() })
+            quote!(match #branch { #(#arms)* _ => __rete::unplanned() })
         } else {
             let arms = term.args.chunks(2).map(|pair| {
                 let (test, value) = (self.inner(|block| block.test(&pair[0])), arm(self, &pair[1]));

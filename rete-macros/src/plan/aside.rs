@@ -5,11 +5,9 @@
 //! Likewise a threshold that only an `if` after an aggregate uses waits for that `if`, so that changing it renews no sum.
 
 use super::{
-    Planner,
-    chain::Chain,
-    context::{Context, stages_after},
+    chain::Context,
+    clause::{Item, Pattern, Start, fused, stages},
     split::{Link, Split},
-    table::{Mode, NodeId},
 };
 use crate::check::{Match, Nested, Outcome, Step, StepId, StepKind, Term};
 
@@ -19,7 +17,6 @@ pub struct Aside<'a> {
     /// The pattern, and the filters on it alone.
     pub steps: Vec<&'a Step>,
     pub bridge: StepId,
-    source: NodeId,
 }
 
 fn is_among(steps: &[&Step], id: StepId) -> bool {
@@ -59,66 +56,43 @@ fn ends_in_aggregate(steps: &[&Step]) -> bool {
     )
 }
 
-impl Planner<'_> {
-    /// The step that the pattern at the start of `steps` should wait for, and how many steps wait with it.
-    fn find_bridge(&self, chain: &Chain, steps: &[&Step]) -> Option<(StepId, usize)> {
-        let is_alone = |at: usize| steps[at].dependencies().iter().all(|&id| is_among(&steps[..=at], id));
-        let length =
-            (0..steps.len()).take_while(|&at| (at == 0 || steps[at].filter().is_some()) && is_alone(at)).count();
-        let (own, later) = steps.split_at(length);
-        let at = later.iter().position(|step| step.dependencies().iter().any(|&id| is_among(own, id)))?;
-        let is_worth_it = match &later[at].kind {
-            StepKind::Match(pattern) => !self.leads(chain) && links(later[at], pattern, steps),
-            StepKind::Filter(_) => self.question.is_none() && ends_in_aggregate(&later[..at]),
-            _ => false,
-        };
-        is_worth_it.then_some((later[at].id, length))
-    }
-
-    /// Sets aside the pattern that `steps` begin with, if that spares a cross product.
-    pub(super) fn set_aside<'a>(
-        &mut self,
-        chain: &mut Chain,
+impl<'a> Aside<'a> {
+    /// Sets aside the pattern that `steps` begin with, if that spares a cross product. One that `leads` multiplies nothing.
+    pub fn new(
         pattern: &'a Match,
         steps: &[&'a Step],
+        (start, leads): (Start, bool),
         context: Context<'_>,
-    ) -> Option<Aside<'a>> {
-        let (bridge, length) = self.find_bridge(chain, steps).filter(|_| self.optimised && !context.owns_groups)?;
-        let steps = &steps[..length];
-        let tests = stages_after(&pattern.tests, steps);
-        let source = self.source(pattern, steps[0], &tests, context);
-        chain.add_conditions_aside(steps, source, bridge);
-        Some(Aside { pattern, steps: steps.to_vec(), bridge, source })
+    ) -> Option<Self> {
+        let is_alone = |at: usize| steps[at].dependencies().iter().all(|&id| is_among(&steps[..=at], id));
+        let (own, later) = steps.split_at((0..fused(steps).len()).take_while(|&at| is_alone(at)).count());
+        let at = later.iter().position(|step| step.dependencies().iter().any(|&id| is_among(own, id)))?;
+        let is_worth_it = match &later[at].kind {
+            _ if !context.optimised || start == Start::Query(false) => false,
+            StepKind::Match(pattern) => !leads && links(later[at], pattern, steps),
+            StepKind::Filter(_) => !matches!(start, Start::Query(_)) && ends_in_aggregate(&later[..at]),
+            _ => false,
+        };
+        is_worth_it.then(|| Self { pattern, steps: own.to_vec(), bridge: later[at].id })
     }
+}
 
-    /// Joins the patterns that waited for the first of `steps`, after that if it is a pattern too. The rest are filters.
-    pub(super) fn bridge(
-        &mut self,
-        chain: &mut Chain,
-        steps: &[&Step],
-        asides: &[Aside<'_>],
-        context: Context<'_>,
-        mode: Mode,
-    ) {
-        let mut tests = steps[0].filter().unwrap_or_default().to_vec();
-        if let StepKind::Match(pattern) = &steps[0].kind {
-            tests.clone_from(&pattern.tests);
-            let ready = take_ready(&mut tests, asides);
-            let (source, _) = self.join(chain, pattern, &steps[..1], &[&ready], context, Mode::Each);
-            chain.add_fact(steps[0], pattern.ty, source, Mode::Each);
-        }
-        for (at, aside) in asides.iter().enumerate() {
-            let later = &asides[at + 1..];
-            let (filters, mode) = if later.is_empty() { (&steps[1..], mode) } else { (&[][..], Mode::Each) };
-            let ready = take_ready(&mut tests, later);
-            let stages = stages_after(&ready, filters);
-            let joined = [&aside.steps[..1], filters].concat();
-            let split = Split::continued(&joined, &stages);
-            self.probe_source(chain, &joined, aside.source, &split, mode);
-            chain.add_fact(aside.steps[0], aside.pattern.ty, aside.source, mode);
-            if later.is_empty() {
-                chain.add_conditions(steps.iter().copied(), split.probed_stage);
-            }
-        }
+/// Joins the patterns that waited for the first of `steps`, after that if it is a pattern too. The rest are filters.
+pub fn bridge<'a>(steps: &[&'a Step], asides: Vec<Aside<'a>>, context: Context<'_>) -> Vec<Item<'a>> {
+    let (mut tests, mut items) = (steps[0].filter().unwrap_or_default().to_vec(), Vec::new());
+    if let StepKind::Match(pattern) = &steps[0].kind {
+        tests.clone_from(&pattern.tests);
+        let split = Split::of(&steps[..1], &[&take_ready(&mut tests, &asides)], context);
+        items.extend(Pattern::new(&steps[..1], pattern.ty, split).joined(vec![None]));
     }
+    for (at, aside) in asides.iter().enumerate() {
+        let later = &asides[at + 1..];
+        let (filters, ready) = (if later.is_empty() { &steps[1..] } else { &[] }, take_ready(&mut tests, later));
+        let joined = [&aside.steps[..1], filters].concat();
+        let alpha = stages(&aside.pattern.tests, &aside.steps).into_iter().map(Vec::from).collect();
+        let pattern = Pattern::new(&joined, aside.pattern.ty, Split::continued(&joined, &stages(&ready, filters)));
+        let met = if later.is_empty() { steps.iter().copied().map(Some).collect() } else { vec![None] };
+        items.extend(Pattern { alpha, waited: Some((aside.steps.clone(), aside.bridge)), ..pattern }.joined(met));
+    }
+    items
 }

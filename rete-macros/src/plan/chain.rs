@@ -1,199 +1,137 @@
-//! A run of nodes, and where in its rows each condition's contribution lies.
+//! The conditions of a rule that have been planned so far.
 
 use std::collections::BTreeMap;
 
-use super::table::{Column, Condition, ELEMENT_WIDTH, Leaf, Mode, NodeId, Part, UNIT};
-use crate::check::{Likeness, Op, Step, StepId, Term, TypeId};
+use super::{
+    AlphaId, Column, Condition, Descent, DescentKind, Input, LeafId, Part,
+    layout::{Layout, column, follow},
+};
+use crate::{
+    check::{Body, Step, StepId, TypeId},
+    syntax::Source,
+};
 
-pub fn left() -> Term {
-    Op::Left.of([])
+/// What holds for all the conditions of one rule or query.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub body: &'a Body,
+    /// Only rules of one class share nodes, since the nodes of each tier are in firing order.
+    pub class: u64,
+    pub optimised: bool,
+    /// Whether they belong to an `infer` rule.
+    pub infers: bool,
+    /// Whether their facts may follow from their own matches. No row may then outlive any one reason for it.
+    pub recursive: bool,
 }
 
-pub fn right() -> Term {
-    Op::Right.of([])
-}
-
-pub fn follow(method: &'static str, address: Term) -> Term {
-    Op::Follow(method).of([address])
-}
-
-/// What fills each hole, given a row at `Left`.
 #[derive(Clone, Default)]
-pub struct Layout(BTreeMap<StepId, Term>);
-
-impl Layout {
-    pub fn set(&mut self, step: StepId, place: Term) {
-        self.0.insert(step, place);
-    }
-
-    pub fn place(&self, term: &Term) -> Term {
-        term.rewrite(&mut |part| match part.op {
-            Op::Hole(step) => self.0.get(&step).cloned(),
-            _ => None,
-        })
-    }
-
-    pub fn fills(&self, term: &Term) -> bool {
-        !self.place(term).any(&mut |part| matches!(part.op, Op::Hole(_)))
-    }
-
-    /// Fills the holes that are still open from another layout, whose row is at `row`.
-    pub fn reach(&mut self, other: &Self, row: &Term) {
-        for (&step, place) in &other.0 {
-            self.0.entry(step).or_insert_with(|| place.replace(&left(), row));
-        }
-    }
-}
-
-impl Condition {
-    fn new(step: &Step, node: NodeId, stage: u32, probed: bool) -> Self {
-        Self { text: step.source.text.clone(), line: step.source.line, until: None, node, stage, probed }
-    }
-}
-
-#[derive(Clone)]
 pub struct Chain {
-    pub node: NodeId,
-    pub width: u32,
-    /// Whether its first column is the group that it starts from.
-    pub is_scoped: bool,
+    /// The memory that holds their matches, unless there is no condition yet.
+    pub input: Option<Input>,
+    /// For each column, the type of its fact if it has one.
+    pub columns: Vec<Option<TypeId>>,
     pub layout: Layout,
     parts: Vec<(StepId, Part)>,
-    /// Here `until` names a step.
-    conditions: Vec<(StepId, Condition)>,
+    /// The runs of steps that count matches. It goes on with the last.
+    descents: Vec<Vec<Counter>>,
+}
+
+/// A step, with the condition whose matches it counts, if any.
+#[derive(Clone)]
+pub struct Counter {
+    pub kind: DescentKind,
+    pub test: Option<LeafId>,
+    pub condition: Option<(StepId, Source)>,
+    /// If that was set aside, the condition that takes its matches in.
+    pub until: Option<StepId>,
+}
+
+impl Counter {
+    pub fn new(kind: DescentKind, test: Option<LeafId>, step: Option<&Step>) -> Self {
+        Self { kind, test, condition: step.map(|step| (step.id, step.source.clone())), until: None }
+    }
 }
 
 impl Chain {
-    /// The chain of no conditions.
-    pub fn unit() -> Self {
-        Self {
-            node: UNIT,
-            width: 0,
-            is_scoped: false,
-            layout: Layout::default(),
-            parts: Vec::new(),
-            conditions: Vec::new(),
-        }
-    }
-
-    /// The chain whose rows are the groups of this node. It sees what their first `members` do.
-    pub fn of_groups(node: NodeId, members: &Self) -> Self {
-        let mut groups = Self { node, is_scoped: true, ..Self::unit() };
-        let group = groups.widen();
-        groups.layout.reach(&members.layout, &follow("row_of", follow("first_member", group)));
-        groups
+    /// The chain whose entries are the scopes of a collector. It sees what the rows that ask for them do.
+    pub fn of_scopes(collector: u32, alpha: AlphaId, outer: &Self) -> Self {
+        let mut scopes = Self { input: Some(Input::Alpha(alpha)), columns: vec![None], ..Self::default() };
+        scopes.layout.reach(&outer.layout, &follow("first_of", collector, column(0)));
+        scopes
     }
 
     /// Lengthens the row, and gives the new column.
-    pub fn widen(&mut self) -> Term {
-        self.width += 1;
-        Op::Cell(self.width - 1).of([left()])
+    pub fn widen(&mut self, ty: Option<TypeId>) -> usize {
+        self.columns.push(ty);
+        self.columns.len() - 1
     }
 
-    /// Notes what the newest column adds to a match.
-    pub fn add_column(&mut self, step: &Step, column: Column) {
-        self.parts.push((step.id, Part::At(self.width - 1, column)));
+    pub fn add_part(&mut self, step: StepId, column: usize, column_kind: Column) {
+        self.parts.push((step, Part(column as u32, column_kind)));
     }
 
-    /// Takes in the element that the last node, a `for`, adds.
-    pub fn add_element(&mut self, step: &Step) {
-        self.layout.set(step.id, Op::Offset(self.width).of([left()]));
-        self.parts.push((step.id, Part::At(self.width, Column::Element)));
-        self.width += ELEMENT_WIDTH;
-    }
-
-    pub fn add_holds(&mut self, step: &Step) {
-        self.parts.push((step.id, Part::Holds(step.source.text.clone())));
-    }
-
-    /// Notes that the last node, a join, decides this `exists`.
-    pub fn add_exists(&mut self, step: &Step) {
-        self.parts.push((step.id, Part::At(0, Column::Exists(step.source.text.clone(), Some(self.node)))));
-    }
-
-    /// Takes in the fact that the last node matches, a join in this mode or a source.
-    pub fn add_fact(&mut self, step: &Step, ty: TypeId, source: NodeId, mode: Mode) {
-        if mode != Mode::Present {
-            // A join that derives has no rows, and gives its heads the fact as `Right`.
-            let slot = self.widen();
-            self.layout.set(step.id, if mode == Mode::Derive { right() } else { slot });
-            self.add_column(step, Column::Fact { ty, source });
+    /// Counts on from the rows so far.
+    pub fn count(&mut self, counter: Counter) {
+        match self.descents.last_mut() {
+            Some(last) => last.push(counter),
+            None => self.descents.push(vec![counter]),
         }
     }
 
-    /// Notes that the last node checks these conditions. Its probes use those up to `probed_stage`.
-    pub fn add_conditions<'a>(&mut self, steps: impl IntoIterator<Item = &'a Step>, probed_stage: u32) {
-        for step in steps {
-            let last = self.conditions.iter_mut().rfind(|(_, last)| last.until.is_none()).map(|(_, last)| last);
-            let stage = last.as_ref().filter(|last| last.node == self.node).map_or(1, |last| last.stage + 1);
-            last.into_iter().for_each(|last| last.until = Some(step.id));
-            self.conditions.push((step.id, Condition::new(step, self.node, stage, stage >= probed_stage)));
-        }
+    /// Counts on from the stored matches of all conditions so far.
+    pub fn count_from(&mut self, input: Input) {
+        self.descents.push(vec![Counter::new(DescentKind::Entries(input), None, None)]);
     }
 
-    /// Notes that a source checks these conditions, and is joined only at the step `bridge`.
-    pub fn add_conditions_aside(&mut self, steps: &[&Step], source: NodeId, bridge: StepId) {
-        let successors = steps[1..].iter().map(|step| step.id).chain([bridge]);
-        for ((step, until), stage) in steps.iter().zip(successors).zip(1..) {
-            let condition = Condition { until: Some(until), ..Condition::new(step, source, stage, true) };
-            self.conditions.push((step.id, condition));
-        }
+    /// Counts something apart.
+    pub fn count_apart(&mut self, descent: Vec<Counter>) {
+        self.descents.insert(0, descent);
+        self.descents.extend((self.descents.len() == 1).then(Vec::new));
     }
 
-    /// The chain whose rows are those of `factors`, one after another. It has no node of its own.
+    /// The chain whose rows are those of `factors`, one after another. It has no memory of its own.
     pub fn product(factors: &[Self]) -> Self {
-        let mut product = Self::unit();
+        let mut product = Self::default();
         for factor in factors {
-            let offset = product.width;
-            product.layout.reach(&factor.layout, &Op::Offset(offset).of([left()]));
-            product.parts.extend(factor.parts.iter().cloned().map(|(step, part)| match part {
-                Part::At(column, what) => (step, Part::At(offset + column, what)),
-                holds => (step, holds),
-            }));
-            product.conditions.extend_from_slice(&factor.conditions);
-            product.width += factor.width;
+            let offset = product.columns.len() as u32;
+            product.layout.append(&factor.layout, offset);
+            product
+                .parts
+                .extend(factor.parts.iter().cloned().map(|(step, Part(at, what))| (step, Part(offset + at, what))));
+            product.columns.extend(&factor.columns);
         }
         product
     }
 
-    /// The leaf that groups its rows by these values.
-    pub fn keys(&self, terms: &[Term]) -> Leaf {
-        Leaf::Key(terms.iter().map(|term| (self.layout.place(term), Likeness::Equal)).collect())
-    }
-
-    /// The leaf that hashes these values of its rows.
-    pub fn digest(&self, terms: &[Term]) -> Leaf {
-        Leaf::Digest(terms.iter().map(|term| self.layout.place(term)).collect())
-    }
-
     /// What a match is made of, in the order written.
     pub fn parts(&self) -> Vec<Part> {
-        in_written_order(&self.parts)
+        let mut parts = self.parts.clone();
+        parts.sort_by_key(|&(step, _)| step);
+        parts.into_iter().map(|(_, part)| part).collect()
     }
 
-    pub fn conditions(&self) -> Vec<Condition> {
-        let position = |step: StepId| self.conditions.iter().filter(|&&(other, _)| other < step).count() as u32;
-        let numbered = |condition: Condition| Condition { until: condition.until.map(position), ..condition };
-        in_written_order(&self.conditions).into_iter().map(numbered).collect()
-    }
-
-    /// The first condition that puts a fact into a match.
-    pub fn first_fact(&self) -> Option<StepId> {
-        self.parts.iter().filter(|(_, part)| has_fact(part)).map(|&(step, _)| step).min()
+    /// How many of those come before a condition.
+    pub fn parts_before(&self, step: StepId) -> usize {
+        self.parts.iter().filter(|&&(other, _)| other < step).count()
     }
 }
 
-fn in_written_order<T: Clone>(items: &[(StepId, T)]) -> Vec<T> {
-    let mut items = items.to_vec();
-    items.sort_by_key(|&(step, _)| step);
-    items.into_iter().map(|(_, item)| item).collect()
-}
-
-fn has_fact(part: &Part) -> bool {
-    match part {
-        Part::At(_, Column::Fact { .. }) => true,
-        Part::At(_, Column::Best(parts, _)) => parts.iter().any(has_fact),
-        Part::At(_, Column::Either { arms, .. }) => arms.iter().flat_map(|arm| &arm.parts).any(has_fact),
-        _ => false,
+/// The steps that count the matches of these parts of a rule, and its conditions in the order written.
+pub fn counting(chains: &[Chain]) -> (Vec<Descent>, Vec<Condition>) {
+    let (mut steps, mut counted) = (Vec::new(), BTreeMap::new());
+    for (part, chain) in chains.iter().enumerate() {
+        for (at, Counter { kind, test, condition, until }) in
+            chain.descents.iter().flat_map(|own| own.iter().enumerate())
+        {
+            counted.extend(condition.iter().map(|(id, source)| (*id, (source, steps.len() as u32, part, *until))));
+            steps.push(Descent { is_first: at == 0, kind: *kind, test: *test });
+        }
     }
+    let conditions = counted.iter().map(|(&id, &(source, step, part, until))| {
+        let next =
+            counted.range(id + 1..).find(|(_, other)| other.2 == part && other.3.is_none()).map(|(&next, _)| next);
+        let until = until.or(next).map(|until| counted.range(..until).count() as u32);
+        Condition { text: source.text.clone(), line: source.line, step, until }
+    });
+    (steps, conditions.collect())
 }

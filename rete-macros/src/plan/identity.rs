@@ -26,11 +26,6 @@ pub fn has_group(nested: &Nested) -> bool {
     inner.chain([nested]).any(|nested| !nested.by.is_empty())
 }
 
-/// Whether a step adds a group to the match that may depend on variables from outside that group's condition.
-pub fn has_owned_group(step: &Step) -> bool {
-    matched(std::slice::from_ref(step)).into_iter().any(|nested| has_group(nested) && !nested.inputs.is_empty())
-}
-
 /// Whether the matches of a branch hold a `by` group that the values coming out of it do not tell from others.
 pub fn hides_group(branch: &[Step], values: &[Term]) -> bool {
     fn carries(value: &Term, key: &Term) -> bool {

@@ -1,57 +1,75 @@
-//! Chooses the network for a checked rule set.
+//! Chooses the memories and joins for a checked rule set.
 //!
-//! Nodes take their turns lowest first, so the order in which rules are planned is the order of a cycle:
-//! inference by strata, then meta-rules, the indexes of queries, and the rules with actions.
+//! A rule is read as parts (`rule`) and clauses (`clause`). Each run of clauses is cut into joins (`cut`), each join gets
+//! its loops (`join`) and their searches (`probe`), and each nested condition a collector (`nested`).
+//!
+//! Nodes take their turns lowest first, so the order in which rules are planned is the order of a cycle: inference by
+//! strata, then meta-rules, and then the rules with actions in firing order.
 
+mod alpha;
+mod anchor;
 mod aside;
-mod builder;
 mod caption;
 mod chain;
+mod clause;
+mod collector;
 mod component;
-mod context;
-mod either;
-mod first;
+mod cut;
 mod identity;
 mod join;
-pub mod joins;
+mod layout;
+mod leaves;
 mod nested;
-mod reduce;
+mod probe;
+mod query;
 mod route;
 mod rule;
-mod scope;
-mod source;
+mod run;
+mod sharing;
+mod specialise;
 mod split;
-mod step;
 mod table;
+mod wiring;
 
-use std::{cmp::Reverse, collections::BTreeSet, mem};
-
-use builder::Builder;
-use chain::Chain;
-use context::Context;
-use route::Entrance;
-pub use table::*;
-
-use crate::{
-    check::{self, Body, Effect, Fold, Model, StepKind, Term, TypeId},
-    syntax::{Answers, Criterion},
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashMap},
 };
+
+use self::{
+    cut::Sharing,
+    leaves::Leaves,
+    route::Entrance,
+    rule::{Reading, ceiling, tier},
+};
+use crate::check::{self, Effect, Fold, Model, Stratum, TypeId};
+
+pub use self::{layout::mirrored, table::*, wiring::GATES};
 
 struct Planner<'a> {
     model: &'a Model<'a>,
-    optimised: bool,
-    /// Whether salience and the order of the rules alone decide which rule fires.
-    fires_in_order: bool,
+    joins: Joins,
+    leaves: Leaves,
+    /// Each with the number of its lanes.
+    folds: Vec<(Fold, u32)>,
     /// The types that some rule infers.
     inferable: BTreeSet<TypeId>,
-    main: Builder,
-    /// The network of the query that is being planned. Its sources and indexes go to `main`.
-    question: Option<Builder>,
-    /// Whether its next join should come to the oldest fact first, so that it can stop there.
-    wants_oldest: bool,
-    folds: Vec<Fold>,
-    /// The sources of each type.
+    /// The alpha memories of each type.
     entrances: Vec<Vec<Entrance>>,
+    sharing: Sharing,
+    known: Known,
+}
+
+/// What has been planned, by a hash of what it means.
+#[derive(Default)]
+struct Known {
+    alphas: HashMap<u64, AlphaId>,
+    indexes: HashMap<u64, IndexId>,
+    /// Indexes on plain fields, by their keys alone.
+    shortcuts: HashMap<u64, IndexId>,
+    nodes: HashMap<u64, NodeId>,
+    pairs: HashMap<u64, usize>,
+    sorted: HashMap<u64, u32>,
 }
 
 fn inferred_types<'a>(rule: &'a check::Rule<'_>) -> impl Iterator<Item = TypeId> + use<'a> {
@@ -59,100 +77,73 @@ fn inferred_types<'a>(rule: &'a check::Rule<'_>) -> impl Iterator<Item = TypeId>
     heads.iter().map(|head| head.ty)
 }
 
-pub fn plan(model: &Model<'_>) -> Plan {
-    joins::plan(model).unwrap_or_else(|| network(model))
-}
+pub fn plan<'a>(model: &'a Model<'a>) -> Plan {
+    let types = model.types.all.len();
+    let mut planner = Planner {
+        model,
+        joins: Joins::default(),
+        leaves: Leaves::default(),
+        folds: Vec::new(),
+        inferable: model.rules.iter().flat_map(inferred_types).collect(),
+        entrances: vec![Vec::new(); types],
+        sharing: Sharing::new(),
+        known: Known::default(),
+    };
+    let recursive = BTreeSet::from_iter(model.strata.iter().filter(|own| own.recursive).flat_map(|own| &own.rules));
+    let readings =
+        Vec::from_iter((0..model.rules.len()).map(|index| Reading::new(model, index, recursive.contains(&index))));
+    readings.iter().flat_map(Reading::prefixes).for_each(|prefix| *planner.sharing.entry(prefix).or_default() += 1);
 
-fn network(model: &Model<'_>) -> Plan {
-    let mut planner = Planner::new(model);
-    let mut rules: Vec<Rule> = model.rules.iter().map(|_| Rule::default()).collect();
-    let mut repairs = vec![None; model.types.all.len()];
+    let (mut rules, mut repairs) = (Vec::from_iter(readings.iter().map(|_| Rule::default())), vec![None; types]);
     for stratum in &model.strata {
-        let repair = planner.stratum(stratum, &mut rules);
-        for ty in stratum.rules.iter().flat_map(|&rule| inferred_types(&model.rules[rule])) {
-            repairs[ty].get_or_insert(repair);
-        }
+        let repair = planner.stratum(stratum, &readings, &mut rules);
+        stratum
+            .rules
+            .iter()
+            .flat_map(|&rule| inferred_types(&model.rules[rule]))
+            .for_each(|ty| _ = repairs[ty].get_or_insert(repair));
     }
     if !model.strata.is_empty() {
-        planner.main.push(Kind::Publish, None);
+        planner.chore(Work::Publish);
     }
-    let mut actions = Vec::new();
-    for (index, rule) in model.rules.iter().enumerate() {
-        match &rule.effect {
-            Effect::Prefer(..) | Effect::Block(_) => rules[index] = planner.meta_rule(index),
-            Effect::Act(action) => actions.push((planner.lazy_salience(index, action).map(Reverse), index, action)),
-            Effect::Infer(_) => {}
-        }
-    }
+    let mut others =
+        Vec::from_iter(readings.iter().filter(|own| !matches!(model.rules[own.index].effect, Effect::Infer(_))));
+    others.sort_by_cached_key(|own| (tier(&model.rules[own.index]), Reverse(ceiling(model, own.index))));
+    others.into_iter().for_each(|own| rules[own.index] = planner.rule(own));
     let queries =
         model.queries.iter().zip(model.rules.len()..).map(|(query, index)| planner.query(query, index)).collect();
-    actions.sort_by_key(|&(lazy, ..)| lazy);
-    let mut lazy_from = None;
-    for (lazy, index, action) in actions {
-        lazy_from = lazy_from.or(lazy.map(|_| planner.main.next_id()));
-        let is_nested = |kind: &StepKind| matches!(kind, StepKind::Nested(_));
-        let vigilant = lazy.is_some() && model.rules[index].body.any_step(is_nested);
-        rules[index] = Rule { vigilant, ..planner.action(index, action) };
-    }
-    let Planner { mut main, folds, entrances, .. } = planner;
-    let routes = entrances.into_iter().map(|entrances| route::route(&mut main, entrances));
-    let types = routes.zip(repairs).map(|(route, repair)| FactType { repair, route }).collect();
-    Plan {
-        lazy_from: lazy_from.unwrap_or(main.next_id()),
-        network: main.network,
-        rules,
-        types,
-        queries,
-        folds,
-        joins: None,
-    }
+
+    planner.share_buckets();
+    let (Planner { mut joins, leaves, folds, entrances, .. }, mut cases) = (planner, Leaves::default());
+    specialise::specialise(&mut joins);
+    cut::inline_parts(&mut joins.nodes);
+    wiring::wire(&mut joins, &rules);
+    joins.routes = entrances.into_iter().map(|entrances| route::route(&mut cases, entrances)).collect();
+    joins.cases = cases.readers.into_iter().map(|(leaf, _)| leaf).collect();
+    let folds = folds.into_iter().map(|(fold, _)| fold).collect();
+    Plan { joins, leaves: leaves.readers, writers: leaves.writers, rules, repairs, queries, folds }
 }
 
-impl<'a> Planner<'a> {
-    fn new(model: &'a Model<'a>) -> Self {
-        let optimised = model.written.optimised;
-        let fires_in_order = optimised
-            && model.written.strategy.first().is_none_or(|first| matches!(first, Criterion::Order))
-            && !model.written.strategy.iter().any(Criterion::is_by_arrival)
-            && !model.rules.iter().any(|rule| matches!(rule.effect, Effect::Prefer(..)));
-        Self {
-            model,
-            optimised,
-            fires_in_order,
-            inferable: model.rules.iter().flat_map(inferred_types).collect(),
-            main: Builder::new(optimised),
-            question: None,
-            wants_oldest: false,
-            folds: Vec::new(),
-            entrances: vec![Vec::new(); model.types.all.len()],
-        }
+impl Planner<'_> {
+    fn push(&mut self, node: Node) -> NodeId {
+        self.joins.nodes.push(node);
+        self.joins.nodes.len() as NodeId - 1
     }
 
-    /// The network that rows flow through.
-    fn builder(&mut self) -> &mut Builder {
-        self.question.as_mut().unwrap_or(&mut self.main)
+    /// Adds a node that keeps the books of inference.
+    fn chore(&mut self, work: Work) -> NodeId {
+        let node = self.push(Node { work, is_dependent: true, ..Node::default() });
+        self.joins.eager.insert(node);
+        node
     }
 
-    /// `index` is the query's place in the table of rules.
-    fn query(&mut self, query: &check::Query<'_>, index: usize) -> Option<Query> {
-        let body = query.body.as_ref()?;
-        self.main.rule = index as u32;
-        let demands = query.demands.iter().map(|(body, head)| self.question(body, [&head.fact], Mode::Each)).collect();
-        let last = if query.written.answers == Answers::Any { Mode::Present } else { Mode::Each };
-        self.wants_oldest = self.optimised && query.written.answers == Answers::First;
-        let answer = self.question(body, query.variables.iter().map(|variable| &variable.term), last);
-        self.wants_oldest = false;
-        Some(Query { demands, answer })
-    }
-
-    fn question<'t>(&mut self, body: &Body, values: impl IntoIterator<Item = &'t Term>, last: Mode) -> Question {
-        self.question = Some(Builder::new(self.optimised));
-        let mut chain = Chain::unit();
-        self.extend(&mut chain, &body.steps, Context::new(body), last);
-        let ranking = Ranking { parts: chain.parts(), salience: None, leads: true };
-        let end = self.builder().push(Kind::Sink { ranking }, Some(chain.node));
-        let network = mem::take(&mut self.builder().network);
-        self.question = None;
-        Question { network, rule: Rule::new(end, &chain, values) }
+    /// A recursive stratum repairs before it derives, so that nothing is derived from a fact in doubt. Any other
+    /// derives first, so that a fact whose reason is replaced within a cycle is never withdrawn.
+    fn stratum(&mut self, stratum: &Stratum, readings: &[Reading<'_>], rules: &mut [Rule]) -> NodeId {
+        let early = stratum.recursive.then(|| self.chore(Work::Repair));
+        stratum.rules.iter().for_each(|&index| rules[index] = self.rule(&readings[index]));
+        let (repair, announce) = (early.unwrap_or_else(|| self.chore(Work::Repair)), self.chore(Work::Announce));
+        stratum.rules.iter().for_each(|&index| rules[index].stratum = (repair, announce, stratum.recursive));
+        repair
     }
 }

@@ -2,12 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{
-    builder::Builder,
-    table::{FieldSwitch, Leaf, NodeId, Route},
-};
+use super::{FieldSwitch, Leaf, Leaves, NodeId, Route};
 use crate::{
-    check::{Op, Reads, Shape, Term},
+    check::{Op, Shape, Term},
     syntax::{Known, path::spelling},
 };
 
@@ -15,7 +12,6 @@ use crate::{
 #[derive(Clone)]
 pub struct Entrance {
     source: NodeId,
-    tested: Reads,
     demands: Vec<Demand>,
     /// Whether it has a test that no lookup makes for certain.
     has_more: bool,
@@ -67,11 +63,11 @@ impl Demand {
 
 impl Entrance {
     /// `tests` are those that a lookup may make, and `has_more` says whether there are others.
-    pub fn new(source: NodeId, tested: Reads, tests: &[Term], has_more: bool) -> Self {
+    pub fn new(source: NodeId, tests: &[Term], has_more: bool) -> Self {
         let demands: Vec<_> = tests.iter().filter_map(Demand::new).collect();
         // Strings are looked up by their fingerprints.
         let has_more = has_more || demands.len() < tests.len() || demands.iter().any(|demand| demand.is_text);
-        Self { source, tested, demands, has_more }
+        Self { source, demands, has_more }
     }
 }
 
@@ -93,14 +89,12 @@ fn best_subject(entrances: &[Entrance]) -> Option<Demand> {
     best.map(|(demand, ..)| (*demand).clone())
 }
 
-pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
+pub fn route(leaves: &mut Leaves, mut entrances: Vec<Entrance>) -> Route {
     let mut switches = Vec::new();
     while let Some(best) = best_subject(&entrances) {
         let (mut tests, mut cases, mut numbers) = (Vec::new(), Vec::<Vec<Entrance>>::new(), HashMap::new());
-        let mut tested = Reads::default();
         entrances.retain_mut(|entrance| {
             let Some(at) = entrance.demands.iter().position(|demand| demand.key() == best.key()) else { return true };
-            tested.extend(&entrance.tested);
             let demand = entrance.demands.remove(at);
             // Copies of copies would multiply, so the source itself tests its other alternatives.
             if demand.cases.len() > 1 {
@@ -120,9 +114,9 @@ pub fn route(builder: &mut Builder, mut entrances: Vec<Entrance>) -> Route {
             Known::Symbol(name) => name == "true" || name == "false",
             _ => matches!(known, Known::Integer(_)),
         });
-        let case = builder.leaf(Leaf::Case(best.subject, tests));
-        let cases = cases.into_iter().map(|entrances| route(builder, entrances)).collect();
-        switches.push(FieldSwitch { case, cases, distinct, tested });
+        let case = leaves.leaf(Leaf::Case(best.subject, tests));
+        let cases = cases.into_iter().map(|entrances| route(leaves, entrances)).collect();
+        switches.push(FieldSwitch { case, cases, distinct });
     }
     let sources = entrances.iter().map(|entrance| (entrance.source, entrance.has_more || !entrance.demands.is_empty()));
     Route { sources: sources.collect(), switches }

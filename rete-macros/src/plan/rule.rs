@@ -1,147 +1,169 @@
-//! Plans whole rules: their chains, and the nodes in which those end.
-
-use std::collections::BTreeSet;
+//! Plans whole rules: their parts, and the nodes in which those end.
 
 use super::{
-    Planner,
-    chain::Chain,
+    Anchor, Input, Leaf, Node, NodeId, Planner, Purpose, Rule, Work,
+    chain::{Chain, Context, counting},
+    clause::{Clause, Item, Kind, Start, items},
+    collector::Draft,
     component::components,
-    context::Context,
-    identity::{has_branch_and_group, has_owned_group, slots},
-    nested::as_one_join,
-    table::{Inference, Kind, Leaf, Mode, NodeId, Ranking, Rule},
+    identity::{has_branch_and_group, slots},
+    run::{Ending, Run, leading},
 };
 use crate::{
-    check::{Action, Body, Effect, Salience, Step, StepId, StepKind, Stratum, Term},
-    syntax::Criterion,
+    check::{self, Action, Effect, Head, Model, Salience, Step, StepKind, Term, hash_of},
+    syntax::{self, Criterion},
 };
 
-impl Rule {
-    pub(super) fn new<'a>(end: NodeId, chain: &Chain, values: impl IntoIterator<Item = &'a Term>) -> Self {
-        let values = values.into_iter().map(|value| chain.layout.place(value)).collect();
-        Self { end, parts: chain.parts(), conditions: chain.conditions(), values, ..Self::default() }
+/// A rule, as it is going to be matched.
+pub struct Reading<'a> {
+    pub index: usize,
+    rule: &'a check::Rule<'a>,
+    context: Context<'a>,
+    /// Its parts that share no variable, and are matched apart. There is at least one.
+    parts: Vec<Vec<&'a Step>>,
+    /// Whether it has to see each match in the cycle in which that comes.
+    is_eager: bool,
+    is_keyed: bool,
+}
+
+fn computed_salience<'a>(rule: &'a check::Rule<'_>) -> Option<&'a Term> {
+    if let Effect::Act(Action { salience: Salience::Computed(term), .. }) = &rule.effect { Some(term) } else { None }
+}
+
+/// Rules with actions fire tier by tier: those with `need`, the ungrouped ones, and each group.
+pub fn tier(rule: &check::Rule<'_>) -> Option<(bool, Option<usize>)> {
+    let Effect::Act(action) = &rule.effect else { return None };
+    Some((!action.has_need, rule.written.group.filter(|_| !action.has_need)))
+}
+
+/// The highest salience that a rule can have.
+pub fn ceiling(model: &Model<'_>, index: usize) -> i64 {
+    let Effect::Act(Action { salience: Salience::Literal(own), .. }) = model.rules[index].effect else {
+        return i64::MAX;
+    };
+    let boost = |rule: &check::Rule<'_>| match &rule.effect {
+        Effect::Prefer(selected, by) if selected.contains(&index) => Some(*by.max(&0)),
+        _ => None,
+    };
+    model.rules.iter().filter_map(boost).fold(own, i64::saturating_add)
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(model: &'a Model<'a>, index: usize, recursive: bool) -> Self {
+        let (rule, syntax::RuleSet { optimised, strategy, .. }) = (&model.rules[index], model.written);
+        let (body, acts, infers) = (&rule.body, tier(rule).is_some(), matches!(rule.effect, Effect::Infer(_)));
+        let class = hash_of(&(tier(rule), infers, (!optimised).then_some(index)));
+        let context = Context { body, class, optimised: *optimised, infers, recursive };
+        // These have to tell whether a match is new, or is marked by the group of another branch.
+        let sees_each = rule.written.auto_focus || rule.written.once && has_branch_and_group(&body.steps);
+        let is_whole = !optimised
+            || infers
+            || body.steps.is_empty()
+            || acts && (sees_each || !strategy.iter().all(Criterion::is_monotonic));
+        let tied = computed_salience(rule).map(|term| term.steps.clone()).unwrap_or_default();
+        let mut parts = if is_whole { vec![Vec::from_iter(&body.steps)] } else { components(&body.steps, &tied) };
+        parts.sort_by_key(|part| part.iter().find(|step| matches!(step.kind, StepKind::Match(_))).map(|step| step.id));
+
+        let all = Vec::from_iter(parts.iter().flat_map(|part| items(part.iter().copied(), Start::Nothing, context)));
+        let facts = all.iter().filter_map(|item| {
+            if let Item::Flat(Clause { kind: Kind::Pattern(own), .. }) = item { Some(own) } else { None }
+        });
+        let is_plain =
+            all.iter().all(|item| matches!(item, Item::Flat(_))) && facts.clone().map(|own| own.id).is_sorted();
+        let has_answers = facts.clone().any(|own| model.types.directions(own.ty).next().is_some());
+        let looks_at_matches = |own: &Criterion| {
+            !matches!(own, Criterion::Order | Criterion::Specificity | Criterion::Simplicity | Criterion::LeastUsed)
+        };
+        let is_ranked = has_answers
+            || rule.written.auto_focus
+            || computed_salience(rule).is_some()
+            || strategy.iter().any(looks_at_matches);
+        let is_eager = !acts || sees_each || strategy.iter().any(Criterion::is_by_arrival);
+        Self { index, rule, context, parts, is_eager, is_keyed: !is_plain || acts && is_ranked }
+    }
+
+    /// What each of the ways in which its parts begin means.
+    pub fn prefixes(&self) -> impl Iterator<Item = u64> {
+        self.parts.iter().flat_map(|part| {
+            let clauses =
+                leading(&mut items(part.iter().copied(), Start::Nothing, self.context).into_iter().peekable());
+            Run::new(&Chain::default(), &clauses, self.context).prefixes
+        })
     }
 }
 
 impl Planner<'_> {
-    fn chain(&mut self, steps: &[&Step], context: Context<'_>) -> Chain {
-        let mut chain = Chain::unit();
-        self.extend(&mut chain, steps.iter().copied(), context, Mode::Each);
-        chain
-    }
-
-    /// The parts that can be matched apart. There is at least one.
-    fn independent_parts<'b>(&self, body: &'b Body, tied: &BTreeSet<StepId>) -> Vec<Vec<&'b Step>> {
-        if self.optimised && !body.steps.is_empty() {
-            components(&body.steps, tied)
-        } else {
-            vec![body.steps.iter().collect()]
+    pub(super) fn rule(&mut self, reading: &Reading<'_>) -> Rule {
+        let &Reading { index, rule, context, is_keyed, .. } = reading;
+        self.leaves.rule = index as u32;
+        let anchors = if rule.written.once { self.anchors(&rule.body.steps, context) } else { Vec::new() };
+        let (steers, ending) = (
+            matches!(rule.effect, Effect::Prefer(..) | Effect::Block(_)),
+            Ending { rule: index as u32, is_unchecked: is_keyed || context.infers },
+        );
+        let ending = (reading.parts.len() == 1 && !steers).then_some(ending);
+        // The tokens of the first part come last, and so are the newest.
+        let mut chains = vec![Chain::default(); reading.parts.len()];
+        for (chain, part) in chains.iter_mut().zip(&reading.parts).rev() {
+            self.extend(chain, part.iter().copied(), context, ending);
         }
-    }
-
-    pub(super) fn action(&mut self, index: usize, action: &Action<'_>) -> Rule {
-        let rule = &self.model.rules[index];
-        self.main.rule = index as u32;
-        let salience = match &action.salience {
-            Salience::Computed(term) => Some(term),
-            Salience::Literal(_) => None,
-        };
-        let (steps, once) = (&rule.body.steps, rule.written.once);
-        let mut tied = salience.map(|term| term.steps.clone()).unwrap_or_default();
-        // A group's owner is a match of all that stands before it.
-        let last_owned = steps.iter().rposition(has_owned_group).filter(|_| once);
-        tied.extend(last_owned.into_iter().flat_map(|last| &steps[..=last]).map(|step| step.id));
-        let context = Context { owns_groups: last_owned.is_some(), ..Context::new(&rule.body) };
-        let is_monotonic = self.model.written.strategy.iter().all(Criterion::is_monotonic);
-        // These have to see each whole match when it comes: whether it is new, or is marked by another branch's group.
-        let sees_each_match = rule.written.auto_focus || once && has_branch_and_group(steps);
-        let parts = match is_monotonic && !sees_each_match {
-            true => self.independent_parts(&rule.body, &tied),
-            false => vec![rule.body.steps.iter().collect()],
-        };
-        // Marks outlive matches, and deadlines can be asked for, so those have to stay up to date.
-        let may_sleep = !rule.written.once && !rule.body.any_step(|kind| matches!(kind, StepKind::Timer(..)));
-        let smallest = (0..parts.len()).min_by_key(|&at| parts[at].len()).unwrap_or(0);
-        let gate = self.chain(&parts[smallest], context);
-        self.main.gate = may_sleep.then_some(gate.node);
-        let chain = |(at, steps): (usize, &Vec<&Step>)| {
-            if at == smallest { gate.clone() } else { self.chain(steps, context) }
-        };
-        let chains: Vec<Chain> = parts.iter().enumerate().map(chain).collect();
-        let (whole, input) = match &chains[..] {
-            [only] => (only.clone(), Some(only.node)),
-            _ => (Chain::product(&chains), None),
-        };
-        if input.is_none() {
-            let sink = self.main.next_id() + chains.len() as NodeId;
-            for chain in &chains {
-                let own = salience.filter(|term| !term.steps.is_empty() && chain.layout.fills(term));
-                let ranking = self.ranking(chain, own, chain.first_fact() == whole.first_fact());
-                self.main.push(Kind::Valve { sink, ranking }, Some(chain.node));
-            }
+        if ending.is_none() {
+            let inputs = chains
+                .iter()
+                .map(|chain| if steers { self.presence(chain, context) } else { self.input(chain, context) })
+                .collect();
+            self.push(Node {
+                inputs,
+                work: if steers { Work::Steer } else { Work::Product },
+                rule: Some(index as u32),
+                ..Node::default()
+            });
         }
-        // A valve sleeps with its part, whose groups may have lost their members meanwhile.
-        self.main.gate = None;
-        let ranking = self.ranking(&whole, salience, true);
-        let sink = self.main.push(Kind::Sink { ranking }, input);
-        Rule { slots: slots(steps), ..Rule::new(sink, &whole, action.variables.iter().map(|variable| &variable.term)) }
-    }
-
-    fn ranking(&mut self, chain: &Chain, salience: Option<&Term>, leads: bool) -> Ranking {
-        let salience = salience.map(|term| self.main.leaf(Leaf::Salience(chain.layout.place(term))));
-        Ranking { parts: chain.parts(), salience, leads }
-    }
-
-    pub(super) fn meta_rule(&mut self, index: usize) -> Rule {
-        let body = &self.model.rules[index].body;
-        self.main.rule = index as u32;
-        let parts = self.independent_parts(body, &BTreeSet::new());
-        let chains: Vec<Chain> = parts.iter().map(|steps| self.chain(steps, Context::new(body))).collect();
-        let end = self.main.push(Kind::Steer { watches: chains.iter().map(|chain| chain.node).collect() }, None);
-        Rule::new(end, &Chain::product(&chains), [])
-    }
-
-    /// A recursive stratum repairs before it derives, so that nothing is derived from a fact in doubt. Any other
-    /// derives first, so that a fact whose reason is replaced within a cycle never loses its support.
-    pub(super) fn stratum(&mut self, stratum: &Stratum, rules: &mut [Rule]) -> NodeId {
-        self.main.rule = stratum.rules[0] as u32;
-        let early = stratum.recursive.then(|| self.main.push(Kind::Repair, None));
-        let heads: Vec<_> = stratum.rules.iter().map(|&index| self.inference(index, stratum.recursive)).collect();
-        let repair = early.unwrap_or_else(|| self.main.push(Kind::Repair, None));
-        let announce = self.main.push(Kind::Announce, None);
-        for (&index, (rule, heads)) in stratum.rules.iter().zip(heads) {
-            rules[index] =
-                Rule { inference: Some(Inference { heads, repair, announce, recursive: stratum.recursive }), ..rule };
+        let (end, whole, (steps, conditions)) =
+            (self.joins.nodes.len() as NodeId - 1, Chain::product(&chains), counting(&chains));
+        self.joins.eager.extend(reading.is_eager.then_some(end));
+        let slots = slots(&rule.body.steps);
+        let mut planned = Rule {
+            end,
+            parts: whole.parts(),
+            is_keyed,
+            steps,
+            conditions,
+            slots,
+            ceiling: ceiling(self.model, index),
+            ..Rule::default()
+        };
+        for (anchor, key) in anchors {
+            planned.anchors.push(Anchor { key: self.leaves.leaf(Leaf::key(key, &whole.layout)), ..anchor });
         }
-        repair
-    }
-
-    fn inference(&mut self, index: usize, recursive: bool) -> (Rule, Vec<(usize, u32)>) {
-        let rule = &self.model.rules[index];
-        let Effect::Infer(heads) = &rule.effect else { unreachable!("a stratum holds `infer` rules") };
-        self.main.rule = index as u32;
-        let (mut chain, context) = (Chain::unit(), Context { infers: true, recursive, ..Context::new(&rule.body) });
-        let last = if recursive && self.optimised { Mode::Derive } else { Mode::Each };
-        let derives = self.extend(&mut chain, &rule.body.steps, context, last) && last == Mode::Derive;
-        let end = if derives { chain.node } else { self.main.push(Kind::Derive, Some(chain.node)) };
-        let heads =
-            heads.iter().map(|head| (head.ty, self.main.leaf(Leaf::Head(head.ty, chain.layout.place(&head.fact)))));
-        (Rule::new(end, &chain, []), heads.collect())
-    }
-
-    /// The rule's salience, if it can wait until it could be the next to fire: its place on the agenda is fixed, and
-    /// only its fired matches have a history.
-    pub(super) fn lazy_salience(&self, index: usize, action: &Action<'_>) -> Option<i64> {
-        let rule = &self.model.rules[index];
-        let is_plain = !rule.body.any_step(|kind| match kind {
-            StepKind::Nested(nested) => as_one_join(nested).is_none() || rule.written.once || action.has_need,
-            _ => matches!(kind, StepKind::Timer(..)),
+        planned.salience = computed_salience(rule).map(|term| {
+            let has_it = |part: &Vec<&Step>| {
+                part.iter().flat_map(|step| step.flattened()).any(|step| term.steps.contains(&step.id))
+            };
+            (
+                self.leaves.leaf(Leaf::Salience(whole.layout.place(term))),
+                reading.parts.iter().position(has_it).unwrap_or(0) as u32,
+            )
         });
-        match action.salience {
-            Salience::Literal(salience) if self.fires_in_order && is_plain && rule.written.group.is_none() => {
-                Some(salience)
+        match &rule.effect {
+            Effect::Act(action) => {
+                planned.values = action.variables.iter().map(|variable| whole.layout.place(&variable.term)).collect()
             }
-            _ => None,
+            Effect::Infer(heads) => {
+                let leaf =
+                    |head: &Head| (head.ty, self.leaves.leaf(Leaf::Head(head.ty, whole.layout.place(&head.fact))));
+                planned.heads = heads.iter().map(leaf).collect();
+            }
+            Effect::Prefer(..) | Effect::Block(_) => {}
         }
+        planned
+    }
+
+    /// A memory that has an entry while a chain has any match.
+    fn presence(&mut self, chain: &Chain, context: Context<'_>) -> Input {
+        let feeds = vec![self.feed(chain, None, context)];
+        let (collector, _) =
+            self.collector(Draft { feeds, ..Draft::new(Purpose::Total, None, context) }, String::new());
+        Input::Alpha(self.joins.collectors[collector as usize].alpha)
     }
 }

@@ -1,7 +1,8 @@
-//! Divides a pattern's tests among its source, its index and its join.
+//! Divides a pattern's tests among its alpha memory, its index and its join.
 //!
 //! Code that can panic never runs ahead of a test written before it. Other tests may, since nothing can tell.
 
+use super::chain::Context;
 use crate::{
     check::{Op, Step, StepId, Term},
     syntax::Operator,
@@ -16,7 +17,7 @@ pub struct Link {
     pub operator: Operator,
 }
 
-/// One search of the facts that pass the source.
+/// One search of the facts that pass the alpha memory.
 #[derive(Clone, Default)]
 pub struct Search {
     pub keys: Vec<Link>,
@@ -24,16 +25,6 @@ pub struct Search {
     pub bounds: Vec<Link>,
     /// By stage. They include the keys and bounds, since those only narrow the search.
     pub tests: Vec<Vec<Term>>,
-    /// The order in which it must come to the facts, if that matters.
-    pub order: Option<Precedence>,
-}
-
-/// An order of facts: by a value, if given, and then by age.
-#[derive(Clone, Default)]
-pub struct Precedence {
-    pub value: Option<Term>,
-    pub descending: bool,
-    pub youngest_first: bool,
 }
 
 #[derive(Default)]
@@ -45,9 +36,6 @@ pub struct Split {
     /// The last stage that a key or bound comes from.
     pub probed_stage: u32,
 }
-
-/// A port counts a join's probes in six bits.
-const MAX_GUARDS: usize = 62;
 
 impl Link {
     /// `later` are the pattern and the conditions fused with it.
@@ -104,23 +92,22 @@ impl Search {
 }
 
 impl Split {
-    /// Leaves every test to the join.
-    pub fn naive(stages: &[&[Term]]) -> Self {
+    /// Splits the tests of `steps`: a pattern, and the conditions fused with it. Unoptimised, its join makes them all.
+    pub fn of(steps: &[&Step], stages: &[&[Term]], context: Context<'_>) -> Self {
         let tests = stages.iter().map(|tests| tests.to_vec()).collect();
-        Self { search: Search { tests, ..Search::default() }, ..Self::default() }
+        if context.optimised {
+            Self::divide(steps, stages, true)
+        } else {
+            Self { search: Search { tests, ..Search::default() }, ..Self::default() }
+        }
     }
 
-    /// Splits the tests of `steps`: a pattern, and the conditions fused with it.
-    pub fn new(steps: &[&Step], stages: &[&[Term]]) -> Self {
-        Self::of(steps, stages, true)
-    }
-
-    /// Splits tests that come after others, and so cannot go to the source.
+    /// Splits tests that come after others, and so cannot go to the alpha memory.
     pub fn continued(steps: &[&Step], stages: &[&[Term]]) -> Self {
-        Self::of(steps, stages, false)
+        Self::divide(steps, stages, false)
     }
 
-    fn of(steps: &[&Step], stages: &[&[Term]], begins: bool) -> Self {
+    fn divide(steps: &[&Step], stages: &[&[Term]], begins: bool) -> Self {
         let mut split = Self::default();
         for (tests, stage) in stages.iter().zip(1..) {
             split.search.tests.push(Vec::new());
@@ -149,9 +136,6 @@ impl Split {
             return closes;
         }
         if link.other.can_panic() && self.search.test_count() > 0 {
-            if self.guards.len() == MAX_GUARDS {
-                return false;
-            }
             self.guards.push(Search { bounds: Vec::new(), ..self.search.clone() });
         }
         if is_key { &mut self.search.keys } else { &mut self.search.bounds }.push(link);

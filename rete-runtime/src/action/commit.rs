@@ -3,6 +3,7 @@
 use super::{Log, Writes, field::Bumped};
 use crate::{
     ErrorKind,
+    joins::Joins,
     matcher::{Agenda, FactRef, Facts, Matcher},
     memory::Memory,
 };
@@ -14,7 +15,7 @@ impl Log {
         memory: &mut M,
         staged: &mut M::Staged,
         writes: &mut Writes<'_>,
-        matcher: &mut M::Matcher,
+        matcher: &mut Joins,
     ) -> Result<(), ErrorKind> {
         if let Some(fault) = self.fault.take() {
             return Err(fault);
@@ -63,7 +64,7 @@ impl Log {
         memory: &mut M,
         staged: &mut M::Staged,
         writes: &mut Writes<'_>,
-        matcher: &mut M::Matcher,
+        matcher: &mut Joins,
     ) {
         for Bumped(write) in writes {
             let change = &self.changes[write.change as usize];

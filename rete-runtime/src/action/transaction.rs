@@ -12,6 +12,7 @@ use crate::{
     ActionError, ErrorKind, Fact, GroupId, Handle,
     fact::{self, Identity, Modifiable},
     hash::widen,
+    joins::Joins,
     matcher::{FactRef, Facts},
     memory::{Has, Memory, Target},
 };
@@ -20,10 +21,8 @@ use crate::{
 pub struct Transaction<'a, 'b, M: Memory> {
     /// The facts.
     pub memory: &'a M,
-    /// The values of aggregates.
-    pub values: &'a M::Values,
     /// The rows.
-    pub matcher: &'a M::Matcher,
+    pub matcher: &'a Joins,
     pub(crate) staged: &'a mut M::Staged,
     pub(crate) log: &'a mut Log,
     pub(crate) writes: &'a mut Writes<'b>,

@@ -1,39 +1,64 @@
-//! Runs one aggregate for all of its groups.
+//! Runs the aggregates of one type, each for all of its groups.
 
+use alloc::vec::Vec;
 use core::{fmt::Debug, mem};
 
-use slab::Slab;
-
 use super::Aggregate;
-use crate::compare::{Compare, Difference, Digests};
-use crate::recycle::Recycle;
+use crate::{
+    compare::{Compare, Difference, Digests},
+    recycle::Recycle,
+};
 
-/// The states and contributions of one aggregate.
+/// The aggregates of one type. Each place where a rule has one is a *lane*.
 pub struct Fold<A: Aggregate> {
-    states: Slab<State<A>>,
-    items: Slab<A::Item>,
-    compare: Compare<A::Output>,
-    digest: fn(&A::Output) -> Digests,
-    describe: fn(&A::Output) -> Option<&dyn Debug>,
+    lanes: Vec<Lane<A>>,
+    traits: Traits<A::Output>,
 }
 
-impl<A: Aggregate<Item: Clone, Output: Clone>> Clone for Fold<A> {
-    fn clone(&self) -> Self {
-        Self { states: self.states.clone(), items: self.items.clone(), ..*self }
-    }
+/// What the type of a value allows.
+struct Traits<T> {
+    compare: Compare<T>,
+    digest: fn(&T) -> Digests,
+    describe: fn(&T) -> Option<&dyn Debug>,
+}
+
+struct Lane<A: Aggregate> {
+    /// By group.
+    states: Vec<State<A>>,
+    /// By member.
+    items: Vec<Option<A::Item>>,
+    /// How many values it has had.
+    versions: u64,
+    traits: Traits<A::Output>,
 }
 
 #[derive(Clone)]
 struct State<A: Aggregate> {
     aggregate: A,
     /// Whether `aggregate` has to be made afresh. It is set while user code runs, in case that panics.
-    stale: bool,
+    is_stale: bool,
     value: Option<A::Output>,
+    version: u64,
     /// Those of `value`, once they have been asked for.
     digests: Option<Digests>,
 }
 
-/// How a fold's value compares with the one before.
+impl<T> Clone for Traits<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Traits<T> {}
+
+impl<A: Aggregate<Item: Clone, Output: Clone>> Clone for Fold<A> {
+    fn clone(&self) -> Self {
+        let lane = |lane: &Lane<A>| Lane { states: lane.states.clone(), items: lane.items.clone(), ..*lane };
+        Self { lanes: self.lanes.iter().map(lane).collect(), traits: self.traits }
+    }
+}
+
+/// How an aggregate's value compares with the one before.
 pub enum Outcome {
     /// It has none.
     Nothing,
@@ -43,30 +68,36 @@ pub enum Outcome {
     Overflow,
 }
 
-/// A [`Fold`] of any type. States and items are numbers.
+/// A [`Fold`] of any type.
 pub trait AnyFold {
-    /// Starts the state of a group.
-    fn open(&mut self) -> u32;
-    /// Drops the state of a group.
-    fn close(&mut self, state: u32);
+    /// One of its aggregates.
+    fn lane(&mut self, lane: u32) -> &mut dyn AnyLane;
     /// Drops every state and item.
     fn clear(&mut self);
-    /// Counts a stored item, which may not be the group's youngest.
-    fn add(&mut self, state: u32, item: u32, is_youngest: bool);
-    /// Takes an item out, and drops it.
-    fn remove(&mut self, state: u32, item: u32);
-    /// Drops an item, and leaves its state to be made afresh. The aggregate's own code does not run.
-    fn abandon(&mut self, state: u32, item: u32);
-    /// Whether a state has to be made afresh. `moved` is an item of a group whose order has changed.
-    fn needs_rebuild(&mut self, state: u32, moved: Option<u32>) -> bool;
-    /// Makes a state afresh.
-    fn rebuild(&mut self, state: u32, items: &mut dyn Iterator<Item = u32>);
+}
+
+/// One aggregate of any type. Groups and members are numbers.
+pub trait AnyLane {
+    /// Makes room for a group and a member, if it is to be had.
+    fn reserve(&mut self, group: u32, member: u32) -> bool;
+    /// Drops the state of a group.
+    fn close(&mut self, group: u32);
+    /// Counts the item of a member, which may not be the group's youngest.
+    fn add(&mut self, group: u32, member: u32, is_youngest: bool);
+    /// Takes out the item of a member, if it has one, and drops it.
+    fn remove(&mut self, group: u32, member: u32);
+    /// Whether the state of a group has to be made afresh.
+    fn is_stale(&self, group: u32) -> bool;
+    /// Makes it afresh.
+    fn rebuild(&mut self, group: u32, members: &mut dyn Iterator<Item = u32>);
+    /// Makes it of the item that was stored under the group's own number, if there is one.
+    fn adopt(&mut self, group: u32);
     /// Computes and keeps the value.
-    fn publish(&mut self, state: u32) -> Outcome;
-    /// What stands for the value that was published.
-    fn digests(&mut self, state: u32) -> Digests;
+    fn publish(&mut self, group: u32) -> Outcome;
+    /// What stands for the value that was published, and a number that is new each time that the value is.
+    fn digests(&mut self, group: u32) -> (Digests, u64);
     /// The value that was published, if it can be shown.
-    fn describe(&self, state: u32) -> Option<&dyn Debug>;
+    fn describe(&self, group: u32) -> Option<&dyn Debug>;
 }
 
 impl<A: Aggregate> Fold<A> {
@@ -77,29 +108,49 @@ impl<A: Aggregate> Fold<A> {
         digest: fn(&A::Output) -> Digests,
         describe: fn(&A::Output) -> Option<&dyn Debug>,
     ) -> Self {
-        Self { states: Slab::default(), items: Slab::default(), compare, digest, describe }
+        Self { lanes: Vec::new(), traits: Traits { compare, digest, describe } }
     }
 
-    /// Keeps a contribution, and gives its number.
+    /// Keeps the contribution of a member.
     #[inline]
-    pub fn store(&mut self, item: A::Item) -> u64 {
-        self.items.insert(item) as u64
+    pub fn store(&mut self, lane: u32, member: u32, item: A::Item) {
+        self.lanes[lane as usize].items[member as usize] = Some(item);
     }
 
     /// The value that was published.
     #[inline]
     #[must_use]
-    pub fn value(&self, state: u32) -> &A::Output {
-        self.states[state as usize].value.as_ref().expect("a matched aggregate has a value")
+    pub fn value(&self, lane: u32, group: u32) -> &A::Output {
+        self.lanes[lane as usize].states[group as usize].value.as_ref().expect("a matched aggregate has a value")
+    }
+}
+
+impl<A: Aggregate> AnyFold for Fold<A> {
+    fn lane(&mut self, lane: u32) -> &mut dyn AnyLane {
+        while self.lanes.len() <= lane as usize {
+            self.lanes.push(Lane { states: Vec::new(), items: Vec::new(), versions: 0, traits: self.traits });
+        }
+        &mut self.lanes[lane as usize]
+    }
+
+    fn clear(&mut self) {
+        for lane in &mut self.lanes {
+            lane.states.empty();
+            lane.items.empty();
+        }
     }
 }
 
 impl<A: Aggregate> State<A> {
+    fn new() -> Self {
+        Self { aggregate: A::default(), is_stale: false, value: None, version: 0, digests: None }
+    }
+
     /// Applies a step that gives whether the aggregate is still up to date.
     #[inline]
     fn update(&mut self, step: impl FnOnce(&mut A) -> bool) {
-        if !mem::replace(&mut self.stale, true) {
-            self.stale = !step(&mut self.aggregate);
+        if !mem::replace(&mut self.is_stale, true) {
+            self.is_stale = !step(&mut self.aggregate);
         }
     }
 }
@@ -113,74 +164,75 @@ fn ignores_order<A: Aggregate>(aggregate: &mut A, present: &A::Item) -> bool {
     removed
 }
 
-impl<A: Aggregate> AnyFold for Fold<A> {
-    fn open(&mut self) -> u32 {
-        self.states.insert(State { aggregate: A::default(), stale: false, value: None, digests: None }) as u32
+#[inline]
+fn reach<T>(all: &mut Vec<T>, at: u32, filler: impl FnMut() -> T) -> bool {
+    let more = (at as usize + 1).saturating_sub(all.len());
+    more == 0 || all.try_reserve(more).map(|()| all.resize_with(at as usize + 1, filler)).is_ok()
+}
+
+impl<A: Aggregate> AnyLane for Lane<A> {
+    fn reserve(&mut self, group: u32, member: u32) -> bool {
+        reach(&mut self.states, group, State::new) && reach(&mut self.items, member, || None)
     }
 
-    fn close(&mut self, state: u32) {
-        self.states.remove(state as usize);
+    fn close(&mut self, group: u32) {
+        self.states.get_mut(group as usize).into_iter().for_each(|state| *state = State::new());
     }
 
-    fn clear(&mut self) {
-        self.states.empty();
-        self.items.empty();
-    }
-
-    fn add(&mut self, state: u32, item: u32, is_youngest: bool) {
-        let item = &self.items[item as usize];
-        self.states[state as usize].update(|aggregate| {
+    fn add(&mut self, group: u32, member: u32, is_youngest: bool) {
+        let item = self.items[member as usize].as_ref().expect("the item was stored");
+        self.states[group as usize].update(|aggregate| {
             aggregate.add(item);
             is_youngest || ignores_order(aggregate, item)
         });
     }
 
-    fn remove(&mut self, state: u32, item: u32) {
-        let item = self.items.remove(item as usize);
-        self.states[state as usize].update(|aggregate| aggregate.remove(&item));
-    }
-
-    fn abandon(&mut self, state: u32, item: u32) {
-        self.states[state as usize].stale = true;
-        self.items.remove(item as usize);
-    }
-
-    fn needs_rebuild(&mut self, state: u32, moved: Option<u32>) -> bool {
-        let state = &mut self.states[state as usize];
-        if let Some(moved) = moved {
-            state.update(|aggregate| ignores_order(aggregate, &self.items[moved as usize]));
+    fn remove(&mut self, group: u32, member: u32) {
+        if let Some(item) = self.items.get_mut(member as usize).and_then(Option::take) {
+            self.states[group as usize].update(|aggregate| aggregate.remove(&item));
         }
-        state.stale
     }
 
-    fn rebuild(&mut self, state: u32, items: &mut dyn Iterator<Item = u32>) {
+    fn is_stale(&self, group: u32) -> bool {
+        self.states[group as usize].is_stale
+    }
+
+    fn rebuild(&mut self, group: u32, members: &mut dyn Iterator<Item = u32>) {
         let mut aggregate = A::default();
-        for item in items {
-            aggregate.add(&self.items[item as usize]);
-        }
-        let state = &mut self.states[state as usize];
-        (state.aggregate, state.stale) = (aggregate, false);
+        members.filter_map(|member| self.items[member as usize].as_ref()).for_each(|item| aggregate.add(item));
+        let state = &mut self.states[group as usize];
+        (state.aggregate, state.is_stale) = (aggregate, false);
     }
 
-    fn publish(&mut self, state: u32) -> Outcome {
-        let state = &mut self.states[state as usize];
+    fn adopt(&mut self, group: u32) {
+        let mut aggregate = A::default();
+        self.items[group as usize].take().into_iter().for_each(|item| aggregate.add(&item));
+        self.states[group as usize].aggregate = aggregate;
+    }
+
+    fn publish(&mut self, group: u32) -> Outcome {
+        let state = &mut self.states[group as usize];
         let value = state.aggregate.value();
         let outcome = match (&state.value, &value) {
             (_, None) if state.aggregate.overflowed() => return Outcome::Overflow,
             (_, None) => Outcome::Nothing,
-            (Some(old), Some(new)) => Outcome::Value((self.compare)(old, new, true)),
+            (Some(old), Some(new)) => Outcome::Value((self.traits.compare)(old, new, true)),
             (None, Some(_)) => Outcome::Value(Difference::Value),
         };
+        if matches!(outcome, Outcome::Value(Difference::Value)) {
+            self.versions += 1;
+            state.version = self.versions;
+        }
         (state.value, state.digests) = (value, None);
         outcome
     }
 
-    fn digests(&mut self, state: u32) -> Digests {
-        let State { value, digests, .. } = &mut self.states[state as usize];
-        *digests.get_or_insert_with(|| value.as_ref().map(self.digest).unwrap_or_default())
+    fn digests(&mut self, group: u32) -> (Digests, u64) {
+        let State { value, digests, version, .. } = &mut self.states[group as usize];
+        (*digests.get_or_insert_with(|| value.as_ref().map(self.traits.digest).unwrap_or_default()), *version)
     }
 
-    fn describe(&self, state: u32) -> Option<&dyn Debug> {
-        self.states[state as usize].value.as_ref().and_then(self.describe)
+    fn describe(&self, group: u32) -> Option<&dyn Debug> {
+        self.states[group as usize].value.as_ref().and_then(self.traits.describe)
     }
 }

@@ -31,7 +31,7 @@ struct Link {
 #[derive(Clone, Default)]
 pub struct Keys {
     stored: Slab<Link>,
-    /// The part of the next key that the network knows.
+    /// The part of the next key that the matcher knows.
     pub(crate) prefix: Vec<u64>,
     /// Those of the key that a leaf has just hashed for the name of a match.
     pub digests: Digests,
@@ -104,8 +104,9 @@ impl KeyVisit<'_> {
         }
     }
 
+    /// Visits a number.
     #[inline(always)]
-    fn word(&mut self, word: u64) {
+    pub fn word(&mut self, word: u64) {
         self.piece(
             |hasher| hasher.write_u64(word),
             || Piece::Word(word),
@@ -124,16 +125,10 @@ impl KeyVisit<'_> {
         self.piece(hash, || Piece::Value(Arc::new(value.to_owned())), is);
     }
 
-    fn stranger(&mut self) {
+    /// Makes the key differ from every other.
+    pub fn stranger(&mut self) {
         self.keys.strangers += 1;
         self.word(self.keys.strangers);
-    }
-
-    /// Finishes a key that equals no other.
-    #[must_use]
-    pub fn unique(mut self) -> u64 {
-        self.stranger();
-        self.finish()
     }
 
     /// The hash, the number of the stored key, or whether the keys are equal.

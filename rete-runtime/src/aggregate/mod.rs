@@ -1,4 +1,4 @@
-//! The typed values that the network refers to by number: aggregates' states and groups' keys.
+//! The typed values that the matcher refers to by number: aggregates' states and groups' keys.
 
 mod exact;
 mod fold;
@@ -6,7 +6,7 @@ mod keys;
 mod standard;
 mod values;
 
-pub use fold::{AnyFold, Fold, Outcome};
+pub use fold::{AnyFold, AnyLane, Fold, Outcome};
 pub use keys::*;
 pub use standard::{Collect, First, Mean, Number, Sum};
 pub use values::Values;

@@ -196,7 +196,7 @@ impl<C: IntoIterator<Item: Clone> + FromIterator<C::Item>> Aggregate for Collect
     }
 }
 
-/// `min` and `max`: the first item, which the network has already found to be the best.
+/// `min` and `max`: the first item, which the matcher has already found to be the best.
 #[derive(Clone)]
 pub struct First<T>(Option<T>);
 

@@ -1,22 +1,15 @@
-//! All the keys and folds of one network.
+//! What generated code writes for the matcher, whatever the rule set.
 
 use alloc::vec::Vec;
 
-use super::{fold::AnyFold, keys::Keys};
+use super::Keys;
 use crate::element::Element;
 
-/// The generated struct that holds a network's keys and folds.
-pub trait Values {
+/// The typed values that have no place in a rule set's memory, since generated code cannot name their types.
+#[derive(Clone, Default)]
+pub struct Values {
     /// The keys of groups.
-    fn keys(&mut self) -> &mut Keys;
+    pub keys: Keys,
     /// The elements that a `for` has just listed.
-    fn elements(&mut self) -> &mut Vec<Element>;
-    /// One aggregate's fold.
-    fn fold(&mut self, fold: u32) -> &mut dyn AnyFold;
-
-    /// Drops every key, and all that the first `folds` folds hold, and keeps the allocations.
-    fn clear(&mut self, folds: u32) {
-        self.keys().clear();
-        (0..folds).for_each(|fold| self.fold(fold).clear());
-    }
+    pub elements: Vec<Element>,
 }

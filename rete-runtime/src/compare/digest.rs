@@ -9,7 +9,7 @@ use core::{
 };
 
 use super::Plain;
-use crate::hash::{Digest, debug_digest, debug_digest_in_order, stir};
+use crate::hash::{Digest, debug_digest, stir};
 
 ladder!(<T> HashOfPlain, HashByName, HashByHash, HashByDebug, HashOfVariant, HashOfNothing);
 ladder!(<T> TextOfPlain, TextByDebug, TextBySerde, NoText);
@@ -54,13 +54,9 @@ pub struct Digests {
     pub(crate) text: u64,
     /// Whether one of the values shows in neither.
     pub(crate) is_partial: bool,
-    /// A hash of all that may tell them from equal values: 0 if nothing can, and [`Digests::UNSEEN`] if it does not show.
-    pub(crate) form: u64,
 }
 
 impl Digests {
-    pub(crate) const UNSEEN: u64 = u64::MAX;
-
     /// Adds a value, given its two hashes.
     #[inline]
     #[must_use]
@@ -70,18 +66,7 @@ impl Digests {
             unordered: self.unordered.wrapping_add(stir(0, hash.0)),
             text: text.map_or(self.text, |text| stir(self.text, text)),
             is_partial: self.is_partial || !K::IS_KNOWN && text.is_none(),
-            ..self
         }
-    }
-
-    /// Adds the form of a value, if its type has more than one.
-    #[inline]
-    #[must_use]
-    pub fn with_form(self, has_forms: bool, value: Option<&dyn Debug>) -> Self {
-        if !has_forms || self.form == Self::UNSEEN {
-            return self;
-        }
-        Self { form: value.map_or(Self::UNSEEN, |value| stir(self.form, debug_digest_in_order(value))), ..self }
     }
 
     /// Those of an aggregate's value. Printing a collection each time that it changes would be slow.

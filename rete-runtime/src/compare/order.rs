@@ -1,4 +1,4 @@
-//! The order of two values, on its way from generated code to the network.
+//! The order of two values, on its way from generated code to the matcher.
 
 use core::cmp::Ordering;
 
@@ -20,11 +20,6 @@ impl Order {
             2 => Self::Greater,
             _ => Self::Unknown,
         }
-    }
-
-    #[inline]
-    pub fn is_less(self) -> bool {
-        self == Self::Less
     }
 }
 

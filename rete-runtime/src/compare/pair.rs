@@ -75,7 +75,7 @@ impl Way for Scan {
 }
 
 /// Whether the way that a function would give is one that an index can serve. The function is never called.
-pub const fn is_indexed<M, V, N, W: Way>(_: &impl Fn(&M, &V, &N, u32) -> W) -> bool {
+pub const fn is_indexed<M, J, W: Way>(_: &impl Fn(&M, &J, &[u32]) -> W) -> bool {
     W::IS_INDEXED
 }
 

@@ -31,18 +31,24 @@ impl Element {
 
     /// Stands for its value, and for which of the equal ones it is.
     #[inline]
-    pub(crate) fn identity(self) -> u64 {
+    #[must_use]
+    pub fn identity(self) -> u64 {
         stir(self.hash, self.count.into())
     }
 
+    /// Its columns in a row.
     #[inline]
-    pub(crate) fn to_words(self) -> [u32; Self::WIDTH] {
+    #[must_use]
+    pub fn to_words(self) -> [u32; Self::WIDTH] {
         let index = self.index.map_or(0, |index| index + 1);
         [self.position, index, self.hash as u32, (self.hash >> 32) as u32, self.count]
     }
 
+    /// The element whose columns these begin with.
     #[inline]
-    pub(crate) fn from_words([position, index, low, high, count]: [u32; Self::WIDTH]) -> Self {
+    #[must_use]
+    pub fn at(columns: &[u32]) -> Self {
+        let [position, index, low, high, count] = core::array::from_fn(|at| columns[at]);
         Self { position, index: index.checked_sub(1), hash: u64::from(high) << 32 | u64::from(low), count }
     }
 }

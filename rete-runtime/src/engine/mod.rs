@@ -1,4 +1,4 @@
-//! The engine: a rule set's state, its facts and its network.
+//! The engine: a rule set's state, its facts and its matcher.
 
 mod agenda;
 mod ask;
@@ -21,6 +21,17 @@ use bumpalo::Bump;
 use foldhash::fast::RandomState;
 use sync_wrapper::SyncWrapper;
 
+use crate::{
+    Error, GroupId, RuleOrGroup,
+    action::Log,
+    aggregate::Values,
+    explain::{History, scene},
+    joins::Joins,
+    matcher::{Agenda, Extent, Facts, Inspect, Matcher, Matching, Off, Stop},
+    memory::{Generated, Memory},
+    observe::Watch,
+};
+
 pub use ask::Proving;
 pub use changes::Changes;
 pub use limits::Limits;
@@ -29,18 +40,7 @@ pub use run::Report;
 #[cfg(feature = "shard")]
 pub use shard::{find_like, keep_to, rule_at_fault};
 
-use crate::{
-    Error, GroupId, RuleOrGroup,
-    action::Log,
-    explain::{History, scene},
-    matcher::{Agenda, Extent, Facts, Inspect, Matcher, Matching, Off, Stop},
-    memory::{Generated, Memory},
-    observe::Watch,
-};
-
 type Staged<R> = <<R as RuleSet>::Memory as Memory>::Staged;
-type MatcherOf<R> = <<R as RuleSet>::Memory as Memory>::Matcher;
-type Values<R> = <<R as RuleSet>::Memory as Memory>::Values;
 
 /// Runs the rules of `R` over the facts that it is given.
 ///
@@ -48,8 +48,8 @@ type Values<R> = <<R as RuleSet>::Memory as Memory>::Values;
 pub struct Engine<R: RuleSet> {
     state: R,
     pub(crate) memory: R::Memory,
-    pub(crate) values: Values<R>,
-    pub(crate) matcher: MatcherOf<R>,
+    pub(crate) values: Values,
+    pub(crate) matcher: Joins,
     staged: Staged<R>,
     log: Log,
     patches: SyncWrapper<Bump>,
@@ -95,7 +95,7 @@ impl<R: RuleSet> Engine<R> {
         Self {
             state,
             memory: R::Memory::default(),
-            values: Values::<R>::default(),
+            values: Values::default(),
             matcher,
             staged: Staged::<R>::default(),
             log: Log::default(),
@@ -126,11 +126,17 @@ impl<R: RuleSet> Engine<R> {
     ///
     /// So does the room for another use of the same size, unless that was a burst of hundreds of thousands of facts.
     pub fn reset(&mut self) {
-        self.matcher.reset();
+        self.reset_matcher();
         self.matcher.set_origin(new_origin());
-        crate::aggregate::Values::clear(&mut self.values, R::Memory::FOLDS);
         self.watch.history.iter_mut().for_each(History::clear);
         R::Memory::TYPES.iter().for_each(|ops| (ops.clear)(&mut self.memory));
+    }
+
+    /// Forgets all that was matched, and leaves the values of the facts.
+    pub(crate) fn reset_matcher(&mut self) {
+        self.matcher.reset();
+        self.values.keys.clear();
+        (0..R::Memory::FOLDS).for_each(|fold| self.memory.fold(fold).clear());
     }
 
     /// Sets how far runaway rules can get.
@@ -181,7 +187,7 @@ impl<R: RuleSet> Engine<R> {
     #[inline(always)]
     pub(crate) fn matching<T>(
         &mut self,
-        work: impl FnOnce(&mut MatcherOf<R>, Generated<'_, R::Memory>) -> Result<T, Stop>,
+        work: impl FnOnce(&mut Joins, Generated<'_, R::Memory>) -> Result<T, Stop>,
     ) -> Result<T, Error> {
         let code = Generated { memory: &mut self.memory, values: &mut self.values };
         work(&mut self.matcher, code).map_err(|stop| Error::stopped(self.matcher.plan(), stop))
@@ -212,7 +218,7 @@ impl<R: RuleSet + Default> Default for Engine<R> {
     }
 }
 
-impl<R: RuleSet<Memory: Clone + Memory<Values: Clone>> + Clone> Clone for Engine<R> {
+impl<R: RuleSet<Memory: Clone> + Clone> Clone for Engine<R> {
     fn clone(&self) -> Self {
         let mut matcher = self.matcher.clone();
         matcher.set_origin(new_origin());

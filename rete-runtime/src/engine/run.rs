@@ -1,10 +1,11 @@
 //! The firing loop.
 
-use super::{Engine, MatcherOf};
+use super::Engine;
 use crate::{
     Activation, Error, ErrorKind, RuleSet,
     action::{Transaction, Writes},
     explain::scene,
+    joins::Joins,
     matcher::{Agenda, Candidate, Extent, Facts, Matcher},
 };
 
@@ -67,7 +68,7 @@ impl<R: RuleSet> Engine<R> {
         &mut self,
         most: u64,
         extent: Extent,
-        select: impl Fn(&mut MatcherOf<R>) -> Option<Candidate>,
+        select: impl Fn(&mut Joins) -> Option<Candidate>,
     ) -> Result<Report, Error> {
         let mut report = Report::default();
         let mut limit = None;
@@ -94,8 +95,7 @@ impl<R: RuleSet> Engine<R> {
         let mut writes = Writes::new();
         // An action that panicked has left its changes behind.
         log.clear::<R::Memory>(staged);
-        let mut transaction =
-            Transaction { memory: &*memory, values, matcher, staged, log, writes: &mut writes, patches };
+        let mut transaction = Transaction { memory: &*memory, matcher, staged, log, writes: &mut writes, patches };
         let acted = state.act(chosen.rule, &mut transaction, chosen.row).map_err(ErrorKind::Action);
         if acted.is_ok() && log.is_blank() && !watch.is_on() {
             // It is empty, which its destructor takes a call to find out.

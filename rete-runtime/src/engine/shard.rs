@@ -4,6 +4,8 @@ use super::Engine;
 use crate::{
     ErrorKind, Fact, Handle, Knows, RuleSet,
     action::Log,
+    aggregate::Values,
+    joins::Joins,
     matcher::{Agenda, Candidate, FactRef, Facts, Ground, Inspect, Matcher, Matching, oldest_first},
     memory::{Generated, Has, Memory},
     shard::Share,
@@ -39,7 +41,7 @@ pub fn rule_at_fault<R: RuleSet>(engine: &mut Engine<R>) -> Option<&'static str>
 pub(super) fn check_keys<M: Memory>(
     chosen: Candidate,
     log: &Log,
-    (memory, values, staged, matcher): (&mut M, &mut M::Values, &mut M::Staged, &mut M::Matcher),
+    (memory, values, staged, matcher): (&mut M, &mut Values, &mut M::Staged, &mut Joins),
 ) -> Result<(), ErrorKind> {
     if log.changes.is_empty() {
         return Ok(());

@@ -4,12 +4,15 @@ use alloc::{boxed::Box, format, string::String, vec::Vec};
 use core::fmt::Debug;
 
 use super::{ShownFact, ShownRule};
-#[cfg(feature = "record")]
-use crate::matcher::Stop;
 use crate::{
-    matcher::{Candidate, FactRef, Ground, Matcher, Matching},
+    aggregate::Values,
+    joins::Joins,
+    matcher::{Candidate, FactRef, Ground, Matcher, Matching, ValueRef},
     memory::{Generated, Memory},
 };
+
+#[cfg(feature = "record")]
+use crate::matcher::Stop;
 
 /// What explanations read.
 pub(crate) type Scene<'a> = Box<dyn Showing + 'a>;
@@ -22,7 +25,7 @@ pub(crate) trait Showing {
     fn describe(&self, fact: FactRef) -> Option<&dyn Debug>;
     fn grounds_of_match(&mut self, of: Candidate, most: usize) -> Vec<Ground>;
     fn grounds_of_inference(&mut self, fact: FactRef, most: usize) -> Option<(u32, Vec<Ground>)>;
-    fn value(&mut self, aggregate: u32) -> Option<String>;
+    fn value(&mut self, aggregate: ValueRef) -> Option<String>;
     #[cfg(feature = "record")]
     fn preview(&mut self, most: usize) -> Result<Vec<Candidate>, Stop>;
 
@@ -37,22 +40,18 @@ pub(crate) trait Showing {
     }
 }
 
-pub(crate) fn scene<'a, M: Memory>(
-    memory: &'a mut M,
-    values: &'a mut M::Values,
-    matcher: &'a mut M::Matcher,
-) -> Scene<'a> {
+pub(crate) fn scene<'a, M: Memory>(memory: &'a mut M, values: &'a mut Values, matcher: &'a mut Joins) -> Scene<'a> {
     Box::new(Typed { memory, values, matcher })
 }
 
 struct Typed<'a, M: Memory> {
     memory: &'a mut M,
-    values: &'a mut M::Values,
-    matcher: &'a mut M::Matcher,
+    values: &'a mut Values,
+    matcher: &'a mut Joins,
 }
 
 impl<M: Memory> Typed<'_, M> {
-    fn with<T>(&mut self, work: impl FnOnce(&mut M::Matcher, Generated<'_, M>) -> T) -> T {
+    fn with<T>(&mut self, work: impl FnOnce(&mut Joins, Generated<'_, M>) -> T) -> T {
         work(self.matcher, Generated { memory: self.memory, values: self.values })
     }
 }
@@ -79,7 +78,7 @@ impl<M: Memory> Showing for Typed<'_, M> {
         self.with(|matcher, code| matcher.grounds_of_inference(code, fact, most))
     }
 
-    fn value(&mut self, aggregate: u32) -> Option<String> {
+    fn value(&mut self, aggregate: ValueRef) -> Option<String> {
         self.with(|matcher, code| matcher.describe_value(code, aggregate))
     }
 

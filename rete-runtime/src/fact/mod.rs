@@ -154,10 +154,9 @@ pub enum Identity {
 pub type Mask = u128;
 /// The insertion of a fact.
 pub(crate) const BORN: Mask = 1 << 127;
-/// The loss, or the return, of an inferred fact's support.
-pub(crate) const REVIVED: Mask = 1 << 126;
+
 /// Every field, and an enum's variant.
-pub const EVERY_FIELD: Mask = REVIVED - 1;
+pub const EVERY_FIELD: Mask = (1 << 126) - 1;
 /// An enum's variant, which every pattern reads.
 const VARIANT: Mask = 1 << VARIANT_BIT;
 pub(crate) const VARIANT_BIT: u32 = 125;

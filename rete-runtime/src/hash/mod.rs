@@ -50,12 +50,6 @@ pub(crate) fn shorten(hash: u64) -> u32 {
     (hash.wrapping_mul(GOLDEN) >> 32) as u32
 }
 
-/// The hash by which one node files a key in a table that all nodes share.
-#[inline]
-pub(crate) fn narrow(node: u32, key: u64) -> u32 {
-    shorten(key).wrapping_add(node)
-}
-
 /// A number that stands for a name or a string constant (FNV-1a). The macros compute the same.
 #[inline]
 #[must_use]

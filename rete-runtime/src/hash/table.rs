@@ -47,7 +47,7 @@ impl Table {
 
     /// The first position, from a hash's home on, whose cell is vacant or wanted.
     #[inline(always)]
-    fn probe(&self, hash: u32, wanted: impl Fn(Cell) -> bool) -> usize {
+    fn probe(&self, hash: u32, mut wanted: impl FnMut(Cell) -> bool) -> usize {
         let mut position = self.home(hash);
         while !self.cells[position].is_vacant() && !wanted(self.cells[position]) {
             position = self.wrap(position + 1);
@@ -56,7 +56,7 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn find(&self, hash: u32, is_it: impl Fn(u32) -> bool) -> Option<u32> {
+    pub fn find(&self, hash: u32, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
         if self.used == 0 {
             return None;
         }

@@ -1,20 +1,21 @@
-//! Finds what fires next. Nodes are numbered in firing order, so it is the top of the first heap that has a match.
+//! Finds what fires next. Nodes are numbered in firing order, so it is the top of the first heap that has a match,
+//! unless the rules are ranked (`listing`).
 
 use alloc::vec::Vec;
-use core::{mem, ops::Range};
+use core::mem;
 
 use super::{
-    Code, Full, Joins, decision,
+    Code, Full, Joins, decision, infer, listing,
     memory::is_live,
-    product,
-    program::Node,
+    program::{NEEDS, Node, UNGROUPED},
     recall, row,
-    store::{RowId, State, ones},
-    sweep, turn,
+    store::{RowId, State},
+    sweep, turn, valve,
 };
+use crate::{matcher::Candidate, plan::NodeId};
+
 #[cfg(feature = "profile")]
 use crate::matcher::Count;
-use crate::{matcher::Candidate, plan::NodeId};
 
 /// Does some work, and if that finds no room, once more after a sweep that makes some.
 #[inline(always)]
@@ -30,90 +31,107 @@ pub(super) fn with_room(joins: &mut Joins, mut work: impl FnMut(&mut Joins) -> R
 
 #[cold]
 fn make_room(joins: &mut Joins) -> bool {
+    // What fills the memory may be a later stratum that has lost its cause.
+    _ = infer::repair_all(joins);
     sweep::sweep(joins);
     // With less than this, a run that hovers at the limit would sweep at every firing.
-    row::room(joins) > joins.settings.limit / 64
+    joins.obstacle.is_none() && row::room(joins) > joins.settings.limit / 64
 }
 
 /// Gives a node that is due its turn.
 #[inline(always)]
-fn catch_up(joins: &mut Joins, code: &impl Code, node: &'static Node) -> Result<(), Full> {
+pub(super) fn catch_up(joins: &mut Joins, code: &mut impl Code, node: &'static Node) -> Result<(), Full> {
     if turn::take(joins, code, node).is_err() {
         make_room(joins).then_some(()).ok_or(Full)?;
         turn::take_any(joins, code, node)?;
     }
-    if node.check.is_some() { decision::decide_all(joins, code) } else { Ok(()) }
+    if node.check.is_some() || node.is_dependent { decision::decide_in_turn(joins, code, node) } else { Ok(()) }
 }
 
 /// The same, where speed matters less than the size of the code.
-fn catch_up_any(joins: &mut Joins, code: &dyn Code, node: NodeId) -> Result<(), Full> {
+fn catch_up_any(joins: &mut Joins, code: &mut dyn Code, node: NodeId) -> Result<(), Full> {
     with_room(joins, |joins| turn::take_any(joins, code, joins.program.node(node)))?;
-    decision::decide_all(joins, code)
+    decision::decide_in_turn(joins, code, joins.program.node(node))
 }
 
 /// Gives the nodes that cannot wait their turns.
-pub(super) fn bring_up_eager(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
-    for &(word, bits) in joins.program.plan.eager {
-        // A node leaves only later ones behind.
-        let mut rest = bits;
-        while let Some(bit) = ones(joins.schedule.due(word) & rest).next() {
-            catch_up_any(joins, code, 64 * word + bit)?;
-            rest &= !1 << bit;
+#[inline]
+pub(super) fn bring_up_eager(joins: &mut Joins, code: &mut impl Code) -> Result<(), Full> {
+    // Only a recursion leaves an earlier node behind.
+    while let Some(node) = joins.schedule.first_eager() {
+        catch_up(joins, code, joins.program.node(node))?;
+    }
+    Ok(())
+}
+
+/// Gives all nodes of one rule their turns, even those that sleep, unless they have no input to work on.
+pub(super) fn wake(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
+    for node in joins.program.rules[rule].nodes.iter().map(|&node| joins.program.node(node)) {
+        let has_input = joins.way_of(node).inputs.iter().all(|input| joins.memories[input.source.id].count > 0);
+        if has_input && joins.schedule.is_behind(node.id) && !joins.is_dormant(node.id) {
+            with_room(joins, |joins| turn::take_awake(joins, code, node))?;
+            decision::decide_in_turn(joins, code, node)?;
         }
     }
     Ok(())
 }
 
 /// Gives all nodes of one rule their turns.
-pub(super) fn bring_up(joins: &mut Joins, code: &dyn Code, rule: u32) -> Result<(), Full> {
+pub(super) fn bring_up(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
     joins.program.rules[rule]
         .nodes
         .iter()
         .try_for_each(|&node| if joins.schedule.is_due(node) { catch_up_any(joins, code, node) } else { Ok(()) })
 }
 
-/// The best unfired match of a node that has caught up. Whatever lies above that in its heap is dropped.
+/// The best unfired match in a heap. Whatever lies above that is dropped.
 #[inline(always)]
-pub(super) fn best(joins: &mut Joins, node: NodeId) -> Result<Option<RowId>, Full> {
+pub(super) fn top(joins: &mut Joins, node: NodeId) -> Option<RowId> {
     while let Some(top) = joins.nodes[node].heap.top() {
         if joins.rows[top].state == State::Open && is_live(joins, top) {
-            return Ok(Some(top));
+            return Some(top);
         }
-        drop_top(joins, joins.program.node(node), top)?;
+        drop_top(joins, joins.program.node(node), top);
     }
-    joins.schedule.set_queued(node, false);
-    Ok(None)
+    None
 }
 
 #[inline(never)]
-fn drop_top(joins: &mut Joins, node: &Node, top: RowId) -> Result<(), Full> {
-    let heap = |joins: &Joins| joins.nodes[node.id].heap;
-    if joins.rows[top].cursor.is_some() {
-        joins.busy = Some(node.source.id);
-        return with_room(joins, |joins| heap(joins).top().map_or(Ok(()), |top| product::advance(joins, top)));
-    }
+fn drop_top(joins: &mut Joins, node: &Node, top: RowId) {
     joins.rows.pop(&mut joins.nodes[node.id].heap);
     if joins.rows[top].state == State::Open {
         row::discard(joins, node, top);
     }
-    Ok(())
 }
 
-/// The nodes of the group with so many under it on the focus stack. At the bottom are the ungrouped rules.
+/// The best unfired match of a node that has caught up.
+#[inline(always)]
+pub(super) fn best(joins: &mut Joins, code: &mut dyn Code, node: NodeId) -> Result<Option<RowId>, Full> {
+    if joins.nodes[node].has_valves {
+        with_room(joins, |joins| valve::open(joins, code, joins.program.node(node)))?;
+    }
+    let best = top(joins, node);
+    if best.is_none() {
+        joins.schedule.set_queued(node, false);
+    }
+    Ok(best)
+}
+
+/// The tier of the group with so many under it on the focus stack. At the bottom are the ungrouped rules.
 #[inline]
-fn tier(joins: &Joins, depth: usize) -> Range<NodeId> {
-    joins.program.tiers[depth.checked_sub(1).map_or(0, |at| joins.focus[at] + 1)].clone()
+pub(super) fn tier(joins: &Joins, depth: usize) -> u32 {
+    UNGROUPED + depth.checked_sub(1).map_or(0, |at| joins.focus[at] + 1)
 }
 
 /// Finds the match to fire next, and gives no node after its rule's a turn.
 #[inline(always)]
-pub(super) fn find_next(joins: &mut Joins, code: &impl Code) -> Result<Option<(Candidate, usize)>, Full> {
+pub(super) fn find_next(joins: &mut Joins, code: &mut impl Code) -> Result<Option<(Candidate, usize)>, Full> {
     let mut depth = joins.focus.len();
-    let mut nodes = tier(joins, depth);
+    let mut nodes = joins.program.tiers[tier(joins, depth)].clone();
     loop {
         let Some((node, is_behind)) = joins.schedule.first(nodes.clone()) else {
             let Some(lower) = depth.checked_sub(1) else { return Ok(None) };
-            (depth, nodes) = (lower, tier(joins, lower));
+            (depth, nodes) = (lower, joins.program.tiers[tier(joins, lower)].clone());
             continue;
         };
         let node = joins.program.node(node);
@@ -121,7 +139,7 @@ pub(super) fn find_next(joins: &mut Joins, code: &impl Code) -> Result<Option<(C
             catch_up(joins, code, node)?;
         }
         if let Some(rule) = node.rule
-            && let Some(best) = best(joins, node.id)?
+            && let Some(best) = best(joins, code, node.id)?
         {
             recall::reserve_mark(joins, rule)?;
             return Ok(Some((Candidate { rule, row: best.0 }, depth)));
@@ -131,44 +149,68 @@ pub(super) fn find_next(joins: &mut Joins, code: &impl Code) -> Result<Option<(C
 }
 
 /// The first matches that could fire, in firing order.
-pub(super) fn list(joins: &mut Joins, code: &dyn Code, most: usize) -> Result<Vec<RowId>, Full> {
+pub(super) fn list(joins: &mut Joins, code: &mut dyn Code, most: usize) -> Result<Vec<RowId>, Full> {
     let (mut listed, mut seen) = (Vec::new(), Vec::new());
-    for depth in (0..=joins.focus.len()).rev() {
-        let mut nodes = tier(joins, depth);
-        if !seen.contains(&nodes) {
-            seen.push(nodes.clone());
-            while let Some((node, is_behind)) = joins.schedule.first(nodes.clone()) {
-                if is_behind {
-                    catch_up_any(joins, code, node)?;
-                }
-                draw(joins, node, most, &mut listed)?;
-                nodes.start = node + 1;
+    for tier in Vec::from_iter([NEEDS].into_iter().chain((0..=joins.focus.len()).rev().map(|depth| tier(joins, depth))))
+    {
+        if seen.contains(&tier) {
+            continue;
+        }
+        seen.push(tier);
+        let start = listed.len();
+        for node in joins.program.tiers[tier].clone().map(|node| joins.program.node(node)) {
+            if joins.schedule.is_due(node.id) {
+                catch_up_any(joins, code, node.id)?;
+            }
+            if node.rule.is_some_and(|rule| !listing::is_hidden(joins, rule)) && !joins.is_asleep(node) {
+                draw(joins, code, node.id, most.saturating_add(listed.len()), &mut listed)?;
+            }
+            if listed.len() >= most && !joins.program.is_ranked {
+                break;
             }
         }
+        if joins.program.is_ranked {
+            listed[start..].sort_by_cached_key(|&id| listing::standing(joins, id));
+        }
     }
+    listed.truncate(most);
     Ok(listed)
 }
 
 /// Appends a node's unfired matches, best first, until there are so many. They stay in its heap.
-pub(super) fn draw(joins: &mut Joins, node: NodeId, most: usize, listed: &mut Vec<RowId>) -> Result<(), Full> {
-    let (start, mut result) = (listed.len(), Ok(()));
-    // A sweep on the way would put open rows back in the heap, so those that are drawn pass for fired.
-    while listed.len() < most && result.is_ok() {
-        match best(joins, node) {
-            Ok(Some(_)) if listed.try_reserve(1).is_err() => result = Err(Full),
-            Ok(Some(best)) => {
-                joins.rows[best].state = State::Fired;
-                listed.push(best);
-            }
-            Ok(None) => break,
-            Err(full) => result = Err(full),
+pub(super) fn draw(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    node: NodeId,
+    most: usize,
+    listed: &mut Vec<RowId>,
+) -> Result<(), Full> {
+    let drawn = Drawn { start: listed.len(), joins, node, listed };
+    while drawn.listed.len() < most
+        && let Some(best) = best(drawn.joins, code, node)?
+    {
+        drawn.listed.try_reserve(1).map_err(|_| Full)?;
+        drawn.listed.push(best);
+        drawn.joins.rows[best].state = State::Fired;
+    }
+    Ok(())
+}
+
+/// Matches that pass for fired, so that the next comes to the top. They go back whatever happens.
+struct Drawn<'a> {
+    joins: &'a mut Joins,
+    node: NodeId,
+    listed: &'a mut Vec<RowId>,
+    start: usize,
+}
+
+impl Drop for Drawn<'_> {
+    fn drop(&mut self) {
+        for &id in self.listed[self.start..].iter().rev() {
+            self.joins.rows[id].state = State::Open;
+            row::queue(self.joins, self.node, id);
         }
     }
-    for &id in listed[start..].iter().rev() {
-        joins.rows[id].state = State::Open;
-        row::queue(joins, node, id);
-    }
-    result
 }
 
 /// Takes a match off the agenda.
@@ -176,19 +218,22 @@ pub(super) fn draw(joins: &mut Joins, node: NodeId, most: usize, listed: &mut Ve
 pub(super) fn spend(joins: &mut Joins, Candidate { rule, row }: Candidate, has_fired: bool) {
     let (id, row) = (RowId(row), &mut joins.rows[RowId(row)]);
     row.state = State::Fired;
-    let (node, is_cursor, progress) = (row.node, row.cursor.is_some(), &mut joins.nodes[row.node]);
+    let (node, progress) = (row.node, &mut joins.nodes[row.node]);
     if has_fired {
         joins.clocks.firings += 1;
         progress.firings = (progress.firings.0 + 1, joins.clocks.firings);
         #[cfg(feature = "profile")]
         joins.settings.meter.add(joins.program.node(node).source.id, Count::Firings, 1);
     }
-    if progress.heap.top() == Some(id) && !is_cursor {
+    if progress.heap.top() == Some(id) {
         joins.rows.pop(&mut progress.heap);
-        if progress.heap.top().is_none() {
+        if progress.heap.top().is_none() && !progress.has_valves {
             joins.schedule.set_queued(node, false);
         }
         joins.fired = Some(id);
+    }
+    if joins.program.is_ranked {
+        joins.schedule.set_queued(node, true);
     }
     if joins.program.rules[rule].once {
         recall::mark(joins, rule, id);

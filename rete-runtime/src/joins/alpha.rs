@@ -6,12 +6,13 @@
 use core::mem;
 
 use super::{
-    Code, Full, Joins, SMALL, index,
+    Code, Full, Joins, SMALL, index, infer,
     memory::{add_to_view, count, drop_outdated, log},
     negation,
     plan::Alpha,
     query,
-    store::{Bucket, Entry, Fields, News, Tick, ViewOf, ones},
+    store::{Entry, Fields, News, Premise, Tick, ones},
+    watch,
 };
 use crate::matcher::{Count, FactRef};
 
@@ -105,10 +106,10 @@ pub struct Route<'a> {
 
 /// Brings the alpha memories up to date.
 #[inline(always)]
-pub(super) fn file_news(joins: &mut Joins, code: &impl Code) -> Result<(), Full> {
+pub(super) fn file_news(joins: &mut Joins, code: &(impl Code + ?Sized), erased: &dyn Code) -> Result<(), Full> {
     while let Some(&(FactRef { ty, slot }, since)) = joins.news.staged.get(joins.news.filed) {
         joins.news.filing_since = Some(joins.tick);
-        code.route(ty, joins, Route { code, slot, since })?;
+        code.route(ty, joins, Route { code: erased, slot, since })?;
         joins.tables[ty].unstage(slot);
         joins.news.filed += 1;
     }
@@ -156,8 +157,7 @@ fn renew(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, entry: Entry, fields
         joins.busy = Some(alpha.id);
         index::file_member(joins, code, alpha, entry.id)?;
     }
-    *joins.tables[alpha.ty].alphas_mut(entry.id, alpha.bit / 64) ^= 1 << (alpha.bit % 64);
-    leave(joins, alpha, entry.id);
+    remove(joins, alpha, entry.id);
     if stays {
         enter(joins, alpha, entry);
     }
@@ -198,7 +198,9 @@ pub(super) fn resume(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
         while !joins.is_paused(id)
             && let Some(&(_, slot)) = joins.news.missed.range((id, 0)..(id + 1, 0)).next()
         {
-            if joins.tables[ty].handle(slot).is_some() && !joins.tables[ty].is_in(slot, bit) {
+            let is_there =
+                joins.tables[ty].handle(slot).is_some() && !infer::is_unannounced(joins, FactRef { ty, slot });
+            if is_there && !joins.tables[ty].is_in(slot, bit) {
                 (joins.news.catching_up, joins.busy) = (Some(id), Some(id));
                 code.route(ty, joins, Route { code, slot, since: Tick::START })?;
                 joins.news.catching_up = None;
@@ -210,8 +212,9 @@ pub(super) fn resume(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     Ok(())
 }
 
+/// Adds a slot to an alpha memory, once it is filed in the indexes of that.
 #[inline(always)]
-fn enter(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
+pub(super) fn enter(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
     let members = joins.tables[alpha.ty].alphas_mut(entry.id, alpha.bit / 64);
     debug_assert!(*members >> (alpha.bit % 64) & 1 == 0);
     *members |= 1 << (alpha.bit % 64);
@@ -234,16 +237,18 @@ fn enter(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
 
 #[inline(never)]
 fn add_to_views(joins: &mut Joins, alpha: u32, entry: Entry) {
-    if joins.memories[alpha].is_walked {
-        add_to_view(joins, (alpha, ViewOf::Log, Bucket::NONE), entry);
-    }
     for &view in &joins.program.alpha(alpha).views {
-        if let ViewOf::Bucket(index, _) = view
-            && let Some(bucket) = joins.indexes[index].bucket(entry.id)
-        {
+        if let Some(bucket) = joins.indexes[view.0].bucket(entry.id) {
             add_to_view(joins, (alpha, view, bucket), entry);
         }
     }
+}
+
+/// Takes a member out of one alpha memory, once its table says that it has changed.
+#[inline(always)]
+pub(super) fn remove(joins: &mut Joins, alpha: &Alpha, slot: u32) {
+    *joins.tables[alpha.ty].alphas_mut(slot, alpha.bit / 64) ^= 1 << (alpha.bit % 64);
+    leave(joins, alpha, slot);
 }
 
 #[inline(always)]
@@ -261,6 +266,9 @@ fn leave(joins: &mut Joins, alpha: &Alpha, slot: u32) {
     }
     if alpha.is_queried {
         query::leave(joins, alpha.id, slot);
+    }
+    if alpha.is_watched {
+        watch::wake(joins, Premise::Member(alpha.id, slot));
     }
 }
 

@@ -120,7 +120,7 @@ impl Budget {
 pub(super) fn wake_beta_memories(joins: &mut Joins, node: &Node) {
     let progress = &mut joins.nodes[node.id];
     progress.uses_beta = true;
-    joins.switched_after.insert(node.id, progress.ran);
+    joins.switched_after.insert(node.id, if progress.restarts { Tick::START } else { progress.ran });
     for &woken in node.stored.iter().flat_map(|stored| &stored.nodes) {
         joins.schedule.set_dormant(woken, false);
         joins.schedule.set_behind(woken, true);

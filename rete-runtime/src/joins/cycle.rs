@@ -1,7 +1,14 @@
 //! One cycle, and the switching of rules between cycles.
 
-use super::{Code, Full, Joins, agenda, alpha, decision, query, recall, sweep};
-use crate::matcher::{Extent, Obstacle, Off, Stop};
+use super::{
+    Code, Full, Joins, agenda, alpha, decision, infer, listing,
+    program::{MemoryId, NEEDS},
+    query, recall, sweep, watch,
+};
+use crate::{
+    matcher::{Extent, Obstacle, Off, Stop},
+    plan::Effect,
+};
 
 /// Does work that runs user code. Until it has ended well, the matcher counts as interrupted.
 pub(super) fn attempt<T>(joins: &mut Joins, work: impl FnOnce(&mut Joins) -> Result<T, Full>) -> Result<T, Stop> {
@@ -21,37 +28,41 @@ fn stop(joins: &mut Joins) -> Stop {
     // The rows of the turn that failed are garbage.
     sweep::sweep(joins);
     let memory = *joins.busy.get_or_insert(0);
-    Stop::new(Obstacle::Memory(joins.settings.limit), joins.user_of(memory))
+    Stop::new(joins.obstacle.take().unwrap_or(Obstacle::Memory(joins.settings.limit)), joins.user_of(memory))
 }
 
 #[inline(always)]
-pub(super) fn settle(joins: &mut Joins, code: &impl Code, extent: Extent) -> Result<(), Stop> {
+pub(super) fn settle(joins: &mut Joins, code: &mut impl Code, extent: Extent) -> Result<(), Stop> {
     let result = end_cycle(joins, code, extent);
     conclude(joins, result)
 }
 
 #[inline(always)]
-fn end_cycle(joins: &mut Joins, code: &impl Code, extent: Extent) -> Result<(), Full> {
+fn end_cycle(joins: &mut Joins, code: &mut impl Code, extent: Extent) -> Result<(), Full> {
     joins.next = None;
     if !joins.is_settled || joins.busy.is_some() {
         take_in_changes(joins, code)?;
     }
     joins.clocks.cycle += 1;
-    if extent != Extent::Facts {
+    if joins.program.is_ranked {
+        joins.next = listing::find_next(joins, code, extent)?;
+    } else if extent != Extent::Facts {
         joins.next = agenda::find_next(joins, code)?;
     }
     Ok(())
 }
 
 #[inline(always)]
-fn take_in_changes(joins: &mut Joins, code: &impl Code) -> Result<(), Full> {
+fn take_in_changes(joins: &mut Joins, code: &mut impl Code) -> Result<(), Full> {
     joins.start();
     if joins.busy.is_some() {
         alpha::recover(joins);
+        infer::recover(joins, code);
         joins.scratch.stack.clear();
+        (joins.checks.turn, joins.obstacle) = (None, None);
     }
     agenda::discard_fired(joins);
-    alpha::file_news(joins, code)?;
+    alpha::file_news(joins, code, code)?;
     if joins.recalls.is_due() || !joins.news.resumed.is_empty() || !joins.program.plan.eager.is_empty() {
         do_what_cannot_wait(joins, code)?;
     }
@@ -60,14 +71,14 @@ fn take_in_changes(joins: &mut Joins, code: &impl Code) -> Result<(), Full> {
     }
     decision::decide_all(joins, code)?;
     sweep::tidy(joins);
-    (joins.clocks.settled, joins.is_settled) = (joins.clocks.stamp, true);
+    (joins.clocks.settled, joins.is_settled, joins.recalls.is_retesting) = (joins.clocks.stamp, true, false);
     Ok(())
 }
 
 #[inline(never)]
-fn do_what_cannot_wait(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
+fn do_what_cannot_wait(joins: &mut Joins, code: &mut impl Code) -> Result<(), Full> {
     alpha::resume(joins, code)?;
-    recall::restore_marks(joins);
+
     decision::decide_all(joins, code)?;
     decision::pass_deadlines(joins, code)?;
     agenda::bring_up_eager(joins, code)?;
@@ -75,39 +86,57 @@ fn do_what_cannot_wait(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     let mut from = 0;
     while let Some(rule) = joins.recalls.next_due(from) {
         agenda::bring_up(joins, code, rule)?;
-        recall::recognise(joins, rule);
+        recall::recognise(joins, code, rule)?;
         from = rule + 1;
     }
+    if !joins.attracting.is_empty() {
+        listing::follow_attraction(joins);
+    }
+    watch::tidy(joins)?;
     Ok(())
 }
 
 /// Disables or enables a rule. A memory that only disabled rules need runs no user code, and catches up later.
 pub(super) fn switch(joins: &mut Joins, rule: u32, reason: Off, enabled: bool) {
     joins.start();
-    if !joins.settings.disabled.set(rule, reason, enabled) {
+    let program = joins.program;
+    // Others would take an answer that is not fetched for one that does not exist.
+    if program.rules[rule].tier == NEEDS || !joins.settings.disabled.set(rule, reason, enabled) {
         return;
     }
-    let program = joins.program;
     joins.settings.has_paused = true;
     joins.settings.idle_users.resize(program.users.len(), 0);
-    for &memory in &program.rules[rule].memories {
-        let idle = &mut joins.settings.idle_users[memory as usize];
-        *idle = if enabled { *idle - 1 } else { *idle + 1 };
-        match program.node_of(memory).map(|node| node.id) {
-            Some(node) => {
-                joins.schedule.set_paused(node, joins.is_paused(memory));
-                if enabled {
-                    decision::resume(joins, node);
-                }
-            }
-            None => joins.news.resumed.extend(enabled.then_some(memory)),
+    let is_version = |&other: &u32| program.inference(other).map_or(other, |inference| inference.written) == rule;
+    for version in (0..program.rules.end()).filter(is_version) {
+        program.rules[version].memories.iter().for_each(|&memory| count_user(joins, memory, enabled));
+        match program.plan.plan.rule(version).effect {
+            Effect::Act(_) => recall::switch(joins, version),
+            Effect::Infer(_) => infer::switch(joins, version, enabled),
+            _ if enabled => joins.schedule.set_behind(program.rules[version].end, true),
+            _ => listing::steer(joins, program.end(version)),
         }
     }
     if enabled {
-        joins.garbage.paused_rows = 0;
+        joins.schedule.set_queued(program.rules[rule].end, program.rules[rule].action.is_some());
+        // A group cannot tell which of the changes that it slept through made it new.
+        (joins.garbage.paused_rows, joins.recalls.is_retesting) = (0, true);
         // The marks that it kept on facts that have gone are now garbage.
         joins.garbage.debt += 1;
     }
-    recall::switch(joins, rule);
     (joins.is_settled, joins.next) = (false, None);
+}
+
+/// Notes that one of the rules that need a memory has been enabled, or disabled.
+fn count_user(joins: &mut Joins, memory: MemoryId, enabled: bool) {
+    let idle = &mut joins.settings.idle_users[memory as usize];
+    *idle = if enabled { *idle - 1 } else { *idle + 1 };
+    match joins.program.node_of(memory).map(|node| node.id) {
+        Some(node) => {
+            joins.schedule.set_paused(node, joins.is_paused(memory));
+            if enabled {
+                decision::resume(joins, node);
+            }
+        }
+        None => joins.news.resumed.extend(enabled.then_some(memory)),
+    }
 }

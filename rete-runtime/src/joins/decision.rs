@@ -1,24 +1,47 @@
 //! Works off the rows that are in doubt: those whose last condition, a negation or a timer, may have changed.
 //!
-//! This is done in every cycle, so a match that is absent for just one is new when it is back.
+//! This is done in every cycle, so a match that is absent for just one is new when it is back. The rows of a
+//! *dependent* node wait for its turn, by when the inferred facts and the groups that they read are up to date.
 
 use super::{
     Code, Full, Joins,
     memory::is_current_row,
     negation,
-    program::Check,
-    store::{Entry, List, RowId},
+    program::{Check, Node},
+    state::{Checks, Parked},
+    store::{Entry, RowId, Schedule},
     timer,
 };
 use crate::plan::NodeId;
 
-/// Gives a node that is needed again all that waited for it.
+/// Gives a node that can now go on all that waited for it.
 pub(super) fn resume(joins: &mut Joins, node: NodeId) {
-    let Some((rows, mut facts)) = joins.checks.parked.remove(&node) else { return };
-    joins.checks.recheck(rows, false);
-    while let Some(fact) = joins.chains.pop(&mut facts) {
+    let Some(Parked { rows, facts }) = joins.checks.parked.get_mut(&node) else { return };
+    joins.checks.to_recheck.append(rows);
+    while let Some(fact) = joins.chains.pop(facts) {
         joins.checks.arrived.push((node, fact));
     }
+}
+
+/// Decides the rows of a node that has just had its turn.
+pub(super) fn decide_in_turn(joins: &mut Joins, code: &dyn Code, node: &Node) -> Result<(), Full> {
+    if node.is_dependent && node.check.is_some() && !joins.is_asleep(node) {
+        joins.checks.turn = Some(node.id);
+        resume(joins, node.id);
+    }
+    let decided = decide_all(joins, code);
+    joins.checks.turn = None;
+    decided
+}
+
+/// Where the work of a node has to wait, if it does.
+#[inline]
+fn parking<'a>(checks: &'a mut Checks, schedule: &mut Schedule, node: &Node) -> Option<&'a mut Parked> {
+    let is_early = node.is_dependent && checks.turn != Some(node.id);
+    if is_early {
+        schedule.set_behind(node.id, true);
+    }
+    (is_early || schedule.is_paused(node.id)).then(|| checks.parked.entry(node.id).or_default())
 }
 
 /// Decides every row that is in doubt.
@@ -33,9 +56,9 @@ pub(super) fn decide_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full>
 
 fn recheck_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     while let Some(&(node, fact)) = joins.checks.arrived.last() {
-        if joins.schedule.is_paused(node) {
+        if let Some(parked) = parking(&mut joins.checks, &mut joins.schedule, joins.program.node(node)) {
             joins.garbage.debt += 1;
-            joins.chains.push(&mut joins.checks.parked.entry(node).or_default().1, fact);
+            joins.chains.push(&mut parked.facts, fact);
         } else {
             negation::offer(joins, code, node, fact)?;
         }
@@ -43,6 +66,15 @@ fn recheck_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     }
     while let Some(&(rows, share_witnesses)) = joins.checks.to_recheck.last() {
         let entry = joins.chains.iter(rows).next().expect("no list in doubt is empty");
+        // The rows of a dependent node are in lists of their own.
+        if let Some(node) = joins.program.nodes.get(joins.rows[RowId(entry.id)].node).filter(|node| node.is_dependent)
+            && is_current_row(joins, entry)
+            && let Some(parked) = parking(&mut joins.checks, &mut joins.schedule, node)
+        {
+            parked.rows.push((rows, share_witnesses));
+            joins.checks.to_recheck.pop();
+            continue;
+        }
         let witness = decide(joins, code, entry)?;
         let mut rest = rows;
         joins.chains.pop(&mut rest);
@@ -65,7 +97,7 @@ pub(super) fn pass_deadlines(joins: &mut Joins, code: &dyn Code) -> Result<(), F
     Ok(())
 }
 
-/// Decides a row unless it has ended or is paused, and gives its witness if it has one. If this fails it has no effect.
+/// Decides a row unless it has ended or has to wait, and gives its witness if it has one. If this fails it has no effect.
 #[inline(always)]
 fn decide(joins: &mut Joins, code: &dyn Code, entry: Entry) -> Result<Option<negation::Witness>, Full> {
     joins.settings.work += 1;
@@ -74,13 +106,15 @@ fn decide(joins: &mut Joins, code: &dyn Code, entry: Entry) -> Result<Option<neg
     }
     let node = joins.program.node(joins.rows[RowId(entry.id)].node);
     joins.busy = Some(node.source.id);
-    (joins.logs.reserve(1) && joins.chains.reserve(1)).then_some(()).ok_or(Full)?;
-    match node.check.as_deref().expect("only a row with a last condition is in doubt") {
-        _ if joins.schedule.is_paused(node.id) => {
-            let parked: &mut (List, List) = joins.checks.parked.entry(node.id).or_default();
-            joins.chains.push(&mut parked.0, entry);
-            Ok(None)
+    (joins.logs.reserve(1) && joins.chains.reserve(2)).then_some(()).ok_or(Full)?;
+    if let Some(Parked { rows, .. }) = parking(&mut joins.checks, &mut joins.schedule, node) {
+        if rows.last().is_none_or(|&(_, share_witnesses)| share_witnesses) {
+            rows.push(Default::default());
         }
+        rows.last_mut().into_iter().for_each(|(list, _)| joins.chains.push(list, entry));
+        return Ok(None);
+    }
+    match node.check.as_deref().expect("only a row with a last condition is in doubt") {
         Check::Negation(negation) => negation::decide(joins, code, (node, negation), entry),
         Check::Timer(timer) => timer::decide(joins, code, (node, timer), RowId(entry.id)).map(|()| None),
     }

@@ -1,6 +1,6 @@
 //! The two sizes that all of matching knows: too much, and too little to organise.
 
-/// The limit on memory is reached, or there is no more to be had.
+/// The limit on memory is reached, or there is no more to be had. It also carries the rare [`Joins::fail`](super::Joins) up.
 #[derive(Clone, Copy, Debug)]
 pub struct Full;
 

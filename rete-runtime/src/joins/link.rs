@@ -1,21 +1,25 @@
 //! Makes a plan ready to run, the first time that it is used.
 
 use alloc::{boxed::Box, collections::BTreeSet, vec, vec::Vec};
+use core::cmp::Reverse;
 
 use once_cell::race::OnceBox;
 
 use super::{
+    Work,
     plan::{self, Input, JoinPlan},
     program::{
-        Alpha, Check, Class, Column, Filing, Index, MemoryId, Negation, Node, Operand, Probe, Program, Rule, Source,
-        Stored, Type, Way, WitnessGroup,
+        Alpha, Check, Class, Column, Filing, Index, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe, Program,
+        Rule, Source, Stage, Stored, Type, UNGROUPED, Way, WitnessGroup,
     },
     progress::{Memory, Progress},
-    store::{Array, Fields, Schedule, ones},
+    rank,
+    store::{Array, Fields, Schedule, Shape, ones},
 };
 use crate::{
+    element::Element,
     fact::VARIANT_BIT,
-    plan::{Effect, FactType, NodeId},
+    plan::{Criterion, Effect, FactType, Naming, NodeId, Part},
 };
 
 /// A plan, linked on first use.
@@ -55,7 +59,10 @@ fn link(plan: &'static JoinPlan) -> Program {
         (0..plan.nodes.len() as NodeId).partition(|&node| is_searched(&plan.nodes[node as usize]));
     let mut program = Program {
         plan,
-        types: plan.plan.types.iter().map(new_type).collect(),
+        types: plan.plan.types.iter().map(new_type).chain(plan.collectors.iter().map(|_| Type::default())).collect(),
+        collecting: vec![0; plan.collectors.len()].into(),
+        is_ranked: is_ranked(plan.plan),
+        publish: None,
         alphas: Array::default(),
         nodes: Array::default(),
         rules: Array::default(),
@@ -63,8 +70,8 @@ fn link(plan: &'static JoinPlan) -> Program {
         witness_groups: Array::default(),
         classes: vec![Class::default(); classes].into(),
         indexes: plan.indexes.iter().zip(0..).map(filing).collect(),
-        tiers: vec![0..0; plan.plan.groups.len() + 1].into(),
-        schedule: Schedule::new(plan.nodes.len()),
+        tiers: vec![0..0; plan.plan.groups.len() + 2].into(),
+        schedule: Schedule::new(plan.nodes.len(), plan.eager),
         blank: (
             vec![Memory::default(); plan.alphas.len() + searched.len()],
             vec![Progress::default(); plan.nodes.len()],
@@ -91,7 +98,19 @@ fn link(plan: &'static JoinPlan) -> Program {
 }
 
 fn new_type(ty: &FactType) -> Type {
-    Type { fields: ((1 << (ty.fields.len() + ty.nested.len())) - 1) | (1 << VARIANT_BIT), ..Type::default() }
+    Type {
+        fields: ((1 << (ty.fields.len() + ty.nested.len())) - 1) | (1 << VARIANT_BIT),
+        is_inferable: ty.repair.is_some(),
+        ..Type::default()
+    }
+}
+
+fn is_ranked(plan: &crate::plan::Plan) -> bool {
+    let ranks = |rule: &crate::plan::Rule| match &rule.effect {
+        Effect::Act(action) => action.computed.is_some() || action.need,
+        effect => matches!(effect, Effect::Prefer(..) | Effect::Block(_)),
+    };
+    plan.strategy.iter().any(|&criterion| criterion != Criterion::Order) || plan.rules.iter().any(ranks)
 }
 
 fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
@@ -101,7 +120,7 @@ fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
 }
 
 fn add_alpha(program: &mut Program, plan @ &plan::Alpha { id, ty, bit, reads, retested, .. }: &'static plan::Alpha) {
-    let source = Source { id, ty: Some(ty), reads, bit, node: NodeId::MAX, facts: 1 };
+    let source = Source { id, ty: Some(ty), reads, bit, node: NodeId::MAX, columns: 1 };
     program.types[ty].retested |= retested;
     program.types[ty].alphas.push(Alpha {
         source,
@@ -123,45 +142,103 @@ fn is_revocable(node: &Node) -> bool {
     node.check.is_some() || node.columns.is_empty() || !node.revocable.is_empty()
 }
 
-fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryId) {
-    let (id, mut way) = (program.nodes.len() as NodeId, way(program, planned.inputs, planned.join.as_ref()));
-    let columns = Vec::from_iter(way.inputs.iter().flat_map(|Operand { source, .. }| match source.ty {
-        Some(ty) => vec![Column { alpha: source.id, ty, reads: source.reads }],
-        None => program.node(source.node).columns.clone(),
+/// The facts and groups in the rows of a node, and how many columns those have in all.
+fn columns(program: &Program, planned: &plan::Node, way: &Way) -> (Vec<Column>, u16) {
+    let of_alpha = |source: Source, at| source.ty.map(|ty| Column { at, alpha: source.id, ty, reads: source.reads });
+    let mut columns = Vec::from_iter(way.inputs.iter().flat_map(|&Operand { source, column, .. }| {
+        let of_tokens =
+            || program.node(source.node).columns.iter().map(|own| Column { at: column + own.at, ..*own }).collect();
+        of_alpha(source, column).map_or_else(of_tokens, |only| vec![only])
     }));
-    let (facts, mut width, mut revocable) = (columns.len() as u16, columns.len() as u16, Vec::new());
-    for input in way.inputs.iter_mut().filter(|input| input.source.ty.is_none()) {
-        // A cursor has to find the token that is its seed.
-        let is_revocable = is_revocable(program.node(input.source.node));
-        if is_revocable || way.trigger.is_none() {
-            (input.cell, width) = (Some(width), width + 1);
+    let count = way.inputs.iter().map(|input| input.source.columns).sum();
+    let more = match (planned.work, planned.check) {
+        (Work::Unroll(_), _) => Element::WIDTH as u16,
+        (Work::Collect(collector), _) => {
+            columns.extend(of_alpha(program.alpha(program.collector(collector).alpha).source, count));
+            1
         }
-        revocable.extend(is_revocable.then_some(*input));
+        (_, Some(plan::Check::Negation(negation))) => negation.choice.is_some().into(),
+        _ => 0,
+    };
+    (columns, count + more)
+}
+
+/// What becomes of the rows of a node, and the shape that they need for that.
+fn outlet(program: &Program, rule: Option<u32>, columns: u16, cells: u16) -> (Outlet, Shape) {
+    let (plan, plain) = (program.plan.plan, Shape { columns, key: (0, columns), width: cells });
+    let Some(rule) = rule.map(|rule| plan.rule(rule)) else { return (Outlet::Tokens, plain) };
+    let keyed = |name: usize| {
+        let key = rank::length(plan, rule) as u16;
+        Shape { columns, key: (cells, key), width: cells + key + name as u16 }
+    };
+    match &rule.effect {
+        Effect::Infer(inference) => {
+            let is_recursive = inference.recursive;
+            (Outlet::Heads { is_recursive }, if rule.is_keyed && !is_recursive { keyed(0) } else { plain })
+        }
+        Effect::Act(_) if rule.is_keyed => {
+            let naming = Naming::new(plan, rule.parts);
+            (Outlet::Keyed, keyed(if naming.is_stored { naming.length } else { 0 }))
+        }
+        _ => (Outlet::Plain, plain),
     }
-    let (way, stored) = ways(program, planned, way);
+}
+
+fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryId) {
+    let (id, work) = (program.nodes.len() as NodeId, planned.work);
+    let mut way = way(program, planned.inputs, if let Work::Join(join) = work { Some(join) } else { None });
+    let (columns, count) = columns(program, planned, &way);
+    let (mut cells, mut revocable) = (count, Vec::new());
+    for input in way.inputs.iter_mut().filter(|input| input.source.ty.is_none()) {
+        if is_revocable(program.node(input.source.node)) {
+            (input.cell, cells) = (Some(cells), cells + 1);
+            revocable.push(*input);
+        }
+    }
+    let ((way, stored), (outlet, shape)) = (ways(program, planned, way), outlet(program, planned.rule, count, cells));
+    let infers = matches!(outlet, Outlet::Heads { .. });
     for way in stored.iter().map(|stored| &stored.way).chain([&way]) {
         for (at, input) in way.inputs.iter().enumerate() {
-            // Loops start again from their first input when one of the others has a new entry.
-            program.blank.0[input.source.id as usize].is_walked |=
-                way.joined.len() < way.inputs.len() && (at <= way.joined.start || at >= way.joined.end);
+            // Loops start again from their first input when one of the others has a new entry, or an `infer` rule is enabled.
+            program.blank.0[input.source.id as usize].is_walked |= match work {
+                Work::Product => at <= way.joined.start || at >= way.joined.end,
+                _ => infers && input.source.ty.is_none(),
+            };
         }
+    }
+    match work {
+        Work::Collect(collector) => program.collecting[collector] = id,
+        Work::Publish => program.publish = Some(id),
+        _ => {}
     }
     for &dormant in stored.iter().flat_map(|stored| &stored.nodes) {
         program.schedule.set_dormant(dormant, true);
         (program.nodes[dormant].starts_dormant, program.nodes[dormant].plain_trigger) = (true, None);
     }
-    let plain_trigger = way.trigger.filter(|_| way.is_of_facts && !way.inputs.is_empty());
+    let plain_trigger = way.trigger.filter(|_| way.is_of_facts && !way.inputs.is_empty() && !infers);
     // With no input it has its one row from the start.
-    program.schedule.set_behind(id, way.inputs.is_empty());
-    let source = Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, facts };
+    program.schedule.set_behind(id, way.inputs.is_empty() && way.trigger.is_some());
+    let source = Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, columns: count };
+    let tokens = |input: &Operand| {
+        let parent = program.node(input.source.node);
+        1 + parent.premises - parent.columns.len().max(1) - usize::from(parent.check.is_some())
+    };
+    let premises =
+        columns.len().max(1) + usize::from(planned.check.is_some()) + revocable.iter().map(tokens).sum::<usize>();
     let (rule, readers, stored) = (planned.rule, planned.readers, stored.map(Box::new));
     program.nodes.push(Node {
         id,
         source,
         readers,
-        width,
+        work,
+        shape,
+        cells,
+        outlet,
+        is_dependent: planned.is_dependent,
+        prospect: (i64::MIN, u32::MAX),
         columns,
         revocable,
+        premises,
         rule,
         gates: Vec::new(),
         plain_trigger,
@@ -180,8 +257,8 @@ fn way(program: &mut Program, inputs: &[Input], join: Option<&plan::Join>) -> Wa
     let mut column = 0;
     let inputs = Vec::from_iter(inputs.iter().map(|&input| {
         let source = program.source(input);
-        column += source.facts;
-        Operand { source, column: column - source.facts, cell: None }
+        column += source.columns;
+        Operand { source, column: column - source.columns, cell: None }
     }));
     Way {
         trigger: join.map(|join| join.trigger),
@@ -249,45 +326,87 @@ fn probe(program: &mut Program, &plan::Probe { input, position, index, key, shor
 }
 
 fn negation(program: &mut Program, node: NodeId, planned: &plan::Negation) -> Negation {
-    let (forward, reverse) =
-        (probe(program, &planned.probe), planned.reverse.as_ref().map(|planned| probe(program, planned)));
-    let (tests_only_keys, ordered) = (planned.tests_only_keys, reverse.as_ref().map(|_| node));
-    let with_list = |list| WitnessGroup { index: forward.index.id, tests_only_keys, ordered, list };
-    let (witness_groups, own) = (&program.witness_groups, &program.alpha(forward.source.id).witness_groups);
+    let (last, guards) = planned.stages.split_last().expect("a negation has a search");
+    let reverse = planned.reverse.as_ref().map(|planned| probe(program, planned));
+    let guards = guards.iter().map(|guard| stage(program, node, guard, false)).collect();
+    let last = stage(program, node, last, reverse.is_some());
+    Negation { is_exists: planned.is_exists, guards, last, reverse, choice: planned.choice }
+}
+
+fn stage(program: &mut Program, node: NodeId, planned: &plan::Stage, is_ordered: bool) -> Stage {
+    let (probe, dependent) = (probe(program, &planned.probe), program.node(node).is_dependent.then_some(node));
+    let (index, tests_only_keys, ordered) = (probe.index.id, planned.tests_only_keys, is_ordered.then_some(node));
+    let with_list = |list| WitnessGroup { index, tests_only_keys, ordered, dependent, list };
+    let (witness_groups, own) = (&program.witness_groups, &program.alpha(probe.source.id).witness_groups);
     let known = own.iter().copied().find(|&known| witness_groups[known] == with_list(witness_groups[known].list));
     let group = known.unwrap_or_else(|| {
-        let (group, class) = (program.witness_groups.len() as u32, &mut program.classes[forward.index.class]);
-        program.witness_groups.push(with_list(if ordered.is_some() { UNPLACED } else { class.width }));
-        if ordered.is_none() {
+        let (group, class) = (program.witness_groups.len() as u32, &mut program.classes[probe.index.class]);
+        program.witness_groups.push(with_list(if is_ordered { UNPLACED } else { class.width }));
+        if !is_ordered {
             class.row_lists.push(class.width);
             class.width += 1;
         }
-        alpha_mut(program, forward.source.id).witness_groups.push(group);
+        alpha_mut(program, probe.source.id).witness_groups.push(group);
         group
     });
-    Negation { is_exists: planned.is_exists, probe: forward, test: planned.test, reverse, group }
+    Stage { probe, test: planned.test, group }
 }
 
-fn add_rule(program: &mut Program, rule: &crate::plan::Rule) {
-    let (mut open, mut nodes, mut memories, end) = (vec![rule.end], BTreeSet::new(), BTreeSet::new(), rule.end);
+/// The nodes that a rule needs, inputs first, and all its memories.
+fn needs(program: &Program, ends: Vec<NodeId>) -> (Vec<NodeId>, Vec<MemoryId>) {
+    let (mut open, mut nodes, mut memories) = (ends, BTreeSet::new(), BTreeSet::new());
     while let Some(node) = open.pop().map(|node| program.node(node)) {
-        let inputs = node.fullest_way().inputs.iter();
-        let sources =
-            inputs.map(|input| input.source).chain(node.negation().into_iter().map(|negation| negation.probe.source));
+        let searched = node.negation().into_iter().flat_map(|own| own.guards.iter().chain([&own.last]));
+        let inputs = node.fullest_way().inputs.iter().map(|input| input.source);
         nodes.insert(node.id);
         memories.insert(node.source.id);
-        open.extend(
-            sources
-                .filter(|source| memories.insert(source.id))
-                .filter_map(|source| Some(program.node_of(source.id)?.id)),
-        );
+        for source in inputs.chain(searched.map(|stage| stage.probe.source)).filter(|source| memories.insert(source.id))
+        {
+            open.extend(source.ty.map_or(Some(source.node), |ty| Some(program.collecting[program.collector_of(ty)?])));
+        }
     }
-    let (nodes, memories) = (Vec::from_iter(nodes), Vec::from_iter(memories));
-    memories.iter().for_each(|&memory| program.users[memory] += 1);
-    let tier = &mut program.tiers[rule.group.map_or(0, |group| group + 1)];
-    *tier = if tier.end == 0 { nodes[0]..end + 1 } else { tier.start.min(nodes[0])..tier.end.max(end + 1) };
-    let once = matches!(&rule.effect, Effect::Act(action) if action.once);
-    program.rules.push(Rule { nodes, memories, end, once });
+    (Vec::from_iter(nodes), Vec::from_iter(memories))
+}
+
+fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
+    let (plan, end, index) = (program.plan.plan, rule.end, program.rules.end());
+    let action = if let Effect::Act(action) = &rule.effect { Some(action) } else { None };
+    let anchors = action.iter().flat_map(|action| action.anchors).map(|anchor| program.collecting[anchor.collector]);
+    let (nodes, memories) = needs(program, anchors.chain([end]).collect());
+    for &memory in &memories {
+        program.users[memory] += 1;
+        if let Some(&(ty, _)) = program.alphas.get(memory).filter(|_| matches!(rule.effect, Effect::Infer(_))) {
+            program.types[ty].is_premise = true;
+        }
+    }
+    let tier = if action.is_some_and(|action| action.need) {
+        NEEDS
+    } else {
+        UNGROUPED + rule.group.map_or(0, |group| group + 1)
+    };
+    if let Some(action) = action {
+        let range = &mut program.tiers[tier];
+        *range = if range.end == 0 { nodes[0]..end + 1 } else { range.start.min(nodes[0])..range.end.max(end + 1) };
+        let first = if plan.strategy.first().is_none_or(|&first| first == Criterion::Order) { index } else { 0 };
+        for &node in &nodes {
+            let best = &mut program.nodes[node].prospect;
+            *best =
+                core::cmp::max_by_key(*best, (action.ceiling, first), |&(salience, rule)| (salience, Reverse(rule)));
+        }
+    }
+    let (once, parts, stamps) =
+        (action.is_some_and(|action| action.once), rule.parts, rule.parts.iter().map(Part::stamps).sum());
+    program.rules.push(Rule {
+        nodes,
+        memories,
+        end,
+        once,
+        action,
+        parts,
+        naming: Naming::new(plan, parts),
+        stamps,
+        tier,
+    });
 }
 
 /// Closes the gates of an alpha memory, and tells their nodes.

@@ -1,12 +1,15 @@
 //! What alpha memories and beta memories have in common: entries that are logged, and go out of date.
 
+use alloc::vec::Vec;
 use core::{mem, slice};
+
+use smallvec::SmallVec;
 
 use super::{
     Joins,
     program::{MemoryId, Node, Source},
     progress::Memory,
-    store::{Bucket, Entry, NodeSet, RowId, Tick, ViewOf},
+    store::{Bucket, Entry, NodeSet, Premise, RowId, State, Tick, ViewOf},
 };
 use crate::matcher::Count;
 
@@ -15,8 +18,7 @@ use crate::matcher::Count;
 pub(super) fn is_current(joins: &Joins, source: &Source, entry: Entry) -> bool {
     match source.ty {
         Some(ty) => entry.tick > joins.outdated || joins.tables[ty].is_unchanged(entry.id, &source.reads, entry.tick),
-        // A cursor has the tick of its seed, so one that takes the place of a token may be the earlier.
-        None => joins.rows[RowId(entry.id)].node == source.node && is_current_row(joins, entry),
+        None => is_current_row(joins, entry),
     }
 }
 
@@ -35,22 +37,47 @@ pub(super) fn is_live(joins: &Joins, id: RowId) -> bool {
 /// Whether all that a row is made from has been as it is since a tick.
 #[inline(never)]
 pub(super) fn is_unchanged(joins: &Joins, id: RowId, tick: Tick) -> bool {
-    let node = joins.program.node(joins.rows[id].node);
-    for (column, &slot) in node.columns.iter().zip(joins.rows.slots(id)) {
-        if !joins.tables[column.ty].is_unchanged(slot, &column.reads, tick) {
+    are_unchanged(joins, joins.program.node(joins.rows[id].node), joins.rows.cells(id), tick)
+}
+
+/// The same for the cells of a row.
+#[inline(always)]
+pub(super) fn are_unchanged(joins: &Joins, node: &Node, cells: &[u32], tick: Tick) -> bool {
+    for column in &node.columns {
+        if !joins.tables[column.ty].is_unchanged(cells[usize::from(column.at)], &column.reads, tick) {
             return false;
         }
     }
-    node.revocable.is_empty() || has_its_tokens(joins, id, tick)
+    node.revocable.is_empty() || has_its_tokens(joins, node, cells, tick)
 }
 
-#[inline(never)]
-fn has_its_tokens(joins: &Joins, id: RowId, tick: Tick) -> bool {
-    joins.program.node(joins.rows[id].node).revocable.iter().all(|input| {
-        input
-            .cell
-            .is_some_and(|cell| is_current(joins, &input.source, Entry { tick, id: joins.rows.cell(id, cell.into()) }))
+/// The facts of those tokens are among the row's own, and need no second look.
+fn has_its_tokens(joins: &Joins, node: &Node, cells: &[u32], tick: Tick) -> bool {
+    node.revocable.iter().filter_map(|input| input.cell).map(|cell| RowId(cells[usize::from(cell)])).all(|token| {
+        let row = &joins.rows[token];
+        row.tick <= tick && {
+            let parent = joins.program.node(row.node);
+            parent.revocable.is_empty() || has_its_tokens(joins, parent, joins.rows.cells(token), row.tick)
+        }
     })
+}
+
+/// All that a row with these cells is made from.
+#[inline]
+pub(super) fn premises(joins: &Joins, node: &Node, cells: &[u32]) -> SmallVec<[Premise; 4]> {
+    let mut all =
+        SmallVec::from_iter(node.columns.iter().map(|own| Premise::Member(own.alpha, cells[usize::from(own.at)])));
+    if !node.revocable.is_empty() {
+        add_tokens(joins, node, cells, &mut all);
+    }
+    all
+}
+
+fn add_tokens(joins: &Joins, node: &Node, cells: &[u32], all: &mut SmallVec<[Premise; 4]>) {
+    for token in node.revocable.iter().filter_map(|input| input.cell).map(|cell| RowId(cells[usize::from(cell)])) {
+        all.push(Premise::Token(token));
+        add_tokens(joins, joins.program.node(joins.rows[token].node), joins.rows.cells(token), all);
+    }
 }
 
 /// The slots of the facts in an entry.
@@ -59,16 +86,22 @@ pub(super) fn slots<'a>(joins: &'a Joins, source: &Source, id: &'a u32) -> &'a [
     if source.ty.is_some() { slice::from_ref(id) } else { joins.rows.slots(RowId(*id)) }
 }
 
-/// Their births.
-#[inline]
-pub(super) fn births<'a>(joins: &'a Joins, source: &Source, id: u32) -> &'a [u64] {
-    source.ty.map_or_else(|| joins.rows.births(RowId(id)), |ty| slice::from_ref(joins.tables[ty].birth(id)))
-}
-
 /// The entries of a memory that came after a tick, newest first, current or not.
 #[inline]
 pub(super) fn logged<'a>(joins: &'a Joins, source: &Source, after: Tick) -> impl Iterator<Item = Entry> + use<'a> {
     joins.memories[source.id].log.after(&joins.logs, after)
+}
+
+/// The entries of a memory that are current, in no order. It walks the table of a type, or all rows.
+pub(super) fn entries(joins: &Joins, source: &Source) -> Vec<u32> {
+    let is_token = |&id: &u32| {
+        let row = &joins.rows[RowId(id)];
+        row.node == source.node && row.tick != Tick::NEVER && row.state == State::Open && is_live(joins, RowId(id))
+    };
+    match source.ty.map(|ty| &joins.tables[ty]) {
+        Some(table) => table.slots().filter(|&slot| table.is_in(slot, source.bit)).collect(),
+        None => (0..joins.rows.end()).filter(is_token).collect(),
+    }
 }
 
 /// Counts up to so many entries in the log of a memory, and drops the outdated ones that it passes.

@@ -1,4 +1,4 @@
-//! The matcher whose joins are generated loops.
+//! The matcher. Its joins are generated loops.
 //!
 //! It stores facts, indexes and matches, and keeps a partial match only where the plan cuts a rule. Nothing links a
 //! fact to what was made from it: each entry has a tick, and its reader sees from that whether it is out of date.
@@ -20,24 +20,35 @@ mod store;
 mod agenda;
 mod alpha;
 mod budget;
-mod convoy;
+mod choice;
+mod collect;
 mod cycle;
 mod decision;
 mod index;
+mod infer;
+mod life;
+mod listing;
 mod loops;
 mod memory;
 mod negation;
+mod parts;
 mod product;
 mod query;
+mod rank;
 mod recall;
+mod result;
 mod row;
 mod search;
 mod seeds;
 mod sweep;
 mod timer;
 mod turn;
+mod unroll;
+mod valve;
+mod watch;
 
 // What the engine sees.
+mod grounds;
 mod matcher;
 mod picture;
 mod tally;
@@ -58,6 +69,9 @@ pub use self::{
 
 /// A generated function that tests, hashes or orders: facts, matcher, and the slots of the rows `left` and `right`.
 pub type LeafFn<M> = fn(&M, &Joins, &[u32], &[u32]) -> u64;
+/// One that stores something, or visits a key: facts, values, matcher, the row `left`, and where or what to do.
+pub type WriterFn<M> = fn(&mut M, &mut crate::aggregate::Values, &Joins, &[u32], u32) -> u64;
+
 /// The generated alpha tests of one type, for the fact in a slot.
 pub type RouteFn<M> = fn(&M, &mut Joins, Route<'_>) -> Result<(), Full>;
 /// The generated loops of a join, from one of its inputs and an entry of that.

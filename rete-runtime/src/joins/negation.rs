@@ -8,9 +8,11 @@ use core::mem;
 use smallvec::SmallVec;
 
 use super::{
-    Code, Full, Joins, index,
+    Code, Full, Joins,
+    choice::{self, Verdict},
+    index,
     memory::{count, is_current},
-    program::{Negation, Node},
+    program::{Negation, Node, Stage},
     row,
     search::{Ages, Search, copy_slots},
     store::{Bucket, Entry, List, RowId, State, Tick},
@@ -50,8 +52,8 @@ pub(super) fn leave(joins: &mut Joins, alpha: u32, slot: u32) {
 pub(super) type Witness = (u32, u32);
 
 #[inline]
-pub(super) fn fits(joins: &Joins, code: &dyn Code, negation: &Negation, row: &[u32], slot: u32) -> bool {
-    negation.test.is_none_or(|test| code.call(test, joins, row, &[slot]) == 0)
+pub(super) fn fits(joins: &Joins, code: &dyn Code, stage: &Stage, row: &[u32], slot: u32) -> bool {
+    stage.test.is_none_or(|test| code.call(test, joins, row, &[slot]) == 0)
 }
 
 /// Gives a row a witness, or has it wait for one. If this fails it has no effect.
@@ -62,49 +64,82 @@ pub(super) fn decide(
     (node, negation): (&Node, &Negation),
     entry: Entry,
 ) -> Result<Option<Witness>, Full> {
-    let (id, Negation { probe, is_exists, reverse, .. }) = (RowId(entry.id), negation);
+    let (id, Negation { guards, last, is_exists, reverse, choice }) = (RowId(entry.id), negation);
     // A key that can panic is not computed ahead of the pattern's own tests.
-    if joins.memories[probe.source.id].count == 0 {
-        wait(joins, (node, negation), id, None);
+    if joins.memories[last.probe.source.id].count == 0 {
+        wait(joins, (node, negation), id, last.group, None);
         return Ok(None);
     }
     let (state, row) = (joins.rows[id].state, &copy_slots(joins, id)[..]);
-    let bucket = index::ensure_bucket(joins, code, probe, row)?;
-    let had_none = state != State::Undecided && (state == State::Blocked) == *is_exists;
-    let (ages, mut tests) = (if had_none { Ages::after(entry.tick) } else { Ages::ALL }, 0);
-    let found = Search { probe, bucket, row, ages }.find(joins, code, |joins, slot| {
-        tests += 1;
-        fits(joins, code, negation, row, slot)
-    });
-    count(joins, node.source.id, Count::Tests, tests);
-    if let Some(slot) = found {
-        joins.checks.witnessed.try_reserve(1).map_err(|_| Full)?;
-        witness(joins, (node, negation), id, slot);
-        return Ok(Some((negation.group, slot)));
+    for guard in guards {
+        if let (bucket, None) = find(joins, code, (node, guard), row, Ages::ALL)? {
+            wait(joins, (node, negation), id, guard.group, Some(bucket));
+            return Ok(None);
+        }
     }
-    let bucket = reverse
-        .as_ref()
-        .map_or(Ok(bucket), |reverse| index::home(joins, code, (reverse.index.class, reverse.index.key), row))?;
-    wait(joins, (node, negation), id, Some(bucket).filter(|&bucket| bucket.has_lists()));
-    Ok(None)
+    let had_none = state != State::Undecided && (state == State::Blocked) == *is_exists;
+    let (bucket, found) = match choice {
+        None => find(joins, code, (node, last), row, if had_none { Ages::after(entry.tick) } else { Ages::ALL })?,
+        Some(choice) => (Bucket::NONE, choice::best(joins, code, (node, last, choice), row)?),
+    };
+    // A row that has its witness looks at no other, unless it wants the best.
+    let home = reverse.as_ref().filter(|_| found.is_none() || choice.is_some());
+    let home = home
+        .map(|own| index::home(joins, code, (own.index.class, own.index.key), row).map(|home| (own, home)))
+        .transpose()?;
+    joins.checks.witnessed.try_reserve(found.is_some().into()).map_err(|_| Full)?;
+    match found {
+        Some(slot) => witness(joins, (node, negation), id, slot),
+        None if home.is_some() => row::set_passing(joins, node, id, !is_exists),
+        None => wait(joins, (node, negation), id, last.group, Some(bucket)),
+    }
+    if let Some((reverse, home)) = home {
+        index::file_row(joins, reverse, home, Entry { tick: joins.tick, id: id.0 });
+    }
+    Ok(found.map(|slot| (last.group, slot)))
 }
 
-/// Makes a new fact the witness of the rows in its range that have none.
+/// The bucket that a stage leads a row to, and a fact in it that fits.
+#[inline(always)]
+fn find(
+    joins: &mut Joins,
+    code: &dyn Code,
+    (node, stage): (&Node, &Stage),
+    row: &[u32],
+    ages: Ages,
+) -> Result<(Bucket, Option<u32>), Full> {
+    let (bucket, mut tests) = (index::ensure_bucket(joins, code, &stage.probe, row)?, 0);
+    let found = Search { probe: &stage.probe, bucket, row, ages }.find(joins, code, |joins, slot| {
+        tests += 1;
+        fits(joins, code, stage, row, slot)
+    });
+    count(joins, node.source.id, Count::Tests, tests);
+    Ok((bucket, found))
+}
+
+/// Makes a new fact the witness of the rows in its range that have none, and has those with a worse one look again.
 pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entry) -> Result<(), Full> {
     let (node, row) = (joins.program.node(node), &[fact.id][..]);
-    let Some(negation @ Negation { reverse: Some(probe), .. }) = node.negation() else {
+    let Some(negation @ Negation { reverse: Some(probe), last, choice, .. }) = node.negation() else {
         unreachable!("only a negation with a range is offered facts")
     };
     joins.busy = Some(node.source.id);
-    let is_current = is_current(joins, &negation.probe.source, fact);
+    let is_current = is_current(joins, &last.probe.source, fact);
     let Some(bucket) = is_current.then(|| index::bucket(joins, code, probe, row)).transpose()?.flatten() else {
         return Ok(());
     };
     let (mut hits, mut tests) = (SmallVec::<[RowId; 8]>::new(), 0);
-    Search { probe, bucket, row, ages: Ages::ALL }.find(joins, code, |joins, id| {
+    let search = Search { probe, bucket, row, ages: Ages::ALL };
+    let is_sorted = search.is_sorted(joins);
+    search.find(joins, code, |joins, id| {
         tests += 1;
-        hits.extend(fits(joins, code, negation, joins.rows.slots(RowId(id)), fact.id).then_some(RowId(id)));
-        false
+        if !fits(joins, code, last, joins.rows.slots(RowId(id)), fact.id) {
+            return false;
+        }
+        let verdict =
+            choice.map_or(Verdict::Better, |choice| choice::judge(joins, code, (last, &choice), RowId(id), fact.id));
+        hits.extend((verdict == Verdict::Better).then_some(RowId(id)));
+        is_sorted && verdict == Verdict::WorseForAll
     });
     count(joins, node.source.id, Count::Tests, tests);
     if !(joins.chains.reserve(hits.len())
@@ -115,13 +150,26 @@ pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entr
     }
     // Their entries in the index stay behind, out of date.
     joins.garbage.debt += hits.len();
-    hits.into_iter().for_each(|id| witness(joins, (node, negation), id, fact.id));
+    let mut in_doubt = List::default();
+    for id in hits {
+        if choice.is_none() {
+            witness(joins, (node, negation), id, fact.id);
+        } else {
+            row::block(joins, node, id);
+            joins.chains.push(&mut in_doubt, Entry { tick: joins.tick, id: id.0 });
+        }
+    }
+    joins.checks.recheck(in_doubt, false);
     Ok(())
 }
 
 fn witness(joins: &mut Joins, (node, negation): (&Node, &Negation), id: RowId, slot: u32) {
+    if negation.choice.is_some() {
+        row::block(joins, node, id);
+        joins.rows.set_cell(id, node.shape.columns - 1, slot);
+    }
     row::set_passing(joins, node, id, negation.is_exists);
-    let rows = joins.checks.witnessed.entry((negation.group, slot)).or_default();
+    let rows = joins.checks.witnessed.entry((negation.last.group, slot)).or_default();
     joins.chains.push(rows, Entry { tick: joins.tick, id: id.0 });
 }
 
@@ -134,14 +182,11 @@ pub(super) fn share(joins: &mut Joins, witness: Witness, alike: List) {
 
 /// Has a row with no witness wait for one: in a bucket, unless the alpha memory is empty or has no index.
 #[inline]
-fn wait(joins: &mut Joins, (node, negation): (&Node, &Negation), id: RowId, bucket: Option<Bucket>) {
+fn wait(joins: &mut Joins, (node, negation): (&Node, &Negation), id: RowId, group: u32, bucket: Option<Bucket>) {
     row::set_passing(joins, node, id, !negation.is_exists);
-    let (group, entry) = (negation.group, Entry { tick: joins.tick, id: id.0 });
-    match (bucket, &negation.reverse) {
-        (None, _) => joins.chains.push(&mut joins.checks.unkeyed[group], entry),
-        (Some(bucket), None) => {
-            joins.chains.push(&mut joins.buckets[(bucket, joins.program.witness_groups[group].list)], entry)
-        }
-        (Some(bucket), Some(reverse)) => index::file_row(joins, reverse, bucket, entry),
-    }
+    let list = match bucket.filter(|bucket| bucket.has_lists()) {
+        None => &mut joins.checks.unkeyed[group],
+        Some(bucket) => &mut joins.buckets[(bucket, joins.program.witness_groups[group].list)],
+    };
+    joins.chains.push(list, Entry { tick: joins.tick, id: id.0 });
 }

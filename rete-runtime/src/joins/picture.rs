@@ -1,15 +1,15 @@
 //! Draws a plan. A node that only hands its input on becomes an edge, and so does a product.
 
-use alloc::{collections::BTreeMap, string::String, vec, vec::Vec};
+use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 
 use super::{
-    Joins,
+    Accumulator, Collector, Joins, Purpose, Work,
     plan::{Alternative, Check},
     program::{MemoryId, Probe, Program},
 };
 use crate::{
     matcher::{Graph, Node, NodeKind},
-    plan::{Leaf, NodeId},
+    plan::{Effect, Leaf, NodeId, Plan},
 };
 
 /// A memory, an index of it, and the order within a bucket.
@@ -31,17 +31,25 @@ pub(super) fn draw(joins: &Joins) -> Graph {
     let program = joins.program;
     let (plan, mut users) = (program.plan, vec![Vec::new(); program.users.len()]);
     for (rule, linked) in plan.plan.rules.iter().zip(program.rules.iter()) {
-        linked.memories.iter().for_each(|&memory| users[memory as usize].push(rule.name));
+        for &memory in &linked.memories {
+            if !users[memory as usize].contains(&rule.name) {
+                users[memory as usize].push(rule.name);
+            }
+        }
     }
     let graph = Graph { name: plan.plan.name, nodes: Vec::new(), edges: Vec::new() };
     let outputs = vec![Vec::new(); users.len()];
     let mut drawing = Drawing { joins, program, graph, users, outputs, indexes: BTreeMap::new() };
-    for (alpha, id) in plan.alphas.iter().zip(0..) {
+    for (alpha, id) in plan.alphas.iter().zip(0..).filter(|(alpha, _)| program.collector_of(alpha.ty).is_none()) {
         let kind = NodeKind::Source(plan.plan.types[alpha.ty as usize].name);
         drawing.outputs[id as usize] = drawing.add(id, kind, alpha.caption, &[]);
     }
     for node in program.nodes.iter().filter(|node| !joins.is_dormant(node.id)) {
         drawing.outputs[node.source.id as usize] = drawing.node(node.id);
+        if let Work::Collect(collector) = node.work {
+            drawing.outputs[program.collector(collector).alpha as usize] =
+                drawing.outputs[node.source.id as usize].clone();
+        }
     }
     for sorted in plan.sorted {
         let kind = NodeKind::Index { hashed: sorted.key.is_some(), ordered: sorted.order.is_some() };
@@ -60,6 +68,16 @@ impl Drawing<'_> {
         let (program, planned) = (self.program, &self.program.plan.nodes[node as usize]);
         let (linked, id) = (program.node(node), program.node(node).source.id);
         let (way, mut feeders, mut others) = (self.joins.way_of(linked), Vec::new(), Vec::new());
+        let kind = match linked.work {
+            Work::Unroll(_) => Some(NodeKind::For),
+            Work::Collect(collector) => Some(kind_of(program.collector(collector))),
+            _ => None,
+        };
+        if let Some(kind) = kind {
+            let feeders =
+                Vec::from_iter(way.inputs.iter().flat_map(|input| self.outputs[input.source.id as usize].clone()));
+            return self.add(id, kind, planned.caption, &feeders);
+        }
         for (at, input) in way.inputs.iter().enumerate() {
             let probes = way.probes.iter().filter(|probe| way.joined.start + probe.position as usize == at);
             let mut own = Vec::from_iter(probes.flat_map(|probe| self.index(id, probe)));
@@ -68,7 +86,7 @@ impl Drawing<'_> {
             }
             if way.joined.contains(&at) { feeders.extend(own) } else { others.extend(own) }
         }
-        if way.inputs.is_empty() {
+        if way.inputs.is_empty() && way.trigger.is_some() {
             feeders = self.add(id, NodeKind::Start, "", &[]);
         }
         let caption = match planned.alternative {
@@ -81,7 +99,7 @@ impl Drawing<'_> {
             feeders =
                 self.add(id, if way.joined.len() > 1 { NodeKind::Join } else { NodeKind::Test }, caption, &feeders);
         }
-        feeders.extend(linked.negation().into_iter().flat_map(|negation| self.index(id, &negation.probe)));
+        feeders.extend(linked.negation().into_iter().flat_map(|negation| self.index(id, &negation.last.probe)));
         feeders = match planned.check {
             Some(Check::Negation(own)) => {
                 self.add(id, if own.is_exists { NodeKind::Exists } else { NodeKind::Not }, own.text, &feeders)
@@ -92,7 +110,10 @@ impl Drawing<'_> {
         others.extend(feeders);
         let feeders = others;
         match planned.rule {
-            Some(rule) => self.add(id, NodeKind::Rule(program.plan.plan.rule(rule).name), "", &feeders),
+            Some(rule) => {
+                let (plan, rule) = (program.plan.plan, program.plan.plan.rule(rule));
+                self.add(id, NodeKind::Rule(rule.name), &effect_of(plan, &rule.effect), &feeders)
+            }
             None => feeders,
         }
     }
@@ -111,7 +132,7 @@ impl Drawing<'_> {
                 .way_of(node)
                 .probes
                 .iter()
-                .chain(node.negation().into_iter().map(|negation| &negation.probe));
+                .chain(node.negation().into_iter().map(|negation| &negation.last.probe));
             probes.filter(|_| !is_dormant).any(|other| way(other) == way(probe))
         };
         let rules = program
@@ -131,5 +152,31 @@ impl Drawing<'_> {
         let drawn = self.graph.add(drawn, &self.outputs[way(probe).0 as usize]);
         self.indexes.insert(way(probe), drawn.clone());
         drawn
+    }
+}
+
+fn kind_of(collector: &Collector) -> NodeKind {
+    match (collector.purpose, collector.accumulators) {
+        (Purpose::Merge | Purpose::Union, _) => NodeKind::Either,
+        (Purpose::Total, []) => NodeKind::Exists,
+        (_, []) => NodeKind::Group,
+        (_, [Accumulator::Absent]) => NodeKind::Not,
+        _ => NodeKind::Aggregate,
+    }
+}
+
+fn effect_of(plan: &Plan, effect: &Effect) -> String {
+    let names = |rules: &[u32]| rules.iter().map(|&rule| plan.rules[rule as usize].name).collect::<Vec<_>>().join(", ");
+    match effect {
+        Effect::Act(_) | Effect::Answer => String::new(),
+        Effect::Infer(inference) if inference.heads.iter().all(|&(ty, _)| plan.types[ty as usize].goal) => {
+            "sets a goal".into()
+        }
+        Effect::Infer(inference) => {
+            let heads = inference.heads.iter().map(|&(ty, _)| plan.types[ty as usize].name);
+            format!("infers {}", heads.collect::<Vec<_>>().join(", "))
+        }
+        Effect::Prefer(rules, by) => format!("prefers {} by {by}", names(rules)),
+        Effect::Block(rules) => format!("blocks {}", names(rules)),
     }
 }

@@ -18,13 +18,15 @@ pub struct JoinPlan {
     pub sorted: &'static [Sorted],
     /// The nodes, each after its inputs. Those in which rules end are in firing order, group by group.
     pub nodes: &'static [Node],
-    /// Those that have a timer or lead to one. They take their turns in every cycle, since anyone may ask for the next deadline.
+    /// The collectors. The table of each one's results comes after those of the types.
+    pub collectors: &'static [Collector],
+    /// The nodes that take their turns in every cycle, and not only once their rule could be the next to fire.
     pub eager: NodeSet,
-    /// For each rule, a step for each of its conditions.
+    /// For each rule, the steps that count its matches.
     pub steps: &'static [&'static [Step]],
 }
 
-/// The facts of one type that pass the tests which need no other fact.
+/// The facts of one type that pass the tests which need no other fact, or the results of a collector.
 pub struct Alpha {
     /// Its number.
     pub id: u32,
@@ -46,6 +48,8 @@ pub struct Alpha {
     pub indexes: &'static [u32],
     /// Whether a `not` or an `exists` is among those who look.
     pub has_witnesses: bool,
+    /// Whether a member of a group, or an inferred fact, may rest on its members.
+    pub is_watched: bool,
     /// Whether a query searches it.
     pub is_queried: bool,
     /// What pictures say of it.
@@ -94,18 +98,41 @@ pub enum Input {
 pub struct Node {
     /// In the order of their facts in a row.
     pub inputs: &'static [Input],
-    /// How it combines them. With none they share no variable, and it makes their product.
-    pub join: Option<Join>,
+    /// What it does with them.
+    pub work: Work,
     /// Another way to the same rows.
     pub alternative: Option<Alternative>,
     /// A last condition, which is decided on the rows that it finds.
     pub check: Option<Check>,
-    /// The rule whose activations its rows are. With none they are tokens for other nodes.
+    /// Whether it reads inferred facts or groups, at any remove. Its check is then decided only in its turn.
+    pub is_dependent: bool,
+    /// The rule whose matches its rows are. With none they are tokens for other nodes.
     pub rule: Option<u32>,
     /// The nodes that have it as an input.
     pub readers: NodeSet,
     /// Its conditions but the check, unless it only hands its input on.
     pub caption: &'static str,
+}
+
+/// What a node does.
+#[derive(Clone, Copy)]
+pub enum Work {
+    /// Joins its inputs.
+    Join(&'static Join),
+    /// Multiplies its inputs, which share no variable.
+    Product,
+    /// Extends each entry by each element that this writer lists.
+    Unroll(Leaf),
+    /// Has this collector group the entries.
+    Collect(u32),
+    /// Puts a meta-rule in force while each input has an entry.
+    Steer,
+    /// Finds new support for the facts of one stratum that have lost theirs, or withdraws them.
+    Repair,
+    /// Tells the alpha memories of the facts that one stratum has inferred.
+    Announce,
+    /// Removes the facts that inference has ended without.
+    Publish,
 }
 
 /// A generated nest of loops.
@@ -170,8 +197,21 @@ pub struct Range {
     pub above: bool,
     /// Whether it may be equal.
     pub inclusive: bool,
+    /// The other bound of a window.
+    pub end: Option<End>,
     /// The value of the entry, as a picture shows it.
     pub caption: &'static str,
+}
+
+/// Where a window ends.
+#[derive(Clone, Copy)]
+pub struct End {
+    /// Orders the entry `right` against the row `left`.
+    pub bound: Leaf,
+    /// Whether they may be equal.
+    pub inclusive: bool,
+    /// If the entries are the windows, orders the end of `left` against that of `right`.
+    pub order: Option<Leaf>,
 }
 
 /// A condition that adds no fact, and may change while the facts of a row stay as they are.
@@ -198,23 +238,112 @@ pub struct Timer {
 pub struct Negation {
     /// Whether a row passes with a witness, and not without.
     pub is_exists: bool,
-    /// Finds the facts that may be witnesses of a row.
-    pub probe: Probe,
-    /// Tests the row `left` with the fact `right`.
-    pub test: Option<Leaf>,
-    /// Whether that tests the key alone, so that rows with one witness have all others in common.
-    pub tests_only_keys: bool,
+    /// The last finds the witnesses. Each before it has to find a fact first, so that a key which can panic is not
+    /// computed ahead of the tests written before it.
+    pub stages: &'static [Stage],
+    /// If only the best witness will do. That is then the last column of the row.
+    pub choice: Option<Choice>,
     /// If there is a range, finds the rows that a fact may be a witness of.
     pub reverse: Option<Probe>,
     /// The condition as written.
     pub text: &'static str,
 }
 
-/// How one condition is matched from the top down.
+/// One search for facts that fit a row.
+pub struct Stage {
+    /// Finds those that may.
+    pub probe: Probe,
+    /// Tests the row `left` with the fact `right`.
+    pub test: Option<Leaf>,
+    /// Whether that tests the key alone, so that rows with one witness have all others in common.
+    pub tests_only_keys: bool,
+}
+
+/// What makes one witness better than another. The range of its search begins at the best.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    /// Orders the fact `left` against the fact `right`, the better being the less.
+    pub rank: Leaf,
+    /// Whether any two can be compared.
+    pub is_total: bool,
+    /// Whether nothing but keys and bounds is tested.
+    pub tests_only_links: bool,
+}
+
+/// Puts the entries of some memories into groups. Each group that has a result is a member of an alpha memory.
+pub struct Collector {
+    /// That alpha memory.
+    pub alpha: u32,
+    /// Why it groups them.
+    pub purpose: Purpose,
+    /// The collector whose group is the first column of each entry, if there is one. That is a part of the key.
+    pub scope: Option<u32>,
+    /// One for each input. If there is one more input, each of its entries keeps a group in being without members.
+    pub feeds: &'static [Feed],
+    /// The orders in which it needs the first member. Each leaf orders `left` against `right`, the better being the less.
+    pub ranks: &'static [Leaf],
+    /// What it works out for each group. There is a result while all of them have one.
+    pub accumulators: &'static [Accumulator],
+    /// Tests whether the key of `left` equals itself. If not, only the first accumulator sees the group's members.
+    pub joins_itself: Option<Leaf>,
+}
+
+/// Why entries are grouped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// To match a nested condition once for all that ask the same of it. Each gets a row, with its *scope* at the end.
+    Scope,
+    /// To reduce the matches in a scope to one result.
+    Total,
+    /// For `by`.
+    By,
+    /// To count once what several branches of an `either` match.
+    Merge,
+    /// To give each match of a branch a group of its own.
+    Union,
+    /// For an [`Anchor`](crate::plan::Anchor). So many parts of an entry are its owner.
+    Anchor(usize),
+}
+
+/// How the entries of one input become members.
+pub struct Feed {
+    /// The writer that visits the key.
+    pub key: Option<Leaf>,
+    /// The writer that hashes it in ways that hold in any engine.
+    pub digest: Option<Leaf>,
+    /// What an entry is made of.
+    pub parts: &'static [crate::plan::Part],
+}
+
+/// One thing that is worked out for each group.
+#[derive(Clone, Copy)]
+pub enum Accumulator {
+    /// That it has no member.
+    Absent,
+    /// How many it has.
+    Count,
+    /// An aggregate of the items that this writer stores.
+    Fold(Lane, Leaf),
+    /// The same of only the first member in the order with this number, from 1.
+    Extreme(Lane, Leaf, usize),
+    /// The first member in the first order.
+    Best,
+}
+
+/// Where the typed state of an aggregate is.
+#[derive(Clone, Copy)]
+pub struct Lane {
+    /// The fold of its type.
+    pub fold: u32,
+    /// Its place in that.
+    pub lane: u32,
+}
+
+/// One step in matching a rule from the top down.
 pub struct Step {
-    /// Which of the rule's independent parts it belongs to.
-    pub part: u32,
-    /// What it does to a row of that part.
+    /// Whether it begins with an empty row, and not with those of the step before.
+    pub is_first: bool,
+    /// What it does to a row.
     pub kind: StepKind,
     /// Tests the row `left` that results.
     pub test: Option<Leaf>,
@@ -223,8 +352,10 @@ pub struct Step {
 /// What a [`Step`] does.
 #[derive(Clone, Copy)]
 pub enum StepKind {
-    /// Adds each member of an alpha memory.
-    Members(u32),
+    /// Adds each entry of a memory.
+    Entries(Input),
+    /// Only counts the groups of a collector, with a result or not.
+    Groups(u32),
     /// Adds each fact of the type of an alpha memory that tests later conditions too.
     Facts(u32),
     /// Adds each fact that the probe with this number finds.

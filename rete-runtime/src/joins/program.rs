@@ -6,11 +6,11 @@ use core::ops::Range;
 use super::{
     plan::{self, Input, JoinPlan},
     progress::{Memory, Progress},
-    store::{Array, Fields, NodeSet, Schedule, ViewOf},
+    store::{Array, Fields, NodeSet, Schedule, Shape, ViewOf},
 };
 use crate::{
     fact::Mask,
-    plan::{Leaf, NodeId},
+    plan::{Action, Effect, Inference, Leaf, Naming, NodeId, Part},
 };
 
 /// Numbers the alpha memories, then the nodes whose rows are searched, and last the others, which need no `Memory`.
@@ -26,12 +26,17 @@ pub struct Program {
     /// The node of each memory after those.
     pub(super) owners: Array<NodeId>,
     pub(super) rules: Array<Rule>,
+    /// The node of each collector.
+    pub(super) collecting: Array<NodeId>,
+    /// Whether more than their order decides between rules.
+    pub(super) is_ranked: bool,
+    pub(super) publish: Option<NodeId>,
     /// For each memory, how many rules and queries need it.
     pub(super) users: Array<u32>,
     pub(super) witness_groups: Array<WitnessGroup>,
     pub(super) classes: Array<Class>,
     pub(super) indexes: Array<Filing>,
-    /// The nodes of the ungrouped rules, and then of each group.
+    /// The nodes of the rules with `need`, of the ungrouped rules, and then of each group.
     pub(super) tiers: Array<Range<NodeId>>,
     /// Those of an engine with no facts, which are quicker to copy than to make.
     pub(super) schedule: Schedule,
@@ -45,6 +50,10 @@ pub(super) struct Type {
     /// All that a write can change.
     pub fields: Mask,
     pub retested: Mask,
+    /// Whether rules infer its facts.
+    pub is_inferable: bool,
+    /// Whether they infer from them.
+    pub is_premise: bool,
 }
 
 /// A memory, as its readers see it.
@@ -59,8 +68,8 @@ pub(super) struct Source {
     pub bit: u32,
     /// The node of its rows.
     pub node: NodeId,
-    /// How many facts an entry has.
-    pub facts: u16,
+    /// How many cells of an entry generated code reads.
+    pub columns: u16,
 }
 
 pub(super) struct Alpha {
@@ -78,13 +87,21 @@ pub(super) struct Node {
     pub id: NodeId,
     pub source: Source,
     pub readers: NodeSet,
-    /// The cells of a row: its facts, and then tokens that it was made from.
-    pub width: u16,
-    /// One for each fact of a row.
+    pub work: plan::Work,
+    pub shape: Shape,
+    /// How many cells of a row are its columns and its tokens. The words of a key and a name come after those.
+    pub cells: u16,
+    /// One for each fact and each group in a row.
     pub columns: Vec<Column>,
     /// The tokens of a row that can end while their facts stay as they are.
     pub revocable: Vec<Operand>,
+    /// How many things a row can end with, itself included.
+    pub premises: usize,
     pub rule: Option<u32>,
+    pub outlet: Outlet,
+    pub is_dependent: bool,
+    /// The best salience, and the first rule if that decides, of any match that it could lead to.
+    pub prospect: (i64, u32),
     /// The alpha memories without which none of its rules has a match, or the first few.
     pub gates: Vec<MemoryId>,
     /// How it finds its rows at first.
@@ -97,9 +114,24 @@ pub(super) struct Node {
     pub check: Option<Box<Check>>,
 }
 
-/// One fact of a row, and the alpha memory that it came from.
+/// What becomes of the rows of a node.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Outlet {
+    Tokens,
+    /// They go on the agenda as they are.
+    Plain,
+    /// They get a key and a name first.
+    Keyed,
+    /// Facts are inferred from them, in any order if that is a recursion.
+    Heads {
+        is_recursive: bool,
+    },
+}
+
+/// One fact or group of a row, and the alpha memory that it came from.
 #[derive(Clone, Copy)]
 pub(super) struct Column {
+    pub at: u16,
     pub alpha: u32,
     pub ty: u32,
     pub reads: Fields,
@@ -108,7 +140,7 @@ pub(super) struct Column {
 /// Makes rows from one entry of each of some inputs.
 pub(super) struct Way {
     pub inputs: Vec<Operand>,
-    /// The generated loops, unless it is a product.
+    /// The generated loops, if it is a join.
     pub trigger: Option<u32>,
     /// The inputs that the loops join. Each row that they find is combined with all entries of the others.
     pub joined: Range<usize>,
@@ -176,9 +208,15 @@ pub(super) enum Check {
 
 pub(super) struct Negation {
     pub is_exists: bool,
+    pub guards: Vec<Stage>,
+    pub last: Stage,
+    pub reverse: Option<Probe>,
+    pub choice: Option<plan::Choice>,
+}
+
+pub(super) struct Stage {
     pub probe: Probe,
     pub test: Option<Leaf>,
-    pub reverse: Option<Probe>,
     pub group: u32,
 }
 
@@ -188,7 +226,17 @@ pub(super) struct Rule {
     pub memories: Vec<MemoryId>,
     pub end: NodeId,
     pub once: bool,
+    pub action: Option<&'static Action>,
+    pub parts: &'static [Part],
+    pub naming: Naming,
+    /// The most stamps that a match has.
+    pub stamps: usize,
+    pub tier: u32,
 }
+
+/// The tier of the rules with `need`. That of the ungrouped rules follows, and then one for each group.
+pub(super) const NEEDS: u32 = 0;
+pub(super) const UNGROUPED: u32 = 1;
 
 /// The rows of all negations that look one alpha memory up in one way.
 #[derive(PartialEq)]
@@ -197,6 +245,8 @@ pub(super) struct WitnessGroup {
     pub tests_only_keys: bool,
     /// The one node that it serves, if that has a range and so an index of its own.
     pub ordered: Option<NodeId>,
+    /// The same if that is dependent, since its rows wait for its turn as one list.
+    pub dependent: Option<NodeId>,
     /// The place in a bucket of the list of rows with no witness.
     pub list: u32,
 }
@@ -230,7 +280,7 @@ impl Way {
 
 impl Probe {
     pub fn view(&self) -> ViewOf {
-        ViewOf::Bucket(self.index.id, self.range.map(|range| range.order))
+        ViewOf(self.index.id, self.range.map(|range| range.order))
     }
 
     /// Whether every fact of an alpha memory is in one bucket, so that its log can stand for that.
@@ -256,6 +306,27 @@ impl Program {
     #[inline]
     pub(super) fn class_of_sorted(&self, sorted: u32) -> u32 {
         self.classes.end() - 1 - sorted
+    }
+
+    #[inline]
+    pub(super) fn collector(&self, collector: u32) -> &'static plan::Collector {
+        &self.plan.collectors[collector as usize]
+    }
+
+    /// The table of a collector's results.
+    #[inline]
+    pub(super) fn table_of(&self, collector: u32) -> u32 {
+        self.plan.plan.types.len() as u32 + collector
+    }
+
+    /// The collector whose results a table has, unless it has facts.
+    #[inline]
+    pub(super) fn collector_of(&self, table: u32) -> Option<u32> {
+        table.checked_sub(self.plan.plan.types.len() as u32)
+    }
+
+    pub(super) fn inference(&self, rule: u32) -> Option<&'static Inference> {
+        if let Effect::Infer(inference) = &self.plan.plan.rule(rule).effect { Some(inference) } else { None }
     }
 
     /// The last node of a rule.

@@ -29,6 +29,10 @@ pub(super) struct Progress {
     pub waste: u32,
     /// Whether it has switched to its beta memories.
     pub uses_beta: bool,
+    /// Whether it is a product that has switched to valves.
+    pub has_valves: bool,
+    /// Whether it has to find all its rows again.
+    pub restarts: bool,
     /// If a rule ends in it, how often that has fired and the number of its last firing.
     pub firings: (u64, u64),
     /// How many of its rows are then open or fired. Those that are out of date count until a sweep.

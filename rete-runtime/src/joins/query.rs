@@ -16,7 +16,9 @@ pub(super) fn enter(joins: &mut Joins, alpha: u32, member: Entry) {
 #[inline(never)]
 pub(super) fn leave(joins: &mut Joins, alpha: u32, slot: u32) {
     for &sorted in &joins.program.alpha(alpha).sorted {
-        joins.trees[sorted].remove(slot, &mut joins.buckets);
+        if let Some(bucket) = joins.trees[sorted].owner(slot) {
+            joins.trees[sorted].remove(slot, &mut joins.buckets[(bucket, 0)]);
+        }
     }
 }
 
@@ -35,7 +37,7 @@ pub(super) fn place_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> 
 }
 
 fn place(joins: &mut Joins, code: &dyn Code, id: u32, slot: u32) -> Result<(), Full> {
-    if joins.trees[id].contains(slot) {
+    if joins.trees[id].owner(slot).is_some() {
         return Ok(());
     }
     let Sorted { alpha, key, order, .. } = joins.program.plan.sorted[id as usize];
@@ -46,7 +48,7 @@ fn place(joins: &mut Joins, code: &dyn Code, id: u32, slot: u32) -> Result<(), F
         Some(order) => Order::from_leaf(code.call(order, joins, &[other], &[slot])) != Order::Greater,
         None => table.birth(other) < table.birth(slot),
     });
-    joins.trees[id].insert(slot, place, (&mut joins.buckets, bucket));
+    joins.trees[id].insert(slot, place, bucket, &mut joins.buckets[(bucket, 0)]);
     joins.settings.work += 1;
     Ok(())
 }

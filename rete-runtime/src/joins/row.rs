@@ -2,11 +2,12 @@
 
 use super::{
     Full, Joins,
-    memory::{add_to_view, count, count_rows, is_unchanged, log},
+    memory::{count, count_rows, is_unchanged, log},
     plan::Timer,
-    program::{Check, Node, Way},
-    recall::{self, Premise},
-    store::{Bucket, Entry, Fields, RowId, Rows, State, Tick, ViewOf},
+    program::{Check, Node, Outlet, Way},
+    recall::{self, Subject},
+    store::{Entry, Fields, Premise, RowId, Rows, State, Tick},
+    watch,
 };
 use crate::{matcher::Count, plan::NodeId};
 
@@ -15,7 +16,13 @@ use crate::{matcher::Count, plan::NodeId};
 pub(super) fn room(joins: &Joins) -> usize {
     // A rule that was disabled for taking all the room must not go on failing the others.
     let limit = joins.settings.limit.saturating_add(joins.garbage.paused_rows);
-    limit.saturating_sub(joins.fact_count + joins.rows.len() + joins.recalls.mark_count)
+    limit.saturating_sub(joins.fact_count + held(joins))
+}
+
+/// How many matches are stored, in one form or another.
+#[inline]
+pub(super) fn held(joins: &Joins) -> usize {
+    joins.rows.len() + joins.recalls.mark_count + joins.member_count + joins.inferences.derivations.len()
 }
 
 /// Counts a row that is about to be made.
@@ -38,6 +45,10 @@ impl Found {
         self.len
     }
 
+    pub fn latest(&self) -> Option<RowId> {
+        self.latest
+    }
+
     #[inline(always)]
     fn begin<'a>(
         &mut self,
@@ -45,7 +56,7 @@ impl Found {
         node: &Node,
         tick: Tick,
     ) -> Result<(RowId, &'a mut [u32], &'a mut [u64]), Full> {
-        let row = rows.add(node.id, tick, (node.source.facts, node.width), self.latest).ok_or(Full)?;
+        let row = rows.add(node.id, tick, node.shape, self.latest).ok_or(Full)?;
         *self = Self { latest: Some(row.0), len: self.len + 1 };
         Ok(row)
     }
@@ -65,7 +76,7 @@ impl Found {
     /// Adds a row that is made of one entry of each of a way's inputs, unless its node has it already.
     #[inline(always)]
     pub fn add(&mut self, joins: &mut Joins, node: &Node, way: &Way, entries: &[u32]) -> Result<(), Full> {
-        let (before, id) = (*self, self.add_as_of(joins, node, way, entries, joins.tick)?);
+        let (before, id) = (*self, self.add_any(joins, node, way, entries)?);
         if was_found_before(joins, node, id) {
             *self = before;
             joins.garbage.debt -= 1;
@@ -74,18 +85,11 @@ impl Found {
         Ok(())
     }
 
-    /// Adds such a row in any case, with a given tick.
+    /// Adds such a row in any case. Any columns that its node adds have yet to be filled.
     #[inline(always)]
-    pub fn add_as_of(
-        &mut self,
-        joins: &mut Joins,
-        node: &Node,
-        way: &Way,
-        entries: &[u32],
-        tick: Tick,
-    ) -> Result<RowId, Full> {
+    pub fn add_any(&mut self, joins: &mut Joins, node: &Node, way: &Way, entries: &[u32]) -> Result<RowId, Full> {
         claim_room(joins)?;
-        let (id, cells, births) = self.begin(&mut joins.rows, node, tick)?;
+        let (id, cells, births) = self.begin(&mut joins.rows, node, joins.tick)?;
         let mut has_tokens = false;
         for (input, &entry) in way.inputs[..entries.len()].iter().zip(entries) {
             match input.source.ty {
@@ -131,7 +135,7 @@ impl Found {
 #[inline(always)]
 pub(super) fn open_all(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), Full> {
     let (tick, progress) = (joins.tick.advance(), &mut joins.nodes[node.id]);
-    let is_plain = node.rule.is_some() && joins.recalls.is_empty() && !joins.recalls.is_indexing();
+    let is_plain = node.outlet == Outlet::Plain && joins.recalls.is_empty() && !joins.recalls.is_indexing();
     let Some(latest) = found.latest.filter(|_| is_plain) else { return open_each(joins, node, found, tick) };
     joins.rows.push_found(&mut progress.heap, latest, tick);
     count_rows(joins, node, found.len as i32);
@@ -145,10 +149,11 @@ fn open_each(joins: &mut Joins, node: &Node, found: &Found, tick: Tick) -> Resul
     found.commit(joins, node, |joins, id| open_as_of(joins, node, Entry { tick, id: id.0 }))
 }
 
-/// Whether a new row is one that its node had found before it switched to beta memories.
+/// Whether a new row is one that its node had found before it switched to beta memories or valves.
 #[inline(always)]
 pub(super) fn was_found_before(joins: &Joins, node: &Node, id: RowId) -> bool {
-    joins.nodes[node.id].uses_beta && is_unchanged(joins, id, joins.switched_after[&node.id])
+    (joins.nodes[node.id].uses_beta || joins.nodes[node.id].has_valves)
+        && is_unchanged(joins, id, joins.switched_after[&node.id])
 }
 
 #[inline(never)]
@@ -178,17 +183,21 @@ pub(super) fn open_as_of(joins: &mut Joins, node: &Node, entry: Entry) {
     debug_assert!(matches!(row.state, State::Undecided | State::Blocked));
     (row.state, row.tick) = (State::Open, entry.tick);
     let Some(rule) = node.rule else {
-        let memory = log(joins, node.source.id, node.readers, entry);
-        if memory.has_views && memory.is_walked {
-            add_to_view(joins, (node.source.id, ViewOf::Log, Bucket::NONE), entry);
-        }
+        log(joins, node.source.id, node.readers, entry);
         return;
     };
     count_rows(joins, node, 1);
-    if !joins.recalls.is_empty() {
-        recall::note_arrival(joins, rule, entry);
+    let is_held = match node.outlet {
+        Outlet::Heads { is_recursive: true } => {
+            return joins.rows.stack(&mut joins.nodes[node.id].heap, RowId(entry.id));
+        }
+        Outlet::Heads { .. } => false,
+        Outlet::Plain if joins.recalls.is_empty() => false,
+        _ => recall::note_arrival(joins, rule, entry),
+    };
+    if !is_held {
+        queue(joins, node.id, RowId(entry.id));
     }
-    queue(joins, node.id, RowId(entry.id));
 }
 
 /// Puts an activation in its rule's heap.
@@ -202,7 +211,6 @@ pub(super) fn queue(joins: &mut Joins, node: NodeId, id: RowId) {
 /// they are made, so this leaves little to a sweep.
 #[inline(always)]
 pub(super) fn discard(joins: &mut Joins, node: &Node, id: RowId) {
-    debug_assert!(joins.rows[id].cursor.is_none());
     if matches!(node.check.as_deref(), None | Some(Check::Timer(Timer { end: None, .. }))) && joins.recalls.is_at_rest()
     {
         count_rows(joins, node, -1);
@@ -214,16 +222,20 @@ pub(super) fn discard(joins: &mut Joins, node: &Node, id: RowId) {
 
 /// Has a live row fail its last condition, which outdates all that was made from it.
 #[inline]
-fn block(joins: &mut Joins, node: &Node, id: RowId) {
-    if matches!(joins.rows[id].state, State::Open | State::Fired) {
+pub(super) fn block(joins: &mut Joins, node: &Node, id: RowId) {
+    let was_match = matches!(joins.rows[id].state, State::Open | State::Fired);
+    if was_match {
         count_rows(joins, node, -1);
-        if node.rule.is_none() {
-            recall::before_change(joins, Premise::Token(id), Fields::NONE);
-            joins.outdated = joins.tick;
-            // Its entries in the indexes of other nodes are now out of date.
-            joins.garbage.debt += 1;
-        }
+    }
+    if was_match && node.rule.is_none() {
+        recall::before_change(joins, Subject::Token(id), Fields::NONE);
+        joins.outdated = joins.tick;
+        // Its entries in the indexes of other nodes are now out of date.
+        joins.garbage.debt += 1;
     }
     let (tick, row) = (joins.tick.advance(), &mut joins.rows[id]);
     (row.tick, row.state) = (tick, State::Blocked);
+    if was_match && joins.watches.len() > 0 {
+        watch::wake(joins, Premise::Token(id));
+    }
 }

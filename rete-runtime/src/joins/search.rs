@@ -10,7 +10,7 @@ use super::{
     Code, Joins, SMALL,
     memory::{count_current, is_current, is_current_row, logged, slots},
     program::{MemoryId, Probe, Source},
-    store::{Bucket, Direction, Entry, List, RowId, Tick, View, ViewOf},
+    store::{Bucket, Direction, Entry, List, RowId, Stab, Tick, View, ViewOf},
 };
 use crate::compare::Order;
 
@@ -82,6 +82,11 @@ impl Search<'_> {
                 return last;
             }
         }
+    }
+
+    /// Whether [`find`](Self::find) comes to the facts in the order of its range.
+    pub fn is_sorted(self, joins: &Joins) -> bool {
+        self.bucket.has_lists() && joins.buckets[(self.bucket, self.probe.index.list)].len() > SMALL
     }
 
     /// Puts all entries on the stack of a turn. It drops none from a log, which an outer loop may be walking.
@@ -156,15 +161,37 @@ impl Search<'_> {
                         view.find(&is_current, |_| true, Direction::Down, |entry| is_past(entry) || admits(entry));
                     return found.filter(|&entry| !is_past(entry));
                 };
-                view.sort(&is_current, |a, b| order(range.order, slots(joins, source, &a.id), b) != Order::Greater);
+                let order_of = |leaf, a: Entry, b| order(leaf, slots(joins, source, &a.id), b);
                 // Values of two types have no order, and then every entry is offered.
-                let is_lower = |entry| match order(range.bound, row, entry) {
-                    Order::Less => true,
-                    Order::Equal => range.above != range.inclusive,
-                    Order::Greater => false,
-                    Order::Unknown => !range.above,
+                let is_within = |leaf, above: bool, inclusive, entry| match order(leaf, row, entry) {
+                    Order::Unknown => true,
+                    Order::Equal => inclusive,
+                    order => (order == Order::Greater) == above,
                 };
-                view.find(&is_current, is_lower, if range.above { Direction::Up } else { Direction::Down }, admits)
+                let has_begun = |entry| is_within(range.bound, range.above, range.inclusive, entry);
+                let reaches =
+                    |entry| range.end.is_none_or(|end| is_within(end.bound, !range.above, end.inclusive, entry));
+                if let Some(ends) = range.end.and_then(|end| end.order) {
+                    let (later, mut found) = (if range.above { Order::Less } else { Order::Greater }, None);
+                    let outlasts = |a, b| order_of(ends, a, b) == later;
+                    let value =
+                        Stab { is_current: &is_current, has_begun: &has_begun, reaches: &reaches, outlasts: &outlasts };
+                    let windows = view.windows(&is_current, |a, b| order_of(range.order, a, b) != later);
+                    windows.stab(&value, &mut |entry| found = found.or_else(|| admits(entry).then_some(entry)));
+                    return found;
+                }
+                view.sort(&is_current, |a, b| order_of(range.order, a, b) != Order::Greater);
+                let (direction, mut is_past) = (if range.above { Direction::Up } else { Direction::Down }, false);
+                let found = view.find(
+                    &is_current,
+                    |entry| has_begun(entry) != range.above,
+                    direction,
+                    |entry| {
+                        is_past = !reaches(entry);
+                        is_past || admits(entry)
+                    },
+                );
+                found.filter(|_| !is_past)
             },
         )
         .map(|entry| entry.id)
@@ -193,7 +220,7 @@ fn drop_outdated_rows(joins: &mut Joins, place: (Bucket, u32)) {
 
 /// Works with a view, which is made if it is not there. If the work panics, the views are lost and nothing else.
 #[inline(always)]
-pub(super) fn with_view<T>(
+fn with_view<T>(
     joins: &mut Joins,
     key: (MemoryId, ViewOf, Bucket),
     make: impl FnOnce(&Joins) -> View,

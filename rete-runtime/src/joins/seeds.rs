@@ -118,7 +118,7 @@ pub(super) fn run_in_context(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u3
     }
     joins.scratch.entries.resize(way.inputs.len(), 0);
     let result = if combinations > SMALL { Err(Full) } else { combine(joins, turn, trigger, 0, false) };
-    // Where there is no room for all rows, there may be for cursors.
+    // Where there is no room for all rows, there may be behind valves.
     result.inspect_err(|Full| turn.budget.exhaust())
 }
 

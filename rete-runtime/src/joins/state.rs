@@ -10,18 +10,22 @@ use foldhash::fast::{FixedState, FoldHasher, RandomState};
 use hashbrown::HashMap;
 
 use super::{
-    Full, JoinPlan, Route, Turn,
-    convoy::Convoy,
+    Full, JoinPlan, Lane, Route, Turn,
+    infer::Inferences,
+    listing::Listings,
     program::{MemoryId, Node, Program, Way},
     progress::{Memory, Progress},
     recall::Recalls,
     store::{
-        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, List, RowId, Rows, Schedule, Table, Tick, Trees,
-        View, ViewOf,
+        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Groups, List, RowId, Rows, Schedule, Table, Tick,
+        Trees, View, ViewOf, Watches,
     },
+    valve::Valve,
 };
 use crate::{
-    matcher::{Candidate, Clocks, Disabled, FactRef, Journal, Meter},
+    aggregate::{AnyLane, Values},
+    fact::Proposals,
+    matcher::{Candidate, Clocks, Disabled, FactRef, Journal, Meter, Obstacle},
     plan::{Leaf, NodeId},
     recycle::Recycle,
 };
@@ -29,6 +33,15 @@ use crate::{
 /// The generated side of the joins.
 pub(crate) trait Code {
     fn call(&self, leaf: Leaf, joins: &Joins, left: &[u32], right: &[u32]) -> u64;
+    fn write(&mut self, writer: Leaf, joins: &Joins, row: &[u32], target: u32) -> u64;
+    fn values(&mut self) -> &mut Values;
+    fn lane(&mut self, lane: Lane) -> &mut dyn AnyLane;
+    /// What the heads of `infer` rules have given, of one type.
+    fn proposals(&mut self, ty: u32) -> &mut dyn Proposals;
+    /// A hash of the value of the set fact in a slot.
+    fn digest(&self, ty: u32, slot: u32) -> u64;
+    /// Drops the fact in a slot.
+    fn discard(&mut self, ty: u32, slot: u32);
     fn route(&self, ty: u32, joins: &mut Joins, route: Route<'_>) -> Result<(), Full>;
     fn trigger(&self, trigger: u32, joins: &mut Joins, turn: &mut Turn<'_>, input: u32, seed: u32) -> Result<(), Full>;
 }
@@ -42,7 +55,7 @@ pub struct Joins {
     pub(super) tick: Tick,
     /// The tick at which something last went out of date. Whatever is later needs no check.
     pub(super) outdated: Tick,
-    /// One for each type, once it has started.
+    /// One for each type and each collector, once it has started.
     pub(super) tables: Array<Table>,
     pub(super) fact_count: usize,
     pub(super) news: Backlog,
@@ -52,13 +65,19 @@ pub struct Joins {
     pub(super) logs: Chains,
     pub(super) indexes: Array<FactIndex>,
     /// One for each index that queries search.
-    pub(super) trees: Array<Trees>,
+    pub(super) trees: Array<Trees<Bucket>>,
     pub(super) buckets: Buckets,
     pub(super) views: HashMap<(MemoryId, ViewOf, Bucket), View, FixedState>,
-    /// For each node that has switched to its beta memories, when it last ran without them.
+    /// For each node that has switched to its beta memories or valves, when it last ran without them.
     pub(super) switched_after: BTreeMap<NodeId, Tick>,
-    /// By the cursor that each follows.
-    pub(super) convoys: BTreeMap<u32, Convoy>,
+    /// Of each product that has switched to them.
+    pub(super) valves: BTreeMap<NodeId, Vec<Valve>>,
+    /// Those of each collector.
+    pub(super) groups: Array<Groups>,
+    /// How many members they have.
+    pub(super) member_count: usize,
+    pub(super) watches: Watches,
+    pub(super) inferences: Inferences,
     pub(super) rows: Rows,
     /// The links of all other lists of rows.
     pub(super) chains: Chains,
@@ -70,6 +89,9 @@ pub struct Joins {
     pub(super) nodes: Array<Progress>,
     pub(super) schedule: Schedule,
     pub(super) focus: Vec<u32>,
+    pub(super) listings: Listings,
+    /// The new matches of `#[auto_focus]` rules in this cycle.
+    pub(super) attracting: Vec<Entry>,
     /// The match to fire next, and how many groups keep the focus for it.
     pub(super) next: Option<(Candidate, usize)>,
     /// The match that fired last, until the next change. That most often ends it.
@@ -78,6 +100,8 @@ pub struct Joins {
     pub(super) is_settled: bool,
     /// The memory that is being worked on, until a settling has ended well.
     pub(super) busy: Option<MemoryId>,
+    /// Why that failed, unless it was for want of room.
+    pub(super) obstacle: Option<Obstacle>,
     pub(super) scratch: Scratch,
 }
 
@@ -127,8 +151,17 @@ pub(super) struct Checks {
     pub to_recheck: Vec<(List, bool)>,
     /// Nodes with a range, each with a new fact that may be a witness.
     pub arrived: Vec<(NodeId, Entry)>,
-    /// For each paused node, the rows and the new facts that wait for it.
-    pub parked: BTreeMap<NodeId, (List, List)>,
+    /// What waits for each node that is paused, or is dependent.
+    pub parked: BTreeMap<NodeId, Parked>,
+    /// The dependent node whose turn it is.
+    pub turn: Option<NodeId>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Parked {
+    /// As in `to_recheck`.
+    pub rows: Vec<(List, bool)>,
+    pub facts: List,
 }
 
 impl Checks {
@@ -163,6 +196,7 @@ pub(super) struct Scratch {
     /// An entry of each input of a node.
     pub entries: Vec<u32>,
     pub tokens: Vec<(Entry, Bucket)>,
+    pub key: Vec<u64>,
 }
 
 impl Joins {
@@ -187,7 +221,14 @@ impl Joins {
             buckets: Buckets::default(),
             views: HashMap::default(),
             switched_after: BTreeMap::new(),
-            convoys: BTreeMap::new(),
+            valves: BTreeMap::new(),
+            groups: Array::default(),
+            member_count: 0,
+            watches: Watches::default(),
+            inferences: Inferences::default(),
+            listings: Listings::default(),
+            attracting: Vec::new(),
+            obstacle: None,
             rows: Rows::default(),
             chains: Chains::default(),
             checks: Checks::default(),
@@ -211,11 +252,25 @@ impl Joins {
         self.program.plan
     }
 
-    /// The slot of one fact of a match.
+    /// The columns of a match.
     #[inline]
     #[must_use]
-    pub fn cell(&self, row: u32, column: u32) -> u32 {
-        self.rows.cell(RowId(row), column)
+    pub fn row(&self, row: u32) -> &[u32] {
+        self.rows.slots(RowId(row))
+    }
+
+    /// The number by which older facts sort first.
+    #[inline]
+    #[must_use]
+    pub fn birth(&self, ty: u32, slot: u32) -> u64 {
+        *self.tables[ty].birth(slot)
+    }
+
+    /// The most elements that a `for` could make matches of.
+    #[inline]
+    #[must_use]
+    pub fn most_elements(&self) -> usize {
+        self.settings.limit
     }
 
     /// The slots of the facts in a token.
@@ -254,6 +309,7 @@ impl Joins {
         self.tick.advance();
         if self.tables.is_empty() {
             self.tables.extend(program.types.iter().map(|ty| Table::new(ty.alphas.len())));
+            self.groups.extend(program.plan.collectors.iter().map(|collector| Groups::new(collector.ranks.len())));
         }
 
         self.memories.extend_from_slice(&program.blank.0);
@@ -273,8 +329,12 @@ impl Joins {
         self.tables.iter_mut().for_each(Table::empty);
         self.indexes.iter_mut().for_each(FactIndex::empty);
         self.trees.iter_mut().for_each(Trees::empty);
+        self.groups.iter_mut().for_each(Groups::empty);
         let Self { news, checks, scratch, .. } = self;
-        let all: [&mut dyn Recycle; 14] = [
+        let all: [&mut dyn Recycle; 17] = [
+            &mut self.watches,
+            &mut self.inferences,
+            &mut self.attracting,
             &mut news.staged,
             &mut news.unplaced,
             &mut self.logs,
@@ -292,7 +352,16 @@ impl Joins {
         ];
         all.into_iter().for_each(Recycle::empty);
         (news.filed, news.filing_since, news.catching_up, news.missed, checks.parked) = Default::default();
-        (self.recalls, self.switched_after, self.convoys, self.fired) = Default::default();
+        (
+            self.recalls,
+            self.switched_after,
+            self.valves,
+            self.fired,
+            self.listings,
+            self.member_count,
+            self.obstacle,
+            checks.turn,
+        ) = Default::default();
         (self.clocks, self.tick, self.outdated, self.garbage, self.fact_count, self.next, self.is_settled, self.busy) =
             Default::default();
         news.resumed.clear();
@@ -306,7 +375,7 @@ impl Joins {
     #[inline]
     pub(super) fn is_paused(&self, memory: MemoryId) -> bool {
         let idle = self.settings.idle_users.get(memory as usize);
-        idle.is_some_and(|&idle| idle == self.program.users[memory])
+        idle.is_some_and(|&idle| idle > 0 && idle == self.program.users[memory])
     }
 
     /// The way by which a node now finds its rows.
@@ -325,11 +394,22 @@ impl Joins {
         node.gates.iter().any(|&gate| self.memories[gate].count == 0)
     }
 
+    /// Whether a rule is disabled, or the written rule that it works for.
+    pub(super) fn is_disabled(&self, rule: u32) -> bool {
+        self.settings.disabled.contains(self.program.inference(rule).map_or(rule, |inference| inference.written))
+    }
+
+    /// Has the work fail for another reason than want of room.
+    #[cold]
+    pub(super) fn fail(&mut self, obstacle: Obstacle) -> Full {
+        self.obstacle = Some(obstacle);
+        Full
+    }
+
     /// The first rule that needs a memory and is not disabled, or else the first query.
     pub(super) fn user_of(&self, memory: MemoryId) -> u32 {
         let mut rules = self.program.rules.iter().zip(0..);
-        let user =
-            rules.find(|(rule, index)| rule.memories.contains(&memory) && !self.settings.disabled.contains(*index));
+        let user = rules.find(|(rule, index)| rule.memories.contains(&memory) && !self.is_disabled(*index));
         let query = || self.program.plan.sorted.iter().find(|sorted| sorted.alpha == memory).map(|sorted| sorted.query);
         user.map(|(_, index)| index).or_else(query).unwrap_or(0)
     }

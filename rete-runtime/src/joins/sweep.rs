@@ -3,11 +3,12 @@
 use core::mem;
 
 use super::{
-    Joins, SMALL, convoy,
+    Joins, SMALL, infer,
     memory::{count_rows, is_current, is_live},
-    product, recall, row,
-    state::Garbage,
+    recall, row,
+    state::{Garbage, Parked},
     store::{Chains, Entry, Heap, List, RowId, Rows, State, Tick, ViewOf},
+    valve,
 };
 
 /// The garbage that is never worth a sweep. A debug build allows little, so that small tests have many sweeps.
@@ -46,37 +47,27 @@ pub(super) fn sweep(joins: &mut Joins) {
     // A row that takes the place of another has to be later than every entry for that.
     joins.tick.advance();
     joins.fired = None;
-    drop_sleeping_starts(joins);
     let paused_rows = sweep_rows(joins);
     if joins.chains.len() > 0 || joins.garbage.buckets > 0 {
         sweep_lists(joins);
     }
     joins.deadlines.retain(|Entry { tick, id }| joins.rows[RowId(id)].tick <= tick);
     sweep_views(joins);
-    let followers = convoy::sweep(joins);
+    let held_back = valve::sweep(joins);
+    infer::drop_dead_derivations(joins);
     joins.rows.gather_free();
     recall::sweep(joins);
     let kept = joins.rows.len()
         + joins.buckets.len()
         + joins.recalls.mark_count
-        + followers
+        + held_back
+        + joins.member_count
+        + joins.inferences.derivations.len()
+        + joins.inferences.slots() / 4
         + joins.program.witness_groups.len();
     // A walk of the rows costs the free ones too.
     joins.garbage =
         Garbage { debt: 0, buckets: 0, kept: kept.max(joins.rows.end() as usize / 4), paused_rows, ..joins.garbage };
-}
-
-/// Once no fact is left, a node with no input that sleeps gives up its row too, and makes it again when it wakes.
-fn drop_sleeping_starts(joins: &mut Joins) {
-    for id in (0..if joins.fact_count == 0 { joins.rows.end() } else { 0 }).map(RowId) {
-        let (row, node) = (joins.rows[id], joins.program.node(joins.rows[id].node));
-        if row.tick != Tick::NEVER && node.way.inputs.is_empty() && joins.is_asleep(node) {
-            count_rows(joins, node, -i32::from(row.state == State::Open));
-            joins.rows.free(id);
-            (joins.nodes[node.id].ran, joins.outdated) = (Tick::START, joins.tick);
-            joins.schedule.set_behind(node.id, true);
-        }
-    }
 }
 
 /// Gives how many of those that stay only disabled rules have.
@@ -88,30 +79,30 @@ fn sweep_rows(joins: &mut Joins) -> usize {
             continue;
         }
         if row.is_queued {
-            (joins.rows[id].is_queued, joins.nodes[row.node].heap) = (false, Heap::default());
+            joins.nodes[row.node].heap = Heap::default();
         }
         let node = program.node(row.node);
-
-        let is_placeholder = row.state == State::Blocked && node.check.is_none();
-        if row.state != State::Found
-            && (!is_placeholder && is_live(joins, id) || row.cursor.is_some() && product::is_cursor(joins, id))
-        {
+        let is_replaced = row.state == State::Blocked && node.check.is_none();
+        if row.state != State::Found && !is_replaced && is_live(joins, id) {
             paused += usize::from(joins.schedule.is_paused(row.node));
             continue;
         }
+        joins.rows[id].is_queued = false;
         count_rows(joins, node, -i32::from(matches!(row.state, State::Open | State::Fired)));
         joins.rows.free(id);
     }
     for id in ids.rev() {
-        let row = &joins.rows[id];
-        if row.tick != Tick::NEVER
-            && (row.state == State::Open || row.cursor.is_some())
-            && program.node(row.node).rule.is_some()
-        {
-            row::queue(joins, row.node, id);
+        let row = &mut joins.rows[id];
+        if let (true, State::Open, node) = (mem::take(&mut row.is_queued), row.state, row.node) {
+            row::queue(joins, node, id);
         }
     }
+    let collecting = program.collecting.iter().zip(joins.groups.iter());
     paused
+        + collecting
+            .filter(|(node, _)| joins.schedule.is_paused(**node))
+            .map(|(_, groups)| groups.members.len())
+            .sum::<usize>()
 }
 
 /// After the rows were swept, each that has its tick is live.
@@ -122,11 +113,11 @@ fn retain_rows(chains: &mut Chains, rows: &Rows, list: &mut List) -> bool {
 
 fn sweep_lists(joins: &mut Joins) {
     let (mut chains, mut parked) = (mem::take(&mut joins.chains), mem::take(&mut joins.checks.parked));
-    for (&node, (rows, facts)) in &mut parked {
+    for (&node, Parked { rows, facts }) in &mut parked {
         if let Some(negation) = joins.program.node(node).negation() {
-            chains.retain(facts, usize::MAX, |fact| is_current(joins, &negation.probe.source, fact));
+            chains.retain(facts, usize::MAX, |fact| is_current(joins, &negation.last.probe.source, fact));
         }
-        retain_rows(&mut chains, &joins.rows, rows);
+        rows.retain_mut(|(list, _)| retain_rows(&mut chains, &joins.rows, list));
     }
     let Joins { program, rows, checks, buckets, .. } = joins;
     checks.witnessed.retain(|_, list| retain_rows(&mut chains, rows, list));
@@ -148,14 +139,9 @@ fn sweep_lists(joins: &mut Joins) {
 /// Drops the views of what has become small.
 fn sweep_views(joins: &mut Joins) {
     let Joins { program, views, memories, buckets, .. } = joins;
-    views.retain(|&(memory, view, bucket), _| {
-        let memory = &mut memories[memory];
-        let len = match view {
-            ViewOf::Log => memory.log.len(),
-            ViewOf::Bucket(index, _) => buckets[(bucket, program.indexes[index].index.list)].len(),
-        };
-        memory.has_views = false;
-        len > SMALL / 2
+    views.retain(|&(memory, ViewOf(index, _), bucket), _| {
+        memories[memory].has_views = false;
+        buckets[(bucket, program.indexes[index].index.list)].len() > SMALL / 2
     });
     views.keys().for_each(|&(memory, ..)| memories[memory].has_views = true);
 }

@@ -1,21 +1,45 @@
-//! Matches a rule from the top down, and counts after each condition. It stores nothing.
+//! Matches a rule from the top down, and counts after each condition. It starts from stored rows where it has to.
 
 use alloc::{vec, vec::Vec};
 
 use hashbrown::HashSet;
 
 use super::{
-    Code, Full, Joins, index,
-    negation::fits,
+    Accumulator, Code, Full, Joins, agenda,
+    grounds::{Reading, oldest_first, search, witnesses},
+    memory::{entries, slots},
     plan::{Step, StepKind},
-    program::{Check, Negation, Probe},
-    search::{Ages, Search},
-    timer,
+    program::{Check, Node, Source},
+    store::NONE,
+    sweep, timer,
 };
-use crate::matcher::{FactRef, Facts, Tally};
+use crate::{
+    matcher::{FactRef, Facts, Tally},
+    plan::Inference,
+};
 
-/// How each condition of a rule fares. Parts that share no variable are counted apart, and multiplied.
-pub(super) fn tally(joins: &mut Joins, code: &dyn Code, rule: u32) -> Result<Vec<Tally>, Full> {
+/// How each condition of a written rule fares. Of one with several heads or directions, it takes the version that gets furthest.
+pub(super) fn tally(joins: &mut Joins, code: &mut dyn Code, written: u32) -> Result<Vec<Tally>, Full> {
+    let (program, mut versions) = (joins.program, Vec::new());
+    let sets_goal = |own: &Inference| own.heads.iter().any(|&(ty, _)| program.plan.plan.types[ty as usize].goal);
+    let is_version = |&rule: &u32| program.inference(rule).map_or(rule == written, |own| own.written == written);
+    for rule in (0..program.rules.end()).filter(is_version) {
+        agenda::wake(joins, code, rule)?;
+        if program.rules[rule].action.is_some() {
+            // The verdict asks whether one of its matches is left.
+            agenda::best(joins, code, program.rules[rule].end)?;
+        }
+        if !program.inference(rule).is_some_and(sets_goal) {
+            versions.push(tally_version(joins, code, rule)?);
+        }
+    }
+    sweep::sweep(joins);
+    let reach = |tallies: &Vec<Tally>| tallies.iter().position(|tally| tally.matches == 0).unwrap_or(usize::MAX);
+    Ok(versions.into_iter().min_by_key(|tallies| usize::MAX - reach(tallies)).unwrap_or_default())
+}
+
+/// Parts that share no variable are counted apart, and multiplied.
+fn tally_version(joins: &mut Joins, code: &dyn Code, rule: u32) -> Result<Vec<Tally>, Full> {
     let (steps, conditions) = (joins.program.plan.steps[rule as usize], joins.plan().rule(rule).conditions);
     joins.busy = Some(joins.program.end(rule).source.id);
     let mut descent = Descent {
@@ -26,116 +50,110 @@ pub(super) fn tally(joins: &mut Joins, code: &dyn Code, rule: u32) -> Result<Vec
         counts: vec![0; steps.len()],
         blockers: vec![HashSet::new(); steps.len()],
     };
-    let (mut parts, mut matches, mut tallies) = (vec![None; steps.len()], 1, Vec::new());
-    for (at, (step, condition)) in steps.iter().zip(conditions).enumerate() {
-        let mut blockers = Vec::new();
+    let (mut begun, mut factors, mut matches, mut tallies) = (HashSet::new(), Vec::new(), 1, Vec::new());
+    for (condition, at) in conditions.iter().zip(0..) {
+        let (step, mut blockers) = (condition.step as usize, Vec::new());
         if matches > 0 {
-            if parts[step.part as usize].is_none() {
-                descent.take(at)?;
+            let first = steps[..=step].iter().rposition(|step| step.is_first).unwrap_or(0);
+            if begun.insert(first) {
+                descent.take(first)?;
             }
-            parts[step.part as usize] = Some(descent.counts[at]);
-            matches = parts.iter().flatten().copied().fold(1, u64::saturating_mul);
-            blockers.extend(descent.blockers[at].drain());
-            blockers.sort_unstable_by_key(|&fact| descent.joins.handle(fact));
+            factors.retain(|&(until, _)| until != Some(at));
+            factors.push((condition.until, descent.counts[step]));
+            matches = factors.iter().map(|&(_, count)| count).fold(1, u64::saturating_mul);
+            blockers = oldest_first(descent.joins, descent.blockers[step].drain().collect());
         }
         tallies.push(Tally { condition, matches, blockers });
     }
     Ok(tallies)
 }
 
-/// The facts that fit a row under a `not` or `exists`: all, or any one.
-pub(super) fn witnesses(
-    joins: &mut Joins,
-    code: &dyn Code,
-    negation: &Negation,
-    row: &[u32],
-    wants_all: bool,
-) -> Result<Vec<FactRef>, Full> {
-    let ty = joins.program.alpha(negation.probe.source.id).plan.ty;
-    let mut found = Vec::new();
-    probe(joins, code, &negation.probe, row, |joins, slot| {
-        found.extend(fits(joins, code, negation, row, slot).then_some(FactRef { ty, slot }));
-        !wants_all && !found.is_empty()
-    })?;
-    Ok(found)
-}
-
-fn probe(
-    joins: &mut Joins,
-    code: &dyn Code,
-    probe: &Probe,
-    row: &[u32],
-    is_last: impl FnMut(&Joins, u32) -> bool,
-) -> Result<(), Full> {
-    // A key that can panic is not computed ahead of the pattern's own tests.
-    let has_members = joins.memories[probe.source.id].count > 0;
-    if let Some(bucket) = has_members.then(|| index::bucket(joins, code, probe, row)).transpose()?.flatten() {
-        Search { probe, bucket, row, ages: Ages::ALL }.find(joins, code, is_last);
-    }
-    Ok(())
-}
-
 struct Descent<'a> {
     joins: &'a mut Joins,
     code: &'a dyn Code,
     steps: &'static [Step],
-    /// The slots of the facts so far, in one part.
+    /// The columns so far, in one part.
     row: Vec<u32>,
     counts: Vec<u64>,
     blockers: Vec<HashSet<FactRef>>,
 }
 
 impl Descent<'_> {
-    /// Takes the row through a step, and on through the rest of its part.
+    /// Takes the row through a step, and on through those that follow from it.
     fn take(&mut self, at: usize) -> Result<(), Full> {
-        let (program, mut slots) = (self.joins.program, Vec::new());
-        match self.steps[at].kind {
+        let (program, mut found) = (self.joins.program, Vec::new());
+        let source = match self.steps[at].kind {
             StepKind::Filter => return self.test(at),
-            StepKind::Check(node) => {
-                let negation = match program.node(node).check.as_deref().expect("the step's node has a check") {
-                    Check::Negation(negation) => negation,
-                    Check::Timer(timer) => {
-                        let (passes, _) = timer::read(self.joins, self.code, timer, &self.row);
-                        return if passes { self.test(at) } else { Ok(()) };
-                    }
-                };
-                let found = witnesses(self.joins, self.code, negation, &self.row, !negation.is_exists)?;
-                let passes = found.is_empty() != negation.is_exists;
-                self.blockers[at].extend(found.into_iter().filter(|_| !negation.is_exists));
-                return if passes { self.test(at) } else { Ok(()) };
+            StepKind::Groups(collector) => {
+                self.counts[at] = self.joins.groups[collector].groups.len() as u64;
+                return Ok(());
             }
-            kind @ (StepKind::Members(alpha) | StepKind::Facts(alpha)) => {
-                let (alpha, takes_all) = (program.alpha(alpha), matches!(kind, StepKind::Facts(_)));
-                let table = &self.joins.tables[alpha.plan.ty];
-                slots.extend(table.slots().filter(|&slot| takes_all || table.is_in(slot, alpha.source.bit)));
+            StepKind::Check(node) => return if self.check(at, program.node(node))? { self.test(at) } else { Ok(()) },
+            StepKind::Entries(input) => {
+                found = entries(self.joins, &program.source(input));
+                program.source(input)
+            }
+            StepKind::Facts(alpha) => {
+                found.extend(self.joins.tables[program.alpha(alpha).plan.ty].slots());
+                program.alpha(alpha).source
             }
             StepKind::Search(node, number) => {
-                probe(self.joins, self.code, &program.node(node).way.probes[number], &self.row, |_, slot| {
-                    slots.push(slot);
+                let probe = &program.node(node).way.probes[number];
+                search(self.joins, self.code, probe, &self.row, |_, slot| {
+                    found.push(slot);
                     false
                 })?;
+                probe.source
             }
-        }
-        for slot in slots {
-            self.row.push(slot);
+        };
+        self.add_blockers(at, &source);
+        let length = self.row.len();
+        for id in found {
+            self.row.extend(slots(self.joins, &source, &id));
             self.test(at)?;
-            self.row.pop();
+            self.row.truncate(length);
         }
         Ok(())
     }
 
+    fn check(&mut self, at: usize, node: &Node) -> Result<bool, Full> {
+        let negation = match node.check.as_deref().expect("the step's node has a check") {
+            Check::Negation(negation) => negation,
+            Check::Timer(timer) => return Ok(timer::read(self.joins, self.code, timer, &self.row).0),
+        };
+        let found = witnesses(self.joins, self.code, negation, &self.row, !negation.is_exists)?;
+        let passes = found.is_empty() != negation.is_exists;
+        self.blockers[at].extend(found.into_iter().filter(|_| !negation.is_exists));
+        Ok(passes)
+    }
+
+    /// Notes the facts in all members of a nested `not`, the first time that a step reads its results.
+    fn add_blockers(&mut self, at: usize, source: &Source) {
+        let collector = source.ty.and_then(|ty| self.joins.program.collector_of(ty));
+        let is_negation =
+            |&collector: &u32| matches!(self.joins.program.collector(collector).accumulators, [Accumulator::Absent]);
+        if let Some(collector) =
+            collector.filter(is_negation).filter(|_| self.counts[at] == 0 && self.blockers[at].is_empty())
+        {
+            let all = &self.joins.groups[collector].members;
+            let members = Vec::from_iter((0..all.end()).filter(|&id| all[id].group != NONE && !all[id].is_keeper));
+            self.blockers[at]
+                .extend(Reading { joins: self.joins, code: self.code, most: usize::MAX }.facts(collector, members));
+        }
+    }
+
     fn test(&mut self, at: usize) -> Result<(), Full> {
-        let step = &self.steps[at];
-        if step.test.is_some_and(|test| self.code.call(test, self.joins, &self.row, &[]) != 0) {
+        if self.steps[at].test.is_some_and(|test| self.code.call(test, self.joins, &self.row, &[]) != 0) {
             return Ok(());
         }
         self.counts[at] += 1;
-        let next = (at + 1..self.steps.len()).find(|&next| self.steps[next].part == step.part);
+        let next = self.steps.get(at + 1).filter(|next| !next.is_first);
         // Matches that a run would have to store count against the limit, which so bounds the time.
-        let is_stored = next.is_none_or(|next| !matches!(self.steps[next].kind, StepKind::Filter));
-        if is_stored && self.counts[at] > self.joins.settings.limit as u64 {
+        if next.is_none_or(|next| !matches!(next.kind, StepKind::Filter))
+            && self.counts[at] > self.joins.settings.limit as u64
+        {
             return Err(Full);
         }
-        next.map_or(Ok(()), |next| self.take(next))
+        next.map_or(Ok(()), |_| self.take(at + 1))
     }
 }

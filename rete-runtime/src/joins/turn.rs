@@ -1,21 +1,24 @@
 //! Gives a join its turn, and keeps what its loops find.
 
 use super::{
-    Code, Full, Joins, Turn,
+    Code, Full, Joins, Turn, Work,
     budget::{self, Budget},
-    index,
+    collect, index, infer, listing,
     memory::is_current,
     product,
-    program::{MemoryId, Node, Way},
-    row::{self, Found},
+    program::{MemoryId, Node, Outlet, Way},
+    progress::Progress,
+    rank,
+    row::Found,
     search::copy_slots,
     seeds::{run, run_from, run_in_context},
     store::{Entry, List, RowId, Tick},
+    unroll,
 };
 
 /// Has a node that is behind catch up, unless it turns out to be asleep. If this fails it has no effect.
 #[inline(always)]
-pub(super) fn take(joins: &mut Joins, code: &impl Code, node: &'static Node) -> Result<(), Full> {
+pub(super) fn take(joins: &mut Joins, code: &mut impl Code, node: &'static Node) -> Result<(), Full> {
     let (progress, way) = (&joins.nodes[node.id], &node.way);
     let Some(trigger) = node.plain_trigger.filter(|_| !progress.uses_beta) else { return take_any(joins, code, node) };
     // The most common turn is that of a join of facts, one of whose inputs has news.
@@ -31,22 +34,30 @@ pub(super) fn take(joins: &mut Joins, code: &impl Code, node: &'static Node) -> 
     if let Some((input, source)) = seeded
         && run_from(joins, code, &mut turn, trigger, (input, source)).is_err()
     {
-        return switch_or_fail(joins, code, &turn);
+        let is_exhausted = turn.budget.is_exhausted();
+        return switch_or_fail(joins, code, node, is_exhausted);
     }
     turn.budget.settle(joins, node, turn.found.len());
-    keep(joins, node, &turn.found)?;
+    let found = turn.found;
+    keep(joins, code, node, &found)?;
     end(joins, node);
     Ok(())
 }
 
 /// The same for any turn.
 #[inline(never)]
-pub(super) fn take_any(joins: &mut Joins, code: &dyn Code, node: &'static Node) -> Result<(), Full> {
+pub(super) fn take_any(joins: &mut Joins, code: &mut dyn Code, node: &'static Node) -> Result<(), Full> {
     if let Some(&gate) = node.gates.iter().find(|&&gate| joins.memories[gate].count == 0) {
         close(joins, gate);
         return Ok(());
     }
-    let (ran, way) = (joins.nodes[node.id].ran, joins.way_of(node));
+    take_awake(joins, code, node)
+}
+
+/// The same, whatever the gates say.
+#[inline]
+pub(super) fn take_awake(joins: &mut Joins, code: &mut dyn Code, node: &'static Node) -> Result<(), Full> {
+    let (Progress { ran, restarts, .. }, way) = (joins.nodes[node.id], joins.way_of(node));
     if joins.nodes[node.id].uses_beta {
         // The agenda is already past nodes that have just woken, so they get their turns here.
         for &id in node.stored.iter().flat_map(|stored| &stored.nodes) {
@@ -56,20 +67,38 @@ pub(super) fn take_any(joins: &mut Joins, code: &dyn Code, node: &'static Node) 
         }
     }
     joins.busy = Some(node.source.id);
-    if let Some(trigger) = way.trigger {
-        let mut turn = new_turn(joins, code, (node, way), ran);
-        let result =
-            if way.has_context { run_in_context(joins, &mut turn, trigger) } else { run(joins, &mut turn, trigger) };
-        if result.is_err() {
-            return switch_or_fail(joins, code, &turn);
+    match (way.trigger, node.work) {
+        (Some(trigger), _) => {
+            let mut turn = new_turn(joins, code, (node, way), if restarts { Tick::START } else { ran });
+            let result = if way.has_context {
+                run_in_context(joins, &mut turn, trigger)
+            } else {
+                run(joins, &mut turn, trigger)
+            };
+            let Turn { found, budget, .. } = turn;
+            if result.is_err() {
+                return switch_or_fail(joins, code, node, budget.is_exhausted());
+            }
+            budget.settle(joins, node, found.len());
+            match way.has_parent {
+                true => keep_with_tokens(joins, code, (node, way), &found)?,
+                false => keep(joins, code, node, &found)?,
+            }
         }
-        turn.budget.settle(joins, node, turn.found.len());
-        match way.has_parent {
-            true => keep_with_tokens(joins, code, (node, way), &turn.found)?,
-            false => keep(joins, node, &turn.found)?,
-        }
-    } else {
-        product::multiply(joins, node, ran)?;
+        (_, Work::Join(_) | Work::Product) => product::multiply(joins, code, node)?,
+        (_, Work::Unroll(list)) => unroll::unroll(joins, code, node, list)?,
+        (_, Work::Collect(collector)) => collect::take_turn(joins, code, node, collector)?,
+        (_, Work::Steer) => listing::steer(joins, node),
+        (_, Work::Repair) => infer::repair(joins, node.id)?,
+        (_, Work::Announce) => infer::announce(joins, code, node.id)?,
+        (_, Work::Publish) => infer::publish(joins, code),
+    }
+    if matches!(node.outlet, Outlet::Heads { .. }) {
+        // It stays behind until all its rows are concluded from.
+        (joins.nodes[node.id].ran, joins.nodes[node.id].restarts) = (joins.tick, false);
+        infer::conclude(joins, code, node)?;
+        joins.schedule.set_behind(node.id, false);
+        return Ok(());
     }
     end(joins, node);
     Ok(())
@@ -100,22 +129,22 @@ fn end(joins: &mut Joins, node: &Node) {
 
 /// Takes the turn anew through beta memories, if it was the budget that ran out.
 #[cold]
-fn switch_or_fail(joins: &mut Joins, code: &dyn Code, turn: &Turn<'_>) -> Result<(), Full> {
+fn switch_or_fail(joins: &mut Joins, code: &mut dyn Code, node: &'static Node, is_exhausted: bool) -> Result<(), Full> {
     joins.scratch.stack.clear();
-    if !turn.budget.is_exhausted() {
+    if !is_exhausted {
         return Err(Full);
     }
-    budget::wake_beta_memories(joins, turn.node);
-    take_any(joins, code, turn.node)
+    budget::wake_beta_memories(joins, node);
+    take_awake(joins, code, node)
 }
 
 /// Makes the rows of a turn count.
 #[inline(always)]
-fn keep(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), Full> {
+fn keep(joins: &mut Joins, code: &mut dyn Code, node: &Node, found: &Found) -> Result<(), Full> {
     match found.len() {
         0 => Ok(()),
         _ if node.check.is_some() => leave_undecided(joins, node, found),
-        _ => row::open_all(joins, node, found),
+        _ => rank::open_all(joins, code, node, found),
     }
 }
 
@@ -129,7 +158,12 @@ fn leave_undecided(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), 
 
 /// The same for a join that also files the new tokens of its parent, for its facts to find.
 #[inline(never)]
-fn keep_with_tokens(joins: &mut Joins, code: &dyn Code, (node, way): (&Node, &Way), found: &Found) -> Result<(), Full> {
+fn keep_with_tokens(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    (node, way): (&Node, &Way),
+    found: &Found,
+) -> Result<(), Full> {
     let probe = way.probes.last().expect("a join with a parent has a probe that leads back");
     joins.scratch.tokens.clear();
     let mut rest = joins.memories[probe.source.id].log;
@@ -142,7 +176,7 @@ fn keep_with_tokens(joins: &mut Joins, code: &dyn Code, (node, way): (&Node, &Wa
         }
     }
     joins.chains.reserve(joins.scratch.tokens.len() + found.len()).then_some(()).ok_or(Full)?;
-    keep(joins, node, found)?;
+    keep(joins, code, node, found)?;
     while let Some((token, bucket)) = joins.scratch.tokens.pop() {
         index::file_row(joins, probe, bucket, token);
     }

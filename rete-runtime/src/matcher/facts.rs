@@ -24,10 +24,8 @@ pub trait Facts {
     /// States the fact in a slot, which may be there already, for the action of `author` or else from outside.
     fn state(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle;
     /// The same for a slot that was vacant.
-    #[inline]
-    fn add(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle {
-        self.state(fact, author)
-    }
+    fn add(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle;
+
     /// Notes a write to a fact, by the action of `editor` or else from outside.
     fn write(&mut self, fact: FactRef, differences: Differences, editor: Option<u32>);
     /// Withdraws a stated fact. Gives whether its slot is free, which it is not while inference may keep it.
@@ -51,11 +49,7 @@ pub trait Facts {
     fn journal(&mut self, ty: u32) -> &mut Journal;
 
     /// Whether the fact that a handle names is still there.
-    #[inline]
-    fn holds(&self, ty: u32, handle: RawHandle) -> bool {
-        let fact = FactRef { ty, slot: handle.slot };
-        self.handle(fact) == Some(handle) && self.is_visible(fact)
-    }
+    fn holds(&self, ty: u32, handle: RawHandle) -> bool;
 
     /// How users know a fact. They do not know goals.
     fn public_id(&self, fact: FactRef) -> Option<FactId> {
@@ -64,11 +58,7 @@ pub trait Facts {
     }
 
     /// Goals are not facts.
-    #[inline]
-    fn fact_count(&self) -> usize {
-        let types = self.plan().types.iter().zip(0..);
-        types.filter(|(ty, _)| !ty.goal).map(|(_, ty)| self.count(ty)).sum()
-    }
+    fn fact_count(&self) -> usize;
 }
 
 /// The facts of a type with their handles, those that are not visible included.

@@ -41,12 +41,20 @@ pub struct Usage {
 /// One thing that a match rests on.
 pub enum Ground {
     Fact(FactRef),
-    /// If it is an aggregate, it has a number by which to ask for its value.
+    /// If it is an aggregate, it says where to ask for its value.
     Condition {
         text: &'static str,
-        aggregate: Option<u32>,
+        aggregate: Option<ValueRef>,
         facts: Vec<FactRef>,
     },
+}
+
+/// Where the value of an aggregate is kept.
+#[derive(Clone, Copy)]
+pub struct ValueRef {
+    pub collector: u32,
+    pub accumulator: u32,
+    pub group: u32,
 }
 
 impl Ground {

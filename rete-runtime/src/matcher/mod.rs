@@ -20,7 +20,7 @@ pub(crate) use self::past::{Life, Memos};
 pub(crate) use self::{
     agenda::{Agenda, Candidate, Disabled, Off},
     facts::{FactRef, Facts, oldest_first},
-    inspect::{Basis, Footing, Ground, Inspect, Tally, Usage},
+    inspect::{Basis, Footing, Ground, Inspect, Tally, Usage, ValueRef},
     journal::{Event, Journal},
     meter::{Count, Meter},
     past::{Cause, Fate, Memo, Past, Recall},
@@ -48,6 +48,7 @@ pub trait Matcher: Facts + Agenda + Inspect + Past {
     fn rule_of_next_deadline(&mut self) -> Option<u32>;
 
     /// The number that tells this engine's new facts from those of any other.
+    #[cfg(feature = "record")]
     fn origin(&self) -> u32;
     fn set_origin(&mut self, origin: u32);
     /// The most facts and partial matches.
@@ -59,6 +60,7 @@ pub trait Matcher: Facts + Agenda + Inspect + Past {
     /// Whether a query would find it as it is.
     fn is_settled(&self) -> bool;
     /// Whether the last settling ended in an error or a panic.
+    #[cfg(any(feature = "record", feature = "shard"))]
     fn is_interrupted(&self) -> bool;
 }
 
@@ -82,7 +84,7 @@ pub trait Matching<Code>: Matcher + Clone {
     /// The rule and the match that hold up a fact, unless it is stated.
     fn grounds_of_inference(&mut self, code: Code, fact: FactRef, most: usize) -> Option<(u32, Vec<Ground>)>;
     /// The value of the aggregate in a [`Ground`], if that has `Debug`.
-    fn describe_value(&mut self, code: Code, aggregate: u32) -> Option<String>;
+    fn describe_value(&mut self, code: Code, aggregate: ValueRef) -> Option<String>;
 
     /// What each rule has to remember in a snapshot, if anything.
     #[cfg(feature = "serde")]
@@ -96,8 +98,6 @@ pub enum Extent {
     Facts,
     /// Those, and enough rules to know which match fires next.
     NextFiring,
-    /// Those, and every rule that can have a match.
-    Matches,
 }
 
 /// The counters whose values show in what an engine does.
@@ -127,6 +127,7 @@ impl Clocks {
 pub struct Stop(pub Box<(Obstacle, u32)>);
 
 /// What can stop a settling.
+#[derive(Clone)]
 pub enum Obstacle {
     /// This limit, or the memory to be had.
     Memory(usize),

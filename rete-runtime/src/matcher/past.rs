@@ -13,8 +13,6 @@ use crate::fact::RawHandle;
 pub trait Past {
     /// The stamp and bit of each field of a fact that has changed, oldest first, where the rules can tell.
     fn dated_changes(&self, fact: FactRef) -> Vec<(u64, u32)>;
-    /// Has it date every change from now on.
-    fn date_changes(&mut self);
     /// Adds facts, oldest first, to an empty matcher. One that is not stated stays if the next settling infers it.
     fn reinstate(&mut self, lives: &[Life], clocks: Clocks);
 
@@ -87,6 +85,7 @@ pub enum Fate {
     /// It has been on the agenda since this cycle.
     Waiting(u64),
     /// It left a mark, with this stamp.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only a snapshot gives memos of marks"))]
     Marked(u64),
 }
 

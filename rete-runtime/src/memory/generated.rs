@@ -2,26 +2,33 @@
 
 use super::types::Memory;
 use crate::{
-    aggregate::Values,
+    aggregate::{AnyLane, Values},
     fact::Proposals,
-    joins::{self, Full, Joins, Route, Turn},
-    network::{Code, Network},
+    joins::{Code, Full, Joins, Lane, Route, Turn},
     plan::Leaf,
 };
 
 /// A rule set's generated functions, with the data that they work on.
 pub struct Generated<'a, M: Memory> {
     pub memory: &'a mut M,
-    pub values: &'a mut M::Values,
+    pub values: &'a mut Values,
 }
 
 impl<M: Memory> Code for Generated<'_, M> {
-    fn call(&mut self, leaf: Leaf, network: &Network, left: u32, right: u32) -> u64 {
-        M::LEAVES[leaf as usize](self.memory, self.values, network, left, right)
+    fn call(&self, leaf: Leaf, joins: &Joins, left: &[u32], right: &[u32]) -> u64 {
+        M::LEAVES[leaf as usize](self.memory, joins, left, right)
     }
 
-    fn values(&mut self) -> &mut dyn Values {
+    fn write(&mut self, writer: Leaf, joins: &Joins, row: &[u32], target: u32) -> u64 {
+        M::WRITERS[writer as usize](self.memory, self.values, joins, row, target)
+    }
+
+    fn values(&mut self) -> &mut Values {
         self.values
+    }
+
+    fn lane(&mut self, Lane { fold, lane }: Lane) -> &mut dyn AnyLane {
+        self.memory.fold(fold).lane(lane)
     }
 
     fn proposals(&mut self, ty: u32) -> &mut dyn Proposals {
@@ -34,12 +41,6 @@ impl<M: Memory> Code for Generated<'_, M> {
 
     fn discard(&mut self, ty: u32, slot: u32) {
         (M::TYPES[ty as usize].discard)(self.memory, slot);
-    }
-}
-
-impl<M: Memory> joins::Code for Generated<'_, M> {
-    fn call(&self, leaf: Leaf, joins: &Joins, left: &[u32], right: &[u32]) -> u64 {
-        M::JOIN_LEAVES[leaf as usize](self.memory, joins, left, right)
     }
 
     #[inline(always)]

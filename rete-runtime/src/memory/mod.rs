@@ -9,5 +9,5 @@ pub(crate) use self::{generated::Generated, stage::Change};
 pub use self::{
     stage::Stage,
     target::{Target, handle},
-    types::{Has, LeafFn, Memory, TypeOps, Written},
+    types::{Has, Memory, TypeOps, Written},
 };

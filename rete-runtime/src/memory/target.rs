@@ -3,6 +3,7 @@
 use super::types::Has;
 use crate::{
     Fact, Handle,
+    joins::Joins,
     matcher::{FactRef, Facts},
 };
 
@@ -12,14 +13,14 @@ pub trait Target {
     type Fact: Fact;
 
     /// The handle, unless this is a value that the engine does not hold.
-    fn handle<M: Has<Self::Fact>>(self, memory: &M, matcher: &M::Matcher) -> Option<Handle<Self::Fact>>;
+    fn handle<M: Has<Self::Fact>>(self, memory: &M, matcher: &Joins) -> Option<Handle<Self::Fact>>;
 }
 
 impl<T: Fact> Target for &T {
     type Fact = T;
 
     #[inline]
-    fn handle<M: Has<T>>(self, memory: &M, matcher: &M::Matcher) -> Option<Handle<T>> {
+    fn handle<M: Has<T>>(self, memory: &M, matcher: &Joins) -> Option<Handle<T>> {
         let slot = memory.store().slot_of(self)?;
         matcher.handle(FactRef { ty: M::TYPE, slot }).map(Handle::new)
     }
@@ -29,7 +30,7 @@ impl<T: Fact> Target for Handle<T> {
     type Fact = T;
 
     #[inline]
-    fn handle<M: Has<T>>(self, _: &M, _: &M::Matcher) -> Option<Self> {
+    fn handle<M: Has<T>>(self, _: &M, _: &Joins) -> Option<Self> {
         Some(self)
     }
 }
@@ -38,7 +39,7 @@ impl<T: Fact> Target for &Handle<T> {
     type Fact = T;
 
     #[inline]
-    fn handle<M: Has<T>>(self, _: &M, _: &M::Matcher) -> Option<Handle<T>> {
+    fn handle<M: Has<T>>(self, _: &M, _: &Joins) -> Option<Handle<T>> {
         Some(*self)
     }
 }
@@ -49,6 +50,6 @@ impl<T: Fact> Target for &Handle<T> {
 /// If the value is not one of the engine's facts.
 #[inline]
 #[track_caller]
-pub fn handle<M: Has<X::Fact>, X: Target>(memory: &M, matcher: &M::Matcher, target: X) -> Handle<X::Fact> {
+pub fn handle<M: Has<X::Fact>, X: Target>(memory: &M, matcher: &Joins, target: X) -> Handle<X::Fact> {
     target.handle(memory, matcher).expect("`handle!` needs a matched fact, not a copy of one")
 }

@@ -2,49 +2,41 @@
 
 use core::{any::Any, fmt::Debug, hash::Hasher, mem};
 
-use super::{
-    Generated,
-    stage::{Change, Stage},
-};
-#[cfg(feature = "shard")]
-use crate::shard::Key;
+use super::stage::{Change, Stage};
 use crate::{
     Fact,
-    aggregate::Values,
+    aggregate::AnyFold,
     fact::{Differences, Mask, Proposals, Store},
     hash::{Digest, debug_digest, stir},
-    joins,
-    matcher::Matching,
-    network::Network,
+    joins::{self, Joins},
 };
 
-/// A generated function: facts, values, network, `left`, `right`.
-pub type LeafFn<M> = fn(&mut M, &mut <M as Memory>::Values, &Network, u32, u32) -> u64;
+#[cfg(feature = "shard")]
+use crate::shard::Key;
 
 /// The generated struct with a [`Store`] for each type that a rule set knows.
 pub trait Memory: Default + 'static {
     /// A [`Stage`] for each type.
     type Staged: Default;
-    /// The keys and folds.
-    type Values: Values + Default;
-    /// What matches the rules.
-    type Matcher: for<'a> Matching<Generated<'a, Self>>;
 
-    /// The generated functions, by number.
-    const LEAVES: &'static [LeafFn<Self>] = &[];
-    /// The same if the matcher is [`Joins`](joins::Joins), which also has a route for each type, and triggers.
-    const JOIN_LEAVES: &'static [joins::LeafFn<Self>] = &[];
-    /// See [`JOIN_LEAVES`](Self::JOIN_LEAVES).
-    const ROUTES: &'static [joins::RouteFn<Self>] = &[];
-    /// See [`JOIN_LEAVES`](Self::JOIN_LEAVES).
-    const TRIGGERS: &'static [joins::TriggerFn<Self>] = &[];
-    /// How many folds its values have.
+    /// The generated functions that only read, by number.
+    const LEAVES: &'static [joins::LeafFn<Self>];
+    /// Those that write.
+    const WRITERS: &'static [joins::WriterFn<Self>];
+    /// The alpha tests of each type.
+    const ROUTES: &'static [joins::RouteFn<Self>];
+    /// The loops of the joins.
+    const TRIGGERS: &'static [joins::TriggerFn<Self>];
+    /// How many folds it has.
     const FOLDS: u32;
     /// What can be done to each type, by number.
     const TYPES: &'static [TypeOps<Self>];
 
     /// A matcher with no facts. It allocates nothing until it is used.
-    fn matcher() -> Self::Matcher;
+    fn matcher() -> Joins;
+
+    /// The aggregates of one type.
+    fn fold(&mut self, fold: u32) -> &mut dyn AnyFold;
 }
 
 /// A [`Memory`] that holds facts of type `T`.

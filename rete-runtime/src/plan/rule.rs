@@ -16,6 +16,8 @@ pub struct Rule {
     pub end: NodeId,
     /// What a match is made of.
     pub parts: &'static [Part],
+    /// Whether the births in a match's row are not enough to order it and to know it again.
+    pub is_keyed: bool,
     /// Its conditions, in the order written.
     pub conditions: &'static [Condition],
     /// For each slot in the name of a match, the condition that fills it, as written.
@@ -24,20 +26,16 @@ pub struct Rule {
     pub effect: Effect,
 }
 
-/// Where one of a rule's conditions is checked.
+/// One of a rule's conditions.
 pub struct Condition {
     /// The condition as written.
     pub text: &'static str,
     /// Its line.
     pub line: u32,
-    /// The first later condition whose node builds on its matches. Up to there they multiply the rule's.
+    /// Which of the rule's steps counts its matches.
+    pub step: u32,
+    /// The first later condition whose count takes in those. Up to there they multiply the rule's.
     pub until: Option<u32>,
-    /// The node that checks it.
-    pub node: NodeId,
-    /// Its number among the conditions fused into that node's test, from 1.
-    pub stage: u32,
-    /// Whether the node's probes use only this condition and earlier ones.
-    pub probed: bool,
 }
 
 /// What a rule does with its matches.
@@ -58,6 +56,10 @@ pub enum Effect {
 pub struct Action {
     /// Its salience, if that is a literal.
     pub salience: i64,
+    /// Else the leaf that computes it, and the part of the rule that has its variables.
+    pub computed: Option<(Leaf, u32)>,
+    /// The highest salience that it can have, with all that meta-rules may add.
+    pub ceiling: i64,
     /// How much it tests.
     pub specificity: u32,
     /// Whether it is `#[once]`.
@@ -66,8 +68,22 @@ pub struct Action {
     pub auto_focus: bool,
     /// Whether it has a `need`.
     pub need: bool,
-    /// Whether it is lazy only while none of its fired matches lives, since a `not` or `exists` can renew those.
-    pub vigilant: bool,
+    /// Under `#[once]`, one for each `by` group in a match.
+    pub anchors: &'static [Anchor],
+}
+
+/// Tells for how long a `by` group lasts, whatever changes in the facts before it. `#[once]` marks rest on that.
+pub struct Anchor {
+    /// The group's slot in the name of a match.
+    pub slot: u32,
+    /// The slots of all that it is formed for.
+    pub owners: &'static [u32],
+    /// Has a group for each such owner and key.
+    pub collector: u32,
+    /// Visits the key of a match.
+    pub key: Leaf,
+    /// Where each level of nesting ends among the parts of an owner.
+    pub levels: &'static [u32],
 }
 
 /// How an `infer` rule takes part in its stratum.

@@ -10,7 +10,7 @@ pub use core::{
     default::Default,
     fmt::Debug,
     hash::{Hash, Hasher},
-    iter::{IntoIterator, Iterator},
+    iter::{Extend, IntoIterator, Iterator},
     marker::{Copy, PhantomData},
     option::Option::{self, None, Some},
     primitive::{bool, i64, str, u32, u64, usize},
@@ -36,12 +36,10 @@ pub use crate::{
     },
     goal::{Goal, InputOf},
     hash::fingerprint,
-    memory::{Has, LeafFn, Memory, Stage, Target, TypeOps, Written, handle},
-    network::{Network, Wanted},
+    memory::{Has, Memory, Stage, Target, TypeOps, Written, handle},
     picture::Graph,
     plan::*,
-    program::{Program, ProgramCell},
-    query::Reader,
+    query::*,
 };
 
 /// What generated joins are planned with, and call.

@@ -23,7 +23,7 @@ pub fn never<'a, T: ?Sized>() -> &'a T {
 /// Where a generated `match` gets a number that the plan does not hold.
 #[cold]
 pub fn unplanned() -> ! {
-    unreachable!("the network asks only for what was planned")
+    unreachable!("the matcher asks only for what was planned")
 }
 
 /// Values whose `N`th fold can be cloned.

@@ -4,7 +4,7 @@ use alloc::{collections::BTreeSet, vec, vec::Vec};
 use core::cmp::Reverse;
 
 use super::format::{Holds, SavedSlot};
-use crate::program::Slot;
+use crate::plan::Slot;
 
 impl Holds {
     fn is_like(&self, other: &Self) -> bool {

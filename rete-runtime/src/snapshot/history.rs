@@ -11,7 +11,7 @@ use crate::{
     hash::{fingerprint, stir},
     matcher::{Cause, Fate, Matcher, Memo, Memos, Recall},
     plan::{Effect, Rule},
-    program::{Filler, Naming, Slot, word},
+    plan::{Filler, Naming, Slot, word},
 };
 
 /// Gives the name that snapshots know a type by.
@@ -35,7 +35,7 @@ fn slots(matcher: &dyn Matcher, rule: u32, type_name: TypeName) -> Vec<SavedSlot
         Filler::Answer(ty) => Holds::Answer(type_name(ty).into()),
         Filler::Element => Holds::Element,
         Filler::Either => Holds::Either,
-        Filler::Group(_) => Holds::Group,
+        Filler::Group => Holds::Group,
         Filler::Value => Holds::Value,
     };
     let naming = naming(matcher, rule);
@@ -48,7 +48,7 @@ fn strip(slots: &[Slot], name: &mut [u64]) {
     for slot in slots {
         let words = &mut name[slot.at..];
         match slot.filler {
-            Filler::Group(_) => words[word::TOKEN] = if words[0] == word::ANY { word::ANY } else { word::ABSENT },
+            Filler::Group => words[word::ANCHOR] = if words[0] == word::ANY { word::ANY } else { word::ABSENT },
             Filler::Value => words[word::VERSION] = 0,
             _ => {}
         }
@@ -86,11 +86,6 @@ impl History {
         Some(history)
     }
 
-    /// Whether it has to know of changes to facts from before the snapshot.
-    pub fn looks_back(&self) -> bool {
-        self.since.is_some() || !self.once && !self.marks.is_empty()
-    }
-
     /// Whether each name fills the slots.
     pub fn is_whole(&self) -> bool {
         let length: usize = self.slots.iter().map(|slot| slot.holds.width()).sum();
@@ -125,7 +120,7 @@ impl History {
                     // The same place may hold another element by now, even if the rule reads the same.
                     Filler::Element if word::is_value(old[0]) => words[word::PLACE] = word::UNKNOWN,
                     // Other keys may have the same values.
-                    Filler::Group(_) if keys(&saved.text) != keys(&own.text) => words[word::IDENTITY] = missing,
+                    Filler::Group if keys(&saved.text) != keys(&own.text) => words[word::IDENTITY] = missing,
                     Filler::Value if saved.text != own.text => words[word::VALUE_HASH] = missing,
                     _ => {}
                 }
@@ -175,7 +170,7 @@ impl Holds {
             Self::Answer(_) => Filler::Answer(0),
             Self::Element => Filler::Element,
             Self::Either => Filler::Either,
-            Self::Group => Filler::Group(0),
+            Self::Group => Filler::Group,
             Self::Value => Filler::Value,
         }
         .width()

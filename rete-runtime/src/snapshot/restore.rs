@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, de::IgnoredAny};
 
 use super::{
     Persistent, Saved, Snapshot, UnknownTypes,
-    format::{Entry, Header, History, SavedLimits, VARIANT, VERSION},
+    format::{Entry, Header, SavedLimits, VARIANT, VERSION},
     tape::Tape,
     types::Codec,
     version1::{self, Births},
@@ -59,7 +59,7 @@ impl<R: RuleSet> Engine<R> {
         let header = snapshot.verified_header()?;
         let mut engine = Self::new(state);
         let written: BTreeMap<&str, u32> =
-            engine.matcher.plan().written_rules().map(|(index, rule, _)| (rule.name, index)).collect();
+            engine.matcher.plan().written_rules().map(|(index, rule)| (rule.name, index)).collect();
         let rules: Vec<Option<u32>> = header.rules.iter().map(|rule| written.get(&*rule.name).copied()).collect();
         engine.restore_settings(&header, &rules);
         let lives = engine.load_facts(snapshot, &header, unknown, &rules)?;
@@ -89,9 +89,6 @@ impl<R: Persistent> Engine<R> {
     fn restore_settings(&mut self, header: &Header, rules: &[Option<u32>]) {
         let SavedLimits { firings, firings_per_fact, memory } = header.limits;
         self.set_limits(Limits { firings, firings_per_fact, memory: memory.try_into().unwrap_or(usize::MAX) });
-        if header.rules.iter().filter_map(|rule| rule.history.as_ref()).any(History::looks_back) {
-            self.matcher.date_changes();
-        }
         for name in &header.disabled_groups {
             if let Some(group) = self.group_named(name) {
                 self.disable(group);
@@ -186,8 +183,7 @@ impl<R: Persistent> Engine<R> {
             }
         }
         let journals: Vec<_> = types.clone().map(|ty| self.matcher.journal(ty).0.take()).collect();
-        self.matcher.reset();
-        self.values = Default::default();
+        self.reset_matcher();
         self.reinstate(lives, header, stamp)?;
         types.zip(journals).for_each(|(ty, journal)| self.matcher.journal(ty).0 = journal);
         Ok(())

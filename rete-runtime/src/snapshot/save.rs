@@ -72,9 +72,9 @@ fn header(
     let group_name = |group: u32| String::from(plan.groups[group as usize]);
     let in_disabled_groups =
         plan.written_rules().filter(|&(index, ..)| matcher.disabled().has_reason(index, Off::Group));
-    let mut disabled_groups: Vec<u32> = in_disabled_groups.filter_map(|(_, rule, _)| rule.group).collect();
+    let mut disabled_groups: Vec<u32> = in_disabled_groups.filter_map(|(_, rule)| rule.group).collect();
     disabled_groups.dedup();
-    let rules = plan.written_rules().map(|(index, rule, _)| SavedRule {
+    let rules = plan.written_rules().map(|(index, rule)| SavedRule {
         name: rule.name.into(),
         disabled: matcher.disabled().has_reason(index, Off::Rule),
         times_fired: matcher.firings(index).0,

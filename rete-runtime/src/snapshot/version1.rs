@@ -10,8 +10,7 @@ use serde::Deserialize;
 use super::history::{adapted, naming};
 use crate::{
     matcher::{Fate, Matcher, Memo, Recall},
-    network::age_digest,
-    program::{Filler, Slot, word},
+    plan::{Filler, Slot, word},
 };
 
 #[derive(Deserialize)]
@@ -67,10 +66,10 @@ impl Piece {
             | (Self::Branch { branch: index }, Filler::Either) => {
                 vec![word::UNKNOWN, u64::from(*index) + 1]
             }
-            (Self::Group { .. }, Filler::Group(_)) => {
+            (Self::Group { .. }, Filler::Group) => {
                 let mut ages = Vec::new();
                 self.add_ages(&mut ages);
-                vec![word::UNKNOWN, word::ANY, age_digest(ages), word::ABSENT]
+                vec![word::UNKNOWN, word::ANY, word::of_ages(ages), word::ABSENT]
             }
             _ => return None,
         })

@@ -89,8 +89,8 @@ fn aggregates_in_a_row_on_one_key_share_their_scope() {
     }
     let mut engine = Engine::new(Rules);
     cost(&mut engine, |engine| engine.extend([bid(0, 1)]));
-    // The fact, its two sources and its join; a group and the scope in it; three results; and the unit.
-    assert_eq!(engine.stats().facts + engine.stats().partial_matches, 10);
+    // The fact, its place in a group and in a scope, the row with that scope, the keeper of the count, and the match.
+    assert_eq!(engine.stats().facts + engine.stats().partial_matches, 6);
     let before = LOOKS.get();
     cost(&mut engine, |engine| engine.extend([ask(0, 1)]));
     assert!(LOOKS.get() - before <= 3, "the ask is filed and joined, and no scope is looked for");

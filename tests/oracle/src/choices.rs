@@ -1,22 +1,34 @@
-//! Names what the planner of generated joins chose for a rule.
+//! Names what the planner chose for a rule.
 
 use std::collections::BTreeSet;
 
-use rete_runtime::plumbing::joins::{Check, Input, JoinPlan, Probe};
+use rete_runtime::plumbing::joins::{Accumulator, Check, Collector, Input, JoinPlan, Probe, Purpose, Work};
 
 /// The choices in a node, and in all that feed it.
 pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
     let node = &plan.nodes[id as usize];
-    let parents = Vec::from_iter(
-        node.inputs.iter().filter_map(|&input| if let Input::Tokens(id) = input { Some(id) } else { None }),
-    );
-    let mut found = BTreeSet::from_iter(parents.iter().flat_map(|&parent| choices(plan, parent)));
-    let readers = plan.nodes.iter().filter(|other| other.join.is_some() && other.inputs.contains(&Input::Tokens(id)));
-    found.extend((readers.count() > 1).then_some("shared"));
-    let Some(join) = &node.join else {
-        found.insert(if parents.is_empty() { "product" } else { "product_of_tokens" });
-        found.extend(node.alternative.map(|_| "inlined_part"));
-        return found;
+    let tokens = |&input: &Input| if let Input::Tokens(id) = input { Some(id) } else { None };
+    let parents = Vec::from_iter(node.inputs.iter().filter_map(tokens));
+    let collects_input = |&other: &u32| {
+        let Work::Collect(own) = plan.nodes[other as usize].work else { return false };
+        node.inputs.contains(&Input::Alpha(plan.collectors[own as usize].alpha))
+    };
+    let feeding = parents.iter().copied().chain((0..id).filter(collects_input));
+    let mut found = BTreeSet::from_iter(feeding.flat_map(|parent| choices(plan, parent)));
+    let readers = plan.nodes.iter().filter(|other| matches!(other.work, Work::Join(_)));
+    found.extend((readers.filter(|other| other.inputs.contains(&Input::Tokens(id))).count() > 1).then_some("shared"));
+    let join = match node.work {
+        Work::Join(join) => join,
+        Work::Product => {
+            found.insert(if parents.is_empty() { "product" } else { "product_of_tokens" });
+            found.extend(node.alternative.map(|_| "inlined_part"));
+            return found;
+        }
+        Work::Collect(collector) => {
+            found.extend(of_collector(&plan.collectors[collector as usize]));
+            return found;
+        }
+        _ => return found,
     };
     found.extend(match (parents.len(), node.inputs.len()) {
         (0, 0) => Some("start"),
@@ -31,7 +43,10 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
     }
     if let Some(Check::Negation(negation)) = node.check {
         found.insert(if negation.is_exists { "exists" } else { "not" });
-        found.extend(negation.tests_only_keys.then_some("same_witnesses"));
+        found.extend(negation.stages.iter().any(|stage| stage.tests_only_keys).then_some("same_witnesses"));
+        found.extend((negation.stages.len() > 1).then_some("guarded_key"));
+        found.extend(negation.choice.map(|_| "best_witness"));
+        found.extend(node.is_dependent.then_some("dependent_negation"));
         found.extend(negation.reverse.as_ref().map(|_| "ordered_negation"));
     }
     found.extend(join.probes.iter().flat_map(|probe| of_probe(plan, probe)));
@@ -44,7 +59,21 @@ fn of_probe(plan: &JoinPlan, probe: &Probe) -> impl Iterator<Item = &'static str
         probe.shortcut.map(|_| "shortcut"),
         (index.key.is_none() && probe.range.is_none()).then_some("scan"),
         probe.range.map(|_| if is_of_facts { "range" } else { "token_range" }),
+        probe.range.and_then(|range| range.end).map(|_| "window"),
         (is_of_facts && index.fields.is_none()).then_some("computed_key"),
     ];
     choices.into_iter().flatten()
+}
+
+fn of_collector(collector: &Collector) -> impl Iterator<Item = &'static str> {
+    let purpose = match collector.purpose {
+        Purpose::Scope => "scope",
+        Purpose::Total if matches!(collector.accumulators, [Accumulator::Absent]) => "absence",
+        Purpose::Total => "total",
+        Purpose::By => "by",
+        Purpose::Merge => "merge",
+        Purpose::Union => "union",
+        Purpose::Anchor(_) => "anchor",
+    };
+    [purpose].into_iter().chain((collector.accumulators.len() > 1).then_some("fused"))
 }

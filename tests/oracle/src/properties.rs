@@ -85,6 +85,7 @@ fn wake(trial: &mut Trial) -> Result<usize, Difference> {
     switch(trial, trial.interpreter.disabled().clone(), true)?;
     (0..trial.program.rules.len()).try_for_each(|rule| trial.call(Call::Control(Control::Explain(rule))))?;
     trial.call(Call::Control(Control::Agenda))?;
+    trial.engine.wake_last_rule().map_err(|error| error.to_string())?;
     Ok(trial.engine.stats().partial_matches)
 }
 

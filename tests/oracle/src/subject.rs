@@ -9,7 +9,7 @@ use rete_reference::value::Value;
 use rete_runtime::explain::{Proof, WhyNot};
 use rete_runtime::observe::Firing;
 use rete_runtime::plumbing::Memory;
-use rete_runtime::plumbing::joins::{JoinPlan, Joins};
+use rete_runtime::plumbing::joins::JoinPlan;
 use rete_runtime::{
     Activation, Engine, Error, ErrorKind, FactId, GroupId, Handle, Knows, Limits, Persistent, Report, RuleId, RuleSet,
     Snapshot, Stats, UnknownTypes,
@@ -45,6 +45,8 @@ pub trait Subject {
     fn snapshot(&mut self) -> Result<Snapshot, Error>;
     fn now(&self) -> u64;
     fn stats(&self) -> Stats;
+    /// Matches its last rule in full, which the interpreter does not know if it is the unrelated one.
+    fn wake_last_rule(&mut self) -> Result<(), Error>;
     fn set_limits(&mut self, limits: Limits);
 }
 
@@ -55,8 +57,7 @@ type Restored = Result<Box<dyn Subject>, Error>;
 pub struct Version {
     pub(crate) new: fn() -> Box<dyn Subject>,
     pub(crate) restore: fn(Log, &Snapshot) -> Restored,
-    /// The plan of its generated joins, unless the network matches it.
-    pub(crate) joins: fn() -> Option<&'static JoinPlan>,
+    pub(crate) plan: fn() -> &'static JoinPlan,
 }
 
 impl Version {
@@ -71,7 +72,7 @@ impl Version {
                 engine.set_limits(LIMITS);
                 Box::new(engine)
             },
-            joins: || (&R::Memory::matcher() as &dyn Any).downcast_ref().map(Joins::join_plan),
+            plan: || R::Memory::matcher().join_plan(),
             restore: |log, snapshot| {
                 let mut state = R::default();
                 *state.log() = log;
@@ -122,6 +123,10 @@ where
 
     fn stats(&self) -> Stats {
         self.stats()
+    }
+
+    fn wake_last_rule(&mut self) -> Result<(), Error> {
+        R::RULES.last().map_or(Ok(()), |&rule| self.why_not(rule).map(drop))
     }
 
     fn set_limits(&mut self, limits: Limits) {

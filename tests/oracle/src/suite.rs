@@ -96,7 +96,7 @@ fn check_build(seed: u64, build: &Build, sequences: usize) -> Result<Tally, Stri
         tally.absorb(trial.tally);
     }
     tally.note_effects(program, &effects);
-    (build.versions[0].joins)().into_iter().for_each(|plan| tally.note_choices(plan, &effects));
+    tally.note_choices((build.versions[0].plan)(), &effects);
     Ok(tally)
 }
 

@@ -28,8 +28,9 @@ const EXPECTED: &str = "
     step Insert Retract Write Bump Overwrite Focus Halt Fail Return
     rule once repeat auto_focus group static_salience dynamic_salience chain
     rule recursive backward gate shared_start
-    plan rule_sets start pair chain tokens shared product product_of_tokens not exists same_witnesses ordered_negation
+    plan start pair chain tokens shared product product_of_tokens not exists same_witnesses ordered_negation
     plan query_range query_by_age after during long_chain inlined_part shortcut scan range token_range computed_key
+    plan window best_witness dependent_negation scope absence total by merge union fused
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
     call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
     call Focus Switch Ask Explain Watch Fork Restore Upgrade Reset
@@ -72,9 +73,8 @@ impl Tally {
         }
     }
 
-    /// Credits them to every choice that the planner of generated joins has made for the rule.
+    /// Credits them to every choice that the planner has made for the rule.
     pub fn note_choices(&mut self, plan: &JoinPlan, effects: &[u64]) {
-        self.add("plan:rule_sets".into(), 1);
         for sorted in plan.sorted {
             self.add(format!("plan:{}", if sorted.order.is_some() { "query_range" } else { "query_by_age" }), 1);
         }

@@ -24,7 +24,7 @@ impl Writer<'_> {
             let (name, body, alphas) = (name(ty), self.route(route), self.alphas_of(ty));
             let ty = number(ty);
             quote! {
-                fn #name(__memory: &__Memory, __joins: &mut __Matcher, __route: __plan::Route<'_>) -> __rete::Result<(), __plan::Full> {
+                fn #name(__memory: &__Memory, __joins: &mut __Joins, __route: __plan::Route<'_>) -> __rete::Result<(), __plan::Full> {
                     let __rete::Some(__routing) = __plan::Routing::begin(__joins, __route, #ty, #alphas)? else { return __rete::Ok(()) };
                     let __left = &[__route.slot];
                     #body

@@ -8,11 +8,14 @@ use quote::{format_ident, quote};
 use super::Writer;
 use crate::{
     check::{Reads, Term},
-    emit::{table::option, term::number},
-    plan::NodeId,
-    plan::joins::{
-        Alpha, Alternative, Check, Descent, DescentKind, GATES, Index, Input, Join, Negation, Node, Probe, Range,
-        Sorted,
+    emit::{
+        Emitter,
+        table::{option, parts, variant},
+        term::number,
+    },
+    plan::{
+        Accumulator, Alpha, Alternative, Bounds, Check, Choice, Collector, Descent, DescentKind, Feed, GATES, Index,
+        Input, Join, Lane, Negation, Node, NodeId, Probe, Purpose, Sorted, Stage, Work,
     },
 };
 
@@ -44,23 +47,62 @@ fn probe(Probe { input: own, position, index, fallback, key, shortcut, range, ..
         let pairs = pairs.iter().copied().map(agreement);
         quote!(if #(#pairs)&&* { #index } else { #fallback })
     });
-    let range = range.as_ref().map(|Range { order, bound, above, inclusive, caption }| {
-        quote!(&__plan::Range { order: #order, bound: #bound, above: #above, inclusive: #inclusive, caption: #caption })
+    let range = range.as_ref().map(|Bounds { order, bound, above, inclusive, end, caption }| {
+        let end = option(end.map(|(bound, inclusive, order)| {
+            let order = option(order);
+            quote!(__plan::End { bound: #bound, inclusive: #inclusive, order: #order })
+        }));
+        quote!(&__plan::Range { order: #order, bound: #bound, above: #above, inclusive: #inclusive, end: #end, caption: #caption })
     });
     let (input, key, range) = (input(*own), option(*key), option(range));
     let shortcut = option(shortcut.map(|(column, index)| quote!((#column, #index))));
     quote!(__plan::Probe { input: #input, position: #position, index: #index, key: #key, shortcut: #shortcut, range: #range })
 }
 
-fn negation(Negation { is_exists, probe: own, test, tests_only_keys, reverse, text }: &Negation) -> TokenStream {
-    let (own, test, reverse) = (probe(own), option(*test), option(reverse.as_ref().map(probe)));
-    quote!(&__plan::Negation { is_exists: #is_exists, probe: #own, test: #test, tests_only_keys: #tests_only_keys, reverse: #reverse, text: #text })
+fn negation(emitter: Emitter<'_>, Negation { is_exists, stages, choice, reverse, text }: &Negation) -> TokenStream {
+    let stages = stages.iter().map(|Stage { probe: own, test, tests_only_keys }| {
+        let (own, test) = (probe(own), option(*test));
+        quote!(__plan::Stage { probe: #own, test: #test, tests_only_keys: #tests_only_keys })
+    });
+    let choice = option(choice.as_ref().map(|Choice { rank, value, tests_only_links }| {
+        let is_total = emitter.is_indexed([value, value], quote!(range));
+        quote!(__plan::Choice { rank: #rank, is_total: #is_total, tests_only_links: #tests_only_links })
+    }));
+    let reverse = option(reverse.as_ref().map(probe));
+    quote!(&__plan::Negation { is_exists: #is_exists, stages: &[#(#stages),*], choice: #choice, reverse: #reverse, text: #text })
 }
 
-fn check(check: &Check) -> TokenStream {
+fn collector(Collector { alpha, purpose, scope, feeds, ranks, accumulators, joins_itself }: &Collector) -> TokenStream {
+    let feeds = feeds.iter().map(|Feed { key, digest, parts: own }| {
+        let (key, digest, parts) = (option(*key), option(*digest), parts(own));
+        quote!(__plan::Feed { key: #key, digest: #digest, parts: #parts })
+    });
+    let accumulators = accumulators.iter().map(|accumulator| match accumulator {
+        Accumulator::Absent => quote!(Absent),
+        Accumulator::Count => quote!(Count),
+        Accumulator::Fold(Lane { fold, lane }, item) => quote!(Fold(__plan::Lane { fold: #fold, lane: #lane }, #item)),
+        Accumulator::Extreme(Lane { fold, lane }, item, order) => {
+            quote!(Extreme(__plan::Lane { fold: #fold, lane: #lane }, #item, #order))
+        }
+        Accumulator::Best => quote!(Best),
+    });
+    let purpose = if let Purpose::Anchor(owners) = purpose { quote!(Anchor(#owners)) } else { variant(purpose) };
+    let (scope, joins_itself) = (option(*scope), option(*joins_itself));
+    quote!(__plan::Collector {
+        alpha: #alpha,
+        purpose: __plan::Purpose::#purpose,
+        scope: #scope,
+        feeds: &[#(#feeds),*],
+        ranks: &[#(#ranks),*],
+        accumulators: &[#(__plan::Accumulator::#accumulators),*],
+        joins_itself: #joins_itself,
+    })
+}
+
+fn check(emitter: Emitter<'_>, check: &Check) -> TokenStream {
     match check {
         Check::Negation(own) => {
-            let own = negation(own);
+            let own = negation(emitter, own);
             quote!(__plan::Check::Negation(#own))
         }
         Check::Timer { start, end, text } => {
@@ -80,7 +122,7 @@ fn inputs(inputs: &[Input]) -> TokenStream {
     quote!(&[#(#inputs),*])
 }
 
-fn node(node: &Node) -> TokenStream {
+fn node(emitter: Emitter<'_>, node: &Node) -> TokenStream {
     let alternative = option(node.alternative.as_ref().map(|alternative| match alternative {
         Alternative::Stored(own, stored) => {
             let (inputs, join) = (inputs(own), join(stored));
@@ -88,10 +130,25 @@ fn node(node: &Node) -> TokenStream {
         }
         Alternative::Inlined(at) => quote!(__plan::Alternative::Inlined(#at)),
     }));
-    let (inputs, join) = (inputs(&node.inputs), option(node.join.as_ref().map(join)));
-    let (check, rule, caption) = (option(node.check.as_ref().map(check)), option(node.rule), &node.caption);
-    let readers = node_set(&node.readers);
-    quote!(__plan::Node { readers: #readers, inputs: #inputs, join: #join, alternative: #alternative, check: #check, rule: #rule, caption: #caption })
+    let work = match &node.work {
+        Work::Join(own) => {
+            let own = join(own);
+            quote!(Join(&#own))
+        }
+        Work::Product => quote!(Product),
+        Work::Unroll(list) => quote!(Unroll(#list)),
+        Work::Collect(collector) => quote!(Collect(#collector)),
+        Work::Steer => quote!(Steer),
+        Work::Repair => quote!(Repair),
+        Work::Announce => quote!(Announce),
+        Work::Publish => quote!(Publish),
+    };
+    let (check, rule) = (option(node.check.as_ref().map(|own| check(emitter, own))), option(node.rule));
+    let (inputs, readers, Node { is_dependent, caption, .. }) = (inputs(&node.inputs), node_set(&node.readers), node);
+    quote!(__plan::Node {
+        readers: #readers, inputs: #inputs, work: __plan::Work::#work, alternative: #alternative, check: #check,
+        is_dependent: #is_dependent, rule: #rule, caption: #caption,
+    })
 }
 
 fn sorted(Sorted { alpha, key, pairs, order, query, caption }: &Sorted) -> TokenStream {
@@ -100,16 +157,20 @@ fn sorted(Sorted { alpha, key, pairs, order, query, caption }: &Sorted) -> Token
     quote!(__plan::Sorted { alpha: #alpha, key: #key, order: #order, query: #query, caption: #caption })
 }
 
-fn step(Descent { part, kind, test }: &Descent) -> TokenStream {
+fn step(Descent { is_first, kind, test }: &Descent) -> TokenStream {
     let kind = match kind {
-        DescentKind::Members(alpha) => quote!(Members(#alpha)),
+        DescentKind::Entries(own) => {
+            let own = input(*own);
+            quote!(Entries(#own))
+        }
+        DescentKind::Groups(collector) => quote!(Groups(#collector)),
         DescentKind::Facts(alpha) => quote!(Facts(#alpha)),
         DescentKind::Search(node, probe) => quote!(Search(#node, #probe)),
         DescentKind::Filter => quote!(Filter),
         DescentKind::Check(node) => quote!(Check(#node)),
     };
     let test = option(*test);
-    quote!(__plan::Step { part: #part, kind: __plan::StepKind::#kind, test: #test })
+    quote!(__plan::Step { is_first: #is_first, kind: __plan::StepKind::#kind, test: #test })
 }
 
 impl Writer<'_> {
@@ -119,8 +180,11 @@ impl Writer<'_> {
             joins.alphas.iter().enumerate().map(|alpha| self.alpha(alpha)),
             joins.indexes.iter().map(|index| self.index(index)),
         );
-        let (nodes, steps) =
-            (joins.nodes.iter().map(node), joins.steps.iter().map(|steps| Vec::from_iter(steps.iter().map(step))));
+        let (nodes, steps) = (
+            joins.nodes.iter().map(|own| node(self.emitter, own)),
+            self.emitter.plan.rules.iter().map(|rule| Vec::from_iter(rule.steps.iter().map(step))),
+        );
+        let collectors = joins.collectors.iter().map(collector);
         let sorted = joins.sorted.iter().map(sorted);
         let (names, eager) = ((0..joins.alphas.len()).map(alpha_name), node_set(&joins.eager));
         quote! {
@@ -132,6 +196,7 @@ impl Writer<'_> {
                 alphas: &[#(#names),*],
                 indexes: &[#(#indexes),*],
                 nodes: &[#(#nodes),*],
+                collectors: &[#(#collectors),*],
                 eager: #eager,
                 sorted: &[#(#sorted),*],
                 steps: &[#(&[#(#steps),*]),*],
@@ -143,7 +208,7 @@ impl Writer<'_> {
     /// Two sides hash alike if an index can serve their comparison, or if neither is hashed at all.
     fn agreements(&self) -> TokenStream {
         let (mut sides, mut constants) = (HashMap::new(), Vec::new());
-        let is_indexed = |a: &Term, b: &Term| self.emitter.is_indexed(&[a.clone(), b.clone()], quote!(pair));
+        let is_indexed = |a: &Term, b: &Term| self.emitter.is_indexed([a, b], quote!(pair));
         for (at, [a, b]) in self.joins.pairs.iter().enumerate() {
             let [first, second] = [a, b].map(|side| {
                 let name = format_ident!("__IS_HASHED_{}", sides.len());
@@ -157,15 +222,30 @@ impl Writer<'_> {
             let (name, both) = (agreement(at), is_indexed(a, b));
             constants.push(quote!(const #name: __rete::bool = #both || !(#first || #second);));
         }
-        self.emitter.naming_the_state(constants.into_iter().collect())
+        constants.into_iter().collect()
     }
 
     fn alpha(&self, (id, alpha): (usize, &Alpha)) -> TokenStream {
         let Alpha {
-            ty, bit, reads, tested, retested, readers, gated, indexes, has_witnesses, is_queried, caption, ..
+            ty,
+            bit,
+            reads,
+            tested,
+            retested,
+            readers,
+            gated,
+            indexes,
+            has_witnesses,
+            is_queried,
+            is_watched,
+            infers,
+            caption,
+            ..
         } = alpha;
-        let retested = if *retested == Reads::default() { quote!(0) } else { self.emitter.reads(*ty, retested) };
-        let [reads, tested] = [reads, tested].map(|fields| self.emitter.reads(*ty, fields));
+        let fields =
+            |fields| if alpha.is_of_results { quote!(__rete::EVERY_FIELD) } else { self.emitter.reads(*ty, fields) };
+        let retested = if *retested == Reads::default() && !alpha.is_of_results { quote!(0) } else { fields(retested) };
+        let [reads, tested] = [reads, tested].map(fields);
         let mut words = BTreeMap::<u32, [u64; GATES]>::new();
         gated.iter().for_each(|&(node, gate)| words.entry(node / 64).or_default()[gate] |= 1 << (node % 64));
         let gated = words.iter().map(|(word, gates)| quote!((#word, [#(#gates),*])));
@@ -175,13 +255,14 @@ impl Writer<'_> {
                 id: #id,
                 ty: #ty,
                 bit: #bit,
-                reads: __plan::Fields::watched(#reads, #retested),
-                tested: __plan::Fields::watched(#tested, #retested),
+                reads: __plan::Fields::watched(#reads, #retested, #infers),
+                tested: __plan::Fields::watched(#tested, #retested, #infers),
                 retested: #retested,
                 readers: #readers,
                 gated: &[#(#gated),*],
                 indexes: &[#(#indexes),*],
                 has_witnesses: #has_witnesses,
+                is_watched: #is_watched,
                 is_queried: #is_queried,
                 caption: #caption,
             };

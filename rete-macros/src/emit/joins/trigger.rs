@@ -8,8 +8,7 @@ use crate::{
     check::TypeId,
     emit::{table::option, term::number},
     plan::{
-        LeafId,
-        joins::{Index, Lookup, Loop, Trigger},
+        LeafId, {Index, Lookup, Loop, Trigger},
     },
 };
 
@@ -42,7 +41,7 @@ impl Writer<'_> {
             quote! {
                 fn #name(
                     __memory: &__Memory,
-                    __joins: &mut __Matcher,
+                    __joins: &mut __Joins,
                     __turn: &mut __rete::joins::Turn<'_>,
                     __input: __rete::u32,
                     __seed: __rete::u32,
@@ -61,6 +60,10 @@ impl Writer<'_> {
     }
 
     fn type_name(&self, ty: TypeId) -> String {
+        if ty >= self.emitter.model.types.all.len() {
+            return "result".to_owned();
+        }
+
         self.emitter.model.types.saved_name(ty).to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect()
     }
 
@@ -73,7 +76,7 @@ impl Writer<'_> {
             let (pairs, constant) = (pairs.iter().copied().map(agreement), constant(&name));
             quote! {
                 #[inline]
-                fn #name(__memory: &__Memory, __joins: &__Matcher, __row: &[__rete::u32]) -> __rete::Option<__plan::List> {
+                fn #name(__memory: &__Memory, __joins: &__Joins, __row: &[__rete::u32]) -> __rete::Option<__plan::List> {
                     #(if !#pairs { return __rete::None; })*
                     __joins.look_up(#constant, __row, || #key(__memory, __joins, __row, &[]))
                 }
@@ -90,7 +93,7 @@ impl Writer<'_> {
         let mut columns = 0_usize..;
         let of_input = |(is_token, types): &(bool, Vec<Option<TypeId>>)| {
             let name = |(ty, column): (&Option<TypeId>, usize)| {
-                format_ident!("__{}_at{column}", ty.map_or_else(|| "fact".to_owned(), |ty| self.type_name(ty)))
+                format_ident!("__{}_at{column}", ty.map_or_else(|| "cell".to_owned(), |ty| self.type_name(ty)))
             };
             let slots: Vec<Ident> = types.iter().zip(&mut columns).map(name).collect();
             Locals {

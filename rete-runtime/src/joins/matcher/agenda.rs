@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::{
-    joins::{Joins, agenda, cycle, store::RowId},
+    joins::{Joins, agenda, cycle, listing, parts, program::NEEDS, store::RowId},
     matcher::{Agenda, Candidate, Disabled, FactRef, Off},
 };
 
@@ -15,7 +15,7 @@ impl Agenda for Joins {
     }
 
     fn next_need(&self) -> Option<Candidate> {
-        None
+        self.next.map(|(next, _)| next).filter(|next| self.program.rules[next.rule].tier == NEEDS)
     }
 
     #[inline(always)]
@@ -24,14 +24,16 @@ impl Agenda for Joins {
     }
 
     fn matched_facts(&self, of: Candidate) -> Vec<FactRef> {
-        let (columns, slots) = (&self.program.end(of.rule).columns, self.rows.slots(RowId(of.row)));
-        columns.iter().zip(slots).map(|(column, &slot)| FactRef { ty: column.ty, slot }).collect()
+        let mut facts = Vec::new();
+        parts::facts(self, self.program.rules[of.rule].parts, self.row(of.row), &mut |fact, _| facts.push(fact));
+        facts
     }
 
-    /// The slots of its facts, and then their births.
+    /// The slot of a fact to find it by, if it has one, and then its key.
     fn key(&self, of: Candidate) -> Vec<u32> {
-        let births = self.rows.births(RowId(of.row)).iter().flat_map(|&birth| [birth as u32, (birth >> 32) as u32]);
-        self.rows.slots(RowId(of.row)).iter().copied().chain(births).collect()
+        let slot = super::first_fact(self, of.rule).map(|column| self.row(of.row)[usize::from(column.at)]);
+        let words = self.rows.key(RowId(of.row)).iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
+        slot.into_iter().chain(words).collect()
     }
 
     fn focus(&self) -> &[u32] {
@@ -57,8 +59,8 @@ impl Agenda for Joins {
         self.nodes[self.program.rules[rule].end].heap.top().is_some()
     }
 
-    fn blocking(&self, _: u32) -> Vec<u32> {
-        Vec::new()
+    fn blocking(&self, rule: u32) -> Vec<u32> {
+        listing::blocking(self, rule)
     }
 
     fn firings(&self, rule: u32) -> (u64, u64) {

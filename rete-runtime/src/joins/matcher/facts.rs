@@ -3,8 +3,8 @@
 use crate::{
     fact::{Differences, Mask, RawHandle},
     joins::{
-        Joins, alpha,
-        recall::{self, Premise},
+        Joins, infer, life,
+        recall::{self, Subject},
         store::{Fields, Tick},
     },
     matcher::{Event, FactRef, Facts, Journal},
@@ -19,24 +19,31 @@ impl Facts for Joins {
 
     #[inline]
     fn reserve(&mut self, ty: u32, more: usize, slots: usize) -> bool {
-        self.tables[ty].reserve(slots) && self.news.staged.try_reserve(more).is_ok()
+        self.tables[ty].reserve(slots)
+            && (!self.program.types[ty].is_inferable || self.inferences.reserve(ty, slots))
+            && self.news.staged.try_reserve(more).is_ok()
     }
 
     #[inline(always)]
     fn add(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle {
         self.start();
-        self.clocks.stamp += 1;
-        let handle = RawHandle { birth: self.clocks.stamp, origin: self.settings.origin, slot: fact.slot };
-        if self.tables[fact.ty].insert(handle, self.tick.advance(), author) {
+        let (handle, is_staged) = life::begin(self, fact, author);
+        if is_staged {
             self.news.staged.push((fact, Tick::START));
         }
-        (self.fact_count, self.is_settled) = (self.fact_count + 1, false);
-        announce(self, fact, Event::Added);
+        if self.program.publish.is_some() {
+            infer::state(self, fact, true);
+        }
         handle
     }
 
     fn state(&mut self, fact: FactRef, author: Option<u32>) -> RawHandle {
-        self.handle(fact).unwrap_or_else(|| self.add(fact, author))
+        let Some(handle) = self.handle(fact) else { return self.add(fact, author) };
+        if !self.is_stated(fact) {
+            self.tables[fact.ty].set_authors(fact.slot, (author, None));
+            infer::state(self, fact, false);
+        }
+        handle
     }
 
     #[inline(always)]
@@ -49,10 +56,11 @@ impl Facts for Joins {
             // A fact that is changed from outside is stated anew.
             table.set_authors(fact.slot, (editor.and(table.authors(fact.slot).0), editor));
             self.clocks.stamp += 1;
-            announce(self, fact, Event::Changed);
+            life::announce(self, fact, Event::Changed);
         }
         if fields != Fields::NONE {
-            recall::before_change(self, Premise::Fact(fact), fields);
+            recall::before_change(self, Subject::Slot(fact), fields);
+            self.inferences.revisions += u64::from(ty.is_premise);
             let since = self.tables[fact.ty].edit(fact.slot, fields, self.tick.advance(), self.clocks.stamp);
             if let Some(since) = since {
                 self.news.staged.push((fact, since));
@@ -63,14 +71,11 @@ impl Facts for Joins {
 
     #[inline(always)]
     fn retract(&mut self, fact: FactRef) -> bool {
-        announce(self, fact, Event::Removed);
-        recall::before_retraction(self, fact);
-        let members = self.tables[fact.ty].remove(fact.slot);
-        alpha::withdraw(self, fact, members);
-        self.fact_count -= 1;
-        self.garbage.debt += 1;
-        (self.outdated, self.is_settled) = (self.tick, false);
-        true
+        let stays = self.program.publish.is_some() && infer::unstate(self, fact);
+        if !stays {
+            life::end(self, fact);
+        }
+        !stays
     }
 
     #[inline]
@@ -81,16 +86,17 @@ impl Facts for Joins {
     #[inline]
     fn holds(&self, ty: u32, handle: RawHandle) -> bool {
         self.handle(FactRef { ty, slot: handle.slot }) == Some(handle)
+            && !self.inferences.is_hidden(FactRef { ty, slot: handle.slot })
     }
 
     #[inline]
     fn is_visible(&self, fact: FactRef) -> bool {
-        self.handle(fact).is_some()
+        self.handle(fact).is_some() && !self.inferences.is_hidden(fact)
     }
 
     #[inline]
     fn is_stated(&self, fact: FactRef) -> bool {
-        self.handle(fact).is_some()
+        self.handle(fact).is_some() && self.inferences.is_stated(fact)
     }
 
     fn authors(&self, fact: FactRef) -> (Option<u32>, Option<u32>) {
@@ -104,12 +110,16 @@ impl Facts for Joins {
 
     #[inline]
     fn count(&self, ty: u32) -> usize {
-        self.tables.get(ty).map_or(0, |table| table.count())
+        self.tables.get(ty).map_or(0, |table| table.count() - self.inferences.hidden(ty))
     }
 
     #[inline]
     fn fact_count(&self) -> usize {
-        self.fact_count
+        let types = self.plan().types.iter().zip(0..);
+        match self.program.publish {
+            None => self.fact_count,
+            Some(_) => types.filter(|(ty, _)| !ty.goal).map(|(_, ty)| self.count(ty)).sum(),
+        }
     }
 
     #[inline]
@@ -120,21 +130,5 @@ impl Facts for Joins {
     fn journal(&mut self, ty: u32) -> &mut Journal {
         self.settings.journals.resize(self.program.types.len(), Journal::default());
         &mut self.settings.journals[ty as usize]
-    }
-}
-
-/// Tells the journal and a recording what happens to a fact.
-#[inline(always)]
-fn announce(joins: &mut Joins, fact: FactRef, event: Event) {
-    joins.settings.meter.touch(fact);
-    if !joins.settings.journals.is_empty() {
-        record(joins, fact, event);
-    }
-}
-
-#[inline(never)]
-fn record(joins: &mut Joins, fact: FactRef, event: Event) {
-    if let Some(handle) = joins.tables[fact.ty].handle(fact.slot) {
-        joins.settings.journals[fact.ty as usize].record(handle, event);
     }
 }

@@ -5,26 +5,32 @@ use alloc::vec::Vec;
 
 #[cfg(feature = "profile")]
 use crate::matcher::Meter;
-#[cfg(feature = "record")]
-use crate::{
-    joins::sweep,
-    matcher::{Node, NodeKind},
-};
 use crate::{
     joins::{
-        Joins, convoy, picture,
-        store::{FactIndex, Table, Trees, View},
+        Joins, infer, picture, row,
+        store::{FactIndex, Groups, Table, Trees, View},
+        valve,
     },
     matcher::{Basis, FactRef, Facts, Footing, Graph, Inspect, Usage},
+};
+#[cfg(feature = "record")]
+use crate::{
+    joins::{Work, program::Outlet, sweep},
+    matcher::{Node, NodeKind},
 };
 
 impl Inspect for Joins {
     fn basis(&self, fact: FactRef) -> Basis {
-        Basis { handle: self.handle(fact), support: None, authors: self.authors(fact) }
+        Basis {
+            handle: self.handle(fact),
+            support: infer::support(self, fact)
+                .and_then(|(id, own)| Some((self.program.node(own.node).rule?, [id.into(), own.tick.number()]))),
+            authors: self.authors(fact),
+        }
     }
 
     fn footing(&self) -> Footing {
-        Footing::default()
+        Footing { revisions: self.inferences.revisions, now: self.clocks.now, disabled: self.settings.disabled.clone() }
     }
 
     fn usage(&self) -> Usage {
@@ -34,14 +40,20 @@ impl Inspect for Joins {
             .map(Table::bytes)
             .chain(self.indexes.iter().map(FactIndex::bytes))
             .chain(self.trees.iter().map(Trees::bytes))
+            .chain(self.groups.iter().map(Groups::bytes))
+            .chain([self.watches.bytes(), self.inferences.bytes(), valve::bytes(self)])
             .sum();
         let lists = self.logs.bytes() + self.chains.bytes() + self.buckets.bytes() + self.deadlines.bytes();
         let views: usize = self.views.values().map(View::bytes).sum();
         let tables = self.views.allocation_size() + self.checks.witnessed.allocation_size();
-        // A tree does not tell its size, so this is a rough one for each item.
-        let trees = 48 * (convoy::followers(self) + self.recalls.mark_count);
-        let bytes = by_slot + self.rows.bytes() + lists + views + tables + trees;
-        Usage { partial_matches: self.rows.len() + self.recalls.mark_count, bytes, work: self.settings.work }
+        // This is a rough size for a mark.
+        let marks = 128 * self.recalls.mark_count;
+        let bytes = by_slot + self.rows.bytes() + lists + views + tables + marks;
+        Usage {
+            partial_matches: row::held(self) + self.fact_count - self.fact_count(),
+            bytes,
+            work: self.settings.work,
+        }
     }
 
     fn graph(&self) -> Graph {
@@ -64,12 +76,20 @@ impl Inspect for Joins {
 
     #[cfg(feature = "profile")]
     fn counters(&self) -> Vec<(u32, Vec<u32>)> {
-        (0..).zip(self.program.rules.iter().map(|rule| rule.memories.clone())).collect()
+        let program = self.program;
+        let memories = |name: &'static str| {
+            let versions =
+                program.plan.plan.rules.iter().zip(program.rules.iter()).filter(|(rule, _)| rule.name == name);
+            Vec::from_iter(alloc::collections::BTreeSet::from_iter(
+                versions.flat_map(|(_, rule)| rule.memories.iter().copied()),
+            ))
+        };
+        program.plan.plan.written_rules().map(|(index, rule)| (index, memories(rule.name))).collect()
     }
 
     #[cfg(feature = "shard")]
     fn busy_rule(&self) -> Option<u32> {
-        self.busy.map(|memory| self.user_of(memory))
+        self.busy.filter(|&memory| self.program.users[memory] > 0).map(|memory| self.user_of(memory))
     }
 }
 
@@ -81,6 +101,9 @@ fn tokens_of(joins: &Joins, drawn: &Node) -> Option<u64> {
         NodeKind::Start => Some(1),
         NodeKind::Index { .. } => None,
         NodeKind::Join | NodeKind::Test if node.check.is_some() => None,
+        _ if matches!(node.outlet, Outlet::Heads { .. }) => None,
+        _ if let Work::Collect(collector) = node.work => Some(count(program.collector(collector).alpha)),
+        NodeKind::For => Some(count(drawn.id)),
         _ if joins.way_of(node).trigger.is_some() => {
             Some(if node.rule.is_some() { joins.nodes[node.id].matches.into() } else { count(drawn.id) })
         }

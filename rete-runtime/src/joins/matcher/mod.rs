@@ -8,23 +8,26 @@ mod past;
 
 #[cfg(feature = "serde")]
 use alloc::collections::BTreeMap;
-use alloc::{string::String, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 use super::{
-    Code, Full, Joins,
+    Accumulator, Code, Full, Joins,
     agenda::{best, bring_up, draw, list},
     cycle::{attempt, settle},
-    recall::{self, Premise},
+    grounds::Reading,
+    infer, listing,
+    program::Column,
+    recall::{self, Subject},
     store::{RowId, State},
-    tally::{tally, witnesses},
+    tally::tally,
     timer,
 };
+use crate::matcher::{
+    Agenda, Candidate, Clocks, Event, Extent, FactRef, Ground, Matcher, Matching, Stop, Tally, ValueRef,
+};
+
 #[cfg(feature = "serde")]
 use crate::matcher::Memos;
-use crate::{
-    joins::plan::StepKind,
-    matcher::{Agenda, Candidate, Clocks, Event, Extent, FactRef, Ground, Matcher, Matching, Stop, Tally},
-};
 
 impl Matcher for Joins {
     #[inline]
@@ -55,6 +58,7 @@ impl Matcher for Joins {
         timer::next_deadline(self).map(|(_, node)| self.user_of(self.program.node(node).source.id))
     }
 
+    #[cfg(feature = "record")]
     fn origin(&self) -> u32 {
         self.settings.origin
     }
@@ -81,13 +85,16 @@ impl Matcher for Joins {
                 .for_each(|handle| journal.record(handle, Event::Removed));
         }
         self.clear();
-        Vec::from_iter(self.settings.disabled.rules()).into_iter().for_each(|rule| recall::switch(self, rule));
+        let paused =
+            Vec::from_iter(self.settings.disabled.rules().filter(|&rule| self.program.rules[rule].action.is_some()));
+        paused.into_iter().for_each(|rule| recall::switch(self, rule));
     }
 
     fn is_settled(&self) -> bool {
         self.is_settled
     }
 
+    #[cfg(any(feature = "record", feature = "shard"))]
     fn is_interrupted(&self) -> bool {
         self.busy.is_some()
     }
@@ -95,47 +102,51 @@ impl Matcher for Joins {
 
 impl<C: Code> Matching<C> for Joins {
     #[inline(always)]
-    fn settle(&mut self, code: C, extent: Extent) -> Result<(), Stop> {
-        settle(self, &code, extent)
+    fn settle(&mut self, mut code: C, extent: Extent) -> Result<(), Stop> {
+        settle(self, &mut code, extent)
     }
 
-    fn agenda(&mut self, code: C) -> Result<Vec<Candidate>, Stop> {
-        first_matches(self, &code, usize::MAX)
+    fn agenda(&mut self, mut code: C) -> Result<Vec<Candidate>, Stop> {
+        first_matches(self, &mut code, usize::MAX)
     }
 
     #[cfg(feature = "record")]
-    fn preview(&mut self, code: C, most: usize) -> Result<Vec<Candidate>, Stop> {
-        first_matches(self, &code, most)
+    fn preview(&mut self, mut code: C, most: usize) -> Result<Vec<Candidate>, Stop> {
+        first_matches(self, &mut code, most)
     }
 
-    fn locate(&mut self, code: C, rule: u32, key: &[u32]) -> Result<Option<Candidate>, Stop> {
-        attempt(self, |joins| locate(joins, &code, rule, key))
+    fn locate(&mut self, mut code: C, rule: u32, key: &[u32]) -> Result<Option<Candidate>, Stop> {
+        attempt(self, |joins| locate(joins, &mut code, rule, key))
     }
 
-    fn tally(&mut self, code: C, rule: u32) -> Result<Vec<Tally>, Stop> {
-        attempt(self, |joins| {
-            // The verdict asks whether one of its matches is left.
-            bring_up(joins, &code, rule)?;
-            best(joins, joins.program.rules[rule].end)?;
-            tally(joins, &code, rule)
-        })
+    fn tally(&mut self, mut code: C, rule: u32) -> Result<Vec<Tally>, Stop> {
+        attempt(self, |joins| tally(joins, &mut code, rule))
     }
 
-    fn grounds_of_match(&mut self, code: C, of: Candidate, _: usize) -> Vec<Ground> {
-        grounds(self, &code, of)
+    fn grounds_of_match(&mut self, code: C, of: Candidate, most: usize) -> Vec<Ground> {
+        let (parts, row) = (self.program.rules[of.rule].parts, self.row(of.row).to_vec());
+        Reading { joins: self, code: &code, most }.grounds(parts, &row)
     }
 
-    fn grounds_of_inference(&mut self, _: C, _: FactRef, _: usize) -> Option<(u32, Vec<Ground>)> {
-        None
+    fn grounds_of_inference(&mut self, code: C, fact: FactRef, most: usize) -> Option<(u32, Vec<Ground>)> {
+        let (_, support) = infer::support(self, fact)?;
+        let (rule, row) = (self.program.node(support.node).rule?, support.cells.to_vec());
+        let parts = self.program.rules[rule].parts;
+        Some((rule, Reading { joins: self, code: &code, most }.grounds(parts, &row)))
     }
 
-    fn describe_value(&mut self, _: C, _: u32) -> Option<String> {
-        None
+    fn describe_value(&mut self, mut code: C, ValueRef { collector, accumulator, group }: ValueRef) -> Option<String> {
+        match self.program.collector(collector).accumulators[accumulator as usize] {
+            Accumulator::Fold(lane, _) | Accumulator::Extreme(lane, ..) => {
+                code.lane(lane).describe(group).map(|value| format!("{value:?}"))
+            }
+            _ => Some(format!("{}", self.count_of(collector, accumulator, group))),
+        }
     }
 
     #[cfg(feature = "serde")]
-    fn memos(&mut self, code: C) -> Result<BTreeMap<u32, Memos>, Stop> {
-        attempt(self, |joins| past::memos(joins, &code))
+    fn memos(&mut self, mut code: C) -> Result<BTreeMap<u32, Memos>, Stop> {
+        attempt(self, |joins| past::memos(joins, &mut code))
     }
 }
 
@@ -147,55 +158,32 @@ fn candidate(joins: &Joins, id: RowId) -> Candidate {
     }
 }
 
-fn first_matches(joins: &mut Joins, code: &dyn Code, most: usize) -> Result<Vec<Candidate>, Stop> {
+fn first_matches(joins: &mut Joins, code: &mut dyn Code, most: usize) -> Result<Vec<Candidate>, Stop> {
     Ok(attempt(joins, |joins| list(joins, code, most))?.into_iter().map(|id| candidate(joins, id)).collect())
 }
 
-fn locate(joins: &mut Joins, code: &dyn Code, rule: u32, key: &[u32]) -> Result<Option<Candidate>, Full> {
-    let (program, end) = (joins.program, joins.program.rules[rule].end);
+/// The first column of a rule's matches that holds a fact.
+fn first_fact(joins: &Joins, rule: u32) -> Option<&'static Column> {
+    joins.program.end(rule).columns.iter().find(|column| joins.program.collector_of(column.ty).is_none())
+}
+
+fn locate(joins: &mut Joins, code: &mut dyn Code, rule: u32, key: &[u32]) -> Result<Option<Candidate>, Full> {
+    let end = joins.program.rules[rule].end;
     let is_it = |joins: &Joins, id: RowId| {
         joins.rows[id].node == end && joins.rows[id].state == State::Open && joins.key(candidate(joins, id)) == key
     };
-    if joins.settings.disabled.contains(rule) {
+    if listing::is_hidden(joins, rule) {
         return Ok(None);
     }
     bring_up(joins, code, rule)?;
-    let mut rows = Vec::from_iter(best(joins, end)?);
-    if let Some((column, &slot)) = program.nodes[end].columns.first().zip(key.first())
-        && rows.first().is_some_and(|&best| !is_it(joins, best))
-    {
-        rows = recall::dependents(joins, Premise::Fact(FactRef { ty: column.ty, slot }), true);
-        if joins.way_of(program.node(end)).trigger.is_none() && !rows.iter().any(|&id| is_it(joins, id)) {
-            // A cursor may have yet to come to it.
+    let mut rows = Vec::from_iter(best(joins, code, end)?);
+    if rows.first().is_some_and(|&best| !is_it(joins, best)) {
+        let fact = first_fact(joins, rule).zip(key.first()).map(|(column, &slot)| FactRef { ty: column.ty, slot });
+        rows = fact.map(|fact| recall::dependents(joins, Subject::Slot(fact), true)).unwrap_or_default();
+        if (fact.is_none() || joins.nodes[end].has_valves) && !rows.iter().any(|&id| is_it(joins, id)) {
             rows.clear();
-            draw(joins, end, usize::MAX, &mut rows)?;
+            draw(joins, code, end, usize::MAX, &mut rows)?;
         }
     }
     Ok(rows.into_iter().find(|&id| is_it(joins, id)).map(|id| candidate(joins, id)))
-}
-
-/// The facts and the checks of a match, in the order written.
-fn grounds(joins: &mut Joins, code: &dyn Code, of: Candidate) -> Vec<Ground> {
-    let program = joins.program;
-    let (steps, mut facts, mut grounds) =
-        (program.plan.steps[of.rule as usize], joins.matched_facts(of).into_iter(), Vec::new());
-    let mut parts = alloc::vec![Vec::new(); steps.len()];
-    for (step, condition) in steps.iter().zip(program.plan.plan.rule(of.rule).conditions) {
-        let row = &mut parts[step.part as usize];
-        match step.kind {
-            StepKind::Filter => {}
-            StepKind::Check(node) => {
-                let exists = program.node(node).negation().filter(|negation| negation.is_exists);
-                let facts =
-                    exists.and_then(|exists| witnesses(joins, code, exists, row, false).ok()).unwrap_or_default();
-                grounds.push(Ground::Condition { text: condition.text, aggregate: None, facts });
-            }
-            _ => {
-                let fact = facts.next().expect("each pattern has a fact");
-                row.push(fact.slot);
-                grounds.push(Ground::Fact(fact));
-            }
-        }
-    }
-    grounds
 }

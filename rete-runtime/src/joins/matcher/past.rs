@@ -5,10 +5,10 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use crate::{
     fact::Differences,
     joins::{
-        Code, Full, Joins, agenda,
+        Code, Full, Joins, agenda, listing,
         memory::is_live,
         recall,
-        store::{Fields, RowId, State, Tick},
+        store::{Entry, Fields, RowId, Tick},
         sweep,
     },
     matcher::{Clocks, FactRef, Facts, Fate, Life, Memos, Past, Recall},
@@ -21,11 +21,9 @@ impl Past for Joins {
         changes
     }
 
-    /// It always does.
-    fn date_changes(&mut self) {}
-
     fn reinstate(&mut self, lives: &[Life], clocks: Clocks) {
         let origin = self.settings.origin;
+        self.clocks = clocks;
         for life in lives {
             let fact = FactRef { ty: life.ty, slot: life.handle.slot };
             (self.clocks.stamp, self.settings.origin) = (life.handle.birth - 1, life.handle.origin);
@@ -35,7 +33,9 @@ impl Past for Joins {
                 self.write(fact, Differences { values: 1 << bit, forms: 0 }, None);
             }
             self.tables[fact.ty].set_authors(fact.slot, life.authors);
-            debug_assert!(life.stated, "no rule here infers");
+            if !life.stated {
+                self.retract(fact);
+            }
         }
         (self.clocks, self.settings.origin) = (clocks, origin);
     }
@@ -50,15 +50,25 @@ impl Past for Joins {
 
     fn set_firings(&mut self, rule: u32, firings: (u64, u64)) {
         self.start();
-        self.nodes[self.program.end(rule).id].firings = firings;
+        self.nodes[self.program.rules[rule].end].firings = firings;
+        if self.program.rules[rule].action.is_some() {
+            self.schedule.set_queued(self.program.rules[rule].end, true);
+        }
     }
 
-    fn refocus(&mut self, focus: Vec<u32>, _: &dyn Fn(u32) -> bool) {
+    fn refocus(&mut self, focus: Vec<u32>, is_new: &dyn Fn(u32) -> bool) {
         self.focus = focus;
+        for (rule, index) in self.program.rules.iter().zip(0..) {
+            if rule.action.is_some_and(|action| action.auto_focus) && is_new(index) {
+                let best = agenda::top(self, rule.end);
+                self.attracting.extend(best.map(|id| Entry { tick: self.tick, id: id.0 }));
+            }
+        }
+        listing::follow_attraction(self);
     }
 }
 
-pub(super) fn memos(joins: &mut Joins, code: &dyn Code) -> Result<BTreeMap<u32, Memos>, Full> {
+pub(super) fn memos(joins: &mut Joins, code: &mut dyn Code) -> Result<BTreeMap<u32, Memos>, Full> {
     sweep::sweep(joins);
     let mut memos = BTreeMap::<u32, Memos>::new();
     if let Err(rule) = gather(joins, &mut memos) {
@@ -75,17 +85,15 @@ fn gather(joins: &Joins, memos: &mut BTreeMap<u32, Memos>) -> Result<(), u32> {
     let mut add =
         |rule: u32, name: &[u64], fate| memos.entry(rule).or_default().add(name, fate).then_some(()).ok_or(rule);
     for id in (0..joins.rows.end()).map(RowId) {
-        let row = &joins.rows[id];
-        if row.tick != Tick::NEVER
-            && row.state == State::Fired
+        if joins.rows[id].tick != Tick::NEVER
             && is_live(joins, id)
-            && let Some(rule) = joins.program.node(row.node).rule
+            && let Some((rule, fate)) = recall::fate(joins, id)
         {
-            add(rule, joins.rows.births(id), Fate::Fired)?;
+            add(rule, &recall::name_of(joins, rule, id), fate)?;
         }
     }
     for rule in 0..joins.program.rules.len() as u32 {
-        recall::marks_of(joins, rule).try_for_each(|(name, since)| add(rule, name, Fate::Marked(since)))?;
+        recall::marks_of(joins, rule).try_for_each(|(name, since)| add(rule, &name, Fate::Marked(since)))?;
         joins
             .recall_of(rule)
             .iter()

@@ -3,27 +3,29 @@
 use alloc::{collections::BTreeSet, vec::Vec};
 
 use hashbrown::HashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::{
     joins::{
         Joins,
-        memory::is_live,
-        store::{RowId, State, Tick},
+        memory::{is_live, premises},
+        program::Outlet,
+        store::{Premise, RowId, State, Tick},
     },
     matcher::FactRef,
 };
 
-/// Something that a row was made from.
+/// Something that a row was made from, in whichever alpha memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::joins) enum Premise {
-    Fact(FactRef),
+pub(in crate::joins) enum Subject {
+    /// A fact, or the result of a group.
+    Slot(FactRef),
     Token(RowId),
 }
 
 #[derive(Clone)]
 pub(super) struct Dependents {
-    rows: HashMap<Premise, SmallVec<[RowId; 2]>>,
+    rows: HashMap<Subject, SmallVec<[RowId; 2]>>,
     /// The rules whose rows it has, unless it has those of all.
     rules: Option<BTreeSet<u32>>,
     /// Whether a rule whose rows it lacks has opened a recall.
@@ -40,8 +42,8 @@ impl Dependents {
     }
 }
 
-/// The live activations on a premise, of the rules with a recall at least, or else of all.
-pub(in crate::joins) fn dependents(joins: &mut Joins, premise: Premise, of_all: bool) -> Vec<RowId> {
+/// The live activations on a subject, of the rules with a recall at least, or else of all.
+pub(in crate::joins) fn dependents(joins: &mut Joins, subject: Subject, of_all: bool) -> Vec<RowId> {
     let known = joins.recalls.dependents.as_ref();
     if known.is_none_or(|known| known.is_short || of_all && known.rules.is_some()) {
         // The second time it takes in all rules, so that there is no third.
@@ -55,7 +57,7 @@ pub(in crate::joins) fn dependents(joins: &mut Joins, premise: Premise, of_all: 
     }
     let mut known = joins.recalls.dependents.take();
     // A fact that changes again and again is not to meet all that it has outdated each time.
-    let list = known.as_mut().and_then(|known| known.rows.get_mut(&premise));
+    let list = known.as_mut().and_then(|known| known.rows.get_mut(&subject));
     let found = list.map(|list| {
         list.retain(|id| is_live(joins, *id));
         list.to_vec()
@@ -64,27 +66,22 @@ pub(in crate::joins) fn dependents(joins: &mut Joins, premise: Premise, of_all: 
     found.unwrap_or_default()
 }
 
-/// Files a row under its premises, if it is a live activation that is wanted.
+/// Files a row under its subjects, if it is a live activation that is wanted.
 #[cold]
 pub(in crate::joins) fn index(joins: &mut Joins, id: RowId) {
-    let (node, is_live) = (joins.program.node(joins.rows[id].node), is_live(joins, id));
-    let Joins { program, rows, recalls, .. } = joins;
-    let is_wanted = |known: &&mut Dependents| is_live && node.rule.is_some_and(|rule| known.covers(rule));
-    let Some(known) = recalls.dependents.as_mut().filter(is_wanted) else { return };
-    let mut file = |premise| {
-        let list = known.rows.entry(premise).or_default();
-        list.extend((list.last() != Some(&id)).then_some(id));
-    };
-    node.columns
-        .iter()
-        .zip(rows.slots(id))
-        .for_each(|(alpha, &slot)| file(Premise::Fact(FactRef { ty: alpha.ty, slot })));
-    let mut open: SmallVec<[RowId; 4]> = smallvec![id];
-    while let Some(row) = open.pop() {
-        let cells = program.node(rows[row].node).revocable.iter().filter_map(|input| input.cell);
-        for token in cells.map(|cell| RowId(rows.cell(row, cell.into()))) {
-            file(Premise::Token(token));
-            open.push(token);
-        }
+    let node = joins.program.node(joins.rows[id].node);
+    let rule = node.rule.filter(|_| matches!(node.outlet, Outlet::Plain | Outlet::Keyed));
+    if !joins.recalls.dependents.as_ref().zip(rule).is_some_and(|(known, rule)| known.covers(rule))
+        || !is_live(joins, id)
+    {
+        return;
+    }
+    for premise in premises(joins, node, joins.rows.cells(id)) {
+        let subject = match premise {
+            Premise::Member(alpha, slot) => Subject::Slot(FactRef { ty: joins.program.alphas[alpha].0, slot }),
+            Premise::Token(token) => Subject::Token(token),
+        };
+        let list = joins.recalls.dependents.as_mut().map(|known| known.rows.entry(subject).or_default());
+        list.filter(|list| list.last() != Some(&id)).into_iter().for_each(|list| list.push(id));
     }
 }

@@ -1,28 +1,59 @@
-//! The marks that keep one rule from firing. A mark outlives changes to its facts, and goes when one of them does.
+//! The marks that keep one rule from firing. A mark outlives changes to its facts and groups, and goes when one of them does.
 //!
 //! `#[once]` leaves one at each firing. Any other rule has one only for a match that fired before the rule was
 //! edited and does not hold yet, and uses it up when the match comes.
 
 use alloc::vec::Vec;
+use core::{iter, mem, ops::Range};
 
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use crate::program::word::ANY;
+use crate::{
+    joins::store::Entry,
+    matcher::FactRef,
+    plan::{View, word},
+};
 
-/// The birth of each fact, or [`ANY`] for a pattern that the rule did not have then.
-pub(super) type Name = SmallVec<[u64; 3]>;
+/// A fact or an anchor, with its birth.
+pub(super) type Parent = (FactRef, u64);
+
+#[derive(Clone, Copy)]
+pub(super) struct Mark<'a> {
+    pub name: &'a [u64],
+    pub parents: &'a [Parent],
+    /// The newest stamp that it allows for.
+    pub since: u64,
+}
+
+#[derive(Clone)]
+struct Stored {
+    /// Where its name lies among all.
+    name: Range<usize>,
+    parents: SmallVec<[Parent; 2]>,
+    since: u64,
+}
+
+/// The number of a view, and then the words that a name shows in that.
+pub(super) type Key = SmallVec<[u64; 4]>;
 
 #[derive(Clone, Default)]
 pub(super) struct Marks {
-    /// Each with the slots of its facts, and the newest stamp that it allows for.
-    marks: HashMap<Name, (SmallVec<[u32; 4]>, u64)>,
-    /// For each way in which a name lacks words, whether it does in each column.
-    gaps: Vec<Vec<bool>>,
+    marks: HashMap<Key, Stored>,
+    /// Their names, and those of marks that have gone since the last sweep.
+    names: Vec<u64>,
+    /// Those in which its marks are compared with names, besides the rule's lasting one.
+    views: Vec<View>,
     /// The births in the marks that have a stamp, as all do that a match uses up.
     births: HashSet<u64>,
     /// The births of facts that went while the rule was disabled. An edit may yet take them out of its names.
-    pub spared: HashSet<u64>,
+    spared: HashSet<u64>,
+    /// If other branches may give a match's facts, the unfired matches by the key that their mark would have.
+    siblings: HashMap<Key, SmallVec<[Entry; 2]>>,
+}
+
+pub(super) fn key((number, view): (usize, &View), name: &[u64]) -> Key {
+    iter::once(number as u64).chain(view.iter().map(|&at| name[at]).filter(|&word| word != word::ABSENT)).collect()
 }
 
 impl Marks {
@@ -31,71 +62,93 @@ impl Marks {
     }
 
     /// Makes room for one more, if it is to be had.
-    pub fn reserve(&mut self) -> bool {
-        self.marks.try_reserve(1).is_ok()
+    pub fn reserve(&mut self, words: usize) -> bool {
+        self.marks.try_reserve(1).is_ok() && self.names.try_reserve(words).is_ok()
     }
 
-    /// Gives whether the name is new.
-    pub fn insert(&mut self, name: &[u64], slots: &[u32], since: u64) -> bool {
-        let gaps = || name.iter().map(|&word| word == ANY);
-        if !self.gaps.iter().any(|known| known.iter().copied().eq(gaps())) {
-            self.gaps.push(gaps().collect());
-        }
+    /// Adds a mark that is compared in a view, in place of any with its key. Gives whether there was none.
+    pub fn insert(&mut self, lasting: &View, view: &View, Mark { name, parents, since }: Mark<'_>) -> bool {
+        let number = iter::once(lasting).chain(&self.views).take_while(|&known| known != view).count();
+        self.views.extend((number > self.views.len()).then(|| view.clone()));
         self.births.extend(name.iter().filter(|_| since > 0));
-        let before = self.len();
-        let mark = self.marks.entry(name.into()).or_insert_with(|| (slots.into(), since));
-        mark.1 = mark.1.max(since);
-        self.len() > before
+        let start = self.names.len();
+        self.names.extend(name);
+        let stored = Stored { name: start..self.names.len(), parents: parents.into(), since };
+        self.marks.insert(key((number, view), name), stored).is_none()
     }
 
-    pub fn remove(&mut self, name: &[u64]) -> bool {
-        self.marks.remove(name).is_some()
+    fn read<'a>(&'a self, stored: &'a Stored) -> Mark<'a> {
+        Mark { name: &self.names[stored.name.clone()], parents: &stored.parents, since: stored.since }
     }
 
-    /// The names and stamps of the marks of a match. A gap stands for a fact that was there by the mark's stamp.
-    pub fn standing_for(&self, births: &[u64]) -> impl Iterator<Item = (Name, u64)> {
-        self.gaps.iter().filter_map(move |gaps| {
-            let columns = || gaps.iter().zip(births);
-            let name: Name = columns().map(|(&is_gap, &birth)| if is_gap { ANY } else { birth }).collect();
-            let since = self.marks.get(&name)?.1;
-            columns().all(|(&is_gap, &birth)| !is_gap || birth <= since).then_some((name, since))
-        })
+    pub fn remove(&mut self, key: &Key) -> bool {
+        self.marks.remove(key).is_some()
     }
 
-    /// Whether a mark with a stamp may stand for a match with this fact in a column.
-    pub fn may_hold(&self, column: usize, birth: u64) -> bool {
-        self.births.contains(&birth) || self.gaps.iter().any(|gaps| gaps[column])
+    /// The marks that agree with a name, each in its view.
+    pub fn agreeing<'a>(&'a self, lasting: &'a View, name: &'a [u64]) -> impl Iterator<Item = (&'a Key, Mark<'a>)> {
+        let views = iter::once(lasting).chain(&self.views).enumerate();
+        views.filter_map(|view| self.marks.get_key_value(&key(view, name))).map(|(key, own)| (key, self.read(own)))
     }
 
-    /// Keeps those whose facts are there, given the birth of the fact in a slot of a column's type.
-    pub fn retain(&mut self, birth: impl Fn(usize, u32) -> Option<u64>) {
-        self.marks.retain(|name, (slots, _)| {
-            name.iter().zip(&*slots).enumerate().all(|(column, (&word, &slot))| {
-                word == ANY || birth(column, slot) == Some(word) || self.spared.contains(&word)
-            })
+    /// Whether a mark with a stamp may stand for a match with this fact.
+    pub fn may_hold(&self, birth: u64) -> bool {
+        self.births.contains(&birth)
+    }
+
+    /// Whether some mark has no word at a place.
+    pub fn is_open(&self, at: usize) -> bool {
+        self.views.iter().any(|view| !view.contains(&at))
+    }
+
+    pub fn spare(&mut self, birth: u64) {
+        self.spared.insert(birth);
+    }
+
+    pub fn has_spared(&self) -> bool {
+        !self.spared.is_empty()
+    }
+
+    /// Takes out the marks on facts that were spared, and gives their names and stamps.
+    pub fn take_spared(&mut self) -> Vec<(Vec<u64>, u64)> {
+        let spared = mem::take(&mut self.spared);
+        let is_spared = |_: &Key, mark: &mut Stored| mark.parents.iter().any(|(_, birth)| spared.contains(birth));
+        let taken = self.marks.extract_if(is_spared).map(|(_, mark)| (self.names[mark.name].to_vec(), mark.since));
+        if spared.is_empty() { Vec::new() } else { taken.collect() }
+    }
+
+    pub fn siblings(&mut self, key: Key) -> &mut SmallVec<[Entry; 2]> {
+        self.siblings.entry(key).or_default()
+    }
+
+    /// Keeps the marks whose parents are there, and the siblings that are.
+    pub fn retain(&mut self, is_there: impl Fn(Parent) -> bool, is_current: impl Fn(Entry) -> bool) {
+        self.marks
+            .retain(|_, mark| mark.parents.iter().all(|&parent| is_there(parent) || self.spared.contains(&parent.1)));
+        self.siblings.retain(|_, entries| {
+            entries.retain(|entry| is_current(*entry));
+            !entries.is_empty()
         });
         if self.marks.capacity() > 8 * self.len().max(64) {
             self.marks.shrink_to_fit();
         }
+        // The names that stay are copied to the end, and all before them is dropped.
+        let old = self.names.len();
+        if old > 2 * self.marks.values().map(|mark| mark.name.len()).sum::<usize>() {
+            for Stored { name, .. } in self.marks.values_mut() {
+                let start = self.names.len() - old;
+                self.names.extend_from_within(name.clone());
+                *name = start..start + name.len();
+            }
+            self.names.drain(..old);
+        }
+        if self.marks.is_empty() {
+            (self.views, self.births) = Default::default();
+        }
     }
 
     #[cfg(feature = "serde")]
-    pub fn iter(&self) -> impl Iterator<Item = (&[u64], u64)> {
-        self.marks.iter().map(|(name, (_, since))| (&name[..], *since))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_gap_stands_only_for_facts_that_were_there() {
-        let mut marks = Marks::default();
-        assert!(marks.insert(&[1, ANY], &[0, 0], 5) && !marks.insert(&[1, ANY], &[0, 0], 3));
-        let counts = [[1, 5], [1, 6], [2, 5]].map(|births| marks.standing_for(&births).count());
-        assert_eq!(counts, [1, 0, 0]);
-        marks.retain(|_, _| Some(9));
-        assert_eq!(marks.len(), 0);
+    pub fn iter(&self) -> impl Iterator<Item = Mark<'_>> {
+        self.marks.values().map(|stored| self.read(stored))
     }
 }

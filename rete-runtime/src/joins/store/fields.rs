@@ -18,17 +18,20 @@ impl Fields {
     /// Every field, which is what a fact's birth and end change.
     pub(crate) const VALUES: Self = Self::new(EVERY_FIELD);
     pub(super) const BORN: Self = Self::new(BORN);
+    /// The loss, or the return, of an inferred fact's support.
+    pub(crate) const SUPPORT: Self = Self::BORN;
 
     #[inline]
     pub(crate) const fn new(mask: Mask) -> Self {
         Self(mask.rotate_left(TURN))
     }
 
-    /// These fields, and the form too if any are retested.
+    /// These fields, the form too if any are retested, and the support if they are read to infer from inferred facts.
     #[inline]
     #[must_use]
-    pub const fn watched(fields: Mask, retested: Mask) -> Self {
-        Self(Self::new(fields).0 | if retested == 0 { 0 } else { Self::FORM.0 })
+    pub const fn watched(fields: Mask, retested: Mask, infers: bool) -> Self {
+        let form = if retested == 0 { 0 } else { Self::FORM.0 };
+        Self(Self::new(fields).0 | form | if infers { Self::SUPPORT.0 } else { 0 })
     }
 
     #[inline]

@@ -4,32 +4,42 @@ mod array;
 mod buckets;
 mod chains;
 mod deadlines;
+mod derivations;
 mod fact_index;
 mod fields;
+mod groups;
+mod intervals;
 mod log;
+mod pool;
 mod rows;
 mod schedule;
 mod table;
 mod trees;
 mod view;
+mod watches;
 
 pub(super) use self::{
     array::Array,
     buckets::{Bucket, Buckets},
     chains::{Chains, Entry},
     deadlines::Deadlines,
+    derivations::{Derivation, Derivations},
     fact_index::FactIndex,
+    groups::{Group, Groups, Member},
+    intervals::{Intervals, Stab},
     log::Log,
-    rows::{Cursor, Heap, RowId, Rows, State},
+    pool::Pool,
+    rows::{Heap, RowId, Rows, Shape, State},
     schedule::{Gates, NodeSet, Schedule, ones},
     table::{News, Table},
-    trees::Trees,
+    trees::{Place, Trees},
     view::{Direction, View, ViewOf},
+    watches::{Premise, Watcher, Watches},
 };
 pub use self::{chains::List, fields::Fields};
 
 /// Stands for no slot, row or link.
-const NONE: u32 = u32::MAX;
+pub(super) const NONE: u32 = u32::MAX;
 
 /// A moment in the matcher's own time. Each change to a fact and each new entry of a memory takes the next.
 ///
@@ -44,9 +54,8 @@ impl Tick {
     /// After all that happens: the tick of what is gone.
     pub const NEVER: Self = Self(u64::MAX);
 
-    /// The one before this, which is not the start.
-    pub fn before(self) -> Self {
-        Self(self.0 - 1)
+    pub fn number(self) -> u64 {
+        self.0
     }
 
     #[inline]

@@ -35,25 +35,24 @@ pub struct Row {
     pub state: State,
     /// Whether it is in its rule's heap. It may stay there after it has stopped being open.
     pub is_queued: bool,
-    pub cursor: Option<Cursor>,
     start: u32,
-    facts: u16,
-    width: u16,
+    shape: Shape,
     child: u32,
     /// The next in its heap's list of children, among the rows of its turn, or among the free rows of its width.
     sibling: u32,
 }
 
-/// Marks a row of a product that stands for those after it too.
-#[derive(Clone, Copy)]
-pub struct Cursor {
-    /// The input whose entry they all have.
-    pub seed: u16,
-    /// Whether the row itself belongs to that entry.
-    pub is_own: bool,
+/// Where things lie in the rows of one node.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    /// How many cells generated code reads. The tokens that a row was made from come after those.
+    pub columns: u16,
+    /// The start and the length of the words by which it is ordered: its births, unless it has a key.
+    pub key: (u16, u16),
+    pub width: u16,
 }
 
-/// A pairing heap of one rule's rows, with the one of the oldest facts on top.
+/// A pairing heap of one rule's rows, with the least key on top.
 #[derive(Clone, Copy)]
 pub struct Heap(u32);
 
@@ -82,6 +81,8 @@ pub struct Rows {
     births: Array<u64>,
     /// The first free row of each width.
     free: Vec<u32>,
+    /// The rows from this one on are free, and have no cells.
+    end: u32,
     /// How many cells belong to rows.
     used: usize,
     len: usize,
@@ -98,9 +99,9 @@ impl Rows {
         self.rows.capacity() * size_of::<Row>() + self.cells.capacity() * 4 + self.births.capacity() * 8
     }
 
-    /// One more than the greatest id.
+    /// No row from this one on is in use.
     pub fn end(&self) -> u32 {
-        self.rows.len() as u32
+        self.end
     }
 
     /// Adds a row, if there is memory for it, and gives its cells and births to be filled. It is `Found`, and the
@@ -110,32 +111,22 @@ impl Rows {
         &mut self,
         node: NodeId,
         tick: Tick,
-        (facts, width): (u16, u16),
+        shape: Shape,
         earlier: Option<RowId>,
     ) -> Option<(RowId, &mut [u32], &mut [u64])> {
-        let (state, sibling) = (State::Found, earlier.map_or(NONE, |earlier| earlier.0));
-        let row = |start| Row {
-            tick,
-            node,
-            state,
-            is_queued: false,
-            cursor: None,
-            start,
-            facts,
-            width,
-            child: NONE,
-            sibling,
-        };
+        let (width, state, sibling) = (shape.width, State::Found, earlier.map_or(NONE, |earlier| earlier.0));
+        let row = |start| Row { tick, node, state, is_queued: false, start, shape, child: NONE, sibling };
         let (id, start) =
             match self.free.get_mut(usize::from(width)).and_then(|first| Some((self.rows.get_mut(*first)?, first))) {
                 Some((free, first)) => (mem::replace(first, mem::replace(free, row(free.start)).sibling), free.start),
                 None => {
-                    if self.rows.len() == self.rows.capacity() || self.cells.len() < self.used + usize::from(width) {
+                    if self.rows.len() <= self.end as usize || self.cells.len() < self.used + usize::from(width) {
                         self.grow(width.into())?;
                     }
-                    self.rows.push(row(self.used as u32));
-                    self.used += usize::from(width);
-                    (self.rows.end() - 1, self.used as u32 - u32::from(width))
+                    let (id, start) = (self.end, self.used as u32);
+                    self.rows[id] = row(start);
+                    (self.end, self.used) = (id + 1, self.used + usize::from(width));
+                    (id, start)
                 }
             };
         self.len += 1;
@@ -145,10 +136,15 @@ impl Rows {
 
     #[cold]
     fn grow(&mut self, width: usize) -> Option<()> {
-        // Cells are cleared a little ahead of their use, so that untouched memory stays so.
+        // Rows and cells are cleared a little ahead of their use, so that untouched memory stays so.
         let cells = self.cells.len().max(self.used + width + 128);
         (cells < NONE as usize && self.rows.len() < NONE as usize / 2).then_some(())?;
-        self.rows.try_reserve(64).ok()?;
+        let rows = self.rows.len().max(self.end as usize + 16);
+        let (tick, state, shape) = (Tick::NEVER, State::Found, Shape::default());
+        let free = Row { tick, node: NONE, state, is_queued: false, start: 0, shape, child: NONE, sibling: NONE };
+        let more = rows - self.rows.len();
+        self.rows.try_reserve(if more > 0 { 64 } else { 0 }).ok()?;
+        self.rows.resize(rows, free);
         let more = cells - self.cells.len();
         self.cells.try_reserve(more).ok()?;
         self.births.try_reserve(more).ok()?;
@@ -161,7 +157,7 @@ impl Rows {
     #[inline]
     pub fn copy_token(&mut self, token: RowId, into: RowId, column: u16, cell: Option<u16>) {
         let (from, start) = (self[token].start, self[into].start);
-        for at in 0..u32::from(self[token].facts) {
+        for at in 0..u32::from(self[token].shape.columns) {
             let to = start + u32::from(column) + at;
             (self.cells[to], self.births[to]) = (self.cells[from + at], self.births[from + at]);
         }
@@ -193,8 +189,11 @@ impl Rows {
         self.list_as_free(id);
     }
 
-    /// Lists the free rows so that the lowest are used first.
+    /// Lists the free rows so that the lowest are used first. Those at the end can then take any width.
     pub fn gather_free(&mut self) {
+        while let Some(last) = self.rows.get(self.end.wrapping_sub(1)).filter(|last| last.tick == Tick::NEVER) {
+            (self.end, self.used) = (self.end - 1, last.start as usize);
+        }
         self.free.fill(NONE);
         for id in (0..self.end()).rev().map(RowId) {
             if self[id].tick == Tick::NEVER {
@@ -206,26 +205,53 @@ impl Rows {
     #[inline]
     fn list_as_free(&mut self, id: RowId) {
         let row = &mut self.rows[id.0];
-        if self.free.len() <= row.width.into() {
-            self.free.resize(usize::from(row.width) + 1, NONE);
+        if self.free.len() <= row.shape.width.into() {
+            self.free.resize(usize::from(row.shape.width) + 1, NONE);
         }
-        row.sibling = mem::replace(&mut self.free[usize::from(row.width)], id.0);
-    }
-
-    #[inline]
-    pub fn cell(&self, id: RowId, cell: u32) -> u32 {
-        self.cells[self[id].start + cell]
+        row.sibling = mem::replace(&mut self.free[usize::from(row.shape.width)], id.0);
     }
 
     #[inline]
     pub fn slots(&self, id: RowId) -> &[u32] {
-        self.cells.span(self[id].start, self[id].facts)
+        self.cells.span(self[id].start, self[id].shape.columns)
     }
 
-    /// The births of a row's facts, which are both its name and its place in the firing order.
+    /// All cells of a row.
     #[inline]
-    pub fn births(&self, id: RowId) -> &[u64] {
-        self.births.span(self[id].start, self[id].facts)
+    pub fn cells(&self, id: RowId) -> &[u32] {
+        self.cells.span(self[id].start, self[id].shape.width)
+    }
+
+    #[inline]
+    pub fn set_cell(&mut self, id: RowId, cell: u16, to: u32) {
+        let at = self[id].start + u32::from(cell);
+        self.cells[at] = to;
+    }
+
+    /// The word beside each cell: the birth of a fact, or else a part of the row's key or name.
+    #[inline]
+    pub fn words(&self, id: RowId) -> &[u64] {
+        self.births.span(self[id].start, self[id].shape.width)
+    }
+
+    #[inline]
+    pub fn words_mut(&mut self, id: RowId) -> &mut [u64] {
+        let Row { start, shape, .. } = self[id];
+        self.births.span_mut(start, shape.width)
+    }
+
+    /// A row's place in the firing order.
+    #[inline(always)]
+    pub fn key(&self, id: RowId) -> &[u64] {
+        let Row { start, shape: Shape { key: (offset, len), .. }, .. } = self[id];
+        self.births.span(start + u32::from(offset), len)
+    }
+
+    /// Puts a row on top of a heap whose order does not matter.
+    #[inline]
+    pub fn stack(&mut self, heap: &mut Heap, id: RowId) {
+        let row = &mut self[id];
+        (row.is_queued, row.child, row.sibling) = (true, mem::replace(&mut heap.0, id.0), NONE);
     }
 
     /// Puts a row in a heap, unless it is there. A heap that gets its rows best last is a sorted chain.
@@ -262,7 +288,7 @@ impl Rows {
 
     #[inline(always)]
     fn precedes(&self, a: u32, b: u32) -> bool {
-        let mut births = self.births(RowId(a)).iter().zip(self.births(RowId(b)));
+        let mut births = self.key(RowId(a)).iter().zip(self.key(RowId(b)));
         births.find(|(a, b)| a != b).is_none_or(|(a, b)| a < b)
     }
 
@@ -333,7 +359,7 @@ impl Recycle for Rows {
         self.cells.empty();
         self.births.empty();
         self.free.clear();
-        (self.used, self.len) = (0, 0);
+        (self.end, self.used, self.len) = (0, 0, 0);
     }
 }
 
@@ -342,7 +368,8 @@ mod tests {
     use super::*;
 
     fn add(rows: &mut Rows, slots: &[u32], births: &[u64]) -> RowId {
-        let (id, cells, ages) = rows.add(0, Tick::START, (births.len() as u16, slots.len() as u16), None).unwrap();
+        let shape = Shape { columns: births.len() as u16, key: (0, births.len() as u16), width: slots.len() as u16 };
+        let (id, cells, ages) = rows.add(0, Tick::START, shape, None).unwrap();
         cells.copy_from_slice(slots);
         ages[..births.len()].copy_from_slice(births);
         id
@@ -357,7 +384,7 @@ mod tests {
             rows.push(&mut heap, row);
         }
         for number in 0..100 {
-            assert_eq!(heap.top().map(|top| rows.cell(top, 0)), Some(number));
+            assert_eq!(heap.top().map(|top| rows.cells(top)[0]), Some(number));
             rows.pop(&mut heap);
         }
         assert_eq!(heap.top(), None);
@@ -367,10 +394,20 @@ mod tests {
     fn a_free_row_serves_one_of_its_width() {
         let mut rows = Rows::default();
         let first = add(&mut rows, &[1, 2], &[7]);
+        add(&mut rows, &[6], &[6]);
         rows.free(first);
         rows.gather_free();
         assert_ne!(add(&mut rows, &[3], &[8]), first);
         assert_eq!(add(&mut rows, &[4, 5], &[9, 10]), first);
-        assert_eq!((rows.slots(first), rows.births(first), rows.len()), (&[4, 5][..], &[9, 10][..], 2));
+        assert_eq!((rows.slots(first), rows.key(first), rows.len()), (&[4, 5][..], &[9, 10][..], 3));
+    }
+
+    #[test]
+    fn free_rows_at_the_end_serve_any_width() {
+        let mut rows = Rows::default();
+        let first = add(&mut rows, &[1, 2], &[7]);
+        rows.free(first);
+        rows.gather_free();
+        assert_eq!((add(&mut rows, &[3], &[8]), rows.end()), (first, 1));
     }
 }

@@ -27,6 +27,7 @@ struct Word {
     queued: u64,
     paused: u64,
     dormant: u64,
+    eager: u64,
     /// For each of its gates, whether that is empty.
     closed: [u64; GATES],
     /// Whether any is, or it is paused or dormant.
@@ -59,8 +60,18 @@ fn set(flags: &mut u64, bit: u64, to: bool) {
 }
 
 impl Schedule {
-    pub fn new(nodes: usize) -> Self {
-        Self { words: vec![Word::default(); nodes.div_ceil(64)].into(), active: 0 }
+    /// `eager` are those that take their turns in every cycle.
+    pub fn new(nodes: usize, eager: NodeSet) -> Self {
+        let mut words: Array<Word> = vec![Word::default(); nodes.div_ceil(64)].into();
+        eager.iter().for_each(|&(word, bits)| words[word].eager = bits);
+        Self { words, active: 0 }
+    }
+
+    /// The first eager node that is behind, and can take its turn.
+    #[inline]
+    pub fn first_eager(&self) -> Option<NodeId> {
+        let words = ones(self.active).chain(64..if self.active >> 63 == 0 { 0 } else { self.words.end() });
+        words.into_iter().find_map(|at| Some(64 * at + ones(self.due(at) & self.words[at].eager).next()?))
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -140,6 +151,11 @@ impl Schedule {
         self.words[word].behind & !self.words[word].idle
     }
 
+    pub fn is_behind(&self, node: NodeId) -> bool {
+        let (word, bit) = place(node);
+        self.words[word].behind & bit != 0
+    }
+
     #[inline]
     pub fn is_due(&self, node: NodeId) -> bool {
         let (word, bit) = place(node);
@@ -195,7 +211,7 @@ mod tests {
     #[test]
     fn idle_nodes_are_passed_over_and_stay_behind() {
         let (mut schedule, readers, gates): (_, NodeSet, Gates) =
-            (Schedule::new(200), &[(0, 1 << 3 | 1 << 63), (1, 1), (2, 1 << 2)], &[(0, [0, 1 << 3, 0])]);
+            (Schedule::new(200, &[]), &[(0, 1 << 3 | 1 << 63), (1, 1), (2, 1 << 2)], &[(0, [0, 1 << 3, 0])]);
         schedule.leave_behind(readers);
         schedule.flip(gates);
         schedule.set_paused(63, true);
@@ -208,7 +224,7 @@ mod tests {
 
     #[test]
     fn nodes_beyond_the_summary_are_found() {
-        let mut schedule = Schedule::new(5000);
+        let mut schedule = Schedule::new(5000, &[]);
         [100, 4100, 4999].into_iter().for_each(|node| schedule.set_queued(node, true));
         let firsts = [0, 101, 4101, 5000].map(|start| schedule.first(start..5000).map(|(node, _)| node));
         assert_eq!(firsts, [Some(100), Some(4100), Some(4999), None]);

@@ -78,7 +78,7 @@ const FIRST_SLOTS: usize = 16;
 /// The bit of a record's news that is no field.
 const STAGED: u32 = Fields::BORN.low();
 
-/// The planner leaves a rule set with more rules than this can number to the network.
+/// No rule set that can be built has more rules than this can number.
 #[inline]
 fn number(rule: Option<u32>) -> u16 {
     rule.map_or(0, |rule| rule as u16 + 1)
@@ -270,7 +270,13 @@ impl Table {
     }
 
     /// The tick of a fact's last change in these fields, or else of its birth.
+    #[inline]
     pub fn last_change(&self, slot: u32, fields: Fields) -> Tick {
+        let record = &self.records[slot];
+        if record.changed == record.born {
+            return record.born;
+        }
+
         self.own_edits(slot, fields).map(|(_, edit)| edit.tick).fold(self.records[slot].born, Tick::max)
     }
 
@@ -289,7 +295,7 @@ impl Table {
         if record.born > since {
             return News::Born;
         }
-        let low = Fields::of_low(record.news & !STAGED);
+        let low = Fields::of_low(record.news & !STAGED | record.last & Fields::SUPPORT.low());
         News::Changed(if self.edited.high() == Fields::NONE { low } else { low | self.high_news(slot, since) })
     }
 
@@ -297,6 +303,29 @@ impl Table {
     fn high_news(&self, slot: u32, since: Tick) -> Fields {
         let edits = self.edits(slot, Fields::VALUES.high()).filter(|(_, edit)| edit.tick > since);
         edits.fold(Fields::NONE, |news, (column, _)| news | Fields::in_column(column))
+    }
+
+    #[inline]
+    pub fn is_staged(&self, slot: u32) -> bool {
+        self.records[slot].news != 0
+    }
+
+    /// Outdates all that was made from a slot, as if it had been vacated and filled again.
+    #[inline]
+    pub fn renew(&mut self, slot: u32, tick: Tick) {
+        let record = &mut self.records[slot];
+        (record.born, record.changed) = (tick, tick);
+    }
+
+    /// The stamp of a fact's last change in these fields, or else its birth.
+    #[inline]
+    pub fn stamp(&self, slot: u32, fields: Fields) -> u64 {
+        let record = &self.records[slot];
+        match record.changed == record.born {
+            true => record.birth,
+            false if record.last & (fields & Fields::VALUES).low() != 0 => record.stamp,
+            false => self.stamps(slot, fields).map(|(stamp, _)| stamp).fold(record.birth, u64::max),
+        }
     }
 
     /// Notes that the alpha memories have heard all of a slot.

@@ -1,27 +1,35 @@
-//! Keeps the facts of each bucket in order, so that they can be searched through a shared reference.
+//! Keeps slots in order: the facts of a bucket for queries, or the members of a large group.
 
 use core::{iter, mem};
 
-use super::{Array, Bucket, Buckets, NONE};
+use super::{Array, List, NONE};
 use crate::{hash::stir, recycle::Recycle};
 
-/// For each slot, its place in a treap. The roots are in the buckets.
+/// For each slot, its place in a treap. Each root is kept by the *owner* of its tree.
 ///
 /// A slot's priority is a hash of its number, and no higher than its parent's. To remove one compares nothing.
-#[derive(Clone, Default)]
-pub struct Trees {
-    links: Array<Link>,
+#[derive(Clone)]
+pub struct Trees<O> {
+    links: Array<Link<O>>,
 }
 
 #[derive(Clone, Copy)]
-struct Link {
-    bucket: Bucket,
+struct Link<O> {
+    owner: Option<O>,
     parent: u32,
     /// The earlier, and the later.
     children: [u32; 2],
 }
 
-const UNPLACED: Link = Link { bucket: Bucket::NONE, parent: NONE, children: [NONE; 2] };
+impl<O> Link<O> {
+    const UNPLACED: Self = Self { owner: None, parent: NONE, children: [NONE; 2] };
+}
+
+impl<O> Default for Trees<O> {
+    fn default() -> Self {
+        Self { links: Array::default() }
+    }
+}
 
 /// Where a new leaf goes: under a parent, unless it is the root, and on the later side or not.
 #[derive(Clone, Copy)]
@@ -31,18 +39,20 @@ fn priority(slot: u32) -> u64 {
     stir(0, slot.into())
 }
 
-impl Trees {
+impl<O: Copy> Trees<O> {
     pub fn bytes(&self) -> usize {
-        self.links.capacity() * size_of::<Link>()
+        self.links.capacity() * size_of::<Link<O>>()
     }
 
     /// Makes room to place a slot, if it is to be had.
     pub fn reserve(&mut self, slot: u32) -> bool {
-        self.links.reach(slot, UNPLACED)
+        self.links.reach(slot, Link::UNPLACED)
     }
 
-    pub fn contains(&self, slot: u32) -> bool {
-        self.links.get(slot).is_some_and(|link| link.bucket != Bucket::NONE)
+    /// The owner of the tree that a slot is in.
+    #[inline]
+    pub fn owner(&self, slot: u32) -> Option<O> {
+        self.links.get(slot)?.owner
     }
 
     /// The place after all slots that are `earlier`, and the first slot that is not.
@@ -77,24 +87,19 @@ impl Trees {
         }
     }
 
-    /// Puts a slot for which there is [room](Self::reserve) in the tree of a bucket.
-    pub fn insert(&mut self, slot: u32, Place(parent, is_later): Place, (buckets, bucket): (&mut Buckets, Bucket)) {
-        debug_assert!(!self.contains(slot));
-        let tree = &mut buckets[(bucket, 0)];
+    /// Puts a slot for which there is [room](Self::reserve) in a tree.
+    pub fn insert(&mut self, slot: u32, Place(parent, is_later): Place, owner: O, tree: &mut List) {
+        debug_assert!(self.owner(slot).is_none());
         tree.len += 1;
-        self.links[slot] = Link { bucket, parent, ..UNPLACED };
+        self.links[slot] = Link { owner: Some(owner), parent, ..Link::UNPLACED };
         *self.links.get_mut(parent).map_or(&mut tree.head, |parent| &mut parent.children[usize::from(is_later)]) = slot;
         while self.links[slot].parent != NONE && priority(self.links[slot].parent) < priority(slot) {
             self.rotate_up(slot, &mut tree.head);
         }
     }
 
-    /// Takes a slot out, if it is in a tree.
-    pub fn remove(&mut self, slot: u32, buckets: &mut Buckets) {
-        if !self.contains(slot) {
-            return;
-        }
-        let tree = &mut buckets[(self.links[slot].bucket, 0)];
+    /// Takes a slot out of the tree that it is in.
+    pub fn remove(&mut self, slot: u32, tree: &mut List) {
         tree.len -= 1;
         while let Some(child) =
             self.links[slot].children.into_iter().filter(|&child| child != NONE).max_by_key(|&child| priority(child))
@@ -102,7 +107,7 @@ impl Trees {
             self.rotate_up(child, &mut tree.head);
         }
         *self.link_to(slot, &mut tree.head) = NONE;
-        self.links[slot] = UNPLACED;
+        self.links[slot] = Link::UNPLACED;
     }
 
     fn link_to<'a>(&'a mut self, slot: u32, root: &'a mut u32) -> &'a mut u32 {
@@ -124,7 +129,7 @@ impl Trees {
     }
 }
 
-impl Recycle for Trees {
+impl<O> Recycle for Trees<O> {
     fn empty(&mut self) {
         self.links.empty();
     }
@@ -135,7 +140,7 @@ mod tests {
     use alloc::vec::Vec;
     use core::cell::Cell;
 
-    use super::*;
+    use super::{super::Buckets, *};
 
     #[test]
     fn slots_stay_in_order_and_few_steps_from_the_root() {
@@ -144,9 +149,9 @@ mod tests {
         for slot in 0..1000 {
             assert!(trees.reserve(slot));
             let (place, _) = trees.seek(buckets[(bucket, 0)].first(), |other| other < slot);
-            trees.insert(slot, place, (&mut buckets, bucket));
+            trees.insert(slot, place, bucket, &mut buckets[(bucket, 0)]);
         }
-        (0..1000).filter(|slot| slot % 3 != 0).chain([1]).for_each(|slot| trees.remove(slot, &mut buckets));
+        (0..1000).filter(|slot| slot % 3 != 0).for_each(|slot| trees.remove(slot, &mut buckets[(bucket, 0)]));
 
         let steps = Cell::new(0);
         let (_, first) =

@@ -2,20 +2,15 @@
 
 use alloc::{collections::VecDeque, vec::Vec};
 
-use super::Entry;
+use super::{Entry, Intervals};
 use crate::plan::Leaf;
 
 /// The most entries in a chunk.
 const CHUNK: usize = if cfg!(debug_assertions) { 4 } else { 128 };
 
-/// What a view of a memory lists.
+/// What a view of a memory lists: the entries in a bucket of this index, in the order of this leaf, or else in which they came.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum ViewOf {
-    /// All of its entries, in order of age.
-    Log,
-    /// Those in a bucket of this index, in the order of this leaf, or else in which they came.
-    Bucket(u32, Option<Leaf>),
-}
+pub struct ViewOf(pub u32, pub Option<Leaf>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -30,6 +25,10 @@ pub enum Direction {
 pub struct View {
     /// Queues, since entries often come and go at the ends.
     chunks: VecDeque<VecDeque<Entry>>,
+    /// The last one that became empty.
+    spare: VecDeque<Entry>,
+    /// In place of those, if the entries are windows.
+    windows: Intervals,
     /// Those that have yet to be put in order.
     added: Vec<Entry>,
     /// How many can wait there before that has cost as much as making it anew.
@@ -44,6 +43,8 @@ impl View {
     pub fn new(entries: Vec<Entry>, steps: usize) -> Self {
         Self {
             chunks: VecDeque::new(),
+            spare: VecDeque::new(),
+            windows: Intervals::default(),
             credit: entries.len().saturating_add(steps),
             kept: entries.len(),
             added: entries,
@@ -53,12 +54,29 @@ impl View {
 
     pub fn bytes(&self) -> usize {
         (self.chunks.iter().map(VecDeque::capacity).sum::<usize>() + self.added.capacity()) * size_of::<Entry>()
+            + self.windows.bytes()
     }
 
     /// Gives whether the view is still worth keeping.
     pub fn add(&mut self, entry: Entry) -> bool {
         self.added.push(entry);
         self.added.len() < self.credit.max(self.kept + self.placed)
+    }
+
+    /// The entries as windows, with what was added put in order.
+    pub fn windows(
+        &mut self,
+        is_current: &impl Fn(Entry) -> bool,
+        precedes: impl Fn(Entry, Entry) -> bool,
+    ) -> &mut Intervals {
+        if self.placed > 2 * self.kept + CHUNK {
+            (self.kept, self.placed) = (self.windows.purge(is_current), 0);
+        }
+        self.placed += self.added.len();
+        for new in self.added.drain(..).filter(|&new| is_current(new)) {
+            self.windows.insert(new, is_current, &|other| precedes(other, new));
+        }
+        &mut self.windows
     }
 
     /// Puts what was added in order. `precedes` says whether its first entry goes before its second.
@@ -78,7 +96,8 @@ impl View {
         for new in added.drain(..).filter(|&new| is_current(new)) {
             let (at, offset) = match self.seek(is_current, |other| precedes(other, new)) {
                 _ if self.chunks.is_empty() => {
-                    self.chunks.push_back([new].into());
+                    self.spare.push_back(new);
+                    self.chunks.push_back(core::mem::take(&mut self.spare));
                     continue;
                 }
                 (at, _) if at == self.chunks.len() => (at - 1, self.chunks[at - 1].len()),
@@ -134,7 +153,7 @@ impl View {
             if !is_current(entry) {
                 self.chunks[at].remove(offset);
                 if self.chunks[at].is_empty() {
-                    self.chunks.remove(at);
+                    self.spare = self.chunks.remove(at)?;
                 }
             } else if is_wanted(entry) {
                 return Some(entry);
@@ -153,7 +172,7 @@ impl View {
             match if is_up { chunk.back() } else { chunk.front() } {
                 Some(&entry) if is_current(entry) => return Some(entry),
                 Some(_) => _ = if is_up { chunk.pop_back() } else { chunk.pop_front() },
-                None => _ = if is_up { self.chunks.pop_back() } else { self.chunks.pop_front() },
+                None => self.spare = if is_up { self.chunks.pop_back() } else { self.chunks.pop_front() }?,
             }
         }
     }

@@ -71,8 +71,7 @@ pub fn case(seed: u64, number: usize) -> Case {
     let (program, unrelated) = Composer::new(dice, theme, first, last).compose();
     let mut builds = vec![program.clone()];
     let mut twin = program.clone();
-    // The twin of a flat one would be matched by the network.
-    match if flat { 1 + number % 2 } else { number % 9 } {
+    match if flat { [0, 2, 1, 2][number % 4] } else { number % 9 } {
         0 => twin.unoptimised = true,
         4 => {
             twin.kinds.extend(unrelated.heads().iter().map(|head| head.shape.kind));

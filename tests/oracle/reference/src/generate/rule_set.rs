@@ -20,7 +20,7 @@ pub enum Theme {
     Recursion,
     Backward,
     Need,
-    /// Only what generated joins match, with longer rules and more of them.
+    /// Only patterns, negations and timers, with longer rules and more of them.
     Flat,
 }
 

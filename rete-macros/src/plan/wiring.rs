@@ -1,0 +1,165 @@
+//! Works out whom each memory has to tell of a new entry, once all nodes are planned.
+
+use std::collections::BTreeSet;
+
+use super::{AlphaId, Alternative, Check, Input, Joins, Node, NodeId, Probe, Rule, Work};
+
+/// How many alpha memories a node can wait for, as in the runtime's schedule.
+pub const GATES: usize = 3;
+
+impl Node {
+    fn witness_probes(&self) -> impl Iterator<Item = &Probe> {
+        self.negation().into_iter().flat_map(|negation| &negation.stages).map(|stage| &stage.probe)
+    }
+
+    fn parents(&self) -> impl Iterator<Item = NodeId> {
+        self.fullest_inputs()
+            .iter()
+            .filter_map(|input| if let Input::Tokens(parent) = input { Some(*parent) } else { None })
+    }
+
+    /// The inputs of the way that reads the most beta memories.
+    fn fullest_inputs(&self) -> &[Input] {
+        if let Some(Alternative::Stored(inputs, _)) = &self.alternative { inputs } else { &self.inputs }
+    }
+}
+
+pub fn wire(joins: &mut Joins, rules: &[Rule]) {
+    add_readers(joins);
+    add_searches(joins);
+    let columns = columns(joins);
+    add_watches(joins, rules, &columns);
+    add_eager(joins);
+    add_gates(joins, rules, &columns);
+}
+
+fn add_searches(Joins { alphas, nodes, sorted, .. }: &mut Joins) {
+    sorted.iter().for_each(|sorted| alphas[sorted.alpha as usize].is_queried = true);
+    for node in nodes {
+        for probe in node.joins().flat_map(|join| &join.probes).chain(node.witness_probes()) {
+            if let Input::Alpha(alpha) = probe.input {
+                let fallback = probe.fallback.as_ref().map(|&(index, _)| index);
+                alphas[alpha as usize].indexes.extend(fallback.into_iter().chain([probe.index]));
+            }
+        }
+        for probe in node.witness_probes() {
+            if let Input::Alpha(alpha) = probe.input {
+                alphas[alpha as usize].has_witnesses = true;
+            }
+        }
+    }
+}
+
+/// For each node, the alpha memory of each fact and group in its rows.
+struct Columns(Vec<Vec<AlphaId>>);
+
+impl Columns {
+    fn of(&self, input: Input) -> Vec<AlphaId> {
+        match input {
+            Input::Alpha(alpha) => vec![alpha],
+            Input::Tokens(node) => self.0[node as usize].clone(),
+        }
+    }
+}
+
+fn columns(joins: &Joins) -> Columns {
+    let mut columns = Columns(Vec::new());
+    for node in &joins.nodes {
+        let own = if let Work::Collect(collector) = node.work {
+            Some(joins.collectors[collector as usize].alpha)
+        } else {
+            None
+        };
+        columns.0.push(node.inputs.iter().flat_map(|&input| columns.of(input)).chain(own).collect());
+    }
+    columns
+}
+
+/// The inputs of all collectors.
+fn feeds(nodes: &[Node]) -> impl Iterator<Item = Input> {
+    nodes.iter().filter(|node| matches!(node.work, Work::Collect(_))).flat_map(|node| node.inputs.iter().copied())
+}
+
+fn add_watches(joins: &mut Joins, rules: &[Rule], columns: &Columns) {
+    let deriving = rules.iter().filter(|rule| !rule.heads.is_empty()).map(|rule| Input::Tokens(rule.end));
+    for alpha in feeds(&joins.nodes).chain(deriving).flat_map(|input| columns.of(input)) {
+        joins.alphas[alpha as usize].is_watched = true;
+    }
+}
+
+/// Anyone may ask for the next deadline, a group cannot wait as its members go, and a dependent check has only its turn.
+fn add_eager(Joins { alphas, nodes, eager, .. }: &mut Joins) {
+    for id in 0..nodes.len() {
+        let node = &nodes[id];
+        let depends = |input: Input| match input {
+            Input::Alpha(alpha) => alphas[alpha as usize].is_of_results || alphas[alpha as usize].is_inferable,
+            Input::Tokens(parent) => nodes[parent as usize].is_dependent,
+        };
+        let collects = matches!(node.work, Work::Collect(_));
+        let is_dependent = node.is_dependent
+            || collects
+            || node.inputs.iter().copied().chain(node.witness_probes().map(|own| own.input)).any(depends);
+        let is_eager =
+            collects || is_dependent && node.check.is_some() || matches!(node.check, Some(Check::Timer { .. }));
+        eager.extend(is_eager.then_some(id as NodeId));
+        nodes[id].is_dependent = is_dependent;
+    }
+    for id in (0..nodes.len() as NodeId).rev() {
+        if eager.contains(&id) {
+            eager.extend(nodes[id as usize].parents());
+        }
+    }
+}
+
+fn add_readers(joins: &mut Joins) {
+    for id in 0..joins.nodes.len() {
+        let node = &joins.nodes[id];
+        let mut inputs = [&node.inputs, node.fullest_inputs()].concat();
+        if let Some(Alternative::Inlined(at)) = node.alternative
+            && let Input::Tokens(part) = node.inputs[at as usize]
+        {
+            inputs.extend(&joins.nodes[part as usize].inputs);
+        }
+        for input in inputs {
+            match input {
+                Input::Alpha(alpha) => joins.alphas[alpha as usize].readers.insert(id as NodeId),
+                Input::Tokens(parent) => joins.nodes[parent as usize].readers.insert(id as NodeId),
+            };
+        }
+    }
+}
+
+/// A node and all that feed it, up to any collector.
+fn ancestry(nodes: &[Node], last: NodeId) -> BTreeSet<NodeId> {
+    let node = &nodes[last as usize];
+    if matches!(node.work, Work::Collect(_) | Work::Steer) {
+        BTreeSet::new()
+    } else {
+        node.parents().flat_map(|parent| ancestry(nodes, parent)).chain([last]).collect()
+    }
+}
+
+/// Has each node sleep while an alpha memory is empty without which none of its rules has a match.
+fn add_gates(joins: &mut Joins, rules: &[Rule], Columns(columns): &Columns) {
+    let mut all: Vec<Option<Vec<AlphaId>>> = vec![None; joins.nodes.len()];
+    // A deadline, and a member of a group, count even while their rule can have no match.
+    let timers =
+        (0..).zip(&joins.nodes).filter(|(_, node)| matches!(node.check, Some(Check::Timer { .. }))).map(|(id, _)| id);
+    let members =
+        feeds(&joins.nodes).filter_map(|input| if let Input::Tokens(node) = input { Some(node) } else { None });
+    for end in rules.iter().map(|rule| rule.end).chain(timers).chain(members) {
+        let needed = &columns[end as usize];
+        for node in ancestry(&joins.nodes, end).into_iter().map(|node| node as usize) {
+            // Its own last pattern comes first, since no key may be computed while that has no fact.
+            let gates =
+                all[node].get_or_insert_with(|| columns[node].last().into_iter().chain(needed).copied().collect());
+            gates.retain(|gate| needed.contains(gate));
+        }
+    }
+    for (gates, node) in all.into_iter().zip(0..) {
+        let mut seen = BTreeSet::new();
+        for (gate, alpha) in (0..GATES).zip(gates.into_iter().flatten().filter(|&alpha| seen.insert(alpha))) {
+            joins.alphas[alpha as usize].gated.push((node, gate));
+        }
+    }
+}

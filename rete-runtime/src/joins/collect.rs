@@ -1,0 +1,421 @@
+//! Takes the entries of a collector's inputs into their groups, and out again.
+//!
+//! A member leaves as soon as its entry ends. All that runs user code waits for the collector's turn, which ends by
+//! publishing each group that has changed (`result`).
+
+use alloc::vec::Vec;
+use core::{iter, mem};
+
+use smallvec::SmallVec;
+
+use super::{
+    Accumulator, Code, Collector, Full, Joins, Lane, Purpose, SMALL,
+    memory::{count, is_current, slots},
+    parts::{self, Ingredient},
+    program::{Node, Source},
+    recall, result,
+    row::{self, Found},
+    store::{Entry, Group, Member, NONE, Place, Watcher},
+    watch,
+};
+use crate::{
+    FactId,
+    aggregate::Keys,
+    compare::{Digests, Order},
+    hash::{combine, shorten},
+    matcher::{Count, FactRef, Obstacle},
+    plan::{Leaf, Part, word},
+};
+
+/// A collector, and its node.
+#[derive(Clone, Copy)]
+pub(super) struct Collecting {
+    pub id: u32,
+    pub plan: &'static Collector,
+    pub node: &'static Node,
+}
+
+impl Collecting {
+    #[inline]
+    pub fn new(joins: &Joins, id: u32) -> Self {
+        Self { id, plan: joins.program.collector(id), node: joins.program.node(joins.program.collecting[id]) }
+    }
+
+    #[inline]
+    fn source(self, feed: u16) -> &'static Source {
+        &self.node.way.inputs[usize::from(feed)].source
+    }
+
+    /// Each aggregate that keeps an item for every member, with its place among the accumulators and its writer.
+    #[inline]
+    pub fn folds(self) -> impl Iterator<Item = (usize, Lane, Leaf)> {
+        let fold = |(at, own): (usize, &Accumulator)| {
+            if let Accumulator::Fold(lane, item) = *own { Some((at, lane, item)) } else { None }
+        };
+        self.plan.accumulators.iter().enumerate().filter_map(fold)
+    }
+
+    /// Whether the order of a group's members shows.
+    fn is_ordered(self) -> bool {
+        match self.plan.purpose {
+            Purpose::Scope | Purpose::Union => false,
+            Purpose::Total => !self.plan.ranks.is_empty() || self.folds().next().is_some(),
+            Purpose::By | Purpose::Merge | Purpose::Anchor(_) => true,
+        }
+    }
+
+    /// How users know the facts of some members.
+    #[cold]
+    pub fn facts<'a>(self, joins: &Joins, rows: impl IntoIterator<Item = &'a [u32]>) -> Vec<FactId> {
+        let mut facts = Vec::new();
+        for row in rows {
+            parts::ages(joins, self.plan.feeds[0].parts, row, &mut |_, ingredient| {
+                facts.extend(if let Ingredient::Fact(fact, _) = ingredient { Some(fact) } else { None });
+            });
+        }
+        parts::public(joins, facts)
+    }
+}
+
+/// A step stays on its list until its user code has returned, but for that of aggregates, which a panic leaves stale.
+pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static Node, id: u32) -> Result<(), Full> {
+    let own = Collecting::new(joins, id);
+    let (ran, arrivals) = (joins.nodes[node.id].ran, &mut joins.groups[id].arrivals);
+    let start = arrivals.len();
+    for (input, feed) in node.way.inputs.iter().zip(0..) {
+        for entry in joins.memories[input.source.id].log.after(&joins.logs, ran) {
+            arrivals.try_reserve(1).map_err(|_| arrivals.truncate(start)).map_err(|()| Full)?;
+            arrivals.push((feed, entry));
+        }
+    }
+    joins.nodes[node.id].ran = joins.tick;
+    while let Some(&(member, group)) = joins.groups[id].leavers.last() {
+        update_folds(joins, own, group, || own.folds().for_each(|(_, lane, _)| code.lane(lane).remove(group, member)));
+        joins.groups[id].leavers.pop();
+        joins.groups[id].members.free(member);
+    }
+    while let Some(&(feed, entry)) = joins.groups[id].arrivals.last() {
+        match is_current(joins, own.source(feed), entry) {
+            true => admit(joins, code, own, feed, entry)?,
+            false => _ = joins.groups[id].arrivals.pop(),
+        }
+    }
+    while let Some(&group) = joins.groups[id].dirty.last() {
+        result::publish(joins, code, own, group)?;
+    }
+    Ok(())
+}
+
+/// Runs the code of a group's aggregates. If that panics, they are all made afresh.
+#[inline]
+fn update_folds(joins: &mut Joins, own: Collecting, group: u32, update: impl FnOnce()) {
+    let is_stale = &mut joins.groups[own.id].groups[group].is_stale;
+    let was_stale = mem::replace(is_stale, true);
+    update();
+    *is_stale = was_stale;
+}
+
+/// Makes the last arrival a member.
+fn admit(joins: &mut Joins, code: &mut dyn Code, own: Collecting, feed: u16, entry: Entry) -> Result<(), Full> {
+    let (source, is_keeper) = (own.source(feed), usize::from(feed) == own.plan.feeds.len());
+    let row = &SmallVec::<[u32; 8]>::from_slice(slots(joins, source, &entry.id))[..];
+    count(joins, own.node.source.id, Count::Tests, 1);
+    let id = joins.groups[own.id].members.reserve().filter(|_| row::room(joins) > 0).ok_or(Full)?;
+    let group = find_group(joins, code, own, (feed, is_keeper), row)?;
+    let Group { joins_itself, count: fellows, .. } = joins.groups[own.id].groups[group];
+    let folds = || own.folds().filter(|&(at, ..)| !is_keeper && (at == 0 || joins_itself));
+    let places = if is_keeper { Places::default() } else { find_places(joins, code, own, (group, id), (feed, row))? };
+    for (_, lane, item) in folds() {
+        code.lane(lane).reserve(group, id).then_some(()).ok_or(Full)?;
+        code.write(item, joins, row, id);
+    }
+    let mut enrolled = Found::default();
+    if own.plan.purpose == Purpose::Scope {
+        let new = enrolled.add_any(joins, own.node, &own.node.way, &[entry.id])?;
+        joins.rows.set_cell(new, source.columns, group);
+        joins.logs.reserve(2).then_some(()).ok_or(Full)?;
+        result::show(joins, code, own, group)?;
+    }
+    let watcher = Watcher { table: joins.program.table_of(own.id), id };
+    watch::add_entry(joins, watcher, source, entry.id)?;
+    if own.plan.purpose == Purpose::Merge {
+        result::note_reason(joins, own, group, (feed, row));
+    }
+
+    let groups = &mut joins.groups[own.id];
+    groups.link(Member::new(entry, group, feed, source.ty.is_none(), is_keeper), places.next.unwrap_or(NONE));
+    groups.arrivals.pop();
+    for (order, standing) in places.standings {
+        match standing {
+            Standing::Sorted(place) => groups.place(id, group, order, place),
+            Standing::Best => {
+                (groups.ranking_mut(group, order).best, groups.ranking_mut(group, order).is_new) = (id, true)
+            }
+        }
+    }
+    joins.member_count += 1;
+    if enrolled.len() > 0 {
+        row::open_all(joins, own.node, &enrolled)?;
+    }
+    let is_youngest = fellows == 0 || places.next.is_none();
+    update_folds(joins, own, group, || folds().for_each(|(_, lane, _)| code.lane(lane).add(group, id, is_youngest)));
+    Ok(())
+}
+
+/// The group of a row, which is made if it is not there, and is dirty from now on.
+fn find_group(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    own: Collecting,
+    (feed, is_keeper): (u16, bool),
+    row: &[u32],
+) -> Result<u32, Full> {
+    let planned = own.plan.feeds.get(usize::from(feed)).filter(|_| !is_keeper);
+    let (key, mut hash) = (planned.and_then(|feed| feed.key), None);
+    if own.plan.purpose != Purpose::Union {
+        let mut prefix = mem::take(&mut code.values().keys.prefix);
+        prefix.clear();
+        prefix.extend(own.plan.scope.map(|scope| joins.birth(joins.program.table_of(scope), row[0])));
+        match (own.plan.purpose, planned) {
+            (Purpose::Merge, Some(feed)) => {
+                parts::ingredients(joins, feed.parts, row, &mut |ingredient| match ingredient {
+                    Ingredient::Fact(FactRef { ty, slot }, _) => prefix.push(joins.birth(ty, slot)),
+                    Ingredient::Element(element) => prefix.push(element.identity()),
+                    Ingredient::Branch(_) | Ingredient::Group(..) => {}
+                })
+            }
+            (Purpose::Anchor(owners), Some(feed)) => {
+                prefix.extend(recall::owner_words(joins, code, &feed.parts[..owners], row))
+            }
+            _ => {}
+        }
+        // A key has at least one piece.
+        prefix.extend((prefix.is_empty() && key.is_none()).then_some(0));
+        code.values().keys.prefix = prefix;
+        let (own_hash, found) = look_up(joins, code, own.id, key, row);
+        if let Some(group) = found {
+            joins.groups[own.id].mark(group);
+            return Ok(group);
+        }
+        hash = Some(own_hash);
+    }
+    let new = joins.groups[own.id].reserve_group().ok_or(Full)?;
+    for accumulator in own.plan.accumulators {
+        if let Accumulator::Fold(lane, _) | Accumulator::Extreme(lane, ..) = *accumulator {
+            code.lane(lane).reserve(new, new).then_some(()).ok_or(Full)?;
+        }
+    }
+    let joins_itself = own.plan.joins_itself.is_none_or(|test| code.call(test, joins, row, &[]) == 0);
+    let digests = planned.and_then(|feed| feed.digest).map(|digest| {
+        code.write(digest, joins, row, 0);
+        let Digests { hash, unordered, text, is_partial } = code.values().keys.digests;
+        let text = if is_partial { combine(joins.settings.origin.into(), joins.tick.advance().number()) } else { text };
+        ((word::of_hash(combine(hash, text)), word::of_hash(unordered)), is_partial)
+    });
+    let stored = hash.map(|hash| (visit_key(joins, code, key, row, Keys::STORE) as u32, hash));
+    let groups = &mut joins.groups[own.id];
+    groups.open(own.plan.scope.map_or(NONE, |_| row[0]), stored);
+    let group = &mut groups.groups[new];
+    (group.joins_itself, (group.digests, group.is_nameless)) = (joins_itself, digests.unwrap_or_default());
+    groups.mark(new);
+    Ok(new)
+}
+
+#[inline]
+fn visit_key(joins: &Joins, code: &mut dyn Code, key: Option<Leaf>, row: &[u32], task: u32) -> u64 {
+    match key {
+        Some(key) => code.write(key, joins, row, task),
+        None => code.values().keys.visit(joins.hasher(), task).finish(),
+    }
+}
+
+/// The hash of a row's key after the prefix that has been set, and the group that has that key.
+#[inline]
+pub(super) fn look_up(
+    joins: &Joins,
+    code: &mut dyn Code,
+    collector: u32,
+    key: Option<Leaf>,
+    row: &[u32],
+) -> (u32, Option<u32>) {
+    let hash = shorten(visit_key(joins, code, key, row, Keys::HASH));
+    (hash, joins.groups[collector].find(hash, |stored| visit_key(joins, code, key, row, stored) != 0))
+}
+
+/// Where a new member goes.
+#[derive(Default)]
+struct Places {
+    /// The member that it comes before.
+    next: Option<u32>,
+    /// With the number of each order in which it has one.
+    standings: SmallVec<[(usize, Standing); 2]>,
+}
+
+enum Standing {
+    Sorted(Place),
+    Best,
+}
+
+/// A small group is walked, and knows only its best members. A large one keeps a tree for each order.
+fn find_places(
+    joins: &mut Joins,
+    code: &dyn Code,
+    own: Collecting,
+    (group, id): (u32, u32),
+    (feed, row): (u16, &[u32]),
+) -> Result<Places, Full> {
+    let mut places = Places::default();
+    if !own.is_ordered() {
+        return Ok(places);
+    }
+    let Group { last, count: fellows, joins_itself, .. } = joins.groups[own.id].groups[group];
+    let ranks = own.plan.ranks.iter().zip(1..).filter(|&(_, order)| joins_itself || result::is_first_order(own, order));
+    if fellows as usize > SMALL && !joins.groups[own.id].ranking(group, 0).is_sorted {
+        sort(joins, code, own, group, ranks.clone())?;
+    }
+    let is_sorted = joins.groups[own.id].ranking(group, 0).is_sorted;
+    if is_sorted && !joins.groups[own.id].trees.iter_mut().all(|tree| tree.reserve(id)) {
+        return Err(Full);
+    }
+    let (groups, new) = (&joins.groups[own.id], (feed, row));
+    let is_older = |other| is_older(joins, own, other, new);
+    let is_last = last == NONE || is_older(last);
+    if is_sorted {
+        let (place, next) =
+            groups.trees[0].seek(groups.ranking(group, 0).tree.first(), |other| is_last || is_older(other));
+        places.standings.push((0, Standing::Sorted(place)));
+        places.next = next;
+    } else if !is_last {
+        let earlier = |&member: &u32| Some(groups.previous(member)).filter(|&other| other != NONE && !is_older(other));
+        places.next = iter::successors(Some(last), earlier).last();
+    }
+    for (&rank, order) in ranks {
+        match stand(joins, code, own, (group, order, rank), new, is_sorted) {
+            Ok(standing) => places.standings.extend(standing.map(|standing| (order, standing))),
+            Err(other) => return Err(incomparable(joins, own, other, row)),
+        }
+    }
+    Ok(places)
+}
+
+#[cold]
+pub(super) fn incomparable(joins: &mut Joins, own: Collecting, member: u32, row: &[u32]) -> Full {
+    let facts = own.facts(joins, [joins.member(own.id, member), row]);
+    joins.fail(Obstacle::Incomparable(facts))
+}
+
+/// Whether a member comes before a row of some input.
+#[inline]
+fn is_older(joins: &Joins, own: Collecting, member: u32, (feed, row): (u16, &[u32])) -> bool {
+    let (theirs, other) = (joins.groups[own.id].members[member].feed, joins.member(own.id, member));
+    match own.plan.feeds[usize::from(feed)].parts {
+        _ if theirs != feed => theirs < feed,
+        &[Part::Fact { column, ty, .. }] => {
+            joins.birth(ty, other[column as usize]) < joins.birth(ty, row[column as usize])
+        }
+        parts => parts::age(joins, parts, other) < parts::age(joins, parts, row),
+    }
+}
+
+/// Where a row stands in one order, unless that is nowhere. Fails with a member that it cannot be compared with.
+#[inline]
+fn stand(
+    joins: &Joins,
+    code: &dyn Code,
+    own: Collecting,
+    (group, order, rank): (u32, usize, Leaf),
+    new: (u16, &[u32]),
+    is_sorted: bool,
+) -> Result<Option<Standing>, u32> {
+    let (groups, rival) = (&joins.groups[own.id], core::cell::Cell::new(None));
+    let ranking = groups.ranking(group, order);
+    if !is_sorted && ranking.is_lost || Order::from_leaf(code.call(rank, joins, new.1, new.1)) == Order::Unknown {
+        return Ok(None);
+    }
+    let is_better = |other| match Order::from_leaf(code.call(rank, joins, joins.member(own.id, other), new.1)) {
+        Order::Equal => is_older(joins, own, other, new),
+        Order::Unknown => rival.replace(Some(other)).is_some(),
+        order => order == Order::Less,
+    };
+    let standing = match is_sorted {
+        true => Some(Standing::Sorted(groups.trees[order].seek(ranking.tree.first(), is_better).0)),
+        false => (ranking.best == NONE || !is_better(ranking.best)).then_some(Standing::Best),
+    };
+    rival.get().map_or(Ok(standing), Err)
+}
+
+/// Puts the members of a group that has become large in its trees. After a failure it goes on where it was.
+#[cold]
+fn sort<'a>(
+    joins: &mut Joins,
+    code: &dyn Code,
+    own: Collecting,
+    group: u32,
+    ranks: impl Iterator<Item = (&'a Leaf, usize)>,
+) -> Result<(), Full> {
+    let members = Vec::from_iter(joins.groups[own.id].list(group));
+    let greatest = members.iter().copied().max().unwrap_or(0);
+    joins.groups[own.id].trees.iter_mut().all(|tree| tree.reserve(greatest)).then_some(()).ok_or(Full)?;
+    for (&rank, order) in ranks {
+        for &member in &members {
+            if joins.groups[own.id].trees[order].owner(member).is_some() {
+                continue;
+            }
+            let row = joins.member(own.id, member).to_vec();
+            match stand(joins, code, own, (group, order, rank), (0, &row), true) {
+                Ok(Some(Standing::Sorted(place))) => joins.groups[own.id].place(member, group, order, place),
+                Ok(_) => {}
+                Err(other) => return Err(incomparable(joins, own, other, &row)),
+            }
+        }
+    }
+    let groups = &mut joins.groups[own.id];
+    for member in members {
+        let (last, _) = groups.trees[0].seek(groups.ranking(group, 0).tree.first(), |_| true);
+        groups.place(member, group, 0, last);
+    }
+    groups.ranking_mut(group, 0).is_sorted = true;
+    Ok(())
+}
+
+/// Takes a member out of its group, if its entry has ended.
+pub(super) fn check_member(joins: &mut Joins, collector: u32, id: u32) {
+    let own = Collecting::new(joins, collector);
+    let Some(&Member { entry, feed, is_token, .. }) =
+        joins.groups[collector].members.get(id).filter(|member| member.group != NONE)
+    else {
+        return;
+    };
+    if is_current(joins, own.source(feed), entry) {
+        return;
+    }
+    let groups = &mut joins.groups[collector];
+    let group = groups.unlink(id);
+    match own.folds().next() {
+        Some(_) => groups.leavers.push((id, group)),
+        None => groups.members.free(id),
+    }
+    groups.mark(group);
+    joins.member_count -= 1;
+    joins.settings.work += 1;
+    joins.watches.stale += if is_token { joins.program.node(own.source(feed).node).premises - 1 } else { 0 };
+    joins.schedule.set_behind(own.node.id, true);
+    // Within a recursion, nothing may outlive its one reason even for a turn.
+    if own.plan.purpose == Purpose::Union {
+        result::hide(joins, own, group);
+    }
+}
+
+/// Has every member watch its entry anew.
+pub(super) fn watch_all(joins: &mut Joins) -> Result<(), Full> {
+    for own in Vec::from_iter((0..joins.groups.end()).map(|id| Collecting::new(joins, id))) {
+        for id in 0..joins.groups[own.id].members.end() {
+            let Member { entry, feed, group, .. } = joins.groups[own.id].members[id];
+            if group != NONE {
+                let watcher = Watcher { table: joins.program.table_of(own.id), id };
+                watch::add_entry(joins, watcher, own.source(feed), entry.id)?;
+            }
+        }
+    }
+    Ok(())
+}

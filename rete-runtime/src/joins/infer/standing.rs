@@ -1,0 +1,148 @@
+//! What is known of each fact that rules can infer, and the work that inference has yet to do.
+
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
+
+use crate::{
+    fact::Verdict,
+    joins::store::{Array, Derivations, Entry, NONE, Tick},
+    matcher::FactRef,
+    plan::NodeId,
+    recycle::Recycle,
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Standing {
+    /// The first of its derivations, which is its support if it has one.
+    pub derivations: u32,
+    pub flags: u8,
+}
+
+pub(super) const STATED: u8 = 1;
+pub(super) const SUPPORTED: u8 = 2;
+/// It was retracted, with no derivation in sight. It stays only in case the cycle brings it back.
+pub(super) const HIDDEN: u8 = 4;
+pub(super) const WITHDRAWN: u8 = 8;
+/// It was withdrawn with news that the alpha memories had not heard, and those are kept for its revival.
+pub(super) const SILENCED: u8 = 16;
+/// Those news are its birth.
+pub(super) const UNBORN: u8 = 32;
+
+impl Standing {
+    pub const BLANK: Self = Self { derivations: NONE, flags: 0 };
+
+    #[inline]
+    pub fn is(self, flags: u8) -> bool {
+        self.flags & flags != 0
+    }
+}
+
+#[derive(Clone, Default)]
+pub(in crate::joins) struct Inferences {
+    /// By type and slot. A type that no rule infers has none.
+    standings: Vec<Array<Standing>>,
+    /// By type, how many facts are hidden.
+    hidden: Vec<usize>,
+    pub derivations: Derivations,
+    /// For each node that was ever disabled, when it last was. Its derivations from before that are void.
+    pub(super) voided: BTreeMap<NodeId, Tick>,
+    /// When something had last gone out of date, as of the last walk of all derivations.
+    pub(super) walked: Tick,
+    /// For each repair node, the facts that have lost their support.
+    pub(super) doubts: BTreeMap<NodeId, Vec<FactRef>>,
+    /// For each repair that has begun and not ended, where its facts begin among those withdrawn.
+    pub(super) repairing: BTreeMap<NodeId, usize>,
+    /// For each announce node, the facts that the alpha memories have yet to hear of, as in the backlog.
+    pub(super) news: BTreeMap<NodeId, Vec<(FactRef, Tick)>>,
+    /// The announce node whose news are in the backlog.
+    pub(super) announcing: Option<NodeId>,
+    /// Announce nodes, each with a fact that has to take the form of its support.
+    pub(super) reforms: BTreeSet<(NodeId, FactRef)>,
+    /// The facts that were withdrawn in this cycle.
+    pub(super) withdrawn: Vec<FactRef>,
+    /// The rows that are being concluded from, and for each head in turn a verdict on each.
+    pub(super) batch: Vec<Entry>,
+    pub(super) verdicts: Vec<Verdict>,
+    /// How often a fact that `infer` rules read was stated, changed or retracted.
+    pub revisions: u64,
+}
+
+impl Inferences {
+    pub fn bytes(&self) -> usize {
+        self.derivations.bytes()
+            + self.standings.iter().map(|own| own.capacity()).sum::<usize>() * size_of::<Standing>()
+    }
+
+    /// What a walk of all derived facts costs, however few there are now.
+    pub fn slots(&self) -> usize {
+        self.standings.iter().map(|own| own.len()).sum()
+    }
+
+    /// Makes room for a fact in each slot below this one, if it is to be had.
+    #[inline]
+    pub fn reserve(&mut self, ty: u32, slots: usize) -> bool {
+        if self.standings.len() <= ty as usize {
+            self.standings.resize(ty as usize + 1, Array::default());
+            self.hidden.resize(ty as usize + 1, 0);
+        }
+        self.standings[ty as usize].reach(slots as u32, Standing::BLANK)
+    }
+
+    #[inline]
+    pub(super) fn get(&self, FactRef { ty, slot }: FactRef) -> Option<Standing> {
+        self.standings.get(ty as usize)?.get(slot).copied()
+    }
+
+    #[inline]
+    pub(super) fn of(&mut self, FactRef { ty, slot }: FactRef) -> &mut Standing {
+        &mut self.standings[ty as usize][slot]
+    }
+
+    #[inline]
+    pub fn is_hidden(&self, fact: FactRef) -> bool {
+        self.get(fact).is_some_and(|standing| standing.is(HIDDEN))
+    }
+
+    #[inline]
+    pub fn is_stated(&self, fact: FactRef) -> bool {
+        self.get(fact).is_none_or(|standing| standing.is(STATED))
+    }
+
+    #[inline]
+    pub fn hidden(&self, ty: u32) -> usize {
+        self.hidden.get(ty as usize).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn set_hidden(&mut self, fact: FactRef, is_hidden: bool) {
+        if self.of(fact).is(HIDDEN) != is_hidden {
+            self.of(fact).flags ^= HIDDEN;
+            let hidden = &mut self.hidden[fact.ty as usize];
+            *hidden = if is_hidden { *hidden + 1 } else { *hidden - 1 };
+        }
+    }
+
+    /// Each slot that has a derivation.
+    pub(super) fn derived(&self) -> Vec<FactRef> {
+        let slots = self
+            .standings
+            .iter()
+            .zip(0..)
+            .flat_map(|(own, ty)| own.iter().zip(0..).map(move |(own, slot)| (own, FactRef { ty, slot })));
+        slots.filter(|(standing, _)| standing.derivations != NONE).map(|(_, fact)| fact).collect()
+    }
+}
+
+impl Recycle for Inferences {
+    fn empty(&mut self) {
+        self.standings.iter_mut().for_each(|own| own.empty());
+        self.hidden.fill(0);
+        self.derivations.empty();
+        self.withdrawn.empty();
+        self.batch.clear();
+        self.repairing.clear();
+        (self.voided, self.walked, self.doubts, self.news, self.announcing, self.reforms) = Default::default();
+    }
+}

@@ -1,0 +1,278 @@
+//! Publishes a group: works out its result, once all its members have come and gone, so that nothing flickers.
+//!
+//! A group that has a result is in its collector's table and alpha memory, where joins read it like a fact.
+
+use core::mem;
+
+use super::{
+    Accumulator, Code, Fields, Full, Joins, Purpose, alpha,
+    collect::{self, Collecting},
+    index, memory, parts,
+    recall::{self, Subject},
+    store::{Entry, Group, NONE},
+};
+use crate::{
+    aggregate::Outcome,
+    compare::{Difference, Order},
+    fact::RawHandle,
+    matcher::{Count, FactRef, Obstacle, ValueRef},
+    plan::Part,
+};
+
+/// Publishes the last dirty group of a collector.
+pub(super) fn publish(joins: &mut Joins, code: &mut dyn Code, own: Collecting, id: u32) -> Result<(), Full> {
+    let Group { count, keepers, .. } = joins.groups[own.id].groups[id];
+    joins.settings.work += 1;
+    if count == 0 && keepers == 0 {
+        close(joins, code, own, id);
+        return Ok(());
+    }
+    let mut holds = true;
+    for (at, &accumulator) in own.plan.accumulators.iter().enumerate() {
+        let difference = accumulate(joins, code, own, id, (at, accumulator))?;
+        let group = &mut joins.groups[own.id].groups[id];
+        (holds, group.change) =
+            (holds && difference.is_some(), group.change.max(difference.unwrap_or(Difference::Value)));
+    }
+    let (group, purpose) = (&mut joins.groups[own.id].groups[id], own.plan.purpose);
+    (group.shown_count, group.is_stale) = (count, false);
+    // The first member gives a group its age, and its key a form. Any branch of a merged match may give its name a value.
+    let is_reformed = match purpose {
+        Purpose::By => group.has_new_first,
+        Purpose::Merge => group.has_new_first || joins.recalls.is_retesting || has_values(own),
+        _ => false,
+    };
+    let change = group.change.max(if is_reformed { Difference::Form } else { Difference::None });
+    match (holds, is_shown(joins, own, id)) {
+        (false, _) => hide(joins, own, id),
+        (true, false) => show(joins, code, own, id)?,
+        (true, true) if change != Difference::None => renew(joins, own, id, change)?,
+        (true, true) => {}
+    }
+    joins.groups[own.id].unmark_last();
+    Ok(())
+}
+
+fn has_values(own: Collecting) -> bool {
+    own.plan.feeds.iter().flat_map(|feed| feed.parts).any(|part| part.any(&|part| matches!(part, Part::Value { .. })))
+}
+
+/// Whether an order is that of the first accumulator.
+pub(super) fn is_first_order(own: Collecting, order: usize) -> bool {
+    order == 1 && matches!(own.plan.accumulators[0], Accumulator::Extreme(..) | Accumulator::Best)
+}
+
+/// How one accumulator's result differs from the last, if it has one.
+#[inline]
+fn accumulate(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    own: Collecting,
+    id: u32,
+    (at, accumulator): (usize, Accumulator),
+) -> Result<Option<Difference>, Full> {
+    let Group { count, shown_count, is_stale, joins_itself, .. } = joins.groups[own.id].groups[id];
+    let (sees, differs) =
+        (at == 0 || joins_itself, |differs| if differs { Difference::Value } else { Difference::None });
+    let outcome = match accumulator {
+        Accumulator::Absent => return Ok((count == 0).then_some(Difference::None)),
+        Accumulator::Count => return Ok(Some(differs(sees && count != shown_count))),
+        Accumulator::Best => {
+            let has_best = choose(joins, code, own, id, 1)?.is_some();
+            let is_new = mem::take(&mut joins.groups[own.id].ranking_mut(id, 1).is_new);
+            return Ok(has_best.then_some(differs(is_new)));
+        }
+        Accumulator::Extreme(..) if !sees => return Ok(None),
+        Accumulator::Extreme(lane, item, order) => {
+            let best = choose(joins, code, own, id, order)?;
+            if !joins.groups[own.id].ranking(id, order).is_new {
+                return Ok(best.map(|_| Difference::None));
+            }
+            best.into_iter().for_each(|best| _ = code.write(item, joins, joins.member(own.id, best), id));
+            code.lane(lane).adopt(id);
+            let outcome = code.lane(lane).publish(id);
+            joins.groups[own.id].ranking_mut(id, order).is_new = false;
+            outcome
+        }
+        Accumulator::Fold(lane, _) => {
+            let lane = code.lane(lane);
+            if sees && (is_stale || lane.is_stale(id)) {
+                lane.rebuild(id, &mut joins.groups[own.id].list(id));
+                memory::count(joins, own.node.source.id, Count::Tests, count as usize);
+            }
+            lane.publish(id)
+        }
+    };
+    match outcome {
+        Outcome::Nothing => Ok(None),
+        Outcome::Value(difference) => Ok(Some(difference)),
+        Outcome::Overflow => {
+            let facts = own.facts(joins, joins.groups[own.id].list(id).map(|member| joins.member(own.id, member)));
+            Err(joins.fail(Obstacle::Overflow(facts)))
+        }
+    }
+}
+
+/// The first member of a group in one order, which is found again if it was lost.
+#[inline]
+fn choose(joins: &mut Joins, code: &dyn Code, own: Collecting, id: u32, order: usize) -> Result<Option<u32>, Full> {
+    let (groups, rank) = (&joins.groups[own.id], own.plan.ranks[order - 1]);
+    let ranking = groups.ranking(id, order);
+    let mut best = Some(ranking.best).filter(|&best| best != NONE);
+    if groups.ranking(id, 0).is_sorted {
+        best = groups.trees[order].seek(ranking.tree.first(), |_| false).1;
+    } else if ranking.is_lost {
+        let compare = |a, b| Order::from_leaf(code.call(rank, joins, joins.member(own.id, a), joins.member(own.id, b)));
+        let mut rivals = None;
+        for member in groups.list(id) {
+            match compare(member, best.unwrap_or(member)) {
+                Order::Unknown if compare(member, member) == Order::Unknown => {}
+                Order::Unknown => rivals = rivals.or(best.zip(Some(member))),
+                order if order == Order::Less || best.is_none() => best = Some(member),
+                _ => {}
+            }
+        }
+        if let Some((a, b)) = rivals {
+            let row = joins.member(own.id, b).to_vec();
+            return Err(collect::incomparable(joins, own, a, &row));
+        }
+    }
+    let ranking = joins.groups[own.id].ranking_mut(id, order);
+    ranking.is_new |= mem::replace(&mut ranking.best, best.unwrap_or(NONE)) != ranking.best;
+    ranking.is_lost = false;
+    Ok(best)
+}
+
+fn close(joins: &mut Joins, code: &mut dyn Code, own: Collecting, id: u32) {
+    hide(joins, own, id);
+    for accumulator in own.plan.accumulators {
+        if let Accumulator::Fold(lane, _) | Accumulator::Extreme(lane, ..) = *accumulator {
+            code.lane(lane).close(id);
+        }
+    }
+    joins.groups[own.id].unmark_last();
+    joins.groups[own.id].close(id).into_iter().for_each(|key| code.values().keys.remove(key));
+}
+
+#[inline]
+fn place(joins: &Joins, own: Collecting, slot: u32) -> FactRef {
+    FactRef { ty: joins.program.table_of(own.id), slot }
+}
+
+#[inline]
+fn is_shown(joins: &Joins, own: Collecting, id: u32) -> bool {
+    joins.tables[joins.program.table_of(own.id)].handle(id).is_some()
+}
+
+#[inline]
+fn alpha_of(joins: &Joins, own: Collecting) -> &'static crate::joins::plan::Alpha {
+    &joins.program.plan.alphas[own.plan.alpha as usize]
+}
+
+/// Gives a group its place in the table, unless it has it. If this fails it has no effect.
+pub(super) fn show(joins: &mut Joins, code: &dyn Code, own: Collecting, slot: u32) -> Result<(), Full> {
+    if is_shown(joins, own, slot) {
+        return Ok(());
+    }
+    let alpha = alpha_of(joins, own);
+    (joins.tables[alpha.ty].reserve(slot as usize + 1) && joins.logs.reserve(1)).then_some(()).ok_or(Full)?;
+    index::file_member(joins, code, alpha, slot)?;
+    joins.groups[own.id].births += 1;
+    let (handle, tick) = (RawHandle { birth: joins.groups[own.id].births, origin: 0, slot }, joins.tick.advance());
+    joins.tables[alpha.ty].insert(handle, tick, None);
+    alpha::enter(joins, alpha, Entry { tick, id: slot });
+    Ok(())
+}
+
+/// Takes it out, if it is there. This runs no user code.
+pub(super) fn hide(joins: &mut Joins, own: Collecting, slot: u32) {
+    if is_shown(joins, own, slot) {
+        let place = place(joins, own, slot);
+        before_change(joins, own, slot, Difference::Value);
+        let members = joins.tables[place.ty].remove(slot);
+        alpha::withdraw(joins, place, members);
+        // A meta-rule goes out of force.
+        joins.schedule.leave_behind(alpha_of(joins, own).readers);
+    }
+}
+
+/// Ends all that was made from a result, and offers it anew.
+#[inline]
+fn renew(joins: &mut Joins, own: Collecting, slot: u32, change: Difference) -> Result<(), Full> {
+    joins.logs.reserve(1).then_some(()).ok_or(Full)?;
+    before_change(joins, own, slot, change);
+    if change == Difference::Value {
+        joins.groups[own.id].groups[slot].renewed = joins.clocks.cycle + 1;
+    }
+    let (alpha, tick) = (alpha_of(joins, own), joins.tick.advance());
+    joins.tables[alpha.ty].renew(slot, tick);
+    alpha::remove(joins, alpha, slot);
+    alpha::enter(joins, alpha, Entry { tick, id: slot });
+    Ok(())
+}
+
+#[inline]
+fn before_change(joins: &mut Joins, own: Collecting, slot: u32, change: Difference) {
+    // In a retest, a result that passes on a member's match may only seem new.
+    let passes_on = || {
+        matches!(own.plan.purpose, Purpose::Merge | Purpose::Union)
+            || matches!(own.plan.accumulators, [Accumulator::Best])
+    };
+    let is_form = change == Difference::Form || joins.recalls.is_retesting && passes_on();
+    recall::before_change(
+        joins,
+        Subject::Slot(place(joins, own, slot)),
+        if is_form { Fields::FORM } else { Fields::VALUES },
+    );
+    joins.outdated = joins.tick;
+    joins.garbage.debt += 1;
+}
+
+/// Notes whether a new member makes a merged match new. Its aggregates do only if its branch held the match before,
+/// since one more reason for a match is no news.
+pub(super) fn note_reason(joins: &mut Joins, own: Collecting, id: u32, (feed, row): (u16, &[u32])) {
+    let held = joins.groups[own.id].has_lost(id, feed);
+    if is_shown(joins, own, id) && has_changed(joins, own.plan.feeds[usize::from(feed)].parts, row, held) {
+        joins.groups[own.id].groups[id].change = Difference::Value;
+    }
+}
+
+/// Whether the result of a group has become new in this cycle.
+pub(super) fn is_renewed(joins: &Joins, collector: u32, group: u32) -> bool {
+    joins.groups[collector].groups[group].renewed > joins.clocks.cycle
+}
+
+fn has_changed(joins: &Joins, parts: &'static [Part], row: &[u32], held: bool) -> bool {
+    let cell = |column: u32| row[column as usize];
+    parts.iter().any(|part| match *part {
+        Part::Fact { column, ty, alpha } => {
+            parts::stamp(joins, FactRef { ty, slot: cell(column) }, alpha) > joins.clocks.settled
+        }
+        Part::Value { column, collector, .. } => held && is_renewed(joins, collector, cell(column)),
+        Part::Best { column, collector, parts, .. } => {
+            has_changed(joins, parts, joins.best_of(collector, cell(column)), held)
+        }
+        Part::Either { column, collector, merged, arms } => {
+            let groups = &joins.groups[collector];
+            let renews = |member| {
+                let parts = arms[usize::from(groups.members[member].feed)].parts;
+                has_changed(joins, parts, joins.member(collector, member), held && !merged)
+            };
+            held && is_renewed(joins, collector, cell(column)) || groups.list(cell(column)).any(renews)
+        }
+        _ => false,
+    })
+}
+
+/// The members that give an aggregate its value.
+pub(super) fn contributors(
+    joins: &Joins,
+    ValueRef { collector, accumulator, group }: ValueRef,
+) -> impl Iterator<Item = u32> {
+    let (groups, planned) =
+        (&joins.groups[collector], joins.program.collector(collector).accumulators[accumulator as usize]);
+    let only =
+        if let Accumulator::Extreme(_, _, order) = planned { Some(groups.ranking(group, order).best) } else { None };
+    let count = if only.is_some() { 0 } else { joins.count_of(collector, accumulator, group) };
+    only.into_iter().chain(groups.list(group).take(count))
+}

@@ -1,0 +1,261 @@
+//! Makes a large product only as far as the next firing needs.
+//!
+//! Each input has a valve, which keeps its entries in firing order and lets one through only when a row with it could
+//! be the rule's best. Only what was let through is multiplied out. When one input has nothing left through, as when a
+//! phase changes, the others take their entries back. This is exact because to add the same facts to two matches keeps
+//! their order.
+
+use alloc::{collections::BinaryHeap, vec::Vec};
+use core::{cmp::Reverse, mem};
+
+use smallvec::SmallVec;
+
+use super::{
+    Code, Full, Joins, agenda,
+    memory::{is_current, slots},
+    program::{Node, Operand, Source},
+    progress::Progress,
+    rank,
+    recall::Known,
+    row::Found,
+    store::{Entry, Tick},
+};
+
+/// An entry, with the key of its part of a match. The best is the greatest.
+type Keyed = Reverse<(SmallVec<[u64; 6]>, Entry)>;
+
+/// The entries of one input. Those that are out of date stay until they come first, or until a sweep.
+#[derive(Clone, Default)]
+pub(super) struct Valve {
+    waiting: BinaryHeap<Keyed>,
+    /// The node has had a row for each combination of these, one of each input.
+    released: BinaryHeap<Keyed>,
+    /// Those that may be in a match which the rule has to recognise in this cycle.
+    urgent: Vec<Keyed>,
+}
+
+/// The best entry of a heap that is up to date.
+#[inline]
+fn first<'a>(joins: &Joins, source: &Source, heap: &'a mut BinaryHeap<Keyed>) -> Option<&'a Keyed> {
+    while heap.peek().is_some_and(|Reverse((_, entry))| !is_current(joins, source, *entry)) {
+        heap.pop();
+    }
+    heap.peek()
+}
+
+/// The valves of one node while they are worked on. They go back to it whatever happens.
+struct Valves<'a> {
+    joins: &'a mut Joins,
+    node: &'static Node,
+    inputs: &'static [Operand],
+    all: Vec<Valve>,
+}
+
+impl Drop for Valves<'_> {
+    fn drop(&mut self) {
+        self.joins.valves.insert(self.node.id, mem::take(&mut self.all));
+    }
+}
+
+/// Has the new entries of a product wait, and makes the rows that its rule has to recognise.
+#[inline(never)]
+pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static Node) -> Result<(), Full> {
+    let Progress { ran, has_valves, .. } = joins.nodes[node.id];
+    let (known, mut valves, mut new) = (Known::of(joins, node), Valves::of(joins, node), Vec::new());
+    for (at, input) in valves.inputs.iter().enumerate() {
+        let mut rest = valves.joins.memories[input.source.id].log;
+        while let Some(entry) = rest.step(&valves.joins.logs, if has_valves { ran } else { Tick::START }) {
+            if is_current(valves.joins, &input.source, entry) {
+                let key = valves.key(code, [(at, entry.id)], Some(at), SmallVec::from_slice);
+                new.try_reserve(1).map_err(|_| Full)?;
+                new.push((at, Reverse((key, entry))));
+            }
+        }
+    }
+    for (at, valve) in valves.all.iter_mut().enumerate() {
+        valve.waiting.try_reserve(new.iter().filter(|(own, _)| *own == at).count()).map_err(|_| Full)?;
+    }
+    let joins = &mut *valves.joins;
+    if !has_valves {
+        joins.switched_after.insert(node.id, ran);
+    }
+    (joins.nodes[node.id].ran, joins.nodes[node.id].has_valves) = (joins.tick, true);
+    joins.schedule.set_queued(node.id, true);
+    joins.garbage.debt += new.len();
+    joins.settings.work += new.len() as u64;
+    let Some(known) = known else {
+        new.into_iter().for_each(|(at, keyed)| valves.all[at].waiting.push(keyed));
+        return Ok(());
+    };
+
+    new.extend(valves.take_back());
+    for (at, valve) in valves.all.iter_mut().enumerate().filter(|_| !known.are_released) {
+        new.extend(valve.waiting.drain().map(|keyed| (at, keyed)));
+    }
+    for (at, keyed @ Reverse((_, entry))) in new {
+        let (input, valve) = (&valves.inputs[at], &mut valves.all[at]);
+        match is_current(valves.joins, &input.source, entry) && known.has(valves.joins, input, entry.id) {
+            true => valve.urgent.push(keyed),
+            false => valve.waiting.push(keyed),
+        }
+    }
+    for at in 0..valves.all.len() {
+        while let Some(&Reverse((_, entry))) = valves.all[at].urgent.last() {
+            valves.multiply(code, at, entry)?;
+            let Valve { urgent, released, .. } = &mut valves.all[at];
+            released.extend(urgent.pop());
+        }
+    }
+    Ok(())
+}
+
+/// Lets entries through until the heap of a node has its best row on top.
+#[inline(never)]
+pub(super) fn open(joins: &mut Joins, code: &mut dyn Code, node: &'static Node) -> Result<(), Full> {
+    if joins.is_asleep(node) {
+        return Ok(());
+    }
+    joins.busy = Some(node.source.id);
+    let mut valves = Valves::of(joins, node);
+    valves.all.iter_mut().for_each(|valve| valve.waiting.extend(valve.urgent.drain(..)));
+    // The entries that a mark waits for have to stay through.
+    if !valves.joins.recalls.is_due_for(node) {
+        for (at, keyed) in valves.take_back() {
+            valves.all[at].waiting.push(keyed);
+        }
+    }
+    while let Some((at, entry)) = valves.contender(code) {
+        valves.multiply(code, at, entry)?;
+        let Valve { waiting, released, .. } = &mut valves.all[at];
+        released.extend(waiting.pop());
+    }
+    Ok(())
+}
+
+impl<'a> Valves<'a> {
+    fn of(joins: &'a mut Joins, node: &'static Node) -> Self {
+        let (inputs, mut all) = (&node.fullest_way().inputs, mem::take(joins.valves.entry(node.id).or_default()));
+        all.resize_with(inputs.len(), Valve::default);
+        Self { joins, node, inputs, all }
+    }
+
+    /// Reads the key of these entries, each of an input: that of the whole row, or of the part of one input.
+    fn key<T>(
+        &mut self,
+        code: &dyn Code,
+        entries: impl IntoIterator<Item = (usize, u32)>,
+        input: Option<usize>,
+        read: impl FnOnce(&[u64]) -> T,
+    ) -> T {
+        let (mut row, mut key) = (
+            SmallVec::<[u32; 16]>::from_elem(0, self.node.shape.columns.into()),
+            mem::take(&mut self.joins.scratch.key),
+        );
+        for (at, id) in entries {
+            let own = slots(self.joins, &self.inputs[at].source, &id);
+            row[self.inputs[at].column.into()..][..own.len()].copy_from_slice(own);
+        }
+        rank::write_key(self.joins, code, self.node, (&row, input), &mut key);
+        let read = read(&key);
+        self.joins.scratch.key = key;
+        read
+    }
+
+    /// Takes all that was let through, if some input has nothing left of that, and so no row is left.
+    fn take_back(&mut self) -> SmallVec<[(usize, Keyed); 4]> {
+        let mut taken = SmallVec::new();
+        if self
+            .all
+            .iter_mut()
+            .zip(self.inputs)
+            .any(|(valve, input)| first(self.joins, &input.source, &mut valve.released).is_none())
+        {
+            for ((at, valve), input) in self.all.iter_mut().enumerate().zip(self.inputs) {
+                let current =
+                    valve.released.drain().filter(|Reverse((_, entry))| is_current(self.joins, &input.source, *entry));
+                taken.extend(current.map(|keyed| (at, keyed)));
+            }
+        }
+        taken
+    }
+
+    /// A waiting entry whose best row could come before the best so far, with its input.
+    fn contender(&mut self, code: &dyn Code) -> Option<(usize, Entry)> {
+        // For each input, the entry that waits first, the best of all, and whether any was let through.
+        let mut firsts = SmallVec::<[(Option<Entry>, Entry, bool); 4]>::new();
+        for (Valve { waiting, released, .. }, Operand { source, .. }) in self.all.iter_mut().zip(self.inputs) {
+            let (waiting, released) = (first(self.joins, source, waiting), first(self.joins, source, released));
+            firsts.push((waiting.map(|own| own.0.1), waiting.max(released)?.0.1, released.is_some()));
+        }
+        let waiting = || {
+            firsts.iter().enumerate().filter_map(|(at, &(waiting, _, has_released))| Some((at, waiting?, has_released)))
+        };
+        let Some(top) = agenda::top(self.joins, self.node.id) else {
+            return waiting().min_by_key(|&(.., has_released)| has_released).map(|(at, entry, _)| (at, entry));
+        };
+        waiting().map(|(at, entry, _)| (at, entry)).find(|&(at, entry)| {
+            let row = firsts
+                .iter()
+                .enumerate()
+                .map(|(other, first)| (other, if other == at { entry.id } else { first.1.id }));
+            let key: SmallVec<[u64; 12]> = self.key(code, row, None, SmallVec::from_slice);
+            key[..] < *self.joins.rows.key(top)
+        })
+    }
+
+    /// Makes the rows of an entry with all that the other inputs have let through. If this fails it has no effect.
+    fn multiply(&mut self, code: &mut dyn Code, at: usize, entry: Entry) -> Result<(), Full> {
+        let (mut tuple, mut found) = (SmallVec::<[u32; 4]>::from_elem(entry.id, self.inputs.len()), Found::default());
+        self.joins.settings.work += 1;
+        if !is_current(self.joins, &self.inputs[at].source, entry) {
+            return Ok(());
+        }
+        for (other, (valve, input)) in self.all.iter_mut().zip(self.inputs).enumerate() {
+            if other != at && valve.released.is_empty() {
+                return Ok(());
+            } else if other != at {
+                valve.released.retain(|Reverse((_, entry))| is_current(self.joins, &input.source, *entry));
+            }
+        }
+        extend(self.joins, (self.node, &self.all), (at, 0), &mut tuple, &mut found)?;
+        rank::open_all(self.joins, code, self.node, &found)
+    }
+}
+
+/// Adds the rows that have the tuple's entries for one input, and for those before another.
+fn extend(
+    joins: &mut Joins,
+    (node, valves): (&Node, &[Valve]),
+    (fixed, at): (usize, usize),
+    tuple: &mut [u32],
+    found: &mut Found,
+) -> Result<(), Full> {
+    match valves.get(at) {
+        None => found.add(joins, node, node.fullest_way(), tuple),
+        Some(_) if at == fixed => extend(joins, (node, valves), (fixed, at + 1), tuple, found),
+        Some(valve) => valve.released.iter().try_for_each(|Reverse((_, entry))| {
+            tuple[at] = entry.id;
+            extend(joins, (node, valves), (fixed, at + 1), tuple, found)
+        }),
+    }
+}
+
+/// Drops the entries that are out of date, and gives how many stay.
+pub(super) fn sweep(joins: &mut Joins) -> usize {
+    let (mut all, mut kept) = (mem::take(&mut joins.valves), 0);
+    for (&node, valves) in &mut all {
+        for (valve, input) in valves.iter_mut().zip(&joins.program.node(node).fullest_way().inputs) {
+            for heap in [&mut valve.waiting, &mut valve.released] {
+                heap.retain(|Reverse((_, entry))| is_current(joins, &input.source, *entry));
+                kept += heap.len();
+            }
+        }
+    }
+    joins.valves = all;
+    kept
+}
+
+pub(super) fn bytes(joins: &Joins) -> usize {
+    joins.valves.values().flatten().map(|valve| valve.waiting.capacity() + valve.released.capacity()).sum::<usize>()
+        * size_of::<Keyed>()
+}
