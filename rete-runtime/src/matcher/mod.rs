@@ -30,6 +30,7 @@ use crate::fact::FactId;
 /// The facts' history and the rules' matches, in one engine.
 pub trait Matcher: Facts + Agenda + Inspect + Past {
     fn clocks(&self) -> &Clocks;
+    #[cfg(feature = "std")]
     fn clocks_mut(&mut self) -> &mut Clocks;
 
     /// `now!`.

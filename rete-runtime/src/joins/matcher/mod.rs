@@ -35,6 +35,7 @@ impl Matcher for Joins {
         &self.clocks
     }
 
+    #[cfg(feature = "std")]
     fn clocks_mut(&mut self) -> &mut Clocks {
         &mut self.clocks
     }
