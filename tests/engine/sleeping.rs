@@ -61,3 +61,25 @@ fn a_product_with_an_empty_part_walks_none_of_the_others() {
     engine.retract(lock).unwrap();
     assert_eq!(engine.run_for(3).unwrap().fired, 3);
 }
+
+#[test]
+fn asking_why_a_sleeping_rule_does_not_fire_loses_no_firing() {
+    #[derive(Fact)]
+    struct Smoke;
+    #[derive(Fact)]
+    #[fact(set)]
+    struct Alarm;
+    #[derive(Fact)]
+    struct Visitor;
+    rules! {
+        struct Rules;
+        rule alarm { Smoke => infer Alarm }
+        rule admit { Visitor, not Alarm => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    for _ in 0..2 {
+        engine.why_not(Rules::ADMIT).unwrap();
+    }
+    engine.insert(Visitor);
+    assert_eq!(engine.run().unwrap().fired, 1);
+}
