@@ -111,6 +111,12 @@ impl<A: Aggregate> Fold<A> {
         Self { lanes: Vec::new(), traits: Traits { compare, digest, describe } }
     }
 
+    #[cold]
+    fn add_lanes(&mut self, last: u32) {
+        let (lanes, traits) = (&mut self.lanes, self.traits);
+        lanes.resize_with(last as usize + 1, || Lane { states: Vec::new(), items: Vec::new(), versions: 0, traits });
+    }
+
     /// Keeps the contribution of a member.
     #[inline]
     pub fn store(&mut self, lane: u32, member: u32, item: A::Item) {
@@ -127,8 +133,8 @@ impl<A: Aggregate> Fold<A> {
 
 impl<A: Aggregate> AnyFold for Fold<A> {
     fn lane(&mut self, lane: u32) -> &mut dyn AnyLane {
-        while self.lanes.len() <= lane as usize {
-            self.lanes.push(Lane { states: Vec::new(), items: Vec::new(), versions: 0, traits: self.traits });
+        if self.lanes.len() <= lane as usize {
+            self.add_lanes(lane);
         }
         &mut self.lanes[lane as usize]
     }
@@ -166,8 +172,12 @@ fn ignores_order<A: Aggregate>(aggregate: &mut A, present: &A::Item) -> bool {
 
 #[inline]
 fn reach<T>(all: &mut Vec<T>, at: u32, filler: impl FnMut() -> T) -> bool {
-    let more = (at as usize + 1).saturating_sub(all.len());
-    more == 0 || all.try_reserve(more).map(|()| all.resize_with(at as usize + 1, filler)).is_ok()
+    (at as usize) < all.len() || grow(all, at as usize + 1, filler)
+}
+
+#[cold]
+fn grow<T>(all: &mut Vec<T>, len: usize, filler: impl FnMut() -> T) -> bool {
+    all.try_reserve(len - all.len()).map(|()| all.resize_with(len, filler)).is_ok()
 }
 
 impl<A: Aggregate> AnyLane for Lane<A> {

@@ -58,7 +58,7 @@ fn catch_up_any(joins: &mut Joins, code: &mut dyn Code, node: NodeId) -> Result<
 #[inline]
 pub(super) fn bring_up_eager(joins: &mut Joins, code: &mut impl Code) -> Result<(), Full> {
     // Only a recursion leaves an earlier node behind.
-    while let Some(node) = joins.schedule.first_eager() {
+    while let Some(node) = joins.schedule.first_due(joins.program.plan.eager) {
         catch_up(joins, code, joins.program.node(node))?;
     }
     Ok(())
@@ -170,7 +170,7 @@ pub(super) fn list(joins: &mut Joins, code: &mut dyn Code, most: usize) -> Resul
             }
         }
         if joins.program.is_ranked {
-            listed[start..].sort_by_cached_key(|&id| listing::standing(joins, id));
+            listed[start..].sort_by_cached_key(|&id| listing::standing(joins, id, Vec::new()));
         }
     }
     listed.truncate(most);

@@ -4,18 +4,18 @@
 //! publishing each group that has changed (`result`).
 
 use alloc::vec::Vec;
-use core::{iter, mem};
+use core::{iter, mem, slice};
 
 use smallvec::SmallVec;
 
 use super::{
     Accumulator, Code, Collector, Full, Joins, Lane, Purpose, SMALL,
-    memory::{count, is_current, slots},
+    memory::{count, is_current},
     parts::{self, Ingredient},
     program::{Node, Source},
     recall, result,
     row::{self, Found},
-    store::{Entry, Group, Member, NONE, Place, Watcher},
+    store::{Entry, Group, Member, NONE, Place, RowId, Watcher},
     watch,
 };
 use crate::{
@@ -44,6 +44,11 @@ impl Collecting {
     #[inline]
     fn source(self, feed: u16) -> &'static Source {
         &self.node.way.inputs[usize::from(feed)].source
+    }
+
+    #[inline]
+    pub fn lanes(self) -> impl Iterator<Item = Lane> {
+        self.plan.accumulators.iter().filter_map(|own| own.lane())
     }
 
     /// Each aggregate that keeps an item for every member, with its place among the accumulators and its writer.
@@ -118,7 +123,8 @@ fn update_folds(joins: &mut Joins, own: Collecting, group: u32, update: impl FnO
 /// Makes the last arrival a member.
 fn admit(joins: &mut Joins, code: &mut dyn Code, own: Collecting, feed: u16, entry: Entry) -> Result<(), Full> {
     let (source, is_keeper) = (own.source(feed), usize::from(feed) == own.plan.feeds.len());
-    let row = &SmallVec::<[u32; 8]>::from_slice(slots(joins, source, &entry.id))[..];
+    let copy = source.ty.is_none().then(|| joins.rows.copy_slots(RowId(entry.id)));
+    let row = copy.as_deref().unwrap_or(slice::from_ref(&entry.id));
     count(joins, own.node.source.id, Count::Tests, 1);
     let id = joins.groups[own.id].members.reserve().filter(|_| row::room(joins) > 0).ok_or(Full)?;
     let group = find_group(joins, code, own, (feed, is_keeper), row)?;
@@ -200,11 +206,7 @@ fn find_group(
         hash = Some(own_hash);
     }
     let new = joins.groups[own.id].reserve_group().ok_or(Full)?;
-    for accumulator in own.plan.accumulators {
-        if let Accumulator::Fold(lane, _) | Accumulator::Extreme(lane, ..) = *accumulator {
-            code.lane(lane).reserve(new, new).then_some(()).ok_or(Full)?;
-        }
-    }
+    own.lanes().all(|lane| code.lane(lane).reserve(new, new)).then_some(()).ok_or(Full)?;
     let joins_itself = own.plan.joins_itself.is_none_or(|test| code.call(test, joins, row, &[]) == 0);
     let digests = planned.and_then(|feed| feed.digest).map(|digest| {
         code.write(digest, joins, row, 0);

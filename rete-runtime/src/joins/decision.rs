@@ -24,6 +24,7 @@ pub(super) fn resume(joins: &mut Joins, node: NodeId) {
 }
 
 /// Decides the rows of a node that has just had its turn.
+#[inline]
 pub(super) fn decide_in_turn(joins: &mut Joins, code: &dyn Code, node: &Node) -> Result<(), Full> {
     if node.is_dependent && node.check.is_some() {
         if joins.is_asleep(node) {
@@ -52,11 +53,8 @@ fn parking<'a>(checks: &'a mut Checks, schedule: &mut Schedule, node: &Node) -> 
 /// Decides every row that is in doubt.
 #[inline]
 pub(super) fn decide_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
-    if joins.checks.arrived.is_empty() && joins.checks.to_recheck.is_empty() {
-        Ok(())
-    } else {
-        recheck_all(joins, code)
-    }
+    let Checks { arrived, undecided, to_recheck, .. } = &joins.checks;
+    if arrived.len() | undecided.len() | to_recheck.len() == 0 { Ok(()) } else { recheck_all(joins, code) }
 }
 
 fn recheck_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
@@ -68,6 +66,10 @@ fn recheck_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
             negation::offer(joins, code, node, fact)?;
         }
         joins.checks.arrived.pop();
+    }
+    while let Some(&entry) = joins.checks.undecided.last() {
+        decide(joins, code, entry)?;
+        joins.checks.undecided.pop();
     }
     while let Some(&(rows, share_witnesses)) = joins.checks.to_recheck.last() {
         let entry = joins.chains.iter(rows).next().expect("no list in doubt is empty");
@@ -93,13 +95,18 @@ fn recheck_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
 }
 
 /// Decides the rows whose deadlines the clock has reached.
+#[inline]
 pub(super) fn pass_deadlines(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     while let Some(entry) = timer::first_due(joins) {
-        // Any deadline that this adds is a later one.
-        decide(joins, code, entry)?;
-        joins.deadlines.drop_first();
+        pass_deadline(joins, code, entry)?;
     }
     Ok(())
+}
+
+#[inline(never)]
+fn pass_deadline(joins: &mut Joins, code: &dyn Code, first: Entry) -> Result<(), Full> {
+    // Any deadline that this adds is a later one.
+    decide(joins, code, first).map(|_| joins.deadlines.drop_first())
 }
 
 /// Decides a row unless it has ended or has to wait, and gives its witness if it has one. If this fails it has no effect.
@@ -112,7 +119,9 @@ fn decide(joins: &mut Joins, code: &dyn Code, entry: Entry) -> Result<Option<neg
     let node = joins.program.node(joins.rows[RowId(entry.id)].node);
     joins.busy = Some(node.source.id);
     (joins.logs.reserve(1) && joins.chains.reserve(2)).then_some(()).ok_or(Full)?;
-    if let Some(Parked { rows, .. }) = parking(&mut joins.checks, &mut joins.schedule, node) {
+    if (node.is_dependent || joins.settings.has_paused)
+        && let Some(Parked { rows, .. }) = parking(&mut joins.checks, &mut joins.schedule, node)
+    {
         if rows.last().is_none_or(|&(_, share_witnesses)| share_witnesses) {
             rows.push(Default::default());
         }

@@ -19,10 +19,10 @@ fn shortcut(joins: &Joins, probe: &Probe, row: &[u32]) -> Option<Bucket> {
     probe.shortcut.and_then(|(column, index)| joins.indexes[index].bucket(row[column as usize]))
 }
 
-/// The bucket that a probe leads a row to, if there is one. [`Bucket::NONE`] stands for the log of its memory, and
-/// [`Bucket::TABLE`] for all facts of its type.
+/// What a probe walks in place of its index, unless that is in use from now on: [`Bucket::NONE`] for the log of its
+/// memory, or [`Bucket::TABLE`] for all facts of its type.
 #[inline(always)]
-pub(super) fn bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Option<Bucket>, Full> {
+fn stand_in(joins: &mut Joins, code: &dyn Code, probe: &Probe) -> Result<Option<Bucket>, Full> {
     if !joins.indexes[probe.index.id].is_in_use {
         if probe.takes_all() && (probe.range.is_none() || joins.memories[probe.source.id].count as usize <= SMALL) {
             return Ok(Some(Bucket::NONE));
@@ -35,18 +35,22 @@ pub(super) fn bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u
         }
         take_into_use(joins, code, probe)?;
     }
-    Ok(match shortcut(joins, probe, row) {
-        None => joins.buckets.find(probe.index.class, hash(joins, code, probe.key, row)),
-        known => known,
-    })
+    Ok(None)
+}
+
+/// The bucket that a probe leads a row to, if there is one.
+#[inline(always)]
+pub(super) fn bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Option<Bucket>, Full> {
+    let known = stand_in(joins, code, probe)?.or_else(|| shortcut(joins, probe, row));
+    Ok(known.or_else(|| joins.buckets.find(probe.index.class, hash(joins, code, probe.key, row))))
 }
 
 /// The bucket that a probe leads a row to, which is made if it is not there.
-#[inline]
+#[inline(always)]
 pub(super) fn ensure_bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Bucket, Full> {
-    match bucket(joins, code, probe, row)? {
+    match stand_in(joins, code, probe)?.or_else(|| shortcut(joins, probe, row)) {
         Some(bucket) => Ok(bucket),
-        None => add_bucket(joins, probe.index.class, hash(joins, code, probe.key, row)),
+        None => home(joins, code, (probe.index.class, probe.key), row),
     }
 }
 

@@ -9,8 +9,8 @@ use super::{
     Work,
     plan::{self, Input, JoinPlan},
     program::{
-        Alpha, Check, Class, Column, Filing, Index, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe, Program,
-        Rule, Source, Stage, Stored, Type, UNGROUPED, Way, WitnessGroup,
+        Alpha, Check, Class, Column, Filing, Index, Key, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe,
+        Program, Rule, Source, Stage, Stored, Type, UNGROUPED, Way, WitnessGroup,
     },
     progress::{Memory, Progress},
     rank,
@@ -19,7 +19,7 @@ use super::{
 use crate::{
     element::Element,
     fact::VARIANT_BIT,
-    plan::{Criterion, Effect, FactType, Naming, NodeId, Part},
+    plan::{Action, Criterion, Effect, FactType, Inference, Naming, NodeId, Part},
 };
 
 /// A plan, linked on first use.
@@ -71,7 +71,7 @@ fn link(plan: &'static JoinPlan) -> Program {
         classes: vec![Class::default(); classes].into(),
         indexes: plan.indexes.iter().zip(0..).map(filing).collect(),
         tiers: vec![0..0; plan.plan.groups.len() + 2].into(),
-        schedule: Schedule::new(plan.nodes.len(), plan.eager),
+        schedule: Schedule::new(plan.nodes.len()),
         blank: (
             vec![Memory::default(); plan.alphas.len() + searched.len()],
             vec![Progress::default(); plan.nodes.len()],
@@ -139,7 +139,7 @@ fn alpha_mut(program: &mut Program, alpha: u32) -> &mut Alpha {
 
 /// Whether the rows of a node can end while their facts stay as they are.
 fn is_revocable(node: &Node) -> bool {
-    node.check.is_some() || node.columns.is_empty() || !node.revocable.is_empty()
+    node.check.is_some() || node.columns.is_empty() || node.shape.cells > node.shape.columns
 }
 
 /// The facts and groups in the rows of a node, and how many columns those have in all.
@@ -163,24 +163,20 @@ fn columns(program: &Program, planned: &plan::Node, way: &Way) -> (Vec<Column>, 
     (columns, count + more)
 }
 
-/// What becomes of the rows of a node, and the shape that they need for that.
-fn outlet(program: &Program, rule: Option<u32>, columns: u16, cells: u16) -> (Outlet, Shape) {
-    let (plan, plain) = (program.plan.plan, Shape { columns, key: (0, columns), width: cells });
-    let Some(rule) = rule.map(|rule| plan.rule(rule)) else { return (Outlet::Tokens, plain) };
-    let keyed = |name: usize| {
-        let key = rank::length(plan, rule) as u16;
-        Shape { columns, key: (cells, key), width: cells + key + name as u16 }
-    };
+/// What becomes of the rows of a node, and how many words they then need for a key and for a name. A key of births has
+/// none given.
+fn outlet(program: &Program, rule: Option<u32>) -> (Outlet, Option<usize>, usize) {
+    let plan = program.plan.plan;
+    let Some(rule) = rule.map(|rule| plan.rule(rule)) else { return (Outlet::Tokens, Some(0), 0) };
+    let key = rule.is_keyed.then(|| rank::length(plan, rule));
     match &rule.effect {
-        Effect::Infer(inference) => {
-            let is_recursive = inference.recursive;
-            (Outlet::Heads { is_recursive }, if rule.is_keyed && !is_recursive { keyed(0) } else { plain })
-        }
+        Effect::Infer(Inference { recursive: true, .. }) => (Outlet::Heads { is_recursive: true }, Some(0), 0),
+        Effect::Infer(_) => (Outlet::Heads { is_recursive: false }, key, 0),
         Effect::Act(_) if rule.is_keyed => {
             let naming = Naming::new(plan, rule.parts);
-            (Outlet::Keyed, keyed(if naming.is_stored { naming.length } else { 0 }))
+            (Outlet::Keyed, key, if naming.is_stored { naming.length } else { 0 })
         }
-        _ => (Outlet::Plain, plain),
+        _ => (Outlet::Plain, None, 0),
     }
 }
 
@@ -195,7 +191,8 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
             revocable.push(*input);
         }
     }
-    let ((way, stored), (outlet, shape)) = (ways(program, planned, way), outlet(program, planned.rule, count, cells));
+    let ((way, stored), (outlet, key, name)) = (ways(program, planned, way), outlet(program, planned.rule));
+    let key_length = key.unwrap_or(columns.len());
     let infers = matches!(outlet, Outlet::Heads { .. });
     for way in stored.iter().map(|stored| &stored.way).chain([&way]) {
         for (at, input) in way.inputs.iter().enumerate() {
@@ -231,13 +228,13 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
         source,
         readers,
         work,
-        shape,
-        cells,
+        shape: Shape::new(count, cells, key_length + name),
+        key_length,
+        has_births: key.is_none(),
         outlet,
         is_dependent: planned.is_dependent,
         prospect: (i64::MIN, u32::MAX),
         columns,
-        revocable,
         premises,
         rule,
         gates: Vec::new(),
@@ -394,8 +391,9 @@ fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
                 core::cmp::max_by_key(*best, (action.ceiling, first), |&(salience, rule)| (salience, Reverse(rule)));
         }
     }
-    let (once, parts, stamps) =
-        (action.is_some_and(|action| action.once), rule.parts, rule.parts.iter().map(Part::stamps).sum());
+    let (once, parts, last) = (action.is_some_and(|action| action.once), rule.parts, program.node(end));
+    let factors = last.fullest_way().inputs.iter().enumerate().filter(|_| matches!(last.work, Work::Product));
+    let (key, part_keys) = (key(parts, action, None), factors.map(|factor| key(parts, action, Some(factor))).collect());
     program.rules.push(Rule {
         nodes,
         memories,
@@ -404,9 +402,23 @@ fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
         action,
         parts,
         naming: Naming::new(plan, parts),
-        stamps,
+        key,
+        part_keys,
         tier,
     });
+}
+
+/// The key of a rule's matches, or of their part in the input at some place.
+fn key(parts: &'static [Part], action: Option<&Action>, input: Option<(usize, &Operand)>) -> Key {
+    let columns = input.map_or(0..u16::MAX, |(_, own)| own.column..own.column + own.source.columns);
+    let is_own = |part: &&Part| part.column().is_some_and(|column| columns.contains(&(column as u16)));
+    let computed = action.and_then(|action| action.computed);
+    Key {
+        salience: computed.filter(|&(_, own)| input.is_none_or(|(at, _)| at == own as usize)).map(|(leaf, _)| leaf),
+        parts: parts.iter().filter(is_own).filter(|part| part.ages() > 0).collect(),
+        first: parts.iter().find(|part| part.stamps() > 0).filter(is_own),
+        stamps: parts.iter().filter(is_own).map(Part::stamps).sum(),
+    }
 }
 
 /// Closes the gates of an alpha memory, and tells their nodes.

@@ -6,14 +6,12 @@
 use alloc::{collections::BTreeSet, vec::Vec};
 use core::mem;
 
-use smallvec::SmallVec;
-
 use super::{
     Code, Full, Joins, Program, agenda,
     memory::is_current_row,
     program::{NEEDS, Node, UNGROUPED},
     rank, recall,
-    store::{Array, Entry, RowId, State},
+    store::{Array, Entry, RowId, State, from_word},
 };
 use crate::{
     matcher::{Agenda, Candidate, Extent, Facts},
@@ -21,7 +19,7 @@ use crate::{
 };
 
 /// A rule's place on the agenda, the least first: two words of salience, what the criteria look at, and the rule.
-type Standing = SmallVec<[u64; 12]>;
+type Standing = Vec<u64>;
 
 #[derive(Clone, Default)]
 pub(super) struct Listings {
@@ -68,7 +66,8 @@ impl Listings {
         rules[heap[at]].place = Some(at);
     }
 
-    fn set(&mut self, tier: u32, rule: u32, best: Option<(Standing, Entry)>) {
+    /// Lists a rule by a match whose standing it has, or else not at all.
+    fn set(&mut self, tier: u32, rule: u32, best: Option<Entry>) {
         let (heap, listing) = (&mut self.tiers[tier], &mut self.rules[rule]);
         let at = match (listing.place.take(), best) {
             (None, None) => return,
@@ -77,7 +76,7 @@ impl Listings {
                 at
             }
             (place, Some(best)) => {
-                (listing.standing, listing.best) = best;
+                listing.best = best;
                 heap.extend(place.is_none().then_some(rule));
                 place.unwrap_or(heap.len() - 1)
             }
@@ -92,24 +91,27 @@ fn salience_words(salience: i128) -> [u64; 2] {
     [rank::flip((salience >> 64) as u64), !(salience as u64)]
 }
 
-/// The place of a match among those of its tier, but for its order within its rule.
-pub(super) fn standing(joins: &Joins, id: RowId) -> Standing {
+/// The place of a match among those of its tier, but for its order within its rule. It reuses the room of another.
+pub(super) fn standing(joins: &Joins, id: RowId, mut standing: Standing) -> Standing {
     let node = joins.rows[id].node;
     let index = joins.program.node(node).rule.expect("only a rule's rows are on the agenda");
-    let (rule, mut key) = (&joins.program.rules[index], joins.rows.key(id));
+    let (rule, mut key) = (&joins.program.rules[index], joins.rows.words(id));
     let action = rule.action.expect("only a rule with an action is on the agenda");
-    let computed = action.computed.and_then(|_| key.split_off_first()).map(|&word| rank::flip(word).cast_signed());
+    let computed =
+        action.computed.and_then(|_| key.split_off_first()).map(|word| rank::flip(from_word(word)).cast_signed());
     let boost = joins.listings.rules.get(index).map_or(0, |listing| listing.boost);
-    let mut standing = Standing::from_slice(&salience_words(i128::from(computed.unwrap_or(action.salience)) + boost));
+    standing.clear();
+    standing.extend(salience_words(i128::from(computed.unwrap_or(action.salience)) + boost));
     for &criterion in joins.plan().strategy {
-        standing.extend_from_slice(key.split_off(..rank::width(criterion, rule.stamps)).unwrap_or_default());
+        let words = key.split_off(..rank::width(criterion, rule.key.stamps)).unwrap_or_default();
+        let stamps = if criterion == Criterion::Recency {
+            words.iter().position(|word| from_word(word) == rank::NO_STAMP)
+        } else {
+            None
+        };
+        standing.extend(words[..stamps.unwrap_or(words.len())].iter().map(from_word));
         match criterion {
-            Criterion::Recency => {
-                let stamps =
-                    standing.iter().rev().take(rule.stamps).take_while(|&&word| word == rank::NO_STAMP).count();
-                standing.truncate(standing.len() - stamps);
-                standing.push(rank::NO_STAMP);
-            }
+            Criterion::Recency => standing.push(rank::NO_STAMP),
             Criterion::Specificity => standing.push(!u64::from(action.specificity)),
             Criterion::Simplicity => standing.push(action.specificity.into()),
             Criterion::LeastUsed => standing.push(joins.nodes[node].firings.1),
@@ -131,7 +133,11 @@ pub(super) fn is_hidden(joins: &Joins, rule: u32) -> bool {
 fn list(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
     let node = joins.program.end(rule);
     let best = if is_hidden(joins, rule) || joins.is_asleep(node) { None } else { agenda::best(joins, code, node.id)? };
-    let best = best.map(|id| (standing(joins, id), Entry { tick: joins.rows[id].tick, id: id.0 }));
+    if let Some(id) = best {
+        let room = mem::take(&mut joins.listings.rules[rule].standing);
+        joins.listings.rules[rule].standing = standing(joins, id, room);
+    }
+    let best = best.map(|id| Entry { tick: joins.rows[id].tick, id: id.0 });
     joins.listings.set(joins.program.rules[rule].tier, rule, best);
     joins.schedule.set_queued(node.id, false);
     Ok(())

@@ -3,13 +3,11 @@
 use alloc::vec::Vec;
 use core::{mem, slice};
 
-use smallvec::SmallVec;
-
 use super::{
-    Joins,
+    Joins, Program,
     program::{MemoryId, Node, Source},
     progress::Memory,
-    store::{Bucket, Entry, NodeSet, Premise, RowId, State, Tick, ViewOf},
+    store::{Bucket, Entry, NodeSet, Premise, RowId, Rows, State, Tick, ViewOf},
 };
 use crate::matcher::Count;
 
@@ -48,36 +46,50 @@ pub(super) fn are_unchanged(joins: &Joins, node: &Node, cells: &[u32], tick: Tic
             return false;
         }
     }
-    node.revocable.is_empty() || has_its_tokens(joins, node, cells, tick)
+    cells.len() <= node.shape.columns.into() || has_its_tokens(joins, node, cells, tick)
 }
 
 /// The facts of those tokens are among the row's own, and need no second look.
 fn has_its_tokens(joins: &Joins, node: &Node, cells: &[u32], tick: Tick) -> bool {
-    node.revocable.iter().filter_map(|input| input.cell).map(|cell| RowId(cells[usize::from(cell)])).all(|token| {
+    for token in tokens(node, cells) {
         let row = &joins.rows[token];
-        row.tick <= tick && {
-            let parent = joins.program.node(row.node);
-            parent.revocable.is_empty() || has_its_tokens(joins, parent, joins.rows.cells(token), row.tick)
+        let has_more = row.shape.cells > row.shape.columns;
+        if row.tick > tick
+            || has_more && !has_its_tokens(joins, joins.program.node(row.node), joins.rows.cells(token), row.tick)
+        {
+            return false;
         }
-    })
+    }
+    true
 }
 
-/// All that a row with these cells is made from.
-#[inline]
-pub(super) fn premises(joins: &Joins, node: &Node, cells: &[u32]) -> SmallVec<[Premise; 4]> {
-    let mut all =
-        SmallVec::from_iter(node.columns.iter().map(|own| Premise::Member(own.alpha, cells[usize::from(own.at)])));
-    if !node.revocable.is_empty() {
-        add_tokens(joins, node, cells, &mut all);
+/// Visits all that a row with these cells is made from.
+#[inline(always)]
+pub(super) fn visit_premises(
+    program: &Program,
+    rows: &Rows,
+    (node, cells): (&Node, &[u32]),
+    mut visit: impl FnMut(Premise),
+) {
+    for column in &node.columns {
+        visit(Premise::Member(column.alpha, cells[usize::from(column.at)]));
     }
-    all
+    if cells.len() > node.shape.columns.into() {
+        visit_tokens(program, rows, (node, cells), &mut visit);
+    }
 }
 
-fn add_tokens(joins: &Joins, node: &Node, cells: &[u32], all: &mut SmallVec<[Premise; 4]>) {
-    for token in node.revocable.iter().filter_map(|input| input.cell).map(|cell| RowId(cells[usize::from(cell)])) {
-        all.push(Premise::Token(token));
-        add_tokens(joins, joins.program.node(joins.rows[token].node), joins.rows.cells(token), all);
+fn visit_tokens(program: &Program, rows: &Rows, (node, cells): (&Node, &[u32]), visit: &mut dyn FnMut(Premise)) {
+    for token in tokens(node, cells) {
+        visit(Premise::Token(token));
+        visit_tokens(program, rows, (program.node(rows[token].node), rows.cells(token)), visit);
     }
+}
+
+/// Those of a row's tokens that can end while their facts stay as they are.
+#[inline(always)]
+fn tokens<'a>(node: &Node, cells: &'a [u32]) -> impl Iterator<Item = RowId> + use<'a> {
+    cells[node.shape.columns.into()..].iter().copied().map(RowId)
 }
 
 /// The slots of the facts in an entry.

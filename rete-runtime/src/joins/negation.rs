@@ -14,7 +14,7 @@ use super::{
     memory::{count, is_current},
     program::{Negation, Node, Stage},
     row,
-    search::{Ages, Search, copy_slots},
+    search::{Ages, Search},
     store::{Bucket, Entry, List, RowId, State, Tick},
 };
 use crate::{matcher::Count, plan::NodeId};
@@ -70,7 +70,7 @@ pub(super) fn decide(
         wait(joins, (node, negation), id, last.group, None);
         return Ok(None);
     }
-    let (state, row) = (joins.rows[id].state, &copy_slots(joins, id)[..]);
+    let (state, row) = (joins.rows[id].state, &joins.rows.copy_slots(id)[..]);
     for guard in guards {
         if let (bucket, None) = find(joins, code, (node, guard), row, Ages::ALL)? {
             wait(joins, (node, negation), id, guard.group, Some(bucket));
@@ -109,6 +109,9 @@ fn find(
     ages: Ages,
 ) -> Result<(Bucket, Option<u32>), Full> {
     let (bucket, mut tests) = (index::ensure_bucket(joins, code, &stage.probe, row)?, 0);
+    if bucket.has_lists() && joins.buckets[(bucket, stage.probe.index.list)].is_empty() {
+        return Ok((bucket, None));
+    }
     let found = Search { probe: &stage.probe, bucket, row, ages }.find(joins, code, |joins, slot| {
         tests += 1;
         fits(joins, code, stage, row, slot)

@@ -330,6 +330,14 @@ pub enum Accumulator {
     Best,
 }
 
+impl Accumulator {
+    /// Where its typed state is, if it has one.
+    #[inline]
+    pub(super) fn lane(self) -> Option<Lane> {
+        if let Self::Fold(lane, _) | Self::Extreme(lane, ..) = self { Some(lane) } else { None }
+    }
+}
+
 /// Where the typed state of an aggregate is.
 #[derive(Clone, Copy)]
 pub struct Lane {

@@ -89,12 +89,12 @@ pub(super) struct Node {
     pub readers: NodeSet,
     pub work: plan::Work,
     pub shape: Shape,
-    /// How many cells of a row are its columns and its tokens. The words of a key and a name come after those.
-    pub cells: u16,
+    /// How many of a row's words are its key.
+    pub key_length: usize,
+    /// Whether those are the births of its facts.
+    pub has_births: bool,
     /// One for each fact and each group in a row.
     pub columns: Vec<Column>,
-    /// The tokens of a row that can end while their facts stay as they are.
-    pub revocable: Vec<Operand>,
     /// How many things a row can end with, itself included.
     pub premises: usize,
     pub rule: Option<u32>,
@@ -229,9 +229,22 @@ pub(super) struct Rule {
     pub action: Option<&'static Action>,
     pub parts: &'static [Part],
     pub naming: Naming,
-    /// The most stamps that a match has.
-    pub stamps: usize,
+    /// That of a match, and of its part in each input of a product.
+    pub key: Key,
+    pub part_keys: Vec<Key>,
     pub tier: u32,
+}
+
+/// What a key is made from.
+pub(super) struct Key {
+    /// The leaf of a computed salience.
+    pub salience: Option<Leaf>,
+    /// Those that have stamps or ages.
+    pub parts: Vec<&'static Part>,
+    /// The one with the rule's first pattern.
+    pub first: Option<&'static Part>,
+    /// The most stamps that they have.
+    pub stamps: usize,
 }
 
 /// The tier of the rules with `need`. That of the ungrouped rules follows, and then one for each group.

@@ -6,13 +6,12 @@
 use alloc::vec::Vec;
 use core::{mem, slice};
 
-use smallvec::SmallVec;
-
 use super::{
     Code, Full, Joins, parts,
-    program::Node,
+    program::{Key, Node, Outlet},
     recall,
     row::{self, Found},
+    store::{RowId, Word, to_word},
 };
 use crate::{
     hash::stir,
@@ -47,82 +46,64 @@ pub(super) fn length(plan: &crate::plan::Plan, rule: &crate::plan::Rule) -> usiz
         + plan.strategy.iter().map(|&criterion| width(criterion, stamps)).sum::<usize>()
 }
 
-/// Writes the key of a match, or of its part that is the input with this number.
-pub(super) fn write_key(
-    joins: &Joins,
-    code: &dyn Code,
-    node: &Node,
-    (row, input): (&[u32], Option<usize>),
-    key: &mut Vec<u64>,
-) {
-    let Some(index) = node.rule else { return };
-    let rule = &joins.program.rules[index];
-    let columns = input
-        .map(|at| &node.fullest_way().inputs[at])
-        .map_or(0..u16::MAX, |own| own.column..own.column + own.source.columns);
-    let is_own =
-        |part: &&Part| input.is_none() || part.column().is_some_and(|column| columns.contains(&(column as u16)));
-    let (mut stamps, mut ages) = (Words::new(), Words::new());
-    for part in rule.parts.iter().filter(is_own) {
-        read(joins, part, row, (&mut stamps, &mut ages));
-    }
+/// Writes the key of a rule's match, or of a part of it.
+pub(super) fn write_key(joins: &Joins, code: &dyn Code, (rule, of): (u32, &Key), row: &[u32], key: &mut Vec<u64>) {
     key.clear();
-    if let Some((leaf, _)) =
-        rule.action.and_then(|action| action.computed).filter(|&(_, own)| input.is_none_or(|at| at == own as usize))
-    {
-        key.push(flip(code.call(leaf, joins, row, &[])));
+    if let Some(salience) = of.salience {
+        key.push(flip(code.call(salience, joins, row, &[])));
     }
-    for &criterion in joins.plan().strategy.iter().filter(|_| rule.action.is_some()) {
+    let strategy = if joins.program.rules[rule].action.is_some() { joins.plan().strategy } else { &[] };
+    for &criterion in strategy {
         let start = key.len();
         match criterion {
             Criterion::Recency => {
-                stamps.iter().for_each(|&stamp| key.push(stamp));
+                of.parts.iter().for_each(|part| push_stamps(joins, part, row, key));
                 key[start..].sort_unstable();
             }
-            Criterion::FirstPattern => {
-                let mut own = Words::new();
-                let first = rule.parts.iter().find(|part| part.stamps() > 0).filter(is_own);
-                first.into_iter().for_each(|part| read(joins, part, row, (&mut own, &mut Words::new())));
-                key.extend(own.first());
-            }
+            Criterion::FirstPattern => of.first.into_iter().for_each(|part| push_stamps(joins, part, row, key)),
             Criterion::Depth => key.push(!joins.clocks.cycle),
             Criterion::Breadth => key.push(joins.clocks.cycle),
             Criterion::Random(seed) => {
-                let name = joins.plan().rule(index).name.bytes().map(u64::from);
-                key.push(name.chain(ages.iter().copied()).fold(seed, stir));
+                of.parts.iter().for_each(|part| push_ages(joins, part, row, key));
+                let name = joins.plan().rule(rule).name.bytes().map(u64::from);
+                let drawn = name.chain(key.drain(start..)).fold(seed, stir);
+                key.push(drawn);
             }
-            _ => {}
+            _ => continue,
         }
-        key.resize(start + width(criterion, rule.stamps), NO_STAMP);
+        key.resize(start + width(criterion, of.stamps), NO_STAMP);
     }
-    ages.iter().for_each(|&age| key.push(age));
+    of.parts.iter().for_each(|part| push_ages(joins, part, row, key));
 }
 
-type Words = SmallVec<[u64; 8]>;
-
-/// Adds the stamps of a part, newer ones being less, and its ages.
+/// Newer ones are less.
 #[inline(always)]
-fn read(joins: &Joins, part: &'static Part, row: &[u32], (stamps, ages): (&mut Words, &mut Words)) {
+fn push_stamps(joins: &Joins, part: &'static Part, row: &[u32], key: &mut Vec<u64>) {
+    let mut push = |fact, alpha| key.push(!parts::stamp(joins, fact, alpha));
     match *part {
-        Part::Fact { column, ty, alpha } => {
-            let slot = row[column as usize];
-            stamps.push(!parts::stamp(joins, FactRef { ty, slot }, alpha));
-            ages.push(joins.birth(ty, slot));
-        }
-        Part::Holds { .. } | Part::Value { .. } => {}
-        _ => {
-            parts::facts(joins, slice::from_ref(part), row, &mut |fact, alpha| {
-                stamps.push(!parts::stamp(joins, fact, alpha))
-            });
-            parts::ages(joins, slice::from_ref(part), row, &mut |age, _| ages.push(age));
-        }
+        Part::Fact { column, ty, alpha } => push(FactRef { ty, slot: row[column as usize] }, alpha),
+        _ => parts::facts(joins, slice::from_ref(part), row, &mut push),
     }
+}
+
+#[inline(always)]
+fn push_ages(joins: &Joins, part: &'static Part, row: &[u32], key: &mut Vec<u64>) {
+    match *part {
+        Part::Fact { column, ty, .. } => key.push(joins.birth(ty, row[column as usize])),
+        _ => parts::ages(joins, slice::from_ref(part), row, &mut |age, _| key.push(age)),
+    }
+}
+
+/// The key that a match has.
+#[inline]
+pub(super) fn key(joins: &Joins, id: RowId) -> &[Word] {
+    &joins.rows.words(id)[..joins.program.node(joins.rows[id].node).key_length]
 }
 
 /// Where in the keys of a rule the cycle of a match is, each time with the bits that are flipped in it.
 pub(super) fn cycles(joins: &Joins, rule: u32) -> impl Iterator<Item = (usize, u64)> + use<> {
     let rule = &joins.program.rules[rule];
-    let (start, stamps) = (usize::from(rule.action.is_some_and(|action| action.computed.is_some())), rule.stamps);
+    let (start, stamps) = (usize::from(rule.action.is_some_and(|action| action.computed.is_some())), rule.key.stamps);
     let places = joins
         .plan()
         .strategy
@@ -138,7 +119,7 @@ pub(super) fn cycles(joins: &Joins, rule: u32) -> impl Iterator<Item = (usize, u
 /// Opens all that a turn has found, with keys and names if its rule has them. If this fails it has no effect.
 #[inline(always)]
 pub(super) fn open_all(joins: &mut Joins, code: &mut dyn Code, node: &Node, found: &Found) -> Result<(), Full> {
-    if node.shape.width > node.cells {
+    if !node.has_births && node.shape.width > node.shape.cells {
         write_all(joins, code, node, found);
     }
     row::open_all(joins, node, found)
@@ -146,14 +127,15 @@ pub(super) fn open_all(joins: &mut Joins, code: &mut dyn Code, node: &Node, foun
 
 #[inline(never)]
 fn write_all(joins: &mut Joins, code: &mut dyn Code, node: &Node, found: &Found) {
-    let (mut next, mut words) = (found.latest(), mem::take(&mut joins.scratch.key));
+    let Some(rule) = node.rule else { return };
+    let (mut next, mut words, linked) = (found.latest(), mem::take(&mut joins.scratch.key), &joins.program.rules[rule]);
     while let Some(id) = next {
-        write_key(joins, code, node, (joins.rows.slots(id), None), &mut words);
-        words.resize(node.shape.key.1.into(), 0);
-        if let Some(rule) = node.rule.filter(|_| node.cells + node.shape.key.1 < node.shape.width) {
-            words.extend(recall::name(joins, code, rule, joins.rows.slots(id)));
+        write_key(joins, code, (rule, &linked.key), joins.rows.slots(id), &mut words);
+        words.resize(node.key_length, 0);
+        if node.outlet == Outlet::Keyed && linked.naming.is_stored {
+            recall::write_name(joins, code, rule, joins.rows.slots(id), &mut words);
         }
-        joins.rows.words_mut(id)[node.cells.into()..].copy_from_slice(&words);
+        joins.rows.split_mut(id).1.iter_mut().zip(&words).for_each(|(word, &number)| *word = to_word(number));
         next = joins.rows.earlier(id);
     }
     joins.scratch.key = words;

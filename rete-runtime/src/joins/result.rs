@@ -145,11 +145,7 @@ fn choose(joins: &mut Joins, code: &dyn Code, own: Collecting, id: u32, order: u
 
 fn close(joins: &mut Joins, code: &mut dyn Code, own: Collecting, id: u32) {
     hide(joins, own, id);
-    for accumulator in own.plan.accumulators {
-        if let Accumulator::Fold(lane, _) | Accumulator::Extreme(lane, ..) = *accumulator {
-            code.lane(lane).close(id);
-        }
-    }
+    own.lanes().for_each(|lane| code.lane(lane).close(id));
     joins.groups[own.id].unmark_last();
     joins.groups[own.id].close(id).into_iter().for_each(|key| code.values().keys.remove(key));
 }

@@ -4,9 +4,9 @@ use super::{
     Full, Joins,
     memory::{count, count_rows, is_unchanged, log},
     plan::Timer,
-    program::{Check, Node, Outlet, Way},
+    program::{Check, Column, Node, Outlet, Way},
     recall::{self, Subject},
-    store::{Entry, Fields, Premise, RowId, Rows, State, Tick},
+    store::{Array, Entry, Fields, Premise, RowId, Rows, State, Table, Tick, Word, to_word},
     watch,
 };
 use crate::{matcher::Count, plan::NodeId};
@@ -50,12 +50,7 @@ impl Found {
     }
 
     #[inline(always)]
-    fn begin<'a>(
-        &mut self,
-        rows: &'a mut Rows,
-        node: &Node,
-        tick: Tick,
-    ) -> Result<(RowId, &'a mut [u32], &'a mut [u64]), Full> {
+    fn begin<'a>(&mut self, rows: &'a mut Rows, node: &Node, tick: Tick) -> Result<(RowId, &'a mut [u32]), Full> {
         let row = rows.add(node.id, tick, node.shape, self.latest).ok_or(Full)?;
         *self = Self { latest: Some(row.0), len: self.len + 1 };
         Ok(row)
@@ -65,10 +60,10 @@ impl Found {
     #[inline(always)]
     pub fn add_facts<const N: usize>(&mut self, joins: &mut Joins, node: &Node, slots: &[u32; N]) -> Result<(), Full> {
         claim_room(joins)?;
-        let (_, cells, births) = self.begin(&mut joins.rows, node, joins.tick)?;
+        let (_, cells) = self.begin(&mut joins.rows, node, joins.tick)?;
         cells[..N].copy_from_slice(slots);
-        for ((birth, column), &slot) in births[..N].iter_mut().zip(&node.columns[..N]).zip(slots) {
-            *birth = *joins.tables[column.ty].birth(slot);
+        if node.has_births {
+            write_births(&joins.tables, &node.columns[..N], slots, &mut cells[N..].as_chunks_mut().0[..N]);
         }
         Ok(())
     }
@@ -89,21 +84,20 @@ impl Found {
     #[inline(always)]
     pub fn add_any(&mut self, joins: &mut Joins, node: &Node, way: &Way, entries: &[u32]) -> Result<RowId, Full> {
         claim_room(joins)?;
-        let (id, cells, births) = self.begin(&mut joins.rows, node, joins.tick)?;
-        let mut has_tokens = false;
-        for (input, &entry) in way.inputs[..entries.len()].iter().zip(entries) {
+        let ((id, cells), mut has_tokens) = (self.begin(&mut joins.rows, node, joins.tick)?, false);
+        for (input, &entry) in way.inputs.iter().zip(entries) {
             match input.source.ty {
-                Some(ty) => {
-                    let column = usize::from(input.column);
-                    (cells[column], births[column]) = (entry, *joins.tables[ty].birth(entry));
-                }
+                Some(_) => cells[usize::from(input.column)] = entry,
                 None => has_tokens = true,
             }
         }
         if has_tokens {
             copy_tokens(joins, way, entries, id);
         }
-
+        if node.has_births {
+            let (slots, words) = joins.rows.split_mut(id);
+            write_births(&joins.tables, &node.columns, slots, words);
+        }
         Ok(id)
     }
 
@@ -115,9 +109,7 @@ impl Found {
         node: &Node,
         mut admit: impl FnMut(&mut Joins, RowId),
     ) -> Result<(), Full> {
-        let has_room = (node.rule.is_some() || joins.logs.reserve(self.len))
-            && (node.check.is_none() || joins.chains.reserve(self.len));
-        has_room.then_some(()).ok_or(Full)?;
+        (node.rule.is_some() || joins.logs.reserve(self.len)).then_some(()).ok_or(Full)?;
         count(joins, node.source.id, Count::Tokens, self.len);
         while let Some(id) = self.latest {
             self.latest = joins.rows.earlier(id);
@@ -128,6 +120,14 @@ impl Found {
             admit(joins, id);
         }
         Ok(())
+    }
+}
+
+/// Gives a row of plain facts its key.
+#[inline(always)]
+fn write_births(tables: &Array<Table>, columns: &[Column], slots: &[u32], words: &mut [Word]) {
+    for ((word, column), &slot) in words.iter_mut().zip(columns).zip(slots) {
+        *word = to_word(*tables[column.ty].birth(slot));
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
     Code, Joins, SMALL,
     memory::{count_current, is_current, is_current_row, logged, slots},
     program::{MemoryId, Probe, Source},
-    store::{Bucket, Direction, Entry, List, RowId, Stab, Tick, View, ViewOf},
+    store::{Bucket, Direction, Entry, List, Stab, Tick, View, ViewOf},
 };
 use crate::compare::Order;
 
@@ -231,10 +231,4 @@ fn with_view<T>(
     let result = work(joins, views.entry(key).or_insert_with(|| make(joins)));
     joins.views = views;
     result
-}
-
-/// The slots of a row, free of the borrow.
-#[inline]
-pub(super) fn copy_slots(joins: &Joins, row: RowId) -> smallvec::SmallVec<[u32; 8]> {
-    smallvec::SmallVec::from_slice(joins.rows.slots(row))
 }

@@ -147,7 +147,9 @@ pub(super) struct Checks {
     pub witnessed: HashMap<(u32, u32), List, FixedState>,
     /// For each witness group, the rows that wait for any fact, since its alpha memory had none or had no index.
     pub unkeyed: Array<List>,
-    /// Rows to be decided, each list with whether they have all their witnesses in common.
+    /// New rows, which have yet to be decided.
+    pub undecided: Vec<Entry>,
+    /// Rows to be decided again, each list with whether they have all their witnesses in common.
     pub to_recheck: Vec<(List, bool)>,
     /// Nodes with a range, each with a new fact that may be a witness.
     pub arrived: Vec<(NodeId, Entry)>,
@@ -331,7 +333,7 @@ impl Joins {
         self.trees.iter_mut().for_each(Trees::empty);
         self.groups.iter_mut().for_each(Groups::empty);
         let Self { news, checks, scratch, .. } = self;
-        let all: [&mut dyn Recycle; 17] = [
+        let all: [&mut dyn Recycle; 18] = [
             &mut self.watches,
             &mut self.inferences,
             &mut self.attracting,
@@ -344,6 +346,7 @@ impl Joins {
             &mut self.chains,
             &mut self.deadlines,
             &mut checks.witnessed,
+            &mut checks.undecided,
             &mut checks.to_recheck,
             &mut checks.arrived,
             &mut *scratch.stack,

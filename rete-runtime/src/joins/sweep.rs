@@ -47,7 +47,7 @@ pub(super) fn sweep(joins: &mut Joins) {
     // A row that takes the place of another has to be later than every entry for that.
     joins.tick.advance();
     joins.fired = None;
-    let paused_rows = sweep_rows(joins);
+    let (before, paused_rows) = (joins.rows.len() + joins.buckets.len(), sweep_rows(joins));
     if joins.chains.len() > 0 || joins.garbage.buckets > 0 {
         sweep_lists(joins);
     }
@@ -65,6 +65,9 @@ pub(super) fn sweep(joins: &mut Joins) {
         + joins.inferences.derivations.len()
         + joins.inferences.slots() / 4
         + joins.program.witness_groups.len();
+    // While nearly all is live, what comes is growth and not garbage.
+    let is_growing = 8 * (joins.rows.len() + joins.buckets.len()) > 7 * before;
+    let kept = if is_growing { 2 * kept } else { kept };
     // A walk of the rows costs the free ones too.
     joins.garbage =
         Garbage { debt: 0, buckets: 0, kept: kept.max(joins.rows.end() as usize / 4), paused_rows, ..joins.garbage };

@@ -10,9 +10,8 @@ use super::{
     progress::Progress,
     rank,
     row::Found,
-    search::copy_slots,
     seeds::{run, run_from, run_in_context},
-    store::{Entry, List, RowId, Tick},
+    store::{Entry, RowId, Tick},
     unroll,
 };
 
@@ -150,10 +149,8 @@ fn keep(joins: &mut Joins, code: &mut dyn Code, node: &Node, found: &Found) -> R
 
 #[inline(never)]
 fn leave_undecided(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), Full> {
-    let mut undecided = List::default();
-    found.commit(joins, node, |joins, id| joins.chains.push(&mut undecided, Entry { tick: joins.tick, id: id.0 }))?;
-    joins.checks.recheck(undecided, false);
-    Ok(())
+    joins.checks.undecided.try_reserve(found.len()).map_err(|_| Full)?;
+    found.commit(joins, node, |joins, id| joins.checks.undecided.push(Entry { tick: joins.tick, id: id.0 }))
 }
 
 /// The same for a join that also files the new tokens of its parent, for its facts to find.
@@ -169,13 +166,17 @@ fn keep_with_tokens(
     let mut rest = joins.memories[probe.source.id].log;
     while let Some(token) = rest.step(&joins.logs, joins.nodes[node.id].ran) {
         if is_current(joins, &probe.source, token) {
-            let bucket =
-                index::home(joins, code, (probe.index.class, probe.index.key), &copy_slots(joins, RowId(token.id)))?;
+            let bucket = index::home(
+                joins,
+                code,
+                (probe.index.class, probe.index.key),
+                &joins.rows.copy_slots(RowId(token.id)),
+            )?;
             joins.scratch.tokens.try_reserve(1).map_err(|_| Full)?;
             joins.scratch.tokens.push((token, bucket));
         }
     }
-    joins.chains.reserve(joins.scratch.tokens.len() + found.len()).then_some(()).ok_or(Full)?;
+    joins.chains.reserve(joins.scratch.tokens.len()).then_some(()).ok_or(Full)?;
     keep(joins, code, node, found)?;
     while let Some((token, bucket)) = joins.scratch.tokens.pop() {
         index::file_row(joins, probe, bucket, token);

@@ -13,12 +13,12 @@ use smallvec::SmallVec;
 use super::{
     Code, Full, Joins, agenda,
     memory::{is_current, slots},
-    program::{Node, Operand, Source},
+    program::{Node, Operand, Rule, Source},
     progress::Progress,
     rank,
     recall::Known,
     row::Found,
-    store::{Entry, Tick},
+    store::{Entry, RowId, Tick, copy_cells, from_word},
 };
 
 /// An entry, with the key of its part of a match. The best is the greatest.
@@ -153,9 +153,11 @@ impl<'a> Valves<'a> {
         );
         for (at, id) in entries {
             let own = slots(self.joins, &self.inputs[at].source, &id);
-            row[self.inputs[at].column.into()..][..own.len()].copy_from_slice(own);
+            copy_cells(&mut row[self.inputs[at].column.into()..], own);
         }
-        rank::write_key(self.joins, code, self.node, (&row, input), &mut key);
+        let rule = self.node.rule.expect("a product ends a rule");
+        let Rule { key: whole, part_keys, .. } = &self.joins.program.rules[rule];
+        rank::write_key(self.joins, code, (rule, input.map_or(whole, |at| &part_keys[at])), &row, &mut key);
         let read = read(&key);
         self.joins.scratch.key = key;
         read
@@ -199,7 +201,7 @@ impl<'a> Valves<'a> {
                 .enumerate()
                 .map(|(other, first)| (other, if other == at { entry.id } else { first.1.id }));
             let key: SmallVec<[u64; 12]> = self.key(code, row, None, SmallVec::from_slice);
-            key[..] < *self.joins.rows.key(top)
+            key.iter().copied().lt(rank::key(self.joins, top).iter().map(from_word))
         })
     }
 
@@ -240,13 +242,16 @@ fn extend(
     }
 }
 
-/// Drops the entries that are out of date, and gives how many stay.
+/// Drops the entries that are out of date, and gives how many stay. The rows have just been swept.
 pub(super) fn sweep(joins: &mut Joins) -> usize {
     let (mut all, mut kept) = (mem::take(&mut joins.valves), 0);
     for (&node, valves) in &mut all {
         for (valve, input) in valves.iter_mut().zip(&joins.program.node(node).fullest_way().inputs) {
             for heap in [&mut valve.waiting, &mut valve.released] {
-                heap.retain(|Reverse((_, entry))| is_current(joins, &input.source, *entry));
+                heap.retain(|&Reverse((_, entry))| match input.source.ty {
+                    Some(_) => is_current(joins, &input.source, entry),
+                    None => joins.rows[RowId(entry.id)].tick <= entry.tick,
+                });
                 kept += heap.len();
             }
         }

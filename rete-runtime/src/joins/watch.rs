@@ -3,38 +3,49 @@
 //! Nothing else needs that: a row is only ever found to be out of date by whoever meets it.
 
 use super::{
-    Full, Joins, SMALL, collect, infer,
-    memory::premises,
+    Full, Joins, Program, SMALL, collect, infer,
+    memory::visit_premises,
     program::{Node, Source},
-    store::{Premise, RowId, Watcher},
+    store::{Premise, RowId, Rows, Watcher, Watches},
 };
 use crate::matcher::FactRef;
 
-/// Has a watcher hear of each of these premises.
-#[inline]
-pub(super) fn add(joins: &mut Joins, watcher: Watcher, premises: &[Premise]) -> Result<(), Full> {
-    premises.iter().all(|&premise| joins.watches.add(premise, watcher)).then_some(()).ok_or(Full)
+/// How many empty places cost as much to walk as one stale link does to keep.
+const EMPTY_PER_LINK: usize = 8;
+
+/// Has a watcher hear of all that a row with these cells is made from.
+#[inline(always)]
+pub(super) fn add_cells(
+    watches: &mut Watches,
+    (program, rows): (&Program, &Rows),
+    watcher: Watcher,
+    row: (&Node, &[u32]),
+) -> Result<(), Full> {
+    let mut has_room = true;
+    visit_premises(
+        program,
+        rows,
+        row,
+        #[inline(always)]
+        |premise| has_room &= watches.add(premise, watcher),
+    );
+    has_room.then_some(()).ok_or(Full)
 }
 
-/// The same for all that a row is made from.
+/// The same for a row that is there.
 #[inline]
 pub(super) fn add_row(joins: &mut Joins, watcher: Watcher, node: &Node, id: RowId) -> Result<(), Full> {
-    if !node.revocable.is_empty() {
-        return add(joins, watcher, &premises(joins, node, joins.rows.cells(id)));
-    }
-    let (cells, watches) = (joins.rows.cells(id), &mut joins.watches);
-    let mut members = node.columns.iter().map(|own| Premise::Member(own.alpha, cells[usize::from(own.at)]));
-    members.all(|premise| watches.add(premise, watcher)).then_some(()).ok_or(Full)
+    add_cells(&mut joins.watches, (joins.program, &joins.rows), watcher, (node, joins.rows.cells(id)))
 }
 
 /// The same for an entry of a memory, itself included.
 #[inline]
 pub(super) fn add_entry(joins: &mut Joins, watcher: Watcher, source: &Source, id: u32) -> Result<(), Full> {
     if source.ty.is_some() {
-        return add(joins, watcher, &[Premise::Member(source.id, id)]);
+        return joins.watches.add(Premise::Member(source.id, id), watcher).then_some(()).ok_or(Full);
     }
     let node = joins.program.node(source.node);
-    add(joins, watcher, node.check.is_some().then_some(Premise::Token(RowId(id))).as_slice())?;
+    (node.check.is_none() || joins.watches.add(Premise::Token(RowId(id)), watcher)).then_some(()).ok_or(Full)?;
     add_row(joins, watcher, node, RowId(id))
 }
 
@@ -53,8 +64,9 @@ pub(super) fn wake(joins: &mut Joins, premise: Premise) {
 #[inline]
 pub(super) fn tidy(joins: &mut Joins) -> Result<(), Full> {
     let (stale, size) = (joins.watches.stale, joins.watches.len() + joins.fact_count + joins.rows.len());
+    let are_most_stale = 3 * stale > 2 * size + SMALL;
     // After a burst, it walks much that is empty.
-    let is_due = 3 * stale > 2 * size + SMALL && stale > (joins.watches.bytes() / 16 + joins.inferences.slots()) / 8;
+    let is_due = are_most_stale && stale * EMPTY_PER_LINK > joins.watches.room() + joins.inferences.slots();
     if is_due { relist(joins) } else { Ok(()) }
 }
 

@@ -37,11 +37,11 @@ pub(in crate::joins) fn conclude(joins: &mut Joins, code: &mut dyn Code, node: &
             joins.inferences.batch.push(Entry { tick: joins.rows[id].tick, id: id.0 });
         }
         let count = joins.inferences.batch.len();
-        joins.inferences.derivations.reserve(count * heads.len(), node.cells).then_some(()).ok_or(Full)?;
+        joins.inferences.derivations.reserve(count * heads.len(), node.shape.cells).then_some(()).ok_or(Full)?;
         joins.inferences.verdicts.clear();
         for &(ty, head) in heads {
             let slots = code.proposals(ty).reserve(count * heads.len()).ok_or(Full)?;
-            let has_room = joins.inferences.news.entry(announce).or_default().try_reserve(count * heads.len()).is_ok();
+            let has_room = joins.inferences.chore(announce).news.try_reserve(count * heads.len()).is_ok();
             (has_room && joins.tables[ty].reserve(slots) && joins.inferences.reserve(ty, slots))
                 .then_some(())
                 .ok_or(Full)?;
@@ -97,7 +97,7 @@ fn uphold(joins: &mut Joins, fact: FactRef, (node, row): (&Node, Entry), announc
         doubt(joins, fact, inference(joins, node.id).repair);
         return Err(Full);
     }
-    let (inferences, cells) = (&mut joins.inferences, &joins.rows.cells(RowId(row.id))[..node.cells.into()]);
+    let (inferences, cells) = (&mut joins.inferences, joins.rows.cells(RowId(row.id)));
     let own = |next| Derivation { node: node.id, tick: row.tick, cells, next };
     if standing.is(SUPPORTED) {
         let second = *inferences.derivations.next_mut(standing.derivations);
@@ -123,7 +123,7 @@ pub(in crate::joins) fn recover(joins: &mut Joins, code: &mut dyn Code) {
     while let Some(entry) = joins.inferences.batch.pop() {
         let node = joins.rows[RowId(entry.id)].node;
         if is_current_row(joins, entry) && joins.rows[RowId(entry.id)].state == State::Open {
-            match joins.inferences.voided.get(&node).is_some_and(|&void| entry.tick <= void) {
+            match joins.inferences.is_void(node, entry.tick) {
                 true => joins.rows[RowId(entry.id)].state = State::Blocked,
                 false => row::queue(joins, node, RowId(entry.id)),
             }
@@ -132,7 +132,7 @@ pub(in crate::joins) fn recover(joins: &mut Joins, code: &mut dyn Code) {
     if let Some(announce) = joins.inferences.announcing.take() {
         let is_inferred = |&mut (fact, _): &mut (FactRef, Tick)| !joins.inferences.is_stated(fact);
         let left = Vec::from_iter(joins.news.staged.extract_if(joins.news.filed.., is_inferred));
-        joins.inferences.news.entry(announce).or_default().extend(left);
+        joins.inferences.chore(announce).news.extend(left);
     }
 }
 
@@ -140,13 +140,16 @@ pub(in crate::joins) fn recover(joins: &mut Joins, code: &mut dyn Code) {
 pub(in crate::joins) fn announce(joins: &mut Joins, code: &mut dyn Code, node: NodeId) -> Result<(), Full> {
     alpha::recover(joins);
     recover(joins, code);
-    let mut news = mem::take(joins.inferences.news.entry(node).or_default());
-    news.retain(|&(fact, since)| date(joins, fact, since));
+    let mut news = mem::take(&mut joins.inferences.chore(node).news);
+    news.retain(
+        #[inline(always)]
+        |&(fact, since)| date(joins, fact, since),
+    );
     if joins.news.staged.is_empty() {
         mem::swap(&mut joins.news.staged, &mut news);
     }
     joins.news.staged.append(&mut news);
-    joins.inferences.news.insert(node, news);
+    joins.inferences.chore(node).news = news;
     joins.inferences.announcing = Some(node);
     alpha::file_news(joins, code, code)?;
     while let Some(&(own, fact)) = joins.inferences.reforms.first().filter(|&&(own, _)| own <= node) {

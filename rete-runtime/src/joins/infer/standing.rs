@@ -39,10 +39,21 @@ impl Standing {
     }
 }
 
+/// What waits for the turn of a repair node, or of an announce node.
+#[derive(Clone, Default)]
+pub(super) struct Chore {
+    /// The facts that have lost their support.
+    pub doubts: Vec<FactRef>,
+    /// If a repair has begun and not ended, where its facts begin among those withdrawn.
+    pub repairing: Option<usize>,
+    /// The facts that the alpha memories have yet to hear of, as in the backlog.
+    pub news: Vec<(FactRef, Tick)>,
+}
+
 #[derive(Clone, Default)]
 pub(in crate::joins) struct Inferences {
     /// By type and slot. A type that no rule infers has none.
-    standings: Vec<Array<Standing>>,
+    standings: Array<Array<Standing>>,
     /// By type, how many facts are hidden.
     hidden: Vec<usize>,
     pub derivations: Derivations,
@@ -50,12 +61,8 @@ pub(in crate::joins) struct Inferences {
     pub(super) voided: BTreeMap<NodeId, Tick>,
     /// When something had last gone out of date, as of the last walk of all derivations.
     pub(super) walked: Tick,
-    /// For each repair node, the facts that have lost their support.
-    pub(super) doubts: BTreeMap<NodeId, Vec<FactRef>>,
-    /// For each repair that has begun and not ended, where its facts begin among those withdrawn.
-    pub(super) repairing: BTreeMap<NodeId, usize>,
-    /// For each announce node, the facts that the alpha memories have yet to hear of, as in the backlog.
-    pub(super) news: BTreeMap<NodeId, Vec<(FactRef, Tick)>>,
+    /// By node, as far as any has had work.
+    chores: Array<Chore>,
     /// The announce node whose news are in the backlog.
     pub(super) announcing: Option<NodeId>,
     /// Announce nodes, each with a fact that has to take the form of its support.
@@ -87,17 +94,41 @@ impl Inferences {
             self.standings.resize(ty as usize + 1, Array::default());
             self.hidden.resize(ty as usize + 1, 0);
         }
-        self.standings[ty as usize].reach(slots as u32, Standing::BLANK)
+        self.standings[ty].reach(slots as u32, Standing::BLANK)
+    }
+
+    #[inline(always)]
+    pub(super) fn chore(&mut self, node: NodeId) -> &mut Chore {
+        if self.chores.end() <= node {
+            self.add_chores(node);
+        }
+        &mut self.chores[node]
+    }
+
+    #[cold]
+    fn add_chores(&mut self, last: NodeId) {
+        self.chores.resize_with(last as usize + 1, Chore::default);
+    }
+
+    /// Whether a node has been disabled since a tick.
+    #[inline(always)]
+    pub(super) fn is_void(&self, node: NodeId, tick: Tick) -> bool {
+        !self.voided.is_empty() && self.voided.get(&node).is_some_and(|&void| tick <= void)
+    }
+
+    /// Whether a node is one that repairs, and has work.
+    pub(super) fn has_doubts(&self, node: NodeId) -> bool {
+        self.chores.get(node).is_some_and(|chore| !chore.doubts.is_empty() || chore.repairing.is_some())
     }
 
     #[inline]
     pub(super) fn get(&self, FactRef { ty, slot }: FactRef) -> Option<Standing> {
-        self.standings.get(ty as usize)?.get(slot).copied()
+        self.standings.get(ty)?.get(slot).copied()
     }
 
     #[inline]
     pub(super) fn of(&mut self, FactRef { ty, slot }: FactRef) -> &mut Standing {
-        &mut self.standings[ty as usize][slot]
+        &mut self.standings[ty][slot]
     }
 
     #[inline]
@@ -142,7 +173,6 @@ impl Recycle for Inferences {
         self.derivations.empty();
         self.withdrawn.empty();
         self.batch.clear();
-        self.repairing.clear();
-        (self.voided, self.walked, self.doubts, self.news, self.announcing, self.reforms) = Default::default();
+        (self.voided, self.walked, self.chores, self.announcing, self.reforms) = Default::default();
     }
 }

@@ -6,9 +6,9 @@ use super::standing::{SILENCED, STATED, SUPPORTED, Standing, UNBORN, WITHDRAWN};
 use crate::{
     joins::{
         Fields, Full, Joins, agenda, alpha,
-        memory::{are_unchanged, premises},
+        memory::are_unchanged,
         program::Column,
-        store::{Derivation, Premise, State, Tick, Watcher, ones},
+        store::{Derivation, State, Tick, Watcher, ones},
         watch,
     },
     matcher::{FactRef, Facts},
@@ -17,7 +17,7 @@ use crate::{
 
 #[inline]
 fn derivation(joins: &Joins, id: u32) -> Option<Derivation<'_>> {
-    joins.inferences.derivations.get(id, |node| joins.program.node(node).cells)
+    joins.inferences.derivations.get(id, |node| joins.program.node(node).shape.cells)
 }
 
 /// How the rule that ends in a node takes part in its stratum.
@@ -26,11 +26,10 @@ pub(super) fn inference(joins: &Joins, node: NodeId) -> &'static Inference {
     joins.program.node(node).rule.and_then(|rule| joins.program.inference(rule)).expect("only `infer` rules derive")
 }
 
-#[inline]
+#[inline(always)]
 fn stands(joins: &Joins, Derivation { node, tick, cells, .. }: Derivation<'_>) -> bool {
     tick > joins.outdated
-        || are_unchanged(joins, joins.program.node(node), cells, tick)
-            && joins.inferences.voided.get(&node).is_none_or(|&void| tick > void)
+        || are_unchanged(joins, joins.program.node(node), cells, tick) && !joins.inferences.is_void(node, tick)
 }
 
 /// The derivation that a fact rests on, with its number, unless the fact is stated.
@@ -44,25 +43,26 @@ pub(in crate::joins) fn is_unannounced(joins: &Joins, fact: FactRef) -> bool {
     joins.inferences.get(fact).is_some_and(|own| own.is(WITHDRAWN) || joins.tables[fact.ty].is_staged(fact.slot))
 }
 
-/// Has a fact watch all that a derivation was made from.
-#[inline]
-fn watch(joins: &mut Joins, fact: FactRef, premises: &[Premise]) -> Result<(), Full> {
-    watch::add(joins, Watcher { table: fact.ty, id: fact.slot }, premises)
+/// Has a fact watch all that its first derivation was made from. Gives the node of that.
+fn watch(joins: &mut Joins, fact: FactRef) -> Result<NodeId, Full> {
+    let (first, Joins { program, rows, watches, inferences, .. }) = (joins.inferences.of(fact).derivations, joins);
+    let own = inferences.derivations.get(first, |node| program.node(node).shape.cells).expect("it has a derivation");
+    let watcher = Watcher { table: fact.ty, id: fact.slot };
+    watch::add_cells(watches, (program, rows), watcher, (program.node(own.node), own.cells)).map(|()| own.node)
 }
 
 /// Has every fact watch its support anew.
 pub(in crate::joins) fn watch_all(joins: &mut Joins) -> Result<(), Full> {
     for fact in joins.inferences.derived() {
-        let standing = *joins.inferences.of(fact);
-        if let Some(own) = derivation(joins, standing.derivations).filter(|_| standing.is(SUPPORTED)) {
-            watch(joins, fact, &premises(joins, joins.program.node(own.node), own.cells))?;
+        if joins.inferences.of(fact).is(SUPPORTED) {
+            watch(joins, fact)?;
         }
     }
     Ok(())
 }
 
 pub(super) fn doubt(joins: &mut Joins, fact: FactRef, repair: NodeId) {
-    joins.inferences.doubts.entry(repair).or_default().push(fact);
+    joins.inferences.chore(repair).doubts.push(fact);
     joins.schedule.set_behind(repair, true);
     joins.is_settled = false;
 }
@@ -122,9 +122,10 @@ pub(in crate::joins) fn drop_dead_derivations(joins: &mut Joins) {
 
 /// Makes the first derivation of a fact its support, unless it finds none that is wanted.
 fn rest_on(joins: &mut Joins, fact: FactRef, is_wanted: impl Fn(&Joins, Derivation<'_>) -> bool) -> Result<bool, Full> {
-    let Some(own) = find(joins, fact, is_wanted).and_then(|id| derivation(joins, id)) else { return Ok(false) };
-    let node = own.node;
-    watch(joins, fact, &premises(joins, joins.program.node(node), own.cells))?;
+    if find(joins, fact, is_wanted).is_none() {
+        return Ok(false);
+    }
+    let node = watch(joins, fact)?;
     regain(joins, fact, node);
     Ok(true)
 }
@@ -151,7 +152,7 @@ fn follow_support(joins: &mut Joins, fact: FactRef) {
 #[inline]
 pub(super) fn tell(joins: &mut Joins, fact: FactRef, since: Tick, announce: Option<NodeId>) {
     let Some(announce) = announce else { return joins.news.staged.push((fact, since)) };
-    joins.inferences.news.entry(announce).or_default().push((fact, since));
+    joins.inferences.chore(announce).news.push((fact, since));
     joins.schedule.set_behind(announce, true);
 }
 
@@ -194,8 +195,9 @@ pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Fu
     let is_in_doubt = |joins: &Joins, fact| {
         joins.handle(fact).is_some() && joins.inferences.get(fact).is_some_and(|own| !own.is(STATED | SUPPORTED))
     };
-    let start = *joins.inferences.repairing.entry(node).or_insert(joins.inferences.withdrawn.len());
-    while let Some(&fact) = joins.inferences.doubts.get(&node).and_then(|doubts| doubts.last()) {
+    let withdrawn = joins.inferences.withdrawn.len();
+    let start = *joins.inferences.chore(node).repairing.get_or_insert(withdrawn);
+    while let Some(&fact) = joins.inferences.chore(node).doubts.last() {
         let is_due = is_in_doubt(joins, fact) && !joins.inferences.of(fact).is(WITHDRAWN);
         // All that follows from a fact came after its birth, or its last revival.
         let rank = joins.tables[fact.ty].last_change(fact.slot, Fields::SUPPORT);
@@ -205,7 +207,7 @@ pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Fu
             !inference(joins, node).recursive || joins.program.node(node).columns.iter().all(is_older)
         };
         let is_doomed = is_due && !rest_on(joins, fact, is_sound)?;
-        joins.inferences.doubts.entry(node).or_default().pop();
+        joins.inferences.chore(node).doubts.pop();
         if is_doomed {
             joins.settings.meter.touch(fact);
             withdraw(joins, fact);
@@ -217,14 +219,14 @@ pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Fu
             rest_on(joins, fact, |_, _| true)?;
         }
     }
-    joins.inferences.repairing.remove(&node);
+    joins.inferences.chore(node).repairing = None;
     Ok(())
 }
 
 /// The same for all strata, ahead of their turns.
 pub(in crate::joins) fn repair_all(joins: &mut Joins) -> Result<(), Full> {
     (0..joins.program.nodes.end())
-        .try_for_each(|node| if joins.inferences.doubts.contains_key(&node) { repair(joins, node) } else { Ok(()) })
+        .try_for_each(|node| if joins.inferences.has_doubts(node) { repair(joins, node) } else { Ok(()) })
 }
 
 /// Notes that a fact has been stated, which may have been there as inferred.

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::{
-    joins::{Joins, agenda, cycle, listing, parts, program::NEEDS, store::RowId},
+    joins::{Joins, agenda, cycle, listing, parts, program::NEEDS, rank, store::RowId},
     matcher::{Agenda, Candidate, Disabled, FactRef, Off},
 };
 
@@ -32,7 +32,7 @@ impl Agenda for Joins {
     /// The slot of a fact to find it by, if it has one, and then its key.
     fn key(&self, of: Candidate) -> Vec<u32> {
         let slot = super::first_fact(self, of.rule).map(|column| self.row(of.row)[usize::from(column.at)]);
-        let words = self.rows.key(RowId(of.row)).iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
+        let words = rank::key(self, RowId(of.row)).as_flattened().iter().copied();
         slot.into_iter().chain(words).collect()
     }
 

@@ -11,7 +11,7 @@ use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec::Vec};
 
 use super::{
-    Accumulator, Code, Full, Joins,
+    Code, Full, Joins,
     agenda::{best, bring_up, draw, list},
     cycle::{attempt, settle},
     grounds::Reading,
@@ -137,11 +137,9 @@ impl<C: Code> Matching<C> for Joins {
     }
 
     fn describe_value(&mut self, mut code: C, ValueRef { collector, accumulator, group }: ValueRef) -> Option<String> {
-        match self.program.collector(collector).accumulators[accumulator as usize] {
-            Accumulator::Fold(lane, _) | Accumulator::Extreme(lane, ..) => {
-                code.lane(lane).describe(group).map(|value| format!("{value:?}"))
-            }
-            _ => Some(format!("{}", self.count_of(collector, accumulator, group))),
+        match self.program.collector(collector).accumulators[accumulator as usize].lane() {
+            Some(lane) => code.lane(lane).describe(group).map(|value| format!("{value:?}")),
+            None => Some(format!("{}", self.count_of(collector, accumulator, group))),
         }
     }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::{
     joins::{
         Joins,
-        memory::{is_live, premises},
+        memory::{is_live, visit_premises},
         program::Outlet,
         store::{Premise, RowId, State, Tick},
     },
@@ -76,12 +76,12 @@ pub(in crate::joins) fn index(joins: &mut Joins, id: RowId) {
     {
         return;
     }
-    for premise in premises(joins, node, joins.rows.cells(id)) {
+    visit_premises(joins.program, &joins.rows, (node, joins.rows.cells(id)), |premise| {
         let subject = match premise {
             Premise::Member(alpha, slot) => Subject::Slot(FactRef { ty: joins.program.alphas[alpha].0, slot }),
             Premise::Token(token) => Subject::Token(token),
         };
         let list = joins.recalls.dependents.as_mut().map(|known| known.rows.entry(subject).or_default());
         list.filter(|list| list.last() != Some(&id)).into_iter().for_each(|list| list.push(id));
-    }
+    });
 }

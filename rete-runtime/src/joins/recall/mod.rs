@@ -25,14 +25,14 @@ use super::{
     memory::is_current_row,
     program::Node,
     rank, row,
-    store::{Entry, RowId, State},
+    store::{Entry, RowId, State, from_word, to_word},
 };
 use crate::matcher::{Cause, FactRef, Fate, Memo, Recall};
 
 pub(super) use self::{
     dependents::{Subject, dependents, index},
     known::Known,
-    name::{name, name_of, owner_words},
+    name::{name_of, owner_words, write_name},
     once::{mark, reserve_mark},
 };
 
@@ -137,7 +137,7 @@ pub(super) fn fate(joins: &Joins, id: RowId) -> Option<(u32, Fate)> {
     let row = &joins.rows[id];
     let rule = joins.program.node(row.node).rule?;
     let action = joins.program.rules[rule].action?;
-    let cycle = || rank::cycles(joins, rule).next().map(|(at, flip)| joins.rows.key(id)[at] ^ flip);
+    let cycle = || rank::cycles(joins, rule).next().map(|(at, flip)| from_word(&joins.rows.words(id)[at]) ^ flip);
     match row.state {
         State::Fired => Some((rule, Fate::Fired)),
         State::Open if row.is_queued => Some((rule, Fate::Waiting(cycle().or(action.auto_focus.then_some(0))?))),
@@ -230,8 +230,7 @@ fn take_over(joins: &mut Joins, rule: u32, &Arrival { entry, fate, .. }: &Arriva
         return;
     }
     if let Some(Fate::Waiting(cycle)) = fate.filter(|_| !joins.rows[id].is_queued) {
-        rank::cycles(joins, rule)
-            .for_each(|(at, flip)| joins.rows.words_mut(id)[usize::from(node.shape.key.0) + at] = cycle ^ flip);
+        rank::cycles(joins, rule).for_each(|(at, flip)| joins.rows.split_mut(id).1[at] = to_word(cycle ^ flip));
     }
     if admit(joins, rule, entry, fate.is_none()) {
         row::queue(joins, node.id, id);

@@ -1,15 +1,19 @@
 //! Works out the name of a match from its row.
 
+use alloc::vec::Vec;
 use core::slice;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::marks::Parent;
 use crate::{
     compare::Digests,
     element::Element,
     hash::{combine, stir},
-    joins::{Accumulator, Code, Joins, collect, parts, store::RowId},
+    joins::{
+        Code, Joins, collect, parts,
+        store::{RowId, from_word},
+    },
     matcher::{FactRef, Facts},
     plan::{Anchor, Filler, Part, Slot, slots_in, word},
 };
@@ -66,17 +70,16 @@ fn walk<'a>(
 /// The name of an activation. This runs no user code, and so serves while the match goes.
 #[inline]
 pub(in crate::joins) fn name_of(joins: &Joins, rule: u32, id: RowId) -> Name {
-    let (rule, words) = (&joins.program.rules[rule], joins.rows.words(id));
-    match rule.naming.is_stored {
-        true => Name::from_slice(&words[words.len() - rule.naming.length..]),
-        false => rule.parts.iter().filter_map(Part::column).map(|column| words[column as usize]).collect(),
-    }
+    // A name that is not stored is the ages, with which the key ends.
+    let words = joins.rows.words(id);
+    words[words.len() - joins.program.rules[rule].naming.length..].iter().map(from_word).collect()
 }
 
-/// The name of a match that has just come.
-pub(in crate::joins) fn name(joins: &Joins, code: &mut dyn Code, rule: u32, row: &[u32]) -> Name {
-    let linked = &joins.program.rules[rule];
-    let mut name: Name = smallvec![word::ABSENT; linked.naming.length];
+/// Appends the name of a match that has just come.
+pub(in crate::joins) fn write_name(joins: &Joins, code: &mut dyn Code, rule: u32, row: &[u32], words: &mut Vec<u64>) {
+    let (linked, start) = (&joins.program.rules[rule], words.len());
+    words.resize(start + linked.naming.length, word::ABSENT);
+    let name = &mut words[start..];
     fillings(joins, rule, row, &mut |filling| fill(joins, code, filling, &mut name[filling.slot.at..]));
     for anchor in linked.action.iter().flat_map(|action| action.anchors) {
         let at = linked.naming.slots[anchor.slot as usize].at;
@@ -95,16 +98,13 @@ pub(in crate::joins) fn name(joins: &Joins, code: &mut dyn Code, rule: u32, row:
             name[at + word::ANCHOR] = group.map_or(word::UNKNOWN, |group| anchor_word(joins, anchor, group));
         }
     }
-    name
 }
 
 fn fill(joins: &Joins, code: &mut dyn Code, Filling { slot, part, row, leads, .. }: Filling<'_>, words: &mut [u64]) {
     let cell = |column: u32| row[column as usize];
     match *part {
         Part::Value { column, collector, accumulator, .. } => {
-            let (Accumulator::Fold(lane, _) | Accumulator::Extreme(lane, ..)) =
-                joins.program.collector(collector).accumulators[accumulator as usize]
-            else {
+            let Some(lane) = joins.program.collector(collector).accumulators[accumulator as usize].lane() else {
                 return words[word::VALUE_HASH] = joins.count_of(collector, accumulator, cell(column)) as u64 + 1;
             };
             let (Digests { hash, text, is_partial, .. }, version) = code.lane(lane).digests(cell(column));

@@ -37,15 +37,16 @@ impl<T> Array<T> {
     where
         T: Clone,
     {
-        at < self.end() || self.fill_to(at as usize + 16, filler)
+        at < self.end() || self.fill_to(at as usize + 32, filler)
     }
 
+    /// Makes it at least so long, if there is room.
     #[inline(never)]
-    fn fill_to(&mut self, len: usize, filler: T) -> bool
+    pub fn fill_to(&mut self, len: usize, filler: T) -> bool
     where
         T: Clone,
     {
-        self.0.try_reserve(len - self.0.len()).map(|()| self.0.resize(len, filler)).is_ok()
+        len <= self.0.len() || self.0.try_reserve(len - self.0.len()).map(|()| self.0.resize(len, filler)).is_ok()
     }
 
     /// So many items from an index on.

@@ -1,7 +1,10 @@
 //! Finds the lists that belong to a key.
 
 use alloc::vec::Vec;
-use core::ops::{Index, IndexMut};
+use core::{
+    mem,
+    ops::{Index, IndexMut},
+};
 
 use super::{Array, List, NONE};
 use crate::{
@@ -29,6 +32,8 @@ impl Bucket {
 pub struct Buckets {
     classes: Array<Class>,
     lists: Array<List>,
+    /// How many of those belong to buckets. The others are empty.
+    used: u32,
 }
 
 #[derive(Clone, Default)]
@@ -53,6 +58,7 @@ impl Buckets {
     }
 
     /// Adds a bucket of `width` empty lists, if there is memory for it.
+    #[inline]
     pub fn add(&mut self, class: u32, hash: u64, width: u32) -> Option<Bucket> {
         debug_assert!(self.find(class, hash).is_none());
         if self.classes.end() <= class {
@@ -61,10 +67,9 @@ impl Buckets {
         let Class { known, free } = &mut self.classes[class];
         known.reserve(1).then_some(())?;
         let bucket = free.pop().or_else(|| {
-            let start = u32::try_from(self.lists.len()).ok().filter(|&start| start < NONE - 1 - width)?;
-            self.lists.try_reserve(width.max(64) as usize).ok()?;
-            self.lists.resize((start + width) as usize, List::default());
-            Some(Bucket(start))
+            let end = self.used.checked_add(width).filter(|&end| end < NONE - 1)?;
+            let has_room = end <= self.lists.end() || self.lists.fill_to(end as usize + 64, List::default());
+            has_room.then(|| Bucket(mem::replace(&mut self.used, end)))
         })?;
         known.insert(shorten(hash), bucket.0);
         Some(bucket)
@@ -108,6 +113,7 @@ impl Recycle for Buckets {
             free.empty();
         }
         self.lists.empty();
+        self.used = 0;
     }
 }
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem;
 
-use super::{Array, NONE, Tick};
+use super::{Array, NONE, Tick, copy_cells, from_word, to_word};
 use crate::{plan::NodeId, recycle::Recycle};
 
 /// The row that a fact was derived from, which has since been freed.
@@ -21,6 +21,8 @@ pub struct Derivation<'a> {
 pub struct Derivations {
     /// For each: the next, the node, two words of the tick, and the cells.
     words: Array<u32>,
+    /// How many of those belong to derivations, free or not.
+    used: u32,
     /// The first free one of each width.
     free: Vec<u32>,
     len: usize,
@@ -40,23 +42,27 @@ impl Derivations {
 
     /// Makes room for so many more of a width, if it is to be had.
     pub fn reserve(&mut self, more: usize, width: u16) -> bool {
-        let words = more * usize::from(HEADER + width);
+        let end = self.used as usize + more * usize::from(HEADER + width);
         self.free.resize(self.free.len().max(usize::from(width) + 1), NONE);
-        self.words.len() + words < NONE as usize && self.words.try_reserve(words).is_ok()
+        end < NONE as usize && self.words.fill_to(end, 0)
     }
 
     /// Adds one for which there is room, and gives its number.
     #[inline(always)]
     pub fn add(&mut self, Derivation { node, tick, cells, next }: Derivation<'_>) -> u32 {
-        let (header, free) = ([next, node, tick.0 as u32, (tick.0 >> 32) as u32], &mut self.free[cells.len()]);
+        let (free, width) = (&mut self.free[cells.len()], HEADER + cells.len() as u16);
+        let id = match self.words.get(*free) {
+            Some(&later) => mem::replace(free, later),
+            None => {
+                self.used += u32::from(width);
+                self.used - u32::from(width)
+            }
+        };
+        let ((header, own), [low, high]) =
+            (self.words.span_mut(id, width).split_at_mut(HEADER.into()), to_word(tick.0));
+        header.copy_from_slice(&[next, node, low, high]);
+        copy_cells(own, cells);
         self.len += 1;
-        if *free == NONE {
-            header.into_iter().chain(cells.iter().copied()).for_each(|word| self.words.push(word));
-            return self.words.end() - u32::from(HEADER) - cells.len() as u32;
-        }
-        let (id, words) = (*free, self.words.span_mut(*free, HEADER + cells.len() as u16));
-        *free = words[0];
-        words.iter_mut().zip(header.iter().chain(cells)).for_each(|(word, new)| *word = *new);
         id
     }
 
@@ -65,7 +71,7 @@ impl Derivations {
     pub fn get(&self, id: u32, width: impl FnOnce(NodeId) -> u16) -> Option<Derivation<'_>> {
         let &[next, node, low, high] = self.words.get(id).and_then(|_| self.words.span(id, HEADER).as_array())?;
         let cells = self.words.span(id + u32::from(HEADER), width(node));
-        Some(Derivation { node, tick: Tick(u64::from(high) << 32 | u64::from(low)), cells, next })
+        Some(Derivation { node, tick: Tick(from_word(&[low, high])), cells, next })
     }
 
     /// The derivation after one in its list, if there is that one.
@@ -91,7 +97,7 @@ impl Recycle for Derivations {
     fn empty(&mut self) {
         self.words.empty();
         self.free.clear();
-        self.len = 0;
+        (self.used, self.len) = (0, 0);
     }
 }
 

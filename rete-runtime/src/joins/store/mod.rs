@@ -29,7 +29,7 @@ pub(super) use self::{
     intervals::{Intervals, Stab},
     log::Log,
     pool::Pool,
-    rows::{Heap, RowId, Rows, Shape, State},
+    rows::{Heap, RowId, Rows, Shape, State, Word, copy_cells, from_word, to_word},
     schedule::{Gates, NodeSet, Schedule, ones},
     table::{News, Table},
     trees::{Place, Trees},

@@ -47,11 +47,6 @@ impl<T> Pool<T> {
         id
     }
 
-    pub fn clear(&mut self) {
-        self.items.clear();
-        self.free.clear();
-    }
-
     /// The item stays as it is until its number is used again.
     #[inline]
     pub fn free(&mut self, id: u32) {

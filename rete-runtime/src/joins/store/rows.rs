@@ -2,9 +2,12 @@
 
 use alloc::vec::Vec;
 use core::{
+    cell::Cell,
     mem,
     ops::{Index, IndexMut},
 };
+
+use smallvec::SmallVec;
 
 use super::{Array, NONE, Tick};
 use crate::{plan::NodeId, recycle::Recycle};
@@ -36,7 +39,7 @@ pub struct Row {
     /// Whether it is in its rule's heap. It may stay there after it has stopped being open.
     pub is_queued: bool,
     start: u32,
-    shape: Shape,
+    pub shape: Shape,
     child: u32,
     /// The next in its heap's list of children, among the rows of its turn, or among the free rows of its width.
     sibling: u32,
@@ -45,11 +48,41 @@ pub struct Row {
 /// Where things lie in the rows of one node.
 #[derive(Clone, Copy, Default)]
 pub struct Shape {
-    /// How many cells generated code reads. The tokens that a row was made from come after those.
+    /// How many cells generated code reads.
     pub columns: u16,
-    /// The start and the length of the words by which it is ordered: its births, unless it has a key.
-    pub key: (u16, u16),
+    /// Where the tokens that a row was made from end, which come after those.
+    pub cells: u16,
+    /// Where its words end, which come after those and take two cells each.
     pub width: u16,
+}
+
+impl Shape {
+    pub fn new(columns: u16, cells: u16, words: usize) -> Self {
+        Self { columns, cells, width: cells + 2 * words as u16 }
+    }
+}
+
+/// A number of 64 bits in two cells.
+pub type Word = [u32; 2];
+
+#[inline(always)]
+pub fn to_word(number: u64) -> Word {
+    [number as u32, (number >> 32) as u32]
+}
+
+#[inline(always)]
+pub fn from_word(&[low, high]: &Word) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
+/// Copies as many cells as both have. The usual few need neither a call nor a loop.
+#[inline(always)]
+pub fn copy_cells(to: &mut [u32], from: &[u32]) {
+    match (to, from) {
+        ([to, ..], [from]) => *to = *from,
+        ([a, b, ..], [c, d]) => (*a, *b) = (*c, *d),
+        (to, from) => to.iter_mut().zip(from).for_each(|(to, from)| *to = *from),
+    }
 }
 
 /// A pairing heap of one rule's rows, with the least key on top.
@@ -70,15 +103,14 @@ impl Heap {
     }
 }
 
-/// All rows. Each has cells: the slots of its facts, and then the tokens that it was made from.
+/// All rows. Each has cells: the slots of its facts, and then the tokens that it was made from. One that waits in a heap
+/// also has the words by which it is ordered, so the heap stays in order when its facts are gone.
 ///
 /// Nothing links to a row, and it stays after its facts have changed. A free row has [`Tick::NEVER`].
 #[derive(Clone, Default)]
 pub struct Rows {
     rows: Array<Row>,
     cells: Array<u32>,
-    /// Beside each cell of a fact, that fact's birth. It keeps a heap in order when the fact is gone.
-    births: Array<u64>,
     /// The first free row of each width.
     free: Vec<u32>,
     /// The rows from this one on are free, and have no cells.
@@ -88,6 +120,9 @@ pub struct Rows {
     len: usize,
 }
 
+/// How many rows are cleared at a time.
+const AHEAD: usize = 32;
+
 impl Rows {
     /// How many rows are not free.
     #[inline]
@@ -96,7 +131,7 @@ impl Rows {
     }
 
     pub fn bytes(&self) -> usize {
-        self.rows.capacity() * size_of::<Row>() + self.cells.capacity() * 4 + self.births.capacity() * 8
+        self.rows.capacity() * size_of::<Row>() + self.cells.capacity() * 4
     }
 
     /// No row from this one on is in use.
@@ -104,7 +139,7 @@ impl Rows {
         self.end
     }
 
-    /// Adds a row, if there is memory for it, and gives its cells and births to be filled. It is `Found`, and the
+    /// Adds a row, if there is memory for it, and gives its cells and words to be filled. It is `Found`, and the
     /// latest of those that are linked to `earlier`.
     #[inline(always)]
     pub fn add(
@@ -113,7 +148,7 @@ impl Rows {
         tick: Tick,
         shape: Shape,
         earlier: Option<RowId>,
-    ) -> Option<(RowId, &mut [u32], &mut [u64])> {
+    ) -> Option<(RowId, &mut [u32])> {
         let (width, state, sibling) = (shape.width, State::Found, earlier.map_or(NONE, |earlier| earlier.0));
         let row = |start| Row { tick, node, state, is_queued: false, start, shape, child: NONE, sibling };
         let (id, start) =
@@ -131,38 +166,28 @@ impl Rows {
             };
         self.len += 1;
 
-        Some((RowId(id), self.cells.span_mut(start, width), self.births.span_mut(start, width)))
+        Some((RowId(id), self.cells.span_mut(start, width)))
     }
 
     #[cold]
     fn grow(&mut self, width: usize) -> Option<()> {
         // Rows and cells are cleared a little ahead of their use, so that untouched memory stays so.
-        let cells = self.cells.len().max(self.used + width + 128);
-        (cells < NONE as usize && self.rows.len() < NONE as usize / 2).then_some(())?;
-        let rows = self.rows.len().max(self.end as usize + 16);
+        let (rows, cells) = (self.end as usize + AHEAD, self.used + width + 8 * AHEAD);
         let (tick, state, shape) = (Tick::NEVER, State::Found, Shape::default());
         let free = Row { tick, node: NONE, state, is_queued: false, start: 0, shape, child: NONE, sibling: NONE };
-        let more = rows - self.rows.len();
-        self.rows.try_reserve(if more > 0 { 64 } else { 0 }).ok()?;
-        self.rows.resize(rows, free);
-        let more = cells - self.cells.len();
-        self.cells.try_reserve(more).ok()?;
-        self.births.try_reserve(more).ok()?;
-        self.cells.resize(cells, 0);
-        self.births.resize(cells, 0);
-        Some(())
+        let has_numbers = cells < NONE as usize && rows < NONE as usize / 2;
+        (has_numbers && self.rows.fill_to(rows, free) && self.cells.fill_to(cells, 0)).then_some(())
     }
 
     /// Copies the facts of a token into a row from a column on, and the token itself into a cell.
     #[inline]
     pub fn copy_token(&mut self, token: RowId, into: RowId, column: u16, cell: Option<u16>) {
-        let (from, start) = (self[token].start, self[into].start);
-        for at in 0..u32::from(self[token].shape.columns) {
-            let to = start + u32::from(column) + at;
-            (self.cells[to], self.births[to]) = (self.cells[from + at], self.births[from + at]);
-        }
+        let (Row { start: from, shape, .. }, start) = (self[token], self[into].start);
+        let cells = Cell::from_mut(self.cells.as_mut_slice()).as_slice_of_cells();
+        let (own, to) = (&cells[from as usize..][..shape.columns.into()], &cells[start as usize..]);
+        to[column.into()..].iter().zip(own).for_each(|(to, own)| to.set(own.get()));
         if let Some(cell) = cell {
-            self.cells[start + u32::from(cell)] = token.0;
+            to[usize::from(cell)].set(token.0);
         }
     }
 
@@ -216,10 +241,21 @@ impl Rows {
         self.cells.span(self[id].start, self[id].shape.columns)
     }
 
-    /// All cells of a row.
+    /// The same, free of the borrow.
+    #[inline(always)]
+    pub fn copy_slots(&self, id: RowId) -> SmallVec<[u32; 8]> {
+        let Row { start, shape: Shape { columns, .. }, .. } = self[id];
+        // To copy a fixed number takes no call.
+        match self.cells.as_slice()[start as usize..].first_chunk().filter(|_| columns <= 8) {
+            Some(&cells) => SmallVec::from_buf_and_len(cells, columns.into()),
+            None => SmallVec::from_slice(self.slots(id)),
+        }
+    }
+
+    /// The slots of a row, and its tokens.
     #[inline]
     pub fn cells(&self, id: RowId) -> &[u32] {
-        self.cells.span(self[id].start, self[id].shape.width)
+        self.cells.span(self[id].start, self[id].shape.cells)
     }
 
     #[inline]
@@ -228,23 +264,19 @@ impl Rows {
         self.cells[at] = to;
     }
 
-    /// The word beside each cell: the birth of a fact, or else a part of the row's key or name.
-    #[inline]
-    pub fn words(&self, id: RowId) -> &[u64] {
-        self.births.span(self[id].start, self[id].shape.width)
-    }
-
-    #[inline]
-    pub fn words_mut(&mut self, id: RowId) -> &mut [u64] {
-        let Row { start, shape, .. } = self[id];
-        self.births.span_mut(start, shape.width)
-    }
-
-    /// A row's place in the firing order.
+    /// The key of a row, which is its place in the firing order, and then any name that it keeps.
     #[inline(always)]
-    pub fn key(&self, id: RowId) -> &[u64] {
-        let Row { start, shape: Shape { key: (offset, len), .. }, .. } = self[id];
-        self.births.span(start + u32::from(offset), len)
+    pub fn words(&self, id: RowId) -> &[Word] {
+        let Row { start, shape: Shape { cells, width, .. }, .. } = self[id];
+        self.cells.span(start + u32::from(cells), width - cells).as_chunks().0
+    }
+
+    /// The cells of a row, and its words.
+    #[inline(always)]
+    pub fn split_mut(&mut self, id: RowId) -> (&[u32], &mut [Word]) {
+        let Row { start, shape, .. } = self[id];
+        let (cells, words) = self.cells.span_mut(start, shape.width).split_at_mut(shape.cells.into());
+        (cells, words.as_chunks_mut().0)
     }
 
     /// Puts a row on top of a heap whose order does not matter.
@@ -288,8 +320,8 @@ impl Rows {
 
     #[inline(always)]
     fn precedes(&self, a: u32, b: u32) -> bool {
-        let mut births = self.key(RowId(a)).iter().zip(self.key(RowId(b)));
-        births.find(|(a, b)| a != b).is_none_or(|(a, b)| a < b)
+        let words = self.words(RowId(a)).iter().zip(self.words(RowId(b)));
+        words.map(|(a, b)| (from_word(a), from_word(b))).find(|(a, b)| a != b).is_none_or(|(a, b)| a < b)
     }
 
     /// Takes the top off a heap that has one.
@@ -357,7 +389,7 @@ impl Recycle for Rows {
     fn empty(&mut self) {
         self.rows.empty();
         self.cells.empty();
-        self.births.empty();
+
         self.free.clear();
         (self.end, self.used, self.len) = (0, 0, 0);
     }
@@ -368,10 +400,9 @@ mod tests {
     use super::*;
 
     fn add(rows: &mut Rows, slots: &[u32], births: &[u64]) -> RowId {
-        let shape = Shape { columns: births.len() as u16, key: (0, births.len() as u16), width: slots.len() as u16 };
-        let (id, cells, ages) = rows.add(0, Tick::START, shape, None).unwrap();
-        cells.copy_from_slice(slots);
-        ages[..births.len()].copy_from_slice(births);
+        let shape = Shape::new(slots.len() as u16, slots.len() as u16, births.len());
+        let (id, cells) = rows.add(0, Tick::START, shape, None).unwrap();
+        cells.copy_from_slice(&[slots, &Vec::from_iter(births.iter().copied().flat_map(to_word))].concat());
         id
     }
 
@@ -398,8 +429,8 @@ mod tests {
         rows.free(first);
         rows.gather_free();
         assert_ne!(add(&mut rows, &[3], &[8]), first);
-        assert_eq!(add(&mut rows, &[4, 5], &[9, 10]), first);
-        assert_eq!((rows.slots(first), rows.key(first), rows.len()), (&[4, 5][..], &[9, 10][..], 3));
+        assert_eq!(add(&mut rows, &[4, 5], &[9]), first);
+        assert_eq!((rows.slots(first), rows.words(first), rows.len()), (&[4, 5][..], &[to_word(9)][..], 3));
     }
 
     #[test]

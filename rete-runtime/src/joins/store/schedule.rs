@@ -27,7 +27,7 @@ struct Word {
     queued: u64,
     paused: u64,
     dormant: u64,
-    eager: u64,
+
     /// For each of its gates, whether that is empty.
     closed: [u64; GATES],
     /// Whether any is, or it is paused or dormant.
@@ -60,18 +60,14 @@ fn set(flags: &mut u64, bit: u64, to: bool) {
 }
 
 impl Schedule {
-    /// `eager` are those that take their turns in every cycle.
-    pub fn new(nodes: usize, eager: NodeSet) -> Self {
-        let mut words: Array<Word> = vec![Word::default(); nodes.div_ceil(64)].into();
-        eager.iter().for_each(|&(word, bits)| words[word].eager = bits);
-        Self { words, active: 0 }
+    pub fn new(nodes: usize) -> Self {
+        Self { words: vec![Word::default(); nodes.div_ceil(64)].into(), active: 0 }
     }
 
-    /// The first eager node that is behind, and can take its turn.
-    #[inline]
-    pub fn first_eager(&self) -> Option<NodeId> {
-        let words = ones(self.active).chain(64..if self.active >> 63 == 0 { 0 } else { self.words.end() });
-        words.into_iter().find_map(|at| Some(64 * at + ones(self.due(at) & self.words[at].eager).next()?))
+    /// The first of some nodes that is behind, and can take its turn.
+    #[inline(always)]
+    pub fn first_due(&self, nodes: NodeSet) -> Option<NodeId> {
+        nodes.iter().find_map(|&(word, bits)| Some(64 * word + ones(self.due(word) & bits).next()?))
     }
 
     pub fn copy_from(&mut self, other: &Self) {

@@ -1,11 +1,10 @@
 //! Who has to hear when an entry of a memory ends.
 
-use alloc::vec::Vec;
 use core::mem;
 
 use hashbrown::HashMap;
 
-use super::{Array, NONE, Pool, RowId};
+use super::{Array, List, NONE, RowId};
 use crate::recycle::Recycle;
 
 /// Something that a row is made from.
@@ -26,58 +25,95 @@ pub struct Watcher {
 /// A list of watchers for each premise. Nothing leaves a list by itself, so a watcher may be woken for no reason.
 #[derive(Clone, Default)]
 pub struct Watches {
-    links: Pool<(Watcher, u32)>,
-    /// By alpha memory and slot, the first link.
-    of_members: Vec<Array<u32>>,
-    of_tokens: HashMap<RowId, u32, foldhash::fast::FixedState>,
+    /// Each with the next in its list, or among those that are free.
+    links: Array<(Watcher, u32)>,
+    free: List,
+    firsts: Firsts,
     /// About how many links are of watchers that have gone.
     pub stale: usize,
+}
+
+/// The first link of each premise.
+#[derive(Clone, Default)]
+struct Firsts {
+    /// By alpha memory and slot.
+    of_members: Array<Array<u32>>,
+    of_tokens: HashMap<RowId, u32, foldhash::fast::FixedState>,
+}
+
+impl Firsts {
+    #[inline(always)]
+    fn get_mut(&mut self, premise: Premise) -> Option<&mut u32> {
+        match premise {
+            Premise::Member(alpha, slot) => self.of_members.get_mut(alpha)?.get_mut(slot),
+            Premise::Token(id) => self.of_tokens.get_mut(&id),
+        }
+    }
+
+    /// Gives a premise an empty list, if there is room.
+    fn reach(&mut self, premise: Premise) -> bool {
+        match premise {
+            Premise::Member(alpha, slot) => {
+                self.of_members.fill_to(alpha as usize + 1, Array::default())
+                    && self.of_members[alpha].reach(slot, NONE)
+            }
+            Premise::Token(id) => self.of_tokens.try_reserve(1).map(|()| self.of_tokens.insert(id, NONE)).is_ok(),
+        }
+    }
 }
 
 impl Watches {
     #[inline]
     pub fn len(&self) -> usize {
-        self.links.len()
+        self.links.len() - self.free.len()
     }
 
     pub fn bytes(&self) -> usize {
-        let firsts: usize = self.of_members.iter().map(|firsts| firsts.capacity() * 4).sum();
-        self.links.bytes() + firsts + self.of_tokens.allocation_size()
+        let firsts: usize = self.firsts.of_members.iter().map(|firsts| firsts.capacity() * 4).sum();
+        self.links.capacity() * size_of::<(Watcher, u32)>() + firsts + self.firsts.of_tokens.allocation_size()
+    }
+
+    /// About how many links take as much memory as it holds.
+    pub fn room(&self) -> usize {
+        self.bytes() / size_of::<(Watcher, u32)>()
     }
 
     /// Gives whether there was memory for it.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, premise: Premise, watcher: Watcher) -> bool {
-        let first = match premise {
-            Premise::Member(alpha, slot) => {
-                if self.of_members.len() <= alpha as usize {
-                    self.of_members.resize(alpha as usize + 1, Array::default());
-                }
-                let firsts = &mut self.of_members[alpha as usize];
-                firsts.reach(slot, NONE).then(|| &mut firsts[slot])
-            }
-            Premise::Token(id) => self.of_tokens.try_reserve(1).ok().map(|()| self.of_tokens.entry(id).or_insert(NONE)),
-        };
-        first.zip(self.links.reserve()).map(|(first, _)| *first = self.links.add((watcher, *first))).is_some()
+        let Some(first) = self.firsts.get_mut(premise) else { return self.add_first(premise, watcher) };
+        if let Some(free) = self.links.get_mut(self.free.head) {
+            let next = mem::replace(first, self.free.head);
+            self.free = List { head: mem::replace(free, (watcher, next)).1, len: self.free.len - 1 };
+        } else if self.links.try_reserve(1).is_ok() {
+            let next = mem::replace(first, self.links.end());
+            self.links.push((watcher, next));
+        } else {
+            return false;
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn add_first(&mut self, premise: Premise, watcher: Watcher) -> bool {
+        self.firsts.reach(premise) && self.add(premise, watcher)
     }
 
     /// Forgets all watchers, and keeps all room.
     pub fn clear(&mut self) {
         self.links.clear();
-        self.of_members.iter_mut().for_each(|firsts| firsts.fill(NONE));
-        self.of_tokens.clear();
-        self.stale = 0;
+        self.firsts.of_members.iter_mut().for_each(|firsts| firsts.fill(NONE));
+        self.firsts.of_tokens.clear();
+        (self.free, self.stale) = (List::default(), 0);
     }
 
     /// Takes one watcher off a premise.
     #[inline]
     pub fn pop(&mut self, premise: Premise) -> Option<Watcher> {
-        let first = match premise {
-            Premise::Member(alpha, slot) => self.of_members.get_mut(alpha as usize)?.get_mut(slot)?,
-            Premise::Token(id) => self.of_tokens.get_mut(&id)?,
-        };
-        let &(watcher, next) = self.links.get(*first)?;
-        self.links.free(mem::replace(first, next));
+        let first = self.firsts.get_mut(premise)?;
+        let (watcher, next) =
+            self.links.get_mut(*first).map(|link| (link.0, mem::replace(&mut link.1, self.free.head)))?;
+        self.free = List { head: mem::replace(first, next), len: self.free.len + 1 };
         Some(watcher)
     }
 }
@@ -85,9 +121,9 @@ impl Watches {
 impl Recycle for Watches {
     fn empty(&mut self) {
         self.links.empty();
-        self.of_members.iter_mut().for_each(|firsts| firsts.empty());
-        self.of_tokens.empty();
-        self.stale = 0;
+        self.firsts.of_members.iter_mut().for_each(|firsts| firsts.empty());
+        self.firsts.of_tokens.empty();
+        (self.free, self.stale) = (List::default(), 0);
     }
 }
 
