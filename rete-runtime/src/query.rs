@@ -2,7 +2,7 @@
 //!
 //! A query keeps a match in one array, with columns for each of its conditions, and stores nothing in the engine.
 
-use alloc::{collections::BTreeSet, vec::Vec};
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::{
@@ -67,7 +67,7 @@ impl Question<'_> {
 
     fn facts<const W: usize>(self, rows: &[[u32; W]], columns: FactColumns) -> Vec<FactId> {
         let facts = rows.iter().flat_map(|row| columns.iter().map(|&(ty, column)| FactRef { ty, slot: row[column] }));
-        BTreeSet::from_iter(facts.filter_map(|fact| self.joins.public_id(fact))).into_iter().collect()
+        self.joins.public_ids(facts)
     }
 
     /// Checks a number of matches against the limit on memory.

@@ -115,7 +115,7 @@ pub fn plan<'a>(model: &'a Model<'a>) -> Plan {
 
     planner.share_buckets();
     let (Planner { mut joins, leaves, folds, entrances, .. }, mut cases) = (planner, Leaves::default());
-    specialise::specialise(&mut joins);
+    specialise::specialise(&mut joins, model.written.optimised);
     cut::inline_parts(&mut joins.nodes);
     wiring::wire(&mut joins, &rules);
     joins.routes = entrances.into_iter().map(|entrances| route::route(&mut cases, entrances)).collect();

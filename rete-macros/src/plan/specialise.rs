@@ -12,8 +12,9 @@ use crate::check::hash_of;
 const MOST_SPECIALISED: usize = 256;
 
 /// Settles the loops of each join, once the indexes are settled. The first joins in firing order are specialised.
-pub fn specialise(Joins { alphas, nodes, triggers, lookups, .. }: &mut Joins) {
-    let (planned, mut known, mut room) = (mem::take(triggers), HashMap::new(), MOST_SPECIALISED);
+pub fn specialise(Joins { alphas, nodes, triggers, lookups, .. }: &mut Joins, optimised: bool) {
+    let (planned, mut known, mut room) =
+        (mem::take(triggers), HashMap::new(), if optimised { MOST_SPECIALISED } else { 0 });
     for join in nodes.iter_mut().flat_map(Node::joins_mut) {
         let (plain, rule) = &planned[join.trigger as usize];
         let special = specialised(plain.clone(), join, alphas);

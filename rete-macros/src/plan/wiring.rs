@@ -1,6 +1,6 @@
 //! Works out whom each memory has to tell of a new entry, once all nodes are planned.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{AlphaId, Alternative, Check, Input, Joins, Node, NodeId, Probe, Rule, Work};
 
@@ -139,10 +139,41 @@ fn ancestry(nodes: &[Node], last: NodeId) -> BTreeSet<NodeId> {
     }
 }
 
+/// For each node, the phases that all its rules have: patterns on stated facts that share no variable with the others.
+/// Every node after it has those too, so none reads the groups of a collector that has fallen behind in its sleep.
+fn phases(Joins { alphas, nodes, collectors, .. }: &Joins) -> Vec<Vec<AlphaId>> {
+    let collecting = |(node, id): (&Node, usize)| {
+        if let Work::Collect(own) = node.work { Some((collectors[own as usize].alpha, id)) } else { None }
+    };
+    let (collecting, mut all) =
+        (BTreeMap::from_iter(nodes.iter().zip(0..).filter_map(collecting)), vec![None::<Vec<AlphaId>>; nodes.len()]);
+    for (id, node) in nodes.iter().enumerate().rev() {
+        let is_phase = |alpha: &AlphaId| !collecting.contains_key(alpha) && !alphas[*alpha as usize].is_inferable;
+        let lone =
+            node.inputs.iter().filter_map(|input| if let Input::Alpha(alpha) = input { Some(*alpha) } else { None });
+        let own = match (&node.work, &node.check) {
+            (Work::Product, _) => lone.filter(is_phase).take(GATES - 1).collect(),
+            (_, Some(Check::Timer { .. })) => Vec::new(),
+            _ => all[id].take().unwrap_or_default(),
+        };
+        for input in node.fullest_inputs() {
+            let source = match input {
+                Input::Alpha(alpha) => collecting.get(alpha).copied(),
+                Input::Tokens(parent) => Some(*parent as usize),
+            };
+            source
+                .into_iter()
+                .for_each(|id| all[id].get_or_insert_with(|| own.clone()).retain(|phase| own.contains(phase)));
+        }
+        all[id] = Some(own);
+    }
+    all.into_iter().map(Option::unwrap_or_default).collect()
+}
+
 /// Has each node sleep while an alpha memory is empty without which none of its rules has a match.
 fn add_gates(joins: &mut Joins, rules: &[Rule], Columns(columns): &Columns) {
     let mut all: Vec<Option<Vec<AlphaId>>> = vec![None; joins.nodes.len()];
-    // A deadline, and a member of a group, count even while their rule can have no match.
+    // A deadline counts even while its rule can have no match, and so does a member of a group that is awake.
     let timers =
         (0..).zip(&joins.nodes).filter(|(_, node)| matches!(node.check, Some(Check::Timer { .. }))).map(|(id, _)| id);
     let members =
@@ -156,9 +187,10 @@ fn add_gates(joins: &mut Joins, rules: &[Rule], Columns(columns): &Columns) {
             gates.retain(|gate| needed.contains(gate));
         }
     }
-    for (gates, node) in all.into_iter().zip(0..) {
-        let mut seen = BTreeSet::new();
-        for (gate, alpha) in (0..GATES).zip(gates.into_iter().flatten().filter(|&alpha| seen.insert(alpha))) {
+    for ((gates, phases), node) in all.into_iter().zip(phases(joins)).zip(0..) {
+        let (mut gates, mut seen) = (gates.into_iter().flatten(), BTreeSet::new());
+        let gates = gates.next().into_iter().chain(phases).chain(gates);
+        for (gate, alpha) in (0..GATES).zip(gates.filter(|&alpha| seen.insert(alpha))) {
             joins.alphas[alpha as usize].gated.push((node, gate));
         }
     }

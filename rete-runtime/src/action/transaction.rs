@@ -88,7 +88,7 @@ impl<M: Memory> Transaction<'_, '_, M> {
     {
         let handle = target.handle(self.memory, self.matcher);
         match handle {
-            Some(handle) if self.matcher.holds(M::TYPE, handle.raw) => return Some(handle),
+            Some(handle) if self.matcher.has(M::TYPE, handle) => return Some(handle),
             Some(handle) => self.log.fail(ErrorKind::StaleHandle(handle.into())),
             None => self.log.fail(ErrorKind::NotAFact(X::Fact::NAME)),
         }
@@ -113,7 +113,10 @@ impl<M: Memory> Transaction<'_, '_, M> {
         let Some((handle, change)) = self.change_to(target) else { return };
         let change = &mut self.log.changes[change];
         change.retracted = true;
-        if !change.restated && !self.matcher.is_stated(FactRef { ty: M::TYPE, slot: handle.raw.slot }) {
+        if T::IDENTITY == Identity::Set
+            && !change.restated
+            && !self.matcher.is_stated(FactRef { ty: M::TYPE, slot: handle.raw.slot })
+        {
             self.log.fail(ErrorKind::OnlyInferred(handle.into()));
         }
     }

@@ -35,6 +35,8 @@ pub struct Keys {
     pub(crate) prefix: Vec<u64>,
     /// Those of the key that a leaf has just hashed for the name of a match.
     pub digests: Digests,
+    /// The key that was last hashed, if it is one word. That then needs no storing.
+    pub(crate) word: Option<u64>,
     /// Spreads the hashes of keys that equal no other.
     strangers: u64,
 }
@@ -50,6 +52,8 @@ pub struct KeyVisit<'a> {
     /// The last piece that was stored, or the next to compare.
     cursor: Option<u32>,
     equal: bool,
+    /// How many pieces were hashed, and the last of them if that is a word.
+    hashed: (u32, Option<u64>),
 }
 
 impl Keys {
@@ -60,7 +64,7 @@ impl Keys {
     #[inline]
     pub fn visit(&mut self, hasher: FoldHasher<'static>, task: u32) -> KeyVisit<'_> {
         let cursor = (task < Self::STORE).then_some(task);
-        let mut visit = KeyVisit { keys: self, task, hasher, first: 0, cursor, equal: true };
+        let mut visit = KeyVisit { keys: self, task, hasher, first: 0, cursor, equal: true, hashed: (0, None) };
         for index in 0..visit.keys.prefix.len() {
             visit.word(visit.keys.prefix[index]);
         }
@@ -88,7 +92,10 @@ impl KeyVisit<'_> {
         is: impl FnOnce(&Piece) -> bool,
     ) {
         match self.task {
-            Keys::HASH => hash(&mut self.hasher),
+            Keys::HASH => {
+                hash(&mut self.hasher);
+                self.hashed = (self.hashed.0 + 1, None);
+            }
             Keys::STORE => {
                 let new = self.keys.stored.insert(Link { piece: store(), next: None }) as u32;
                 match self.cursor.replace(new) {
@@ -112,6 +119,7 @@ impl KeyVisit<'_> {
             || Piece::Word(word),
             |piece| matches!(*piece, Piece::Word(other) if other == word),
         );
+        self.hashed.1 = Some(word);
     }
 
     fn value<T>(&mut self, value: &T, hash: impl FnOnce(&mut FoldHasher<'static>), same: fn(&T, &T) -> bool)
@@ -129,6 +137,7 @@ impl KeyVisit<'_> {
     pub fn stranger(&mut self) {
         self.keys.strangers += 1;
         self.word(self.keys.strangers);
+        self.hashed.1 = None;
     }
 
     /// The hash, the number of the stored key, or whether the keys are equal.
@@ -136,7 +145,10 @@ impl KeyVisit<'_> {
     #[must_use]
     pub fn finish(self) -> u64 {
         match self.task {
-            Keys::HASH => self.hasher.finish(),
+            Keys::HASH => {
+                self.keys.word = self.hashed.1.filter(|_| self.hashed.0 == 1);
+                self.hasher.finish()
+            }
             Keys::STORE => self.first.into(),
             _ => (self.equal && self.cursor.is_none()).into(),
         }

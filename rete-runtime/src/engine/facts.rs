@@ -46,7 +46,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        match self.matcher.holds(R::Memory::TYPE, handle.raw) {
+        match self.matcher.has(R::Memory::TYPE, handle) {
             true => Ok(FactRef { ty: R::Memory::TYPE, slot: handle.raw.slot }),
             false => Err(ErrorKind::StaleHandle(handle.into()).into()),
         }
@@ -67,7 +67,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        self.matcher.holds(R::Memory::TYPE, handle.raw).then(|| self.memory.store().at(handle.raw.slot))
+        self.matcher.has(R::Memory::TYPE, handle).then(|| self.memory.store().at(handle.raw.slot))
     }
 
     /// The handle of the fact with this key, or of this set fact.
@@ -84,7 +84,10 @@ impl<R: RuleSet> Engine<R> {
         R: Knows<T>,
     {
         let fact = FactRef { ty: R::Memory::TYPE, slot };
-        self.matcher.handle(fact).filter(|_| self.matcher.is_visible(fact)).map(Handle::new)
+        self.matcher
+            .handle(fact)
+            .filter(|_| T::IDENTITY != Identity::Set || self.matcher.is_visible(fact))
+            .map(Handle::new)
     }
 
     fn entries_where<T: Fact>(&self, only_stated: bool) -> impl Iterator<Item = (Handle<T>, &T)>
@@ -178,7 +181,7 @@ impl<R: RuleSet> Engine<R> {
         R: Knows<T>,
     {
         let place = self.place(handle)?;
-        if !self.matcher.is_stated(place) {
+        if T::IDENTITY == Identity::Set && !self.matcher.is_stated(place) {
             return Err(ErrorKind::OnlyInferred(handle.into()).into());
         }
         let is_gone = self.matcher.retract(place);

@@ -52,6 +52,9 @@ impl<T> Default for Store<T> {
     }
 }
 
+/// The room that a store starts with, which spares a small one from growing.
+const FIRST_BYTES: usize = 512;
+
 #[cold]
 fn vacant() -> ! {
     unreachable!("a slot in use holds a fact")
@@ -166,6 +169,9 @@ impl<T: Fact> Store<T> {
             self.values[slot as usize] = Some(fact);
             slot
         } else {
+            if self.values.capacity() == 0 {
+                self.values.reserve(FIRST_BYTES / size_of::<Option<T>>().max(1));
+            }
             self.values.push(Some(fact));
             u32::try_from(self.values.len() - 1).expect("a type has fewer than 2³² facts")
         };

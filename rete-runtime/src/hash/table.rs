@@ -3,7 +3,7 @@
 //! This probes linearly through one array, where `hashbrown` has two. In a large table a lookup is then
 //! one cache miss, whose address is known from the hash alone, so the misses of a batch can overlap.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 use core::mem;
 
 use crate::recycle::is_worth_keeping;
@@ -24,6 +24,11 @@ impl Cell {
 }
 
 const FIRST_CELLS: usize = 16;
+
+/// How many cells hold so many slots.
+fn length_for(used: usize) -> usize {
+    FIRST_CELLS.max((used.div_ceil(5) * 8).next_power_of_two())
+}
 
 /// A table of slots. It runs no user code.
 #[derive(Clone, Default)]
@@ -73,7 +78,7 @@ impl Table {
     #[inline]
     pub fn insert(&mut self, hash: u32, slot: u32) {
         if self.used >= self.cells.len() / 8 * 5 {
-            self.move_to(vec![Cell::VACANT; FIRST_CELLS.max(2 * self.cells.len())]);
+            self.grow_to(FIRST_CELLS.max(2 * self.cells.len()));
         }
         self.place(Cell { hash, slot });
         self.used += 1;
@@ -88,24 +93,44 @@ impl Table {
     /// Makes room for more slots, if it is to be had.
     #[inline]
     pub fn reserve(&mut self, more: usize) -> bool {
-        self.used + more <= self.cells.len() / 8 * 5 || self.try_resize(self.used + more)
+        self.used + more <= self.cells.len() / 8 * 5 || self.try_grow(self.used + more)
     }
 
     #[cold]
-    fn try_resize(&mut self, used: usize) -> bool {
-        let (mut other, length) = (Vec::new(), FIRST_CELLS.max((used.div_ceil(5) * 8).next_power_of_two()));
-        let fits = other.try_reserve_exact(length).is_ok();
-        if fits {
-            other.resize(length, Cell::VACANT);
-            self.move_to(other);
+    fn try_grow(&mut self, used: usize) -> bool {
+        let length = length_for(used);
+        self.cells.try_reserve_exact(length - self.cells.len()).map(|()| self.grow_to(length)).is_ok()
+    }
+
+    /// Grows in place, so that the old cells do not lie beside the new ones. The last cell moves first.
+    #[cold]
+    fn grow_to(&mut self, length: usize) {
+        let (old, mut put_off) = (self.cells.len(), Vec::new());
+        self.cells.resize(length, Cell::VACANT);
+        for position in (0..old).rev() {
+            let cell = mem::replace(&mut self.cells[position], Cell::VACANT);
+            if cell.is_vacant() {
+                continue;
+            }
+            // Near the two ends, a search may pass cells that have yet to move.
+            let home = self.home(cell.hash);
+            match self.cells[home..].iter_mut().find(|other| other.is_vacant()).filter(|_| home >= position) {
+                Some(vacant) => *vacant = cell,
+                None => put_off.push(cell),
+            }
         }
-        fits
+        put_off.into_iter().for_each(|cell| self.place(cell));
     }
 
     #[cold]
-    fn move_to(&mut self, other: Vec<Cell>) {
-        for cell in mem::replace(&mut self.cells, other).into_iter().filter(|cell| !cell.is_vacant()) {
-            self.place(cell);
+    fn shrink(&mut self) {
+        let mut other = Vec::new();
+        if other.try_reserve_exact(length_for(2 * self.used)).is_ok() {
+            other.resize(length_for(2 * self.used), Cell::VACANT);
+            mem::replace(&mut self.cells, other)
+                .into_iter()
+                .filter(|cell| !cell.is_vacant())
+                .for_each(|cell| self.place(cell));
         }
     }
 
@@ -153,7 +178,7 @@ impl Table {
             }
         }
         if self.cells.len() > 8 * self.used.max(64) {
-            self.try_resize(2 * self.used);
+            self.shrink();
         }
     }
 

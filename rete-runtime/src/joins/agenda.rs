@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::{
-    Code, Full, Joins, decision, infer, listing,
+    Code, Full, Joins, Work, decision, infer, listing,
     memory::is_live,
     program::{NEEDS, Node, UNGROUPED},
     recall, row,
@@ -45,7 +45,7 @@ pub(super) fn catch_up(joins: &mut Joins, code: &mut impl Code, node: &'static N
         make_room(joins).then_some(()).ok_or(Full)?;
         turn::take_any(joins, code, node)?;
     }
-    if node.check.is_some() || node.is_dependent { decision::decide_in_turn(joins, code, node) } else { Ok(()) }
+    decision::decide_in_turn(joins, code, node)
 }
 
 /// The same, where speed matters less than the size of the code.
@@ -67,7 +67,8 @@ pub(super) fn bring_up_eager(joins: &mut Joins, code: &mut impl Code) -> Result<
 /// Gives all nodes of one rule their turns, even those that sleep, unless they have no input to work on.
 pub(super) fn wake(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
     for node in joins.program.rules[rule].nodes.iter().map(|&node| joins.program.node(node)) {
-        let has_input = joins.way_of(node).inputs.iter().all(|input| joins.memories[input.source.id].count > 0);
+        let has_input = matches!(node.work, Work::Collect(_))
+            || joins.way_of(node).inputs.iter().all(|input| joins.memories[input.source.id].count > 0);
         if has_input && joins.schedule.is_behind(node.id) && !joins.is_dormant(node.id) {
             with_room(joins, |joins| turn::take_awake(joins, code, node))?;
             decision::decide_in_turn(joins, code, node)?;

@@ -28,7 +28,7 @@ pub struct Routing<'a> {
 
 impl<'a> Routing<'a> {
     /// Takes a fact that was staged after a tick out of the alpha memories that read what has changed. Gives none if it
-    /// is gone.
+    /// is gone. `alphas` are those of its type.
     ///
     /// # Errors
     /// If there is no room to file it.
@@ -37,11 +37,8 @@ impl<'a> Routing<'a> {
         joins: &mut Joins,
         Route { code, slot, since }: Route<'a>,
         ty: u32,
-        alphas: usize,
+        alphas: &[&Alpha],
     ) -> Result<Option<Self>, Full> {
-        if !joins.logs.reserve(alphas) {
-            return Err(Full);
-        }
         let (entry, is_selective) = (Entry { tick: joins.tick.advance(), id: slot }, joins.settings.has_paused);
         let news = match joins.tables[ty].news(slot, since) {
             News::Gone => return Ok(None),
@@ -52,8 +49,8 @@ impl<'a> Routing<'a> {
                 if table.keys.meets(fields) {
                     index::unfile_fact(joins, fact, Some(fields));
                 }
-                outdate(joins, code, (fact, entry.tick), fields, (0, members))?;
-                if alphas > 64 {
+                outdate(joins, code, (fact, entry.tick), fields, (0, members), |bit| alphas[bit as usize])?;
+                if alphas.len() > 64 {
                     outdate_further(joins, code, (fact, entry.tick), fields)?;
                 }
                 fields
@@ -120,15 +117,16 @@ pub(super) fn file_news(joins: &mut Joins, code: &(impl Code + ?Sized), erased: 
 
 /// Takes a fact out of those of 64 alpha memories that read these fields.
 #[inline(always)]
-fn outdate(
+fn outdate<'a>(
     joins: &mut Joins,
     code: &dyn Code,
     (fact, tick): (FactRef, Tick),
     fields: Fields,
     (word, members): (u32, u64),
+    alpha_of: impl Fn(u32) -> &'a Alpha,
 ) -> Result<(), Full> {
     for bit in ones(members) {
-        let alpha = joins.program.types[fact.ty].alphas[64 * word + bit].plan;
+        let alpha = alpha_of(64 * word + bit);
         if alpha.tested.meets(fields) && !joins.settings.has_paused {
             *joins.tables[fact.ty].alphas_mut(fact.slot, word) ^= 1 << bit;
             leave(joins, alpha, fact.slot);
@@ -143,7 +141,8 @@ fn outdate(
 fn outdate_further(joins: &mut Joins, code: &dyn Code, changed: (FactRef, Tick), fields: Fields) -> Result<(), Full> {
     let (FactRef { ty, slot }, mut last) = (changed.0, 0);
     while let Some(word) = joins.tables[ty].later_word_in_use(slot, last) {
-        outdate(joins, code, changed, fields, (word, joins.tables[ty].alphas(slot, word)))?;
+        let alphas = &joins.program.types[ty].alphas;
+        outdate(joins, code, changed, fields, (word, joins.tables[ty].alphas(slot, word)), |bit| alphas[bit].plan)?;
         last = word;
     }
     Ok(())

@@ -17,6 +17,9 @@ use super::{
 /// The steps that cost as much as to store a token. A debug build allows few, so that small tests reach both ways.
 const ALLOWANCE: u64 = if cfg!(debug_assertions) { 4 } else { 16 };
 
+/// From so many of its first inputs, a join with beta memories would take the same steps.
+pub(super) const UNCOUNTED: u32 = 2;
+
 /// How far one turn may go, in the matcher's count of work.
 pub(super) struct Budget {
     /// The count at which it is next reviewed, or 0 once it has run out.

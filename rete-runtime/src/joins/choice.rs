@@ -6,14 +6,14 @@
 use super::{
     Choice, Code, Full, Joins, index,
     memory::{count, is_current},
-    negation, parts,
+    negation,
     program::{Node, Stage},
     search::{Ages, Search},
     store::{Entry, RowId, State},
 };
 use crate::{
     compare::Order,
-    matcher::{Count, FactRef, Obstacle},
+    matcher::{Count, FactRef, Facts, Obstacle},
 };
 
 /// How a new fact compares with the witness of a row.
@@ -58,7 +58,7 @@ pub(super) fn best(
     });
     count(joins, node.source.id, Count::Tests, tests);
     let Some((ty, slots)) = stage.probe.source.ty.zip(rivals) else { return Ok(best) };
-    let facts = parts::public(joins, slots.map(|slot| FactRef { ty, slot }));
+    let facts = joins.public_ids(slots.map(|slot| FactRef { ty, slot }));
     Err(joins.fail(Obstacle::Incomparable(facts)))
 }
 

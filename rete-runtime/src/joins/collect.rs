@@ -15,7 +15,7 @@ use super::{
     program::{Node, Source},
     recall, result,
     row::{self, Found},
-    store::{Entry, Group, Member, NONE, Place, RowId, Watcher},
+    store::{Entry, Group, GroupKey, Member, NONE, Place, RowId, Watcher, from_word, to_word},
     watch,
 };
 use crate::{
@@ -23,7 +23,8 @@ use crate::{
     aggregate::Keys,
     compare::{Digests, Order},
     hash::{combine, shorten},
-    matcher::{Count, FactRef, Obstacle},
+    joins::Feed,
+    matcher::{Count, FactRef, Facts, Obstacle},
     plan::{Leaf, Part, word},
 };
 
@@ -78,7 +79,7 @@ impl Collecting {
                 facts.extend(if let Ingredient::Fact(fact, _) = ingredient { Some(fact) } else { None });
             });
         }
-        parts::public(joins, facts)
+        joins.public_ids(facts)
     }
 }
 
@@ -177,7 +178,7 @@ fn find_group(
     row: &[u32],
 ) -> Result<u32, Full> {
     let planned = own.plan.feeds.get(usize::from(feed)).filter(|_| !is_keeper);
-    let (key, mut hash) = (planned.and_then(|feed| feed.key), None);
+    let (key, mut hashed) = (planned.and_then(|feed| feed.key), None);
     if own.plan.purpose != Purpose::Union {
         let mut prefix = mem::take(&mut code.values().keys.prefix);
         prefix.clear();
@@ -198,12 +199,12 @@ fn find_group(
         // A key has at least one piece.
         prefix.extend((prefix.is_empty() && key.is_none()).then_some(0));
         code.values().keys.prefix = prefix;
-        let (own_hash, found) = look_up(joins, code, own.id, key, row);
+        let (hash, found) = look_up(joins, code, own.id, key, row);
         if let Some(group) = found {
             joins.groups[own.id].mark(group);
             return Ok(group);
         }
-        hash = Some(own_hash);
+        hashed = Some((hash, code.values().keys.word));
     }
     let new = joins.groups[own.id].reserve_group().ok_or(Full)?;
     own.lanes().all(|lane| code.lane(lane).reserve(new, new)).then_some(()).ok_or(Full)?;
@@ -214,9 +215,10 @@ fn find_group(
         let text = if is_partial { combine(joins.settings.origin.into(), joins.tick.advance().number()) } else { text };
         ((word::of_hash(combine(hash, text)), word::of_hash(unordered)), is_partial)
     });
-    let stored = hash.map(|hash| (visit_key(joins, code, key, row, Keys::STORE) as u32, hash));
+    let store = || GroupKey::Stored(visit_key(joins, code, key, row, Keys::STORE) as u32);
+    let key = hashed.map(|(_, word)| word.map(to_word).map_or_else(store, GroupKey::Word));
     let groups = &mut joins.groups[own.id];
-    groups.open(own.plan.scope.map_or(NONE, |_| row[0]), stored);
+    groups.open(own.plan.scope.map_or(NONE, |_| row[0]), key, hashed.map_or(0, |(hash, _)| hash));
     let group = &mut groups.groups[new];
     (group.joins_itself, (group.digests, group.is_nameless)) = (joins_itself, digests.unwrap_or_default());
     groups.mark(new);
@@ -241,7 +243,12 @@ pub(super) fn look_up(
     row: &[u32],
 ) -> (u32, Option<u32>) {
     let hash = shorten(visit_key(joins, code, key, row, Keys::HASH));
-    (hash, joins.groups[collector].find(hash, |stored| visit_key(joins, code, key, row, stored) != 0))
+    let word = code.values().keys.word;
+    let has_key = |other| match other {
+        GroupKey::Word(other) => word == Some(from_word(&other)),
+        GroupKey::Stored(other) => word.is_none() && visit_key(joins, code, key, row, other) != 0,
+    };
+    (hash, joins.groups[collector].find(hash, has_key))
 }
 
 /// Where a new member goes.
@@ -279,9 +286,17 @@ fn find_places(
     if is_sorted && !joins.groups[own.id].trees.iter_mut().all(|tree| tree.reserve(id)) {
         return Err(Full);
     }
+    // Most members are the youngest so far, and to see that reads no other.
+    let age = if let &[Feed { parts: &[Part::Fact { column, ty, .. }, ..], .. }] = own.plan.feeds {
+        joins.birth(ty, row[column as usize])
+    } else {
+        0
+    };
+    let latest = &mut joins.groups[own.id].groups[group].latest;
+    let is_youngest = age > mem::replace(latest, age.max(*latest));
     let (groups, new) = (&joins.groups[own.id], (feed, row));
     let is_older = |other| is_older(joins, own, other, new);
-    let is_last = last == NONE || is_older(last);
+    let is_last = last == NONE || is_youngest || is_older(last);
     if is_sorted {
         let (place, next) =
             groups.trees[0].seek(groups.ranking(group, 0).tree.first(), |other| is_last || is_older(other));

@@ -81,9 +81,12 @@ fn file_fact(joins: &mut Joins, code: &dyn Code, index: &Index, slot: u32) -> Re
     facts.reserve(slot).then(|| facts.file(slot, bucket, &mut joins.buckets[(bucket, index.list)])).ok_or(Full)
 }
 
-/// Files a fact in the indexes of an alpha memory that it is about to enter.
+/// Files a fact in the indexes of an alpha memory that it is about to enter, and makes room for the rest.
 #[inline(always)]
 pub(super) fn file_member(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, slot: u32) -> Result<(), Full> {
+    if !joins.logs.reserve(1) {
+        return Err(Full);
+    }
     if alpha.is_queried {
         joins.news.unplaced.try_reserve(1).map_err(|_| Full)?;
     }

@@ -4,11 +4,12 @@ use super::{
     Code, Full, Joins, SMALL,
     budget::Budget,
     index,
+    memory::is_current,
     plan::Lookup,
-    program::{Node, Probe, Way},
+    program::{Node, Probe, Source, Way},
     row::Found,
     search::{Ages, Search},
-    store::{List, Tick},
+    store::{List, Log, Tick},
 };
 use crate::matcher::Count;
 
@@ -23,6 +24,20 @@ pub struct Turn<'a> {
     pub(super) done: u32,
     pub(super) found: Found,
     pub(super) budget: Budget,
+}
+
+/// The entries of one input that the outermost loop has yet to take, newest first.
+pub struct Seeds {
+    source: &'static Source,
+    rest: Log,
+    pub(super) taken: u32,
+}
+
+impl Seeds {
+    #[inline(always)]
+    pub(super) fn new(source: &'static Source, rest: Log) -> Self {
+        Self { source, rest, taken: 0 }
+    }
 }
 
 /// The entries that one loop has yet to take, newest first.
@@ -55,6 +70,23 @@ impl Joins {
 }
 
 impl Turn<'_> {
+    /// The next entry that is new since the last turn.
+    ///
+    /// # Errors
+    /// If the budget has run out.
+    #[inline(always)]
+    pub fn seed(&mut self, joins: &mut Joins, seeds: &mut Seeds) -> Result<Option<u32>, Full> {
+        loop {
+            self.budget.check(joins, self.node, self.found.len())?;
+            let Some(entry) = seeds.rest.step(&joins.logs, self.since) else { return Ok(None) };
+            joins.settings.work += 1;
+            if is_current(joins, seeds.source, entry) {
+                seeds.taken += 1;
+                return Ok(Some(entry.id));
+            }
+        }
+    }
+
     /// Starts a loop over what a probe finds for the slots so far, which has yet to be tested. `few` is what its lookup
     /// gives. If the probe is of an input before that of the seed, `earlier` has its bit.
     ///

@@ -7,7 +7,7 @@ use super::{
     Joins, Program,
     program::{MemoryId, Node, Source},
     progress::Memory,
-    store::{Bucket, Entry, NodeSet, Premise, RowId, Rows, State, Tick, ViewOf},
+    store::{Bucket, Entry, NodeSet, Premise, RowId, Rows, Since, State, Tick, ViewOf},
 };
 use crate::matcher::Count;
 
@@ -35,11 +35,20 @@ pub(super) fn is_live(joins: &Joins, id: RowId) -> bool {
 /// Whether all that a row is made from has been as it is since a tick.
 #[inline(never)]
 pub(super) fn is_unchanged(joins: &Joins, id: RowId, tick: Tick) -> bool {
-    are_unchanged(joins, joins.program.node(joins.rows[id].node), joins.rows.cells(id), tick)
+    let (node, cells) = (joins.program.node(joins.rows[id].node), joins.rows.cells(id));
+    // Most facts are as they were or gone, and to tell that takes no call.
+    for column in &node.columns {
+        match joins.tables[column.ty].since(cells[usize::from(column.at)], tick) {
+            Since::Untouched => {}
+            Since::Replaced => return false,
+            Since::Edited => return are_unchanged(joins, node, cells, tick),
+        }
+    }
+    cells.len() <= node.shape.columns.into() || has_its_tokens(joins, node, cells, tick)
 }
 
 /// The same for the cells of a row.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn are_unchanged(joins: &Joins, node: &Node, cells: &[u32], tick: Tick) -> bool {
     for column in &node.columns {
         if !joins.tables[column.ty].is_unchanged(cells[usize::from(column.at)], &column.reads, tick) {
@@ -50,6 +59,7 @@ pub(super) fn are_unchanged(joins: &Joins, node: &Node, cells: &[u32], tick: Tic
 }
 
 /// The facts of those tokens are among the row's own, and need no second look.
+#[inline(never)]
 fn has_its_tokens(joins: &Joins, node: &Node, cells: &[u32], tick: Tick) -> bool {
     for token in tokens(node, cells) {
         let row = &joins.rows[token];

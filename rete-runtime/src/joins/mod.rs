@@ -59,7 +59,7 @@ pub use self::{
     alpha::{Route, Routing},
     limits::Full,
     link::ProgramCell,
-    loops::{Loop, Turn},
+    loops::{Loop, Seeds, Turn},
     plan::*,
     program::Program,
     query::{Limit, UNLIMITED, passes},
@@ -74,5 +74,5 @@ pub type WriterFn<M> = fn(&mut M, &mut crate::aggregate::Values, &Joins, &[u32],
 
 /// The generated alpha tests of one type, for the fact in a slot.
 pub type RouteFn<M> = fn(&M, &mut Joins, Route<'_>) -> Result<(), Full>;
-/// The generated loops of a join, from one of its inputs and an entry of that.
-pub type TriggerFn<M> = fn(&M, &mut Joins, &mut Turn<'_>, u32, u32) -> Result<(), Full>;
+/// The generated loops of a join, from one of its inputs and the new entries of that.
+pub type TriggerFn<M> = fn(&M, &mut Joins, &mut Turn<'_>, u32, &mut Seeds) -> Result<(), Full>;

@@ -1,6 +1,5 @@
 //! Reads what a row is made of, through the groups in it. All of it has to be up to date.
 
-use alloc::{collections::BTreeSet, vec::Vec};
 use core::slice;
 
 use smallvec::SmallVec;
@@ -9,12 +8,7 @@ use super::{
     Joins,
     store::{Member, RowId},
 };
-use crate::{
-    FactId,
-    element::Element,
-    matcher::{FactRef, Facts},
-    plan::Part,
-};
+use crate::{element::Element, matcher::FactRef, plan::Part};
 
 /// One thing that a match is made of.
 #[derive(Clone, Copy)]
@@ -128,9 +122,4 @@ pub(super) fn age(joins: &Joins, parts: &'static [Part], row: &[u32]) -> SmallVe
 #[inline]
 pub(super) fn stamp(joins: &Joins, FactRef { ty, slot }: FactRef, alpha: u32) -> u64 {
     joins.tables[ty].stamp(slot, joins.program.plan.alphas[alpha as usize].reads)
-}
-
-/// How users know these facts, oldest first and each once.
-pub(super) fn public(joins: &Joins, facts: impl IntoIterator<Item = FactRef>) -> Vec<FactId> {
-    BTreeSet::from_iter(facts.into_iter().filter_map(|fact| joins.public_id(fact))).into_iter().collect()
 }

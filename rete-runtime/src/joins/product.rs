@@ -3,7 +3,7 @@
 //! A product makes all its rows at once while each new entry has few, or while there is *credit* for them: one row for
 //! each entry that has come. After that it switches to valves, and makes only what the next firing needs.
 
-use smallvec::SmallVec;
+use alloc::vec::Vec;
 
 use super::{
     Code, Full, Joins, SMALL,
@@ -19,29 +19,35 @@ use super::{
 #[inline(always)]
 pub(super) fn multiply(joins: &mut Joins, code: &mut dyn Code, node: &'static Node) -> Result<(), Full> {
     let (way, since) = (node.fullest_way(), joins.nodes[node.id].ran);
-    let (mut size, mut last_with_news) = (1_usize, 0);
+    let (mut size, mut last_with_news) = (1_usize, None);
     for (at, input) in way.inputs.iter().enumerate() {
         let log = &joins.memories[input.source.id].log;
         size = size.saturating_mul(log.len());
-        last_with_news = if log.has_after(since) { at } else { last_with_news };
+        last_with_news = if log.has_after(since) { Some(at) } else { last_with_news };
     }
-    if joins.nodes[node.id].has_valves
-        || size > SMALL && ![2 * SMALL, usize::MAX].into_iter().any(|most| is_affordable(joins, node, since, most))
-    {
+    if joins.nodes[node.id].has_valves || size > SMALL && !is_affordable(joins, node, since) {
         return valve::take_turn(joins, code, node);
     }
-    if way.inputs.iter().any(|input| joins.memories[input.source.id].log.len() == 0) {
-        return Ok(());
-    }
-    let mut product = Product { node, way, found: Found::default(), tuple: zeros(way.inputs.len()) };
-    product.add_new(joins, 0, last_with_news, since)?;
+    let Some(last_with_news) = last_with_news.filter(|_| size > 0) else { return Ok(()) };
+    let (mut few, mut many) = ([0; 8], Vec::new());
+    let tuple = few.get_mut(..way.inputs.len()).unwrap_or_else(|| {
+        many.resize(way.inputs.len(), 0);
+        &mut many
+    });
+    let mut product = Product { node, way, found: Found::default(), tuple, last_with_news };
+    product.add_new(joins, 0, since)?;
     if product.found.len() > 0 { rank::open_all(joins, code, node, &product.found) } else { Ok(()) }
 }
 
-/// Whether the rows of this turn cost no more than the entries have. If so, it pays for them. Logs of up to `most`
-/// entries are first rid of those that are out of date.
+/// Whether the rows of this turn cost no more than the entries have. If so, it pays for them.
 #[inline(never)]
-fn is_affordable(joins: &mut Joins, node: &Node, since: Tick, most: usize) -> bool {
+fn is_affordable(joins: &mut Joins, node: &Node, since: Tick) -> bool {
+    // A long log is not walked at every turn, only before the product gives up for good.
+    pay(joins, node, since, 2 * SMALL) || pay(joins, node, since, usize::MAX)
+}
+
+/// Pays for them if it can. Logs of up to `most` entries are first rid of those that are out of date.
+fn pay(joins: &mut Joins, node: &Node, since: Tick, most: usize) -> bool {
     let (inputs, (mut all, mut old, mut new)) = (&node.fullest_way().inputs, (1_usize, 1_usize, 0));
     for Operand { source, .. } in inputs {
         if joins.memories[source.id].log.len() <= most {
@@ -61,35 +67,36 @@ fn is_affordable(joins: &mut Joins, node: &Node, since: Tick, most: usize) -> bo
 }
 
 /// The rows that one turn makes.
-struct Product {
+struct Product<'a> {
     node: &'static Node,
     way: &'static Way,
     found: Found,
     /// An entry of each input.
-    tuple: SmallVec<[u32; 4]>,
+    tuple: &'a mut [u32],
+    /// No input after this one has a new entry.
+    last_with_news: usize,
 }
 
-#[inline(always)]
-fn zeros(len: usize) -> SmallVec<[u32; 4]> {
-    if len <= 4 { SmallVec::from_buf_and_len([0; 4], len) } else { SmallVec::from_elem(0, len) }
-}
-
-impl Product {
+impl Product<'_> {
     /// Adds all rows that have the tuple's entries for the inputs before this one, and an entry that came after a tick.
-    /// No input after `last` has such an entry.
-    fn add_new(&mut self, joins: &mut Joins, at: usize, last: usize, since: Tick) -> Result<(), Full> {
-        let source = &self.way.inputs[at].source;
-        let mut rest = joins.memories[source.id].log;
-        while let Some(entry) = rest.step(&joins.logs, if at >= last { since } else { Tick::START }) {
-            self.tuple[at] = entry.id;
-            if !is_current(joins, source, entry) {
-                continue;
+    fn add_new(&mut self, joins: &mut Joins, mut at: usize, mut since: Tick) -> Result<(), Full> {
+        'inputs: while let Some(Operand { source, .. }) = self.way.inputs.get(at) {
+            let (mut rest, after) =
+                (joins.memories[source.id].log, if at >= self.last_with_news { since } else { Tick::START });
+            while let Some(entry) = rest.step(&joins.logs, after) {
+                if is_current(joins, source, entry) {
+                    self.tuple[at] = entry.id;
+                    let later = if entry.tick > since { Tick::START } else { since };
+                    // Most inputs have one entry, and the last needs no call.
+                    if !rest.has_after(after) {
+                        (at, since) = (at + 1, later);
+                        continue 'inputs;
+                    }
+                    self.add_new(joins, at + 1, later)?;
+                }
             }
-            match at + 1 == self.way.inputs.len() {
-                true => self.found.add(joins, self.node, self.way, &self.tuple)?,
-                false => self.add_new(joins, at + 1, last, if entry.tick > since { Tick::START } else { since })?,
-            }
+            return Ok(());
         }
-        Ok(())
+        self.found.add(joins, self.node, self.way, self.tuple)
     }
 }

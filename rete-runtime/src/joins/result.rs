@@ -9,7 +9,7 @@ use super::{
     collect::{self, Collecting},
     index, memory, parts,
     recall::{self, Subject},
-    store::{Entry, Group, NONE},
+    store::{Entry, Group, GroupKey, NONE},
 };
 use crate::{
     aggregate::Outcome,
@@ -147,7 +147,9 @@ fn close(joins: &mut Joins, code: &mut dyn Code, own: Collecting, id: u32) {
     hide(joins, own, id);
     own.lanes().for_each(|lane| code.lane(lane).close(id));
     joins.groups[own.id].unmark_last();
-    joins.groups[own.id].close(id).into_iter().for_each(|key| code.values().keys.remove(key));
+    if let Some(GroupKey::Stored(key)) = joins.groups[own.id].close(id) {
+        code.values().keys.remove(key);
+    }
 }
 
 #[inline]
@@ -171,7 +173,7 @@ pub(super) fn show(joins: &mut Joins, code: &dyn Code, own: Collecting, slot: u3
         return Ok(());
     }
     let alpha = alpha_of(joins, own);
-    (joins.tables[alpha.ty].reserve(slot as usize + 1) && joins.logs.reserve(1)).then_some(()).ok_or(Full)?;
+    joins.tables[alpha.ty].reserve(slot as usize + 1).then_some(()).ok_or(Full)?;
     index::file_member(joins, code, alpha, slot)?;
     joins.groups[own.id].births += 1;
     let (handle, tick) = (RawHandle { birth: joins.groups[own.id].births, origin: 0, slot }, joins.tick.advance());

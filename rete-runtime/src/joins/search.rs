@@ -1,7 +1,7 @@
 //! Finds the entries of a memory that may fit a row.
 //!
-//! A small bucket is walked, and its facts are told apart by a bit for each alpha memory. A large one gets a
-//! [`View`] for each memory that is looked up in it, so a hot key or a selective test costs no more than what it finds.
+//! A bucket is walked, and its facts are told apart by a bit for each alpha memory. A large one gets a [`View`] for a
+//! range, or for a memory whose walk was mostly in vain. So a hot key or a selective test costs no more than it finds.
 
 use alloc::vec::Vec;
 use core::mem;
@@ -61,27 +61,44 @@ impl Search<'_> {
         if self.bucket == Bucket::NONE {
             return self.find_in_log(joins, &mut is_wanted);
         }
-        let (Source { ty, bit, reads, .. }, Ages { after, until }) = (&self.probe.source, self.ages);
         let list = self.bucket.has_lists().then(|| joins.buckets[(self.bucket, self.probe.index.list)]);
-        let Some(ty) = ty.filter(|_| list.is_none_or(|list| list.len() <= SMALL)) else {
-            return self.find_slowly(joins, code, &mut is_wanted);
-        };
-        joins.settings.work += list.map_or(joins.tables[ty].count(), List::len) as u64;
-        let (table, index, mut rest, mut last) = (&joins.tables[ty], &joins.indexes[self.probe.index.id], list, None);
+        match self.probe.source.ty.filter(|_| list.is_none_or(|list| list.len() <= SMALL)) {
+            Some(ty) => self.walk(joins, (ty, list), is_wanted).0,
+            None => self.find_slowly(joins, code, &mut is_wanted),
+        }
+    }
+
+    /// Searches a list of facts, or else all of their type. Also gives how many more it passed over than it offered.
+    #[inline(always)]
+    fn walk(
+        self,
+        joins: &mut Joins,
+        (ty, mut rest): (u32, Option<List>),
+        mut is_wanted: impl FnMut(&Joins, u32) -> bool,
+    ) -> (Option<u32>, usize) {
+        let (Source { bit, reads, .. }, Ages { after, until }) = (&self.probe.source, self.ages);
+        let (table, index, mut last) = (&joins.tables[ty], &joins.indexes[self.probe.index.id], None);
+        let (mut steps, mut offered) = (0_usize, 0);
         loop {
             last = match &mut rest {
                 Some(rest) => index.step(rest),
                 None => table.next_older(last),
             };
-            let slot = last?;
+            let Some(slot) = last else { break };
             let is_of_age = || {
                 table.is_unchanged(slot, reads, until)
                     && (after == Tick::START || !table.is_unchanged(slot, reads, after))
             };
-            if table.is_in(slot, *bit) && is_of_age() && is_wanted(joins, slot) {
-                return last;
+            steps += 1;
+            if table.is_in(slot, *bit) && is_of_age() {
+                offered += 1;
+                if is_wanted(joins, slot) {
+                    break;
+                }
             }
         }
+        joins.settings.work += steps as u64;
+        (last, steps.saturating_sub(2 * offered))
     }
 
     /// Whether [`find`](Self::find) comes to the facts in the order of its range.
@@ -127,7 +144,16 @@ impl Search<'_> {
         code: &dyn Code,
         is_wanted: &mut dyn FnMut(&Joins, u32) -> bool,
     ) -> Option<u32> {
-        let place = (self.bucket, self.probe.index.list);
+        let (place, key) =
+            ((self.bucket, self.probe.index.list), (self.probe.source.id, self.probe.view(), self.bucket));
+        let has_view = || joins.memories[key.0].has_views && joins.views.contains_key(&key);
+        if let Some(ty) = self.probe.source.ty.filter(|_| self.probe.range.is_none() && !has_view()) {
+            let (found, waste) = self.walk(joins, (ty, Some(joins.buckets[place])), is_wanted);
+            if waste > SMALL / 2 {
+                with_view(joins, key, |joins| self.new_view(joins), |_, _| ());
+            }
+            return found;
+        }
         if self.probe.source.ty.is_some() || self.probe.range.is_some() && joins.buckets[place].len() > SMALL {
             return self.find_in_view(joins, code, is_wanted);
         }

@@ -4,55 +4,38 @@
 //! entries, so each new row is found once.
 
 use super::{
-    Code, Full, Joins, SMALL, Turn,
+    Code, Full, Joins, SMALL, Seeds, Turn,
+    budget::UNCOUNTED,
     memory::{count_current, is_current, logged},
     program::{Operand, Source},
-    store::Tick,
+    store::{Entry, Log, Tick},
 };
 
-/// Runs the loops from each new entry of one input.
+/// Runs the loops from each new entry of one input, and gives how many those are.
 #[inline(always)]
 pub(super) fn run_from(
     joins: &mut Joins,
     code: &(impl Code + ?Sized),
     turn: &mut Turn<'_>,
     trigger: u32,
-    (input, source): (u32, &Source),
-) -> Result<(), Full> {
-    let (mut rest, since) = (joins.memories[source.id].log, turn.since);
-    run_from_each(
-        joins,
-        code,
-        turn,
-        (trigger, input),
-        #[inline(always)]
-        |joins| {
-            let seed = rest.step(&joins.logs, since)?;
-            Some((seed.id, is_current(joins, source, seed)))
-        },
-    )
+    (input, source): (u32, &'static Source),
+) -> Result<u32, Full> {
+    let seeds = Seeds::new(source, joins.memories[source.id].log);
+    run_from_each(joins, code, turn, (trigger, input), seeds)
 }
 
-/// `next` gives an entry of the input, and whether that is a seed.
 #[inline(always)]
 fn run_from_each(
     joins: &mut Joins,
     code: &(impl Code + ?Sized),
     turn: &mut Turn<'_>,
     (trigger, input): (u32, u32),
-    mut next: impl FnMut(&Joins) -> Option<(u32, bool)>,
-) -> Result<(), Full> {
-    // From either of the first two inputs, a join with beta memories would take the same steps.
-    let paused = (input < 2 && !turn.way.has_context).then(|| turn.budget.pause(joins));
-    while let Some((entry, is_seed)) = next(joins) {
-        joins.settings.work += 1;
-        if is_seed {
-            code.trigger(trigger, joins, turn, input, entry)?;
-        }
-        turn.budget.check(joins, turn.node, turn.found.len())?;
-    }
+    mut seeds: Seeds,
+) -> Result<u32, Full> {
+    let paused = (input < UNCOUNTED && !turn.way.has_context).then(|| turn.budget.pause(joins));
+    code.trigger(trigger, joins, turn, input, &mut seeds)?;
     paused.into_iter().for_each(|paused| turn.budget.resume(joins, paused));
-    Ok(())
+    Ok(seeds.taken)
 }
 
 /// Runs the loops from all that is new.
@@ -61,47 +44,58 @@ pub(super) fn run(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32) -> Resul
     turn.done = 0;
     if turn.since == Tick::START {
         let Some(Operand { source: first, .. }) = inputs.first() else {
-            return code.trigger(trigger, joins, turn, 0, 0);
+            return code.trigger(trigger, joins, turn, 0, &mut Seeds::new(&turn.node.source, Log::default()));
         };
         // Logs drop what every reader has seen, and a dormant node does not count as one.
         if turn.node.starts_dormant || joins.nodes[turn.node.id].ran != Tick::START {
             return match first.ty.filter(|_| !joins.memories[first.id].is_walked) {
-                Some(ty) => run_from_members(joins, turn, trigger, (ty, first.bit)),
-                None => run_from(joins, code, turn, trigger, (0, first)),
+                Some(ty) => run_from_members(joins, turn, trigger, (ty, first)),
+                None => run_from(joins, code, turn, trigger, (0, first)).map(drop),
             };
         }
     }
     if let Some(smallest) = smallest_if_new(joins, turn) {
-        return run_from(joins, code, turn, trigger, smallest);
+        return run_from(joins, code, turn, trigger, smallest).map(drop);
     }
     for (input, at) in inputs.iter().zip(0..) {
         if joins.memories[input.source.id].log.has_after(turn.since) {
-            run_from(joins, code, turn, trigger, (at, &input.source))?;
+            // If it has no older entry, no later input leads to a row.
+            if run_from(joins, code, turn, trigger, (at, &input.source))? == joins.memories[input.source.id].count {
+                break;
+            }
             turn.done |= 1 << at;
         }
     }
     Ok(())
 }
 
-/// Runs the loops from each fact of a type that is in the first input, which has this bit.
+/// Runs the loops from each fact of a type that is in the first input.
 #[cold]
-fn run_from_members(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32, (ty, bit): (u32, u32)) -> Result<(), Full> {
+fn run_from_members(
+    joins: &mut Joins,
+    turn: &mut Turn<'_>,
+    trigger: u32,
+    (ty, first): (u32, &'static Source),
+) -> Result<(), Full> {
     let mut last = None;
-    let next = |joins: &Joins| {
-        last = joins.tables[ty].next_younger(last);
-        last.map(|slot| (slot, joins.tables[ty].is_in(slot, bit)))
-    };
-    run_from_each(joins, turn.code, turn, (trigger, 0), next)
+    while let Some(id) = joins.tables[ty].next_younger(last) {
+        last = Some(id);
+        if joins.tables[ty].is_in(id, first.bit) {
+            let only = Log::of(Entry { tick: joins.tick, id });
+            run_from_each(joins, turn.code, turn, (trigger, 0), Seeds::new(first, only))?;
+        }
+    }
+    Ok(())
 }
 
-/// The smallest input, if all of its entries are new. It then leads to every row, and no other has to.
+/// The smallest input, if it is not the first and all its entries are new. It then leads to every row, and no other has to.
 #[inline]
 fn smallest_if_new(joins: &Joins, turn: &Turn<'_>) -> Option<(u32, &'static Source)> {
     // New tokens are not in their index until the turn has ended.
     let inputs = turn.way.joined_inputs().iter().take(if turn.way.has_parent { 1 } else { usize::MAX });
     let (at, Operand { source, .. }) =
         (0..).zip(inputs).min_by_key(|(_, input)| joins.memories[input.source.id].count)?;
-    let memory = &joins.memories[source.id];
+    let memory = Some(&joins.memories[source.id]).filter(|_| at > 0)?;
     let new = || logged(joins, source, turn.since).filter(|&entry| is_current(joins, source, entry)).count();
     let is_new =
         turn.since == Tick::START || memory.log.len() >= memory.count as usize && new() == memory.count as usize;

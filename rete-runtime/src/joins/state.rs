@@ -10,7 +10,7 @@ use foldhash::fast::{FixedState, FoldHasher, RandomState};
 use hashbrown::HashMap;
 
 use super::{
-    Full, JoinPlan, Lane, Route, Turn,
+    Full, JoinPlan, Lane, Route, Seeds, Turn,
     infer::Inferences,
     listing::Listings,
     program::{MemoryId, Node, Program, Way},
@@ -43,7 +43,14 @@ pub(crate) trait Code {
     /// Drops the fact in a slot.
     fn discard(&mut self, ty: u32, slot: u32);
     fn route(&self, ty: u32, joins: &mut Joins, route: Route<'_>) -> Result<(), Full>;
-    fn trigger(&self, trigger: u32, joins: &mut Joins, turn: &mut Turn<'_>, input: u32, seed: u32) -> Result<(), Full>;
+    fn trigger(
+        &self,
+        trigger: u32,
+        joins: &mut Joins,
+        turn: &mut Turn<'_>,
+        input: u32,
+        seeds: &mut Seeds,
+    ) -> Result<(), Full>;
 }
 
 /// The memories and agenda of one engine.
@@ -252,6 +259,19 @@ impl Joins {
     #[must_use]
     pub fn join_plan(&self) -> &'static JoinPlan {
         self.program.plan
+    }
+
+    /// Names each way in which it has changed course because something was large. Tests count those.
+    pub fn adaptations(&self) -> impl Iterator<Item = &'static str> {
+        let ways = [
+            ("beta_memories", self.nodes.iter().any(|node| node.uses_beta)),
+            ("valves", !self.valves.is_empty()),
+            ("index", self.indexes.iter().any(|index| index.is_in_use)),
+            ("view", self.views.keys().any(|(_, ViewOf(_, order), _)| order.is_none())),
+            ("ordered_view", self.views.keys().any(|(_, ViewOf(_, order), _)| order.is_some())),
+            ("group_tree", self.groups.iter().flat_map(|groups| &groups.trees).any(|tree| tree.bytes() > 0)),
+        ];
+        ways.into_iter().filter_map(|(name, is_taken)| is_taken.then_some(name))
     }
 
     /// The columns of a match.

@@ -14,6 +14,9 @@ use super::{
 /// The garbage that is never worth a sweep. A debug build allows little, so that small tests have many sweeps.
 const SLACK: usize = if cfg!(debug_assertions) { 4 } else { 512 };
 
+/// How many times as much debt as it has kept a sweep allows, at most.
+const MOST_PATIENCE: usize = 2;
+
 /// Sweeps what is due.
 #[inline(always)]
 pub(super) fn tidy(joins: &mut Joins) {
@@ -65,9 +68,13 @@ pub(super) fn sweep(joins: &mut Joins) {
         + joins.inferences.derivations.len()
         + joins.inferences.slots() / 4
         + joins.program.witness_groups.len();
-    // While nearly all is live, what comes is growth and not garbage.
-    let is_growing = 8 * (joins.rows.len() + joins.buckets.len()) > 7 * before;
-    let kept = if is_growing { 2 * kept } else { kept };
+    // Debt that turns out to be growth is no garbage, so the next sweep waits until as much is likely to be freed as kept.
+    let freed = before - joins.rows.len() - joins.buckets.len();
+    let kept = kept
+        .saturating_mul(joins.garbage.debt)
+        .checked_div(freed)
+        .map_or(usize::MAX, |due| due.max(kept))
+        .min(MOST_PATIENCE * kept);
     // A walk of the rows costs the free ones too.
     joins.garbage =
         Garbage { debt: 0, buckets: 0, kept: kept.max(joins.rows.end() as usize / 4), paused_rows, ..joins.garbage };

@@ -6,7 +6,7 @@ use super::{
     plan::Timer,
     program::Node,
     row,
-    store::{Entry, RowId},
+    store::{Entry, RowId, State},
 };
 use crate::{matcher::Count, plan::NodeId};
 
@@ -25,7 +25,9 @@ pub(super) fn decide(
     (node, timer): (&Node, &Timer),
     id: RowId,
 ) -> Result<(), Full> {
-    let (passes, deadline) = read(joins, code, timer, joins.rows.slots(id));
+    // A row that waits for a time with no end is only looked at again once that has come.
+    let has_come = timer.end.is_none() && joins.rows[id].state == State::Blocked;
+    let (passes, deadline) = if has_come { (true, None) } else { read(joins, code, timer, joins.rows.slots(id)) };
     deadline.is_none_or(|deadline| joins.deadlines.reserve(deadline)).then_some(()).ok_or(Full)?;
     count(joins, node.source.id, Count::Tests, 1);
     row::set_passing(joins, node, id, passes);

@@ -2,7 +2,7 @@
 
 use super::{
     Code, Full, Joins, Turn, Work,
-    budget::{self, Budget},
+    budget::{self, Budget, UNCOUNTED},
     collect, index, infer, listing,
     memory::is_current,
     product,
@@ -36,7 +36,9 @@ pub(super) fn take(joins: &mut Joins, code: &mut impl Code, node: &'static Node)
         let is_exhausted = turn.budget.is_exhausted();
         return switch_or_fail(joins, code, node, is_exhausted);
     }
-    turn.budget.settle(joins, node, turn.found.len());
+    if node.stored.is_some() && seeded.is_some_and(|(input, _)| input >= UNCOUNTED) {
+        turn.budget.settle(joins, node, turn.found.len());
+    }
     let found = turn.found;
     keep(joins, code, node, &found)?;
     end(joins, node);

@@ -1,10 +1,11 @@
 //! The matcher's side of each fact: its identity, its age and who wrote it. Its value is in a `Store`.
 
+use alloc::{collections::BTreeSet, vec::Vec};
 use core::iter;
 
 use super::Journal;
 use crate::{
-    fact::{Differences, FactId, Mask, RawHandle},
+    fact::{Differences, Fact, FactId, Handle, Identity, Mask, RawHandle},
     plan::Plan,
 };
 
@@ -49,12 +50,37 @@ pub trait Facts {
     fn journal(&mut self, ty: u32) -> &mut Journal;
 
     /// Whether the fact that a handle names is still there.
-    fn holds(&self, ty: u32, handle: RawHandle) -> bool;
+    #[inline]
+    fn holds(&self, ty: u32, handle: RawHandle) -> bool {
+        let fact = FactRef { ty, slot: handle.slot };
+        self.handle(fact) == Some(handle) && self.is_visible(fact)
+    }
+
+    /// The same, where the type is known. Only a set fact can be inferred, and so be hidden.
+    #[inline]
+    fn has<T: Fact>(&self, ty: u32, Handle { raw, .. }: Handle<T>) -> bool
+    where
+        Self: Sized,
+    {
+        if T::IDENTITY == Identity::Set {
+            self.holds(ty, raw)
+        } else {
+            self.handle(FactRef { ty, slot: raw.slot }) == Some(raw)
+        }
+    }
 
     /// How users know a fact. They do not know goals.
     fn public_id(&self, fact: FactRef) -> Option<FactId> {
         let ty = &self.plan().types[fact.ty as usize];
         Some(FactId { raw: self.handle(fact).filter(|_| !ty.goal)?, type_name: ty.name })
+    }
+
+    /// The same for some facts, oldest first and each once.
+    fn public_ids(&self, facts: impl IntoIterator<Item = FactRef>) -> Vec<FactId>
+    where
+        Self: Sized,
+    {
+        BTreeSet::from_iter(facts.into_iter().filter_map(|fact| self.public_id(fact))).into_iter().collect()
     }
 
     /// Goals are not facts.

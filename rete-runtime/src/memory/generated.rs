@@ -4,7 +4,7 @@ use super::types::Memory;
 use crate::{
     aggregate::{AnyLane, Values},
     fact::Proposals,
-    joins::{Code, Full, Joins, Lane, Route, Turn},
+    joins::{Code, Full, Joins, Lane, Route, Seeds, Turn},
     plan::Leaf,
 };
 
@@ -49,7 +49,14 @@ impl<M: Memory> Code for Generated<'_, M> {
     }
 
     #[inline(always)]
-    fn trigger(&self, trigger: u32, joins: &mut Joins, turn: &mut Turn<'_>, input: u32, seed: u32) -> Result<(), Full> {
-        M::TRIGGERS[trigger as usize](self.memory, joins, turn, input, seed)
+    fn trigger(
+        &self,
+        trigger: u32,
+        joins: &mut Joins,
+        turn: &mut Turn<'_>,
+        input: u32,
+        seeds: &mut Seeds,
+    ) -> Result<(), Full> {
+        M::TRIGGERS[trigger as usize](self.memory, joins, turn, input, seeds)
     }
 }

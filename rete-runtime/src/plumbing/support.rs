@@ -31,3 +31,8 @@ pub trait CloneFold<const N: u32> {
     /// Clones that fold.
     fn clone_fold(&self, into: &mut Self);
 }
+
+/// The matcher of an engine, for tests to see what it has done.
+pub fn matcher_of<R: crate::RuleSet>(engine: &crate::Engine<R>) -> &crate::joins::Joins {
+    &engine.matcher
+}

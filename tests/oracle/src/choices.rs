@@ -26,6 +26,8 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
         }
         Work::Collect(collector) => {
             found.extend(of_collector(&plan.collectors[collector as usize]));
+            let mut gates = plan.alphas.iter().flat_map(|alpha| alpha.gated).filter(|(word, _)| *word == id / 64);
+            found.extend(gates.any(|(_, gates)| gates[0] >> (id % 64) & 1 != 0).then_some("sleeping_collector"));
             return found;
         }
         _ => return found,
@@ -38,6 +40,7 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
         (1, 2) => Some("tokens"),
         _ => None,
     });
+    found.extend((!join.tests.is_empty()).then_some("shared_loops"));
     if let Some(Check::Timer(timer)) = node.check {
         found.insert(if timer.end.is_some() { "during" } else { "after" });
     }

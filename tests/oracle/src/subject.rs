@@ -9,7 +9,8 @@ use rete_reference::value::Value;
 use rete_runtime::explain::{Proof, WhyNot};
 use rete_runtime::observe::Firing;
 use rete_runtime::plumbing::Memory;
-use rete_runtime::plumbing::joins::JoinPlan;
+use rete_runtime::plumbing::joins::{JoinPlan, Joins};
+use rete_runtime::plumbing::matcher_of;
 use rete_runtime::{
     Activation, Engine, Error, ErrorKind, FactId, GroupId, Handle, Knows, Limits, Persistent, Report, RuleId, RuleSet,
     Snapshot, Stats, UnknownTypes,
@@ -45,6 +46,7 @@ pub trait Subject {
     fn snapshot(&mut self) -> Result<Snapshot, Error>;
     fn now(&self) -> u64;
     fn stats(&self) -> Stats;
+    fn matcher(&self) -> &Joins;
     /// Matches its last rule in full, which the interpreter does not know if it is the unrelated one.
     fn wake_last_rule(&mut self) -> Result<(), Error>;
     fn set_limits(&mut self, limits: Limits);
@@ -123,6 +125,10 @@ where
 
     fn stats(&self) -> Stats {
         self.stats()
+    }
+
+    fn matcher(&self) -> &Joins {
+        matcher_of(self)
     }
 
     fn wake_last_rule(&mut self) -> Result<(), Error> {

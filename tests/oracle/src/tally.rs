@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rete_reference::call::{Call, Reply};
 use rete_reference::coverage::{constructs, variant};
 use rete_reference::program::Program;
-use rete_runtime::plumbing::joins::JoinPlan;
+use rete_runtime::plumbing::Effect;
+use rete_runtime::plumbing::joins::{JoinPlan, Joins};
 
 use crate::choices::choices;
 
@@ -31,6 +32,8 @@ const EXPECTED: &str = "
     plan start pair chain tokens shared product product_of_tokens not exists same_witnesses ordered_negation
     plan query_range query_by_age after during long_chain inlined_part shortcut scan range token_range computed_key
     plan window best_witness dependent_negation scope absence total by merge union fused
+    plan anchor guarded_key sleeping_collector shared_loops
+    adaptation beta_memories valves index view ordered_view group_tree
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
     call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
     call Focus Switch Ask Explain Watch Fork Restore Upgrade Reset
@@ -58,6 +61,11 @@ impl Tally {
         self.add(name, 1);
     }
 
+    /// Counts a call after which the engine was past one of its thresholds of size.
+    pub fn note_adaptations(&mut self, joins: &Joins) {
+        joins.adaptations().for_each(|name| self.add(format!("adaptation:{name}"), 1));
+    }
+
     /// Counts an injected panic or error.
     pub fn note_interruption(&mut self, cause: &str) {
         self.add(format!("interruption:{cause}"), 1);
@@ -79,7 +87,9 @@ impl Tally {
             self.add(format!("plan:{}", if sorted.order.is_some() { "query_range" } else { "query_by_age" }), 1);
         }
         for (rule, &count) in plan.plan.rules.iter().zip(effects) {
-            choices(plan, rule.end).into_iter().for_each(|choice| self.add(format!("plan:{choice}"), count));
+            let is_anchored = matches!(&rule.effect, Effect::Act(action) if !action.anchors.is_empty());
+            let choices = choices(plan, rule.end).into_iter().chain(is_anchored.then_some("anchor"));
+            choices.for_each(|choice| self.add(format!("plan:{choice}"), count));
         }
     }
 

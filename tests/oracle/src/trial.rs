@@ -183,6 +183,7 @@ impl<'a> Trial<'a> {
         same("stated facts", &engine.stated, &interpreter.stated)?;
         same("clock", &engine.now, &interpreter.now)?;
         self.tally.note_call(&call, &engine.reply);
+        self.tally.note_adaptations(self.engine.matcher());
         self.remember(engine);
         if matches!(call, Call::Control(Control::Explain(_))) { self.check_proofs() } else { Ok(()) }
     }

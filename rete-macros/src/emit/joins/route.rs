@@ -25,7 +25,7 @@ impl Writer<'_> {
             let ty = number(ty);
             quote! {
                 fn #name(__memory: &__Memory, __joins: &mut __Joins, __route: __plan::Route<'_>) -> __rete::Result<(), __plan::Full> {
-                    let __rete::Some(__routing) = __plan::Routing::begin(__joins, __route, #ty, #alphas)? else { return __rete::Ok(()) };
+                    let __rete::Some(__routing) = __plan::Routing::begin(__joins, __route, #ty, const { &[#(&#alphas),*] })? else { return __rete::Ok(()) };
                     let __left = &[__route.slot];
                     #body
                     __rete::Ok(())
@@ -35,15 +35,15 @@ impl Writer<'_> {
         functions.collect()
     }
 
-    fn alphas_of(&self, ty: TypeId) -> usize {
-        self.joins.alphas.iter().filter(|alpha| alpha.ty == ty).count()
+    fn alphas_of(&self, ty: TypeId) -> impl Iterator<Item = Ident> {
+        self.joins.alphas.iter().enumerate().filter(move |(_, alpha)| alpha.ty == ty).map(|(id, _)| alpha_name(id))
     }
 
     fn route(&self, Route { sources, switches }: &Route) -> TokenStream {
         let sources = sources.iter().map(|&(alpha, is_tested)| {
             let (own, name) = (&self.joins.alphas[alpha as usize], alpha_name(alpha as usize));
             let test = own.test.filter(|_| is_tested).map(|test| self.passes(test, &quote!(__left))).into_iter();
-            let enters = if (alpha as usize) < MOST_INLINED {
+            let enters = if (alpha as usize) < MOST_INLINED && self.emitter.model.written.optimised {
                 quote!(enters(__joins, &#name))
             } else {
                 quote!(enters_by_table(__joins, #alpha))

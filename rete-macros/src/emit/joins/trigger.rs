@@ -36,7 +36,7 @@ impl Writer<'_> {
                 let tests = self.tests(trigger, &trigger.tests, &quote!([]));
                 quote!(if true #(&& #tests)* { __turn.matched(__joins, [])?; })
             } else {
-                quote!(match __input { #(#nests)* _ => {} })
+                quote!(while let __rete::Some(__seed) = __turn.seed(__joins, __seeds)? { match __input { #(#nests)* _ => {} } })
             };
             quote! {
                 fn #name(
@@ -44,7 +44,7 @@ impl Writer<'_> {
                     __joins: &mut __Joins,
                     __turn: &mut __rete::joins::Turn<'_>,
                     __input: __rete::u32,
-                    __seed: __rete::u32,
+                    __seeds: &mut __rete::joins::Seeds,
                 ) -> __rete::Result<(), __rete::joins::Full> {
                     #body
                     __rete::Ok(())

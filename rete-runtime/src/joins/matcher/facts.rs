@@ -84,12 +84,6 @@ impl Facts for Joins {
     }
 
     #[inline]
-    fn holds(&self, ty: u32, handle: RawHandle) -> bool {
-        self.handle(FactRef { ty, slot: handle.slot }) == Some(handle)
-            && !self.inferences.is_hidden(FactRef { ty, slot: handle.slot })
-    }
-
-    #[inline]
     fn is_visible(&self, fact: FactRef) -> bool {
         self.handle(fact).is_some() && !self.inferences.is_hidden(fact)
     }

@@ -86,13 +86,15 @@ impl Chains {
     #[inline]
     pub fn reserve(&mut self, more: usize) -> bool {
         // The first few are not worth an allocation before they come.
-        self.links.capacity() - self.links.len() >= more || self.links.is_empty() && more <= 256 || self.grow(more)
+        self.free.len() >= more
+            || self.links.capacity() - self.len() >= more
+            || self.links.is_empty() && more <= 256
+            || self.grow(more)
     }
 
     #[inline(never)]
     fn grow(&mut self, more: usize) -> bool {
-        self.links.capacity() - self.len() >= more
-            || self.links.len() + more < NONE as usize / 2 && self.links.try_reserve(more.max(64)).is_ok()
+        self.links.len() + more < NONE as usize / 2 && self.links.try_reserve(more.max(64)).is_ok()
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 use core::{iter, mem};
 
-use super::{Array, Entry, List, NONE, Place, Pool, Trees};
+use super::{Array, Entry, List, NONE, Place, Pool, Trees, Word};
 use crate::{compare::Difference, hash::Table, recycle::Recycle};
 
 /// An entry of a memory, in a group.
@@ -39,9 +39,10 @@ pub struct Group {
     pub keepers: u32,
     /// The group that it was formed for, in the collector of its scopes.
     pub scope: u32,
-    /// Where its key is stored, and the hash of that.
-    pub key: u32,
+    key: Option<GroupKey>,
     hash: u32,
+    /// No member has an age that begins with a greater number.
+    pub latest: u64,
     /// The count that was last published.
     pub shown_count: u32,
     /// A bit for each input, of which there are at most 32, that has lost a member since it was last published.
@@ -60,6 +61,14 @@ pub struct Group {
     pub digests: (u64, u64),
     /// Whether the first of those is its own, since the key shows in neither a hash nor a text.
     pub is_nameless: bool,
+}
+
+/// What tells a group from the others of its collector.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GroupKey {
+    Word(Word),
+    /// Any other is stored under this number.
+    Stored(u32),
 }
 
 /// One order of a group's members.
@@ -109,8 +118,8 @@ impl Groups {
     }
 
     #[inline]
-    pub fn find(&self, hash: u32, mut has_key: impl FnMut(u32) -> bool) -> Option<u32> {
-        self.known.find(hash, |group| has_key(self.groups[group].key))
+    pub fn find(&self, hash: u32, mut has_key: impl FnMut(GroupKey) -> bool) -> Option<u32> {
+        self.known.find(hash, |group| self.groups[group].key.is_some_and(&mut has_key))
     }
 
     /// Makes room for a group, if it is to be had, and gives the number that it will get.
@@ -123,16 +132,16 @@ impl Groups {
     }
 
     /// Adds a group for which there is room. One with no key is never found.
-    pub fn open(&mut self, scope: u32, key: Option<(u32, u32)>) -> u32 {
-        let (stored, hash) = key.unwrap_or((NONE, 0));
+    pub fn open(&mut self, scope: u32, key: Option<GroupKey>, hash: u32) -> u32 {
         let id = self.groups.add(Group {
             first: NONE,
             last: NONE,
             count: 0,
             keepers: 0,
             scope,
-            key: stored,
+            key,
             hash,
+            latest: 0,
             shown_count: 0,
             left: 0,
             change: Difference::None,
@@ -149,12 +158,12 @@ impl Groups {
         id
     }
 
-    /// Frees an empty group that is not dirty, and gives where its key is stored.
-    pub fn close(&mut self, id: u32) -> Option<u32> {
+    /// Frees an empty group that is not dirty, and gives its key.
+    pub fn close(&mut self, id: u32) -> Option<GroupKey> {
         let Group { key, hash, count, is_dirty, .. } = self.groups[id];
         debug_assert!(count == 0 && !is_dirty);
         self.groups.free(id);
-        (key != NONE).then(|| self.known.remove(hash, id)).map(|()| key)
+        key.inspect(|_| self.known.remove(hash, id))
     }
 
     #[inline]

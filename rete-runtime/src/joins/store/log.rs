@@ -19,6 +19,10 @@ pub struct Log {
 }
 
 impl Log {
+    pub fn of(Entry { tick, id }: Entry) -> Self {
+        Self { tick, id, ..Self::default() }
+    }
+
     /// Whether it has an entry, current or not, that came after a tick.
     #[inline]
     pub fn has_after(&self, tick: Tick) -> bool {

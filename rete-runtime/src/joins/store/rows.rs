@@ -172,7 +172,7 @@ impl Rows {
     #[cold]
     fn grow(&mut self, width: usize) -> Option<()> {
         // Rows and cells are cleared a little ahead of their use, so that untouched memory stays so.
-        let (rows, cells) = (self.end as usize + AHEAD, self.used + width + 8 * AHEAD);
+        let (rows, cells) = (self.end as usize + AHEAD, self.used + width + 6 * AHEAD);
         let (tick, state, shape) = (Tick::NEVER, State::Found, Shape::default());
         let free = Row { tick, node: NONE, state, is_queued: false, start: 0, shape, child: NONE, sibling: NONE };
         let has_numbers = cells < NONE as usize && rows < NONE as usize / 2;

@@ -147,6 +147,7 @@ impl Schedule {
         self.words[word].behind & !self.words[word].idle
     }
 
+    #[inline]
     pub fn is_behind(&self, node: NodeId) -> bool {
         let (word, bit) = place(node);
         self.words[word].behind & bit != 0

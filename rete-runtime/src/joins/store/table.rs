@@ -254,6 +254,16 @@ impl Table {
         earlier.chain((fields & Fields::of_low(last)).columns().map(move |column| (column, Edit { tick, stamp })))
     }
 
+    /// What has become of the fact that a slot held at a tick.
+    #[inline(always)]
+    pub fn since(&self, slot: u32, tick: Tick) -> Since {
+        match &self.records[slot] {
+            record if record.changed <= tick => Since::Untouched,
+            record if record.born <= tick => Since::Edited,
+            _ => Since::Replaced,
+        }
+    }
+
     /// Whether a slot has held one fact since a tick, with no change in these fields.
     #[inline(always)]
     pub fn is_unchanged(&self, slot: u32, fields: &Fields, since: Tick) -> bool {
@@ -369,6 +379,14 @@ impl Table {
     pub fn is_in(&self, slot: u32, bit: u32) -> bool {
         self.alphas(slot, bit / 64) >> (bit % 64) & 1 != 0
     }
+}
+
+/// What has become of a fact.
+pub enum Since {
+    Untouched,
+    Edited,
+    /// It is gone, or came only later.
+    Replaced,
 }
 
 /// What has happened in a slot.

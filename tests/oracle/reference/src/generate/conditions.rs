@@ -54,11 +54,12 @@ impl Builder<'_> {
                 [pattern].into_iter().chain(this.dice.percent(15).then(|| this.test()).flatten().map(Condition::If)),
             )
         };
-        match if opening && self.dice.percent(85) { 0 } else { self.dice.below(25) } {
+        match if opening && self.dice.percent(85) { 0 } else { self.dice.below(26) } {
             // The interpreter tries every tuple, so long rules are few.
             20..22 if self.scope.next < 4 => (0..self.dice.pick(&[2, 3])).flat_map(|_| self.keyed(false)).collect(),
             20..22 => Vec::new(),
-            22.. => Vec::from_iter(self.keyed(true)),
+            22..25 => Vec::from_iter(self.keyed(true)),
+            25.. => Vec::from_iter(self.guarded_key()),
             0..9 => vec![pattern(self)],
             9..13 => vec![Condition::Not(self.hidden(negated))],
             13..15 => vec![Condition::Exists(self.hidden(negated))],
@@ -205,6 +206,23 @@ impl Builder<'_> {
         let guard = Expr::Compare(Op::Ne, Expr::Var(divisor).into(), Expr::Const(Value::Int(0)).into());
         let test = Expr::Compare(self.dice.pick(&[Op::Ge, Op::Ne]), Expr::SixOver(divisor).into(), self.int().into());
         Some([Condition::If(guard), Condition::If(test)])
+    }
+
+    /// A `not` or `exists` whose key would panic unless the test before it has found a fact.
+    fn guarded_key(&mut self) -> Option<Condition> {
+        let (divisor, shape) = (self.var_of(Type::Int)?, self.shape());
+        let field = shape.fields().iter().position(|(_, ty)| *ty == Type::Int).filter(|_| !shape.is_tuple())?;
+        let is_positive =
+            self.has_open_constants(shape).then_some(Test::Compare(Op::Ge, Expr::Const(Value::Int(0))))?;
+        let tests = [
+            is_positive,
+            Test::Compare(Op::Lt, Expr::Var(divisor)),
+            Test::Compare(Op::Eq, Expr::Wrap(Expr::SixOver(divisor).into())),
+        ];
+        let over = self.hidden(|this| {
+            vec![Condition::Pattern(this.plain_pattern(shape, Vec::from(tests.map(|test| (field, test)))))]
+        });
+        Some(if self.dice.percent(70) { Condition::Not(over) } else { Condition::Exists(over) })
     }
 
     fn binding(&mut self) -> Option<Condition> {

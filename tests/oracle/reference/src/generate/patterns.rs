@@ -114,7 +114,7 @@ impl Builder<'_> {
     }
 
     /// The language does not say whether a range or a comparison rules out an `infer` head.
-    fn has_open_constants(&self, shape: Shape) -> bool {
+    pub fn has_open_constants(&self, shape: Shape) -> bool {
         !self.palette.concluded.contains(&shape.kind)
     }
 
