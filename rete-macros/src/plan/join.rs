@@ -38,7 +38,7 @@ impl Planner<'_> {
     /// The node for some clauses of a run, after the memory for those before them.
     pub(super) fn join(&mut self, run: &Run<'_, '_>, clauses: Range<usize>, parent: Option<Input>) -> Node {
         let (mut operands, mut tests, mut check, mut shown) = (Vec::new(), Vec::new(), None, Vec::new());
-        let target = parent.map(|input| Target { input, position: 0, layout: run.layout.clone(), step: None });
+        let target = parent.map(|input| Target { input, layout: run.layout.clone(), step: None });
         let mut types = Vec::from_iter(
             parent.map(|input| (matches!(input, Input::Tokens(_)), run.columns[..run.widths[clauses.start]].to_vec())),
         );
@@ -57,7 +57,7 @@ impl Planner<'_> {
                 }
                 Kind::Pattern(pattern) => {
                     shown.extend((!operands.is_empty()).then(|| pattern.text.clone()));
-                    let target = self.target(pattern, operands.len(), run.context);
+                    let target = self.target(pattern, run.context);
                     operands.push(Operand { target, links: links(&pattern.search), tests: Vec::new() });
                     types.push((false, vec![run.columns[run.widths[at]]]));
                 }
@@ -75,9 +75,9 @@ impl Planner<'_> {
         Node { inputs, work: Work::Join(join), check, caption: shown.join(", "), ..Node::default() }
     }
 
-    fn target(&mut self, pattern: &Pattern<'_>, position: usize, context: Context<'_>) -> Target {
+    fn target(&mut self, pattern: &Pattern<'_>, context: Context<'_>) -> Target {
         let input = Input::Alpha(self.alpha(pattern, context));
-        Target { input, position: position as u32, layout: Layout::of(pattern.id), step: Some(pattern.id) }
+        Target { input, layout: Layout::of(pattern.id), step: Some(pattern.id) }
     }
 
     /// Adds a beta memory for each start of a long join, and gives the join of the last one with the last pattern.
@@ -120,19 +120,15 @@ impl Planner<'_> {
     }
 
     fn negation(&mut self, run: &Run<'_, '_>, pattern: &Pattern<'_>, sense: Sense<'_>) -> Negation {
-        let (Pattern { id, ty, search, .. }, facts) = (pattern, self.target(pattern, 0, run.context));
+        let (Pattern { id, ty, search, .. }, facts) = (pattern, self.target(pattern, run.context));
         let stage = |search: &Search| Stage {
             probe: self.probe(&facts, &links(search), &run.layout),
             test: self.leaves.test(search.tests.iter().flatten(), &run.layout.with_right(*id)),
             tests_only_keys: search.tests_only_keys(),
         };
         let mut stages = Vec::from_iter(pattern.guards.iter().chain([search]).map(stage));
-        let rows = Target {
-            input: Input::Tokens(self.joins.nodes.len() as NodeId),
-            position: 0,
-            layout: run.layout.clone(),
-            step: None,
-        };
+        let rows =
+            Target { input: Input::Tokens(self.joins.nodes.len() as NodeId), layout: run.layout.clone(), step: None };
         // A choice comes to its rows nearest first, whatever their ends.
         let back =
             search.keys.iter().chain(search.bounds.iter().take(if matches!(sense, Sense::Best(_)) { 1 } else { 2 }));

@@ -14,7 +14,7 @@ use crate::check::{Reads, StepId, Term, hash_of};
 /// A memory, as one join sees it.
 pub struct Target {
     pub input: Input,
-    pub position: u32,
+
     /// Where the variables are in an entry.
     pub layout: Layout,
     /// The pattern of that, unless it has all conditions so far.
@@ -59,7 +59,7 @@ impl Planner<'_> {
         let only = only.and_then(|&step| Some((step, layout.column_of(step)?)));
         Probe {
             input: target.input,
-            position: target.position,
+
             index: self.index(target.input, &Vec::from_iter(keys.iter().map(|key| key.own.clone())), entry),
             fallback: (!pairs.is_empty()).then(|| (self.index(target.input, &[], entry), pairs)),
             key: (!keys.is_empty()).then(|| self.leaves.leaf(hash_leaf(others(), layout))),

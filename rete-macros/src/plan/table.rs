@@ -242,9 +242,9 @@ pub enum Alternative {
     Inlined(u32),
 }
 
+#[derive(Hash)]
 pub struct Probe {
     pub input: Input,
-    pub position: u32,
     pub index: IndexId,
     /// The index to scan instead, unless the sides of all these pairs hash alike.
     pub fallback: Option<(IndexId, Vec<usize>)>,
@@ -255,6 +255,7 @@ pub struct Probe {
     pub range: Option<Bounds>,
 }
 
+#[derive(Hash)]
 pub struct Bounds {
     pub order: LeafId,
     pub bound: LeafId,

@@ -1,7 +1,7 @@
 //! An engine with its types forgotten, so that explanations are compiled once for all rule sets.
 
-use alloc::{boxed::Box, format, string::String, vec::Vec};
-use core::fmt::Debug;
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::fmt::{Debug, Write};
 
 use super::{ShownFact, ShownRule};
 use crate::{
@@ -32,7 +32,10 @@ pub(crate) trait Showing {
     /// A fact as it is now, unless it is a goal or is gone.
     fn fact(&self, fact: FactRef) -> Option<ShownFact> {
         let id = self.matcher().public_id(fact)?;
-        Some(ShownFact { id, text: format!("{:?}", self.describe(fact).unwrap_or(&id)) })
+        // Most facts fit, where `format!` would start with no room at all.
+        let mut text = String::with_capacity(56);
+        _ = write!(text, "{:?}", self.describe(fact).unwrap_or(&id));
+        Some(ShownFact { id, text })
     }
 
     fn rule(&self, rule: u32) -> ShownRule {

@@ -303,14 +303,14 @@ fn ways(program: &mut Program, planned: &plan::Node, own: Way) -> (Way, Option<S
     }
 }
 
-fn probe(program: &mut Program, &plan::Probe { input, position, index, key, shortcut, range }: &plan::Probe) -> Probe {
+fn probe(program: &mut Program, &plan::Probe { input, index, key, shortcut, range }: &plan::Probe) -> Probe {
     let (source, fields) = (program.source(input), program.plan.indexes[index as usize].fields);
     let Filing { index, fields: filed_by, alphas } = &mut program.indexes[index];
     if source.ty.is_none() {
         add_once(&mut program.classes[index.class].row_lists, index.list);
     }
     let (key, shortcut) = (index.key.and(key), index.key.and(shortcut));
-    let probe = Probe { source, position, index: *index, key, shortcut, range };
+    let probe = Probe { source, index: *index, key, shortcut, range };
     if source.ty.is_some() {
         let word = source.bit as usize / 64;
         alphas.resize(alphas.len().max(word + 1), 0);

@@ -79,7 +79,8 @@ impl Drawing<'_> {
             return self.add(id, kind, planned.caption, &feeders);
         }
         for (at, input) in way.inputs.iter().enumerate() {
-            let probes = way.probes.iter().filter(|probe| way.joined.start + probe.position as usize == at);
+            let probes =
+                way.probes.iter().filter(|probe| way.joined.contains(&at) && probe.source.id == input.source.id);
             let mut own = Vec::from_iter(probes.flat_map(|probe| self.index(id, probe)));
             if own.is_empty() {
                 own.extend(&self.outputs[input.source.id as usize]);

@@ -158,8 +158,7 @@ pub enum Alternative {
 pub struct Probe {
     /// The memory.
     pub input: Input,
-    /// Its place among the node's inputs.
-    pub position: u32,
+
     /// The index that it is searched through.
     pub index: u32,
     /// Hashes the key of the row.

@@ -191,8 +191,7 @@ pub(super) struct Filing {
 #[derive(Clone)]
 pub(super) struct Probe {
     pub source: Source,
-    /// Its place among the joined inputs.
-    pub position: u32,
+
     pub index: Index,
     /// As planned, unless the index has no key.
     pub key: Option<Leaf>,

@@ -1,5 +1,6 @@
 //! Writes generated joins: the alpha tests of each type, their loops and their table.
 
+mod constants;
 mod query;
 mod route;
 mod table;

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
-use super::Writer;
+use super::{Writer, constants::Constants};
 use crate::{
-    check::{Reads, Term},
+    check::{Reads, Term, TypeId},
     emit::{
         Emitter,
         table::{option, parts, variant},
@@ -42,7 +42,11 @@ fn input(input: Input) -> TokenStream {
     }
 }
 
-fn probe(Probe { input: own, position, index, fallback, key, shortcut, range, .. }: &Probe) -> TokenStream {
+fn probe(constants: &mut Constants, probe: &Probe) -> Ident {
+    constants.name("PROBE", probe, || [quote!(__plan::Probe), probe_value(probe)])
+}
+
+fn probe_value(Probe { input: own, index, fallback, key, shortcut, range, .. }: &Probe) -> TokenStream {
     let index = fallback.as_ref().map_or(quote!(#index), |(fallback, pairs)| {
         let pairs = pairs.iter().copied().map(agreement);
         quote!(if #(#pairs)&&* { #index } else { #fallback })
@@ -56,19 +60,24 @@ fn probe(Probe { input: own, position, index, fallback, key, shortcut, range, ..
     });
     let (input, key, range) = (input(*own), option(*key), option(range));
     let shortcut = option(shortcut.map(|(column, index)| quote!((#column, #index))));
-    quote!(__plan::Probe { input: #input, position: #position, index: #index, key: #key, shortcut: #shortcut, range: #range })
+    quote!(__plan::Probe { input: #input, index: #index, key: #key, shortcut: #shortcut, range: #range })
 }
 
-fn negation(emitter: Emitter<'_>, Negation { is_exists, stages, choice, reverse, text }: &Negation) -> TokenStream {
+fn negation(
+    emitter: Emitter<'_>,
+    constants: &mut Constants,
+    Negation { is_exists, stages, choice, reverse, text }: &Negation,
+) -> TokenStream {
+    let reverse = option(reverse.as_ref().map(|own| probe(constants, own)));
     let stages = stages.iter().map(|Stage { probe: own, test, tests_only_keys }| {
-        let (own, test) = (probe(own), option(*test));
+        let (own, test) = (probe(constants, own), option(*test));
         quote!(__plan::Stage { probe: #own, test: #test, tests_only_keys: #tests_only_keys })
     });
     let choice = option(choice.as_ref().map(|Choice { rank, value, tests_only_links }| {
         let is_total = emitter.is_indexed([value, value], quote!(range));
         quote!(__plan::Choice { rank: #rank, is_total: #is_total, tests_only_links: #tests_only_links })
     }));
-    let reverse = option(reverse.as_ref().map(probe));
+
     quote!(&__plan::Negation { is_exists: #is_exists, stages: &[#(#stages),*], choice: #choice, reverse: #reverse, text: #text })
 }
 
@@ -99,10 +108,10 @@ fn collector(Collector { alpha, purpose, scope, feeds, ranks, accumulators, join
     })
 }
 
-fn check(emitter: Emitter<'_>, check: &Check) -> TokenStream {
+fn check(emitter: Emitter<'_>, constants: &mut Constants, check: &Check) -> TokenStream {
     match check {
         Check::Negation(own) => {
-            let own = negation(emitter, own);
+            let own = negation(emitter, constants, own);
             quote!(__plan::Check::Negation(#own))
         }
         Check::Timer { start, end, text } => {
@@ -112,8 +121,8 @@ fn check(emitter: Emitter<'_>, check: &Check) -> TokenStream {
     }
 }
 
-fn join(Join { trigger, probes, tests, .. }: &Join) -> TokenStream {
-    let probes = probes.iter().map(probe);
+fn join(constants: &mut Constants, Join { trigger, probes, tests, .. }: &Join) -> TokenStream {
+    let probes = probes.iter().map(|own| probe(constants, own));
     quote!(__plan::Join { trigger: #trigger, probes: &[#(#probes),*], tests: &[#(#tests),*] })
 }
 
@@ -122,17 +131,17 @@ fn inputs(inputs: &[Input]) -> TokenStream {
     quote!(&[#(#inputs),*])
 }
 
-fn node(emitter: Emitter<'_>, node: &Node) -> TokenStream {
+fn node(emitter: Emitter<'_>, constants: &mut Constants, node: &Node) -> TokenStream {
     let alternative = option(node.alternative.as_ref().map(|alternative| match alternative {
         Alternative::Stored(own, stored) => {
-            let (inputs, join) = (inputs(own), join(stored));
+            let (inputs, join) = (inputs(own), join(constants, stored));
             quote!(__plan::Alternative::Stored(#inputs, &#join))
         }
         Alternative::Inlined(at) => quote!(__plan::Alternative::Inlined(#at)),
     }));
     let work = match &node.work {
         Work::Join(own) => {
-            let own = join(own);
+            let own = join(constants, own);
             quote!(Join(&#own))
         }
         Work::Product => quote!(Product),
@@ -143,7 +152,7 @@ fn node(emitter: Emitter<'_>, node: &Node) -> TokenStream {
         Work::Announce => quote!(Announce),
         Work::Publish => quote!(Publish),
     };
-    let (check, rule) = (option(node.check.as_ref().map(|own| check(emitter, own))), option(node.rule));
+    let (check, rule) = (option(node.check.as_ref().map(|own| check(emitter, constants, own))), option(node.rule));
     let (inputs, readers, Node { is_dependent, caption, .. }) = (inputs(&node.inputs), node_set(&node.readers), node);
     quote!(__plan::Node {
         readers: #readers, inputs: #inputs, work: __plan::Work::#work, alternative: #alternative, check: #check,
@@ -175,21 +184,19 @@ fn step(Descent { is_first, kind, test }: &Descent) -> TokenStream {
 
 impl Writer<'_> {
     pub(super) fn table(&self) -> TokenStream {
-        let (joins, agreements) = (self.joins, self.agreements());
-        let (alphas, indexes) = (
-            joins.alphas.iter().enumerate().map(|alpha| self.alpha(alpha)),
-            joins.indexes.iter().map(|index| self.index(index)),
-        );
-        let (nodes, steps) = (
-            joins.nodes.iter().map(|own| node(self.emitter, own)),
-            self.emitter.plan.rules.iter().map(|rule| Vec::from_iter(rule.steps.iter().map(step))),
-        );
+        let (joins, agreements, constants) = (self.joins, self.agreements(), &mut Constants::default());
+        let alphas = Vec::from_iter(joins.alphas.iter().enumerate().map(|alpha| self.alpha(constants, alpha)));
+        let indexes = Vec::from_iter(joins.indexes.iter().map(|index| self.index(constants, index)));
+        let nodes = Vec::from_iter(joins.nodes.iter().map(|own| node(self.emitter, constants, own)));
+        let (constants, steps) =
+            (&constants.items, self.emitter.plan.rules.iter().map(|rule| Vec::from_iter(rule.steps.iter().map(step))));
         let collectors = joins.collectors.iter().map(collector);
         let sorted = joins.sorted.iter().map(sorted);
         let (names, eager) = ((0..joins.alphas.len()).map(alpha_name), node_set(&joins.eager));
         quote! {
             use __rete::joins as __plan;
             #agreements
+            #constants
             #(#alphas)*
             static __JOINS: __plan::JoinPlan = __plan::JoinPlan {
                 plan: &__PLAN,
@@ -225,7 +232,14 @@ impl Writer<'_> {
         constants.into_iter().collect()
     }
 
-    fn alpha(&self, (id, alpha): (usize, &Alpha)) -> TokenStream {
+    /// A constant for some fields of a type.
+    fn mask(&self, constants: &mut Constants, ty: TypeId, fields: &Reads) -> TokenStream {
+        constants
+            .name("FIELDS", (ty, fields), || [quote!(__rete::Mask), self.emitter.reads(ty, fields)])
+            .into_token_stream()
+    }
+
+    fn alpha(&self, constants: &mut Constants, (id, alpha): (usize, &Alpha)) -> TokenStream {
         let Alpha {
             ty,
             bit,
@@ -242,8 +256,8 @@ impl Writer<'_> {
             caption,
             ..
         } = alpha;
-        let fields =
-            |fields| if alpha.is_of_results { quote!(__rete::EVERY_FIELD) } else { self.emitter.reads(*ty, fields) };
+        let mut fields =
+            |fields| if alpha.is_of_results { quote!(__rete::EVERY_FIELD) } else { self.mask(constants, *ty, fields) };
         let retested = if *retested == Reads::default() && !alpha.is_of_results { quote!(0) } else { fields(retested) };
         let [reads, tested] = [reads, tested].map(fields);
         let mut words = BTreeMap::<u32, [u64; GATES]>::new();
@@ -269,8 +283,9 @@ impl Writer<'_> {
         }
     }
 
-    fn index(&self, Index { key, fields, class, list, caption }: &Index) -> TokenStream {
-        let (key, fields) = (option(*key), option(fields.as_ref().map(|(ty, fields)| self.emitter.reads(*ty, fields))));
+    fn index(&self, constants: &mut Constants, Index { key, fields, class, list, caption }: &Index) -> TokenStream {
+        let (key, fields) =
+            (option(*key), option(fields.as_ref().map(|(ty, fields)| self.mask(constants, *ty, fields))));
         quote!(__plan::Index { key: #key, fields: #fields, class: #class, list: #list, caption: #caption })
     }
 }
