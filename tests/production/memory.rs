@@ -1,6 +1,6 @@
 //! Facts with ever new keys come and go, and memory stays flat.
 
-use std::{collections::VecDeque, ops::Range};
+use std::{collections::VecDeque, ops::Range, sync::Arc};
 
 use rete_runtime::{Engine, Fact, Handle, Knows, RuleSet, rules};
 
@@ -208,4 +208,28 @@ fn a_reset_gives_back_the_room_of_a_burst() {
     }
     let (pairs, sums) = (kept(Pairs), kept(Sums));
     assert!(pairs.max(sums) < 200_000, "{pairs} and {sums} bytes were kept");
+}
+
+#[test]
+fn groups_whose_phase_is_off_go_with_their_members() {
+    #[derive(Fact)]
+    struct Report;
+    #[derive(Fact)]
+    struct Blob(u64, Arc<u8>);
+    rules! {
+        struct Reports;
+        rule each { Report, let _n = count() over Blob(id, _) by id, not Payment { order: id } => () }
+        rule all { Report, let _all: Vec<Arc<u8>> = collect(data.clone()) over Blob(_, data) => () }
+    }
+    let (mut engine, data) = (Engine::new(Reports), Arc::new(0));
+    let (report, blobs) =
+        (engine.insert(Report), Vec::from_iter((0..1000).map(|id| engine.insert(Blob(id, data.clone())))));
+    assert_eq!(engine.run().unwrap().fired, 1001);
+    engine.retract(report).unwrap();
+    blobs.into_iter().for_each(|blob| engine.retract(blob).unwrap());
+    engine.run().unwrap();
+    assert!(engine.stats().partial_matches < 5, "{:?}", engine.stats());
+    assert_eq!(Arc::strong_count(&data), 1);
+    engine.insert(Report);
+    assert_eq!(engine.run().unwrap().fired, 1);
 }

@@ -87,7 +87,7 @@ fn add_watches(joins: &mut Joins, rules: &[Rule], columns: &Columns) {
     }
 }
 
-/// Anyone may ask for the next deadline, a group cannot wait as its members go, and a dependent check has only its turn.
+/// Anyone may ask for the next deadline, each value of a group counts, and a dependent check has only its turn.
 fn add_eager(Joins { alphas, nodes, eager, .. }: &mut Joins) {
     for id in 0..nodes.len() {
         let node = &nodes[id];
@@ -142,32 +142,32 @@ fn ancestry(nodes: &[Node], last: NodeId) -> BTreeSet<NodeId> {
 /// For each node, the phases that all its rules have: patterns on stated facts that share no variable with the others.
 /// Every node after it has those too, so none reads the groups of a collector that has fallen behind in its sleep.
 fn phases(Joins { alphas, nodes, collectors, .. }: &Joins) -> Vec<Vec<AlphaId>> {
-    let collecting = |(node, id): (&Node, usize)| {
+    let results = |(id, node): (usize, &Node)| {
         if let Work::Collect(own) = node.work { Some((collectors[own as usize].alpha, id)) } else { None }
     };
-    let (collecting, mut all) =
-        (BTreeMap::from_iter(nodes.iter().zip(0..).filter_map(collecting)), vec![None::<Vec<AlphaId>>; nodes.len()]);
+    let node_of_results = BTreeMap::from_iter(nodes.iter().enumerate().filter_map(results));
+    let is_phase = |alpha: &AlphaId| !node_of_results.contains_key(alpha) && !alphas[*alpha as usize].is_inferable;
+    // For each node, those that its readers so far have in common.
+    let (mut shared, mut phases) = (vec![None::<Vec<AlphaId>>; nodes.len()], vec![Vec::new(); nodes.len()]);
     for (id, node) in nodes.iter().enumerate().rev() {
-        let is_phase = |alpha: &AlphaId| !collecting.contains_key(alpha) && !alphas[*alpha as usize].is_inferable;
         let lone =
             node.inputs.iter().filter_map(|input| if let Input::Alpha(alpha) = input { Some(*alpha) } else { None });
-        let own = match (&node.work, &node.check) {
+        phases[id] = match (&node.work, &node.check) {
+            // Each has to be among the gates of every node, of which the first is taken.
             (Work::Product, _) => lone.filter(is_phase).take(GATES - 1).collect(),
             (_, Some(Check::Timer { .. })) => Vec::new(),
-            _ => all[id].take().unwrap_or_default(),
+            // An anchor has no reader, and so never sleeps.
+            _ => shared[id].take().unwrap_or_default(),
         };
-        for input in node.fullest_inputs() {
-            let source = match input {
-                Input::Alpha(alpha) => collecting.get(alpha).copied(),
-                Input::Tokens(parent) => Some(*parent as usize),
-            };
-            source
-                .into_iter()
-                .for_each(|id| all[id].get_or_insert_with(|| own.clone()).retain(|phase| own.contains(phase)));
+        let source = |input: &Input| match input {
+            Input::Alpha(alpha) => node_of_results.get(alpha).copied(),
+            Input::Tokens(parent) => Some(*parent as usize),
+        };
+        for source in node.fullest_inputs().iter().filter_map(source) {
+            shared[source].get_or_insert_with(|| phases[id].clone()).retain(|phase| phases[id].contains(phase));
         }
-        all[id] = Some(own);
     }
-    all.into_iter().map(Option::unwrap_or_default).collect()
+    phases
 }
 
 /// Has each node sleep while an alpha memory is empty without which none of its rules has a match.

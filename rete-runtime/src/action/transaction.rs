@@ -88,7 +88,7 @@ impl<M: Memory> Transaction<'_, '_, M> {
     {
         let handle = target.handle(self.memory, self.matcher);
         match handle {
-            Some(handle) if self.matcher.has(M::TYPE, handle) => return Some(handle),
+            Some(handle) if self.matcher.holds_typed(M::TYPE, handle) => return Some(handle),
             Some(handle) => self.log.fail(ErrorKind::StaleHandle(handle.into())),
             None => self.log.fail(ErrorKind::NotAFact(X::Fact::NAME)),
         }

@@ -46,7 +46,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        match self.matcher.has(R::Memory::TYPE, handle) {
+        match self.matcher.holds_typed(R::Memory::TYPE, handle) {
             true => Ok(FactRef { ty: R::Memory::TYPE, slot: handle.raw.slot }),
             false => Err(ErrorKind::StaleHandle(handle.into()).into()),
         }
@@ -67,7 +67,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        self.matcher.has(R::Memory::TYPE, handle).then(|| self.memory.store().at(handle.raw.slot))
+        self.matcher.holds_typed(R::Memory::TYPE, handle).then(|| self.memory.store().at(handle.raw.slot))
     }
 
     /// The handle of the fact with this key, or of this set fact.

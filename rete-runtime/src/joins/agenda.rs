@@ -171,7 +171,7 @@ pub(super) fn list(joins: &mut Joins, code: &mut dyn Code, most: usize) -> Resul
             }
         }
         if joins.program.is_ranked {
-            listed[start..].sort_by_cached_key(|&id| listing::standing(joins, id, Vec::new()));
+            listed[start..].sort_by_cached_key(|&id| listing::priority(joins, id, Vec::new()));
         }
     }
     listed.truncate(most);

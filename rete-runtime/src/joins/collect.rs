@@ -15,7 +15,7 @@ use super::{
     program::{Node, Source},
     recall, result,
     row::{self, Found},
-    store::{Entry, Group, GroupKey, Member, NONE, Place, RowId, Watcher, from_word, to_word},
+    store::{Entry, Group, GroupKey, Member, NONE, Place, RowId, Watcher, from_word, sees_members, to_word},
     watch,
 };
 use crate::{
@@ -95,11 +95,7 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
         }
     }
     joins.nodes[node.id].ran = joins.tick;
-    while let Some(&(member, group)) = joins.groups[id].leavers.last() {
-        update_folds(joins, own, group, || own.folds().for_each(|(_, lane, _)| code.lane(lane).remove(group, member)));
-        joins.groups[id].leavers.pop();
-        joins.groups[id].members.free(member);
-    }
+    while drop_leaver(joins, code, own).is_some() {}
     while let Some(&(feed, entry)) = joins.groups[id].arrivals.last() {
         match is_current(joins, own.source(feed), entry) {
             true => admit(joins, code, own, feed, entry)?,
@@ -110,6 +106,42 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
         result::publish(joins, code, own, group)?;
     }
     Ok(())
+}
+
+/// Takes the items of a member that has left out of its group's aggregates, and gives that group.
+#[inline]
+fn drop_leaver(joins: &mut Joins, code: &mut dyn Code, own: Collecting) -> Option<u32> {
+    let &(member, group) = joins.groups[own.id].leavers.last()?;
+    update_folds(joins, own, group, || own.folds().for_each(|(_, lane, _)| code.lane(lane).remove(group, member)));
+    joins.groups[own.id].leavers.pop();
+    joins.groups[own.id].members.free(member);
+    Some(group)
+}
+
+/// Has the collectors that lost members in their sleep let go of those, and of the results of groups that are now empty.
+#[inline]
+pub(super) fn tidy(joins: &mut Joins, code: &mut dyn Code) {
+    while let Some(&id) = joins.deserted.last() {
+        let at = joins.deserted.len() - 1;
+        if !joins.groups[id].leavers.is_empty() {
+            let_go(joins, code, Collecting::new(joins, id));
+        }
+        joins.deserted.swap_remove(at);
+        joins.groups[id].is_deserted = false;
+    }
+}
+
+#[inline(never)]
+fn let_go(joins: &mut Joins, code: &mut dyn Code, own: Collecting) {
+    joins.busy = Some(own.node.source.id);
+    while !joins.schedule.is_paused(own.node.id)
+        && let Some(group) = drop_leaver(joins, code, own)
+    {
+        if joins.groups[own.id].groups[group].count == 0 {
+            result::hide(joins, own, group);
+            own.lanes().for_each(|lane| code.lane(lane).close(group));
+        }
+    }
 }
 
 /// Runs the code of a group's aggregates. If that panics, they are all made afresh.
@@ -127,10 +159,10 @@ fn admit(joins: &mut Joins, code: &mut dyn Code, own: Collecting, feed: u16, ent
     let copy = source.ty.is_none().then(|| joins.rows.copy_slots(RowId(entry.id)));
     let row = copy.as_deref().unwrap_or(slice::from_ref(&entry.id));
     count(joins, own.node.source.id, Count::Tests, 1);
-    let id = joins.groups[own.id].members.reserve().filter(|_| row::room(joins) > 0).ok_or(Full)?;
+    let id = joins.groups[own.id].reserve_member().filter(|_| row::room(joins) > 0).ok_or(Full)?;
     let group = find_group(joins, code, own, (feed, is_keeper), row)?;
     let Group { joins_itself, count: fellows, .. } = joins.groups[own.id].groups[group];
-    let folds = || own.folds().filter(|&(at, ..)| !is_keeper && (at == 0 || joins_itself));
+    let folds = || own.folds().filter(|&(at, ..)| !is_keeper && sees_members(at, joins_itself));
     let places = if is_keeper { Places::default() } else { find_places(joins, code, own, (group, id), (feed, row))? };
     for (_, lane, item) in folds() {
         code.lane(lane).reserve(group, id).then_some(()).ok_or(Full)?;
@@ -152,10 +184,10 @@ fn admit(joins: &mut Joins, code: &mut dyn Code, own: Collecting, feed: u16, ent
     let groups = &mut joins.groups[own.id];
     groups.link(Member::new(entry, group, feed, source.ty.is_none(), is_keeper), places.next.unwrap_or(NONE));
     groups.arrivals.pop();
-    for (order, standing) in places.standings {
-        match standing {
-            Standing::Sorted(place) => groups.place(id, group, order, place),
-            Standing::Best => {
+    for (order, placing) in places.placings {
+        match placing {
+            Placing::Sorted(place) => groups.place(id, group, order, place),
+            Placing::Best => {
                 (groups.ranking_mut(group, order).best, groups.ranking_mut(group, order).is_new) = (id, true)
             }
         }
@@ -257,10 +289,10 @@ struct Places {
     /// The member that it comes before.
     next: Option<u32>,
     /// With the number of each order in which it has one.
-    standings: SmallVec<[(usize, Standing); 2]>,
+    placings: SmallVec<[(usize, Placing); 2]>,
 }
 
-enum Standing {
+enum Placing {
     Sorted(Place),
     Best,
 }
@@ -300,7 +332,7 @@ fn find_places(
     if is_sorted {
         let (place, next) =
             groups.trees[0].seek(groups.ranking(group, 0).tree.first(), |other| is_last || is_older(other));
-        places.standings.push((0, Standing::Sorted(place)));
+        places.placings.push((0, Placing::Sorted(place)));
         places.next = next;
     } else if !is_last {
         let earlier = |&member: &u32| Some(groups.previous(member)).filter(|&other| other != NONE && !is_older(other));
@@ -308,7 +340,7 @@ fn find_places(
     }
     for (&rank, order) in ranks {
         match stand(joins, code, own, (group, order, rank), new, is_sorted) {
-            Ok(standing) => places.standings.extend(standing.map(|standing| (order, standing))),
+            Ok(placing) => places.placings.extend(placing.map(|placing| (order, placing))),
             Err(other) => return Err(incomparable(joins, own, other, row)),
         }
     }
@@ -343,7 +375,7 @@ fn stand(
     (group, order, rank): (u32, usize, Leaf),
     new: (u16, &[u32]),
     is_sorted: bool,
-) -> Result<Option<Standing>, u32> {
+) -> Result<Option<Placing>, u32> {
     let (groups, rival) = (&joins.groups[own.id], core::cell::Cell::new(None));
     let ranking = groups.ranking(group, order);
     if !is_sorted && ranking.is_lost || Order::from_leaf(code.call(rank, joins, new.1, new.1)) == Order::Unknown {
@@ -354,11 +386,11 @@ fn stand(
         Order::Unknown => rival.replace(Some(other)).is_some(),
         order => order == Order::Less,
     };
-    let standing = match is_sorted {
-        true => Some(Standing::Sorted(groups.trees[order].seek(ranking.tree.first(), is_better).0)),
-        false => (ranking.best == NONE || !is_better(ranking.best)).then_some(Standing::Best),
+    let placing = match is_sorted {
+        true => Some(Placing::Sorted(groups.trees[order].seek(ranking.tree.first(), is_better).0)),
+        false => (ranking.best == NONE || !is_better(ranking.best)).then_some(Placing::Best),
     };
-    rival.get().map_or(Ok(standing), Err)
+    rival.get().map_or(Ok(placing), Err)
 }
 
 /// Puts the members of a group that has become large in its trees. After a failure it goes on where it was.
@@ -380,7 +412,7 @@ fn sort<'a>(
             }
             let row = joins.member(own.id, member).to_vec();
             match stand(joins, code, own, (group, order, rank), (0, &row), true) {
-                Ok(Some(Standing::Sorted(place))) => joins.groups[own.id].place(member, group, order, place),
+                Ok(Some(Placing::Sorted(place))) => joins.groups[own.id].place(member, group, order, place),
                 Ok(_) => {}
                 Err(other) => return Err(incomparable(joins, own, other, &row)),
             }
@@ -408,9 +440,9 @@ pub(super) fn check_member(joins: &mut Joins, collector: u32, id: u32) {
     }
     let groups = &mut joins.groups[collector];
     let group = groups.unlink(id);
-    match own.folds().next() {
-        Some(_) => groups.leavers.push((id, group)),
-        None => groups.members.free(id),
+    groups.leavers.push((id, group));
+    if !mem::replace(&mut groups.is_deserted, true) {
+        joins.deserted.push(collector);
     }
     groups.mark(group);
     joins.member_count -= 1;

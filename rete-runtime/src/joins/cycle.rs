@@ -1,7 +1,7 @@
 //! One cycle, and the switching of rules between cycles.
 
 use super::{
-    Code, Full, Joins, agenda, alpha, decision, infer, listing,
+    Code, Full, Joins, agenda, alpha, collect, decision, infer, listing,
     program::{MemoryId, NEEDS},
     query, recall, sweep, watch,
 };
@@ -83,6 +83,7 @@ fn do_what_cannot_wait(joins: &mut Joins, code: &mut impl Code) -> Result<(), Fu
     decision::decide_all(joins, code)?;
     decision::pass_deadlines(joins, code)?;
     agenda::bring_up_eager(joins, code)?;
+    collect::tidy(joins, code);
     // What these rules remember is of matches that come in this very cycle, so they cannot wait for their turn.
     let mut from = 0;
     while joins.recalls.is_due()

@@ -9,7 +9,7 @@ use super::{
     Work,
     plan::{self, Input, JoinPlan},
     program::{
-        Alpha, Check, Class, Column, Filing, Index, Key, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe,
+        Alpha, Check, Class, Column, Filing, Index, KeyPlan, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe,
         Program, Rule, Source, Stage, Stored, Type, UNGROUPED, Way, WitnessGroup,
     },
     progress::{Memory, Progress},
@@ -139,7 +139,7 @@ fn alpha_mut(program: &mut Program, alpha: u32) -> &mut Alpha {
 
 /// Whether the rows of a node can end while their facts stay as they are.
 fn is_revocable(node: &Node) -> bool {
-    node.check.is_some() || node.columns.is_empty() || node.shape.cells > node.shape.columns
+    node.check.is_some() || node.columns.is_empty() || node.shape.has_tokens()
 }
 
 /// The facts and groups in the rows of a node, and how many columns those have in all.
@@ -409,11 +409,11 @@ fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
 }
 
 /// The key of a rule's matches, or of their part in the input at some place.
-fn key(parts: &'static [Part], action: Option<&Action>, input: Option<(usize, &Operand)>) -> Key {
+fn key(parts: &'static [Part], action: Option<&Action>, input: Option<(usize, &Operand)>) -> KeyPlan {
     let columns = input.map_or(0..u16::MAX, |(_, own)| own.column..own.column + own.source.columns);
     let is_own = |part: &&Part| part.column().is_some_and(|column| columns.contains(&(column as u16)));
     let computed = action.and_then(|action| action.computed);
-    Key {
+    KeyPlan {
         salience: computed.filter(|&(_, own)| input.is_none_or(|(at, _)| at == own as usize)).map(|(leaf, _)| leaf),
         parts: parts.iter().filter(is_own).filter(|part| part.ages() > 0).collect(),
         first: parts.iter().find(|part| part.stamps() > 0).filter(is_own),

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// A rule's place on the agenda, the least first: two words of salience, what the criteria look at, and the rule.
-type Standing = Vec<u64>;
+type Priority = Vec<u64>;
 
 #[derive(Clone, Default)]
 pub(super) struct Listings {
@@ -31,7 +31,7 @@ pub(super) struct Listings {
 
 #[derive(Clone, Default)]
 struct Listing {
-    standing: Standing,
+    priority: Priority,
     best: Entry,
     /// Its place in its tier's heap.
     place: Option<usize>,
@@ -55,10 +55,10 @@ impl Listings {
         let Self { rules, tiers } = self;
         let heap = &mut tiers[tier];
         loop {
-            let standing = |at: usize| &rules[heap[at]].standing[..];
-            let parent = at.checked_sub(1).map(|at| at / 2).filter(|&parent| standing(at) < standing(parent));
-            let child = || (2 * at + 1..heap.len().min(2 * at + 3)).min_by_key(|&child| standing(child));
-            let Some(other) = parent.or_else(|| child().filter(|&child| standing(child) < standing(at))) else { break };
+            let priority = |at: usize| &rules[heap[at]].priority[..];
+            let parent = at.checked_sub(1).map(|at| at / 2).filter(|&parent| priority(at) < priority(parent));
+            let child = || (2 * at + 1..heap.len().min(2 * at + 3)).min_by_key(|&child| priority(child));
+            let Some(other) = parent.or_else(|| child().filter(|&child| priority(child) < priority(at))) else { break };
             heap.swap(at, other);
             rules[heap[at]].place = Some(at);
             at = other;
@@ -66,7 +66,7 @@ impl Listings {
         rules[heap[at]].place = Some(at);
     }
 
-    /// Lists a rule by a match whose standing it has, or else not at all.
+    /// Lists a rule by a match whose priority it has, or else not at all.
     fn set(&mut self, tier: u32, rule: u32, best: Option<Entry>) {
         let (heap, listing) = (&mut self.tiers[tier], &mut self.rules[rule]);
         let at = match (listing.place.take(), best) {
@@ -92,7 +92,7 @@ fn salience_words(salience: i128) -> [u64; 2] {
 }
 
 /// The place of a match among those of its tier, but for its order within its rule. It reuses the room of another.
-pub(super) fn standing(joins: &Joins, id: RowId, mut standing: Standing) -> Standing {
+pub(super) fn priority(joins: &Joins, id: RowId, mut priority: Priority) -> Priority {
     let node = joins.rows[id].node;
     let index = joins.program.node(node).rule.expect("only a rule's rows are on the agenda");
     let (rule, mut key) = (&joins.program.rules[index], joins.rows.words(id));
@@ -100,8 +100,8 @@ pub(super) fn standing(joins: &Joins, id: RowId, mut standing: Standing) -> Stan
     let computed =
         action.computed.and_then(|_| key.split_off_first()).map(|word| rank::flip(from_word(word)).cast_signed());
     let boost = joins.listings.rules.get(index).map_or(0, |listing| listing.boost);
-    standing.clear();
-    standing.extend(salience_words(i128::from(computed.unwrap_or(action.salience)) + boost));
+    priority.clear();
+    priority.extend(salience_words(i128::from(computed.unwrap_or(action.salience)) + boost));
     for &criterion in joins.plan().strategy {
         let words = key.split_off(..rank::width(criterion, rule.key.stamps)).unwrap_or_default();
         let stamps = if criterion == Criterion::Recency {
@@ -109,18 +109,18 @@ pub(super) fn standing(joins: &Joins, id: RowId, mut standing: Standing) -> Stan
         } else {
             None
         };
-        standing.extend(words[..stamps.unwrap_or(words.len())].iter().map(from_word));
+        priority.extend(words[..stamps.unwrap_or(words.len())].iter().map(from_word));
         match criterion {
-            Criterion::Recency => standing.push(rank::NO_STAMP),
-            Criterion::Specificity => standing.push(!u64::from(action.specificity)),
-            Criterion::Simplicity => standing.push(action.specificity.into()),
-            Criterion::LeastUsed => standing.push(joins.nodes[node].firings.1),
-            Criterion::Order => standing.push(index.into()),
+            Criterion::Recency => priority.push(rank::NO_STAMP),
+            Criterion::Specificity => priority.push(!u64::from(action.specificity)),
+            Criterion::Simplicity => priority.push(action.specificity.into()),
+            Criterion::LeastUsed => priority.push(joins.nodes[node].firings.1),
+            Criterion::Order => priority.push(index.into()),
             _ => {}
         }
     }
-    standing.push(index.into());
-    standing
+    priority.push(index.into());
+    priority
 }
 
 /// Whether a rule's matches are hidden by `disable` or `block`.
@@ -134,8 +134,8 @@ fn list(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
     let node = joins.program.end(rule);
     let best = if is_hidden(joins, rule) || joins.is_asleep(node) { None } else { agenda::best(joins, code, node.id)? };
     if let Some(id) = best {
-        let room = mem::take(&mut joins.listings.rules[rule].standing);
-        joins.listings.rules[rule].standing = standing(joins, id, room);
+        let room = mem::take(&mut joins.listings.rules[rule].priority);
+        joins.listings.rules[rule].priority = priority(joins, id, room);
     }
     let best = best.map(|id| Entry { tick: joins.rows[id].tick, id: id.0 });
     joins.listings.set(joins.program.rules[rule].tier, rule, best);
@@ -152,9 +152,9 @@ fn leader(
     prospect: Option<(i64, u32)>,
 ) -> Result<Option<Candidate>, Full> {
     while let Some(&rule) = joins.listings.tiers[tier].first() {
-        let Listing { standing, best, .. } = &joins.listings.rules[rule];
+        let Listing { priority, best, .. } = &joins.listings.rules[rule];
         if prospect.is_some_and(|(salience, first)| {
-            salience == i64::MAX || ([standing[0], standing[1]], rule) >= (salience_words(salience.into()), first)
+            salience == i64::MAX || ([priority[0], priority[1]], rule) >= (salience_words(salience.into()), first)
         }) {
             break;
         }

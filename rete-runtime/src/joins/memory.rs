@@ -44,7 +44,7 @@ pub(super) fn is_unchanged(joins: &Joins, id: RowId, tick: Tick) -> bool {
             Since::Edited => return are_unchanged(joins, node, cells, tick),
         }
     }
-    cells.len() <= node.shape.columns.into() || has_its_tokens(joins, node, cells, tick)
+    !node.shape.has_tokens() || has_its_tokens(joins, node, cells, tick)
 }
 
 /// The same for the cells of a row.
@@ -55,7 +55,7 @@ pub(super) fn are_unchanged(joins: &Joins, node: &Node, cells: &[u32], tick: Tic
             return false;
         }
     }
-    cells.len() <= node.shape.columns.into() || has_its_tokens(joins, node, cells, tick)
+    !node.shape.has_tokens() || has_its_tokens(joins, node, cells, tick)
 }
 
 /// The facts of those tokens are among the row's own, and need no second look.
@@ -63,9 +63,10 @@ pub(super) fn are_unchanged(joins: &Joins, node: &Node, cells: &[u32], tick: Tic
 fn has_its_tokens(joins: &Joins, node: &Node, cells: &[u32], tick: Tick) -> bool {
     for token in tokens(node, cells) {
         let row = &joins.rows[token];
-        let has_more = row.shape.cells > row.shape.columns;
+
         if row.tick > tick
-            || has_more && !has_its_tokens(joins, joins.program.node(row.node), joins.rows.cells(token), row.tick)
+            || row.shape.has_tokens()
+                && !has_its_tokens(joins, joins.program.node(row.node), joins.rows.cells(token), row.tick)
         {
             return false;
         }
@@ -84,7 +85,7 @@ pub(super) fn visit_premises(
     for column in &node.columns {
         visit(Premise::Member(column.alpha, cells[usize::from(column.at)]));
     }
-    if cells.len() > node.shape.columns.into() {
+    if node.shape.has_tokens() {
         visit_tokens(program, rows, (node, cells), &mut visit);
     }
 }

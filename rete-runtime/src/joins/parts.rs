@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{
     Joins,
-    store::{Member, RowId},
+    store::{Member, RowId, sees_members},
 };
 use crate::{element::Element, matcher::FactRef, plan::Part};
 
@@ -64,7 +64,7 @@ impl Joins {
     #[must_use]
     pub fn count_of(&self, collector: u32, accumulator: u32, group: u32) -> usize {
         let group = &self.groups[collector].groups[group];
-        if accumulator == 0 || group.joins_itself { group.shown_count as usize } else { 0 }
+        if sees_members(accumulator as usize, group.joins_itself) { group.shown_count as usize } else { 0 }
     }
 }
 

@@ -229,13 +229,13 @@ pub(super) struct Rule {
     pub parts: &'static [Part],
     pub naming: Naming,
     /// That of a match, and of its part in each input of a product.
-    pub key: Key,
-    pub part_keys: Vec<Key>,
+    pub key: KeyPlan,
+    pub part_keys: Vec<KeyPlan>,
     pub tier: u32,
 }
 
 /// What a key is made from.
-pub(super) struct Key {
+pub(super) struct KeyPlan {
     /// The leaf of a computed salience.
     pub salience: Option<Leaf>,
     /// Those that have stamps or ages.

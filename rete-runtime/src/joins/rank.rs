@@ -8,7 +8,7 @@ use core::{mem, slice};
 
 use super::{
     Code, Full, Joins, parts,
-    program::{Key, Node, Outlet},
+    program::{KeyPlan, Node, Outlet},
     recall,
     row::{self, Found},
     store::{RowId, Word, to_word},
@@ -47,7 +47,7 @@ pub(super) fn length(plan: &crate::plan::Plan, rule: &crate::plan::Rule) -> usiz
 }
 
 /// Writes the key of a rule's match, or of a part of it.
-pub(super) fn write_key(joins: &Joins, code: &dyn Code, (rule, of): (u32, &Key), row: &[u32], key: &mut Vec<u64>) {
+pub(super) fn write_key(joins: &Joins, code: &dyn Code, (rule, of): (u32, &KeyPlan), row: &[u32], key: &mut Vec<u64>) {
     key.clear();
     if let Some(salience) = of.salience {
         key.push(flip(code.call(salience, joins, row, &[])));

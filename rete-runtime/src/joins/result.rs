@@ -9,7 +9,7 @@ use super::{
     collect::{self, Collecting},
     index, memory, parts,
     recall::{self, Subject},
-    store::{Entry, Group, GroupKey, NONE},
+    store::{Entry, Group, GroupKey, NONE, sees_members},
 };
 use crate::{
     aggregate::Outcome,
@@ -73,7 +73,7 @@ fn accumulate(
 ) -> Result<Option<Difference>, Full> {
     let Group { count, shown_count, is_stale, joins_itself, .. } = joins.groups[own.id].groups[id];
     let (sees, differs) =
-        (at == 0 || joins_itself, |differs| if differs { Difference::Value } else { Difference::None });
+        (sees_members(at, joins_itself), |differs| if differs { Difference::Value } else { Difference::None });
     let outcome = match accumulator {
         Accumulator::Absent => return Ok((count == 0).then_some(Difference::None)),
         Accumulator::Count => return Ok(Some(differs(sees && count != shown_count))),

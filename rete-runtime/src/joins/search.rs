@@ -150,7 +150,8 @@ impl Search<'_> {
         if let Some(ty) = self.probe.source.ty.filter(|_| self.probe.range.is_none() && !has_view()) {
             let (found, waste) = self.walk(joins, (ty, Some(joins.buckets[place])), is_wanted);
             if waste > SMALL / 2 {
-                with_view(joins, key, |joins| self.new_view(joins), |_, _| ());
+                joins.views.insert(key, self.new_view(joins));
+                joins.memories[key.0].has_views = true;
             }
             return found;
         }

@@ -81,6 +81,8 @@ pub struct Joins {
     pub(super) valves: BTreeMap<NodeId, Vec<Valve>>,
     /// Those of each collector.
     pub(super) groups: Array<Groups>,
+    /// The collectors that have lost members in this cycle.
+    pub(super) deserted: Vec<u32>,
     /// How many members they have.
     pub(super) member_count: usize,
     pub(super) watches: Watches,
@@ -189,8 +191,9 @@ pub(super) struct Garbage {
     pub debt: usize,
     /// Those of them that are buckets.
     pub buckets: usize,
-    /// The rows and buckets that it kept, and those of the rows that only disabled rules have.
-    pub kept: usize,
+    /// The debt that it allows before the next, for what it kept.
+    pub allowance: usize,
+    /// The rows that it kept which only disabled rules have.
     pub paused_rows: usize,
     /// The entries that the last sweep of the logs kept.
     pub logged: usize,
@@ -232,6 +235,7 @@ impl Joins {
             switched_after: BTreeMap::new(),
             valves: BTreeMap::new(),
             groups: Array::default(),
+            deserted: Vec::new(),
             member_count: 0,
             watches: Watches::default(),
             inferences: Inferences::default(),
@@ -388,6 +392,7 @@ impl Joins {
         (self.clocks, self.tick, self.outdated, self.garbage, self.fact_count, self.next, self.is_settled, self.busy) =
             Default::default();
         news.resumed.clear();
+        self.deserted.clear();
 
         checks.unkeyed.clear();
         self.memories.clear();

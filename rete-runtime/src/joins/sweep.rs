@@ -14,14 +14,11 @@ use super::{
 /// The garbage that is never worth a sweep. A debug build allows little, so that small tests have many sweeps.
 const SLACK: usize = if cfg!(debug_assertions) { 4 } else { 512 };
 
-/// How many times as much debt as it has kept a sweep allows, at most.
-const MOST_PATIENCE: usize = 2;
-
 /// Sweeps what is due.
 #[inline(always)]
 pub(super) fn tidy(joins: &mut Joins) {
-    let Garbage { debt, kept, logged, .. } = joins.garbage;
-    if debt > kept + joins.fact_count / 2 + SLACK
+    let Garbage { debt, allowance, logged, .. } = joins.garbage;
+    if debt > allowance + joins.fact_count / 2 + SLACK
         || joins.logs.len() > 2 * (logged + joins.fact_count) + SLACK
         || joins.fact_count == 0
     {
@@ -31,11 +28,11 @@ pub(super) fn tidy(joins: &mut Joins) {
 
 #[inline(never)]
 fn sweep_if_due(joins: &mut Joins) {
-    let Garbage { debt, kept, logged, .. } = joins.garbage;
+    let Garbage { debt, allowance, logged, .. } = joins.garbage;
     // An engine that has lost all its facts is left with no garbage, unless that is little beside the free rows.
     let is_emptied =
         joins.fact_count == 0 && debt > 0 && joins.rows.end() as usize <= 64 * (debt + joins.rows.len() + 64);
-    if debt > kept + joins.fact_count / 2 + SLACK || is_emptied {
+    if debt > allowance + joins.fact_count / 2 + SLACK || is_emptied {
         sweep(joins);
     }
     if joins.logs.len() > 2 * (logged + joins.fact_count) + SLACK {
@@ -68,16 +65,16 @@ pub(super) fn sweep(joins: &mut Joins) {
         + joins.inferences.derivations.len()
         + joins.inferences.slots() / 4
         + joins.program.witness_groups.len();
-    // Debt that turns out to be growth is no garbage, so the next sweep waits until as much is likely to be freed as kept.
-    let freed = before - joins.rows.len() - joins.buckets.len();
-    let kept = kept
-        .saturating_mul(joins.garbage.debt)
-        .checked_div(freed)
-        .map_or(usize::MAX, |due| due.max(kept))
-        .min(MOST_PATIENCE * kept);
+    let allowance = allowance(joins.garbage.debt, before - joins.rows.len() - joins.buckets.len(), kept);
     // A walk of the rows costs the free ones too.
-    joins.garbage =
-        Garbage { debt: 0, buckets: 0, kept: kept.max(joins.rows.end() as usize / 4), paused_rows, ..joins.garbage };
+    let allowance = allowance.max(joins.rows.end() as usize / 4);
+    joins.garbage = Garbage { debt: 0, buckets: 0, allowance, paused_rows, ..joins.garbage };
+}
+
+/// The debt after which as much is likely to be freed as was kept. Debt that was growth frees nothing, and so puts the
+/// next sweep off, to twice as late at most.
+fn allowance(debt: usize, freed: usize, kept: usize) -> usize {
+    kept.saturating_mul(debt).checked_div(freed).unwrap_or(usize::MAX).clamp(kept, 2 * kept)
 }
 
 /// Gives how many of those that stay only disabled rules have.

@@ -58,7 +58,7 @@ pub trait Facts {
 
     /// The same, where the type is known. Only a set fact can be inferred, and so be hidden.
     #[inline]
-    fn has<T: Fact>(&self, ty: u32, Handle { raw, .. }: Handle<T>) -> bool
+    fn holds_typed<T: Fact>(&self, ty: u32, Handle { raw, .. }: Handle<T>) -> bool
     where
         Self: Sized,
     {

@@ -115,3 +115,17 @@ fn changing_a_threshold_that_is_written_first_does_not_walk_the_sums() {
         work
     });
 }
+
+#[test]
+fn members_are_not_matched_while_the_phase_of_their_rule_is_off() {
+    rules! {
+        struct Rules { totals: Vec<u32> }
+        rule report { Ask { .. }, let total: u32 = sum(spied(amount.0)) over Bid { amount } => self.totals.push(total) }
+    }
+    let mut engine = Engine::new(Rules { totals: Vec::new() });
+    let bids = Vec::from_iter((0..100).map(|amount| engine.insert(bid(0, amount))));
+    bids[3..].iter().for_each(|&bid| _ = cost(&mut engine, |engine| engine.retract(bid).unwrap()));
+    assert_eq!(LOOKS.get(), 0);
+    cost(&mut engine, |engine| engine.extend([ask(0, 0)]));
+    assert_eq!((LOOKS.get(), &engine.state().totals[..]), (3, &[3][..]));
+}

@@ -2,6 +2,7 @@
 //! the other.
 
 mod aggregates;
+mod inference;
 mod joins;
 mod loops;
 mod queries;

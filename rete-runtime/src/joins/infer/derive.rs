@@ -29,7 +29,7 @@ const BATCH: usize = 128;
 
 /// Concludes a rule's heads from each row in the heap of its node, and frees the row.
 pub(in crate::joins) fn conclude(joins: &mut Joins, code: &mut dyn Code, node: &Node) -> Result<(), Full> {
-    let Inference { heads, announce, .. } = *inference(joins, node.id);
+    let Inference { heads, announce, repair, .. } = *inference(joins, node.id);
     recover(joins, code);
     while joins.nodes[node.id].heap.top().is_some() {
         while let Some(id) = agenda::top(joins, node.id).filter(|_| joins.inferences.batch.len() < BATCH) {
@@ -38,6 +38,7 @@ pub(in crate::joins) fn conclude(joins: &mut Joins, code: &mut dyn Code, node: &
         }
         let count = joins.inferences.batch.len();
         joins.inferences.derivations.reserve(count * heads.len(), node.shape.cells).then_some(()).ok_or(Full)?;
+        joins.inferences.chore(repair).expect(count * heads.len(), joins.fact_count).then_some(()).ok_or(Full)?;
         joins.inferences.verdicts.clear();
         for &(ty, head) in heads {
             let slots = code.proposals(ty).reserve(count * heads.len()).ok_or(Full)?;

@@ -48,6 +48,17 @@ pub(super) struct Chore {
     pub repairing: Option<usize>,
     /// The facts that the alpha memories have yet to hear of, as in the backlog.
     pub news: Vec<(FactRef, Tick)>,
+    /// No more facts than this can come into doubt.
+    most_doubts: usize,
+}
+
+impl Chore {
+    /// Makes room for the doubts of more conclusions, beside so many facts. To lose a premise then needs no memory.
+    #[inline]
+    pub fn expect(&mut self, more: usize, facts: usize) -> bool {
+        self.most_doubts = self.most_doubts.min(facts) + more;
+        self.doubts.try_reserve(self.most_doubts.saturating_sub(self.doubts.len())).is_ok()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -155,14 +166,9 @@ impl Inferences {
         }
     }
 
-    /// Each slot that has a derivation.
-    pub(super) fn derived(&self) -> Vec<FactRef> {
-        let slots = self
-            .standings
-            .iter()
-            .zip(0..)
-            .flat_map(|(own, ty)| own.iter().zip(0..).map(move |(own, slot)| (own, FactRef { ty, slot })));
-        slots.filter(|(standing, _)| standing.derivations != NONE).map(|(_, fact)| fact).collect()
+    /// Each slot that has a standing, of one type.
+    pub(super) fn facts_of(&self, ty: u32) -> impl Iterator<Item = FactRef> + use<> {
+        (0..self.standings.get(ty).map_or(0, Array::end)).map(move |slot| FactRef { ty, slot })
     }
 }
 

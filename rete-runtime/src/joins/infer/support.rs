@@ -1,5 +1,6 @@
 //! Gives inferred facts their supports, and withdraws those that have none. None of it runs user code.
 
+use alloc::{collections::BTreeSet, vec::Vec};
 use core::mem;
 
 use super::standing::{SILENCED, STATED, SUPPORTED, Standing, UNBORN, WITHDRAWN};
@@ -8,7 +9,7 @@ use crate::{
         Fields, Full, Joins, agenda, alpha,
         memory::are_unchanged,
         program::Column,
-        store::{Derivation, State, Tick, Watcher, ones},
+        store::{Derivation, NONE, State, Tick, Watcher, ones},
         watch,
     },
     matcher::{FactRef, Facts},
@@ -53,9 +54,11 @@ fn watch(joins: &mut Joins, fact: FactRef) -> Result<NodeId, Full> {
 
 /// Has every fact watch its support anew.
 pub(in crate::joins) fn watch_all(joins: &mut Joins) -> Result<(), Full> {
-    for fact in joins.inferences.derived() {
-        if joins.inferences.of(fact).is(SUPPORTED) {
-            watch(joins, fact)?;
+    for ty in 0..joins.program.types.end() {
+        for fact in joins.inferences.facts_of(ty) {
+            if joins.inferences.of(fact).is(SUPPORTED) {
+                watch(joins, fact)?;
+            }
         }
     }
     Ok(())
@@ -85,7 +88,7 @@ pub(in crate::joins) fn check_support(joins: &mut Joins, fact: FactRef) {
 /// Goes through the derivations of a fact and drops those that have ended, up to the first that is `wanted`. It makes that
 /// the first of the list.
 fn find(joins: &mut Joins, fact: FactRef, is_wanted: impl Fn(&Joins, Derivation<'_>) -> bool) -> Option<u32> {
-    let (mut previous, mut id) = (None, joins.inferences.of(fact).derivations);
+    let (mut previous, mut id, mut passed) = (None, joins.inferences.of(fact).derivations, 0);
     while let Some(own) = derivation(joins, id) {
         // A support is dropped only once its fact has heard that it has ended.
         let is_support = previous.is_none() && joins.inferences.get(fact).is_some_and(|own| own.is(SUPPORTED));
@@ -93,7 +96,7 @@ fn find(joins: &mut Joins, fact: FactRef, is_wanted: impl Fn(&Joins, Derivation<
         let is_kept = stands && !is_wanted(joins, own);
         joins.settings.work += 1;
         if is_kept {
-            (previous, id) = (Some(id), next);
+            (previous, id, passed) = (Some(id), next, passed + 1);
             continue;
         }
         let inferences = &mut joins.inferences;
@@ -103,6 +106,8 @@ fn find(joins: &mut Joins, fact: FactRef, is_wanted: impl Fn(&Joins, Derivation<
         }
         if stands {
             *inferences.derivations.next_mut(id) = mem::replace(&mut inferences.of(fact).derivations, id);
+            // The next search is not to pass the same ones again.
+            previous.into_iter().for_each(|last| inferences.derivations.put_back(id, last, passed));
             return Some(id);
         }
         inferences.derivations.free(id, width);
@@ -115,7 +120,9 @@ pub(in crate::joins) fn drop_dead_derivations(joins: &mut Joins) {
     if joins.inferences.derivations.len() > 0
         && mem::replace(&mut joins.inferences.walked, joins.outdated) != joins.outdated
     {
-        joins.inferences.derived().into_iter().for_each(|fact| _ = find(joins, fact, |_, _| false));
+        for ty in 0..joins.program.types.end() {
+            joins.inferences.facts_of(ty).for_each(|fact| _ = find(joins, fact, |_, _| false));
+        }
         joins.tick.advance();
     }
 }
@@ -126,6 +133,8 @@ fn rest_on(joins: &mut Joins, fact: FactRef, is_wanted: impl Fn(&Joins, Derivati
         return Ok(false);
     }
     let node = watch(joins, fact)?;
+    let announce = inference(joins, node).announce;
+    joins.inferences.chore(announce).news.try_reserve(1).map_err(|_| Full)?;
     regain(joins, fact, node);
     Ok(true)
 }
@@ -206,6 +215,7 @@ pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Fu
                 |own: &Column| joins.tables[own.ty].last_change(cells[usize::from(own.at)], own.reads) < rank;
             !inference(joins, node).recursive || joins.program.node(node).columns.iter().all(is_older)
         };
+        joins.inferences.withdrawn.try_reserve(1).map_err(|_| Full)?;
         let is_doomed = is_due && !rest_on(joins, fact, is_sound)?;
         joins.inferences.chore(node).doubts.pop();
         if is_doomed {
@@ -292,9 +302,9 @@ pub(in crate::joins) fn switch(joins: &mut Joins, rule: u32, enabled: bool) {
     while let Some(id) = agenda::top(joins, node) {
         joins.rows[id].state = State::Blocked;
     }
-    let derived = joins.inferences.derived();
-    joins.garbage.debt += derived.len();
-    for fact in derived {
+    let types = BTreeSet::from_iter(inference(joins, node).heads.iter().map(|&(ty, _)| ty));
+    for fact in Vec::from_iter(types.into_iter().map(|ty| joins.inferences.facts_of(ty))).into_iter().flatten() {
+        joins.garbage.debt += usize::from(joins.inferences.of(fact).derivations != NONE);
         let was_supported = joins.inferences.of(fact).is(SUPPORTED);
         check_support(joins, fact);
         // No premise has ended, and so none has dropped its link.

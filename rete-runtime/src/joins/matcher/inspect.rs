@@ -63,7 +63,7 @@ impl Inspect for Joins {
     #[cfg(feature = "record")]
     fn token_counts(&mut self, graph: &Graph) -> Vec<Option<u64>> {
         // Rows that are out of date count until a sweep. In a large engine one at each step would cost too much.
-        if self.garbage.kept < 1 << 12 {
+        if self.garbage.allowance < 1 << 12 {
             sweep::sweep(self);
         }
         graph.nodes.iter().map(|node| tokens_of(self, node)).collect()
@@ -102,7 +102,9 @@ fn tokens_of(joins: &Joins, drawn: &Node) -> Option<u64> {
         NodeKind::Index { .. } => None,
         NodeKind::Join | NodeKind::Test if node.check.is_some() => None,
         _ if matches!(node.outlet, Outlet::Heads { .. }) => None,
-        _ if let Work::Collect(collector) = node.work => Some(count(program.collector(collector).alpha)),
+        _ if let Work::Collect(collector) = node.work => {
+            (!joins.is_asleep(node)).then(|| count(program.collector(collector).alpha))
+        }
         NodeKind::For => Some(count(drawn.id)),
         _ if joins.way_of(node).trigger.is_some() => {
             Some(if node.rule.is_some() { joins.nodes[node.id].matches.into() } else { count(drawn.id) })

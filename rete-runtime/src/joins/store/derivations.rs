@@ -1,7 +1,7 @@
 //! The ways in which each inferred fact was derived.
 
 use alloc::vec::Vec;
-use core::mem;
+use core::{iter, mem};
 
 use super::{Array, NONE, Tick, copy_cells, from_word, to_word};
 use crate::{plan::NodeId, recycle::Recycle};
@@ -84,6 +84,13 @@ impl Derivations {
     #[inline]
     pub fn next_mut(&mut self, id: u32) -> &mut u32 {
         &mut self.words[id]
+    }
+
+    /// Moves those that come after one, up to `last`, back by so many places or else to the end of their list.
+    pub fn put_back(&mut self, before: u32, last: u32, places: usize) {
+        let later = |&id: &u32| Some(self.next(id)).filter(|&next| next != NONE);
+        let Some(end) = iter::successors(later(&last), later).take(places).last() else { return };
+        [self.words[before], self.words[last], self.words[end]] = [last, end, before].map(|id| self.next(id));
     }
 
     /// Frees one that is in no list.

@@ -63,6 +63,13 @@ pub struct Group {
     pub is_nameless: bool,
 }
 
+/// Whether the accumulator at a place sees the members of a group. Each after the first stands for an aggregate that is
+/// joined on the group's key, and so sees none if that does not equal itself.
+#[inline]
+pub fn sees_members(at: usize, joins_itself: bool) -> bool {
+    at == 0 || joins_itself
+}
+
 /// What tells a group from the others of its collector.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum GroupKey {
@@ -97,6 +104,8 @@ pub struct Groups {
     pub arrivals: Vec<(u16, Entry)>,
     /// The members that have left, with their groups. Their items have yet to be taken out.
     pub leavers: Vec<(u32, u32)>,
+    /// Whether it is listed among the collectors that have lost members in this cycle.
+    pub is_deserted: bool,
     pub dirty: Vec<u32>,
 
     /// How many results it has shown.
@@ -120,6 +129,13 @@ impl Groups {
     #[inline]
     pub fn find(&self, hash: u32, mut has_key: impl FnMut(GroupKey) -> bool) -> Option<u32> {
         self.known.find(hash, |group| self.groups[group].key.is_some_and(&mut has_key))
+    }
+
+    /// Makes room for a member to come and to leave, if it is to be had, and gives the number that it will get.
+    #[inline]
+    pub fn reserve_member(&mut self) -> Option<u32> {
+        let id = self.members.reserve()?;
+        self.leavers.try_reserve((id as usize + 1).saturating_sub(self.leavers.len())).ok().map(|()| id)
     }
 
     /// Makes room for a group, if it is to be had, and gives the number that it will get.
@@ -266,6 +282,7 @@ impl Ranking {
 impl Recycle for Groups {
     fn empty(&mut self) {
         self.known.clear(self.known.len());
+        self.is_deserted = false;
 
         self.trees.iter_mut().for_each(Trees::empty);
         let Self { members, groups, rankings, arrivals, leavers, dirty, .. } = self;

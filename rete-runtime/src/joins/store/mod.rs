@@ -25,7 +25,7 @@ pub(super) use self::{
     deadlines::Deadlines,
     derivations::{Derivation, Derivations},
     fact_index::FactIndex,
-    groups::{Group, GroupKey, Groups, Member},
+    groups::{Group, GroupKey, Groups, Member, sees_members},
     intervals::{Intervals, Stab},
     log::Log,
     pool::Pool,

@@ -60,6 +60,12 @@ impl Shape {
     pub fn new(columns: u16, cells: u16, words: usize) -> Self {
         Self { columns, cells, width: cells + 2 * words as u16 }
     }
+
+    /// Whether a row has tokens that can end while their facts stay as they are.
+    #[inline(always)]
+    pub fn has_tokens(self) -> bool {
+        self.cells > self.columns
+    }
 }
 
 /// A number of 64 bits in two cells.

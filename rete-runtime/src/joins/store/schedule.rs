@@ -22,7 +22,7 @@ pub type Gates = &'static [(u32, [u64; GATES])];
 
 /// The flags of 64 nodes.
 #[derive(Clone, Copy, Default)]
-struct Word {
+struct Flags {
     behind: u64,
     queued: u64,
     paused: u64,
@@ -34,7 +34,7 @@ struct Word {
     idle: u64,
 }
 
-impl Word {
+impl Flags {
     #[inline]
     fn update(&mut self) {
         self.idle = self.closed.iter().fold(self.paused | self.dormant, |idle, closed| idle | closed);
@@ -44,7 +44,7 @@ impl Word {
 /// The flags of each node. One that is idle stays behind until it has had its turn.
 #[derive(Clone, Default)]
 pub struct Schedule {
-    words: Array<Word>,
+    words: Array<Flags>,
     /// The bit of each word that may have a node with something to do. The last bit stands for all later words too.
     active: u64,
 }
@@ -61,7 +61,7 @@ fn set(flags: &mut u64, bit: u64, to: bool) {
 
 impl Schedule {
     pub fn new(nodes: usize) -> Self {
-        Self { words: vec![Word::default(); nodes.div_ceil(64)].into(), active: 0 }
+        Self { words: vec![Flags::default(); nodes.div_ceil(64)].into(), active: 0 }
     }
 
     /// The first of some nodes that is behind, and can take its turn.
