@@ -219,12 +219,13 @@ fn groups_whose_phase_is_off_go_with_their_members() {
     rules! {
         struct Reports;
         rule each { Report, let _n = count() over Blob(id, _) by id, not Payment { order: id } => () }
+        rule mean { Report, let _mean: f64 = mean(id) over Blob(id, _) => () }
         rule all { Report, let _all: Vec<Arc<u8>> = collect(data.clone()) over Blob(_, data) => () }
     }
     let (mut engine, data) = (Engine::new(Reports), Arc::new(0));
     let (report, blobs) =
         (engine.insert(Report), Vec::from_iter((0..1000).map(|id| engine.insert(Blob(id, data.clone())))));
-    assert_eq!(engine.run().unwrap().fired, 1001);
+    assert_eq!(engine.run().unwrap().fired, 1002);
     engine.retract(report).unwrap();
     blobs.into_iter().for_each(|blob| engine.retract(blob).unwrap());
     engine.run().unwrap();
@@ -232,4 +233,24 @@ fn groups_whose_phase_is_off_go_with_their_members() {
     assert_eq!(Arc::strong_count(&data), 1);
     engine.insert(Report);
     assert_eq!(engine.run().unwrap().fired, 1);
+}
+
+#[test]
+fn to_lose_a_premise_needs_no_memory_for_what_follows_from_it() {
+    #[derive(Fact)]
+    #[fact(set)]
+    struct Owed(u64);
+    rules! {
+        struct Debts;
+        rule owed { Order { id }, Payment { order: id, amount } => infer Owed(amount) }
+        rule total { let _sum: u64 = sum(amount) over { Order { id }, Payment { order: id, amount } } => () }
+    }
+    let mut engine = Engine::new(Debts);
+    let order = engine.insert(Order { id: 0, name: String::new(), total: 0 });
+    engine.extend((0..10_000).map(|amount| Payment { order: 0, amount }));
+    engine.run().unwrap();
+    let bytes = allocation_counter::measure(|| engine.retract(order).unwrap()).bytes_total;
+    assert!(bytes < 1000, "{bytes} bytes");
+    engine.run().unwrap();
+    assert_eq!(engine.count::<Owed>(), 0);
 }

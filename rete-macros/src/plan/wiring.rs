@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{AlphaId, Alternative, Check, Input, Joins, Node, NodeId, Probe, Rule, Work};
+use super::{AlphaId, Alternative, Check, Input, Joins, Node, NodeId, Probe, Purpose, Rule, Work};
 
 /// How many alpha memories a node can wait for, as in the runtime's schedule.
 pub const GATES: usize = 3;
@@ -29,8 +29,9 @@ pub fn wire(joins: &mut Joins, rules: &[Rule]) {
     add_searches(joins);
     let columns = columns(joins);
     add_watches(joins, rules, &columns);
-    add_eager(joins);
-    add_gates(joins, rules, &columns);
+    let results = Results::new(joins);
+    add_eager(joins, &results);
+    add_gates(joins, rules, &columns, &results);
 }
 
 fn add_searches(Joins { alphas, nodes, sorted, .. }: &mut Joins) {
@@ -87,26 +88,59 @@ fn add_watches(joins: &mut Joins, rules: &[Rule], columns: &Columns) {
     }
 }
 
-/// Anyone may ask for the next deadline, each value of a group counts, and a dependent check has only its turn.
-fn add_eager(Joins { alphas, nodes, eager, .. }: &mut Joins) {
+/// The node of each collector, by the alpha memory of its results.
+struct Results(BTreeMap<AlphaId, NodeId>);
+
+impl Results {
+    fn new(Joins { nodes, collectors, .. }: &Joins) -> Self {
+        let results = |(node, id): (&Node, NodeId)| {
+            if let Work::Collect(own) = node.work { Some((collectors[own as usize].alpha, id)) } else { None }
+        };
+        Self(nodes.iter().zip(0..).filter_map(results).collect())
+    }
+
+    /// The node that fills a memory, unless that has facts.
+    fn source(&self, input: Input) -> Option<usize> {
+        match input {
+            Input::Alpha(alpha) => self.0.get(&alpha).map(|&node| node as usize),
+            Input::Tokens(parent) => Some(parent as usize),
+        }
+    }
+}
+
+/// Anyone may ask for the next deadline, a dependent check has only its turn, and each value that a group goes through
+/// counts. A group that is made of its scope alone, as by `forall` over a list, has just one value, and can wait.
+fn add_eager(Joins { alphas, nodes, collectors, eager, .. }: &mut Joins, results: &Results) {
+    let purpose =
+        |node: &Node| if let Work::Collect(own) = node.work { Some(collectors[own as usize].purpose) } else { None };
+    // For each node, whether its rows can change while the scope that they are in stays.
+    let mut varies = Vec::new();
     for id in 0..nodes.len() {
         let node = &nodes[id];
         let depends = |input: Input| match input {
             Input::Alpha(alpha) => alphas[alpha as usize].is_of_results || alphas[alpha as usize].is_inferable,
             Input::Tokens(parent) => nodes[parent as usize].is_dependent,
         };
-        let collects = matches!(node.work, Work::Collect(_));
         let is_dependent = node.is_dependent
-            || collects
+            || purpose(node).is_some()
             || node.inputs.iter().copied().chain(node.witness_probes().map(|own| own.input)).any(depends);
-        let is_eager =
-            collects || is_dependent && node.check.is_some() || matches!(node.check, Some(Check::Timer { .. }));
+        let can_change = |&input: &Input| match (input, results.source(input)) {
+            (Input::Alpha(_), Some(source)) if purpose(&nodes[source]) == Some(Purpose::Scope) => false,
+            (_, source) => source.is_none_or(|source| varies[source]),
+        };
+        varies.push(node.check.is_some() || node.inputs.iter().any(can_change));
+        let is_eager = match purpose(node) {
+            None => is_dependent && node.check.is_some() || matches!(node.check, Some(Check::Timer { .. })),
+            Some(Purpose::Scope) => false,
+            Some(Purpose::Total) => varies[id],
+            Some(_) => true,
+        };
         eager.extend(is_eager.then_some(id as NodeId));
         nodes[id].is_dependent = is_dependent;
     }
-    for id in (0..nodes.len() as NodeId).rev() {
-        if eager.contains(&id) {
-            eager.extend(nodes[id as usize].parents());
+    for (id, node) in nodes.iter().enumerate().rev() {
+        if eager.contains(&(id as NodeId)) {
+            eager.extend(node.fullest_inputs().iter().filter_map(|&input| Some(results.source(input)? as NodeId)));
         }
     }
 }
@@ -141,12 +175,8 @@ fn ancestry(nodes: &[Node], last: NodeId) -> BTreeSet<NodeId> {
 
 /// For each node, the phases that all its rules have: patterns on stated facts that share no variable with the others.
 /// Every node after it has those too, so none reads the groups of a collector that has fallen behind in its sleep.
-fn phases(Joins { alphas, nodes, collectors, .. }: &Joins) -> Vec<Vec<AlphaId>> {
-    let results = |(id, node): (usize, &Node)| {
-        if let Work::Collect(own) = node.work { Some((collectors[own as usize].alpha, id)) } else { None }
-    };
-    let node_of_results = BTreeMap::from_iter(nodes.iter().enumerate().filter_map(results));
-    let is_phase = |alpha: &AlphaId| !node_of_results.contains_key(alpha) && !alphas[*alpha as usize].is_inferable;
+fn phases(Joins { alphas, nodes, .. }: &Joins, results: &Results) -> Vec<Vec<AlphaId>> {
+    let is_phase = |&alpha: &AlphaId| !alphas[alpha as usize].is_of_results && !alphas[alpha as usize].is_inferable;
     // For each node, those that its readers so far have in common.
     let (mut shared, mut phases) = (vec![None::<Vec<AlphaId>>; nodes.len()], vec![Vec::new(); nodes.len()]);
     for (id, node) in nodes.iter().enumerate().rev() {
@@ -159,11 +189,7 @@ fn phases(Joins { alphas, nodes, collectors, .. }: &Joins) -> Vec<Vec<AlphaId>> 
             // An anchor has no reader, and so never sleeps.
             _ => shared[id].take().unwrap_or_default(),
         };
-        let source = |input: &Input| match input {
-            Input::Alpha(alpha) => node_of_results.get(alpha).copied(),
-            Input::Tokens(parent) => Some(*parent as usize),
-        };
-        for source in node.fullest_inputs().iter().filter_map(source) {
+        for source in node.fullest_inputs().iter().filter_map(|&input| results.source(input)) {
             shared[source].get_or_insert_with(|| phases[id].clone()).retain(|phase| phases[id].contains(phase));
         }
     }
@@ -171,7 +197,7 @@ fn phases(Joins { alphas, nodes, collectors, .. }: &Joins) -> Vec<Vec<AlphaId>> 
 }
 
 /// Has each node sleep while an alpha memory is empty without which none of its rules has a match.
-fn add_gates(joins: &mut Joins, rules: &[Rule], Columns(columns): &Columns) {
+fn add_gates(joins: &mut Joins, rules: &[Rule], Columns(columns): &Columns, results: &Results) {
     let mut all: Vec<Option<Vec<AlphaId>>> = vec![None; joins.nodes.len()];
     // A deadline counts even while its rule can have no match, and so does a member of a group that is awake.
     let timers =
@@ -187,7 +213,7 @@ fn add_gates(joins: &mut Joins, rules: &[Rule], Columns(columns): &Columns) {
             gates.retain(|gate| needed.contains(gate));
         }
     }
-    for ((gates, phases), node) in all.into_iter().zip(phases(joins)).zip(0..) {
+    for ((gates, phases), node) in all.into_iter().zip(phases(joins, results)).zip(0..) {
         let (mut gates, mut seen) = (gates.into_iter().flatten(), BTreeSet::new());
         let gates = gates.next().into_iter().chain(phases).chain(gates);
         for (gate, alpha) in (0..GATES).zip(gates.filter(|&alpha| seen.insert(alpha))) {

@@ -15,7 +15,7 @@ use super::{
     program::{Node, Source},
     recall, result,
     row::{self, Found},
-    store::{Entry, Group, GroupKey, Member, NONE, Place, RowId, Watcher, from_word, sees_members, to_word},
+    store::{Entry, Group, GroupKey, Groups, Member, NONE, Place, RowId, Watcher, from_word, sees_members, to_word},
     watch,
 };
 use crate::{
@@ -95,7 +95,10 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
         }
     }
     joins.nodes[node.id].ran = joins.tick;
-    while drop_leaver(joins, code, own).is_some() {}
+    if !joins.groups[id].leavers.is_empty() {
+        drop_items(joins, code, own);
+        while joins.groups[id].pop_leaver().is_some() {}
+    }
     while let Some(&(feed, entry)) = joins.groups[id].arrivals.last() {
         match is_current(joins, own.source(feed), entry) {
             true => admit(joins, code, own, feed, entry)?,
@@ -108,22 +111,21 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
     Ok(())
 }
 
-/// Takes the items of a member that has left out of its group's aggregates, and gives that group.
+/// Takes the items of the members that have left out of their groups' aggregates, unless that was done.
 #[inline]
-fn drop_leaver(joins: &mut Joins, code: &mut dyn Code, own: Collecting) -> Option<u32> {
-    let &(member, group) = joins.groups[own.id].leavers.last()?;
-    update_folds(joins, own, group, || own.folds().for_each(|(_, lane, _)| code.lane(lane).remove(group, member)));
-    joins.groups[own.id].leavers.pop();
-    joins.groups[own.id].members.free(member);
-    Some(group)
+fn drop_items(joins: &mut Joins, code: &mut dyn Code, own: Collecting) {
+    for (_, lane, _) in own.folds() {
+        let (lane, Groups { leavers, groups, .. }) = (code.lane(lane), &mut joins.groups[own.id]);
+        leavers.iter().for_each(|&(member, group)| update_folds(&mut groups[group], || lane.remove(group, member)));
+    }
 }
 
-/// Has the collectors that lost members in their sleep let go of those, and of the results of groups that are now empty.
+/// Has the collectors that lost members, and have had no turn since, let go of those, and of the results of groups that are now empty.
 #[inline]
 pub(super) fn tidy(joins: &mut Joins, code: &mut dyn Code) {
     while let Some(&id) = joins.deserted.last() {
         let at = joins.deserted.len() - 1;
-        if !joins.groups[id].leavers.is_empty() {
+        if !joins.groups[id].leavers.is_empty() && !joins.schedule.is_paused(joins.program.collecting[id]) {
             let_go(joins, code, Collecting::new(joins, id));
         }
         joins.deserted.swap_remove(at);
@@ -134,9 +136,8 @@ pub(super) fn tidy(joins: &mut Joins, code: &mut dyn Code) {
 #[inline(never)]
 fn let_go(joins: &mut Joins, code: &mut dyn Code, own: Collecting) {
     joins.busy = Some(own.node.source.id);
-    while !joins.schedule.is_paused(own.node.id)
-        && let Some(group) = drop_leaver(joins, code, own)
-    {
+    drop_items(joins, code, own);
+    while let Some(group) = joins.groups[own.id].pop_leaver() {
         if joins.groups[own.id].groups[group].count == 0 {
             result::hide(joins, own, group);
             own.lanes().for_each(|lane| code.lane(lane).close(group));
@@ -146,11 +147,10 @@ fn let_go(joins: &mut Joins, code: &mut dyn Code, own: Collecting) {
 
 /// Runs the code of a group's aggregates. If that panics, they are all made afresh.
 #[inline]
-fn update_folds(joins: &mut Joins, own: Collecting, group: u32, update: impl FnOnce()) {
-    let is_stale = &mut joins.groups[own.id].groups[group].is_stale;
-    let was_stale = mem::replace(is_stale, true);
+fn update_folds(group: &mut Group, update: impl FnOnce()) {
+    let was_stale = mem::replace(&mut group.is_stale, true);
     update();
-    *is_stale = was_stale;
+    group.is_stale = was_stale;
 }
 
 /// Makes the last arrival a member.
@@ -197,7 +197,9 @@ fn admit(joins: &mut Joins, code: &mut dyn Code, own: Collecting, feed: u16, ent
         row::open_all(joins, own.node, &enrolled)?;
     }
     let is_youngest = fellows == 0 || places.next.is_none();
-    update_folds(joins, own, group, || folds().for_each(|(_, lane, _)| code.lane(lane).add(group, id, is_youngest)));
+    update_folds(&mut joins.groups[own.id].groups[group], || {
+        folds().for_each(|(_, lane, _)| code.lane(lane).add(group, id, is_youngest))
+    });
     Ok(())
 }
 

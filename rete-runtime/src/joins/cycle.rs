@@ -63,7 +63,7 @@ fn take_in_changes(joins: &mut Joins, code: &mut impl Code) -> Result<(), Full> 
     }
     agenda::discard_fired(joins);
     alpha::file_news(joins, code, code)?;
-    if joins.recalls.is_due() || !joins.news.resumed.is_empty() || !joins.program.plan.eager.is_empty() {
+    if joins.recalls.is_due() || !joins.news.resumed.is_empty() || joins.program.has_chores {
         do_what_cannot_wait(joins, code)?;
     }
     if !joins.news.unplaced.is_empty() {
@@ -83,7 +83,6 @@ fn do_what_cannot_wait(joins: &mut Joins, code: &mut impl Code) -> Result<(), Fu
     decision::decide_all(joins, code)?;
     decision::pass_deadlines(joins, code)?;
     agenda::bring_up_eager(joins, code)?;
-    collect::tidy(joins, code);
     // What these rules remember is of matches that come in this very cycle, so they cannot wait for their turn.
     let mut from = 0;
     while joins.recalls.is_due()
@@ -96,6 +95,7 @@ fn do_what_cannot_wait(joins: &mut Joins, code: &mut impl Code) -> Result<(), Fu
     if !joins.attracting.is_empty() {
         listing::follow_attraction(joins);
     }
+    collect::tidy(joins, code);
     watch::tidy(joins)?;
     Ok(())
 }

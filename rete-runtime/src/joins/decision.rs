@@ -26,11 +26,11 @@ pub(super) fn resume(joins: &mut Joins, node: NodeId) {
 /// Decides the rows of a node that has just had its turn. If it is dependent, its inputs have to be up to date.
 #[inline(always)]
 pub(super) fn decide_in_turn(joins: &mut Joins, code: &dyn Code, node: &Node) -> Result<(), Full> {
-    if node.check.is_none() && !node.is_dependent {
-        return Ok(());
+    if node.check.is_none() {
+        return if node.is_dependent { decide_all(joins, code) } else { Ok(()) };
     }
     // One that turned out to be asleep is still behind, and its rows wait for the turn that it gets when it wakes.
-    if node.is_dependent && node.check.is_some() && !joins.schedule.is_behind(node.id) {
+    if node.is_dependent && !joins.schedule.is_behind(node.id) {
         joins.checks.turn = Some(node.id);
         resume(joins, node.id);
     }

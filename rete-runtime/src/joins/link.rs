@@ -62,6 +62,7 @@ fn link(plan: &'static JoinPlan) -> Program {
         types: plan.plan.types.iter().map(new_type).chain(plan.collectors.iter().map(|_| Type::default())).collect(),
         collecting: vec![0; plan.collectors.len()].into(),
         is_ranked: is_ranked(plan.plan),
+        has_chores: !plan.eager.is_empty() || !plan.collectors.is_empty(),
         publish: None,
         alphas: Array::default(),
         nodes: Array::default(),
@@ -170,13 +171,15 @@ fn outlet(program: &Program, rule: Option<u32>) -> (Outlet, Option<usize>, usize
     let Some(rule) = rule.map(|rule| plan.rule(rule)) else { return (Outlet::Tokens, Some(0), 0) };
     let key = rule.is_keyed.then(|| rank::length(plan, rule));
     match &rule.effect {
-        Effect::Infer(Inference { recursive: true, .. }) => (Outlet::Heads { is_recursive: true }, Some(0), 0),
-        Effect::Infer(_) => (Outlet::Heads { is_recursive: false }, key, 0),
-        Effect::Act(_) if rule.is_keyed => {
+        // A recursion concludes in any order.
+        Effect::Infer(Inference { recursive: true, .. }) => (Outlet::Heads, Some(0), 0),
+        Effect::Infer(_) => (Outlet::Heads, key, 0),
+        Effect::Act(action) if rule.is_keyed => {
             let naming = Naming::new(plan, rule.parts);
-            (Outlet::Keyed, key, if naming.is_stored { naming.length } else { 0 })
+            let outlet = if action.auto_focus || action.once { Outlet::Noted } else { Outlet::Agenda };
+            (outlet, key, if naming.is_stored { naming.length } else { 0 })
         }
-        _ => (Outlet::Plain, None, 0),
+        _ => (Outlet::Agenda, None, 0),
     }
 }
 
@@ -193,7 +196,7 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
     }
     let ((way, stored), (outlet, key, name)) = (ways(program, planned, way), outlet(program, planned.rule));
     let key_length = key.unwrap_or(columns.len());
-    let infers = matches!(outlet, Outlet::Heads { .. });
+    let infers = matches!(outlet, Outlet::Heads);
     for way in stored.iter().map(|stored| &stored.way).chain([&way]) {
         for (at, input) in way.inputs.iter().enumerate() {
             // Loops start again from their first input when one of the others has a new entry, or an `infer` rule is enabled.
@@ -212,7 +215,7 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
         program.schedule.set_dormant(dormant, true);
         (program.nodes[dormant].starts_dormant, program.nodes[dormant].plain_trigger) = (true, None);
     }
-    let plain_trigger = way.trigger.filter(|_| way.is_of_facts && !way.inputs.is_empty() && !infers);
+    let plain_trigger = way.trigger.filter(|_| way.is_of_facts && !way.inputs.is_empty());
     // With no input it has its one row from the start.
     program.schedule.set_behind(id, way.inputs.is_empty() && way.trigger.is_some());
     let source = Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, columns: count };

@@ -16,7 +16,7 @@ use super::{
 };
 
 /// Makes the rows of all new entries, or has them wait at the valves.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn multiply(joins: &mut Joins, code: &mut dyn Code, node: &'static Node) -> Result<(), Full> {
     let (way, since) = (node.fullest_way(), joins.nodes[node.id].ran);
     let (mut size, mut last_with_news) = (1_usize, None);

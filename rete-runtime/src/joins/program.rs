@@ -30,6 +30,8 @@ pub struct Program {
     pub(super) collecting: Array<NodeId>,
     /// Whether more than their order decides between rules.
     pub(super) is_ranked: bool,
+    /// Whether it has eager nodes or groups, which every cycle has to look after.
+    pub(super) has_chores: bool,
     pub(super) publish: Option<NodeId>,
     /// For each memory, how many rules and queries need it.
     pub(super) users: Array<u32>,
@@ -118,14 +120,12 @@ pub(super) struct Node {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Outlet {
     Tokens,
-    /// They go on the agenda as they are.
-    Plain,
-    /// They get a key and a name first.
-    Keyed,
-    /// Facts are inferred from them, in any order if that is a recursion.
-    Heads {
-        is_recursive: bool,
-    },
+    /// They go on the agenda.
+    Agenda,
+    /// They do so once each has been looked at: it may give the focus to its group, or be one of several that fire once.
+    Noted,
+    /// Facts are inferred from them.
+    Heads,
 }
 
 /// One fact or group of a row, and the alpha memory that it came from.

@@ -132,7 +132,7 @@ fn write_all(joins: &mut Joins, code: &mut dyn Code, node: &Node, found: &Found)
     while let Some(id) = next {
         write_key(joins, code, (rule, &linked.key), joins.rows.slots(id), &mut words);
         words.resize(node.key_length, 0);
-        if node.outlet == Outlet::Keyed && linked.naming.is_stored {
+        if node.outlet != Outlet::Heads && linked.naming.is_stored {
             recall::write_name(joins, code, rule, joins.rows.slots(id), &mut words);
         }
         joins.rows.split_mut(id).1.iter_mut().zip(&words).for_each(|(word, &number)| *word = to_word(number));

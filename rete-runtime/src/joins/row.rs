@@ -135,7 +135,8 @@ fn write_births(tables: &Array<Table>, columns: &[Column], slots: &[u32], words:
 #[inline(always)]
 pub(super) fn open_all(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), Full> {
     let (tick, progress) = (joins.tick.advance(), &mut joins.nodes[node.id]);
-    let is_plain = node.outlet == Outlet::Plain && joins.recalls.is_empty() && !joins.recalls.is_indexing();
+    let is_plain = node.outlet == Outlet::Agenda && joins.recalls.is_empty() && !joins.recalls.is_indexing()
+        || node.outlet == Outlet::Heads;
     let Some(latest) = found.latest.filter(|_| is_plain) else { return open_each(joins, node, found, tick) };
     joins.rows.push_found(&mut progress.heap, latest, tick);
     count_rows(joins, node, found.len as i32);
@@ -188,11 +189,8 @@ pub(super) fn open_as_of(joins: &mut Joins, node: &Node, entry: Entry) {
     };
     count_rows(joins, node, 1);
     let is_held = match node.outlet {
-        Outlet::Heads { is_recursive: true } => {
-            return joins.rows.stack(&mut joins.nodes[node.id].heap, RowId(entry.id));
-        }
-        Outlet::Heads { .. } => false,
-        Outlet::Plain if joins.recalls.is_empty() => false,
+        Outlet::Heads => false,
+        Outlet::Agenda if joins.recalls.is_empty() => false,
         _ => recall::note_arrival(joins, rule, entry),
     };
     if !is_held {

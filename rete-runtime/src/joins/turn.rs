@@ -19,7 +19,9 @@ use super::{
 #[inline(always)]
 pub(super) fn take(joins: &mut Joins, code: &mut impl Code, node: &'static Node) -> Result<(), Full> {
     let (progress, way) = (&joins.nodes[node.id], &node.way);
-    let Some(trigger) = node.plain_trigger.filter(|_| !progress.uses_beta) else { return take_any(joins, code, node) };
+    let Some(trigger) = node.plain_trigger.filter(|_| !progress.uses_beta && !progress.restarts) else {
+        return take_any(joins, code, node);
+    };
     // The most common turn is that of a join of facts, one of whose inputs has news.
     let (ran, mut seeded) = (progress.ran, None);
     for (input, at) in way.inputs.iter().zip(0..) {
@@ -41,8 +43,7 @@ pub(super) fn take(joins: &mut Joins, code: &mut impl Code, node: &'static Node)
     }
     let found = turn.found;
     keep(joins, code, node, &found)?;
-    end(joins, node);
-    Ok(())
+    end(joins, code, node)
 }
 
 /// The same for any turn.
@@ -58,34 +59,13 @@ pub(super) fn take_any(joins: &mut Joins, code: &mut dyn Code, node: &'static No
 /// The same, whatever the gates say.
 #[inline]
 pub(super) fn take_awake(joins: &mut Joins, code: &mut dyn Code, node: &'static Node) -> Result<(), Full> {
-    let (Progress { ran, restarts, .. }, way) = (joins.nodes[node.id], joins.way_of(node));
     if joins.nodes[node.id].uses_beta {
-        // The agenda is already past nodes that have just woken, so they get their turns here.
-        for &id in node.stored.iter().flat_map(|stored| &stored.nodes) {
-            if joins.schedule.is_due(id) {
-                take_any(joins, code, joins.program.node(id))?;
-            }
-        }
+        fill_beta_memories(joins, code, node)?;
     }
     joins.busy = Some(node.source.id);
+    let way = joins.way_of(node);
     match (way.trigger, node.work) {
-        (Some(trigger), _) => {
-            let mut turn = new_turn(joins, code, (node, way), if restarts { Tick::START } else { ran });
-            let result = if way.has_context {
-                run_in_context(joins, &mut turn, trigger)
-            } else {
-                run(joins, &mut turn, trigger)
-            };
-            let Turn { found, budget, .. } = turn;
-            if result.is_err() {
-                return switch_or_fail(joins, code, node, budget.is_exhausted());
-            }
-            budget.settle(joins, node, found.len());
-            match way.has_parent {
-                true => keep_with_tokens(joins, code, (node, way), &found)?,
-                false => keep(joins, code, node, &found)?,
-            }
-        }
+        (Some(trigger), _) => return join(joins, code, (node, way), trigger),
         (_, Work::Join(_) | Work::Product) => product::multiply(joins, code, node)?,
         (_, Work::Unroll(list)) => unroll::unroll(joins, code, node, list)?,
         (_, Work::Collect(collector)) => collect::take_turn(joins, code, node, collector)?,
@@ -94,15 +74,43 @@ pub(super) fn take_awake(joins: &mut Joins, code: &mut dyn Code, node: &'static 
         (_, Work::Announce) => infer::announce(joins, code, node.id)?,
         (_, Work::Publish) => infer::publish(joins, code),
     }
-    if matches!(node.outlet, Outlet::Heads { .. }) {
-        // It stays behind until all its rows are concluded from.
-        (joins.nodes[node.id].ran, joins.nodes[node.id].restarts) = (joins.tick, false);
-        infer::conclude(joins, code, node)?;
-        joins.schedule.set_behind(node.id, false);
-        return Ok(());
+    end(joins, code, node)
+}
+
+/// The agenda is already past nodes that have just woken, so they get their turns here.
+#[inline(never)]
+fn fill_beta_memories(joins: &mut Joins, code: &mut dyn Code, node: &Node) -> Result<(), Full> {
+    for &id in node.stored.iter().flat_map(|stored| &stored.nodes) {
+        if joins.schedule.is_due(id) {
+            take_any(joins, code, joins.program.node(id))?;
+        }
     }
-    end(joins, node);
     Ok(())
+}
+
+/// The turn of a node that runs generated loops.
+#[inline(never)]
+fn join(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    (node, way): (&'static Node, &'static Way),
+    trigger: u32,
+) -> Result<(), Full> {
+    let Progress { ran, restarts, .. } = joins.nodes[node.id];
+    let mut turn = new_turn(joins, code, (node, way), if restarts { Tick::START } else { ran });
+    let result =
+        if way.has_context { run_in_context(joins, &mut turn, trigger) } else { run(joins, &mut turn, trigger) };
+    let Turn { found, budget, .. } = turn;
+    if result.is_err() {
+        return switch_or_fail(joins, code, node, budget.is_exhausted());
+    }
+    budget.settle(joins, node, found.len());
+    match way.has_parent {
+        true => keep_with_tokens(joins, code, (node, way), &found)?,
+        false => keep(joins, code, node, &found)?,
+    }
+    joins.nodes[node.id].restarts = false;
+    end(joins, code, node)
 }
 
 /// Has the nodes that wait for an empty alpha memory get no turn until it has a fact.
@@ -123,9 +131,14 @@ fn new_turn<'a>(
 }
 
 #[inline(always)]
-fn end(joins: &mut Joins, node: &Node) {
+fn end(joins: &mut Joins, code: &mut dyn Code, node: &Node) -> Result<(), Full> {
     joins.nodes[node.id].ran = joins.tick;
+    if node.outlet == Outlet::Heads {
+        // It stays behind until all its rows are concluded from.
+        infer::conclude(joins, code, node)?;
+    }
     joins.schedule.set_behind(node.id, false);
+    Ok(())
 }
 
 /// Takes the turn anew through beta memories, if it was the budget that ran out.

@@ -129,3 +129,15 @@ fn members_are_not_matched_while_the_phase_of_their_rule_is_off() {
     cost(&mut engine, |engine| engine.extend([ask(0, 0)]));
     assert_eq!((LOOKS.get(), &engine.state().totals[..]), (3, &[3][..]));
 }
+
+#[test]
+fn a_nested_condition_with_no_pattern_waits_for_the_turn_of_its_rule() {
+    rules! {
+        struct Rules;
+        rule drop { bid @ Bid { amount } if amount.0 > 0 => retract!(bid) }
+        rule small { Bid { amount }, forall { for part in [amount.0, 1] => if spied(part) < 9 } => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.extend((0..100).map(|amount| bid(0, amount)));
+    assert_eq!((engine.run().unwrap().fired, LOOKS.get()), (100, 2));
+}

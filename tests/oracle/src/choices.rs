@@ -26,6 +26,12 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
         }
         Work::Collect(collector) => {
             found.extend(of_collector(&plan.collectors[collector as usize]));
+            found.extend(
+                plan.eager
+                    .iter()
+                    .all(|(word, bits)| *word != id / 64 || bits >> (id % 64) & 1 == 0)
+                    .then_some("lazy_collector"),
+            );
             let mut gates = plan.alphas.iter().flat_map(|alpha| alpha.gated).filter(|(word, _)| *word == id / 64);
             found.extend(gates.any(|(_, gates)| gates[0] >> (id % 64) & 1 != 0).then_some("sleeping_collector"));
             return found;

@@ -27,6 +27,9 @@ use crate::{
 
 const BATCH: usize = 128;
 
+/// The fewest rows whose misses are worth overlapping.
+const WORTH_READING_AHEAD: usize = 4;
+
 /// Concludes a rule's heads from each row in the heap of its node, and frees the row.
 pub(in crate::joins) fn conclude(joins: &mut Joins, code: &mut dyn Code, node: &Node) -> Result<(), Full> {
     let Inference { heads, announce, repair, .. } = *inference(joins, node.id);
@@ -49,7 +52,9 @@ pub(in crate::joins) fn conclude(joins: &mut Joins, code: &mut dyn Code, node: &
             joins.inferences.batch.iter().for_each(|entry| _ = code.write(head, joins, joins.row(entry.id), 0));
             code.proposals(ty).judge(count, &mut joins.inferences.verdicts);
         }
-        read_ahead(joins, heads, count);
+        if count >= WORTH_READING_AHEAD {
+            read_ahead(joins, heads, count);
+        }
         let is_roomy = row::room(joins) >= 2 * count * heads.len();
         for at in 0..count {
             let entry = joins.inferences.batch[at];
@@ -89,7 +94,8 @@ fn read_ahead(joins: &Joins, heads: &[(u32, Leaf)], count: usize) {
 #[inline]
 fn uphold(joins: &mut Joins, fact: FactRef, (node, row): (&Node, Entry), announce: NodeId) -> Result<(), Full> {
     let standing = *joins.inferences.of(fact);
-    let is_new = standing.flags == 0 && standing.derivations == NONE && joins.handle(fact).is_none();
+    let is_new =
+        standing.flags == 0 && standing.derivations == NONE && joins.tables[fact.ty].handle(fact.slot).is_none();
     if is_new && life::begin(joins, fact, None).1 {
         tell(joins, fact, Tick::START, Some(announce));
     }
@@ -116,7 +122,15 @@ fn uphold(joins: &mut Joins, fact: FactRef, (node, row): (&Node, Entry), announc
 
 /// Puts back the rows of a batch that failed, and the news of an announcement that did. Their facts may yet lose their
 /// reason, and so must not be tried first.
+#[inline(always)]
 pub(in crate::joins) fn recover(joins: &mut Joins, code: &mut dyn Code) {
+    if !joins.inferences.batch.is_empty() || joins.inferences.announcing.is_some() {
+        put_back(joins, code);
+    }
+}
+
+#[cold]
+fn put_back(joins: &mut Joins, code: &mut dyn Code) {
     if !joins.inferences.batch.is_empty() {
         let types = (0..joins.program.types.end()).filter(|&ty| joins.program.types[ty].is_inferable);
         types.for_each(|ty| code.proposals(ty).dismiss());
@@ -139,7 +153,9 @@ pub(in crate::joins) fn recover(joins: &mut Joins, code: &mut dyn Code) {
 
 /// Files the news of one stratum, and has its facts take the forms of their supports.
 pub(in crate::joins) fn announce(joins: &mut Joins, code: &mut dyn Code, node: NodeId) -> Result<(), Full> {
-    alpha::recover(joins);
+    if joins.news.filing_since.is_some() {
+        alpha::recover(joins);
+    }
     recover(joins, code);
     let mut news = mem::take(&mut joins.inferences.chore(node).news);
     news.retain(
@@ -153,7 +169,9 @@ pub(in crate::joins) fn announce(joins: &mut Joins, code: &mut dyn Code, node: N
     joins.inferences.chore(node).news = news;
     joins.inferences.announcing = Some(node);
     alpha::file_news(joins, code, code)?;
-    while let Some(&(own, fact)) = joins.inferences.reforms.first().filter(|&&(own, _)| own <= node) {
+    while !joins.inferences.reforms.is_empty()
+        && let Some(&(own, fact)) = joins.inferences.reforms.first().filter(|&&(own, _)| own <= node)
+    {
         let forms = adopt_form(joins, code, fact, own);
         joins.inferences.reforms.remove(&(own, fact));
         if forms != 0 {
@@ -168,7 +186,7 @@ pub(in crate::joins) fn announce(joins: &mut Joins, code: &mut dyn Code, node: N
 
 /// Dates the news of a fact to now, since the nodes that have had turns meanwhile have not seen it. Gives whether they
 /// are to be told, which they are not if it has been withdrawn again.
-#[inline]
+#[inline(always)]
 fn date(joins: &mut Joins, fact: FactRef, since: Tick) -> bool {
     let (table, standing) = (&mut joins.tables[fact.ty], joins.inferences.of(fact));
     let news = table.news(fact.slot, since);

@@ -64,6 +64,7 @@ pub(in crate::joins) fn watch_all(joins: &mut Joins) -> Result<(), Full> {
     Ok(())
 }
 
+#[inline]
 pub(super) fn doubt(joins: &mut Joins, fact: FactRef, repair: NodeId) {
     joins.inferences.chore(repair).doubts.push(fact);
     joins.schedule.set_behind(repair, true);
@@ -73,13 +74,15 @@ pub(super) fn doubt(joins: &mut Joins, fact: FactRef, repair: NodeId) {
 /// Has a fact look for another support, if its own has ended.
 pub(in crate::joins) fn check_support(joins: &mut Joins, fact: FactRef) {
     let standing = *joins.inferences.of(fact);
-    let Some(Derivation { node, .. }) =
+    let Some(Derivation { node, next, cells, .. }) =
         derivation(joins, standing.derivations).filter(|&own| standing.is(SUPPORTED) && !stands(joins, own))
     else {
         return;
     };
+    let width = cells.len();
+    joins.inferences.derivations.free(standing.derivations, width);
     joins.watches.stale += joins.program.node(node).premises - 1;
-    joins.inferences.of(fact).flags &= !SUPPORTED;
+    *joins.inferences.of(fact) = Standing { derivations: next, flags: standing.flags & !SUPPORTED };
     if !standing.is(STATED) {
         doubt(joins, fact, inference(joins, node).repair);
     }
@@ -128,8 +131,9 @@ pub(in crate::joins) fn drop_dead_derivations(joins: &mut Joins) {
 }
 
 /// Makes the first derivation of a fact its support, unless it finds none that is wanted.
+#[inline]
 fn rest_on(joins: &mut Joins, fact: FactRef, is_wanted: impl Fn(&Joins, Derivation<'_>) -> bool) -> Result<bool, Full> {
-    if find(joins, fact, is_wanted).is_none() {
+    if joins.inferences.of(fact).derivations == NONE || find(joins, fact, is_wanted).is_none() {
         return Ok(false);
     }
     let node = watch(joins, fact)?;
@@ -201,13 +205,10 @@ fn revive(joins: &mut Joins, fact: FactRef, announce: Option<NodeId>) {
 
 /// Finds support for the facts of one stratum that have lost theirs, or withdraws them.
 pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Full> {
-    let is_in_doubt = |joins: &Joins, fact| {
-        joins.handle(fact).is_some() && joins.inferences.get(fact).is_some_and(|own| !own.is(STATED | SUPPORTED))
-    };
     let withdrawn = joins.inferences.withdrawn.len();
     let start = *joins.inferences.chore(node).repairing.get_or_insert(withdrawn);
     while let Some(&fact) = joins.inferences.chore(node).doubts.last() {
-        let is_due = is_in_doubt(joins, fact) && !joins.inferences.of(fact).is(WITHDRAWN);
+        let is_due = !joins.inferences.of(fact).is(STATED | SUPPORTED | WITHDRAWN) && joins.handle(fact).is_some();
         // All that follows from a fact came after its birth, or its last revival.
         let rank = joins.tables[fact.ty].last_change(fact.slot, Fields::SUPPORT);
         let is_sound = |joins: &Joins, Derivation { node, cells, .. }: Derivation<'_>| {
@@ -225,7 +226,8 @@ pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Fu
     }
     for at in start..joins.inferences.withdrawn.len() {
         let fact = joins.inferences.withdrawn[at];
-        if is_in_doubt(joins, fact) {
+        let standing = *joins.inferences.of(fact);
+        if standing.derivations != NONE && !standing.is(STATED | SUPPORTED) {
             rest_on(joins, fact, |_, _| true)?;
         }
     }

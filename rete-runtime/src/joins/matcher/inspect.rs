@@ -101,7 +101,7 @@ fn tokens_of(joins: &Joins, drawn: &Node) -> Option<u64> {
         NodeKind::Start => Some(1),
         NodeKind::Index { .. } => None,
         NodeKind::Join | NodeKind::Test if node.check.is_some() => None,
-        _ if matches!(node.outlet, Outlet::Heads { .. }) => None,
+        _ if matches!(node.outlet, Outlet::Heads) => None,
         _ if let Work::Collect(collector) = node.work => {
             (!joins.is_asleep(node)).then(|| count(program.collector(collector).alpha))
         }

@@ -70,7 +70,7 @@ pub(in crate::joins) fn dependents(joins: &mut Joins, subject: Subject, of_all: 
 #[cold]
 pub(in crate::joins) fn index(joins: &mut Joins, id: RowId) {
     let node = joins.program.node(joins.rows[id].node);
-    let rule = node.rule.filter(|_| matches!(node.outlet, Outlet::Plain | Outlet::Keyed));
+    let rule = node.rule.filter(|_| node.outlet != Outlet::Heads);
     if !joins.recalls.dependents.as_ref().zip(rule).is_some_and(|(known, rule)| known.covers(rule))
         || !is_live(joins, id)
     {

@@ -138,6 +138,15 @@ impl Groups {
         self.leavers.try_reserve((id as usize + 1).saturating_sub(self.leavers.len())).ok().map(|()| id)
     }
 
+    /// Frees the number of a member that has left, and gives its group.
+    #[inline]
+    pub fn pop_leaver(&mut self) -> Option<u32> {
+        self.leavers.pop().map(|(member, group)| {
+            self.members.free(member);
+            group
+        })
+    }
+
     /// Makes room for a group, if it is to be had, and gives the number that it will get.
     pub fn reserve_group(&mut self) -> Option<u32> {
         let id = self.groups.reserve()?;

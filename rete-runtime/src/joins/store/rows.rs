@@ -285,13 +285,6 @@ impl Rows {
         (cells, words.as_chunks_mut().0)
     }
 
-    /// Puts a row on top of a heap whose order does not matter.
-    #[inline]
-    pub fn stack(&mut self, heap: &mut Heap, id: RowId) {
-        let row = &mut self[id];
-        (row.is_queued, row.child, row.sibling) = (true, mem::replace(&mut heap.0, id.0), NONE);
-    }
-
     /// Puts a row in a heap, unless it is there. A heap that gets its rows best last is a sorted chain.
     #[inline(always)]
     pub fn push(&mut self, heap: &mut Heap, id: RowId) {

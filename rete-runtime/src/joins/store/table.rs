@@ -148,7 +148,9 @@ impl Table {
         if self.records.is_empty() {
             self.records.reserve(FIRST_SLOTS);
         }
-        let slots = (slot as usize + 4).min(self.records.capacity()).max(slot as usize + 1);
+        let slots = (slot as usize + if self.records.len() < FIRST_SLOTS { 4 } else { FIRST_SLOTS })
+            .min(self.records.capacity())
+            .max(slot as usize + 1);
         self.records.resize(slots, VACANT);
         if self.extra_words > 0 {
             self.extra_alphas.reserve(self.records.capacity() * self.extra_words - self.extra_alphas.len());

@@ -90,7 +90,11 @@ impl Builder<'_> {
             5..8 if forks => self.each(),
             8..15 => Condition::Not(self.hidden(|this| this.block(depth))),
             15..18 => Condition::Exists(self.hidden(|this| this.block(depth))),
-            18..21 => self.hidden(|this| Condition::Forall(this.block(depth), this.block(depth))),
+            18..21 => self.hidden(|this| {
+                let all = this.block(depth);
+                let test = matches!(all[0], Condition::For(..)).then(|| this.test()).flatten();
+                Condition::Forall(all, test.map_or_else(|| this.block(depth), |test| vec![Condition::If(test)]))
+            }),
             21..27 if forks => self.either(depth),
             27..37 => self.aggregate(depth)?,
             37..42 => self.best(depth)?,
@@ -189,6 +193,10 @@ impl Builder<'_> {
     }
 
     fn block(&mut self, depth: usize) -> Vec<Condition> {
+        if !self.palette.telling && self.var_of(Type::Int).is_some() && self.dice.percent(14) {
+            // With no pattern, nothing but its outer variables can change what it gives.
+            return Vec::from_iter([self.each()].into_iter().chain(self.test().map(Condition::If)));
+        }
         let count = self.dice.pick(if depth == 0 { &[1, 1, 2, 2, 2] } else { &[1, 1, 1, 1, 2] });
         self.conditions(count, depth + 1)
     }
@@ -368,7 +376,13 @@ impl Builder<'_> {
 
     fn best(&mut self, depth: usize) -> Option<Condition> {
         let (outer, owed) = (self.scope.visible.len(), self.owed.clone());
-        let over = self.block(depth);
+        let mut over = self.block(depth);
+        over.extend(match self.dice.below(10) {
+            0 if depth + 1 < MAX_DEPTH => Some(Condition::Not(self.hidden(|this| this.block(depth + 1)))),
+            1 | 2 if depth + 1 < MAX_DEPTH && !self.palette.telling => Some(self.either(depth + 1)),
+            3 if depth + 1 < MAX_DEPTH => self.aggregate(depth + 1),
+            _ => None,
+        });
         let Some(of) = self.inner(outer, &[Type::Int, Type::Float, Type::Count, Type::Colour, Type::Amount]) else {
             self.scope.visible.truncate(outer);
             self.owed = owed;

@@ -53,7 +53,7 @@ impl Builder<'_> {
         let mut sides = [[Op::Lt, Op::Le], [Op::Gt, Op::Ge]];
         sides.rotate_left(self.dice.below(2));
         let mut fields = Vec::new();
-        for side in &sides[..if self.palette.flat { 1 } else { self.dice.pick(&[1, 1, 2]) }] {
+        for side in &sides[..self.dice.pick(&[1, 1, 2])] {
             fields.push((field, Test::Compare(self.dice.pick(side), Expr::Var(self.var_of(ty)?))));
         }
         let other = self.dice.any((0..shape.fields().len()).filter(|&other| other != field));
