@@ -308,6 +308,8 @@ pub struct Trigger {
 #[derive(Clone, Hash, PartialEq)]
 pub struct Lookup {
     pub ty: TypeId,
+    /// Whether its alpha memory has every fact of that.
+    pub takes_any: bool,
     pub index: IndexId,
     pub key: LeafId,
     pub shortcut: Option<(u32, IndexId)>,

@@ -127,15 +127,16 @@ impl Turn<'_> {
     pub fn next(&self, joins: &mut Joins, each: &mut Loop) -> Option<u32> {
         let entry = match each.lookup {
             None => each.rest.shorten().and_then(|()| joins.scratch.stack.pop())?,
-            Some(Lookup { ty, index, is_narrow, .. }) => loop {
+            Some(Lookup { ty, takes_any, index, is_narrow, .. }) => loop {
                 let (slot, source) = (joins.indexes[index].step(&mut each.rest)?, &each.probe.source);
-                let table = &joins.tables[ty];
-                let is_in = if is_narrow {
-                    table.alphas(slot, 0) >> (source.bit % 64) & 1 != 0
-                } else {
-                    table.is_in(slot, source.bit)
+                let is_in = || match is_narrow {
+                    true => joins.tables[ty].alphas(slot, 0) >> (source.bit % 64) & 1 != 0,
+                    false => joins.tables[ty].is_in(slot, source.bit),
                 };
-                if is_in && table.is_unchanged(slot, &source.reads, each.until) {
+                debug_assert!(!takes_any || is_in());
+                let is_of_age =
+                    || each.until == Tick::NEVER || joins.tables[ty].is_unchanged(slot, &source.reads, each.until);
+                if (takes_any || is_in()) && is_of_age() {
                     break slot;
                 }
             },

@@ -174,7 +174,9 @@ pub struct Probe {
 pub struct Lookup {
     /// The type of the facts.
     pub ty: u32,
-    /// Whether that has at most 64 alpha memories.
+    /// Whether every fact of that is in the probe's alpha memory, so that no record has to be read.
+    pub takes_any: bool,
+    /// Whether the type has at most 64 alpha memories.
     pub is_narrow: bool,
     /// As in the probe.
     pub index: u32,

@@ -69,7 +69,7 @@ impl Writer<'_> {
 
     /// One function for each way to find facts by a key, which all loops that need it share.
     pub(super) fn lookups(&self) -> TokenStream {
-        let functions = self.joins.lookups.iter().map(|lookup @ Lookup { ty, index, key, shortcut, pairs }| {
+        let functions = self.joins.lookups.iter().map(|lookup @ Lookup { ty, takes_any, index, key, shortcut, pairs }| {
             let (name, key, Index { class, list, .. }) = (self.lookup_name(lookup), &self.leaves[*key as usize], &self.joins.indexes[*index as usize]);
             let is_narrow = self.joins.alphas.iter().all(|alpha| alpha.ty != *ty || alpha.bit < 64);
             let (ty, shortcut) = (number(*ty), option(shortcut.map(|(column, index)| quote!((#column, #index)))));
@@ -82,7 +82,7 @@ impl Writer<'_> {
                 }
 
                 const #constant: __plan::Lookup =
-                    __plan::Lookup { ty: #ty, is_narrow: #is_narrow, index: #index, shortcut: #shortcut, class: #class, list: #list };
+                    __plan::Lookup { ty: #ty, takes_any: #takes_any, is_narrow: #is_narrow, index: #index, shortcut: #shortcut, class: #class, list: #list };
             }
         });
         functions.collect()
