@@ -63,7 +63,7 @@ fn take_in_changes(joins: &mut Joins, code: &mut impl Code) -> Result<(), Full> 
     }
     agenda::discard_fired(joins);
     alpha::file_news(joins, code, code)?;
-    if joins.recalls.is_due() || !joins.news.resumed.is_empty() || joins.program.has_chores {
+    if joins.recalls.is_due() || !joins.news.resumed.is_empty() || joins.program.has_upkeep {
         do_what_cannot_wait(joins, code)?;
     }
     if !joins.news.unplaced.is_empty() {

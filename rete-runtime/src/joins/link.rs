@@ -62,7 +62,7 @@ fn link(plan: &'static JoinPlan) -> Program {
         types: plan.plan.types.iter().map(new_type).chain(plan.collectors.iter().map(|_| Type::default())).collect(),
         collecting: vec![0; plan.collectors.len()].into(),
         is_ranked: is_ranked(plan.plan),
-        has_chores: !plan.eager.is_empty() || !plan.collectors.is_empty(),
+        has_upkeep: !plan.eager.is_empty() || !plan.collectors.is_empty(),
         publish: None,
         alphas: Array::default(),
         nodes: Array::default(),

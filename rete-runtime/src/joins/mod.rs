@@ -32,6 +32,7 @@ mod loops;
 mod memory;
 mod negation;
 mod parts;
+mod placing;
 mod product;
 mod query;
 mod rank;

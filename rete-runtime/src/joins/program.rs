@@ -31,7 +31,7 @@ pub struct Program {
     /// Whether more than their order decides between rules.
     pub(super) is_ranked: bool,
     /// Whether it has eager nodes or groups, which every cycle has to look after.
-    pub(super) has_chores: bool,
+    pub(super) has_upkeep: bool,
     pub(super) publish: Option<NodeId>,
     /// For each memory, how many rules and queries need it.
     pub(super) users: Array<u32>,

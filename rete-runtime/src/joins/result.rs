@@ -6,8 +6,8 @@ use core::mem;
 
 use super::{
     Accumulator, Code, Fields, Full, Joins, Purpose, alpha,
-    collect::{self, Collecting},
-    index, memory, parts,
+    collect::Collecting,
+    index, memory, parts, placing,
     recall::{self, Subject},
     store::{Entry, Group, GroupKey, NONE, sees_members},
 };
@@ -134,7 +134,7 @@ fn choose(joins: &mut Joins, code: &dyn Code, own: Collecting, id: u32, order: u
         }
         if let Some((a, b)) = rivals {
             let row = joins.member(own.id, b).to_vec();
-            return Err(collect::incomparable(joins, own, a, &row));
+            return Err(placing::incomparable(joins, own, a, &row));
         }
     }
     let ranking = joins.groups[own.id].ranking_mut(id, order);

@@ -88,7 +88,7 @@ fn run_from_members(
     Ok(())
 }
 
-/// The smallest input, if it is not the first and all its entries are new. It then leads to every row, and no other has to.
+/// The smallest input, if it is not the first and all its entries are new. It then leads to every row.
 #[inline]
 fn smallest_if_new(joins: &Joins, turn: &Turn<'_>) -> Option<(u32, &'static Source)> {
     // New tokens are not in their index until the turn has ended.

@@ -191,9 +191,8 @@ pub(super) struct Garbage {
     pub debt: usize,
     /// Those of them that are buckets.
     pub buckets: usize,
-    /// The debt that it allows before the next, for what it kept.
-    pub allowance: usize,
-    /// The rows that it kept which only disabled rules have.
+    /// The rows and buckets that it kept, and those of the rows that only disabled rules have.
+    pub kept: usize,
     pub paused_rows: usize,
     /// The entries that the last sweep of the logs kept.
     pub logged: usize,

@@ -17,8 +17,8 @@ const SLACK: usize = if cfg!(debug_assertions) { 4 } else { 512 };
 /// Sweeps what is due.
 #[inline(always)]
 pub(super) fn tidy(joins: &mut Joins) {
-    let Garbage { debt, allowance, logged, .. } = joins.garbage;
-    if debt > allowance + joins.fact_count / 2 + SLACK
+    let Garbage { debt, kept, logged, .. } = joins.garbage;
+    if debt > kept + joins.fact_count / 2 + SLACK
         || joins.logs.len() > 2 * (logged + joins.fact_count) + SLACK
         || joins.fact_count == 0
     {
@@ -28,11 +28,11 @@ pub(super) fn tidy(joins: &mut Joins) {
 
 #[inline(never)]
 fn sweep_if_due(joins: &mut Joins) {
-    let Garbage { debt, allowance, logged, .. } = joins.garbage;
+    let Garbage { debt, kept, logged, .. } = joins.garbage;
     // An engine that has lost all its facts is left with no garbage, unless that is little beside the free rows.
     let is_emptied =
         joins.fact_count == 0 && debt > 0 && joins.rows.end() as usize <= 64 * (debt + joins.rows.len() + 64);
-    if debt > allowance + joins.fact_count / 2 + SLACK || is_emptied {
+    if debt > kept + joins.fact_count / 2 + SLACK || is_emptied {
         sweep(joins);
     }
     if joins.logs.len() > 2 * (logged + joins.fact_count) + SLACK {
@@ -47,7 +47,7 @@ pub(super) fn sweep(joins: &mut Joins) {
     // A row that takes the place of another has to be later than every entry for that.
     joins.tick.advance();
     joins.fired = None;
-    let (before, paused_rows) = (joins.rows.len() + joins.buckets.len(), sweep_rows(joins));
+    let paused_rows = sweep_rows(joins);
     if joins.chains.len() > 0 || joins.garbage.buckets > 0 {
         sweep_lists(joins);
     }
@@ -65,16 +65,9 @@ pub(super) fn sweep(joins: &mut Joins) {
         + joins.inferences.derivations.len()
         + joins.inferences.slots() / 4
         + joins.program.witness_groups.len();
-    let allowance = allowance(joins.garbage.debt, before - joins.rows.len() - joins.buckets.len(), kept);
     // A walk of the rows costs the free ones too.
-    let allowance = allowance.max(joins.rows.end() as usize / 4);
-    joins.garbage = Garbage { debt: 0, buckets: 0, allowance, paused_rows, ..joins.garbage };
-}
-
-/// The debt after which as much is likely to be freed as was kept. Debt that was growth frees nothing, and so puts the
-/// next sweep off, to twice as late at most.
-fn allowance(debt: usize, freed: usize, kept: usize) -> usize {
-    kept.saturating_mul(debt).checked_div(freed).unwrap_or(usize::MAX).clamp(kept, 2 * kept)
+    let kept = kept.max(joins.rows.end() as usize / 4);
+    joins.garbage = Garbage { debt: 0, buckets: 0, kept, paused_rows, ..joins.garbage };
 }
 
 /// Gives how many of those that stay only disabled rules have.

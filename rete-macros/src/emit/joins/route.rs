@@ -25,7 +25,8 @@ impl Writer<'_> {
             let ty = number(ty);
             quote! {
                 fn #name(__memory: &__Memory, __joins: &mut __Joins, __route: __plan::Route<'_>) -> __rete::Result<(), __plan::Full> {
-                    let __rete::Some(__routing) = __plan::Routing::begin(__joins, __route, #ty, const { &[#(&#alphas),*] })? else { return __rete::Ok(()) };
+                    let __alphas: &[&__plan::Alpha] = const { &[#(&#alphas),*] };
+                    let __rete::Some(__routing) = __plan::Routing::begin(__joins, __route, #ty, __alphas)? else { return __rete::Ok(()) };
                     let __left = &[__route.slot];
                     #body
                     __rete::Ok(())

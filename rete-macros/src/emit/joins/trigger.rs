@@ -36,7 +36,11 @@ impl Writer<'_> {
                 let tests = self.tests(trigger, &trigger.tests, &quote!([]));
                 quote!(if true #(&& #tests)* { __turn.matched(__joins, [])?; })
             } else {
-                quote!(while let __rete::Some(__seed) = __turn.seed(__joins, __seeds)? { match __input { #(#nests)* _ => {} } })
+                quote! {
+                    while let __rete::Some(__seed) = __turn.seed(__joins, __seeds)? {
+                        match __input { #(#nests)* _ => {} }
+                    }
+                }
             };
             quote! {
                 fn #name(
@@ -82,7 +86,10 @@ impl Writer<'_> {
                 }
 
                 const #constant: __plan::Lookup =
-                    __plan::Lookup { ty: #ty, takes_any: #takes_any, is_narrow: #is_narrow, index: #index, shortcut: #shortcut, class: #class, list: #list };
+                    __plan::Lookup {
+                        ty: #ty, takes_any: #takes_any, is_narrow: #is_narrow,
+                        index: #index, shortcut: #shortcut, class: #class, list: #list,
+                    };
             }
         });
         functions.collect()

@@ -63,7 +63,7 @@ impl Inspect for Joins {
     #[cfg(feature = "record")]
     fn token_counts(&mut self, graph: &Graph) -> Vec<Option<u64>> {
         // Rows that are out of date count until a sweep. In a large engine one at each step would cost too much.
-        if self.garbage.allowance < 1 << 12 {
+        if self.garbage.kept < 1 << 12 {
             sweep::sweep(self);
         }
         graph.nodes.iter().map(|node| tokens_of(self, node)).collect()

@@ -71,7 +71,7 @@ pub fn sees_members(at: usize, joins_itself: bool) -> bool {
 }
 
 /// What tells a group from the others of its collector.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GroupKey {
     Word(Word),
     /// Any other is stored under this number.
@@ -308,7 +308,8 @@ mod tests {
     fn a_group_knows_when_its_first_member_changes() {
         let mut all = Groups::new(0);
         let group = all.reserve_group().unwrap();
-        assert_eq!((all.open(0, Some((5, 77))), all.find(77, |key| key == 5)), (group, Some(group)));
+        let key = GroupKey::Stored(5);
+        assert_eq!((all.open(0, Some(key), 77), all.find(77, |other| other == key)), (group, Some(group)));
         let member = Member::new(Entry::default(), group, 0, false, false);
         let [a, c] = [NONE; 2].map(|next| all.link(member, next));
         all.mark(group);
@@ -318,6 +319,6 @@ mod tests {
         [a, c].into_iter().for_each(|member| assert_eq!(all.unlink(member), group));
         assert_eq!((Vec::from_iter(all.list(group)), all.groups[group].has_new_first), (vec![b], true));
         all.unlink(b);
-        assert_eq!((all.close(group), all.find(77, |_| true)), (Some(5), None));
+        assert_eq!((all.close(group), all.find(77, |_| true)), (Some(key), None));
     }
 }

@@ -208,7 +208,7 @@ mod tests {
     #[test]
     fn idle_nodes_are_passed_over_and_stay_behind() {
         let (mut schedule, readers, gates): (_, NodeSet, Gates) =
-            (Schedule::new(200, &[]), &[(0, 1 << 3 | 1 << 63), (1, 1), (2, 1 << 2)], &[(0, [0, 1 << 3, 0])]);
+            (Schedule::new(200), &[(0, 1 << 3 | 1 << 63), (1, 1), (2, 1 << 2)], &[(0, [0, 1 << 3, 0])]);
         schedule.leave_behind(readers);
         schedule.flip(gates);
         schedule.set_paused(63, true);
@@ -221,7 +221,7 @@ mod tests {
 
     #[test]
     fn nodes_beyond_the_summary_are_found() {
-        let mut schedule = Schedule::new(5000, &[]);
+        let mut schedule = Schedule::new(5000);
         [100, 4100, 4999].into_iter().for_each(|node| schedule.set_queued(node, true));
         let firsts = [0, 101, 4101, 5000].map(|start| schedule.first(start..5000).map(|(node, _)| node));
         assert_eq!(firsts, [Some(100), Some(4100), Some(4999), None]);
