@@ -204,13 +204,16 @@ fn add_gates(joins: &mut Joins, rules: &[Rule], Columns(columns): &Columns, resu
         (0..).zip(&joins.nodes).filter(|(_, node)| matches!(node.check, Some(Check::Timer { .. }))).map(|(id, _)| id);
     let members =
         feeds(&joins.nodes).filter_map(|input| if let Input::Tokens(node) = input { Some(node) } else { None });
+    // A lazy collector may have its turn only after the nodes of another part, which must not wait for its results.
+    let is_up_to_date =
+        |alpha| results.source(Input::Alpha(alpha)).is_none_or(|node| joins.eager.contains(&(node as NodeId)));
     for end in rules.iter().map(|rule| rule.end).chain(timers).chain(members) {
         let needed = &columns[end as usize];
         for node in ancestry(&joins.nodes, end).into_iter().map(|node| node as usize) {
             // Its own last pattern comes first, since no key may be computed while that has no fact.
             let gates =
                 all[node].get_or_insert_with(|| columns[node].last().into_iter().chain(needed).copied().collect());
-            gates.retain(|gate| needed.contains(gate));
+            gates.retain(|gate| needed.contains(gate) && (is_up_to_date(*gate) || columns[node].contains(gate)));
         }
     }
     for ((gates, phases), node) in all.into_iter().zip(phases(joins, results)).zip(0..) {

@@ -141,3 +141,16 @@ fn a_nested_condition_with_no_pattern_waits_for_the_turn_of_its_rule() {
     engine.extend((0..100).map(|amount| bid(0, amount)));
     assert_eq!((engine.run().unwrap().fired, LOOKS.get()), (100, 2));
 }
+
+#[test]
+fn the_other_parts_of_that_rule_do_not_wait_for_it() {
+    rules! {
+        struct Rules;
+        rule quiet { forall { for part in [1, 2] => if part > 0 }, Bid { key }, not Ask { key } => {} }
+        rule other { Bid { key }, not Ask { key }, forall { for part in [1, 3] => if part > 0 } => {} }
+        rule split { Bid { key }, forall { for part in [1, 4] => if part > 0 }, not Ask { key } => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.insert(bid(0, 0));
+    assert_eq!(engine.run().unwrap().fired, 3);
+}
