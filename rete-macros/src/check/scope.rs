@@ -193,11 +193,12 @@ impl<'a> Scope<'a> {
         for variable in variables {
             if !bindings.iter().any(|known| known.name == variable.name) {
                 bindings.push(Binding { name: variable.name, is_fact: variable.fact.is_some() });
-                self.expose(&variable.term);
                 args.push(variable.term);
             }
         }
-        Op::Code(code.clone(), bindings, ty).at(code.span, args)
+        let term = Op::Code(code.clone(), bindings, ty).at(code.span, args);
+        term.args.iter().filter(|_| !term.is_handle()).for_each(|variable| self.expose(variable));
+        term
     }
 
     /// Refuses what only an action may do.

@@ -261,4 +261,9 @@ impl Term {
             _ => self.args.iter().any(Term::can_panic),
         }
     }
+
+    /// Whether it is just `handle!` of a matched fact, which looks at no field.
+    pub fn is_handle(&self) -> bool {
+        matches!(&self.op, Op::Code(code, bindings, _) if code.is_handle() && matches!(&bindings[..], [only] if only.is_fact))
+    }
 }

@@ -67,7 +67,6 @@ fn leads_back(earlier: &[&Pattern<'_>], next: &Pattern<'_>) -> bool {
     let most = if is_keyed { LONGEST_CHAIN } else { 2 };
     earlier.len() < most
         && !is_costly
-        && next.search.bounds.len() < 2
         && next.search.keys.iter().chain(&next.search.bounds).all(|link| is_indexable(&link.other))
 }
 

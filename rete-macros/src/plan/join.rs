@@ -1,37 +1,20 @@
-//! Plans one join: a nest of loops from each input outward, and its last condition.
+//! Plans one join: its inputs, its tests and its last condition.
 
-use std::{cmp::Reverse, ops::Range};
+use std::ops::Range;
 
 use super::{
-    Alternative, Check, Choice, Input, Join, Leaf, LeafId, Loop, Negation, Node, NodeId, Planner, Probe, Stage,
-    Trigger, Work, caption,
+    Alternative, Check, Choice, Input, Join, Leaf, Negation, Node, NodeId, Planner, Stage, Trigger, Work, caption,
     chain::Context,
     clause::{Kind, Pattern, Sense},
     layout::Layout,
+    nest::Operand,
     probe::Target,
     run::Run,
     split::{Link, Search},
 };
-use crate::check::Term;
-
-/// An input of a join, with the tests that can be made once it and all before it have their entries.
-struct Operand {
-    target: Target,
-    links: Vec<Link>,
-    tests: Vec<LeafId>,
-}
 
 fn links(search: &Search) -> Vec<Link> {
     search.keys.iter().chain(&search.bounds).cloned().collect()
-}
-
-/// The links between one operand and those that have their entries, with its values as their own.
-fn links_to(operands: &[Operand], target: usize, bound: &[usize]) -> Vec<Link> {
-    let is_of =
-        |term: &Term, at: usize| operands[at].target.step.is_none_or(|own| term.steps.iter().all(|&step| step == own));
-    let own = operands[target].links.iter().filter(|link| bound.iter().any(|&at| is_of(&link.other, at))).cloned();
-    let theirs = bound.iter().flat_map(|&at| &operands[at].links).filter(|link| is_of(&link.other, target));
-    own.chain(theirs.map(Link::mirrored)).collect()
 }
 
 impl Planner<'_> {
@@ -66,9 +49,7 @@ impl Planner<'_> {
             let leaves = clause.tests().iter().filter_map(|tests| self.leaves.test(tests, &run.layout));
             operands.last_mut().map_or(&mut tests, |last| &mut last.tests).extend(leaves);
         }
-        let mut probes = Vec::new();
-        let nests =
-            Vec::from_iter((0..operands.len()).map(|seed| self.nest(&operands, seed, &run.layout, &mut probes)));
+        let (nests, probes) = self.nests(&operands, &run.layout);
         let join = Join { trigger: self.joins.triggers.len() as u32, probes, tests: Vec::new(), is_spare: false };
         self.joins.triggers.push((Trigger { inputs: types, nests, tests, is_specialised: true }, self.leaves.rule));
         let inputs = operands.iter().map(|operand| operand.target.input).collect();
@@ -92,31 +73,6 @@ impl Planner<'_> {
         }
         let Work::Join(join) = node.work else { return None };
         Some(Alternative::Stored(node.inputs, Join { is_spare: true, ..join }))
-    }
-
-    /// The loops from one input outward. From the first they go in the order written, with probes from 0 on.
-    fn nest(&mut self, operands: &[Operand], seed: usize, row: &Layout, probes: &mut Vec<Probe>) -> Vec<Loop> {
-        let (mut bound, mut loops, mut tested) = (Vec::new(), Vec::new(), 0);
-        while let Some(next) = (0..operands.len()).filter(|at| !bound.contains(at)).min_by_key(|&at| {
-            let links = if seed == 0 { Vec::new() } else { links_to(operands, at, &bound) };
-            Reverse((at == seed, links.iter().any(Link::is_key), !links.is_empty()))
-        }) {
-            if next != seed {
-                probes.push(self.probe(&operands[next].target, &links_to(operands, next, &bound), row));
-            }
-            bound.push(next);
-            // No test runs ahead of those written before it.
-            let ready = (tested..operands.len()).take_while(|at| bound.contains(at)).count();
-            let tests = operands[tested..][..ready].iter().flat_map(|operand| operand.tests.iter().copied()).collect();
-            loops.push(Loop {
-                input: next as u32,
-                probe: (next != seed).then(|| probes.len() as u32 - 1),
-                lookup: None,
-                tests,
-            });
-            tested += ready;
-        }
-        loops
     }
 
     fn negation(&mut self, run: &Run<'_, '_>, pattern: &Pattern<'_>, sense: Sense<'_>) -> Negation {

@@ -1,7 +1,7 @@
 //! Chooses the memories and joins for a checked rule set.
 //!
 //! A rule is read as parts (`rule`) and clauses (`clause`). Each run of clauses is cut into joins (`cut`), each join gets
-//! its loops (`join`) and their searches (`probe`), and each nested condition a collector (`nested`).
+//! its loops (`nest`) and their searches (`probe`), and each nested condition a collector (`nested`).
 //!
 //! Nodes take their turns lowest first, so the order in which rules are planned is the order of a cycle: inference by
 //! strata, then meta-rules, and then the rules with actions in firing order.
@@ -19,6 +19,7 @@ mod identity;
 mod join;
 mod layout;
 mod leaves;
+mod nest;
 mod nested;
 mod probe;
 mod query;

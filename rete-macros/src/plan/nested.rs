@@ -215,6 +215,7 @@ impl Planner<'_> {
     fn best_only(&mut self, scope: &Scope, nested: &Nested, context: Context<'_>) -> Option<Chain> {
         let (rank, mut pattern) = ranked_pattern(nested, context).filter(|_| scope.place.is_some())?;
         let is_near = |link: &Link| link.own.peeled() == rank.value.peeled() && link.is_above() != rank.highest;
+        pattern.search.bounds = pattern.search.window().to_vec();
         let bounds = &mut pattern.search.bounds;
         let near = bounds.iter().position(is_near).filter(|&at| at == 0 || !bounds[at].other.can_panic())?;
         bounds.swap(0, near);

@@ -1,7 +1,7 @@
 //! Plans one search of a memory: its index, its key and its range.
 
 use super::{
-    Alternative, Bounds, Check, Index, IndexId, Input, Leaf, Planner, Probe, Sided, Work,
+    Alternative, Bounds, Check, End, Index, IndexId, Input, Leaf, Planner, Probe, Sided, Work,
     alpha::tested_fields,
     caption,
     cut::has_code,
@@ -106,14 +106,14 @@ impl Planner<'_> {
 
     fn range(&mut self, target: &Target, links: &[Link], row: &Layout) -> Option<Bounds> {
         let mut bounds = links.iter().filter(|link| !link.is_key());
-        let (link, are_windows) = (bounds.next()?, target.step.is_none());
-        // Either the entries lie in a row's window, or they are tokens whose windows hold a value of the row.
-        let shared = |link: &Link| if are_windows { link.other.peeled() } else { link.own.peeled() };
-        let end =
-            bounds.next().filter(|end| end.is_above() != link.is_above() && shared(end) == shared(link)).map(|end| {
-                let (order, bound) = order_leaves(&target.layout, end, row);
-                (self.leaves.leaf(bound), end.is_inclusive(), are_windows.then(|| self.leaves.leaf(order)))
-            });
+        let link = bounds.next()?;
+        // Either the entries lie in a window of the row, or each is a window of two values.
+        let is_one_value = |end: &Link| end.own.peeled() == link.own.peeled();
+        let end = bounds.find(|end| !is_one_value(end) || end.is_above() != link.is_above()).map(|end| {
+            let ((order, bound), above) = (order_leaves(&target.layout, end, row), end.is_above());
+            let order = (!is_one_value(end)).then(|| self.leaves.leaf(order));
+            End { bound: self.leaves.leaf(bound), above, inclusive: end.is_inclusive(), order }
+        });
         let (order, bound) = order_leaves(&target.layout, link, row);
         let (order, bound, caption) =
             (self.leaves.leaf(order), self.leaves.leaf(bound), caption::of_terms([&link.own], ""));

@@ -151,7 +151,7 @@ impl Planner<'_> {
             if search.bounds.is_empty() {
                 !rank.value.can_panic()
             } else {
-                search.bounds.iter().all(|link| is_served(rank, link))
+                search.window().iter().all(|link| is_served(rank, link))
             }
         });
         let members = match ranked {
@@ -189,7 +189,7 @@ impl Planner<'_> {
     fn looks(&mut self, pattern: &Pattern<'_>, rank: Option<&Rank>, row: &mut Row<'_>) -> Vec<Look> {
         let (Pattern { id, search, .. }, Body { reads, exposed, .. }) = (pattern, row.context.body);
         // Its alpha memory need not hear of fields that only the loop reads.
-        let filed = search.keys.iter().chain(&search.bounds).map(|link| &link.own).chain(rank.map(|rank| &rank.value));
+        let filed = search.keys.iter().chain(search.window()).map(|link| &link.own).chain(rank.map(|rank| &rank.value));
         let filed = tested_fields(&[&Vec::from_iter(filed.cloned()), &pattern.alpha.concat()]);
         let reads = reads.get(id).map(|own| (*id, filed.map_or_else(|| own.clone(), |filed| own.within(&filed))));
         let body = Body { reads: reads.into_iter().collect(), exposed: exposed.clone(), ..Body::default() };
@@ -231,7 +231,7 @@ impl Planner<'_> {
             self.joins.sorted.len() as u32 - 1
         });
         let limit = |is_above: bool| {
-            let bound = search.bounds.iter().find(|bound| bound.is_above() == is_above)?;
+            let bound = search.window().iter().find(|bound| bound.is_above() == is_above)?;
             let Leaf::Order(mut order) = order_leaves(&entry, bound, layout).1 else { return None };
             if descending {
                 order.values.reverse();

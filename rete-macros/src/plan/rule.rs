@@ -10,7 +10,7 @@ use super::{
     run::{Ending, Run, leading},
 };
 use crate::{
-    check::{self, Action, Effect, Head, Model, Salience, Step, StepKind, Term, hash_of},
+    check::{self, Action, Effect, Head, Model, Op, Salience, Step, StepKind, Term, hash_of},
     syntax::{self, Criterion},
 };
 
@@ -24,6 +24,7 @@ pub struct Reading<'a> {
     /// Whether it has to see each match in the cycle in which that comes.
     is_eager: bool,
     is_keyed: bool,
+    has_code: bool,
 }
 
 fn computed_salience<'a>(rule: &'a check::Rule<'_>) -> Option<&'a Term> {
@@ -79,7 +80,10 @@ impl<'a> Reading<'a> {
             || computed_salience(rule).is_some()
             || strategy.iter().any(looks_at_matches);
         let is_eager = !acts || sees_each || strategy.iter().any(Criterion::is_by_arrival);
-        Self { index, rule, context, parts, is_eager, is_keyed: !is_plain || acts && is_ranked }
+        let mut tests =
+            all.iter().flat_map(|item| if let Item::Flat(clause) = item { clause.tests() } else { &[] }).flatten();
+        let has_code = tests.any(|test| test.any(&mut |part| matches!(part.op, Op::Code(..)) && !part.is_handle()));
+        Self { index, rule, context, parts, is_eager, is_keyed: !is_plain || acts && is_ranked, has_code }
     }
 
     /// What each of the ways in which its parts begin means.
@@ -94,7 +98,7 @@ impl<'a> Reading<'a> {
 
 impl Planner<'_> {
     pub(super) fn rule(&mut self, reading: &Reading<'_>) -> Rule {
-        let &Reading { index, rule, context, is_keyed, .. } = reading;
+        let &Reading { index, rule, context, is_keyed, has_code, .. } = reading;
         self.leaves.rule = index as u32;
         let anchors = if rule.written.once { self.anchors(&rule.body.steps, context) } else { Vec::new() };
         let (steers, ending) = (
@@ -127,6 +131,7 @@ impl Planner<'_> {
             end,
             parts: whole.parts(),
             is_keyed,
+            has_code,
             steps,
             conditions,
             slots,

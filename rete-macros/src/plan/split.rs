@@ -21,7 +21,7 @@ pub struct Link {
 #[derive(Clone, Default)]
 pub struct Search {
     pub keys: Vec<Link>,
-    /// No more than two: where the facts that fit begin, and where they end.
+    /// No more than two: both ends of a window, or one each for two values.
     pub bounds: Vec<Link>,
     /// By stage. They include the keys and bounds, since those only narrow the search.
     pub tests: Vec<Vec<Term>>,
@@ -85,9 +85,16 @@ impl Search {
         self.test_count() == self.keys.len() + self.bounds.len()
     }
 
+    /// The bounds that one order of the facts can serve.
+    pub fn window(&self) -> &[Link] {
+        let is_alike = |link: &&Link| link.own.peeled() == self.bounds[0].own.peeled();
+        &self.bounds[..self.bounds.iter().take_while(is_alike).count()]
+    }
+
     fn is_closed_by(&self, link: &Link) -> bool {
         let is_safe = !link.other.can_panic() || self.test_count() == self.keys.len() + 1;
-        matches!(&self.bounds[..], [from] if from.own.peeled() == link.own.peeled() && from.is_above() != link.is_above() && is_safe)
+        let narrows = |from: &Link| from.own.peeled() != link.own.peeled() || from.is_above() != link.is_above();
+        matches!(&self.bounds[..], [from] if narrows(from) && is_safe)
     }
 }
 
@@ -117,7 +124,9 @@ impl Split {
                     split.alpha.push(test.clone());
                     continue;
                 }
-                let link = Link::new(test, steps).filter(|link| is_first || !link.own.can_panic());
+                // A key is computed when its fact comes, and a bound only once there is a row to test that with.
+                let leads = |link: &Link| is_first || !link.is_key() && split.search.test_count() == 0;
+                let link = Link::new(test, steps).filter(|link| leads(link) || !link.own.can_panic());
                 if link.is_some_and(|link| split.narrow(link)) {
                     split.probed_stage = stage;
                 }

@@ -33,6 +33,7 @@ pub struct Rule {
     pub end: NodeId,
     pub parts: Vec<Part>,
     pub is_keyed: bool,
+    pub has_code: bool,
     pub steps: Vec<Descent>,
     pub conditions: Vec<Condition>,
     pub slots: Vec<String>,
@@ -261,9 +262,16 @@ pub struct Bounds {
     pub bound: LeafId,
     pub above: bool,
     pub inclusive: bool,
-    /// The leaf of the other bound, whether that is inclusive, and the order of the ends if the entries are windows.
-    pub end: Option<(LeafId, bool, Option<LeafId>)>,
+    pub end: Option<End>,
     pub caption: String,
+}
+
+#[derive(Clone, Copy, Hash)]
+pub struct End {
+    pub bound: LeafId,
+    pub above: bool,
+    pub inclusive: bool,
+    pub order: Option<LeafId>,
 }
 
 pub enum Check {
@@ -297,7 +305,7 @@ pub struct Choice {
 pub struct Trigger {
     /// For each input, whether it has tokens, and the type of each fact in an entry if that is fixed.
     pub inputs: Vec<(bool, Vec<Option<TypeId>>)>,
-    /// For each input, the loops that start from its new entries, outermost first.
+    /// For each input, the loops that start from its new entries, outermost first. The detours follow.
     pub nests: Vec<Vec<Loop>>,
     /// With no input, the tests of the one empty row.
     pub tests: Vec<LeafId>,
@@ -325,6 +333,8 @@ pub struct Loop {
     /// What it has compiled in, if it looks facts up by a key.
     pub lookup: Option<Lookup>,
     pub tests: Vec<LeafId>,
+    /// The nest that takes its place, and that of the loops within it, if the first search of that finds less.
+    pub detour: Option<usize>,
 }
 
 /// The runtime's `Step`.

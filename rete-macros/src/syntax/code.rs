@@ -87,6 +87,11 @@ impl Code {
         }
     }
 
+    /// Whether it is `handle!` of a name, and nothing else.
+    pub fn is_handle(&self) -> bool {
+        matches!(&*self.pieces, [Piece::Call(Call::Handle(target), _)] if target.as_name().is_some())
+    }
+
     /// The name and the fields in `name.field.field`, if that is all of this code.
     pub fn as_place(&self) -> Option<(Ident, Vec<Member>)> {
         let (mut base, mut members) = (syn::parse2::<Expr>(self.tokens.clone()).ok()?, Vec::new());

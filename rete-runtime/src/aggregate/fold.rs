@@ -38,6 +38,8 @@ struct State<A: Aggregate> {
     /// Whether `aggregate` has to be made afresh. It is set while user code runs, in case that panics.
     is_stale: bool,
     value: Option<A::Output>,
+    /// Whether `aggregate` was made afresh since that.
+    is_rebuilt: bool,
     version: u64,
     /// Those of `value`, once they have been asked for.
     digests: Option<Digests>,
@@ -149,7 +151,24 @@ impl<A: Aggregate> AnyFold for Fold<A> {
 
 impl<A: Aggregate> State<A> {
     fn new() -> Self {
-        Self { aggregate: A::default(), is_stale: false, value: None, version: 0, digests: None }
+        Self { aggregate: A::default(), is_stale: false, value: None, is_rebuilt: false, version: 0, digests: None }
+    }
+
+    #[inline]
+    fn revalue(&mut self, compare: Compare<A::Output>) -> Outcome {
+        let last = self.value.as_mut().filter(|_| !self.is_rebuilt);
+        if let Some(has_grown) = last.and_then(|last| self.aggregate.append(last)) {
+            return Outcome::Value(if has_grown { Difference::Value } else { Difference::None });
+        }
+        let value = self.aggregate.value();
+        let outcome = match (&self.value, &value) {
+            (_, None) if self.aggregate.overflowed() => return Outcome::Overflow,
+            (_, None) => Outcome::Nothing,
+            (Some(old), Some(new)) => Outcome::Value(compare(old, new, true)),
+            (None, Some(_)) => Outcome::Value(Difference::Value),
+        };
+        (self.value, self.is_rebuilt) = (value, false);
+        outcome
     }
 
     /// Applies a step that gives whether the aggregate is still up to date.
@@ -211,7 +230,7 @@ impl<A: Aggregate> AnyLane for Lane<A> {
         let mut aggregate = A::default();
         members.filter_map(|member| self.items[member as usize].as_ref()).for_each(|item| aggregate.add(item));
         let state = &mut self.states[group as usize];
-        (state.aggregate, state.is_stale) = (aggregate, false);
+        (state.aggregate, state.is_stale, state.is_rebuilt) = (aggregate, false, true);
     }
 
     fn adopt(&mut self, group: u32) {
@@ -222,18 +241,12 @@ impl<A: Aggregate> AnyLane for Lane<A> {
 
     fn publish(&mut self, group: u32) -> Outcome {
         let state = &mut self.states[group as usize];
-        let value = state.aggregate.value();
-        let outcome = match (&state.value, &value) {
-            (_, None) if state.aggregate.overflowed() => return Outcome::Overflow,
-            (_, None) => Outcome::Nothing,
-            (Some(old), Some(new)) => Outcome::Value((self.traits.compare)(old, new, true)),
-            (None, Some(_)) => Outcome::Value(Difference::Value),
-        };
+        let outcome = state.revalue(self.traits.compare);
         if matches!(outcome, Outcome::Value(Difference::Value)) {
             self.versions += 1;
             state.version = self.versions;
         }
-        (state.value, state.digests) = (value, None);
+        state.digests = None;
         outcome
     }
 

@@ -82,4 +82,10 @@ pub trait Aggregate: Default + Clone {
     fn overflowed(&self) -> bool {
         false
     }
+
+    /// Brings an earlier value up to date in place, if it can, after items were only added. Gives whether that changed it.
+    #[doc(hidden)]
+    fn append(&self, _value: &mut Self::Output) -> Option<bool> {
+        None
+    }
 }

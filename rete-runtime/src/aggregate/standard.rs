@@ -183,7 +183,7 @@ impl<C: IntoIterator<Item: Clone>> Clone for Collect<C> {
     }
 }
 
-impl<C: IntoIterator<Item: Clone> + FromIterator<C::Item>> Aggregate for Collect<C> {
+impl<C: IntoIterator<Item: Clone + 'static> + FromIterator<C::Item> + 'static> Aggregate for Collect<C> {
     type Item = C::Item;
     type Output = C;
 
@@ -193,6 +193,15 @@ impl<C: IntoIterator<Item: Clone> + FromIterator<C::Item>> Aggregate for Collect
 
     fn value(&self) -> Option<C> {
         Some(self.0.iter().cloned().collect())
+    }
+
+    fn append(&self, value: &mut C) -> Option<bool> {
+        let all = (value as &mut dyn Any).downcast_mut::<Vec<C::Item>>()?;
+        // All are cloned before any is added, in case that panics.
+        let new = self.0[all.len()..].to_vec();
+        let has_grown = !new.is_empty();
+        all.extend(new);
+        Some(has_grown)
     }
 }
 

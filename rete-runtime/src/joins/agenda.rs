@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::{
-    Code, Full, Joins, Work, decision, infer, listing,
+    Code, Full, Joins, Work, cursor, decision, infer, listing,
     memory::is_live,
     program::{NEEDS, Node, UNGROUPED},
     recall, row,
@@ -108,14 +108,40 @@ fn drop_top(joins: &mut Joins, node: &Node, top: RowId) {
 /// The best unfired match of a node that has caught up.
 #[inline(always)]
 pub(super) fn best(joins: &mut Joins, code: &mut dyn Code, node: NodeId) -> Result<Option<RowId>, Full> {
-    if joins.nodes[node].has_valves {
-        with_room(joins, |joins| valve::open(joins, code, joins.program.node(node)))?;
+    if joins.nodes[node].is_partial() {
+        complete(joins, code, joins.program.node(node), top)?;
     }
     let best = top(joins, node);
-    if best.is_none() {
+    if best.is_none() && !joins.nodes[node].has_cursors {
         joins.schedule.set_queued(node, false);
     }
     Ok(best)
+}
+
+/// Has the valves and cursors of the rule that ends in a node make each row that could come before a `rival`.
+#[inline(never)]
+pub(super) fn complete(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    end: &'static Node,
+    rival: fn(&mut Joins, NodeId) -> Option<RowId>,
+) -> Result<(), Full> {
+    loop {
+        let mut advanced = None;
+        with_room(joins, |joins| {
+            if joins.nodes[end.id].has_valves {
+                valve::open(joins, code, end)?;
+            }
+            if joins.nodes[end.id].has_cursors {
+                let rival = rival(joins, end.id);
+                advanced = cursor::advance(joins, code, end, rival)?;
+            }
+            Ok(())
+        })?;
+        let Some((node, rule)) = advanced.zip(end.rule) else { return Ok(()) };
+        decision::decide_in_turn(joins, code, node)?;
+        bring_up(joins, code, rule)?;
+    }
 }
 
 /// The tier of the group with so many under it on the focus stack. At the bottom are the ungrouped rules.
@@ -228,7 +254,7 @@ pub(super) fn spend(joins: &mut Joins, Candidate { rule, row }: Candidate, has_f
     }
     if progress.heap.top() == Some(id) {
         joins.rows.pop(&mut progress.heap);
-        if progress.heap.top().is_none() && !progress.has_valves {
+        if progress.heap.top().is_none() && !progress.is_partial() {
             joins.schedule.set_queued(node, false);
         }
         joins.fired = Some(id);

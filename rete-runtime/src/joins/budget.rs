@@ -7,12 +7,7 @@
 
 use core::mem;
 
-use super::{
-    Full, Joins,
-    memory::logged,
-    program::{Node, Operand},
-    store::Tick,
-};
+use super::{Full, Joins, memory::count_new, program::Node, store::Tick};
 
 /// The steps that cost as much as to store a token. A debug build allows few, so that small tests reach both ways.
 const ALLOWANCE: u64 = if cfg!(debug_assertions) { 4 } else { 16 };
@@ -51,14 +46,9 @@ impl Budget {
             self.limit = u64::MAX;
             return Ok(());
         }
-        let count = |Operand { source, .. }: &Operand| joins.memories[source.id].count;
-        let new = |input: &Operand| match progress.ran {
-            Tick::START => count(input),
-            ran => logged(joins, &input.source, ran).count() as u32,
-        };
-        let inputs = node.way.joined_inputs().iter();
-        self.new_entries.get_or_insert_with(|| inputs.clone().map(new).fold(0, u32::saturating_add));
-        let tolerated = 16 * ALLOWANCE + inputs.map(|input| u64::from(count(input))).sum::<u64>() / 2;
+        let inputs = node.way.joined_inputs();
+        self.new_entries.get_or_insert_with(|| count_new(joins, inputs, progress.ran));
+        let tolerated = 16 * ALLOWANCE + u64::from(count_new(joins, inputs, Tick::START)) / 2;
         let Ok(left) = u64::try_from(tolerated as i64 - i64::from(progress.waste) - self.waste(joins, rows)) else {
             self.exhaust();
             return Err(Full);
@@ -123,7 +113,7 @@ impl Budget {
 pub(super) fn wake_beta_memories(joins: &mut Joins, node: &Node) {
     let progress = &mut joins.nodes[node.id];
     progress.uses_beta = true;
-    joins.switched_after.insert(node.id, if progress.restarts { Tick::START } else { progress.ran });
+    joins.switched_after.entry(node.id).or_default().beta = if progress.restarts { Tick::START } else { progress.ran };
     for &woken in node.stored.iter().flat_map(|stored| &stored.nodes) {
         joins.schedule.set_dormant(woken, false);
         joins.schedule.set_behind(woken, true);

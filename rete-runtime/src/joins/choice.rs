@@ -42,7 +42,7 @@ pub(super) fn best(
 ) -> Result<Option<u32>, Full> {
     let Some(bucket) = index::bucket(joins, code, &stage.probe, row)? else { return Ok(None) };
     let search = Search { probe: &stage.probe, bucket, row, ages: Ages::ALL };
-    let (is_sorted, mut best, mut rivals, mut tests) = (choice.is_total && search.is_sorted(joins), None, None, 0);
+    let (is_sorted, mut best, mut rivals, mut tests) = (choice.is_total && search.is_large(joins), None, None, 0);
     search.find(joins, code, |joins, slot| {
         let compare = |other| compare(joins, code, (stage, choice), slot, other);
         tests += 1;

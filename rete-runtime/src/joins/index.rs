@@ -5,7 +5,7 @@ use super::{
     memory::add_to_view,
     plan::Alpha,
     program::{Filing, Index, Probe},
-    store::{Bucket, Entry, Fields},
+    store::{Bucket, Entry, Fields, Sorting, ViewOf},
 };
 use crate::{matcher::FactRef, plan::Leaf};
 
@@ -43,6 +43,19 @@ fn stand_in(joins: &mut Joins, code: &dyn Code, probe: &Probe) -> Result<Option<
 pub(super) fn bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Option<Bucket>, Full> {
     let known = stand_in(joins, code, probe)?.or_else(|| shortcut(joins, probe, row));
     Ok(known.or_else(|| joins.buckets.find(probe.index.class, hash(joins, code, probe.key, row))))
+}
+
+/// The same, where nothing else can stand in for its list.
+pub(super) fn listed_bucket(
+    joins: &mut Joins,
+    code: &dyn Code,
+    probe: &Probe,
+    row: &[u32],
+) -> Result<Option<Bucket>, Full> {
+    if !joins.indexes[probe.index.id].is_in_use {
+        take_into_use(joins, code, probe)?;
+    }
+    bucket(joins, code, probe, row)
 }
 
 /// The bucket that a probe leads a row to, which is made if it is not there.
@@ -118,7 +131,9 @@ pub(super) fn unfile_fact(joins: &mut Joins, FactRef { ty, slot }: FactRef, fiel
 pub(super) fn file_row(joins: &mut Joins, probe: &Probe, bucket: Bucket, entry: Entry) {
     joins.chains.push(&mut joins.buckets[(bucket, probe.index.list)], entry);
     if joins.memories[probe.source.id].has_views {
-        add_to_view(joins, (probe.source.id, probe.view(), bucket), entry);
+        for view in [probe.view(), ViewOf(probe.index.id, Sorting::Firing)] {
+            add_to_view(joins, (probe.source.id, view, bucket), entry);
+        }
     }
 }
 

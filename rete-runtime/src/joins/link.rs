@@ -6,7 +6,7 @@ use core::cmp::Reverse;
 use once_cell::race::OnceBox;
 
 use super::{
-    Work,
+    Work, cursor,
     plan::{self, Input, JoinPlan},
     program::{
         Alpha, Check, Class, Column, Filing, Index, KeyPlan, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe,
@@ -14,12 +14,12 @@ use super::{
     },
     progress::{Memory, Progress},
     rank,
-    store::{Array, Fields, Schedule, Shape, ones},
+    store::{Array, Fields, Schedule, Shape, ViewOf, ones},
 };
 use crate::{
     element::Element,
     fact::VARIANT_BIT,
-    plan::{Action, Criterion, Effect, FactType, Inference, Naming, NodeId, Part},
+    plan::{Criterion, Effect, FactType, Inference, Naming, NodeId, Part, Plan},
 };
 
 /// A plan, linked on first use.
@@ -95,6 +95,7 @@ fn link(plan: &'static JoinPlan) -> Program {
         alpha_mut(&mut program, sorted.alpha).sorted.push(id);
     }
     plan.alphas.iter().for_each(|alpha| add_gates(&mut program, alpha));
+    (0..program.rules.end()).for_each(|rule| cursor::allow(&mut program, rule));
     program
 }
 
@@ -169,7 +170,7 @@ fn columns(program: &Program, planned: &plan::Node, way: &Way) -> (Vec<Column>, 
 fn outlet(program: &Program, rule: Option<u32>) -> (Outlet, Option<usize>, usize) {
     let plan = program.plan.plan;
     let Some(rule) = rule.map(|rule| plan.rule(rule)) else { return (Outlet::Tokens, Some(0), 0) };
-    let key = rule.is_keyed.then(|| rank::length(plan, rule));
+    let key = rule.is_keyed.then(|| key(plan, rule, None).length);
     match &rule.effect {
         // A recursion concludes in any order.
         Effect::Infer(Inference { recursive: true, .. }) => (Outlet::Heads, Some(0), 0),
@@ -246,6 +247,7 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
         way,
         stored,
         check: None,
+        deferral: None,
     });
     program.nodes[id].check = planned.check.map(|check| match check {
         plan::Check::Negation(planned) => Box::new(Check::Negation(negation(program, id, planned))),
@@ -320,9 +322,16 @@ fn probe(program: &mut Program, &plan::Probe { input, index, key, shortcut, rang
         alphas[word] |= 1 << (source.bit % 64);
         *filed_by = fields.map_or(source.reads, Fields::new);
         program.blank.0[source.id as usize].is_walked |= probe.takes_all();
-        add_once(&mut alpha_mut(program, source.id).views, probe.view());
     }
+    add_view(program, source, probe.view());
     probe
+}
+
+/// Has an alpha memory tell a view of its new members, where there is that view.
+pub(super) fn add_view(program: &mut Program, source: Source, view: ViewOf) {
+    if source.ty.is_some() {
+        add_once(&mut alpha_mut(program, source.id).views, view);
+    }
 }
 
 fn negation(program: &mut Program, node: NodeId, planned: &plan::Negation) -> Negation {
@@ -396,7 +405,7 @@ fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
     }
     let (once, parts, last) = (action.is_some_and(|action| action.once), rule.parts, program.node(end));
     let factors = last.fullest_way().inputs.iter().enumerate().filter(|_| matches!(last.work, Work::Product));
-    let (key, part_keys) = (key(parts, action, None), factors.map(|factor| key(parts, action, Some(factor))).collect());
+    let (key, part_keys) = (key(plan, rule, None), factors.map(|factor| key(plan, rule, Some(factor))).collect());
     program.rules.push(Rule {
         nodes,
         memories,
@@ -412,16 +421,19 @@ fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
 }
 
 /// The key of a rule's matches, or of their part in the input at some place.
-fn key(parts: &'static [Part], action: Option<&Action>, input: Option<(usize, &Operand)>) -> KeyPlan {
+fn key(plan: &Plan, rule: &'static crate::plan::Rule, input: Option<(usize, &Operand)>) -> KeyPlan {
     let columns = input.map_or(0..u16::MAX, |(_, own)| own.column..own.column + own.source.columns);
     let is_own = |part: &&Part| part.column().is_some_and(|column| columns.contains(&(column as u16)));
-    let computed = action.and_then(|action| action.computed);
-    KeyPlan {
-        salience: computed.filter(|&(_, own)| input.is_none_or(|(at, _)| at == own as usize)).map(|(leaf, _)| leaf),
-        parts: parts.iter().filter(is_own).filter(|part| part.ages() > 0).collect(),
-        first: parts.iter().find(|part| part.stamps() > 0).filter(is_own),
-        stamps: parts.iter().filter(is_own).map(Part::stamps).sum(),
-    }
+    let (computed, strategy) =
+        if let Effect::Act(action) = &rule.effect { (action.computed, plan.strategy) } else { (None, &[][..]) };
+    let salience = computed.filter(|&(_, own)| input.is_none_or(|(at, _)| at == own as usize)).map(|(leaf, _)| leaf);
+    let parts = Vec::from_iter(rule.parts.iter().filter(is_own).filter(|part| part.ages() > 0));
+    let (stamps, ages) = (parts.iter().map(|part| part.stamps()).sum(), parts.iter().map(|part| part.ages()).sum());
+    let length = usize::from(salience.is_some())
+        + strategy.iter().map(|&criterion| rank::width(criterion, stamps)).sum::<usize>()
+        + ages;
+    let first = rule.parts.iter().find(|part| part.stamps() > 0).filter(is_own);
+    KeyPlan { salience, parts, first, stamps, ages, length, strategy, name: rule.name }
 }
 
 /// Closes the gates of an alpha memory, and tells their nodes.

@@ -139,7 +139,7 @@ fn list(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
     }
     let best = best.map(|id| Entry { tick: joins.rows[id].tick, id: id.0 });
     joins.listings.set(joins.program.rules[rule].tier, rule, best);
-    joins.schedule.set_queued(node.id, false);
+    joins.schedule.set_queued(node.id, joins.nodes[node.id].has_cursors);
     Ok(())
 }
 

@@ -1,14 +1,16 @@
 //! What the generated loops of a join call. The constants that they pass are those of all joins of their shape.
 
+use core::slice;
+
 use super::{
     Code, Full, Joins, SMALL,
     budget::Budget,
-    index,
+    cursor, index,
     memory::is_current,
     plan::Lookup,
     program::{Node, Probe, Source, Way},
     row::Found,
-    search::{Ages, Search},
+    search::Search,
     store::{List, Log, Tick},
 };
 use crate::matcher::Count;
@@ -18,25 +20,77 @@ pub struct Turn<'a> {
     pub(super) code: &'a dyn Code,
     pub(super) node: &'static Node,
     pub(super) way: &'static Way,
-    /// When the node last ran, unless the loops start again from nothing.
-    pub(super) since: Tick,
-    /// A bit for each input whose seeds have been joined.
-    pub(super) done: u32,
+    pub(super) horizon: Horizon,
     pub(super) found: Found,
     pub(super) budget: Budget,
+    /// How many seeds it has taken, and the last of those.
+    pub(super) taken: u32,
+    pub(super) seed: u32,
+    /// Whether it has met a large bucket, and so may have left a loop unfinished.
+    pub(super) is_crowded: bool,
+    /// If it only takes such a loop further.
+    pub(super) resumed: Option<&'a Resumed<'a>>,
+}
+
+/// Which entries the loops of a turn see.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Horizon {
+    /// When the node last ran, unless the loops start again from nothing.
+    pub since: Tick,
+    /// If the loops are resumed, when they were left.
+    pub until: Tick,
+    /// A bit for each input whose seeds have been joined.
+    pub done: u32,
+}
+
+impl Horizon {
+    /// The tick after which an entry of an input is too new.
+    #[inline(always)]
+    pub fn of_input(self, input: u8) -> Tick {
+        if self.done >> input & 1 == 0 { self.until } else { self.since }
+    }
+}
+
+/// Where a loop lies in its join.
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// The number of its probe.
+    pub probe: u8,
+    /// The input that it goes through.
+    pub input: u8,
+    /// The one that the seeds are of.
+    pub seed: u8,
+    /// A bit for each input whose loop lies around it.
+    pub outer: u8,
+}
+
+/// One step of a cursor.
+pub(super) struct Resumed<'a> {
+    pub place: Place,
+    /// For each loop around that one, its only entry.
+    pub prefix: &'a [u32],
+    /// The entries of the loop itself, best first.
+    pub batch: &'a [u32],
+}
+
+impl Resumed<'_> {
+    /// Those of the loop over an input, unless that lies within the resumed one.
+    fn entries(&self, input: u8) -> Option<&[u32]> {
+        let outer = (self.place.outer >> input & 1 != 0).then(|| slice::from_ref(&self.prefix[usize::from(input)]));
+        if input == self.place.input { Some(self.batch) } else { outer }
+    }
 }
 
 /// The entries of one input that the outermost loop has yet to take, newest first.
 pub struct Seeds {
     source: &'static Source,
     rest: Log,
-    pub(super) taken: u32,
 }
 
 impl Seeds {
     #[inline(always)]
     pub(super) fn new(source: &'static Source, rest: Log) -> Self {
-        Self { source, rest, taken: 0 }
+        Self { source, rest }
     }
 }
 
@@ -78,17 +132,17 @@ impl Turn<'_> {
     pub fn seed(&mut self, joins: &mut Joins, seeds: &mut Seeds) -> Result<Option<u32>, Full> {
         loop {
             self.budget.check(joins, self.node, self.found.len())?;
-            let Some(entry) = seeds.rest.step(&joins.logs, self.since) else { return Ok(None) };
+            let Some(entry) = seeds.rest.step(&joins.logs, self.horizon.since) else { return Ok(None) };
             joins.settings.work += 1;
             if is_current(joins, seeds.source, entry) {
-                seeds.taken += 1;
+                (self.taken, self.seed) = (self.taken.wrapping_add(1), entry.id);
                 return Ok(Some(entry.id));
             }
         }
     }
 
     /// Starts a loop over what a probe finds for the slots so far, which has yet to be tested. `few` is what its lookup
-    /// gives. If the probe is of an input before that of the seed, `earlier` has its bit.
+    /// gives.
     ///
     /// # Errors
     /// If there is no room for its index, or the budget has run out.
@@ -96,15 +150,15 @@ impl Turn<'_> {
     pub fn search<const N: usize>(
         &mut self,
         joins: &mut Joins,
-        (number, earlier): (u32, u32),
+        place: Place,
         row: [u32; N],
         few: Option<(Lookup, List)>,
     ) -> Result<Loop, Full> {
-        let (probe, until) =
-            (&self.way.probes[number], if self.done & earlier == 0 { Tick::NEVER } else { self.since });
+        let (probe, few) = (&self.way.probes[place.probe.into()], few.filter(|_| self.resumed.is_none()));
+        let until = if place.input < place.seed { self.horizon.of_input(place.input) } else { Tick::NEVER };
         let rest = match few {
             Some((_, list)) => list,
-            None => self.stack_up(joins, probe, &{ row }, until)?,
+            None => self.stack_up(joins, place, &{ row })?,
         };
         joins.settings.work += rest.len() as u64;
         Ok(Loop { lookup: few.map(|(lookup, _)| lookup), rest, probe, until })
@@ -112,14 +166,49 @@ impl Turn<'_> {
 
     /// Gives a list that is as long as what it has put on the stack.
     #[inline(never)]
-    fn stack_up(&mut self, joins: &mut Joins, probe: &Probe, row: &[u32], until: Tick) -> Result<List, Full> {
-        let start = joins.scratch.stack.len();
-        if let Some(bucket) = index::bucket(joins, self.code, probe, row)? {
-            Search { probe, bucket, row, ages: Ages::until(until) }.push_all(joins, self.code);
+    fn stack_up(&mut self, joins: &mut Joins, place: Place, row: &[u32]) -> Result<List, Full> {
+        let (start, probe) = (joins.scratch.stack.len(), &self.way.probes[place.probe.into()]);
+        if let Some(entries) = self.resumed.and_then(|resumed| resumed.entries(place.input)) {
+            joins.scratch.stack.extend(entries);
+        } else if let Some(bucket) = index::bucket(joins, self.code, probe, row)? {
+            let search = Search::until(probe, bucket, row, self.horizon.of_input(place.input));
+            if !cursor::defers(joins, self, place, search)? {
+                search.push_all(joins, self.code);
+                joins.scratch.stack.as_mut_slice()[start..].reverse();
+            }
         }
-        joins.scratch.stack.as_mut_slice()[start..].reverse();
         self.budget.check(joins, self.node, self.found.len())?;
         Ok(List::of_length(joins.scratch.stack.len() - start))
+    }
+
+    /// Whether the first of two probes finds less than the second, whose lookup gives `few`.
+    ///
+    /// # Errors
+    /// If there is no room for their indexes.
+    #[inline(always)]
+    pub fn is_shorter<const N: usize>(
+        &self,
+        joins: &mut Joins,
+        probes: [u8; 2],
+        row: [u32; N],
+        few: Option<(Lookup, List)>,
+    ) -> Result<bool, Full> {
+        if few.is_some() && self.resumed.is_none() { Ok(false) } else { self.compare(joins, probes, &{ row }) }
+    }
+
+    #[inline(never)]
+    fn compare(&self, joins: &mut Joins, [detour, usual]: [u8; 2], row: &[u32]) -> Result<bool, Full> {
+        // A cursor goes on where it was. The probes of a detour come after all others of its nest.
+        if let Some(resumed) = self.resumed.filter(|resumed| resumed.place.probe >= usual) {
+            return Ok(resumed.place.probe >= detour);
+        }
+        let mut size = |probe: u8| {
+            let probe = &self.way.probes[probe.into()];
+            let bucket = index::bucket(joins, self.code, probe, row)?;
+            Ok(bucket.map_or(0, |bucket| Search::until(probe, bucket, row, Tick::NEVER).size(joins)))
+        };
+        let usual = size(usual)?;
+        Ok(usual > SMALL && size(detour)? < usual)
     }
 
     /// The next entry of a loop.

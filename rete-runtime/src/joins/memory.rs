@@ -5,7 +5,7 @@ use core::{mem, slice};
 
 use super::{
     Joins, Program,
-    program::{MemoryId, Node, Source},
+    program::{MemoryId, Node, Operand, Source},
     progress::Memory,
     store::{Bucket, Entry, NodeSet, Premise, RowId, Rows, Since, State, Tick, ViewOf},
 };
@@ -113,6 +113,15 @@ pub(super) fn slots<'a>(joins: &'a Joins, source: &Source, id: &'a u32) -> &'a [
 #[inline]
 pub(super) fn logged<'a>(joins: &'a Joins, source: &Source, after: Tick) -> impl Iterator<Item = Entry> + use<'a> {
     joins.memories[source.id].log.after(&joins.logs, after)
+}
+
+/// About how many entries some inputs have gained since a tick.
+pub(super) fn count_new(joins: &Joins, inputs: &[Operand], since: Tick) -> u32 {
+    let new = |Operand { source, .. }: &Operand| match since {
+        Tick::START => joins.memories[source.id].count,
+        _ => logged(joins, source, since).count() as u32,
+    };
+    inputs.iter().map(new).fold(0, u32::saturating_add)
 }
 
 /// The entries of a memory that are current, in no order. It walks the table of a type, or all rows.

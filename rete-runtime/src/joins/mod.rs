@@ -22,6 +22,7 @@ mod alpha;
 mod budget;
 mod choice;
 mod collect;
+mod cursor;
 mod cycle;
 mod decision;
 mod index;
@@ -60,7 +61,7 @@ pub use self::{
     alpha::{Route, Routing},
     limits::Full,
     link::ProgramCell,
-    loops::{Loop, Seeds, Turn},
+    loops::{Loop, Place, Seeds, Turn},
     plan::*,
     program::Program,
     query::{Limit, UNLIMITED, passes},

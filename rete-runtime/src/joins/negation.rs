@@ -8,7 +8,7 @@ use core::mem;
 use smallvec::SmallVec;
 
 use super::{
-    Code, Full, Joins,
+    Code, Full, Joins, SMALL,
     choice::{self, Verdict},
     index,
     memory::{count, is_current},
@@ -72,14 +72,18 @@ pub(super) fn decide(
     }
     let (state, row) = (joins.rows[id].state, &joins.rows.copy_slots(id)[..]);
     for guard in guards {
-        if let (bucket, None) = find(joins, code, (node, guard), row, Ages::ALL)? {
+        if let (bucket, None) = find(joins, code, (node, guard), row, Past::Unknown)? {
             wait(joins, (node, negation), id, guard.group, Some(bucket));
             return Ok(None);
         }
     }
-    let had_none = state != State::Undecided && (state == State::Blocked) == *is_exists;
+    let past = match state {
+        State::Undecided => Past::Unknown,
+        _ if (state == State::Blocked) == *is_exists => Past::HadNone(entry.tick),
+        _ => Past::HadOne,
+    };
     let (bucket, found) = match choice {
-        None => find(joins, code, (node, last), row, if had_none { Ages::after(entry.tick) } else { Ages::ALL })?,
+        None => find(joins, code, (node, last), row, past)?,
         Some(choice) => (Bucket::NONE, choice::best(joins, code, (node, last, choice), row)?),
     };
     // A row that has its witness looks at no other, unless it wants the best.
@@ -99,6 +103,16 @@ pub(super) fn decide(
     Ok(found.map(|slot| (last.group, slot)))
 }
 
+/// What the last search for a row's witness found.
+#[derive(Clone, Copy, PartialEq)]
+enum Past {
+    Unknown,
+    /// Among the facts up to this tick.
+    HadNone(Tick),
+    /// It has gone.
+    HadOne,
+}
+
 /// The bucket that a stage leads a row to, and a fact in it that fits.
 #[inline(always)]
 fn find(
@@ -106,16 +120,23 @@ fn find(
     code: &dyn Code,
     (node, stage): (&Node, &Stage),
     row: &[u32],
-    ages: Ages,
+    past: Past,
 ) -> Result<(Bucket, Option<u32>), Full> {
     let (bucket, mut tests) = (index::ensure_bucket(joins, code, &stage.probe, row)?, 0);
     if bucket.has_lists() && joins.buckets[(bucket, stage.probe.index.list)].is_empty() {
         return Ok((bucket, None));
     }
-    let found = Search { probe: &stage.probe, bucket, row, ages }.find(joins, code, |joins, slot| {
+    let ages = if let Past::HadNone(tick) = past { Ages::after(tick) } else { Ages::ALL };
+    let (search, is_witness) = (Search { probe: &stage.probe, bucket, row, ages }, |joins: &Joins, slot| {
         tests += 1;
         fits(joins, code, stage, row, slot)
     });
+    // Rows that test only keys move to the next witness as one.
+    let is_at_risk = past == Past::HadOne && !joins.program.witness_groups[stage.group].tests_only_keys;
+    let found = match is_at_risk && search.size(joins) > SMALL {
+        true => search.find_any(joins, code, is_witness)?,
+        false => search.find(joins, code, is_witness),
+    };
     count(joins, node.source.id, Count::Tests, tests);
     Ok((bucket, found))
 }
@@ -133,7 +154,7 @@ pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entr
     };
     let (mut hits, mut tests) = (SmallVec::<[RowId; 8]>::new(), 0);
     let search = Search { probe, bucket, row, ages: Ages::ALL };
-    let is_sorted = search.is_sorted(joins);
+    let is_sorted = search.is_large(joins);
     search.find(joins, code, |joins, id| {
         tests += 1;
         if !fits(joins, code, last, joins.rows.slots(RowId(id)), fact.id) {

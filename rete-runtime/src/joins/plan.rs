@@ -198,20 +198,22 @@ pub struct Range {
     pub above: bool,
     /// Whether it may be equal.
     pub inclusive: bool,
-    /// The other bound of a window.
+    /// If there is a second.
     pub end: Option<End>,
     /// The value of the entry, as a picture shows it.
     pub caption: &'static str,
 }
 
-/// Where a window ends.
+/// The second bound of a search.
 #[derive(Clone, Copy)]
 pub struct End {
     /// Orders the entry `right` against the row `left`.
     pub bound: Leaf,
+    /// Whether the entry must be the greater.
+    pub above: bool,
     /// Whether they may be equal.
     pub inclusive: bool,
-    /// If the entries are the windows, orders the end of `left` against that of `right`.
+    /// If that is of another value of the entry, orders this value of `left` against that of `right`.
     pub order: Option<Leaf>,
 }
 

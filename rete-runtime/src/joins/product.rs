@@ -57,7 +57,7 @@ fn pay(joins: &mut Joins, node: &Node, since: Tick, most: usize) -> bool {
         (all, old, new) = (all.saturating_mul(len), old.saturating_mul(len - fresh), new + fresh);
     }
     // The tokens of a beta memory that has just woken are no news.
-    let has_woken = joins.nodes[node.id].uses_beta && joins.switched_after[&node.id] == since;
+    let has_woken = joins.nodes[node.id].uses_beta && joins.switched_after[&node.id].beta == since;
     let (cost, credit) = (all - old, joins.nodes[node.id].credit as usize + if has_woken { 0 } else { new });
     let left = credit
         .checked_sub(cost)

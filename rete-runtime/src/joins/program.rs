@@ -6,11 +6,11 @@ use core::ops::Range;
 use super::{
     plan::{self, Input, JoinPlan},
     progress::{Memory, Progress},
-    store::{Array, Fields, NodeSet, Schedule, Shape, ViewOf},
+    store::{Array, Fields, NodeSet, Schedule, Shape, Sorting, ViewOf},
 };
 use crate::{
     fact::Mask,
-    plan::{Action, Effect, Inference, Leaf, Naming, NodeId, Part},
+    plan::{Action, Criterion, Effect, Inference, Leaf, Naming, NodeId, Part},
 };
 
 /// Numbers the alpha memories, then the nodes whose rows are searched, and last the others, which need no `Memory`.
@@ -114,6 +114,15 @@ pub(super) struct Node {
     /// How it finds them once that has proved wasteful.
     pub stored: Option<Box<Stored>>,
     pub check: Option<Box<Check>>,
+    /// If its loops may be left unfinished.
+    pub deferral: Option<Deferral>,
+}
+
+/// The one rule that needs a node, and where the columns of the node begin in its matches.
+#[derive(Clone, Copy)]
+pub(super) struct Deferral {
+    pub rule: u32,
+    pub column: u16,
 }
 
 /// What becomes of the rows of a node.
@@ -244,6 +253,13 @@ pub(super) struct KeyPlan {
     pub first: Option<&'static Part>,
     /// The most stamps that they have.
     pub stamps: usize,
+    /// The same for ages, and for all numbers.
+    pub ages: usize,
+    pub length: usize,
+    /// None unless the rule has an action.
+    pub strategy: &'static [Criterion],
+    /// That of the rule, which `random` draws from.
+    pub name: &'static str,
 }
 
 /// The tier of the rules with `need`. That of the ungrouped rules follows, and then one for each group.
@@ -292,7 +308,13 @@ impl Way {
 
 impl Probe {
     pub fn view(&self) -> ViewOf {
-        ViewOf(self.index.id, self.range.map(|range| range.order))
+        let sorting = self.range.map_or(Sorting::Arrival, |range| match range.end {
+            Some(plan::End { order: Some(ends), above, .. }) => {
+                Sorting::Windows([(range.order, range.above), (ends, above)])
+            }
+            _ => Sorting::Range(range.order),
+        });
+        ViewOf(self.index.id, sorting)
     }
 
     /// Whether every fact of an alpha memory is in one bucket, so that its log can stand for that.

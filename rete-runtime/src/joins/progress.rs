@@ -31,6 +31,8 @@ pub(super) struct Progress {
     pub uses_beta: bool,
     /// Whether it is a product that has switched to valves.
     pub has_valves: bool,
+    /// Whether a rule ends in it that has cursors. It then counts as queued, since any new fact may give those a match.
+    pub has_cursors: bool,
     /// Whether it has to find all its rows again.
     pub restarts: bool,
     /// If a rule ends in it, how often that has fired and the number of its last firing.
@@ -38,4 +40,19 @@ pub(super) struct Progress {
     /// How many of its rows are then open or fired. Those that are out of date count until a sweep.
     #[cfg(feature = "record")]
     pub matches: u32,
+}
+
+impl Progress {
+    /// Whether its rule may have matches that are not in its heap.
+    #[inline(always)]
+    pub fn is_partial(&self) -> bool {
+        self.has_valves | self.has_cursors
+    }
+}
+
+/// When a node last ran without its beta memories, and without valves, if it has switched to those.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Switches {
+    pub beta: Tick,
+    pub valves: Tick,
 }

@@ -3,24 +3,34 @@
 //! It holds the computed salience, if any, then what each criterion looks at, and then the ages. A rule of plain
 //! patterns that fires in the order written needs none, since the births in its rows are just that.
 
-use alloc::vec::Vec;
 use core::{mem, slice};
+
+use smallvec::{SmallVec, smallvec};
 
 use super::{
     Code, Full, Joins, parts,
     program::{KeyPlan, Node, Outlet},
     recall,
     row::{self, Found},
-    store::{RowId, Word, to_word},
+    store::{NONE, RowId, Word, to_word},
 };
 use crate::{
     hash::stir,
     matcher::{FactRef, Facts},
-    plan::{Criterion, Effect, Part},
+    plan::{Criterion, Part},
 };
 
 /// Pads the stamps of a match that has fewer than others.
 pub(super) const NO_STAMP: u64 = u64::MAX;
+
+/// In place of a slot: a fact that is not known yet, and so counts as the best that it could be.
+pub(super) const UNKNOWN: u32 = NONE;
+/// The same for one that is not to count.
+pub(super) const LEFT_OUT: u32 = NONE - 1;
+
+/// The longest key that needs no allocation.
+const INLINE: usize = 12;
+pub(super) type Key = SmallVec<[u64; INLINE]>;
 
 /// Turns a salience into a number, and back, so that higher ones sort first.
 #[inline]
@@ -39,58 +49,79 @@ pub(super) fn width(criterion: Criterion, stamps: usize) -> usize {
     }
 }
 
-pub(super) fn length(plan: &crate::plan::Plan, rule: &crate::plan::Rule) -> usize {
-    let (stamps, ages) = (rule.parts.iter().map(Part::stamps).sum(), rule.parts.iter().map(Part::ages).sum::<usize>());
-    let Effect::Act(action) = &rule.effect else { return ages };
-    ages + usize::from(action.computed.is_some())
-        + plan.strategy.iter().map(|&criterion| width(criterion, stamps)).sum::<usize>()
+/// The key of a rule's match that came in a cycle, or of a part of it.
+#[inline]
+pub(super) fn new_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32], u64)) -> Key {
+    let mut key =
+        if of.length <= INLINE { Key::from_buf_and_len([0; INLINE], of.length) } else { smallvec![0; of.length] };
+    write_key(joins, code, of, (row, cycle), &mut key);
+    key
 }
 
-/// Writes the key of a rule's match, or of a part of it.
-pub(super) fn write_key(joins: &Joins, code: &dyn Code, (rule, of): (u32, &KeyPlan), row: &[u32], key: &mut Vec<u64>) {
-    key.clear();
-    if let Some(salience) = of.salience {
-        key.push(flip(code.call(salience, joins, row, &[])));
+fn write_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32], u64), key: &mut [u64]) {
+    let (mut criteria, ages) = key.split_at_mut(of.length - of.ages);
+    write_ages(joins, &of.parts, row, ages);
+    if let Some((salience, word)) = of.salience.and_then(|leaf| Some((leaf, criteria.split_off_first_mut()?))) {
+        *word = flip(code.call(salience, joins, row, &[]));
     }
-    let strategy = if joins.program.rules[rule].action.is_some() { joins.plan().strategy } else { &[] };
-    for &criterion in strategy {
-        let start = key.len();
+    for &criterion in of.strategy {
+        let words = criteria.split_off_mut(..width(criterion, of.stamps)).unwrap_or_default();
         match criterion {
             Criterion::Recency => {
-                of.parts.iter().for_each(|part| push_stamps(joins, part, row, key));
-                key[start..].sort_unstable();
+                write_stamps(joins, &of.parts, row, words);
+                words.sort_unstable();
             }
-            Criterion::FirstPattern => of.first.into_iter().for_each(|part| push_stamps(joins, part, row, key)),
-            Criterion::Depth => key.push(!joins.clocks.cycle),
-            Criterion::Breadth => key.push(joins.clocks.cycle),
+            Criterion::FirstPattern => write_stamps(joins, of.first.as_slice(), row, words),
+            Criterion::Depth => words[0] = !cycle,
+            Criterion::Breadth => words[0] = cycle,
             Criterion::Random(seed) => {
-                of.parts.iter().for_each(|part| push_ages(joins, part, row, key));
-                let name = joins.plan().rule(rule).name.bytes().map(u64::from);
-                let drawn = name.chain(key.drain(start..)).fold(seed, stir);
-                key.push(drawn);
+                words[0] = of.name.bytes().map(u64::from).fold(seed, stir);
+                of.parts.iter().for_each(|part| {
+                    parts::ages(joins, slice::from_ref(part), row, &mut |age, _| words[0] = stir(words[0], age))
+                });
             }
-            _ => continue,
+            _ => {}
         }
-        key.resize(start + width(criterion, of.stamps), NO_STAMP);
     }
-    of.parts.iter().for_each(|part| push_ages(joins, part, row, key));
 }
 
 /// Newer ones are less.
 #[inline(always)]
-fn push_stamps(joins: &Joins, part: &'static Part, row: &[u32], key: &mut Vec<u64>) {
-    let mut push = |fact, alpha| key.push(!parts::stamp(joins, fact, alpha));
-    match *part {
-        Part::Fact { column, ty, alpha } => push(FactRef { ty, slot: row[column as usize] }, alpha),
-        _ => parts::facts(joins, slice::from_ref(part), row, &mut push),
+fn write_stamps(joins: &Joins, parts: &[&'static Part], row: &[u32], words: &mut [u64]) {
+    let mut words = words.iter_mut();
+    let mut write = |stamp: u64| words.next().into_iter().for_each(|word| *word = !stamp);
+    for part in parts {
+        match **part {
+            Part::Fact { column, ty, alpha } => write(match row[column as usize] {
+                UNKNOWN => joins.tables[ty].latest_stamp(),
+                LEFT_OUT => 0,
+                slot => parts::stamp(joins, FactRef { ty, slot }, alpha),
+            }),
+            _ => nested_stamps(joins, part, row).into_iter().for_each(&mut write),
+        }
     }
+    words.for_each(|word| *word = NO_STAMP);
+}
+
+#[inline(never)]
+fn nested_stamps(joins: &Joins, part: &'static Part, row: &[u32]) -> SmallVec<[u64; 6]> {
+    let mut stamps = SmallVec::new();
+    parts::facts(joins, slice::from_ref(part), row, &mut |fact, alpha| stamps.push(parts::stamp(joins, fact, alpha)));
+    stamps
 }
 
 #[inline(always)]
-fn push_ages(joins: &Joins, part: &'static Part, row: &[u32], key: &mut Vec<u64>) {
-    match *part {
-        Part::Fact { column, ty, .. } => key.push(joins.birth(ty, row[column as usize])),
-        _ => parts::ages(joins, slice::from_ref(part), row, &mut |age, _| key.push(age)),
+fn write_ages(joins: &Joins, parts: &[&'static Part], row: &[u32], words: &mut [u64]) {
+    let mut words = words.iter_mut();
+    let mut write = |age: u64| words.next().into_iter().for_each(|word| *word = age);
+    for part in parts {
+        match **part {
+            Part::Fact { column, ty, .. } => write(match row[column as usize] {
+                UNKNOWN | LEFT_OUT => 0,
+                slot => joins.birth(ty, slot),
+            }),
+            _ => parts::age(joins, slice::from_ref(part), row).into_iter().for_each(&mut write),
+        }
     }
 }
 
@@ -119,24 +150,33 @@ pub(super) fn cycles(joins: &Joins, rule: u32) -> impl Iterator<Item = (usize, u
 /// Opens all that a turn has found, with keys and names if its rule has them. If this fails it has no effect.
 #[inline(always)]
 pub(super) fn open_all(joins: &mut Joins, code: &mut dyn Code, node: &Node, found: &Found) -> Result<(), Full> {
+    open_as_of(joins, code, node, (found, joins.clocks.cycle))
+}
+
+/// The same for matches that came in a given cycle.
+#[inline(always)]
+pub(super) fn open_as_of(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    node: &Node,
+    (found, cycle): (&Found, u64),
+) -> Result<(), Full> {
     if !node.has_births && node.shape.width > node.shape.cells {
-        write_all(joins, code, node, found);
+        write_all(joins, code, node, (found, cycle));
     }
     row::open_all(joins, node, found)
 }
 
 #[inline(never)]
-fn write_all(joins: &mut Joins, code: &mut dyn Code, node: &Node, found: &Found) {
+fn write_all(joins: &mut Joins, code: &mut dyn Code, node: &Node, (found, cycle): (&Found, u64)) {
     let Some(rule) = node.rule else { return };
-    let (mut next, mut words, linked) = (found.latest(), mem::take(&mut joins.scratch.key), &joins.program.rules[rule]);
+    let (mut next, linked) = (found.latest(), &joins.program.rules[rule]);
     while let Some(id) = next {
-        write_key(joins, code, (rule, &linked.key), joins.rows.slots(id), &mut words);
-        words.resize(node.key_length, 0);
+        let mut words = new_key(joins, code, &linked.key, (joins.rows.slots(id), cycle));
         if node.outlet != Outlet::Heads && linked.naming.is_stored {
             recall::write_name(joins, code, rule, joins.rows.slots(id), &mut words);
         }
         joins.rows.split_mut(id).1.iter_mut().zip(&words).for_each(|(word, &number)| *word = to_word(number));
         next = joins.rows.earlier(id);
     }
-    joins.scratch.key = words;
 }

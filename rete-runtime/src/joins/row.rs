@@ -4,7 +4,8 @@ use super::{
     Full, Joins,
     memory::{count, count_rows, is_unchanged, log},
     plan::Timer,
-    program::{Check, Column, Node, Outlet, Way},
+    program::{Check, Column, Node, Operand, Outlet, Way},
+    progress::Switches,
     recall::{self, Subject},
     store::{Array, Entry, Fields, Premise, RowId, Rows, State, Table, Tick, Word, to_word},
     watch,
@@ -22,7 +23,11 @@ pub(super) fn room(joins: &Joins) -> usize {
 /// How many matches are stored, in one form or another.
 #[inline]
 pub(super) fn held(joins: &Joins) -> usize {
-    joins.rows.len() + joins.recalls.mark_count + joins.member_count + joins.inferences.derivations.len()
+    joins.rows.len()
+        + joins.recalls.mark_count
+        + joins.member_count
+        + joins.inferences.derivations.len()
+        + joins.cursors.len()
 }
 
 /// Counts a row that is about to be made.
@@ -72,7 +77,9 @@ impl Found {
     #[inline(always)]
     pub fn add(&mut self, joins: &mut Joins, node: &Node, way: &Way, entries: &[u32]) -> Result<(), Full> {
         let (before, id) = (*self, self.add_any(joins, node, way, entries)?);
-        if was_found_before(joins, node, id) {
+        if (joins.nodes[node.id].uses_beta || joins.nodes[node.id].has_valves)
+            && was_found_before(joins, (node, way), entries, id)
+        {
             *self = before;
             joins.garbage.debt -= 1;
             joins.rows.reuse(id);
@@ -151,10 +158,12 @@ fn open_each(joins: &mut Joins, node: &Node, found: &Found, tick: Tick) -> Resul
 }
 
 /// Whether a new row is one that its node had found before it switched to beta memories or valves.
-#[inline(always)]
-pub(super) fn was_found_before(joins: &Joins, node: &Node, id: RowId) -> bool {
-    (joins.nodes[node.id].uses_beta || joins.nodes[node.id].has_valves)
-        && is_unchanged(joins, id, joins.switched_after[&node.id])
+#[inline(never)]
+fn was_found_before(joins: &Joins, (node, way): (&Node, &Way), entries: &[u32], id: RowId) -> bool {
+    let Switches { beta, valves } = joins.switched_after[&node.id];
+    // A cursor makes late tokens of old facts.
+    let was_there = |(input, &id): (&Operand, &u32)| input.source.ty.is_some() || joins.rows[RowId(id)].tick <= valves;
+    is_unchanged(joins, id, if way.inputs.iter().zip(entries).all(was_there) { beta.max(valves) } else { beta })
 }
 
 #[inline(never)]

@@ -6,13 +6,16 @@
 use alloc::vec::Vec;
 use core::mem;
 
+use smallvec::SmallVec;
+
 use super::{
-    Code, Joins, SMALL,
+    Code, End, Full, Joins, SMALL, index,
     memory::{count_current, is_current, is_current_row, logged, slots},
-    program::{MemoryId, Probe, Source},
-    store::{Bucket, Direction, Entry, List, Stab, Tick, View, ViewOf},
+    program::{Probe, Source},
+    rank::Key,
+    store::{Bucket, Direction, Entry, List, Sorting, Stab, Stretch, Tick, View, ViewOf},
 };
-use crate::compare::Order;
+use crate::{compare::Order, hash::stir};
 
 /// Which entries a search is for: those that came after one tick, and no later than another.
 #[derive(Clone, Copy)]
@@ -49,7 +52,58 @@ pub(super) struct Search<'a> {
     pub ages: Ages,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    /// One for the entries that came no later than a tick.
+    #[inline]
+    pub fn until(probe: &'a Probe, bucket: Bucket, row: &'a [u32], tick: Tick) -> Self {
+        Self { probe, bucket, row, ages: Ages::until(tick) }
+    }
+
+    /// The most entries that it could find.
+    #[inline]
+    pub fn size(self, joins: &Joins) -> usize {
+        match self.bucket.has_lists() {
+            true => joins.buckets[(self.bucket, self.probe.index.list)].len(),
+            false => joins.memories[self.probe.source.id].count as usize,
+        }
+    }
+
+    /// All entries, unless they are more than so many.
+    pub fn at_most(self, joins: &mut Joins, code: &dyn Code, most: usize) -> Option<SmallVec<[u32; 16]>> {
+        let mut all = SmallVec::new();
+        let one_more = self.find(joins, code, |_, id| {
+            all.push(id);
+            all.len() > most
+        });
+        joins.settings.work += all.len() as u64;
+        one_more.is_none().then_some(all)
+    }
+
+    /// Offers entries by their keys, from a key on, until one is the last that is wanted. It ignores any range.
+    pub fn in_firing_order(
+        self,
+        joins: &mut Joins,
+        key: &dyn Fn(&Joins, u32) -> Key,
+        from: &Key,
+        mut is_last: impl FnMut(u32) -> bool,
+    ) {
+        let (source, mut steps) = (&self.probe.source, 0);
+        self.with_view(joins, ViewOf(self.probe.index.id, Sorting::Firing), |joins, view| {
+            let is_current = |entry| is_current(joins, source, entry);
+            view.sort(&is_current, |a, b| key(joins, a.id) <= key(joins, b.id));
+            let stretch = Stretch {
+                direction: Direction::Up,
+                has_begun: |entry: Entry| key(joins, entry.id) >= *from,
+                reaches: |_| true,
+            };
+            view.find(&is_current, stretch, None, |entry| {
+                steps += 1;
+                self.ages.admit(entry.tick) && is_last(entry.id)
+            })
+        });
+        joins.settings.work += steps;
+    }
+
     /// Offers entries until one is wanted, and gives that. Within a range the nearest comes first, if there are many.
     #[inline]
     pub fn find(
@@ -101,8 +155,24 @@ impl Search<'_> {
         (last, steps.saturating_sub(2 * offered))
     }
 
-    /// Whether [`find`](Self::find) comes to the facts in the order of its range.
-    pub fn is_sorted(self, joins: &Joins) -> bool {
+    /// Like [`find`](Self::find), for many facts, but it begins anywhere.
+    ///
+    /// A row that loses its witness takes the next by this. Facts often go in the order in which they are searched, and
+    /// it would then lose each in turn.
+    pub fn find_any(
+        self,
+        joins: &mut Joins,
+        code: &dyn Code,
+        mut is_wanted: impl FnMut(&Joins, u32) -> bool,
+    ) -> Result<Option<u32>, Full> {
+        let bucket = index::listed_bucket(joins, code, self.probe, self.row)?;
+        let dice = self.row.iter().fold(joins.tick.number(), |dice, &slot| stir(dice, slot.into()));
+        Ok(bucket
+            .and_then(|bucket| Self { bucket, ..self }.find_in_view(joins, code, Some(stir(dice, 0)), &mut is_wanted)))
+    }
+
+    /// Whether its bucket is, so that [`find`](Self::find) comes to the facts in the order of its range.
+    pub fn is_large(self, joins: &Joins) -> bool {
         self.bucket.has_lists() && joins.buckets[(self.bucket, self.probe.index.list)].len() > SMALL
     }
 
@@ -150,13 +220,12 @@ impl Search<'_> {
         if let Some(ty) = self.probe.source.ty.filter(|_| self.probe.range.is_none() && !has_view()) {
             let (found, waste) = self.walk(joins, (ty, Some(joins.buckets[place])), is_wanted);
             if waste > SMALL / 2 {
-                joins.views.insert(key, self.new_view(joins));
-                joins.memories[key.0].has_views = true;
+                self.with_view(joins, key.1, |_, _| ());
             }
             return found;
         }
         if self.probe.source.ty.is_some() || self.probe.range.is_some() && joins.buckets[place].len() > SMALL {
-            return self.find_in_view(joins, code, is_wanted);
+            return self.find_in_view(joins, code, None, is_wanted);
         }
         drop_outdated_rows(joins, place);
         let mut entries = joins.chains.iter(joins.buckets[place]);
@@ -167,61 +236,57 @@ impl Search<'_> {
         self,
         joins: &mut Joins,
         code: &dyn Code,
+        dice: Option<u64>,
         is_wanted: &mut dyn FnMut(&Joins, u32) -> bool,
     ) -> Option<u32> {
-        let (Self { probe, bucket, row, ages }, source) = (self, &self.probe.source);
-        let key = (source.id, probe.view(), bucket);
-        with_view(
-            joins,
-            key,
-            |joins| self.new_view(joins),
-            |joins, view| {
-                let is_current = |entry| is_current(joins, source, entry);
-                let order = |leaf, left: &[u32], right: Entry| {
-                    Order::from_leaf(code.call(leaf, joins, left, slots(joins, source, &right.id)))
+        let (Self { probe, row, ages, .. }, source) = (self, &self.probe.source);
+        let found = self.with_view(joins, probe.view(), |joins, view| {
+            let is_current = |entry| is_current(joins, source, entry);
+            let mut admits = |entry: Entry| ages.admit(entry.tick) && is_wanted(joins, entry.id);
+            let Some(range) = probe.range else {
+                view.sort(&is_current, |a, b| a.tick <= b.tick);
+                let stretch = Stretch {
+                    direction: Direction::Down,
+                    has_begun: |_| true,
+                    reaches: |entry: Entry| entry.tick > ages.after,
                 };
-                let mut admits = |entry: Entry| ages.admit(entry.tick) && is_wanted(joins, entry.id);
-                let Some(range) = probe.range else {
-                    view.sort(&is_current, |a, b| a.tick <= b.tick);
-                    let is_past = |entry: Entry| entry.tick <= ages.after;
-                    let found =
-                        view.find(&is_current, |_| true, Direction::Down, |entry| is_past(entry) || admits(entry));
-                    return found.filter(|&entry| !is_past(entry));
-                };
-                let order_of = |leaf, a: Entry, b| order(leaf, slots(joins, source, &a.id), b);
-                // Values of two types have no order, and then every entry is offered.
-                let is_within = |leaf, above: bool, inclusive, entry| match order(leaf, row, entry) {
-                    Order::Unknown => true,
-                    Order::Equal => inclusive,
-                    order => (order == Order::Greater) == above,
-                };
-                let has_begun = |entry| is_within(range.bound, range.above, range.inclusive, entry);
-                let reaches =
-                    |entry| range.end.is_none_or(|end| is_within(end.bound, !range.above, end.inclusive, entry));
-                if let Some(ends) = range.end.and_then(|end| end.order) {
-                    let (later, mut found) = (if range.above { Order::Less } else { Order::Greater }, None);
-                    let outlasts = |a, b| order_of(ends, a, b) == later;
-                    let value =
-                        Stab { is_current: &is_current, has_begun: &has_begun, reaches: &reaches, outlasts: &outlasts };
-                    let windows = view.windows(&is_current, |a, b| order_of(range.order, a, b) != later);
-                    windows.stab(&value, &mut |entry| found = found.or_else(|| admits(entry).then_some(entry)));
-                    return found;
-                }
-                view.sort(&is_current, |a, b| order_of(range.order, a, b) != Order::Greater);
-                let (direction, mut is_past) = (if range.above { Direction::Up } else { Direction::Down }, false);
-                let found = view.find(
-                    &is_current,
-                    |entry| has_begun(entry) != range.above,
-                    direction,
-                    |entry| {
-                        is_past = !reaches(entry);
-                        is_past || admits(entry)
-                    },
-                );
-                found.filter(|_| !is_past)
-            },
-        )
-        .map(|entry| entry.id)
+                return view.find(&is_current, stretch, dice, admits);
+            };
+            let order = |leaf, left: &[u32], right: Entry| {
+                Order::from_leaf(code.call(leaf, joins, left, slots(joins, source, &right.id)))
+            };
+            let order_of = |leaf, a: Entry, b| order(leaf, slots(joins, source, &a.id), b);
+            // Values of two types have no order, and then every entry is offered.
+            let is_within = |leaf, above: bool, inclusive, entry| match order(leaf, row, entry) {
+                Order::Unknown => true,
+                Order::Equal => inclusive,
+                order => (order == Order::Greater) == above,
+            };
+            let has_begun = |entry| is_within(range.bound, range.above, range.inclusive, entry);
+            let reaches = |entry| range.end.is_none_or(|end| is_within(end.bound, end.above, end.inclusive, entry));
+            if let Some(End { order: Some(ends), above, .. }) = range.end {
+                let wanted = |above| if above { Order::Greater } else { Order::Less };
+                let outlasts = |a, b| order_of(ends, a, b) == wanted(above);
+                let value =
+                    Stab { is_current: &is_current, has_begun: &has_begun, reaches: &reaches, outlasts: &outlasts };
+                let windows = view.windows(&is_current, |a, b| order_of(range.order, a, b) != wanted(!range.above));
+                return windows.stab(&value, &mut admits);
+            }
+            view.sort(&is_current, |a, b| order_of(range.order, a, b) != Order::Greater);
+            let direction = if range.above { Direction::Up } else { Direction::Down };
+            view.find(&is_current, Stretch { direction, has_begun, reaches }, dice, admits)
+        });
+        found.map(|entry| entry.id)
+    }
+
+    /// Works with a view of its bucket, which is made if it is not there. If the work panics, the views are lost and nothing else.
+    #[inline(always)]
+    fn with_view<T>(self, joins: &mut Joins, of: ViewOf, work: impl FnOnce(&Joins, &mut View) -> T) -> T {
+        let (mut views, memory) = (mem::take(&mut joins.views), self.probe.source.id);
+        joins.memories[memory].has_views = true;
+        let result = work(joins, views.entry((memory, of, self.bucket)).or_insert_with(|| self.new_view(joins)));
+        joins.views = views;
+        result
     }
 
     fn new_view(self, joins: &Joins) -> View {
@@ -243,19 +308,4 @@ fn drop_outdated_rows(joins: &mut Joins, place: (Bucket, u32)) {
     let (mut chains, mut list) = (mem::take(&mut joins.chains), joins.buckets[place]);
     chains.retain(&mut list, usize::MAX, |entry| is_current_row(joins, entry));
     (joins.chains, joins.buckets[place]) = (chains, list);
-}
-
-/// Works with a view, which is made if it is not there. If the work panics, the views are lost and nothing else.
-#[inline(always)]
-fn with_view<T>(
-    joins: &mut Joins,
-    key: (MemoryId, ViewOf, Bucket),
-    make: impl FnOnce(&Joins) -> View,
-    work: impl FnOnce(&Joins, &mut View) -> T,
-) -> T {
-    let mut views = mem::take(&mut joins.views);
-    joins.memories[key.0].has_views = true;
-    let result = work(joins, views.entry(key).or_insert_with(|| make(joins)));
-    joins.views = views;
-    result
 }

@@ -11,7 +11,7 @@ use super::{
     store::{Entry, Log, Tick},
 };
 
-/// Runs the loops from each new entry of one input, and gives how many those are.
+/// Runs the loops from each new entry of one input.
 #[inline(always)]
 pub(super) fn run_from(
     joins: &mut Joins,
@@ -19,30 +19,30 @@ pub(super) fn run_from(
     turn: &mut Turn<'_>,
     trigger: u32,
     (input, source): (u32, &'static Source),
-) -> Result<u32, Full> {
+) -> Result<(), Full> {
     let seeds = Seeds::new(source, joins.memories[source.id].log);
     run_from_each(joins, code, turn, (trigger, input), seeds)
 }
 
 #[inline(always)]
-fn run_from_each(
+pub(super) fn run_from_each(
     joins: &mut Joins,
     code: &(impl Code + ?Sized),
     turn: &mut Turn<'_>,
     (trigger, input): (u32, u32),
     mut seeds: Seeds,
-) -> Result<u32, Full> {
+) -> Result<(), Full> {
     let paused = (input < UNCOUNTED && !turn.way.has_context).then(|| turn.budget.pause(joins));
     code.trigger(trigger, joins, turn, input, &mut seeds)?;
     paused.into_iter().for_each(|paused| turn.budget.resume(joins, paused));
-    Ok(seeds.taken)
+    Ok(())
 }
 
 /// Runs the loops from all that is new.
 pub(super) fn run(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32) -> Result<(), Full> {
     let (inputs, code) = (turn.way.joined_inputs(), turn.code);
-    turn.done = 0;
-    if turn.since == Tick::START {
+    turn.horizon.done = 0;
+    if turn.horizon.since == Tick::START {
         let Some(Operand { source: first, .. }) = inputs.first() else {
             return code.trigger(trigger, joins, turn, 0, &mut Seeds::new(&turn.node.source, Log::default()));
         };
@@ -50,20 +50,22 @@ pub(super) fn run(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32) -> Resul
         if turn.node.starts_dormant || joins.nodes[turn.node.id].ran != Tick::START {
             return match first.ty.filter(|_| !joins.memories[first.id].is_walked) {
                 Some(ty) => run_from_members(joins, turn, trigger, (ty, first)),
-                None => run_from(joins, code, turn, trigger, (0, first)).map(drop),
+                None => run_from(joins, code, turn, trigger, (0, first)),
             };
         }
     }
     if let Some(smallest) = smallest_if_new(joins, turn) {
-        return run_from(joins, code, turn, trigger, smallest).map(drop);
+        return run_from(joins, code, turn, trigger, smallest);
     }
     for (input, at) in inputs.iter().zip(0..) {
-        if joins.memories[input.source.id].log.has_after(turn.since) {
+        if joins.memories[input.source.id].log.has_after(turn.horizon.since) {
+            let earlier = turn.taken;
+            run_from(joins, code, turn, trigger, (at, &input.source))?;
             // If it has no older entry, no later input leads to a row.
-            if run_from(joins, code, turn, trigger, (at, &input.source))? == joins.memories[input.source.id].count {
+            if turn.taken.wrapping_sub(earlier) == joins.memories[input.source.id].count {
                 break;
             }
-            turn.done |= 1 << at;
+            turn.horizon.done |= 1 << at;
         }
     }
     Ok(())
@@ -96,9 +98,9 @@ fn smallest_if_new(joins: &Joins, turn: &Turn<'_>) -> Option<(u32, &'static Sour
     let (at, Operand { source, .. }) =
         (0..).zip(inputs).min_by_key(|(_, input)| joins.memories[input.source.id].count)?;
     let memory = Some(&joins.memories[source.id]).filter(|_| at > 0)?;
-    let new = || logged(joins, source, turn.since).filter(|&entry| is_current(joins, source, entry)).count();
-    let is_new =
-        turn.since == Tick::START || memory.log.len() >= memory.count as usize && new() == memory.count as usize;
+    let new = || logged(joins, source, turn.horizon.since).filter(|&entry| is_current(joins, source, entry)).count();
+    let is_new = turn.horizon.since == Tick::START
+        || memory.log.len() >= memory.count as usize && new() == memory.count as usize;
     is_new.then_some((at, source))
 }
 
@@ -129,7 +131,7 @@ fn combine(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32, at: usize, is_n
                 joins.memories[turn.way.inputs[turn.way.joined.start].source.id].count,
             )?;
         }
-        turn.since = if is_new { Tick::START } else { ran };
+        turn.horizon.since = if is_new { Tick::START } else { ran };
         run(joins, turn, trigger)?;
         turn.budget.charge_for_rows(turn.found.len());
         return Ok(());

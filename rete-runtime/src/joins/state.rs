@@ -11,14 +11,15 @@ use hashbrown::HashMap;
 
 use super::{
     Full, JoinPlan, Lane, Route, Seeds, Turn,
+    cursor::Cursors,
     infer::Inferences,
     listing::Listings,
     program::{MemoryId, Node, Program, Way},
-    progress::{Memory, Progress},
+    progress::{Memory, Progress, Switches},
     recall::Recalls,
     store::{
-        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Groups, List, RowId, Rows, Schedule, Table, Tick,
-        Trees, View, ViewOf, Watches,
+        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Groups, List, RowId, Rows, Schedule, Sorting,
+        Table, Tick, Trees, View, ViewOf, Watches,
     },
     valve::Valve,
 };
@@ -75,8 +76,8 @@ pub struct Joins {
     pub(super) trees: Array<Trees<Bucket>>,
     pub(super) buckets: Buckets,
     pub(super) views: HashMap<(MemoryId, ViewOf, Bucket), View, FixedState>,
-    /// For each node that has switched to its beta memories or valves, when it last ran without them.
-    pub(super) switched_after: BTreeMap<NodeId, Tick>,
+    pub(super) switched_after: BTreeMap<NodeId, Switches>,
+    pub(super) cursors: Cursors,
     /// Of each product that has switched to them.
     pub(super) valves: BTreeMap<NodeId, Vec<Valve>>,
     /// Those of each collector.
@@ -207,7 +208,6 @@ pub(super) struct Scratch {
     /// An entry of each input of a node.
     pub entries: Vec<u32>,
     pub tokens: Vec<(Entry, Bucket)>,
-    pub key: Vec<u64>,
 }
 
 impl Joins {
@@ -232,6 +232,7 @@ impl Joins {
             buckets: Buckets::default(),
             views: HashMap::default(),
             switched_after: BTreeMap::new(),
+            cursors: Cursors::default(),
             valves: BTreeMap::new(),
             groups: Array::default(),
             deserted: Vec::new(),
@@ -266,12 +267,15 @@ impl Joins {
 
     /// Names each way in which it has changed course because something was large. Tests count those.
     pub fn adaptations(&self) -> impl Iterator<Item = &'static str> {
+        let has_view = |is_it: fn(Sorting) -> bool| self.views.keys().any(|&(_, ViewOf(_, own), _)| is_it(own));
         let ways = [
             ("beta_memories", self.nodes.iter().any(|node| node.uses_beta)),
             ("valves", !self.valves.is_empty()),
+            ("cursors", self.cursors.len() > 0),
             ("index", self.indexes.iter().any(|index| index.is_in_use)),
-            ("view", self.views.keys().any(|(_, ViewOf(_, order), _)| order.is_none())),
-            ("ordered_view", self.views.keys().any(|(_, ViewOf(_, order), _)| order.is_some())),
+            ("view", has_view(|sorting| sorting == Sorting::Arrival)),
+            ("ordered_view", has_view(|sorting| matches!(sorting, Sorting::Range(_)))),
+            ("windows_view", has_view(|sorting| matches!(sorting, Sorting::Windows(..)))),
             ("group_tree", self.groups.iter().flat_map(|groups| &groups.trees).any(|tree| tree.bytes() > 0)),
         ];
         ways.into_iter().filter_map(|(name, is_taken)| is_taken.then_some(name))
@@ -381,6 +385,7 @@ impl Joins {
         (
             self.recalls,
             self.switched_after,
+            self.cursors,
             self.valves,
             self.fired,
             self.listings,

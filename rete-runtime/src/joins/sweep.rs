@@ -3,7 +3,7 @@
 use core::mem;
 
 use super::{
-    Joins, SMALL, infer,
+    Joins, SMALL, cursor, infer,
     memory::{count_rows, is_current, is_live},
     recall, row,
     state::{Garbage, Parked},
@@ -53,7 +53,8 @@ pub(super) fn sweep(joins: &mut Joins) {
     }
     joins.deadlines.retain(|Entry { tick, id }| joins.rows[RowId(id)].tick <= tick);
     sweep_views(joins);
-    let held_back = valve::sweep(joins);
+    cursor::sweep(joins);
+    let held_back = valve::sweep(joins) + joins.cursors.len();
     infer::drop_dead_derivations(joins);
     joins.rows.gather_free();
     recall::sweep(joins);

@@ -1,17 +1,18 @@
 //! Gives a join its turn, and keeps what its loops find.
 
 use super::{
-    Code, Full, Joins, Turn, Work,
+    Code, Full, Joins, Seeds, Turn, Work,
     budget::{self, Budget, UNCOUNTED},
-    collect, index, infer, listing,
+    collect, cursor, index, infer, listing,
+    loops::{Horizon, Resumed},
     memory::is_current,
     product,
     program::{MemoryId, Node, Outlet, Way},
     progress::Progress,
     rank,
     row::Found,
-    seeds::{run, run_from, run_in_context},
-    store::{Entry, RowId, Tick},
+    seeds::{run, run_from, run_from_each, run_in_context},
+    store::{Entry, Log, RowId, Tick},
     unroll,
 };
 
@@ -41,8 +42,11 @@ pub(super) fn take(joins: &mut Joins, code: &mut impl Code, node: &'static Node)
     if node.stored.is_some() && seeded.is_some_and(|(input, _)| input >= UNCOUNTED) {
         turn.budget.settle(joins, node, turn.found.len());
     }
-    let found = turn.found;
-    keep(joins, code, node, &found)?;
+    let (Turn { found, is_crowded, .. }, cycle) = (turn, joins.clocks.cycle);
+    match is_crowded {
+        true => keep_with_cursors(joins, code, (node, way), (found, cycle))?,
+        false => keep(joins, code, node, (&found, cycle))?,
+    }
     end(joins, code, node)
 }
 
@@ -100,17 +104,44 @@ fn join(
     let mut turn = new_turn(joins, code, (node, way), if restarts { Tick::START } else { ran });
     let result =
         if way.has_context { run_in_context(joins, &mut turn, trigger) } else { run(joins, &mut turn, trigger) };
-    let Turn { found, budget, .. } = turn;
+    let (Turn { found, budget, is_crowded, .. }, cycle) = (turn, joins.clocks.cycle);
     if result.is_err() {
         return switch_or_fail(joins, code, node, budget.is_exhausted());
     }
     budget.settle(joins, node, found.len());
-    match way.has_parent {
-        true => keep_with_tokens(joins, code, (node, way), &found)?,
-        false => keep(joins, code, node, &found)?,
-    }
+    let mut keep = |joins: &mut Joins| match way.has_parent {
+        true => keep_with_tokens(joins, code, (node, way), &found),
+        false => keep(joins, code, node, (&found, cycle)),
+    };
+    if is_crowded { cursor::keep_with(joins, (node, way), (found.len(), cycle), keep) } else { keep(joins) }?;
     joins.nodes[node.id].restarts = false;
     end(joins, code, node)
+}
+
+/// Takes one step of a loop that was left unfinished in a cycle. If this fails it has no effect.
+pub(super) fn resume(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    (node, way): (&'static Node, &'static Way),
+    resumed: Resumed<'_>,
+    (horizon, cycle): (Horizon, u64),
+) -> Result<(), Full> {
+    let (trigger, input) = (way.trigger.expect("only a join has loops"), usize::from(resumed.place.seed));
+    let seeds =
+        Seeds::new(&way.inputs[input].source, Log::of(Entry { tick: horizon.until, id: resumed.prefix[input] }));
+    let mut turn = Turn {
+        horizon,
+        resumed: Some(&resumed),
+        is_crowded: true,
+        ..new_turn(joins, code, (node, way), horizon.since)
+    };
+    // It has to go the way that it was left on.
+    turn.budget.pause(joins);
+    joins.cursors.begin_turn(1);
+    run_from_each(joins, code, &mut turn, (trigger, input as u32), seeds)
+        .inspect_err(|Full| joins.scratch.stack.clear())?;
+    let found = turn.found;
+    keep_with_cursors(joins, code, (node, way), (found, cycle))
 }
 
 /// Has the nodes that wait for an empty alpha memory get no turn until it has a fact.
@@ -127,7 +158,9 @@ fn new_turn<'a>(
     (node, way): (&'static Node, &'static Way),
     since: Tick,
 ) -> Turn<'a> {
-    Turn { code, node, way, since, done: 0, found: Found::default(), budget: Budget::new(joins) }
+    let (horizon, found, budget) =
+        (Horizon { since, until: Tick::NEVER, done: 0 }, Found::default(), Budget::new(joins));
+    Turn { code, node, way, horizon, found, budget, taken: 0, seed: 0, is_crowded: false, resumed: None }
 }
 
 #[inline(always)]
@@ -152,14 +185,24 @@ fn switch_or_fail(joins: &mut Joins, code: &mut dyn Code, node: &'static Node, i
     take_awake(joins, code, node)
 }
 
-/// Makes the rows of a turn count.
+/// Makes the rows of a turn count, as matches that came in a cycle.
 #[inline(always)]
-fn keep(joins: &mut Joins, code: &mut dyn Code, node: &Node, found: &Found) -> Result<(), Full> {
+fn keep(joins: &mut Joins, code: &mut dyn Code, node: &Node, (found, cycle): (&Found, u64)) -> Result<(), Full> {
     match found.len() {
         0 => Ok(()),
         _ if node.check.is_some() => leave_undecided(joins, node, found),
-        _ => rank::open_all(joins, code, node, found),
+        _ => rank::open_as_of(joins, code, node, (found, cycle)),
     }
+}
+
+#[inline(never)]
+fn keep_with_cursors(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    (node, way): (&'static Node, &'static Way),
+    (found, cycle): (Found, u64),
+) -> Result<(), Full> {
+    cursor::keep_with(joins, (node, way), (found.len(), cycle), |joins| keep(joins, code, node, (&found, cycle)))
 }
 
 #[inline(never)]
@@ -192,7 +235,7 @@ fn keep_with_tokens(
         }
     }
     joins.chains.reserve(joins.scratch.tokens.len()).then_some(()).ok_or(Full)?;
-    keep(joins, code, node, found)?;
+    keep(joins, code, node, (found, joins.clocks.cycle))?;
     while let Some((token, bucket)) = joins.scratch.tokens.pop() {
         index::file_row(joins, probe, bucket, token);
     }

@@ -15,10 +15,10 @@ use super::{
     memory::{is_current, slots},
     program::{Node, Operand, Rule, Source},
     progress::Progress,
-    rank,
+    rank::{self, Key},
     recall::Known,
     row::Found,
-    store::{Entry, RowId, Tick, copy_cells, from_word},
+    store::{Entry, RowId, Tick, copy_cells, from_word, row_of},
 };
 
 /// An entry, with the key of its part of a match. The best is the greatest.
@@ -66,7 +66,7 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
         let mut rest = valves.joins.memories[input.source.id].log;
         while let Some(entry) = rest.step(&valves.joins.logs, if has_valves { ran } else { Tick::START }) {
             if is_current(valves.joins, &input.source, entry) {
-                let key = valves.key(code, [(at, entry.id)], Some(at), SmallVec::from_slice);
+                let key = SmallVec::from_slice(&valves.key(code, [(at, entry.id)], Some(at)));
                 new.try_reserve(1).map_err(|_| Full)?;
                 new.push((at, Reverse((key, entry))));
             }
@@ -77,7 +77,7 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
     }
     let joins = &mut *valves.joins;
     if !has_valves {
-        joins.switched_after.insert(node.id, ran);
+        joins.switched_after.entry(node.id).or_default().valves = ran;
     }
     (joins.nodes[node.id].ran, joins.nodes[node.id].has_valves) = (joins.tick, true);
     joins.schedule.set_queued(node.id, true);
@@ -139,28 +139,16 @@ impl<'a> Valves<'a> {
         Self { joins, node, inputs, all }
     }
 
-    /// Reads the key of these entries, each of an input: that of the whole row, or of the part of one input.
-    fn key<T>(
-        &mut self,
-        code: &dyn Code,
-        entries: impl IntoIterator<Item = (usize, u32)>,
-        input: Option<usize>,
-        read: impl FnOnce(&[u64]) -> T,
-    ) -> T {
-        let (mut row, mut key) = (
-            SmallVec::<[u32; 16]>::from_elem(0, self.node.shape.columns.into()),
-            mem::take(&mut self.joins.scratch.key),
-        );
+    /// The key of these entries, each of an input: that of the whole row, or of the part of one input.
+    fn key(&self, code: &dyn Code, entries: impl IntoIterator<Item = (usize, u32)>, input: Option<usize>) -> Key {
+        let mut row = row_of(0, self.node.shape.columns);
         for (at, id) in entries {
             let own = slots(self.joins, &self.inputs[at].source, &id);
             copy_cells(&mut row[self.inputs[at].column.into()..], own);
         }
         let rule = self.node.rule.expect("a product ends a rule");
         let Rule { key: whole, part_keys, .. } = &self.joins.program.rules[rule];
-        rank::write_key(self.joins, code, (rule, input.map_or(whole, |at| &part_keys[at])), &row, &mut key);
-        let read = read(&key);
-        self.joins.scratch.key = key;
-        read
+        rank::new_key(self.joins, code, input.map_or(whole, |at| &part_keys[at]), (&row, 0))
     }
 
     /// Takes all that was let through, if some input has nothing left of that, and so no row is left.
@@ -200,8 +188,7 @@ impl<'a> Valves<'a> {
                 .iter()
                 .enumerate()
                 .map(|(other, first)| (other, if other == at { entry.id } else { first.1.id }));
-            let key: SmallVec<[u64; 12]> = self.key(code, row, None, SmallVec::from_slice);
-            key.iter().copied().lt(rank::key(self.joins, top).iter().map(from_word))
+            self.key(code, row, None).iter().copied().lt(rank::key(self.joins, top).iter().map(from_word))
         })
     }
 

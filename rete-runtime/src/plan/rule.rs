@@ -68,6 +68,8 @@ pub struct Action {
     pub auto_focus: bool,
     /// Whether it has a `need`.
     pub need: bool,
+    /// Whether its joins run any expression of the user's.
+    pub has_code: bool,
     /// Under `#[once]`, one for each `by` group in a match.
     pub anchors: &'static [Anchor],
 }

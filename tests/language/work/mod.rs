@@ -4,8 +4,10 @@
 mod aggregates;
 mod inference;
 mod joins;
+mod lazy;
 mod loops;
 mod queries;
+mod searches;
 mod sharing;
 
 use std::{

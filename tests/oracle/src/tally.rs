@@ -33,7 +33,7 @@ const EXPECTED: &str = "
     plan query_range query_by_age after during long_chain inlined_part shortcut scan range token_range computed_key
     plan window best_witness dependent_negation scope absence total by merge union fused
     plan anchor guarded_key sleeping_collector lazy_collector shared_loops
-    adaptation beta_memories valves index view ordered_view group_tree
+    adaptation beta_memories valves cursors index view ordered_view windows_view group_tree
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
     call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
     call Focus Switch Ask Explain Watch Fork Restore Upgrade Reset

@@ -14,8 +14,8 @@ use crate::{
         term::number,
     },
     plan::{
-        Accumulator, Alpha, Alternative, Bounds, Check, Choice, Collector, Descent, DescentKind, Feed, GATES, Index,
-        Input, Join, Lane, Negation, Node, NodeId, Probe, Purpose, Sorted, Stage, Work,
+        Accumulator, Alpha, Alternative, Bounds, Check, Choice, Collector, Descent, DescentKind, End, Feed, GATES,
+        Index, Input, Join, Lane, Negation, Node, NodeId, Probe, Purpose, Sorted, Stage, Work,
     },
 };
 
@@ -52,9 +52,9 @@ fn probe_value(Probe { input: own, index, fallback, key, shortcut, range, .. }: 
         quote!(if #(#pairs)&&* { #index } else { #fallback })
     });
     let range = range.as_ref().map(|Bounds { order, bound, above, inclusive, end, caption }| {
-        let end = option(end.map(|(bound, inclusive, order)| {
+        let end = option(end.map(|End { bound, above, inclusive, order }| {
             let order = option(order);
-            quote!(__plan::End { bound: #bound, inclusive: #inclusive, order: #order })
+            quote!(__plan::End { bound: #bound, above: #above, inclusive: #inclusive, order: #order })
         }));
         quote!(&__plan::Range { order: #order, bound: #bound, above: #above, inclusive: #inclusive, end: #end, caption: #caption })
     });

@@ -1,15 +1,13 @@
 //! The loops of each join.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Writer, table::agreement};
 use crate::{
     check::TypeId,
     emit::{table::option, term::number},
-    plan::{
-        LeafId, {Index, Lookup, Loop, Trigger},
-    },
+    plan::{Index, LeafId, Lookup, Loop, Trigger},
 };
 
 /// The locals of one input: its entry, and the slot of each fact in that.
@@ -28,8 +26,8 @@ impl Writer<'_> {
     pub(super) fn triggers(&self) -> TokenStream {
         let functions = self.joins.triggers.iter().enumerate().map(|(at, (trigger, _))| {
             let (name, locals) = (self.trigger_name(at), self.locals(trigger));
-            let nests = trigger.nests.iter().zip(0_u32..).map(|(nest, input)| {
-                let (input, nest) = (number(input), self.nest(trigger, nest, &locals, &mut Vec::new()));
+            let nests = trigger.nests[..trigger.inputs.len()].iter().zip(0_u32..).map(|(nest, input)| {
+                let (input, nest) = (number(input), self.nest(trigger, nest, &locals, &[]));
                 quote!(#input => { #nest })
             });
             let body = if trigger.inputs.is_empty() {
@@ -121,37 +119,35 @@ impl Writer<'_> {
     }
 
     /// `bound` are the inputs whose loops lie around these.
-    fn nest(&self, trigger: &Trigger, loops: &[Loop], locals: &[Locals], bound: &mut Vec<u32>) -> TokenStream {
-        let [Loop { input, probe, lookup, tests }, inner @ ..] = loops else {
+    fn nest(&self, trigger: &Trigger, loops: &[Loop], locals: &[Locals], bound: &[u32]) -> TokenStream {
+        let [Loop { input, probe, lookup, tests, detour }, inner @ ..] = loops else {
             let entries = locals.iter().map(|locals| &locals.entry);
             return quote!(__turn.matched(__joins, [#(#entries),*])?;);
         };
-        let Locals { entry, slots, is_token } = &locals[*input as usize];
-        let search = probe.map(|probe| {
-            let (probe, row) = (number(probe), row(locals, bound));
-            let earlier = number(if bound.first().is_some_and(|seed| input < seed) { 1_u32 << input } else { 0 });
-            let few = lookup.as_ref().map(|lookup| self.lookup_name(lookup)).map_or(quote!(__rete::None), |find| {
-                let constant = constant(&find);
-                quote!(__rete::Some(#constant).zip(#find(__memory, __joins, &#row)))
-            });
-            quote! {
-                let __few = #few;
-                let mut __found = __turn.search(__joins, (#probe, #earlier), #row, __few)?;
-            }
-        });
-        bound.push(*input);
+        let (Locals { entry, slots, is_token }, within) = (&locals[*input as usize], [bound, &[*input]].concat());
         let opening = (*is_token && !slots.is_empty()).then(|| quote!(let [#(#slots),*] = __joins.slots(#entry);));
         let (tests, mut body) =
-            (self.tests(trigger, tests, &row(locals, bound)), self.nest(trigger, inner, locals, bound));
+            (self.tests(trigger, tests, &row(locals, &within)), self.nest(trigger, inner, locals, &within));
         if !tests.is_empty() {
             body = quote!(if #(#tests)&&* { #body });
         }
-        match search {
-            None => quote!(let #entry = __seed; #opening #body),
-            Some(search) => quote! {
-                #search
-                while let __rete::Some(#entry) = __turn.next(__joins, &mut __found) { #opening #body }
-            },
+        let Some(probe) = *probe else { return quote!(let #entry = __seed; #opening #body) };
+        let (row, outer) = (row(locals, bound), bound.iter().map(|input| 1 << input).sum());
+        let few = lookup.as_ref().map(|lookup| self.lookup_name(lookup)).map_or(quote!(__rete::None), |find| {
+            let constant = constant(&find);
+            quote!(__rete::Some(#constant).zip(#find(__memory, __joins, &#row)))
+        });
+        let [probe, input, seed, outer] = [probe, *input, bound[0], outer].map(Literal::u32_unsuffixed);
+        let each = quote! {
+            let __place = __plan::Place { probe: #probe, input: #input, seed: #seed, outer: #outer };
+            let mut __found = __turn.search(__joins, __place, #row, __few)?;
+            while let __rete::Some(#entry) = __turn.next(__joins, &mut __found) { #opening #body }
+        };
+        let Some(detour) = detour.map(|nest| &trigger.nests[nest]) else { return quote!(let __few = #few; #each) };
+        let (other, detour) = (detour[0].probe.map(Literal::u32_unsuffixed), self.nest(trigger, detour, locals, bound));
+        quote! {
+            let __few = #few;
+            if __turn.is_shorter(__joins, [#other, #probe], #row, __few)? { #detour } else { #each }
         }
     }
 }

@@ -295,7 +295,7 @@ pub(in crate::joins) fn switch(joins: &mut Joins, rule: u32, enabled: bool) {
     let node = joins.program.rules[rule].end;
     if enabled {
         joins.nodes[node].restarts = true;
-        joins.switched_after.entry(node).and_modify(|tick| *tick = Tick::START);
+        joins.switched_after.entry(node).and_modify(|switches| switches.beta = Tick::START);
         return joins.schedule.set_behind(node, true);
     }
     joins.inferences.voided.insert(node, joins.tick);

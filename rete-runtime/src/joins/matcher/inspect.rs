@@ -41,7 +41,7 @@ impl Inspect for Joins {
             .chain(self.indexes.iter().map(FactIndex::bytes))
             .chain(self.trees.iter().map(Trees::bytes))
             .chain(self.groups.iter().map(Groups::bytes))
-            .chain([self.watches.bytes(), self.inferences.bytes(), valve::bytes(self)])
+            .chain([self.watches.bytes(), self.inferences.bytes(), valve::bytes(self), self.cursors.bytes()])
             .sum();
         let lists = self.logs.bytes() + self.chains.bytes() + self.buckets.bytes() + self.deadlines.bytes();
         let views: usize = self.views.values().map(View::bytes).sum();

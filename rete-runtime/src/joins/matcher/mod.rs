@@ -179,7 +179,7 @@ fn locate(joins: &mut Joins, code: &mut dyn Code, rule: u32, key: &[u32]) -> Res
     if rows.first().is_some_and(|&best| !is_it(joins, best)) {
         let fact = first_fact(joins, rule).zip(key.first()).map(|(column, &slot)| FactRef { ty: column.ty, slot });
         rows = fact.map(|fact| recall::dependents(joins, Subject::Slot(fact), true)).unwrap_or_default();
-        if (fact.is_none() || joins.nodes[end].has_valves) && !rows.iter().any(|&id| is_it(joins, id)) {
+        if (fact.is_none() || joins.nodes[end].is_partial()) && !rows.iter().any(|&id| is_it(joins, id)) {
             rows.clear();
             draw(joins, code, end, usize::MAX, &mut rows)?;
         }

@@ -161,7 +161,11 @@ fn remember(joins: &mut Joins, subject: Subject, fields: Fields) {
         if read == Fields::FORM && !joins.recalls.open.contains_key(&rule) {
             open(joins, rule, blank(joins, Cause::Retest));
         }
-        if joins.switched_after.get(&joins.rows[id].node).is_some_and(|&switch| joins.rows[id].tick <= switch) {
+        if joins
+            .switched_after
+            .get(&joins.rows[id].node)
+            .is_some_and(|own| joins.rows[id].tick <= own.beta.max(own.valves))
+        {
             joins.recalls.early.insert(rule);
         }
         let name = name_of(joins, rule, id).into_vec();

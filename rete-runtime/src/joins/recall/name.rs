@@ -1,6 +1,5 @@
 //! Works out the name of a match from its row.
 
-use alloc::vec::Vec;
 use core::slice;
 
 use smallvec::SmallVec;
@@ -11,7 +10,7 @@ use crate::{
     element::Element,
     hash::{combine, stir},
     joins::{
-        Code, Joins, collect, parts,
+        Code, Joins, collect, parts, rank,
         store::{RowId, from_word},
     },
     matcher::{FactRef, Facts},
@@ -76,7 +75,7 @@ pub(in crate::joins) fn name_of(joins: &Joins, rule: u32, id: RowId) -> Name {
 }
 
 /// Appends the name of a match that has just come.
-pub(in crate::joins) fn write_name(joins: &Joins, code: &mut dyn Code, rule: u32, row: &[u32], words: &mut Vec<u64>) {
+pub(in crate::joins) fn write_name(joins: &Joins, code: &mut dyn Code, rule: u32, row: &[u32], words: &mut rank::Key) {
     let (linked, start) = (&joins.program.rules[rule], words.len());
     words.resize(start + linked.naming.length, word::ABSENT);
     let name = &mut words[start..];

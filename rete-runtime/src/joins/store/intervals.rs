@@ -106,30 +106,34 @@ impl Intervals {
         self.nodes.len()
     }
 
-    /// Visits the windows that hold a value.
-    pub fn stab(&mut self, value: &Stab<'_>, visit: &mut dyn FnMut(Entry)) {
+    /// Offers the windows that hold a value until one is wanted, and gives that.
+    pub fn stab(&mut self, value: &Stab<'_>, is_wanted: &mut dyn FnMut(Entry) -> bool) -> Option<Entry> {
         self.root = self.prune(self.root, value.is_current);
         let mut node = self.root;
-        while let Some(&Node { entry, .. }) = self.nodes.get(node) {
-            let has_begun = (value.has_begun)(entry);
-            if has_begun {
-                self.visit_open(node, 0, value, visit);
+        loop {
+            let has_begun = (value.has_begun)(self.nodes.get(node)?.entry);
+            if has_begun && let Some(found) = self.find_open(node, 0, value, is_wanted) {
+                return Some(found);
             }
             node = self.child(node, has_begun.into(), value.is_current);
         }
     }
 
-    /// Visits a window and those on its earlier side, or on both, all of which have begun, if they have not ended.
-    fn visit_open(&mut self, node: u32, last_side: usize, value: &Stab<'_>, visit: &mut dyn FnMut(Entry)) {
-        if (value.reaches)(self.nodes[node].entry) {
-            visit(self.nodes[node].entry);
-        }
-        for side in 0..=last_side {
-            let child = self.child(node, side, value.is_current);
-            if child != NONE && (value.reaches)(self.furthest(child, value)) {
-                self.visit_open(child, 1, value, visit);
-            }
-        }
+    /// Offers a window and those on its earlier side, or on both, all of which have begun, if they have not ended.
+    fn find_open(
+        &mut self,
+        node: u32,
+        last_side: usize,
+        value: &Stab<'_>,
+        is_wanted: &mut dyn FnMut(Entry) -> bool,
+    ) -> Option<Entry> {
+        Some(self.nodes[node].entry).filter(|&own| (value.reaches)(own) && is_wanted(own)).or_else(|| {
+            (0..=last_side).find_map(|side| {
+                let child = self.child(node, side, value.is_current);
+                let is_open = child != NONE && (value.reaches)(self.furthest(child, value));
+                is_open.then(|| self.find_open(child, 1, value, is_wanted))?
+            })
+        })
     }
 
     fn furthest(&mut self, node: u32, value: &Stab<'_>) -> Entry {
@@ -168,7 +172,10 @@ mod tests {
             outlasts: &|a, b| end(a) > end(b),
         };
         let mut found = Vec::new();
-        windows.stab(&value, &mut |window| found.push(window.id));
+        windows.stab(&value, &mut |window| {
+            found.push(window.id);
+            false
+        });
         found.sort_unstable();
         assert_eq!(found, [3, 898, 900]);
         assert!(steps.get() < 100 && windows.purge(&is_current) == 999);

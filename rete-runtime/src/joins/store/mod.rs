@@ -29,11 +29,11 @@ pub(super) use self::{
     intervals::{Intervals, Stab},
     log::Log,
     pool::Pool,
-    rows::{Heap, RowId, Rows, Shape, State, Word, copy_cells, from_word, to_word},
+    rows::{Heap, RowId, Rows, Shape, State, Word, copy_cells, from_word, row_of, to_word},
     schedule::{Gates, NodeSet, Schedule, ones},
     table::{News, Since, Table},
     trees::{Place, Trees},
-    view::{Direction, View, ViewOf},
+    view::{Direction, Sorting, Stretch, View, ViewOf},
     watches::{Premise, Watcher, Watches},
 };
 pub use self::{chains::List, fields::Fields};

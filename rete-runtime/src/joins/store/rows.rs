@@ -91,6 +91,13 @@ pub fn copy_cells(to: &mut [u32], from: &[u32]) {
     }
 }
 
+/// So many cells with one value. To fill a fixed number takes no call.
+#[inline(always)]
+pub fn row_of(filler: u32, columns: u16) -> SmallVec<[u32; 8]> {
+    let len = columns.into();
+    if len <= 8 { SmallVec::from_buf_and_len([filler; 8], len) } else { SmallVec::from_elem(filler, len) }
+}
+
 /// A pairing heap of one rule's rows, with the least key on top.
 #[derive(Clone, Copy)]
 pub struct Heap(u32);

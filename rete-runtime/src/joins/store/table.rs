@@ -20,6 +20,8 @@ pub struct Table {
     edits: Vec<Vec<Edit>>,
     /// The fields that have such a column.
     edited: Fields,
+    /// The stamp of the last edit of any fact.
+    last_edit: u64,
     oldest: u32,
     youngest: u32,
     count: usize,
@@ -93,6 +95,7 @@ impl Table {
             extra_words: alphas.saturating_sub(1) / 64,
             edits: Vec::new(),
             edited: Fields::NONE,
+            last_edit: 0,
             oldest: NONE,
             youngest: NONE,
             count: 0,
@@ -220,6 +223,7 @@ impl Table {
             (Edit { tick: record.changed, stamp: record.stamp }, record.last & !fields.low(), record.news != 0);
         (record.changed, record.stamp, record.last) = (tick, stamp, fields.low());
         record.news |= fields.low() | STAGED;
+        self.last_edit = self.last_edit.max(stamp);
         if displaced != 0 {
             self.set_aside(slot, Fields::of_low(displaced), before);
         }
@@ -340,6 +344,11 @@ impl Table {
         }
     }
 
+    /// No fact has a later stamp.
+    pub fn latest_stamp(&self) -> u64 {
+        self.records.get(self.youngest).map_or(0, |youngest| youngest.birth.max(self.last_edit))
+    }
+
     /// Notes that the alpha memories have heard all of a slot.
     #[inline]
     pub fn unstage(&mut self, slot: u32) {
@@ -404,7 +413,7 @@ impl Recycle for Table {
         self.records.empty();
         self.extra_alphas.empty();
         self.indexes.clear();
-        self.keys = Fields::NONE;
+        (self.keys, self.last_edit) = (Fields::NONE, 0);
         self.edits.iter_mut().for_each(Vec::empty);
         (self.edited, self.oldest, self.youngest, self.count) = (Fields::NONE, NONE, NONE, 0);
     }

@@ -8,15 +8,40 @@ use crate::plan::Leaf;
 /// The most entries in a chunk.
 const CHUNK: usize = if cfg!(debug_assertions) { 4 } else { 128 };
 
-/// What a view of a memory lists: the entries in a bucket of this index, in the order of this leaf, or else in which they came.
+/// What a view of a memory lists: the entries in a bucket of this index, in some order.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ViewOf(pub u32, pub Option<Leaf>);
+pub struct ViewOf(pub u32, pub Sorting);
+
+/// The order of a view.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sorting {
+    /// As the entries came.
+    Arrival,
+    /// As their matches fire.
+    Firing,
+    /// By this leaf.
+    Range(Leaf),
+    /// By the first leaf, and with the furthest by the second at hand. Each comes with whether great values are wanted.
+    Windows([(Leaf, bool); 2]),
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Up,
     Down,
 }
+
+/// The entries that a search comes to. Its end is not computed for one that is ahead of its start.
+pub struct Stretch<B, R> {
+    pub direction: Direction,
+    /// Whether an entry is past the start.
+    pub has_begun: B,
+    /// Whether such an entry is short of the end.
+    pub reaches: R,
+}
+
+/// A place between two entries: a chunk, and an offset in that. It holds until the view next drops an entry.
+type Position = (usize, usize);
 
 /// A sorted list that drops an entry when it meets it out of date, and so never compares a value that has changed.
 ///
@@ -127,16 +152,53 @@ impl View {
         (self.kept, self.placed) = (self.chunks.iter().map(VecDeque::len).sum(), 0);
     }
 
-    /// Goes from the point before which entries are `lower` until it finds one that is `wanted`.
+    /// Offers the entries of a stretch until one is wanted, and gives that. With dice it first tries from anywhere in it.
     pub fn find(
         &mut self,
         is_current: &impl Fn(Entry) -> bool,
-        is_lower: impl Fn(Entry) -> bool,
+        Stretch { direction, has_begun, reaches }: Stretch<impl Fn(Entry) -> bool, impl Fn(Entry) -> bool>,
+        mut dice: Option<u64>,
+        mut is_wanted: impl FnMut(Entry) -> bool,
+    ) -> Option<Entry> {
+        let is_up = direction == Direction::Up;
+        loop {
+            let (mut start, mut is_past) = (self.seek(is_current, |entry| has_begun(entry) != is_up), false);
+            if let Some(dice) = dice {
+                let end = self.seek(is_current, |entry| (!has_begun(entry) || reaches(entry)) == is_up);
+                start = self.between(start, end, dice);
+            }
+            let found = self.walk(is_current, start, direction, |entry| {
+                is_past = dice.is_some() && !has_begun(entry) || !reaches(entry);
+                is_past || is_wanted(entry)
+            });
+            if found.is_some() && !is_past || dice.take().is_none() {
+                return found.filter(|_| !is_past);
+            }
+        }
+    }
+
+    /// A place between two others, by the throw of some dice.
+    fn between(&self, a: Position, b: Position, dice: u64) -> Position {
+        let ((first, last), pick) = ((a.min(b), a.max(b)), |from: usize, to: usize, dice: u64| {
+            from + dice as usize % (to.saturating_sub(from) + 1)
+        });
+        let (last_chunk, length) =
+            (last.0.min(self.chunks.len().saturating_sub(1)), |at| self.chunks.get(at).map_or(0, VecDeque::len));
+        let at = pick(first.0, last_chunk, dice >> 32);
+        let offset =
+            pick(if at == first.0 { first.1 } else { 0 }, if at == last.0 { last.1 } else { length(at) }, dice);
+        (at.min(self.chunks.len()), offset.min(length(at)))
+    }
+
+    /// Goes from a place until it finds an entry that is wanted.
+    fn walk(
+        &mut self,
+        is_current: &impl Fn(Entry) -> bool,
+        (mut at, mut offset): Position,
         direction: Direction,
         mut is_wanted: impl FnMut(Entry) -> bool,
     ) -> Option<Entry> {
         debug_assert!(self.added.is_empty());
-        let (mut at, mut offset) = self.seek(is_current, is_lower);
         loop {
             if direction == Direction::Down {
                 while offset == 0 {
@@ -177,8 +239,8 @@ impl View {
         }
     }
 
-    /// The chunk and offset of a place that has all current entries which are lower before it, and no others.
-    fn seek(&mut self, is_current: &impl Fn(Entry) -> bool, is_lower: impl Fn(Entry) -> bool) -> (usize, usize) {
+    /// A place that has all current entries which are lower before it, and no others.
+    fn seek(&mut self, is_current: &impl Fn(Entry) -> bool, is_lower: impl Fn(Entry) -> bool) -> Position {
         // Times, counters and queues keep to one end, so both are tried first.
         if self.end(Direction::Up, is_current).is_none_or(&is_lower) {
             return (self.chunks.len(), 0);
@@ -249,7 +311,8 @@ mod tests {
                     seen.push(value(entry));
                     false
                 };
-                view.find(&is_current, |entry| value(entry) < 250, direction, note);
+                let has_begun = |entry| (value(entry) < 250) == (direction == Direction::Down);
+                view.find(&is_current, Stretch { direction, has_begun, reaches: |_| true }, None, note);
                 seen
             };
             let found = Vec::from_iter(walk(Direction::Down).into_iter().rev().chain(walk(Direction::Up)));

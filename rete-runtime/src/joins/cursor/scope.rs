@@ -1,0 +1,74 @@
+//! Works out which nodes may leave their loops unfinished.
+
+use alloc::{vec, vec::Vec};
+
+use crate::{
+    joins::{
+        Fields, Program, Work,
+        link::add_view,
+        program::{Check, Deferral, Node},
+        store::{Sorting, ViewOf},
+    },
+    plan::{Criterion, NodeId, Part},
+};
+
+/// Allows it to each node that only this rule needs, if nothing has to see its matches before their time to fire.
+pub(in crate::joins) fn allow(program: &mut Program, rule: u32) {
+    let is_by_arrival =
+        program.plan.plan.strategy.iter().any(|own| matches!(own, Criterion::Depth | Criterion::Breadth));
+    if !can_wait(program, rule) || is_by_arrival && !keeps_its_cycles(program, rule) {
+        return;
+    }
+    let end = program.rules[rule].end;
+    // A token that comes late does not tell in which cycle its matches did.
+    let nodes = if is_by_arrival { vec![(end, 0)] } else { columns_of_nodes(program, end) };
+    for &(id, column) in &nodes {
+        let (node, uses) = (program.node(id), nodes.iter().filter(|other| other.0 == id).count());
+        if uses == 1 && program.users[node.source.id] == 1 {
+            let probes = node.way.probes.iter().chain(node.fullest_way().probes.iter());
+            for (source, index) in Vec::from_iter(probes.map(|probe| (probe.source, probe.index.id))) {
+                add_view(program, source, ViewOf(index, Sorting::Firing));
+            }
+            program.nodes[id].deferral = Some(Deferral { rule, column });
+        }
+    }
+}
+
+/// Whether a rule is made of patterns and negations, and the facts of its matches alone decide their order.
+fn can_wait(program: &Program, rule: u32) -> bool {
+    let (rule, strategy) = (&program.rules[rule], program.plan.plan.strategy);
+    // All rules have to put the facts of one alpha memory in one order.
+    let has_one_order = |criterion: &Criterion| match criterion {
+        Criterion::Random(_) => false,
+        Criterion::FirstPattern => strategy.contains(&Criterion::Recency),
+        _ => true,
+    };
+    let is_lazy = |node: &Node| {
+        matches!(node.work, Work::Join(_) | Work::Product)
+            && node.check.as_deref().is_none_or(|check| matches!(check, Check::Negation(_)) && !node.is_dependent)
+    };
+    rule.action.is_some_and(|action| action.computed.is_none() && !action.auto_focus && !action.need)
+        && !rule.naming.is_stored
+        && rule.parts.iter().all(|part| matches!(part, Part::Fact { .. } | Part::Holds { .. }))
+        && rule.nodes.iter().all(|&node| is_lazy(program.node(node)))
+        && strategy.iter().all(has_one_order)
+}
+
+/// Whether no match of a rule can go and come back as it was, and a snapshot can find them all even if it is disabled.
+fn keeps_its_cycles(program: &Program, rule: u32) -> bool {
+    let (linked, end) = (&program.rules[rule], program.end(rule));
+    linked.action.is_some_and(|action| !action.has_code)
+        && linked.nodes.iter().all(|&node| program.node(node).check.is_none())
+        && end.columns.iter().all(|column| !column.reads.meets(Fields::FORM))
+}
+
+/// A node and all that feed it, each with where its columns begin in the rows of that node.
+fn columns_of_nodes(program: &Program, end: NodeId) -> Vec<(NodeId, u16)> {
+    let (mut nodes, mut open) = (Vec::new(), vec![(end, 0)]);
+    while let Some((id, column)) = open.pop() {
+        let tokens = program.node(id).fullest_way().inputs.iter().filter(|input| input.source.ty.is_none());
+        open.extend(tokens.map(|input| (input.source.node, column + input.column)));
+        nodes.push((id, column));
+    }
+    nodes
+}

@@ -1,0 +1,132 @@
+//! Rules whose firings end most of their matches cost what they fire, under each strategy and either way round.
+
+use rete_runtime::rules;
+
+use super::*;
+
+#[derive(Fact)]
+struct Job {
+    kind: Key,
+    size: u32,
+}
+
+#[derive(Fact)]
+struct Crew {
+    kind: Key,
+    hours: u32,
+}
+
+#[derive(Fact)]
+struct Open;
+
+#[derive(Fact)]
+struct Strike(Key);
+
+fn jobs(count: u32) -> impl Iterator<Item = Job> {
+    (0..count).map(|at| Job { kind: Key(0), size: 1 + at % 5 })
+}
+
+fn crews(count: u32) -> impl Iterator<Item = Crew> {
+    (0..count).map(|_| Crew { kind: Key(0), hours: 8 })
+}
+
+/// Checks that a rule fires so often after some changes, and that the work is about linear in their size.
+macro_rules! assert_fires_in_linear_work {
+    ([$($strategy:tt),*] $rule:tt, |$engine:ident, $size:ident| $changes:block, $firings:expr) => {$({
+        rules! { #[strategy $strategy] struct Rules; facts Job, Crew, Open, Strike; rule only $rule }
+        println!("under {}", stringify!($strategy));
+        assert_grows_less_than(16, 100, |$size| {
+            let mut engine = Engine::new(Rules);
+            let work = cost(&mut engine, |$engine| $changes);
+            assert_eq!(engine.stats().firings, u64::from($firings));
+            work
+        });
+    })*};
+}
+
+#[test]
+fn orders_draw_on_one_stock_row() {
+    macro_rules! check {
+        ($rule:tt) => {
+            assert_fires_in_linear_work!([(order), (recency), (lex), (depth), (depth, recency)] $rule, |engine, size| {
+                engine.insert(Crew { kind: Key(0), hours: 20 * size });
+                engine.extend(jobs(size));
+            }, size)
+        };
+    }
+    check!({
+        job @ Job { kind, size }, crew @ Crew { kind, hours, hours: >= size }
+        => { retract!(job); modify!(crew { hours: hours - size }) }
+    });
+    check!({
+        crew @ Crew { kind, hours }, job @ Job { kind, size, size: <= hours }
+        => { retract!(job); modify!(crew { hours: hours - size }) }
+    });
+}
+
+#[test]
+fn jobs_pair_with_crews_whichever_come_first() {
+    for crews_wait in [None, Some(true), Some(false)] {
+        assert_fires_in_linear_work!([(order), (recency), (mea), (depth), (depth, recency)] {
+            job @ Job { kind }, crew @ Crew { kind } => { retract!(job); retract!(crew) }
+        }, |engine, size| {
+            engine.extend(crews(size).filter(|_| crews_wait == Some(true)));
+            engine.extend(jobs(size).filter(|_| crews_wait == Some(false)));
+            // The rule has its turn only if both its patterns have a fact.
+            engine.insert(Job { kind: Key(1), size: 0 });
+            engine.insert(Crew { kind: Key(2), hours: 0 });
+            engine.run().unwrap();
+            engine.extend(jobs(size).filter(|_| crews_wait != Some(false)));
+            engine.extend(crews(size).filter(|_| crews_wait != Some(true)));
+        }, size);
+    }
+}
+
+#[test]
+fn a_phase_or_a_negation_does_not_stop_the_pairing_from_waiting() {
+    assert_fires_in_linear_work!([(order), (lex), (depth, recency)] {
+        Open, job @ Job { kind }, crew @ Crew { kind } => { retract!(job); retract!(crew) }
+    }, |engine, size| {
+        engine.extend(jobs(size));
+        engine.extend(crews(size));
+        engine.insert(Open);
+    }, size);
+    assert_fires_in_linear_work!([(order), (lex)] {
+        Open, job @ Job { kind }, crew @ Crew { kind }, not Strike(kind), not Strike(Key(9))
+        => { retract!(job); retract!(crew) }
+    }, |engine, size| {
+        engine.insert(Open);
+        engine.insert(Strike(Key(1)));
+        engine.extend(jobs(size));
+        engine.extend(crews(size));
+    }, size);
+}
+
+#[test]
+fn duplicates_are_dropped_whichever_one_stays() {
+    macro_rules! check {
+        ($rule:tt) => {
+            assert_fires_in_linear_work!([(order), (recency), (lex), (depth), (depth, recency)] $rule, |engine, size| {
+                engine.extend(jobs(size));
+            }, size - 1)
+        };
+    }
+    check!({ a @ Job { kind }, b @ Job { kind } if handle!(a) < handle!(b) => retract!(b) });
+    check!({ a @ Job { kind }, b @ Job { kind } if handle!(a) < handle!(b) => retract!(a) });
+}
+
+#[test]
+fn a_narrow_range_in_a_large_bucket_is_not_walked_in_firing_order() {
+    rules! {
+        struct Rules;
+        rule fit { crew @ Crew { kind, hours }, Job { kind, size: <= hours } => retract!(crew) }
+    }
+    assert_grows_less_than(3, 300, |size| {
+        let mut engine = Engine::new(Rules);
+        engine.extend((0..size).map(|_| Job { kind: Key(0), size: 100 }));
+        engine.extend(jobs(20));
+        // These put the rule in debt.
+        cost(&mut engine, |engine| engine.extend((0..9).map(|_| Crew { kind: Key(0), hours: 100 })));
+        cost(&mut engine, |engine| engine.extend(crews(1)))
+    });
+}

@@ -1,0 +1,161 @@
+//! Searches that have more than one way to go take one that is short.
+
+use rete_runtime::rules;
+
+use super::*;
+
+#[derive(Fact)]
+struct Span {
+    from: Key,
+    to: Key,
+}
+
+#[derive(Fact)]
+struct Point(Key);
+
+#[test]
+fn a_value_finds_its_band_and_a_band_its_values() {
+    macro_rules! check {
+        ($($conditions:tt)*) => {{
+            rules! { struct Rules; rule band { $($conditions)* => {} } }
+            for bands_first in [true, false] {
+                assert_linear(|size| {
+                    let mut engine = Engine::new(Rules);
+                    let mut add = |is_band, at: u32| cost(&mut engine, |engine| match is_band {
+                        true => _ = engine.insert(Span { from: Key(10 * at), to: Key(10 * at + 10) }),
+                        false => _ = engine.insert(Point(Key(10 * at + 3))),
+                    });
+                    let work = [bands_first, !bands_first].map(|is_band| scattered(size).map(|at| add(is_band, at)).sum::<u64>());
+                    assert_eq!(engine.stats().firings, u64::from(size));
+                    work[0] + work[1]
+                });
+            }
+        }};
+    }
+    check!(Point(x), Span { from: <= x, to: > x });
+    check!(Span { from, to }, Point(x) if x >= from && x < to);
+}
+
+#[test]
+fn a_booking_meets_only_those_that_it_overlaps() {
+    rules! {
+        struct Rules;
+        rule clash { a @ Span { from, to }, b @ Span { from: < to, to: > from } if handle!(a) < handle!(b) => {} }
+    }
+    assert_linear(|size| {
+        let mut engine = Engine::new(Rules);
+        let booking = |at: u32| Span { from: Key(10 * at), to: Key(10 * at + 11) };
+        let work = scattered(size).map(|at| cost(&mut engine, |engine| engine.extend([booking(at)]))).sum();
+        assert_eq!(engine.stats().firings, u64::from(size) - 1);
+        work
+    });
+}
+
+#[test]
+fn blockers_may_leave_in_any_order() {
+    macro_rules! check {
+        ($($conditions:tt)*) => {{
+            rules! { struct Rules; rule free { $($conditions)* => {} } }
+            let orders: [fn(u32, u32) -> u32; 3] = [
+                |at, _| at,
+                |at, size| size - 1 - at,
+                |at, size| if at % 2 == 0 { at / 2 } else { size - 1 - at / 2 },
+            ];
+            for order in orders {
+                assert_linear(|size| {
+                    let mut engine = Engine::new(Rules);
+                    engine.extend((0..size).map(|at| Point(Key(at))));
+                    let blockers = Vec::from_iter((size..2 * size).map(|at| engine.insert(Span { from: Key(0), to: Key(at) })));
+                    engine.run().unwrap();
+                    let leave = |at| cost(&mut engine, |engine| engine.retract(blockers[order(at, size) as usize]).unwrap());
+                    let work = (0..size).map(leave).sum();
+                    assert_eq!(engine.stats().firings, u64::from(size));
+                    work
+                });
+            }
+        }};
+    }
+    check!(Point(x), not Span { to: > x });
+    check!(Point(x), not Span { to: != x });
+}
+
+#[test]
+fn a_fact_is_compared_with_a_mean_that_comes_after_it() {
+    #[derive(Fact)]
+    struct Reading(u32);
+
+    rules! {
+        struct Rules;
+        rule outlier {
+            Reading(value),
+            let usual: f64 = mean(each) over Reading(each),
+            if spied(f64::from(value)) > usual * 10.0,
+            => {}
+        }
+    }
+    assert_linear(|size| {
+        let mut engine = Engine::new(Rules);
+        let values = (0..size).map(|at| 1 + at * at % 11).chain([1000]);
+        let work = values.map(|value| cost(&mut engine, |engine| engine.extend([Reading(value)]))).sum();
+        assert_eq!(engine.stats().firings, 1);
+        work
+    });
+}
+
+#[test]
+fn a_cycle_of_keys_is_entered_where_it_is_narrow() {
+    #[derive(Fact)]
+    struct Clerk(Key, Key);
+    #[derive(Fact)]
+    struct Desk(Key, Key);
+    #[derive(Fact)]
+    struct Seat(Key, Key);
+
+    macro_rules! check {
+        ($($conditions:tt)*) => {{
+            rules! { struct Rules; rule seated { $($conditions)* => {} } }
+            for is_batched in [true, false] {
+                assert_linear(|size| {
+                    let (mut engine, mut work) = (Engine::new(Rules), 0);
+                    for at in 0..size {
+                        engine.insert(Clerk(Key(at % 10), Key(at)));
+                        engine.insert(Desk(Key(at % 10), Key(at)));
+                        engine.insert(Seat(Key(at), Key(at)));
+                        work += if is_batched && at + 1 < size { 0 } else { cost(&mut engine, |_| ()) };
+                    }
+                    assert_eq!(engine.stats().firings, u64::from(size));
+                    work
+                });
+            }
+        }};
+    }
+    check!(Clerk(floor, clerk), Desk(floor, desk), Seat(clerk, desk));
+    check!(Seat(clerk, desk), Desk(floor, desk), Clerk(floor, clerk));
+}
+
+#[test]
+fn to_append_to_a_collect_clones_no_earlier_item() {
+    #[derive(Debug, PartialEq)]
+    struct Counted(u32);
+
+    impl Clone for Counted {
+        fn clone(&self) -> Self {
+            Self(spied(self.0))
+        }
+    }
+
+    #[derive(Fact)]
+    struct Line(Counted);
+
+    rules! {
+        #[derive(Default)]
+        struct Batch(Vec<u32>);
+        rule third { let all: Vec<Counted> = collect(item) over Line(item), if all.len() == 3 => self.0.extend(all.iter().map(|item| item.0)) }
+    }
+    assert_linear(|size| {
+        let mut engine = Engine::<Batch>::default();
+        let work = (0..size).map(|at| cost(&mut engine, |engine| engine.extend([Line(Counted(at))]))).sum();
+        assert_eq!(engine.state().0, [0, 1, 2]);
+        work
+    });
+}
