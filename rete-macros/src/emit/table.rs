@@ -128,7 +128,11 @@ impl Emitter<'_> {
         let queries =
             written.queries.iter().map(|query| rule(&query.named, None, &plan::Rule::default(), quote!(Answer)));
         let groups = written.groups.iter().map(|group| text(&group.name));
-        let strategy = written.strategy.iter().map(|criterion| match criterion {
+        // Where `recency` has tied, it does so again.
+        let mut has_recency = false;
+        let is_new =
+            |own: &&Criterion| !matches!(own, Criterion::Recency) || !std::mem::replace(&mut has_recency, true);
+        let strategy = written.strategy.iter().filter(is_new).map(|criterion| match criterion {
             Criterion::Random(seed) => quote!(Random(#seed)),
             plain => variant(plain),
         });

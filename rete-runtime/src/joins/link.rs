@@ -7,19 +7,19 @@ use once_cell::race::OnceBox;
 
 use super::{
     Work, cursor,
+    key_plan::KeyPlan,
     plan::{self, Input, JoinPlan},
     program::{
-        Alpha, Check, Class, Column, Filing, Index, KeyPlan, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe,
-        Program, Rule, Source, Stage, Stored, Type, UNGROUPED, Way, WitnessGroup,
+        Alpha, Check, Class, Column, Filing, Index, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe, Program,
+        Rule, Source, Stage, Stored, Type, UNGROUPED, Way, WitnessGroup,
     },
     progress::{Memory, Progress},
-    rank,
     store::{Array, Fields, Schedule, Shape, ViewOf, ones},
 };
 use crate::{
     element::Element,
     fact::VARIANT_BIT,
-    plan::{Criterion, Effect, FactType, Inference, Naming, NodeId, Part, Plan},
+    plan::{Criterion, Effect, FactType, Inference, Naming, NodeId},
 };
 
 /// A plan, linked on first use.
@@ -170,7 +170,7 @@ fn columns(program: &Program, planned: &plan::Node, way: &Way) -> (Vec<Column>, 
 fn outlet(program: &Program, rule: Option<u32>) -> (Outlet, Option<usize>, usize) {
     let plan = program.plan.plan;
     let Some(rule) = rule.map(|rule| plan.rule(rule)) else { return (Outlet::Tokens, Some(0), 0) };
-    let key = rule.is_keyed.then(|| key(plan, rule, None).length);
+    let key = rule.is_keyed.then(|| KeyPlan::new(program, rule, None).length);
     match &rule.effect {
         // A recursion concludes in any order.
         Effect::Infer(Inference { recursive: true, .. }) => (Outlet::Heads, Some(0), 0),
@@ -405,7 +405,8 @@ fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
     }
     let (once, parts, last) = (action.is_some_and(|action| action.once), rule.parts, program.node(end));
     let factors = last.fullest_way().inputs.iter().enumerate().filter(|_| matches!(last.work, Work::Product));
-    let (key, part_keys) = (key(plan, rule, None), factors.map(|factor| key(plan, rule, Some(factor))).collect());
+    let (key, part_keys) =
+        (KeyPlan::new(program, rule, None), factors.map(|factor| KeyPlan::new(program, rule, Some(factor))).collect());
     program.rules.push(Rule {
         nodes,
         memories,
@@ -418,22 +419,6 @@ fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
         part_keys,
         tier,
     });
-}
-
-/// The key of a rule's matches, or of their part in the input at some place.
-fn key(plan: &Plan, rule: &'static crate::plan::Rule, input: Option<(usize, &Operand)>) -> KeyPlan {
-    let columns = input.map_or(0..u16::MAX, |(_, own)| own.column..own.column + own.source.columns);
-    let is_own = |part: &&Part| part.column().is_some_and(|column| columns.contains(&(column as u16)));
-    let (computed, strategy) =
-        if let Effect::Act(action) = &rule.effect { (action.computed, plan.strategy) } else { (None, &[][..]) };
-    let salience = computed.filter(|&(_, own)| input.is_none_or(|(at, _)| at == own as usize)).map(|(leaf, _)| leaf);
-    let parts = Vec::from_iter(rule.parts.iter().filter(is_own).filter(|part| part.ages() > 0));
-    let (stamps, ages) = (parts.iter().map(|part| part.stamps()).sum(), parts.iter().map(|part| part.ages()).sum());
-    let length = usize::from(salience.is_some())
-        + strategy.iter().map(|&criterion| rank::width(criterion, stamps)).sum::<usize>()
-        + ages;
-    let first = rule.parts.iter().find(|part| part.stamps() > 0).filter(is_own);
-    KeyPlan { salience, parts, first, stamps, ages, length, strategy, name: rule.name }
 }
 
 /// Closes the gates of an alpha memory, and tells their nodes.

@@ -7,7 +7,7 @@ use alloc::{collections::BTreeSet, vec::Vec};
 use core::mem;
 
 use super::{
-    Code, Full, Joins, Program, agenda,
+    Code, Full, Joins, Program, agenda, key_plan,
     memory::is_current_row,
     program::{NEEDS, Node, UNGROUPED},
     rank, recall,
@@ -103,7 +103,7 @@ pub(super) fn priority(joins: &Joins, id: RowId, mut priority: Priority) -> Prio
     priority.clear();
     priority.extend(salience_words(i128::from(computed.unwrap_or(action.salience)) + boost));
     for &criterion in joins.plan().strategy {
-        let words = key.split_off(..rank::width(criterion, rule.key.stamps)).unwrap_or_default();
+        let words = key.split_off(..key_plan::width(criterion, rule.key.stamps)).unwrap_or_default();
         let stamps = if criterion == Criterion::Recency {
             words.iter().position(|word| from_word(word) == rank::NO_STAMP)
         } else {

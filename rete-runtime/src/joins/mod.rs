@@ -8,6 +8,7 @@
 //! list only after all user code for it has returned, so a panic or a limit leaves a state to carry on from.
 
 // What is planned, and what it is kept in.
+mod key_plan;
 mod limits;
 mod link;
 mod plan;

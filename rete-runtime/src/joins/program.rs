@@ -4,13 +4,14 @@ use alloc::{boxed::Box, vec::Vec};
 use core::ops::Range;
 
 use super::{
+    key_plan::KeyPlan,
     plan::{self, Input, JoinPlan},
     progress::{Memory, Progress},
     store::{Array, Fields, NodeSet, Schedule, Shape, Sorting, ViewOf},
 };
 use crate::{
     fact::Mask,
-    plan::{Action, Criterion, Effect, Inference, Leaf, Naming, NodeId, Part},
+    plan::{Action, Effect, Inference, Leaf, Naming, NodeId, Part},
 };
 
 /// Numbers the alpha memories, then the nodes whose rows are searched, and last the others, which need no `Memory`.
@@ -241,25 +242,6 @@ pub(super) struct Rule {
     pub key: KeyPlan,
     pub part_keys: Vec<KeyPlan>,
     pub tier: u32,
-}
-
-/// What a key is made from.
-pub(super) struct KeyPlan {
-    /// The leaf of a computed salience.
-    pub salience: Option<Leaf>,
-    /// Those that have stamps or ages.
-    pub parts: Vec<&'static Part>,
-    /// The one with the rule's first pattern.
-    pub first: Option<&'static Part>,
-    /// The most stamps that they have.
-    pub stamps: usize,
-    /// The same for ages, and for all numbers.
-    pub ages: usize,
-    pub length: usize,
-    /// None unless the rule has an action.
-    pub strategy: &'static [Criterion],
-    /// That of the rule, which `random` draws from.
-    pub name: &'static str,
 }
 
 /// The tier of the rules with `need`. That of the ungrouped rules follows, and then one for each group.

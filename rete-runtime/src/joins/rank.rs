@@ -1,22 +1,23 @@
 //! The key of a match: numbers that sort as the strategy does, the least first.
 //!
-//! It holds the computed salience, if any, then what each criterion looks at, and then the ages. A rule of plain
-//! patterns that fires in the order written needs none, since the births in its rows are just that.
+//! A rule of plain patterns that fires in the order written needs none, since the births in its rows are just that.
 
-use core::{mem, slice};
+use core::slice;
 
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    Code, Full, Joins, parts,
-    program::{KeyPlan, Node, Outlet},
+    Code, Fields, Full, Joins,
+    key_plan::KeyPlan,
+    parts,
+    program::{Column, Node, Outlet},
     recall,
     row::{self, Found},
-    store::{NONE, RowId, Word, to_word},
+    store::{NONE, RowId, Table, Word, to_word},
 };
 use crate::{
     hash::stir,
-    matcher::{FactRef, Facts},
+    matcher::FactRef,
     plan::{Criterion, Part},
 };
 
@@ -38,17 +39,6 @@ pub(super) fn flip(salience: u64) -> u64 {
     salience ^ u64::MAX >> 1
 }
 
-/// How many numbers a criterion adds to the key of a rule with so many stamps.
-#[inline]
-pub(super) fn width(criterion: Criterion, stamps: usize) -> usize {
-    use Criterion::*;
-    match criterion {
-        Recency => stamps,
-        FirstPattern | Depth | Breadth | Random(_) => 1,
-        Specificity | Simplicity | LeastUsed | Order => 0,
-    }
-}
-
 /// The key of a rule's match that came in a cycle, or of a part of it.
 #[inline]
 pub(super) fn new_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32], u64)) -> Key {
@@ -59,70 +49,78 @@ pub(super) fn new_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle)
 }
 
 fn write_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32], u64), key: &mut [u64]) {
-    let (mut criteria, ages) = key.split_at_mut(of.length - of.ages);
-    write_ages(joins, &of.parts, row, ages);
-    if let Some((salience, word)) = of.salience.and_then(|leaf| Some((leaf, criteria.split_off_first_mut()?))) {
-        *word = flip(code.call(salience, joins, row, &[]));
+    let (criteria, ages) = key.split_at_mut(of.length - of.ages);
+    let stamps = of.recency.map_or(&mut [][..], |at| &mut criteria[at..at + of.stamps]);
+    match &of.facts {
+        Some(facts) => date_facts(joins, facts, row, stamps, ages),
+        None => date_parts(joins, &of.parts, row, stamps, ages),
     }
-    for &criterion in of.strategy {
-        let words = criteria.split_off_mut(..width(criterion, of.stamps)).unwrap_or_default();
-        match criterion {
-            Criterion::Recency => {
-                write_stamps(joins, &of.parts, row, words);
-                words.sort_unstable();
-            }
-            Criterion::FirstPattern => write_stamps(joins, of.first.as_slice(), row, words),
-            Criterion::Depth => words[0] = !cycle,
-            Criterion::Breadth => words[0] = cycle,
-            Criterion::Random(seed) => {
-                words[0] = of.name.bytes().map(u64::from).fold(seed, stir);
-                of.parts.iter().for_each(|part| {
-                    parts::ages(joins, slice::from_ref(part), row, &mut |age, _| words[0] = stir(words[0], age))
-                });
-            }
-            _ => {}
-        }
+    stamps.sort_unstable();
+    if let Some(salience) = of.salience {
+        criteria[0] = flip(code.call(salience, joins, row, &[]));
+    }
+    for &(at, criterion) in &of.others {
+        criteria[at] = match criterion {
+            Criterion::Depth => !cycle,
+            Criterion::Breadth => cycle,
+            Criterion::Random(seed) => draw(joins, of, row, seed),
+            _ => first_stamp(joins, of, row),
+        };
     }
 }
 
-/// Newer ones are less.
+/// Writes the ages of some facts, and their stamps if those have room. Newer stamps are less.
 #[inline(always)]
-fn write_stamps(joins: &Joins, parts: &[&'static Part], row: &[u32], words: &mut [u64]) {
-    let mut words = words.iter_mut();
-    let mut write = |stamp: u64| words.next().into_iter().for_each(|word| *word = !stamp);
-    for part in parts {
-        match **part {
-            Part::Fact { column, ty, alpha } => write(match row[column as usize] {
-                UNKNOWN => joins.tables[ty].latest_stamp(),
-                LEFT_OUT => 0,
-                slot => parts::stamp(joins, FactRef { ty, slot }, alpha),
-            }),
-            _ => nested_stamps(joins, part, row).into_iter().for_each(&mut write),
+fn date_facts(joins: &Joins, facts: &[Column], row: &[u32], stamps: &mut [u64], ages: &mut [u64]) {
+    for (at, (column, age)) in facts.iter().zip(ages).enumerate() {
+        let (table, slot) = (&joins.tables[column.ty], row[usize::from(column.at)]);
+        *age = if slot >= LEFT_OUT { 0 } else { *table.birth(slot) };
+        if let Some(stamp) = stamps.get_mut(at) {
+            *stamp = !stamp_of(table, slot, column.reads);
         }
     }
-    words.for_each(|word| *word = NO_STAMP);
 }
 
+#[inline(always)]
+fn stamp_of(table: &Table, slot: u32, reads: Fields) -> u64 {
+    match slot {
+        UNKNOWN => table.latest_stamp(),
+        LEFT_OUT => 0,
+        _ => table.stamp(slot, reads),
+    }
+}
+
+/// The same for any parts. A branch may have fewer than there is room for.
 #[inline(never)]
-fn nested_stamps(joins: &Joins, part: &'static Part, row: &[u32]) -> SmallVec<[u64; 6]> {
-    let mut stamps = SmallVec::new();
-    parts::facts(joins, slice::from_ref(part), row, &mut |fact, alpha| stamps.push(parts::stamp(joins, fact, alpha)));
-    stamps
-}
-
-#[inline(always)]
-fn write_ages(joins: &Joins, parts: &[&'static Part], row: &[u32], words: &mut [u64]) {
-    let mut words = words.iter_mut();
-    let mut write = |age: u64| words.next().into_iter().for_each(|word| *word = age);
-    for part in parts {
-        match **part {
-            Part::Fact { column, ty, .. } => write(match row[column as usize] {
-                UNKNOWN | LEFT_OUT => 0,
-                slot => joins.birth(ty, slot),
-            }),
-            _ => parts::age(joins, slice::from_ref(part), row).into_iter().for_each(&mut write),
+fn date_parts(joins: &Joins, all: &[&'static Part], row: &[u32], stamps: &mut [u64], ages: &mut [u64]) {
+    let (wants_stamps, mut stamps, mut ages) = (!stamps.is_empty(), stamps.iter_mut(), ages.iter_mut());
+    for part in all.iter().map(|&part| slice::from_ref(part)) {
+        parts::ages(joins, part, row, &mut |age, _| ages.next().into_iter().for_each(|word| *word = age));
+        if wants_stamps {
+            let mut write =
+                |fact, alpha| stamps.next().into_iter().for_each(|word| *word = !parts::stamp(joins, fact, alpha));
+            parts::facts(joins, part, row, &mut write);
         }
     }
+    stamps.for_each(|word| *word = NO_STAMP);
+}
+
+fn first_stamp(joins: &Joins, of: &KeyPlan, row: &[u32]) -> u64 {
+    let mut first = None;
+    if let Some(part) = of.first {
+        parts::facts(joins, slice::from_ref(part), row, &mut |FactRef { ty, slot }, alpha| {
+            first.get_or_insert_with(|| !stamp_of(&joins.tables[ty], slot, joins.program.alpha(alpha).source.reads));
+        });
+    }
+    first.unwrap_or(NO_STAMP)
+}
+
+fn draw(joins: &Joins, of: &KeyPlan, row: &[u32], seed: u64) -> u64 {
+    let mut drawn = of.name.bytes().map(u64::from).fold(seed, stir);
+    for &part in &of.parts {
+        parts::ages(joins, slice::from_ref(part), row, &mut |age, _| drawn = stir(drawn, age));
+    }
+    drawn
 }
 
 /// The key that a match has.
@@ -133,14 +131,7 @@ pub(super) fn key(joins: &Joins, id: RowId) -> &[Word] {
 
 /// Where in the keys of a rule the cycle of a match is, each time with the bits that are flipped in it.
 pub(super) fn cycles(joins: &Joins, rule: u32) -> impl Iterator<Item = (usize, u64)> + use<> {
-    let rule = &joins.program.rules[rule];
-    let (start, stamps) = (usize::from(rule.action.is_some_and(|action| action.computed.is_some())), rule.key.stamps);
-    let places = joins
-        .plan()
-        .strategy
-        .iter()
-        .scan(start, move |next, &own| Some((own, mem::replace(next, *next + width(own, stamps)))));
-    places.filter_map(|(criterion, at)| match criterion {
+    joins.program.rules[rule].key.others.iter().filter_map(|&(at, criterion)| match criterion {
         Criterion::Depth => Some((at, u64::MAX)),
         Criterion::Breadth => Some((at, 0)),
         _ => None,

@@ -128,12 +128,12 @@ fn new_cursors(
         let site = Site { node, way, place };
         let queues = &mut cursors.accounts.entry(site.deferral().rule).or_default().queues;
         let at = queues.iter().take_while(|queue| !ptr::eq(queue.site.probe(), site.probe())).count();
-        queues.extend((at == queues.len()).then(|| Queue { site, cursors: BinaryHeap::new() }));
+        queues.extend((at == queues.len()).then(|| Queue { site, cursors: BinaryHeap::new(), usual: 0 }));
         let room = queues[at].cursors.try_reserve(new.len() + 1).and(new.try_reserve(1));
         room.and(prefixes.try_reserve_exact(alike.len())).map_err(|_| Full)?;
         prefixes.extend(alike.iter().map(|own| own.prefix.clone()));
         let (key, from) = (Key::new(), Key::new());
-        new.push((at, Cursor { key, next: None, from, prefixes, bucket, stride: 1, horizon, cycle }));
+        new.push((at, Cursor { key, next: None, from, prefixes, bucket, taken: 0, horizon, cycle }));
     }
     Ok(new)
 }

@@ -21,7 +21,7 @@ use super::{
     Code, Joins, Place,
     loops::Horizon,
     memory::{is_current, slots},
-    program::{Deferral, Node, Probe, Way},
+    program::{Deferral, Node, Probe, Source, Way},
     rank::{self, Key, LEFT_OUT},
     store::{Bucket, Entry, NONE, Tick, copy_cells, row_of},
 };
@@ -49,8 +49,8 @@ struct Cursor {
     /// The best is the last.
     prefixes: Vec<Prefix>,
     bucket: Bucket,
-    /// How many entries its next step takes.
-    stride: usize,
+    /// How many entries it has been through.
+    taken: usize,
     horizon: Horizon,
     /// The cycle in which its matches came.
     cycle: u64,
@@ -69,6 +69,8 @@ struct Site {
 struct Queue {
     site: Site,
     cursors: BinaryHeap<Reverse<Cursor>>,
+    /// About how many entries the last ones have needed, which is how many the next begins with.
+    usual: usize,
 }
 
 /// A rule whose loops have met a large bucket.
@@ -146,14 +148,20 @@ impl Site {
 
     /// What orders the entries of the loop, whatever the prefix.
     fn entry_key(self, joins: &Joins, code: &dyn Code, entry: u32) -> Key {
-        self.key(joins, code, &self.row(joins, &[], Some(entry)), 0)
+        let Source { ty: Some(ty), reads, .. } = self.probe().source else {
+            return self.key(joins, code, &self.row(joins, &[], Some(entry)), 0);
+        };
+        // No two facts have one stamp, or one age.
+        let (table, is_by_recency) =
+            (&joins.tables[ty], joins.program.rules[self.deferral().rule].key.recency.is_some());
+        Key::from_slice(&[if is_by_recency { !table.stamp(entry, reads) } else { *table.birth(entry) }])
     }
 }
 
 /// Drops the prefixes that are out of date, and the cursors that this leaves with none.
 pub(super) fn sweep(joins: &mut Joins) {
     let (mut accounts, mut len) = (mem::take(&mut joins.cursors.accounts), 0);
-    for Queue { site, cursors } in accounts.values_mut().flat_map(|account| &mut account.queues) {
+    for Queue { site, cursors, .. } in accounts.values_mut().flat_map(|account| &mut account.queues) {
         let mut all = mem::take(cursors).into_vec();
         all.retain_mut(|Reverse(Cursor { prefixes, next, horizon, .. })| {
             prefixes.retain(|prefix| site.is_current(joins, prefix, horizon.until));

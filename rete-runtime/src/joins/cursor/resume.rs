@@ -17,9 +17,6 @@ use crate::joins::{
     turn,
 };
 
-/// How much longer each step of a cursor is than the last. So one whose matches all fire takes few.
-const GROWTH: usize = if cfg!(debug_assertions) { 2 } else { 3 };
-
 type Batch = SmallVec<[u32; 16]>;
 
 /// Takes one step with the best cursor of the rule that ends in a node, unless no match that is left could come before
@@ -61,7 +58,7 @@ fn queue(joins: &mut Joins, (rule, at): (u32, usize)) -> &mut Queue {
 /// The best key that a match from the cursors of a queue could have. The cursor on top is then up to date.
 fn bound(joins: &mut Joins, code: &dyn Code, id: (u32, usize)) -> Option<Key> {
     loop {
-        let Queue { site, cursors } = &joins.cursors.accounts[&id.0].queues[id.1];
+        let Queue { site, cursors, .. } = &joins.cursors.accounts[&id.0].queues[id.1];
         let (site, Reverse(cursor)) = (*site, cursors.peek()?);
         if let Some((prefix, next)) = cursor.prefixes.last().zip(current_next(joins, site, cursor))
             && site.is_current(joins, prefix, cursor.horizon.until)
@@ -136,13 +133,16 @@ fn refresh(joins: &mut Joins, code: &dyn Code, site: Site, cursor: &mut Cursor) 
 
 /// Joins the best prefix of the cursor on top of a queue with its next entries.
 fn step(joins: &mut Joins, code: &mut dyn Code, id: (u32, usize)) -> Result<&'static Node, Full> {
-    let Queue { site, cursors } = queue(joins, id);
+    let Queue { site, cursors, usual } = queue(joins, id);
     cursors.try_reserve(1).map_err(|_| Full)?;
     let (site, Reverse(top)) = (*site, cursors.peek().expect("its bound was found"));
     let prefix = Prefix::from_slice(top.prefixes.last().expect("a cursor has a prefix"));
     let mut own = Cursor { key: Key::new(), from: top.from.clone(), prefixes: vec![prefix], ..*top };
+    // Each step doubles how far it has come, so one whose matches all fire takes few.
+    let stride = 1 + if own.taken == 0 { *usual } else { own.taken };
+    *usual = if own.taken == 0 { *usual * 7 / 8 } else { own.taken };
     joins.busy = Some(site.node.source.id);
-    let (batch, next) = next_batch(joins, code, site, &own);
+    let (batch, next) = next_batch(joins, code, site, &own, stride);
     let resumed = Resumed { place: site.place, prefix: &own.prefixes[0], batch: &batch };
     turn::resume(joins, code, (site.node, site.way), resumed, (own.horizon, own.cycle))?;
 
@@ -150,25 +150,25 @@ fn step(joins: &mut Joins, code: &mut dyn Code, id: (u32, usize)) -> Result<&'st
     others.prefixes.pop();
     put_back(joins, code, id, others);
     if next.is_some() {
-        (own.next, own.stride) = (next, own.stride.saturating_mul(GROWTH));
+        (own.next, own.taken) = (next, own.taken + stride);
         put_back(joins, code, id, own);
     }
     Ok(site.node)
 }
 
 /// The entries that the next step of a cursor takes, and the one after those.
-fn next_batch(joins: &mut Joins, code: &dyn Code, site: Site, cursor: &Cursor) -> (Batch, Option<u32>) {
+fn next_batch(joins: &mut Joins, code: &dyn Code, site: Site, cursor: &Cursor, stride: usize) -> (Batch, Option<u32>) {
     let row = site.row(joins, &cursor.prefixes[0], None);
     let search = search(site, cursor, &row[site.deferral().column.into()..]);
     // A walk in firing order ignores a range, and is given up once it has cost as much as all that is in that.
     if site.probe().range.is_some()
-        && cursor.stride > SMALL
-        && let Some(mut all) = search.at_most(joins, code, cursor.stride)
+        && stride > SMALL
+        && let Some(mut all) = search.at_most(joins, code, stride)
     {
         all.retain(|id| site.entry_key(joins, code, *id) >= cursor.from);
         return (all, None);
     }
-    let mut batch = entries(joins, code, site, (search, &cursor.from), cursor.stride + 1);
-    let next = if batch.len() > cursor.stride { batch.pop() } else { None };
+    let mut batch = entries(joins, code, site, (search, &cursor.from), stride + 1);
+    let next = if batch.len() > stride { batch.pop() } else { None };
     (batch, next)
 }

@@ -37,12 +37,6 @@ pub(in crate::joins) fn allow(program: &mut Program, rule: u32) {
 /// Whether a rule is made of patterns and negations, and the facts of its matches alone decide their order.
 fn can_wait(program: &Program, rule: u32) -> bool {
     let (rule, strategy) = (&program.rules[rule], program.plan.plan.strategy);
-    // All rules have to put the facts of one alpha memory in one order.
-    let has_one_order = |criterion: &Criterion| match criterion {
-        Criterion::Random(_) => false,
-        Criterion::FirstPattern => strategy.contains(&Criterion::Recency),
-        _ => true,
-    };
     let is_lazy = |node: &Node| {
         matches!(node.work, Work::Join(_) | Work::Product)
             && node.check.as_deref().is_none_or(|check| matches!(check, Check::Negation(_)) && !node.is_dependent)
@@ -51,7 +45,7 @@ fn can_wait(program: &Program, rule: u32) -> bool {
         && !rule.naming.is_stored
         && rule.parts.iter().all(|part| matches!(part, Part::Fact { .. } | Part::Holds { .. }))
         && rule.nodes.iter().all(|&node| is_lazy(program.node(node)))
-        && strategy.iter().all(has_one_order)
+        && !strategy.iter().any(|criterion| matches!(criterion, Criterion::Random(_)))
 }
 
 /// Whether no match of a rule can go and come back as it was, and a snapshot can find them all even if it is disabled.

@@ -1,0 +1,72 @@
+//! Lays out the key of a rule's matches: the computed salience, if any, what each criterion looks at, and the ages.
+
+use alloc::vec::Vec;
+
+use super::{
+    Program,
+    program::{Column, Operand},
+};
+use crate::plan::{Criterion, Effect, Leaf, Part, Rule};
+
+/// What a key is made from, and where that goes.
+pub(super) struct KeyPlan {
+    /// The leaf of a computed salience.
+    pub salience: Option<Leaf>,
+    /// Those that have stamps or ages, and their columns if each is just a fact.
+    pub parts: Vec<&'static Part>,
+    pub facts: Option<Vec<Column>>,
+    /// The one with the rule's first pattern.
+    pub first: Option<&'static Part>,
+    /// The most stamps and ages that they have, and how many numbers the key has.
+    pub stamps: usize,
+    pub ages: usize,
+    pub length: usize,
+    /// Where the stamps go, if they count.
+    pub recency: Option<usize>,
+    /// The criteria that add one number each, with its place.
+    pub others: Vec<(usize, Criterion)>,
+    /// That of the rule, which `random` draws from.
+    pub name: &'static str,
+}
+
+/// How many numbers a criterion adds to the key of a rule with so many stamps.
+#[inline]
+pub(super) fn width(criterion: Criterion, stamps: usize) -> usize {
+    use Criterion::*;
+    match criterion {
+        Recency => stamps,
+        FirstPattern | Depth | Breadth | Random(_) => 1,
+        Specificity | Simplicity | LeastUsed | Order => 0,
+    }
+}
+
+impl KeyPlan {
+    /// That of a rule's matches, or of their part in the input of a product at some place.
+    pub fn new(program: &Program, rule: &'static Rule, input: Option<(usize, &Operand)>) -> Self {
+        let columns = input.map_or(0..u16::MAX, |(_, own)| own.column..own.column + own.source.columns);
+        let is_own = |part: &&Part| part.column().is_some_and(|column| columns.contains(&(column as u16)));
+        let (computed, strategy) = match &rule.effect {
+            Effect::Act(action) => (action.computed, program.plan.plan.strategy),
+            _ => (None, &[][..]),
+        };
+        let salience =
+            computed.filter(|&(_, own)| input.is_none_or(|(at, _)| at == own as usize)).map(|(leaf, _)| leaf);
+        let parts = Vec::from_iter(rule.parts.iter().filter(is_own).filter(|part| part.ages() > 0));
+        let (stamps, ages) = (parts.iter().map(|part| part.stamps()).sum(), parts.iter().map(|part| part.ages()).sum());
+        let (mut next, mut recency, mut others) = (usize::from(salience.is_some()), None, Vec::new());
+        for &criterion in strategy {
+            match criterion {
+                Criterion::Recency => _ = recency.get_or_insert(next),
+                _ => others.extend((width(criterion, stamps) > 0).then_some((next, criterion))),
+            }
+            next += width(criterion, stamps);
+        }
+        let column = |part: &&Part| {
+            let Part::Fact { column, ty, alpha } = **part else { return None };
+            Some(Column { at: column as u16, alpha, ty, reads: program.alpha(alpha).source.reads })
+        };
+        let (facts, first) =
+            (parts.iter().map(column).collect(), rule.parts.iter().find(|part| part.stamps() > 0).filter(is_own));
+        Self { salience, parts, facts, first, stamps, ages, length: next + ages, recency, others, name: rule.name }
+    }
+}
