@@ -45,6 +45,23 @@ def waltz(options: Namespace) -> Iterator[Row]:
     yield from memory(label, taken, "CLIPS", 1)
 
 
+def program(name: str, size: int) -> Iterator[Row]:
+    taken = compare(name, [size], rules=9, CLIPS=3)
+    yield speed(f"{name} {size:,}", "CLIPS", *times(taken, "CLIPS"), ahead=10)
+
+
+def planner(_: Namespace) -> Iterator[Row]:
+    return program("planner", 2_000)
+
+
+def puzzle(_: Namespace) -> Iterator[Row]:
+    return program("puzzle", 10)
+
+
+def configurator(_: Namespace) -> Iterator[Row]:
+    return program("configurator", 1_000)
+
+
 def against_all(label: str, taken: dict[str, Sample], within: float) -> Iterator[Row]:
     yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=20)
     yield speed(label, "Drools", *times(taken, "Drools"), ahead=10)
@@ -160,6 +177,7 @@ def scaling(_: Namespace) -> Iterator[Row]:
 ALL = {
     workload.__name__.replace("_", "-"): workload
     for workload in [
+        *[planner, puzzle, configurator],
         *[manners, manners_large, waltz, churn, churn_large, request, wide, shapes, closure],
         *[window, frame, newcomer, scaling],
     ]

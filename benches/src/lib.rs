@@ -2,7 +2,7 @@
 
 mod sample;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{fmt::Debug, path::PathBuf, process::ExitCode};
 
 use clap::{Args, Parser, ValueEnum};
 use rete_runtime::Limits;
@@ -20,7 +20,7 @@ const ABOUT: &str = "Runs one side of this workload once, and prints its time, m
 /// The arguments that every workload takes.
 #[derive(Args)]
 pub struct Run {
-    /// Guests, lines, changes, requests, readings, inferred facts, events, entities or orders
+    /// Guests, lines, changes, requests, readings, inferred facts, events, entities, orders, plans, puzzles or machines
     #[arg(value_parser = clap::value_parser!(u32).range(10..))]
     pub size: Option<u32>,
     /// What does the work
@@ -74,6 +74,11 @@ pub fn main<A: Parser>(workload: impl FnOnce(A) -> Result<String>) -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// A line for each fact, as the CLIPS twins of whole programs read them.
+pub fn lines(facts: &[impl Debug]) -> String {
+    facts.iter().map(|fact| format!("{fact:?}\n")).collect()
 }
 
 /// No limit on memory, since the largest sizes pass the default one.

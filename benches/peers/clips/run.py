@@ -8,9 +8,11 @@ its loop is inside CLIPS.
 
 import collections
 import csv
+import functools
 import itertools
 import json
 import pathlib
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -168,6 +170,22 @@ def request(env: clips.Environment, rows: Iterator[list[str]]) -> Sample:
     return {**sample, "result": int(env.eval("?*discounts*"))}
 
 
+def program_action(row: list[str]) -> str:
+    """A row is `run`, or a fact as Rust's `Debug` prints it."""
+    if row == ["run"]:
+        return "(run) (retract *)"
+    template, fields = ",".join(row).lower().split(" ", 1)
+    slots = re.sub(r"(\w+): (\w+),?", r"(\1 \2)", fields.strip("{} "))
+    return f"(assert ({template} {slots.replace('true', 'TRUE').replace('false', 'FALSE')}))"
+
+
+def program(name: str, env: clips.Environment, rows: Iterator[list[str]]) -> Sample:
+    env.load(str(HERE / f"{name}.clp"))
+    env.reset()
+    sample = measure(env, map(program_action, rows))
+    return {**sample, "result": int(env.eval("?*checksum*"))}
+
+
 def main(workload: str, path: str) -> None:
     env = clips.Environment()
     # Otherwise CLIPS calls clipspy's error router, in Python, for each character that it reads.
@@ -176,7 +194,8 @@ def main(workload: str, path: str) -> None:
     env.eval("(conserve-mem on)")
     # As in this engine, equal facts are distinct, which also saves CLIPS a search on each assert.
     env.eval("(set-fact-duplication TRUE)")
-    run = {"manners": manners, "waltz": waltz, "churn": churn, "request": request}[workload]
+    special = {"manners": manners, "waltz": waltz, "churn": churn, "request": request}
+    run = special.get(workload, functools.partial(program, workload))
     with open(path, newline="") as file:
         print(json.dumps(run(env, csv.reader(file))))
 
