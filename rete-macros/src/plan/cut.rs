@@ -62,7 +62,10 @@ fn can_extend(join: &[Clause<'_>], may_chain: bool, next: &Clause<'_>) -> bool {
 fn leads_back(earlier: &[&Pattern<'_>], next: &Pattern<'_>) -> bool {
     let is_of = |term: &Term, pattern: &Pattern<'_>| term.steps.iter().eq([&pattern.id]);
     let is_indexable = |term: &Term| !has_code(term) && earlier.iter().any(|pattern| is_of(term, pattern));
-    let is_keyed = earlier[1..].iter().chain([&next]).all(|pattern| !pattern.search.keys.is_empty());
+    // Phases may come first, which no other pattern tests.
+    let tests = || earlier.iter().chain([&next]).flat_map(|other| other.search.tests.iter().flatten());
+    let phases = earlier.iter().take_while(|pattern| !tests().any(|test| test.steps.contains(&pattern.id))).count();
+    let is_keyed = earlier.iter().skip(phases + 1).chain([&next]).all(|pattern| !pattern.search.keys.is_empty());
     let is_costly = earlier.iter().flat_map(|pattern| pattern.search.tests.iter().flatten()).any(has_code);
     let most = if is_keyed { LONGEST_CHAIN } else { 2 };
     earlier.len() < most

@@ -23,9 +23,12 @@ fn links_to(operands: &[Operand], target: usize, bound: &[usize]) -> Vec<Link> {
 
 /// The operands in the order of their loops, after those that are given.
 fn order(operands: &[Operand], mut order: Vec<usize>) -> Vec<usize> {
+    // No test can run before the loops over these, which mostly have one fact.
+    let all = Vec::from_iter(0..operands.len());
+    let phases = (0..operands.len() - 1).take_while(|&at| links_to(operands, at, &all).is_empty()).count();
     while let Some(next) = (0..operands.len()).filter(|at| !order.contains(at)).min_by_key(|&at| {
         let links = links_to(operands, at, &order);
-        Reverse((links.iter().any(Link::is_key), !links.is_empty()))
+        Reverse((at < phases, links.iter().any(Link::is_key), !links.is_empty()))
     }) {
         order.push(next);
     }

@@ -57,10 +57,12 @@ impl<'a> Reading<'a> {
         let context = Context { body, class, optimised: *optimised, infers, recursive };
         // These have to tell whether a match is new, or is marked by the group of another branch.
         let sees_each = rule.written.auto_focus || rule.written.once && has_branch_and_group(&body.steps);
-        let is_whole = !optimised
-            || infers
-            || body.steps.is_empty()
-            || acts && (sees_each || !strategy.iter().all(Criterion::is_monotonic));
+        // Matches that are ordered by their cycle cannot wait behind valves, but those of one join can behind cursors.
+        let is_one_join =
+            body.steps.iter().all(|step| matches!(step.kind, StepKind::Match(_)) || step.filter().is_some());
+        let needs_whole = |own: &Criterion| matches!(own, Criterion::Random(_)) || own.is_by_arrival() && is_one_join;
+        let is_whole =
+            !optimised || infers || body.steps.is_empty() || acts && (sees_each || strategy.iter().any(needs_whole));
         let tied = computed_salience(rule).map(|term| term.steps.clone()).unwrap_or_default();
         let mut parts = if is_whole { vec![Vec::from_iter(&body.steps)] } else { components(&body.steps, &tied) };
         parts.sort_by_key(|part| part.iter().find(|step| matches!(step.kind, StepKind::Match(_))).map(|step| step.id));

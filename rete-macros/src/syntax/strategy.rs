@@ -26,11 +26,6 @@ impl Criterion {
     pub fn is_by_arrival(&self) -> bool {
         matches!(self, Self::Depth | Self::Breadth)
     }
-
-    /// Whether adding the same facts to two matches keeps their order.
-    pub fn is_monotonic(&self) -> bool {
-        !self.is_by_arrival() && !matches!(self, Self::Random(_))
-    }
 }
 
 /// Each word of `#[strategy(..)]`, with the criteria that it stands for.

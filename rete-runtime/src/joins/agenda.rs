@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::{
-    Code, Full, Joins, Work, cursor, decision, infer, listing,
+    Code, Full, Joins, Work, cursor, decision, infer,
+    listing::{self, Priority},
     memory::is_live,
     program::{NEEDS, Node, UNGROUPED},
     recall, row,
@@ -197,11 +198,18 @@ pub(super) fn list(joins: &mut Joins, code: &mut dyn Code, most: usize) -> Resul
             }
         }
         if joins.program.is_ranked {
-            listed[start..].sort_by_cached_key(|&id| listing::priority(joins, id, Vec::new()));
+            listed[start..]
+                .sort_by_cached_key(|&id| listing::priority(joins, rule_of(joins, id), id, Priority::default()));
         }
     }
     listed.truncate(most);
     Ok(listed)
+}
+
+/// The rule that a match is of.
+#[inline]
+pub(super) fn rule_of(joins: &Joins, id: RowId) -> u32 {
+    joins.program.node(joins.rows[id].node).rule.expect("only a rule's rows are on the agenda")
 }
 
 /// Appends a node's unfired matches, best first, until there are so many. They stay in its heap.

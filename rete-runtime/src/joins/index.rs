@@ -2,12 +2,16 @@
 
 use super::{
     Code, Full, Joins, SMALL,
-    memory::add_to_view,
+    memory::{add_to_view, count_current, is_current},
     plan::Alpha,
     program::{Filing, Index, Probe},
-    store::{Bucket, Entry, Fields, Sorting, ViewOf},
+    search::Ages,
+    store::{Bucket, Entry, Fields, RowId, Sorting, ViewOf},
 };
 use crate::{matcher::FactRef, plan::Leaf};
+
+/// The most tokens that are searched with no index.
+const FEW: usize = SMALL / 4 + 1;
 
 #[inline(always)]
 fn hash(joins: &Joins, code: &dyn Code, key: Option<Leaf>, row: &[u32]) -> u64 {
@@ -19,12 +23,22 @@ fn shortcut(joins: &Joins, probe: &Probe, row: &[u32]) -> Option<Bucket> {
     probe.shortcut.and_then(|(column, index)| joins.indexes[index].bucket(row[column as usize]))
 }
 
+/// Whether the log of a memory has all that a probe may find, and little else.
+#[inline(always)]
+pub(super) fn is_short(joins: &Joins, probe: &Probe) -> bool {
+    let memory = &joins.memories[probe.source.id];
+    memory.is_walked && memory.log.len() <= if probe.source.ty.is_some() && probe.index.key.is_some() { 1 } else { FEW }
+}
+
 /// What a probe walks in place of its index, unless that is in use from now on: [`Bucket::NONE`] for the log of its
 /// memory, or [`Bucket::TABLE`] for all facts of its type.
 #[inline(always)]
 fn stand_in(joins: &mut Joins, code: &dyn Code, probe: &Probe) -> Result<Option<Bucket>, Full> {
     if !joins.indexes[probe.index.id].is_in_use {
         if probe.takes_all() && (probe.range.is_none() || joins.memories[probe.source.id].count as usize <= SMALL) {
+            return Ok(Some(Bucket::NONE));
+        }
+        if probe.source.ty.is_none() && probe.joiner.is_some() && count_current(joins, &probe.source, FEW + 1) <= FEW {
             return Ok(Some(Bucket::NONE));
         }
         // A few searches of a few facts cost less than an index.
@@ -137,9 +151,30 @@ pub(super) fn file_row(joins: &mut Joins, probe: &Probe, bucket: Bucket, entry: 
     }
 }
 
-/// Files the facts of an index at its first search. Many an index leads from a type that never changes, and so has none.
+/// Finds the bucket of each token of some ages, and makes room to [file](file_tokens) them all.
+pub(super) fn find_homes(joins: &mut Joins, code: &dyn Code, probe: &Probe, ages: Ages) -> Result<(), Full> {
+    joins.scratch.tokens.clear();
+    let mut rest = joins.memories[probe.source.id].log;
+    while let Some(token) = rest.step(&joins.logs, ages.after) {
+        if ages.admit(token.tick) && is_current(joins, &probe.source, token) {
+            let bucket =
+                home(joins, code, (probe.index.class, probe.index.key), &joins.rows.copy_slots(RowId(token.id)))?;
+            joins.scratch.tokens.try_reserve(1).map_err(|_| Full)?;
+            joins.scratch.tokens.push((token, bucket));
+        }
+    }
+    joins.chains.reserve(joins.scratch.tokens.len()).then_some(()).ok_or(Full)
+}
+
+pub(super) fn file_tokens(joins: &mut Joins, probe: &Probe) {
+    while let Some((token, bucket)) = joins.scratch.tokens.pop() {
+        file_row(joins, probe, bucket, token);
+    }
+}
+
+/// Files the entries of an index at its first search. Many an index leads from a type that never changes, and so has none.
 #[cold]
-fn take_into_use(joins: &mut Joins, code: &dyn Code, Probe { source, index, .. }: &Probe) -> Result<(), Full> {
+fn take_into_use(joins: &mut Joins, code: &dyn Code, probe @ Probe { source, index, .. }: &Probe) -> Result<(), Full> {
     if let Some(ty) = source.ty {
         let (Filing { alphas: users, fields, .. }, table) = (&joins.program.indexes[index.id], &mut joins.tables[ty]);
         // From here on it may have facts, which have to leave it when they change.
@@ -156,6 +191,10 @@ fn take_into_use(joins: &mut Joins, code: &dyn Code, Probe { source, index, .. }
                 file_fact(joins, code, index, slot)?;
             }
         }
+    } else if let Some(node) = probe.joiner {
+        // Its turn ends by filing the later ones.
+        find_homes(joins, code, probe, Ages::until(joins.nodes[node].ran))?;
+        file_tokens(joins, probe);
     }
     joins.indexes[index.id].is_in_use = true;
     Ok(())

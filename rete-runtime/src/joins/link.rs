@@ -62,6 +62,7 @@ fn link(plan: &'static JoinPlan) -> Program {
         types: plan.plan.types.iter().map(new_type).chain(plan.collectors.iter().map(|_| Type::default())).collect(),
         collecting: vec![0; plan.collectors.len()].into(),
         is_ranked: is_ranked(plan.plan),
+        is_by_arrival: plan.plan.strategy.iter().any(|own| matches!(own, Criterion::Depth | Criterion::Breadth)),
         has_upkeep: !plan.eager.is_empty() || !plan.collectors.is_empty(),
         publish: None,
         alphas: Array::default(),
@@ -169,8 +170,8 @@ fn columns(program: &Program, planned: &plan::Node, way: &Way) -> (Vec<Column>, 
 /// none given.
 fn outlet(program: &Program, rule: Option<u32>) -> (Outlet, Option<usize>, usize) {
     let plan = program.plan.plan;
-    let Some(rule) = rule.map(|rule| plan.rule(rule)) else { return (Outlet::Tokens, Some(0), 0) };
-    let key = rule.is_keyed.then(|| KeyPlan::new(program, rule, None).length);
+    let Some((index, rule)) = rule.map(|index| (index, plan.rule(index))) else { return (Outlet::Tokens, Some(0), 0) };
+    let key = rule.is_keyed.then(|| KeyPlan::new(program, index, None).length);
     match &rule.effect {
         // A recursion concludes in any order.
         Effect::Infer(Inference { recursive: true, .. }) => (Outlet::Heads, Some(0), 0),
@@ -201,9 +202,10 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
     for way in stored.iter().map(|stored| &stored.way).chain([&way]) {
         for (at, input) in way.inputs.iter().enumerate() {
             // Loops start again from their first input when one of the others has a new entry, or an `infer` rule is enabled.
+            // The tokens of a parent are searched in their log until they have an index.
             program.blank.0[input.source.id as usize].is_walked |= match work {
                 Work::Product => at <= way.joined.start || at >= way.joined.end,
-                _ => infers && input.source.ty.is_none(),
+                _ => input.source.ty.is_none() && (infers || way.has_parent),
             };
         }
     }
@@ -216,7 +218,7 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
         program.schedule.set_dormant(dormant, true);
         (program.nodes[dormant].starts_dormant, program.nodes[dormant].plain_trigger) = (true, None);
     }
-    let plain_trigger = way.trigger.filter(|_| way.is_of_facts && !way.inputs.is_empty());
+    let plain_trigger = way.trigger.filter(|_| !way.has_context && !way.inputs.is_empty());
     // With no input it has its one row from the start.
     program.schedule.set_behind(id, way.inputs.is_empty() && way.trigger.is_some());
     let source = Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, columns: count };
@@ -242,6 +244,7 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
         premises,
         rule,
         gates: Vec::new(),
+        other_gates: Vec::new(),
         plain_trigger,
         starts_dormant: false,
         way,
@@ -262,14 +265,16 @@ fn way(program: &mut Program, inputs: &[Input], join: Option<&plan::Join>) -> Wa
         column += source.columns;
         Operand { source, column: column - source.columns, cell: None }
     }));
+    let joiner = Some(program.nodes.end());
+    let probe = |planned| Probe { joiner, ..probe(program, planned) };
     Way {
         trigger: join.map(|join| join.trigger),
         joined: 0..join.map_or(0, |_| inputs.len()),
-        probes: join.iter().flat_map(|join| join.probes).map(|planned| probe(program, planned)).collect(),
+        probes: join.iter().flat_map(|join| join.probes).map(probe).collect(),
         tests: join.map_or(&[], |join| join.tests),
         has_parent: join.is_some() && inputs.len() > 1 && inputs[0].source.ty.is_none(),
         has_context: false,
-        is_of_facts: inputs.iter().all(|input| input.source.ty.is_some()),
+
         inputs,
     }
 }
@@ -292,16 +297,7 @@ fn ways(program: &mut Program, planned: &plan::Node, own: Way) -> (Way, Option<S
             inputs.splice(at..=at, joined.iter().map(|input| Operand { column: first + input.column, ..*input }));
             let (trigger, joined, probes) = (*trigger, at..at + joined.len(), probes.clone());
             (
-                Way {
-                    inputs,
-                    trigger,
-                    joined,
-                    probes,
-                    tests,
-                    has_parent: false,
-                    has_context: true,
-                    is_of_facts: false,
-                },
+                Way { inputs, trigger, joined, probes, tests, has_parent: false, has_context: true },
                 Some(Stored { way: own, nodes: vec![inlined.id] }),
             )
         }
@@ -315,7 +311,7 @@ fn probe(program: &mut Program, &plan::Probe { input, index, key, shortcut, rang
         add_once(&mut program.classes[index.class].row_lists, index.list);
     }
     let (key, shortcut) = (index.key.and(key), index.key.and(shortcut));
-    let probe = Probe { source, index: *index, key, shortcut, range };
+    let probe = Probe { source, index: *index, key, shortcut, range, joiner: None };
     if source.ty.is_some() {
         let word = source.bit as usize / 64;
         alphas.resize(alphas.len().max(word + 1), 0);
@@ -405,8 +401,10 @@ fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
     }
     let (once, parts, last) = (action.is_some_and(|action| action.once), rule.parts, program.node(end));
     let factors = last.fullest_way().inputs.iter().enumerate().filter(|_| matches!(last.work, Work::Product));
-    let (key, part_keys) =
-        (KeyPlan::new(program, rule, None), factors.map(|factor| KeyPlan::new(program, rule, Some(factor))).collect());
+    let (key, part_keys) = (
+        KeyPlan::new(program, index, None),
+        factors.map(|factor| KeyPlan::new(program, index, Some(factor))).collect(),
+    );
     program.rules.push(Rule {
         nodes,
         memories,
@@ -428,9 +426,9 @@ fn add_gates(program: &mut Program, alpha: &plan::Alpha) {
         for bit in gates.into_iter().flat_map(ones) {
             let node = &mut program.nodes[64 * word + bit];
             node.gates.push(alpha.id);
-            // A plain turn looks only at its own inputs.
-            node.plain_trigger =
-                node.plain_trigger.filter(|_| node.columns.iter().any(|column| column.alpha == alpha.id));
+            if node.way.inputs.iter().all(|input| input.source.id != alpha.id) {
+                node.other_gates.push(alpha.id);
+            }
         }
     }
 }

@@ -4,37 +4,39 @@
 //! ended stays listed until it comes first, which only ever flatters its rule.
 
 use alloc::{collections::BTreeSet, vec::Vec};
-use core::mem;
+use core::{cmp::Reverse, mem};
 
 use super::{
-    Code, Full, Joins, Program, agenda, key_plan,
+    Code, Full, Joins, Program, agenda,
+    key_plan::{NO_STAMP, Term},
     memory::is_current_row,
-    program::{NEEDS, Node, UNGROUPED},
+    program::{NEEDS, Node, Rule, UNGROUPED},
     rank, recall,
     store::{Array, Entry, RowId, State, from_word},
 };
 use crate::{
     matcher::{Agenda, Candidate, Extent, Facts},
-    plan::{Criterion, Effect},
+    plan::Effect,
+    recycle::Recycle,
 };
 
-/// A rule's place on the agenda, the least first: two words of salience, what the criteria look at, and the rule.
-type Priority = Vec<u64>;
+/// A rule's place on the agenda, the least first: its salience, and then what the criteria look at, and the rule.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Priority(Reverse<i128>, Vec<u64>);
 
 #[derive(Clone, Default)]
 pub(super) struct Listings {
     /// By rule, once any is listed or steered.
     rules: Array<Listing>,
-    /// For each tier, a binary heap of the rules that are listed.
+    /// For each tier, the rules that are listed, the best last. Most come and go at that end.
     tiers: Array<Vec<u32>>,
 }
 
 #[derive(Clone, Default)]
 struct Listing {
     priority: Priority,
-    best: Entry,
-    /// Its place in its tier's heap.
-    place: Option<usize>,
+    /// If it is listed.
+    best: Option<Entry>,
     /// What meta-rules add to its salience, and how many hide it.
     boost: i128,
     blocks: u32,
@@ -43,6 +45,7 @@ struct Listing {
 }
 
 impl Listings {
+    #[inline]
     fn start(&mut self, program: &Program) {
         if self.rules.is_empty() {
             self.rules.resize(program.rules.len(), Listing::default());
@@ -50,77 +53,51 @@ impl Listings {
         }
     }
 
-    /// Moves the rule at a place in a heap to where it belongs.
-    fn sift(&mut self, tier: u32, mut at: usize) {
-        let Self { rules, tiers } = self;
-        let heap = &mut tiers[tier];
-        loop {
-            let priority = |at: usize| &rules[heap[at]].priority[..];
-            let parent = at.checked_sub(1).map(|at| at / 2).filter(|&parent| priority(at) < priority(parent));
-            let child = || (2 * at + 1..heap.len().min(2 * at + 3)).min_by_key(|&child| priority(child));
-            let Some(other) = parent.or_else(|| child().filter(|&child| priority(child) < priority(at))) else { break };
-            heap.swap(at, other);
-            rules[heap[at]].place = Some(at);
-            at = other;
-        }
-        rules[heap[at]].place = Some(at);
-    }
-
     /// Lists a rule by a match whose priority it has, or else not at all.
+    #[inline]
     fn set(&mut self, tier: u32, rule: u32, best: Option<Entry>) {
-        let (heap, listing) = (&mut self.tiers[tier], &mut self.rules[rule]);
-        let at = match (listing.place.take(), best) {
-            (None, None) => return,
-            (Some(at), None) => {
-                heap.swap_remove(at);
-                at
-            }
-            (place, Some(best)) => {
-                listing.best = best;
-                heap.extend(place.is_none().then_some(rule));
-                place.unwrap_or(heap.len() - 1)
-            }
-        };
-        if at < heap.len() {
-            self.sift(tier, at);
+        let Self { rules, tiers } = self;
+        let listed = &mut tiers[tier];
+        if mem::replace(&mut rules[rule].best, best).is_some() && listed.pop_if(|last| *last == rule).is_none() {
+            listed.iter().rposition(|&other| other == rule).into_iter().for_each(|at| _ = listed.remove(at));
+        }
+        let is_worse = |other: &u32| rules[*other].priority > rules[rule].priority;
+        match best {
+            None => {}
+            Some(_) if listed.last().is_none_or(is_worse) => listed.push(rule),
+            Some(_) => listed.insert(listed.partition_point(is_worse), rule),
         }
     }
 }
 
-fn salience_words(salience: i128) -> [u64; 2] {
-    [rank::flip((salience >> 64) as u64), !(salience as u64)]
+impl Recycle for Listings {
+    fn empty(&mut self) {
+        self.tiers.iter_mut().for_each(Vec::clear);
+        for listing in self.rules.iter_mut() {
+            *listing = Listing { priority: mem::take(&mut listing.priority), ..Listing::default() };
+        }
+    }
 }
 
 /// The place of a match among those of its tier, but for its order within its rule. It reuses the room of another.
-pub(super) fn priority(joins: &Joins, id: RowId, mut priority: Priority) -> Priority {
-    let node = joins.rows[id].node;
-    let index = joins.program.node(node).rule.expect("only a rule's rows are on the agenda");
-    let (rule, mut key) = (&joins.program.rules[index], joins.rows.words(id));
-    let action = rule.action.expect("only a rule with an action is on the agenda");
-    let computed =
-        action.computed.and_then(|_| key.split_off_first()).map(|word| rank::flip(from_word(word)).cast_signed());
-    let boost = joins.listings.rules.get(index).map_or(0, |listing| listing.boost);
-    priority.clear();
-    priority.extend(salience_words(i128::from(computed.unwrap_or(action.salience)) + boost));
-    for &criterion in joins.plan().strategy {
-        let words = key.split_off(..key_plan::width(criterion, rule.key.stamps)).unwrap_or_default();
-        let stamps = if criterion == Criterion::Recency {
-            words.iter().position(|word| from_word(word) == rank::NO_STAMP)
-        } else {
-            None
-        };
-        priority.extend(words[..stamps.unwrap_or(words.len())].iter().map(from_word));
-        match criterion {
-            Criterion::Recency => priority.push(rank::NO_STAMP),
-            Criterion::Specificity => priority.push(!u64::from(action.specificity)),
-            Criterion::Simplicity => priority.push(action.specificity.into()),
-            Criterion::LeastUsed => priority.push(joins.nodes[node].firings.1),
-            Criterion::Order => priority.push(index.into()),
-            _ => {}
-        }
+#[inline]
+pub(super) fn priority(joins: &Joins, rule: u32, id: RowId, Priority(_, mut words): Priority) -> Priority {
+    let (Rule { key: plan, action, end, .. }, key) = (&joins.program.rules[rule], joins.rows.words(id));
+    let action = action.expect("only a rule with an action is on the agenda");
+    let salience = plan.salience.map_or(action.salience, |_| rank::flip(from_word(&key[0])).cast_signed());
+    words.clear();
+    words.extend(plan.priority.iter().map(|&term| match term {
+        Term::Key(at) => from_word(&key[at as usize]),
+        Term::Constant(number) => number,
+        Term::LastFiring => joins.nodes[*end].firings.1,
+    }));
+    // The criteria after `recency` have to line up, however many stamps a branch has.
+    if let Some(start) = plan.recency.filter(|_| plan.facts.is_none()) {
+        let padding = key[start..start + plan.stamps].iter().filter(|word| from_word(word) == NO_STAMP).count();
+        let end = plan.priority.iter().take_while(|&&term| term != Term::Constant(NO_STAMP)).count();
+        words.drain(end - padding..end);
     }
-    priority.push(index.into());
-    priority
+    Priority(Reverse(i128::from(salience) + joins.listings.rules.get(rule).map_or(0, |listing| listing.boost)), words)
 }
 
 /// Whether a rule's matches are hidden by `disable` or `block`.
@@ -135,7 +112,7 @@ fn list(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
     let best = if is_hidden(joins, rule) || joins.is_asleep(node) { None } else { agenda::best(joins, code, node.id)? };
     if let Some(id) = best {
         let room = mem::take(&mut joins.listings.rules[rule].priority);
-        joins.listings.rules[rule].priority = priority(joins, id, room);
+        joins.listings.rules[rule].priority = priority(joins, rule, id, room);
     }
     let best = best.map(|id| Entry { tick: joins.rows[id].tick, id: id.0 });
     joins.listings.set(joins.program.rules[rule].tier, rule, best);
@@ -144,21 +121,25 @@ fn list(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
 }
 
 /// The best match of a tier's listed rules, if it comes before all that a node with this prospect could lead to.
-#[inline]
+#[inline(always)]
 fn leader(
     joins: &mut Joins,
     code: &mut dyn Code,
     tier: u32,
     prospect: Option<(i64, u32)>,
 ) -> Result<Option<Candidate>, Full> {
-    while let Some(&rule) = joins.listings.tiers[tier].first() {
-        let Listing { priority, best, .. } = &joins.listings.rules[rule];
-        if prospect.is_some_and(|(salience, first)| {
-            salience == i64::MAX || ([priority[0], priority[1]], rule) >= (salience_words(salience.into()), first)
-        }) {
+    while let Some(&rule) = joins.listings.tiers[tier].last() {
+        let Listing { priority: Priority(own, _), best, .. } = &joins.listings.rules[rule];
+        if prospect
+            .is_some_and(|(salience, first)| salience == i64::MAX || (*own, rule) >= (Reverse(salience.into()), first))
+        {
             break;
         }
-        if is_current_row(joins, *best) && joins.rows[RowId(best.id)].state == State::Open && !is_hidden(joins, rule) {
+        if let Some(best) = *best
+            && is_current_row(joins, best)
+            && joins.rows[RowId(best.id)].state == State::Open
+            && !is_hidden(joins, rule)
+        {
             return Ok(Some(Candidate { rule, row: best.id }));
         }
         list(joins, code, rule)?;

@@ -11,7 +11,7 @@ use super::{
     program::{Node, Probe, Source, Way},
     row::Found,
     search::Search,
-    store::{List, Log, Tick},
+    store::{List, Log, Tick, copy_cells},
 };
 use crate::matcher::Count;
 
@@ -78,6 +78,16 @@ impl Resumed<'_> {
     fn entries(&self, input: u8) -> Option<&[u32]> {
         let outer = (self.place.outer >> input & 1 != 0).then(|| slice::from_ref(&self.prefix[usize::from(input)]));
         if input == self.place.input { Some(self.batch) } else { outer }
+    }
+}
+
+#[inline(always)]
+fn push_log(joins: &mut Joins, source: &Source, until: Tick) {
+    let mut rest = joins.memories[source.id].log;
+    while let Some(entry) = rest.step(&joins.logs, Tick::START) {
+        if entry.tick <= until && is_current(joins, source, entry) {
+            joins.scratch.stack.push(entry.id);
+        }
     }
 }
 
@@ -168,6 +178,16 @@ impl Turn<'_> {
     #[inline(never)]
     fn stack_up(&mut self, joins: &mut Joins, place: Place, row: &[u32]) -> Result<List, Full> {
         let (start, probe) = (joins.scratch.stack.len(), &self.way.probes[place.probe.into()]);
+        match self.resumed.is_none() && index::is_short(joins, probe) {
+            true => push_log(joins, &probe.source, self.horizon.of_input(place.input)),
+            false => self.push_found(joins, place, row)?,
+        }
+        Ok(List::of_length(joins.scratch.stack.len() - start))
+    }
+
+    #[inline(never)]
+    fn push_found(&mut self, joins: &mut Joins, place: Place, row: &[u32]) -> Result<(), Full> {
+        let (start, probe) = (joins.scratch.stack.len(), &self.way.probes[place.probe.into()]);
         if let Some(entries) = self.resumed.and_then(|resumed| resumed.entries(place.input)) {
             joins.scratch.stack.extend(entries);
         } else if let Some(bucket) = index::bucket(joins, self.code, probe, row)? {
@@ -177,8 +197,7 @@ impl Turn<'_> {
                 joins.scratch.stack.as_mut_slice()[start..].reverse();
             }
         }
-        self.budget.check(joins, self.node, self.found.len())?;
-        Ok(List::of_length(joins.scratch.stack.len() - start))
+        self.budget.check(joins, self.node, self.found.len())
     }
 
     /// Whether the first of two probes finds less than the second, whose lookup gives `few`.
@@ -241,25 +260,46 @@ impl Turn<'_> {
         self.code.call(self.way.tests[test as usize], joins, row, &[]) == 0
     }
 
-    /// Notes a new row, by its entry of each input.
+    /// Notes a new row, by its slots and the token that it extends, if it does.
     ///
     /// # Errors
     /// If there is no room for it.
-    #[inline(never)]
-    pub fn matched<const N: usize>(&mut self, joins: &mut Joins, entries: [u32; N]) -> Result<(), Full> {
-        match self.way.is_of_facts {
-            true => self.found.add_facts(joins, self.node, &entries),
-            false => self.matched_with_others(joins, &entries),
+    #[inline(always)]
+    pub fn matched<const N: usize>(
+        &mut self,
+        joins: &mut Joins,
+        slots: [u32; N],
+        token: Option<u32>,
+    ) -> Result<(), Full> {
+        match token {
+            None => self.matched_facts(joins, slots),
+            Some(token) => self.matched_token(joins, slots, token),
         }
     }
 
     #[inline(never)]
-    fn matched_with_others(&mut self, joins: &mut Joins, joined: &[u32]) -> Result<(), Full> {
-        if !self.way.has_context {
-            return self.found.add(joins, self.node, self.way, joined);
+    fn matched_facts<const N: usize>(&mut self, joins: &mut Joins, slots: [u32; N]) -> Result<(), Full> {
+        match self.way.has_context {
+            false => self.found.add_slots(joins, self.node, &slots).map(drop),
+            true => self.matched_in_context(joins, &slots),
         }
+    }
+
+    #[inline(never)]
+    fn matched_token<const N: usize>(&mut self, joins: &mut Joins, slots: [u32; N], token: u32) -> Result<(), Full> {
+        // One that reads beta memories in place of its own loops has found some rows before.
+        if self.node.stored.is_some() {
+            return self.found.add(joins, self.node, self.way, &[token, slots.last().copied().unwrap_or_default()]);
+        }
+        let cells = self.found.add_slots(joins, self.node, &slots)?;
+        self.way.inputs[0].cell.into_iter().for_each(|cell| cells[usize::from(cell)] = token);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn matched_in_context(&mut self, joins: &mut Joins, joined: &[u32]) -> Result<(), Full> {
         let mut entries = core::mem::take(&mut joins.scratch.entries);
-        entries[self.way.joined.start..].iter_mut().zip(joined).for_each(|(entry, joined)| *entry = *joined);
+        copy_cells(&mut entries[self.way.joined.start..], joined);
         let added = self.found.add(joins, self.node, self.way, &entries);
         joins.scratch.entries = entries;
         added

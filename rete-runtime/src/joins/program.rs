@@ -31,6 +31,8 @@ pub struct Program {
     pub(super) collecting: Array<NodeId>,
     /// Whether more than their order decides between rules.
     pub(super) is_ranked: bool,
+    /// Whether the cycle in which a match comes does.
+    pub(super) is_by_arrival: bool,
     /// Whether it has eager nodes or groups, which every cycle has to look after.
     pub(super) has_upkeep: bool,
     pub(super) publish: Option<NodeId>,
@@ -107,9 +109,11 @@ pub(super) struct Node {
     pub prospect: (i64, u32),
     /// The alpha memories without which none of its rules has a match, or the first few.
     pub gates: Vec<MemoryId>,
+    /// Those that are not its inputs.
+    pub other_gates: Vec<MemoryId>,
     /// How it finds its rows at first.
     pub way: Way,
-    /// The loops of that way, if it joins facts and nothing else from the start.
+    /// The loops of that way, if it joins all its inputs from the start.
     pub plain_trigger: Option<u32>,
     pub starts_dormant: bool,
     /// How it finds them once that has proved wasteful.
@@ -156,12 +160,10 @@ pub(super) struct Way {
     pub joined: Range<usize>,
     pub probes: Array<Probe>,
     pub tests: &'static [Leaf],
-    /// Whether the first joined input has tokens, which the last probe finds from a fact.
+    /// Whether the first joined input has tokens, which the second probe finds from a fact.
     pub has_parent: bool,
     /// Whether some inputs are not joined.
     pub has_context: bool,
-    /// Whether all are, and all are alpha memories.
-    pub is_of_facts: bool,
 }
 
 /// A way that reads beta memories, with the nodes that fill them. Those lie dormant until it is taken.
@@ -207,6 +209,8 @@ pub(super) struct Probe {
     pub key: Option<Leaf>,
     pub shortcut: Option<(u32, u32)>,
     pub range: Option<&'static plan::Range>,
+    /// The node that makes it, if that is in its loops.
+    pub joiner: Option<NodeId>,
 }
 
 #[expect(clippy::large_enum_variant, reason = "it is boxed")]
@@ -282,6 +286,11 @@ impl Node {
 }
 
 impl Way {
+    #[inline(always)]
+    pub fn probe_of_parent(&self) -> &Probe {
+        &self.probes[1]
+    }
+
     #[inline(always)]
     pub fn joined_inputs(&self) -> &[Operand] {
         if self.has_context { &self.inputs[self.joined.clone()] } else { &self.inputs }

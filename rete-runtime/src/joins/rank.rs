@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     Code, Fields, Full, Joins,
-    key_plan::KeyPlan,
+    key_plan::{KeyPlan, NO_STAMP},
     parts,
     program::{Column, Node, Outlet},
     recall,
@@ -20,9 +20,6 @@ use crate::{
     matcher::FactRef,
     plan::{Criterion, Part},
 };
-
-/// Pads the stamps of a match that has fewer than others.
-pub(super) const NO_STAMP: u64 = u64::MAX;
 
 /// In place of a slot: a fact that is not known yet, and so counts as the best that it could be.
 pub(super) const UNKNOWN: u32 = NONE;
@@ -40,22 +37,28 @@ pub(super) fn flip(salience: u64) -> u64 {
 }
 
 /// The key of a rule's match that came in a cycle, or of a part of it.
-#[inline]
 pub(super) fn new_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32], u64)) -> Key {
-    let mut key =
-        if of.length <= INLINE { Key::from_buf_and_len([0; INLINE], of.length) } else { smallvec![0; of.length] };
+    let mut key = blank_key(of);
     write_key(joins, code, of, (row, cycle), &mut key);
     key
 }
 
+#[inline(always)]
+fn blank_key(of: &KeyPlan) -> Key {
+    if of.length <= INLINE { Key::from_buf_and_len([0; INLINE], of.length) } else { smallvec![0; of.length] }
+}
+
+#[inline(always)]
 fn write_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32], u64), key: &mut [u64]) {
     let (criteria, ages) = key.split_at_mut(of.length - of.ages);
     let stamps = of.recency.map_or(&mut [][..], |at| &mut criteria[at..at + of.stamps]);
     match &of.facts {
         Some(facts) => date_facts(joins, facts, row, stamps, ages),
-        None => date_parts(joins, &of.parts, row, stamps, ages),
+        None => {
+            date_parts(joins, &of.parts, row, stamps, ages);
+            stamps.sort_unstable();
+        }
     }
-    stamps.sort_unstable();
     if let Some(salience) = of.salience {
         criteria[0] = flip(code.call(salience, joins, row, &[]));
     }
@@ -73,20 +76,27 @@ fn write_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32]
 #[inline(always)]
 fn date_facts(joins: &Joins, facts: &[Column], row: &[u32], stamps: &mut [u64], ages: &mut [u64]) {
     for (at, (column, age)) in facts.iter().zip(ages).enumerate() {
-        let (table, slot) = (&joins.tables[column.ty], row[usize::from(column.at)]);
-        *age = if slot >= LEFT_OUT { 0 } else { *table.birth(slot) };
-        if let Some(stamp) = stamps.get_mut(at) {
-            *stamp = !stamp_of(table, slot, column.reads);
+        let (birth, stamp) =
+            dates(&joins.tables[column.ty], row[usize::from(column.at)], &column.reads, at < stamps.len());
+        *age = birth;
+        // They stay in order.
+        if let Some(stamps) = stamps.get_mut(..=at) {
+            let mut place = at;
+            while place > 0 && stamps[place - 1] > !stamp {
+                (stamps[place], place) = (stamps[place - 1], place - 1);
+            }
+            stamps[place] = !stamp;
         }
     }
 }
 
+/// The birth of the fact in a slot, and its stamp if that is wanted.
 #[inline(always)]
-fn stamp_of(table: &Table, slot: u32, reads: Fields) -> u64 {
+fn dates(table: &Table, slot: u32, reads: &Fields, wants_stamp: bool) -> (u64, u64) {
     match slot {
-        UNKNOWN => table.latest_stamp(),
-        LEFT_OUT => 0,
-        _ => table.stamp(slot, reads),
+        ..LEFT_OUT => (*table.birth(slot), if wants_stamp { table.stamp(slot, reads) } else { 0 }),
+        LEFT_OUT => (0, 0),
+        UNKNOWN => (0, table.latest_stamp()),
     }
 }
 
@@ -103,13 +113,16 @@ fn date_parts(joins: &Joins, all: &[&'static Part], row: &[u32], stamps: &mut [u
         }
     }
     stamps.for_each(|word| *word = NO_STAMP);
+    ages.for_each(|word| *word = 0);
 }
 
 fn first_stamp(joins: &Joins, of: &KeyPlan, row: &[u32]) -> u64 {
     let mut first = None;
     if let Some(part) = of.first {
         parts::facts(joins, slice::from_ref(part), row, &mut |FactRef { ty, slot }, alpha| {
-            first.get_or_insert_with(|| !stamp_of(&joins.tables[ty], slot, joins.program.alpha(alpha).source.reads));
+            first.get_or_insert_with(|| {
+                !dates(&joins.tables[ty], slot, &joins.program.alpha(alpha).source.reads, true).1
+            });
         });
     }
     first.unwrap_or(NO_STAMP)
@@ -162,9 +175,11 @@ pub(super) fn open_as_of(
 fn write_all(joins: &mut Joins, code: &mut dyn Code, node: &Node, (found, cycle): (&Found, u64)) {
     let Some(rule) = node.rule else { return };
     let (mut next, linked) = (found.latest(), &joins.program.rules[rule]);
+    let (mut words, has_name) = (blank_key(&linked.key), node.outlet != Outlet::Heads && linked.naming.is_stored);
     while let Some(id) = next {
-        let mut words = new_key(joins, code, &linked.key, (joins.rows.slots(id), cycle));
-        if node.outlet != Outlet::Heads && linked.naming.is_stored {
+        write_key(joins, code, &linked.key, (joins.rows.slots(id), cycle), &mut words[..linked.key.length]);
+        if has_name {
+            words.truncate(linked.key.length);
             recall::write_name(joins, code, rule, joins.rows.slots(id), &mut words);
         }
         joins.rows.split_mut(id).1.iter_mut().zip(&words).for_each(|(word, &number)| *word = to_word(number));

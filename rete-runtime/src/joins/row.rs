@@ -61,16 +61,22 @@ impl Found {
         Ok(row)
     }
 
-    /// Adds a row of the facts in these slots.
+    /// Adds a row that begins with these columns, and gives its cells.
     #[inline(always)]
-    pub fn add_facts<const N: usize>(&mut self, joins: &mut Joins, node: &Node, slots: &[u32; N]) -> Result<(), Full> {
+    pub fn add_slots<'a, const N: usize>(
+        &mut self,
+        joins: &'a mut Joins,
+        node: &Node,
+        slots: &[u32; N],
+    ) -> Result<&'a mut [u32], Full> {
         claim_room(joins)?;
         let (_, cells) = self.begin(&mut joins.rows, node, joins.tick)?;
         cells[..N].copy_from_slice(slots);
         if node.has_births {
-            write_births(&joins.tables, &node.columns[..N], slots, &mut cells[N..].as_chunks_mut().0[..N]);
+            let words = cells[node.shape.cells.into()..].as_chunks_mut().0;
+            write_births(&joins.tables, &node.columns[..N], slots, &mut words[..N]);
         }
-        Ok(())
+        Ok(cells)
     }
 
     /// Adds a row that is made of one entry of each of a way's inputs, unless its node has it already.

@@ -20,7 +20,7 @@ use crate::{compare::Order, hash::stir};
 /// Which entries a search is for: those that came after one tick, and no later than another.
 #[derive(Clone, Copy)]
 pub(super) struct Ages {
-    after: Tick,
+    pub after: Tick,
     until: Tick,
 }
 
@@ -38,7 +38,7 @@ impl Ages {
     }
 
     #[inline]
-    fn admit(self, listed: Tick) -> bool {
+    pub fn admit(self, listed: Tick) -> bool {
         self.after < listed && listed <= self.until
     }
 }

@@ -360,7 +360,8 @@ impl Joins {
         self.trees.iter_mut().for_each(Trees::empty);
         self.groups.iter_mut().for_each(Groups::empty);
         let Self { news, checks, scratch, .. } = self;
-        let all: [&mut dyn Recycle; 18] = [
+        let all: [&mut dyn Recycle; 19] = [
+            &mut self.listings,
             &mut self.watches,
             &mut self.inferences,
             &mut self.attracting,
@@ -388,7 +389,6 @@ impl Joins {
             self.cursors,
             self.valves,
             self.fired,
-            self.listings,
             self.member_count,
             self.obstacle,
             checks.turn,

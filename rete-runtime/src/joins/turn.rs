@@ -5,14 +5,15 @@ use super::{
     budget::{self, Budget, UNCOUNTED},
     collect, cursor, index, infer, listing,
     loops::{Horizon, Resumed},
-    memory::is_current,
+    memory::count_current,
     product,
-    program::{MemoryId, Node, Outlet, Way},
+    program::{MemoryId, Node, Outlet, Source, Way},
     progress::Progress,
     rank,
     row::Found,
+    search::Ages,
     seeds::{run, run_from, run_from_each, run_in_context},
-    store::{Entry, Log, RowId, Tick},
+    store::{Entry, Log, Tick},
     unroll,
 };
 
@@ -23,13 +24,23 @@ pub(super) fn take(joins: &mut Joins, code: &mut impl Code, node: &'static Node)
     let Some(trigger) = node.plain_trigger.filter(|_| !progress.uses_beta && !progress.restarts) else {
         return take_any(joins, code, node);
     };
-    // The most common turn is that of a join of facts, one of whose inputs has news.
+    if way.has_parent
+        && !joins.memories[way.inputs[0].source.id].log.has_after(progress.ran)
+        && !has_tokens(joins, &way.inputs[0].source)
+    {
+        return end(joins, code, node);
+    }
+    let progress = &joins.nodes[node.id];
+    // The most common turn is that of a join, one of whose inputs has news.
     let (ran, mut seeded) = (progress.ran, None);
     for (input, at) in way.inputs.iter().zip(0..) {
         let memory = &joins.memories[input.source.id];
         if memory.count == 0 || memory.log.has_after(ran) && seeded.replace((at, &input.source)).is_some() {
             return take_any(joins, code, node);
         }
+    }
+    if node.other_gates.iter().any(|&gate| joins.memories[gate].count == 0) {
+        return take_any(joins, code, node);
     }
     joins.busy = Some(node.source.id);
     let mut turn = new_turn(joins, code, (node, way), ran);
@@ -42,12 +53,15 @@ pub(super) fn take(joins: &mut Joins, code: &mut impl Code, node: &'static Node)
     if node.stored.is_some() && seeded.is_some_and(|(input, _)| input >= UNCOUNTED) {
         turn.budget.settle(joins, node, turn.found.len());
     }
-    let (Turn { found, is_crowded, .. }, cycle) = (turn, joins.clocks.cycle);
-    match is_crowded {
-        true => keep_with_cursors(joins, code, (node, way), (found, cycle))?,
-        false => keep(joins, code, node, (&found, cycle))?,
-    }
+    let Turn { found, is_crowded, .. } = turn;
+    keep_all(joins, code, (node, way), &found, is_crowded)?;
     end(joins, code, node)
+}
+
+/// Whether a parent has any that is up to date.
+#[inline(always)]
+fn has_tokens(joins: &mut Joins, parent: &Source) -> bool {
+    joins.memories[parent.id].log.len() > 0 && count_current(joins, parent, 1) > 0
 }
 
 /// The same for any turn.
@@ -104,16 +118,12 @@ fn join(
     let mut turn = new_turn(joins, code, (node, way), if restarts { Tick::START } else { ran });
     let result =
         if way.has_context { run_in_context(joins, &mut turn, trigger) } else { run(joins, &mut turn, trigger) };
-    let (Turn { found, budget, is_crowded, .. }, cycle) = (turn, joins.clocks.cycle);
+    let Turn { found, budget, is_crowded, .. } = turn;
     if result.is_err() {
         return switch_or_fail(joins, code, node, budget.is_exhausted());
     }
     budget.settle(joins, node, found.len());
-    let mut keep = |joins: &mut Joins| match way.has_parent {
-        true => keep_with_tokens(joins, code, (node, way), &found),
-        false => keep(joins, code, node, (&found, cycle)),
-    };
-    if is_crowded { cursor::keep_with(joins, (node, way), (found.len(), cycle), keep) } else { keep(joins) }?;
+    keep_all(joins, code, (node, way), &found, is_crowded)?;
     joins.nodes[node.id].restarts = false;
     end(joins, code, node)
 }
@@ -141,7 +151,7 @@ pub(super) fn resume(
     run_from_each(joins, code, &mut turn, (trigger, input as u32), seeds)
         .inspect_err(|Full| joins.scratch.stack.clear())?;
     let found = turn.found;
-    keep_with_cursors(joins, code, (node, way), (found, cycle))
+    cursor::keep_with(joins, (node, way), (found.len(), cycle), |joins| keep(joins, code, node, (&found, cycle)))
 }
 
 /// Has the nodes that wait for an empty alpha memory get no turn until it has a fact.
@@ -185,6 +195,46 @@ fn switch_or_fail(joins: &mut Joins, code: &mut dyn Code, node: &'static Node, i
     take_awake(joins, code, node)
 }
 
+/// Keeps the rows of a turn, and all else that it leaves. If this fails it has no effect.
+#[inline(always)]
+fn keep_all(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    (node, way): (&'static Node, &'static Way),
+    found: &Found,
+    is_crowded: bool,
+) -> Result<(), Full> {
+    match is_crowded || way.has_parent && has_tokens_to_file(joins, node, way) {
+        true => keep_with_more(joins, code, (node, way), *found, is_crowded),
+        false => keep(joins, code, node, (found, joins.clocks.cycle)),
+    }
+}
+
+#[inline(always)]
+fn has_tokens_to_file(joins: &Joins, node: &Node, way: &Way) -> bool {
+    let probe = way.probe_of_parent();
+    joins.indexes[probe.index.id].is_in_use && joins.memories[probe.source.id].log.has_after(joins.nodes[node.id].ran)
+}
+
+#[inline(never)]
+fn keep_with_more(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    (node, way): (&'static Node, &'static Way),
+    found: Found,
+    is_crowded: bool,
+) -> Result<(), Full> {
+    let cycle = joins.clocks.cycle;
+    let mut keep = |joins: &mut Joins| {
+        let probe = way.has_parent.then(|| way.probe_of_parent()).filter(|_| has_tokens_to_file(joins, node, way));
+        probe.map(|probe| index::find_homes(joins, code, probe, Ages::after(joins.nodes[node.id].ran))).transpose()?;
+        keep(joins, code, node, (&found, cycle))?;
+        probe.into_iter().for_each(|probe| index::file_tokens(joins, probe));
+        Ok(())
+    };
+    if is_crowded { cursor::keep_with(joins, (node, way), (found.len(), cycle), keep) } else { keep(joins) }
+}
+
 /// Makes the rows of a turn count, as matches that came in a cycle.
 #[inline(always)]
 fn keep(joins: &mut Joins, code: &mut dyn Code, node: &Node, (found, cycle): (&Found, u64)) -> Result<(), Full> {
@@ -196,48 +246,7 @@ fn keep(joins: &mut Joins, code: &mut dyn Code, node: &Node, (found, cycle): (&F
 }
 
 #[inline(never)]
-fn keep_with_cursors(
-    joins: &mut Joins,
-    code: &mut dyn Code,
-    (node, way): (&'static Node, &'static Way),
-    (found, cycle): (Found, u64),
-) -> Result<(), Full> {
-    cursor::keep_with(joins, (node, way), (found.len(), cycle), |joins| keep(joins, code, node, (&found, cycle)))
-}
-
-#[inline(never)]
 fn leave_undecided(joins: &mut Joins, node: &Node, found: &Found) -> Result<(), Full> {
     joins.checks.undecided.try_reserve(found.len()).map_err(|_| Full)?;
     found.commit(joins, node, |joins, id| joins.checks.undecided.push(Entry { tick: joins.tick, id: id.0 }))
-}
-
-/// The same for a join that also files the new tokens of its parent, for its facts to find.
-#[inline(never)]
-fn keep_with_tokens(
-    joins: &mut Joins,
-    code: &mut dyn Code,
-    (node, way): (&Node, &Way),
-    found: &Found,
-) -> Result<(), Full> {
-    let probe = way.probes.last().expect("a join with a parent has a probe that leads back");
-    joins.scratch.tokens.clear();
-    let mut rest = joins.memories[probe.source.id].log;
-    while let Some(token) = rest.step(&joins.logs, joins.nodes[node.id].ran) {
-        if is_current(joins, &probe.source, token) {
-            let bucket = index::home(
-                joins,
-                code,
-                (probe.index.class, probe.index.key),
-                &joins.rows.copy_slots(RowId(token.id)),
-            )?;
-            joins.scratch.tokens.try_reserve(1).map_err(|_| Full)?;
-            joins.scratch.tokens.push((token, bucket));
-        }
-    }
-    joins.chains.reserve(joins.scratch.tokens.len()).then_some(()).ok_or(Full)?;
-    keep(joins, code, node, (found, joins.clocks.cycle))?;
-    while let Some((token, bucket)) = joins.scratch.tokens.pop() {
-        index::file_row(joins, probe, bucket, token);
-    }
-    Ok(())
 }

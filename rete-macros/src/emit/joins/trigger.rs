@@ -32,7 +32,7 @@ impl Writer<'_> {
             });
             let body = if trigger.inputs.is_empty() {
                 let tests = self.tests(trigger, &trigger.tests, &quote!([]));
-                quote!(if true #(&& #tests)* { __turn.matched(__joins, [])?; })
+                quote!(if true #(&& #tests)* { __turn.matched(__joins, [], __rete::None)?; })
             } else {
                 quote! {
                     while let __rete::Some(__seed) = __turn.seed(__joins, __seeds)? {
@@ -121,8 +121,9 @@ impl Writer<'_> {
     /// `bound` are the inputs whose loops lie around these.
     fn nest(&self, trigger: &Trigger, loops: &[Loop], locals: &[Locals], bound: &[u32]) -> TokenStream {
         let [Loop { input, probe, lookup, tests, detour }, inner @ ..] = loops else {
-            let entries = locals.iter().map(|locals| &locals.entry);
-            return quote!(__turn.matched(__joins, [#(#entries),*])?;);
+            let (row, token) =
+                (row(locals, bound), option(locals.iter().find(|own| own.is_token).map(|own| &own.entry)));
+            return quote!(__turn.matched(__joins, #row, #token)?;);
         };
         let (Locals { entry, slots, is_token }, within) = (&locals[*input as usize], [bound, &[*input]].concat());
         let opening = (*is_token && !slots.is_empty()).then(|| quote!(let [#(#slots),*] = __joins.slots(#entry);));

@@ -154,7 +154,7 @@ impl Site {
         // No two facts have one stamp, or one age.
         let (table, is_by_recency) =
             (&joins.tables[ty], joins.program.rules[self.deferral().rule].key.recency.is_some());
-        Key::from_slice(&[if is_by_recency { !table.stamp(entry, reads) } else { *table.birth(entry) }])
+        Key::from_slice(&[if is_by_recency { !table.stamp(entry, &reads) } else { *table.birth(entry) }])
     }
 }
 

@@ -14,8 +14,7 @@ use crate::{
 
 /// Allows it to each node that only this rule needs, if nothing has to see its matches before their time to fire.
 pub(in crate::joins) fn allow(program: &mut Program, rule: u32) {
-    let is_by_arrival =
-        program.plan.plan.strategy.iter().any(|own| matches!(own, Criterion::Depth | Criterion::Breadth));
+    let is_by_arrival = program.is_by_arrival;
     if !can_wait(program, rule) || is_by_arrival && !keeps_its_cycles(program, rule) {
         return;
     }
@@ -53,6 +52,7 @@ fn keeps_its_cycles(program: &Program, rule: u32) -> bool {
     let (linked, end) = (&program.rules[rule], program.end(rule));
     linked.action.is_some_and(|action| !action.has_code)
         && linked.nodes.iter().all(|&node| program.node(node).check.is_none())
+        && matches!(end.work, Work::Join(_))
         && end.columns.iter().all(|column| !column.reads.meets(Fields::FORM))
 }
 

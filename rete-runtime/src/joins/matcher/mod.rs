@@ -12,7 +12,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use super::{
     Code, Full, Joins,
-    agenda::{best, bring_up, draw, list},
+    agenda::{best, bring_up, draw, list, rule_of},
     cycle::{attempt, settle},
     grounds::Reading,
     infer, listing,
@@ -151,10 +151,7 @@ impl<C: Code> Matching<C> for Joins {
 
 #[inline]
 fn candidate(joins: &Joins, id: RowId) -> Candidate {
-    Candidate {
-        rule: joins.program.node(joins.rows[id].node).rule.expect("only a rule's rows are on the agenda"),
-        row: id.0,
-    }
+    Candidate { rule: rule_of(joins, id), row: id.0 }
 }
 
 fn first_matches(joins: &mut Joins, code: &mut dyn Code, most: usize) -> Result<Vec<Candidate>, Stop> {

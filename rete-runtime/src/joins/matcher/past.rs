@@ -7,7 +7,7 @@ use crate::{
     joins::{
         Code, Full, Joins, agenda, listing,
         memory::is_live,
-        rank, recall,
+        recall,
         store::{Entry, Fields, RowId, Tick},
         sweep,
     },
@@ -70,11 +70,9 @@ impl Past for Joins {
 
 pub(super) fn memos(joins: &mut Joins, code: &mut dyn Code) -> Result<BTreeMap<u32, Memos>, Full> {
     // A snapshot has the cycle in which each match came, if that decides.
-    for rule in 0..joins.program.rules.end() {
-        if joins.nodes.get(joins.program.rules[rule].end).is_some_and(|own| own.has_cursors)
-            && rank::cycles(joins, rule).next().is_some()
-        {
-            agenda::complete(joins, code, joins.program.end(rule), |_, _| None)?;
+    for end in joins.program.rules.iter().map(|rule| joins.program.node(rule.end)) {
+        if joins.program.is_by_arrival && joins.nodes.get(end.id).is_some_and(|own| own.has_cursors) {
+            agenda::complete(joins, code, end, |_, _| None)?;
         }
     }
     sweep::sweep(joins);

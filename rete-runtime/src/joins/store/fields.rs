@@ -66,7 +66,8 @@ impl Fields {
     }
 
     /// The bit of a [`Mask`] that a column is for.
-    pub(super) fn bit_of(column: usize) -> u32 {
+    #[cfg(feature = "serde")]
+pub(super) fn bit_of(column: usize) -> u32 {
         (column as u32).wrapping_sub(TURN) % Mask::BITS
     }
 }

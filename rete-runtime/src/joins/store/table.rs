@@ -297,7 +297,8 @@ impl Table {
     }
 
     /// The stamp and bit of the last change to each of these fields of a fact, if it has had one.
-    pub fn stamps(&self, slot: u32, fields: Fields) -> impl Iterator<Item = (u64, u32)> {
+    #[cfg(feature = "serde")]
+pub fn stamps(&self, slot: u32, fields: Fields) -> impl Iterator<Item = (u64, u32)> {
         self.own_edits(slot, fields & Fields::VALUES).map(|(column, edit)| (edit.stamp, Fields::bit_of(column)))
     }
 
@@ -334,14 +335,22 @@ impl Table {
     }
 
     /// The stamp of a fact's last change in these fields, or else its birth.
-    #[inline]
-    pub fn stamp(&self, slot: u32, fields: Fields) -> u64 {
+    #[inline(always)]
+    pub fn stamp(&self, slot: u32, fields: &Fields) -> u64 {
         let record = &self.records[slot];
         match record.changed == record.born {
             true => record.birth,
-            false if record.last & (fields & Fields::VALUES).low() != 0 => record.stamp,
-            false => self.stamps(slot, fields).map(|(stamp, _)| stamp).fold(record.birth, u64::max),
+            false if record.last & fields.low() & Fields::VALUES.low() != 0 => record.stamp,
+            false if !self.edited.meets(*fields) => record.birth,
+            false => self.earlier_stamp(slot, fields),
         }
+    }
+
+    #[inline(never)]
+    fn earlier_stamp(&self, slot: u32, fields: &Fields) -> u64 {
+        let Record { born, birth, .. } = self.records[slot];
+        let edits = self.edits(slot, *fields & Fields::VALUES).filter(|(_, edit)| edit.tick > born);
+        edits.map(|(_, edit)| edit.stamp).fold(birth, u64::max)
     }
 
     /// No fact has a later stamp.
