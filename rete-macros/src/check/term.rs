@@ -134,6 +134,8 @@ pub enum Op {
     Compare(Operator),
     All,
     Any,
+    /// The test with this number among those whose verdicts the facts of a type keep, and the place of its fact.
+    Remembered(TypeId, u32),
     /// The handle of a fact.
     Handle,
     /// No value. It puts a name in scope, so that rustc can suggest that for a misspelt one.

@@ -22,12 +22,16 @@ impl Block<'_> {
     /// One evaluation of what a `for` goes through. The `match` keeps its temporaries alive.
     pub fn elements(&mut self, term: &Term) -> TokenStream {
         let (span, all) = (generated_at(term.span), self.owned(term));
+        let text = if let Op::Code(code, ..) = &term.op { code.split_text() } else { None };
+        let whole =
+            text.map_or(quote_spanned!(span=> ()), |text| quote_spanned!(span=> __rete::whole(&#text).get(&#text)));
         let [a, b] = [quote_spanned!(span=> __a), quote_spanned!(span=> __b)].map(|element| halves(element, span));
         quote_spanned! {span=> (match (#all) { __all => {
             let __items = __rete::IntoIterator::into_iter(__rete::Iterable::checked(__all));
             let __walk = __rete::walk(&__items).get();
             __rete::Elements::new(
                 __items,
+                #whole,
                 __walk,
                 move |__a| {
                     let (__a0, __a1) = #a;

@@ -146,6 +146,7 @@ impl<'a> Emitter<'a> {
                 let [a, b] = values.each_ref().map(|value| ranked(&mut block, value));
                 quote_spanned!(a.span()=> __rete::rank(#a, #b))
             }
+            Leaf::Unbounded => quote!(__rete::order(__rete::None)),
             Leaf::Elements(elements) => {
                 let (span, elements) = (generated_at(elements.span), block.elements(elements));
                 quote_spanned!(span=> let __count = #elements.list(__joins.most_elements(), &mut __values.elements); __count)

@@ -345,6 +345,11 @@ impl<'a> Block<'a> {
                 let tests = test.args.iter().map(|test| self.inner(|block| block.test(test)));
                 if matches!(test.op, Op::All) { quote!(true #(&& #tests)*) } else { quote!(false #(|| #tests)*) }
             }
+            Op::Remembered(ty, at) => {
+                let (ty, slot, test) =
+                    (number(*ty), self.place(&test.args[1]), self.inner(|block| block.test(&test.args[0])));
+                quote_spanned!(span=> __joins.remembered((#ty, #at), #slot, || -> __rete::bool #test))
+            }
             Op::Code(code, ..) if code.is_let_chain() => {
                 let chain = self.owned(test);
                 quote_spanned!(span=> if #chain { true } else { false })

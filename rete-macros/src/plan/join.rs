@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    Alternative, Check, Choice, Input, Join, Leaf, Negation, Node, NodeId, Planner, Stage, Trigger, Work, caption,
+    Alternative, Bounds, Check, Choice, Input, Join, Leaf, Negation, Node, NodeId, Planner, Stage, Trigger, Work,
+    caption,
     chain::Context,
     clause::{Kind, Pattern, Sense},
     layout::Layout,
@@ -46,7 +47,10 @@ impl Planner<'_> {
                 }
                 Kind::Filters(_) => shown.extend(clause.tests().iter().any(|tests| !tests.is_empty()).then(text)),
             }
-            let leaves = clause.tests().iter().filter_map(|tests| self.leaves.test(tests, &run.layout));
+            let leaves = clause.tests().iter().filter_map(|tests| {
+                let remembering = clause.added().map(|pattern| self.remembering(tests, pattern, run.context));
+                self.leaves.test(remembering.as_ref().unwrap_or(tests), &run.layout)
+            });
             operands.last_mut().map_or(&mut tests, |last| &mut last.tests).extend(leaves);
         }
         let (nests, probes) = self.nests(&operands, &run.layout);
@@ -77,10 +81,13 @@ impl Planner<'_> {
 
     fn negation(&mut self, run: &Run<'_, '_>, pattern: &Pattern<'_>, sense: Sense<'_>) -> Negation {
         let (Pattern { id, ty, search, .. }, facts) = (pattern, self.target(pattern, run.context));
-        let stage = |search: &Search| Stage {
-            probe: self.probe(&facts, &links(search), &run.layout),
-            test: self.leaves.test(search.tests.iter().flatten(), &run.layout.with_right(*id)),
-            tests_only_keys: search.tests_only_keys(),
+        let stage = |search: &Search| {
+            let tests = self.remembering(search.tests.iter().flatten(), pattern, run.context);
+            Stage {
+                probe: self.probe(&facts, &links(search), &run.layout),
+                test: self.leaves.test(&tests, &run.layout.with_right(*id)),
+                tests_only_keys: search.tests_only_keys(),
+            }
         };
         let mut stages = Vec::from_iter(pattern.guards.iter().chain([search]).map(stage));
         let rows =
@@ -88,7 +95,7 @@ impl Planner<'_> {
         // A choice comes to its rows nearest first, whatever their ends.
         let back =
             search.keys.iter().chain(search.bounds.iter().take(if matches!(sense, Sense::Best(_)) { 1 } else { 2 }));
-        let reverse = (!search.bounds.is_empty())
+        let reverse = (!search.bounds.is_empty() || matches!(sense, Sense::Best(_)))
             .then(|| self.probe(&rows, &Vec::from_iter(back.map(Link::mirrored)), &facts.layout));
         let choice = (if let Sense::Best(rank) = sense { Some(rank) } else { None }).map(|rank| {
             let value = facts.layout.place(&rank.value);
@@ -98,11 +105,13 @@ impl Planner<'_> {
                 descending: false,
                 youngest_first: rank.highest,
             });
-            stages
-                .last_mut()
-                .and_then(|last| last.probe.range.as_mut())
-                .into_iter()
-                .for_each(|range| range.order = order);
+            if let Some(Stage { probe, .. }) = stages.last_mut() {
+                let unbounded = || {
+                    let (bound, caption) = (self.leaves.leaf(Leaf::Unbounded), caption::of_terms([&rank.value], ""));
+                    Bounds { order, bound, above: !rank.highest, inclusive: true, end: None, caption }
+                };
+                probe.range.get_or_insert_with(unbounded).order = order;
+            }
             Choice {
                 rank: self.leaves.leaf(Leaf::rank(rank, &facts.layout)),
                 value,

@@ -30,6 +30,7 @@ mod sharing;
 mod specialise;
 mod split;
 mod table;
+mod verdict;
 mod wiring;
 
 use std::{

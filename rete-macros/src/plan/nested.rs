@@ -211,14 +211,17 @@ impl Planner<'_> {
         collector
     }
 
-    /// The chain that holds only the best match in each scope, if a bound of its one pattern is where that lies.
+    /// The chain that holds only the best match in each scope, if an index of its one pattern can lead to that.
     fn best_only(&mut self, scope: &Scope, nested: &Nested, context: Context<'_>) -> Option<Chain> {
         let (rank, mut pattern) = ranked_pattern(nested, context).filter(|_| scope.place.is_some())?;
         let is_near = |link: &Link| link.own.peeled() == rank.value.peeled() && link.is_above() != rank.highest;
         pattern.search.bounds = pattern.search.window().to_vec();
         let bounds = &mut pattern.search.bounds;
-        let near = bounds.iter().position(is_near).filter(|&at| at == 0 || !bounds[at].other.can_panic())?;
-        bounds.swap(0, near);
+        match bounds.iter().position(is_near).filter(|&at| at == 0 || !bounds[at].other.can_panic()) {
+            Some(near) => bounds.swap(0, near),
+            None if bounds.is_empty() && !pattern.search.keys.is_empty() && !rank.value.can_panic() => {}
+            None => return None,
+        }
         let mut chain = scope.root.clone();
         self.run(
             &mut chain,

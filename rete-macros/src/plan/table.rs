@@ -1,6 +1,6 @@
 //! A planned rule set. These types mirror the runtime's static tables, which document their fields.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::check::{Fold, Likeness, Reads, Term, TypeId};
 
@@ -12,7 +12,7 @@ pub type AlphaId = u32;
 pub type IndexId = u32;
 
 /// The columns that an element of a `for` takes.
-pub const ELEMENT_WIDTH: usize = 5;
+pub const ELEMENT_WIDTH: usize = 6;
 
 pub struct Plan {
     pub joins: Joins,
@@ -148,6 +148,8 @@ pub struct Joins {
     pub cases: Vec<Leaf>,
     /// The two sides of each key that the compiler has to look at, to say whether they hash alike.
     pub pairs: Vec<[Term; 2]>,
+    /// For each type that has any, what the tests that remember their verdicts mean.
+    pub verdicts: BTreeMap<TypeId, Vec<u64>>,
 }
 
 #[derive(Default)]
@@ -473,6 +475,8 @@ pub enum Leaf {
         youngest_first: bool,
     },
     Rank([Term; 2]),
+    /// The bound of a range that has every entry.
+    Unbounded,
     Elements(Term),
     Instant(Term),
     Salience(Term),

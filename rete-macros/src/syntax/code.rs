@@ -21,6 +21,10 @@ use crate::tokens::{first_span, is_symbol, is_word, without_trailing_comma};
 
 const MODIFY: &str = "expected `modify!(fact { field: value })` or `modify!(fact, |fact| ..)`";
 
+/// The methods of `str` that give an iterator over pieces of it.
+const SPLITTERS: [&str; 7] =
+    ["split", "split_whitespace", "split_ascii_whitespace", "split_terminator", "split_inclusive", "rsplit", "lines"];
+
 #[derive(Clone)]
 pub struct Code {
     pub tokens: TokenStream,
@@ -115,6 +119,23 @@ impl Code {
             }
         }
         syn::parse2(self.tokens.clone()).is_ok_and(|expression| is_in_place(&expression))
+    }
+
+    /// The place in `place.split(..)` and its like, if what follows only leaves pieces out or trims them.
+    pub fn split_text(&self) -> Option<Expr> {
+        let is_trim = |function: &Expr| function.to_token_stream().to_string().starts_with("str :: trim");
+        let mut expression = syn::parse2::<Expr>(self.tokens.clone()).ok()?;
+        while let Expr::MethodCall(call) = expression {
+            let name = call.method.to_string();
+            if SPLITTERS.contains(&name.as_str()) {
+                let place = Self::verbatim(&call.receiver);
+                return (place.as_name().is_some() || place.as_place().is_some()).then_some(*call.receiver);
+            }
+            let keeps_pieces = ["filter", "skip", "take", "rev"].contains(&name.as_str())
+                || name == "map" && call.args.iter().all(is_trim);
+            expression = keeps_pieces.then_some(*call.receiver)?;
+        }
+        None
     }
 
     pub fn is_number(&self) -> bool {

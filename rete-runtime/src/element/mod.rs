@@ -3,6 +3,7 @@
 //! An element may borrow from a fact, so a match cannot keep it. It keeps an [`Element`], by which it finds the value
 //! again each time that the expression is evaluated, in whatever order the elements then come.
 
+mod text;
 mod walk;
 
 use alloc::vec::Vec;
@@ -10,7 +11,7 @@ use core::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-pub use self::walk::*;
+pub use self::{text::*, walk::*};
 use crate::hash::stir;
 
 /// What a match keeps of one element.
@@ -20,6 +21,8 @@ pub struct Element {
     pub(crate) position: u32,
     /// Where the iterator had it, unless that could mistake it for another with its hash.
     index: Option<u32>,
+    /// If it is a piece of a text, its length. `index` is then where it begins in that.
+    length: Option<u32>,
     hash: u64,
     /// How many elements with its hash come before it.
     count: u32,
@@ -27,7 +30,7 @@ pub struct Element {
 
 impl Element {
     /// The columns that it takes in a row.
-    pub(crate) const WIDTH: usize = 5;
+    pub(crate) const WIDTH: usize = 6;
 
     /// Stands for its value, and for which of the equal ones it is.
     #[inline]
@@ -40,32 +43,41 @@ impl Element {
     #[inline]
     #[must_use]
     pub fn to_words(self) -> [u32; Self::WIDTH] {
-        let index = self.index.map_or(0, |index| index + 1);
-        [self.position, index, self.hash as u32, (self.hash >> 32) as u32, self.count]
+        let [index, length] = [self.index, self.length].map(|own| own.map_or(0, |own| own + 1));
+        [self.position, index, length, self.hash as u32, (self.hash >> 32) as u32, self.count]
     }
 
     /// The element whose columns these begin with.
     #[inline]
     #[must_use]
     pub fn at(columns: &[u32]) -> Self {
-        let [position, index, low, high, count] = core::array::from_fn(|at| columns[at]);
-        Self { position, index: index.checked_sub(1), hash: u64::from(high) << 32 | u64::from(low), count }
+        let [position, index, length, low, high, count] = core::array::from_fn(|at| columns[at]);
+        Self {
+            position,
+            index: index.checked_sub(1),
+            length: length.checked_sub(1),
+            hash: u64::from(high) << 32 | u64::from(low),
+            count,
+        }
     }
 }
 
 /// One evaluation of the expression of a `for`, with all that the type of its elements allows.
-pub struct Elements<I, H, C> {
+pub struct Elements<I, T, H, C> {
     items: I,
+    whole: T,
     order: WalkOrder,
     hash: H,
     compare: C,
 }
 
-impl<I: Iterator, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I::Item) -> Ordering> Elements<I, H, C> {
+impl<I: Iterator, T: Whole<I::Item>, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I::Item) -> Ordering>
+    Elements<I, T, H, C>
+{
     /// `hash` is the same for equal elements. `compare` is a repeatable order, in which any two may tie.
     #[inline(always)]
-    pub fn new<W: Walk>(items: I, _: W, hash: H, compare: C) -> Self {
-        Self { items, order: W::ORDER, hash, compare }
+    pub fn new<W: Walk>(items: I, whole: T, _: W, hash: H, compare: C) -> Self {
+        Self { items, whole, order: W::ORDER, hash, compare }
     }
 
     /// Lists the elements in their order of firing, and gives how many there are. It stops once they are more than
@@ -80,11 +92,17 @@ impl<I: Iterator, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I::Item) -> Ordering>
         if items.len() > limit {
             return u64::MAX;
         }
-        let element = |(item, at)| Element { position: at, index: Some(at), hash: (self.hash)(item), count: 0 };
+        let element =
+            |(item, at)| Element { position: at, index: Some(at), length: None, hash: (self.hash)(item), count: 0 };
         elements.extend(items.iter().zip(0..).map(element));
         arrange(elements, self.order, &|a, b| {
             self.order.break_tie(|| (self.compare)(&items[a as usize], &items[b as usize]))
         });
+        for (element, item) in elements.iter_mut().zip(&items) {
+            if let Some(place) = self.whole.place_of(item).filter(|place| place.end < u32::MAX as usize) {
+                (element.index, element.length) = (Some(place.start as u32), Some(place.len() as u32));
+            }
+        }
         elements.len() as u64
     }
 
@@ -96,6 +114,9 @@ impl<I: Iterator, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I::Item) -> Ordering>
     pub fn get(mut self, element: Element, is_stored: bool, search: bool) -> Option<I::Item> {
         if search {
             return self.search(element);
+        }
+        if let Some((start, length)) = element.index.zip(element.length) {
+            return self.whole.piece(start as usize..(start + length) as usize);
         }
         let is_certain = is_stored && self.order == WalkOrder::Fixed;
         self.items.nth(element.index? as usize).filter(|item| is_certain || (self.hash)(item) == element.hash)

@@ -59,6 +59,12 @@ impl<'a> Routing<'a> {
         Ok(Some(Self { code, entry, news, is_selective }))
     }
 
+    /// Has the tests that [remember](Joins::remembered) what they said of the fact be made again.
+    #[inline(always)]
+    pub fn forget_verdicts(&self, joins: &mut Joins, ty: u32) {
+        joins.tables[ty].verdicts.clear(self.entry.id);
+    }
+
     /// Whether the fact has to be tested for an alpha memory.
     #[inline(always)]
     pub fn concerns(&self, joins: &mut Joins, alpha: &Alpha) -> bool {

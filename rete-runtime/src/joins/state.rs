@@ -295,6 +295,12 @@ impl Joins {
         *self.tables[ty].birth(slot)
     }
 
+    /// Makes one of the costly tests of a type, unless it has been made since the fact in a slot last changed.
+    #[inline(always)]
+    pub fn remembered(&self, (ty, number): (u32, u32), slot: u32, test: impl FnOnce() -> bool) -> bool {
+        self.tables[ty].verdicts.get_or_test(slot, number, test)
+    }
+
     /// The most elements that a `for` could make matches of.
     #[inline]
     #[must_use]

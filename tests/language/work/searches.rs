@@ -159,3 +159,73 @@ fn to_append_to_a_collect_clones_no_earlier_item() {
         work
     });
 }
+
+#[test]
+fn the_best_offer_is_at_hand_for_each_order_that_comes_and_goes() {
+    #[derive(Fact)]
+    struct Order(Key);
+
+    rules! {
+        #[derive(Default)]
+        struct Book(u32);
+        rule fill { order @ Order(key), lowest(amount) over ask @ Ask { key, amount } => { self.0 = amount.0; retract!(order); retract!(ask) } }
+    }
+    assert_linear(|size| {
+        let mut engine = Engine::<Book>::default();
+        engine.extend(scattered(size).map(|amount| ask(0, amount)));
+        let fill = |at| {
+            let work = cost(&mut engine, |engine| engine.extend([Order(Key(0))]));
+            assert_eq!(engine.state().0, at);
+            work
+        };
+        (0..size).map(fill).sum()
+    });
+}
+
+#[test]
+fn a_costly_test_of_one_fact_runs_once_until_that_changes() {
+    thread_local!(static CALLS: Cell<u32> = const { Cell::new(0) });
+
+    fn is_even(amount: Key) -> bool {
+        CALLS.set(CALLS.get() + 1);
+        amount.0.is_multiple_of(2)
+    }
+
+    rules! {
+        struct Rules;
+        rule joined { Ask { key }, Bid { key, amount } if is_even(amount) => {} }
+        rule negated { Ask { key }, not Bid { key, amount } if !is_even(amount) => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    let offer = engine.insert(bid(0, 2));
+    engine.insert(bid(1, 2));
+    (0..50).for_each(|amount| _ = cost(&mut engine, |engine| engine.extend([ask(0, amount)])));
+    assert_eq!((CALLS.get(), engine.stats().firings), (2, 100));
+
+    engine.replace(offer, bid(0, 3)).unwrap();
+    cost(&mut engine, |engine| engine.extend([ask(0, 50)]));
+    assert_eq!((CALLS.get(), engine.stats().firings), (4, 100));
+}
+
+#[test]
+fn a_text_is_split_once_however_many_pieces_it_has() {
+    #[derive(Fact)]
+    struct Note(String);
+    #[derive(Fact)]
+    struct Motto(&'static str);
+
+    rules! {
+        #[derive(Default)]
+        struct Words(Vec<String>, Vec<&'static str>);
+        rule owned { note @ Note(_), for word in note.0.split(|c| spied(c) == ',').map(str::trim) => self.0.push(word.into()) }
+        rule lasting { Motto(text), for word in text.split_whitespace().skip(1) => self.1.push(word) }
+    }
+    assert_linear(|size| {
+        let (mut engine, words) =
+            (Engine::<Words>::default(), Vec::from_iter((0..size).map(|at| format!("é{}", at % 7))));
+        engine.insert(Motto("one two two"));
+        let work = cost(&mut engine, |engine| engine.extend([Note(words.join(", "))]));
+        assert_eq!((&engine.state().0, &engine.state().1[..]), (&words, &["two", "two"][..]));
+        work
+    });
+}

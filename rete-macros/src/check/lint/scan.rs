@@ -1,9 +1,9 @@
-//! The warning for a join that no index can serve.
+//! The warning for a join that no index can serve, or that keeps every pair.
 
 use std::collections::BTreeSet;
 
 use crate::{
-    check::{Body, Op, Step, StepId, StepKind, Term},
+    check::{Body, Nested, Op, Outcome, Step, StepId, StepKind, Term},
     diagnostics::{Diagnostics, Lint},
     syntax::{Named, Operator},
 };
@@ -15,6 +15,14 @@ pub fn lint(named: &Named, body: &Body, diagnostics: &mut Diagnostics) {
         for (at, step) in steps.iter().enumerate() {
             if let StepKind::Nested(nested) = &step.kind {
                 levels.extend(&nested.branches);
+                if let Some(test) = only_self_comparison(nested, body) {
+                    let help =
+                        "help: bound it on both sides, join on a variable too, or keep a running total in a fact";
+                    let message = format!(
+                        "this gives each fact a group of all on one side of it, so there is a member for every pair of facts\n{help}"
+                    );
+                    diagnostics.warn(Lint::ScanningJoin, &named.levels, test.span, message);
+                }
             }
             if let Some(call) = only_link(step, &steps[at + 1..], &patterns) {
                 let help = "help: also join on a variable, or compare a field with `==` or `<`, so that an index can narrow the search";
@@ -25,6 +33,21 @@ pub fn lint(named: &Named, body: &Body, diagnostics: &mut Diagnostics) {
             }
         }
     }
+}
+
+/// The comparison that alone links the one pattern of a count or a sum to an outer pattern on the same type.
+fn only_self_comparison<'a>(nested: &'a Nested, body: &Body) -> Option<&'a Term> {
+    let pattern =
+        nested.only_pattern().filter(|_| matches!(nested.outcome, Outcome::Count | Outcome::Fold(_, _, None)))?;
+    let steps = &nested.branches[0];
+    let is_outer = |term: &&Term| term.steps.range(..steps[0].id).next().is_some();
+    let tests = pattern.tests.iter().chain(steps.iter().filter_map(Step::filter).flatten());
+    let [only] = Vec::from_iter(tests.filter(is_outer))[..] else { return None };
+    let is_alike = body
+        .patterns()
+        .iter()
+        .any(|(step, other, ..)| step.id < steps[0].id && other.ty == pattern.ty && only.steps.contains(&step.id));
+    (is_alike && matches!(only.op, Op::Compare(operator) if operator != Operator::Equal)).then_some(only)
 }
 
 /// The call that links a pattern to earlier ones, if nothing that an index can use does.

@@ -67,7 +67,7 @@ impl Fields {
 
     /// The bit of a [`Mask`] that a column is for.
     #[cfg(feature = "serde")]
-pub(super) fn bit_of(column: usize) -> u32 {
+    pub(super) fn bit_of(column: usize) -> u32 {
         (column as u32).wrapping_sub(TURN) % Mask::BITS
     }
 }

@@ -15,6 +15,7 @@ mod rows;
 mod schedule;
 mod table;
 mod trees;
+mod verdicts;
 mod view;
 mod watches;
 
@@ -33,6 +34,7 @@ pub(super) use self::{
     schedule::{Gates, NodeSet, Schedule, ones},
     table::{News, Since, Table},
     trees::{Place, Trees},
+    verdicts::Verdicts,
     view::{Direction, Sorting, Stretch, View, ViewOf},
     watches::{Premise, Watcher, Watches},
 };

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::{iter, mem};
 
-use super::{Array, Fields, NONE, Tick};
+use super::{Array, Fields, NONE, Tick, Verdicts};
 use crate::{fact::RawHandle, recycle::Recycle};
 
 /// The records of one type's facts, by slot.
@@ -29,6 +29,7 @@ pub struct Table {
     pub indexes: Vec<u32>,
     /// The fields of their keys.
     pub keys: Fields,
+    pub verdicts: Verdicts,
 }
 
 /// It is as long as a cache line, and has what a join reads at its start.
@@ -101,6 +102,7 @@ impl Table {
             count: 0,
             indexes: Vec::new(),
             keys: Fields::NONE,
+            verdicts: Verdicts::default(),
         }
     }
 
@@ -111,7 +113,10 @@ impl Table {
 
     pub fn bytes(&self) -> usize {
         let edits: usize = self.edits.iter().map(Vec::capacity).sum();
-        self.records.capacity() * size_of::<Record>() + self.extra_alphas.capacity() * 8 + edits * size_of::<Edit>()
+        self.records.capacity() * size_of::<Record>()
+            + self.extra_alphas.capacity() * 8
+            + edits * size_of::<Edit>()
+            + self.verdicts.bytes()
     }
 
     /// Makes room for a fact in each slot below this one, if it is to be had.
@@ -298,7 +303,7 @@ impl Table {
 
     /// The stamp and bit of the last change to each of these fields of a fact, if it has had one.
     #[cfg(feature = "serde")]
-pub fn stamps(&self, slot: u32, fields: Fields) -> impl Iterator<Item = (u64, u32)> {
+    pub fn stamps(&self, slot: u32, fields: Fields) -> impl Iterator<Item = (u64, u32)> {
         self.own_edits(slot, fields & Fields::VALUES).map(|(column, edit)| (edit.stamp, Fields::bit_of(column)))
     }
 
@@ -422,6 +427,7 @@ impl Recycle for Table {
         self.records.empty();
         self.extra_alphas.empty();
         self.indexes.clear();
+        self.verdicts = Verdicts::default();
         (self.keys, self.last_edit) = (Fields::NONE, 0);
         self.edits.iter_mut().for_each(Vec::empty);
         (self.edited, self.oldest, self.youngest, self.count) = (Fields::NONE, NONE, NONE, 0);
