@@ -27,7 +27,7 @@ def source(name: str, file: Path | None, size: int) -> tuple[str, list[object]]:
 def manners(options: Namespace) -> Iterator[Row]:
     label, arguments = source("Manners", options.manners, 128)
     taken = compare("manners", arguments, rules=21, CLIPS=9, Drools=3)
-    yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=150)
+    yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=250)
     yield speed(label, "Drools", *times(taken, "Drools"), ahead=100)
     yield from memory(label, taken, "CLIPS", 1)
 
@@ -41,7 +41,7 @@ def manners_large(_: Namespace) -> Iterator[Row]:
 def waltz(options: Namespace) -> Iterator[Row]:
     label, arguments = source("Waltz", options.waltz, 3_900)
     taken = compare("waltz", arguments, rules=21, CLIPS=21)
-    yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=25)
+    yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=50)
     yield from memory(label, taken, "CLIPS", 1)
 
 
@@ -62,15 +62,15 @@ def configurator(_: Namespace) -> Iterator[Row]:
     return program("configurator", 1_000)
 
 
-def against_all(label: str, taken: dict[str, Sample], within: float) -> Iterator[Row]:
-    yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=20)
-    yield speed(label, "Drools", *times(taken, "Drools"), ahead=10)
-    yield speed(label, HAND, *times(taken, "plain"), within=within)
+def against_all(label: str, taken: dict[str, Sample], clips: float, drools: float, hand: float) -> Iterator[Row]:
+    yield speed(label, "CLIPS", *times(taken, "CLIPS"), ahead=clips)
+    yield speed(label, "Drools", *times(taken, "Drools"), ahead=drools)
+    yield speed(label, HAND, *times(taken, "plain"), within=hand)
 
 
 def churn(_: Namespace) -> Iterator[Row]:
     taken = compare("churn", [100_000], rules=9, plain=9, CLIPS=3, Drools=1)
-    yield from against_all("churn 100,000", taken, within=3)
+    yield from against_all("churn 100,000", taken, clips=10, drools=8, hand=1.7)
     yield from memory("churn 100,000", taken, "CLIPS", 0.25)
     label, steady = "churn 1,000,000", compare("churn-steady", [], rules=1, plain=1)["rules"]
     count = steady["allocations"]
@@ -81,13 +81,13 @@ def churn(_: Namespace) -> Iterator[Row]:
 
 def churn_large(_: Namespace) -> Iterator[Row]:
     taken = compare("churn", [1_000_000], rules=3, plain=3, CLIPS=1, Drools=1)
-    yield from against_all("churn 1,000,000", taken, within=3)
+    yield from against_all("churn 1,000,000", taken, clips=10, drools=8, hand=1.7)
     yield from memory("churn 1,000,000", taken, "CLIPS", 0.25)
 
 
 def request(_: Namespace) -> Iterator[Row]:
     taken = compare("request", [10_000], rules=15, plain=15, CLIPS=7, Drools=1)
-    yield from against_all("request 10,000", taken, within=4)
+    yield from against_all("request 10,000", taken, clips=15, drools=15, hand=4)
 
 
 def wide(_: Namespace) -> Iterator[Row]:
@@ -125,26 +125,33 @@ def closure(_: Namespace) -> Iterator[Row]:
     for shape in SHAPES:
         label = f"closure, {shape}"
         taken = compare(f"closure {shape}", [], rules=9, ascent=9, plain=3)
-        yield speed(label, "ascent", *times(taken, "ascent"), within=1.5)
+        yield speed(label, "ascent", *times(taken, "ascent"), ahead=2)
         yield from memory(label, taken, "ascent")
         yield speed(label, HAND, *times(taken, "plain"))
-        edges = compare(f"closure {shape} --edges", [], rules=1, plain=1)["rules"]
+        edges = compare(f"closure {shape} --edges", [], rules=3, plain=1, differential=1)
         rerun = taken["ascent"]["seconds"]
-        yield speed(label, "ascent's rerun, local edge", edges["local"], rerun, ahead=100)
-        yield speed(label, "ascent's rerun, worst edge", edges["worst"], rerun)
-
-
-def against_hand(workload: str, size: int, rounds: int) -> Iterator[Row]:
-    taken = compare(workload, [size], rules=rounds, plain=rounds)
-    yield speed(f"{workload} {size:,}", HAND, *times(taken, "plain"), within=4)
+        for edge in ["local", "worst"]:
+            ours = edges["rules"][edge]
+            yield speed(label, f"ascent's rerun, {edge} edge", ours, rerun, charted=False)
+            yield speed(label, f"differential, {edge} edge", ours, edges["differential"][edge], ahead=2)
 
 
 def window(_: Namespace) -> Iterator[Row]:
-    return against_hand("window", 1_000_000, rounds=5)
+    taken = compare("window", [1_000_000], rules=5, plain=5, Drools=1)
+    yield speed("window 1,000,000", "Drools", *times(taken, "Drools"), ahead=10)
+    yield speed("window 1,000,000", HAND, *times(taken, "plain"), within=6)
+
+
+def score(_: Namespace) -> Iterator[Row]:
+    taken = compare("score", [100_000], rules=9, plain=9, Bavet=1, SolverForge=9)
+    yield speed("score 100,000", "Bavet", *times(taken, "Bavet"), ahead=5)
+    yield speed("score 100,000", "SolverForge", *times(taken, "SolverForge"), within=1)
+    yield speed("score 100,000", HAND, *times(taken, "plain"))
 
 
 def frame(_: Namespace) -> Iterator[Row]:
-    return against_hand("frame", 10_000, rounds=15)
+    taken = compare("frame", [10_000], rules=15, plain=15)
+    yield speed("frame 10,000", HAND, *times(taken, "plain"), within=3)
 
 
 def newcomer(_: Namespace) -> Iterator[Row]:
@@ -179,7 +186,7 @@ ALL = {
     for workload in [
         *[planner, puzzle, configurator],
         *[manners, manners_large, waltz, churn, churn_large, request, wide, shapes, closure],
-        *[window, frame, newcomer, scaling],
+        *[window, frame, score, newcomer, scaling],
     ]
 }
 # Each of these takes minutes.

@@ -20,7 +20,7 @@ const ABOUT: &str = "Runs one side of this workload once, and prints its time, m
 /// The arguments that every workload takes.
 #[derive(Args)]
 pub struct Run {
-    /// Guests, lines, changes, requests, readings, inferred facts, events, entities, orders, plans, puzzles or machines
+    /// Guests, lines, changes, requests, readings, inferred facts, events, entities, orders, plans, puzzles, machines or moves
     #[arg(value_parser = clap::value_parser!(u32).range(10..))]
     pub size: Option<u32>,
     /// What does the work
@@ -37,7 +37,7 @@ pub enum Side {
     Plain,
     /// The ascent crate
     Ascent,
-    /// Nothing: print the input as CSV, for CLIPS and Drools
+    /// Nothing: print the input, for the peers that are programs of their own
     Input,
 }
 

@@ -62,6 +62,7 @@ public class Peer {
           case "manners" -> new Manners(rows);
           case "churn" -> new Churn(rows);
           case "request" -> new Request(rows);
+          case "window" -> new Window(rows);
           default -> throw new IllegalArgumentException("no workload " + arguments[0]);
         };
     // At least three runs and five seconds. A run that takes a minute warms itself.

@@ -272,6 +272,7 @@ impl Joins {
             ("beta_memories", self.nodes.iter().any(|node| node.uses_beta)),
             ("valves", !self.valves.is_empty()),
             ("cursors", self.cursors.len() > 0),
+            ("verdicts", self.tables.iter().any(|table| table.verdicts.bytes() > 0)),
             ("index", self.indexes.iter().any(|index| index.is_in_use)),
             ("view", has_view(|sorting| sorting == Sorting::Arrival)),
             ("ordered_view", has_view(|sorting| matches!(sorting, Sorting::Range(_)))),

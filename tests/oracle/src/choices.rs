@@ -46,6 +46,7 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
         (1, 2) => Some("tokens"),
         _ => None,
     });
+    found.extend((join.probes.len() + node.inputs.len() > node.inputs.len().pow(2)).then_some("detour"));
     found.extend((!join.tests.is_empty()).then_some("shared_loops"));
     if let Some(Check::Timer(timer)) = node.check {
         found.insert(if timer.end.is_some() { "during" } else { "after" });
@@ -54,7 +55,8 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
         found.insert(if negation.is_exists { "exists" } else { "not" });
         found.extend(negation.stages.iter().any(|stage| stage.tests_only_keys).then_some("same_witnesses"));
         found.extend((negation.stages.len() > 1).then_some("guarded_key"));
-        found.extend(negation.choice.map(|_| "best_witness"));
+        let is_bounded = negation.reverse.as_ref().is_some_and(|reverse| reverse.range.is_some());
+        found.extend(negation.choice.map(|_| if is_bounded { "best_witness" } else { "best_of_key" }));
         found.extend(node.is_dependent.then_some("dependent_negation"));
         found.extend(negation.reverse.as_ref().map(|_| "ordered_negation"));
     }
@@ -69,6 +71,7 @@ fn of_probe(plan: &JoinPlan, probe: &Probe) -> impl Iterator<Item = &'static str
         (index.key.is_none() && probe.range.is_none()).then_some("scan"),
         probe.range.map(|_| if is_of_facts { "range" } else { "token_range" }),
         probe.range.and_then(|range| range.end).map(|_| "window"),
+        probe.range.and_then(|range| range.end?.order).filter(|_| is_of_facts).map(|_| "two_values"),
         (is_of_facts && index.fields.is_none()).then_some("computed_key"),
     ];
     choices.into_iter().flatten()

@@ -58,6 +58,18 @@ impl Graph {
         (0..20).map(move |twentieth| (spare, spare * twentieth / 20))
     }
 
+    /// A row for each edge, and for each that is changed.
+    pub fn to_csv(&self) -> String {
+        let local = self.local_edges().map(|edge| ("local", edge));
+        let all = self
+            .edges
+            .iter()
+            .map(|&edge| ("edge", edge))
+            .chain(local)
+            .chain(self.inner_edges().map(|edge| ("inner", edge)));
+        Vec::from_iter(all.map(|(kind, (from, to))| format!("{kind},{from},{to}"))).join("\n")
+    }
+
     /// Edges to remove and then restore, spread over the graph. The middle one halves a chain.
     pub fn inner_edges(&self) -> impl Iterator<Item = Pair> {
         (0..8).map(|eighth| self.edges[self.edges.len() * eighth / 8])

@@ -32,6 +32,7 @@ fn main() -> ExitCode {
             (Side::Plain, false) => plain::run(&graph)?,
             (Side::Plain, true) => plain::run_edges(&graph)?,
             (Side::Ascent, false) => datalog::run(&graph)?,
+            (Side::Input, true) => return Ok(graph.to_csv()),
             _ => return Err(NO_SUCH_SIDE.into()),
         };
         Ok(sample.to_string())

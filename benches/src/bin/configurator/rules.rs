@@ -4,7 +4,9 @@ use rete_runtime::rules;
 
 use super::facts::State::{Asked, Counted, Known, Placed, Refused};
 use super::facts::Step::{Check, Complete, Mount, Place, Power, Quote, Remove, Total, Update};
-use super::facts::{Chassis, Clash, Kind, Line, Machine, Part, Phase, Rack, Replaced, Requires, Standard, Supply, Then};
+use super::facts::{
+    Chassis, Clash, Kind, Line, Machine, Part, Phase, Rack, Replaced, Requires, Standard, Supply, Then,
+};
 
 rules! {
     #[strategy(depth, recency)]

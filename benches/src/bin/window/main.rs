@@ -19,6 +19,11 @@ fn measure(side: Side, count: u32) -> Result<String> {
     match side {
         Side::Rules => Ok(with_rules(&events)?.to_string()),
         Side::Plain => Ok(by_hand(&events)?.to_string()),
+        Side::Input => Ok(events
+            .iter()
+            .map(|Event { key, value, expires }| format!("{key},{value},{expires}"))
+            .collect::<Vec<_>>()
+            .join("\n")),
         _ => Err(NO_SUCH_SIDE.into()),
     }
 }

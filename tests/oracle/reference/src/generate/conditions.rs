@@ -1,9 +1,11 @@
 //! Makes conditions, nested in each other.
 
 use super::scope::{Builder, Variable};
-use crate::program::{Condition, Expr, Function, Test, Var};
-use crate::schema::Type;
-use crate::value::{Op, Value};
+use crate::{
+    program::{Condition, Expr, Function, Test, Var},
+    schema::{Shape, Type},
+    value::{Op, Value},
+};
 
 /// How many lists of conditions may lie around a condition.
 const MAX_DEPTH: usize = 2;
@@ -54,6 +56,9 @@ impl Builder<'_> {
                 [pattern].into_iter().chain(this.dice.percent(15).then(|| this.test()).flatten().map(Condition::If)),
             )
         };
+        if opening && self.scope.next == 0 && self.dice.percent(12) {
+            return self.triangle().unwrap_or_default();
+        }
         match if opening && self.dice.percent(85) { 0 } else { self.dice.below(26) } {
             // The interpreter tries every tuple, so long rules are few.
             20..22 if self.scope.next < 4 => (0..self.dice.pick(&[2, 3])).flat_map(|_| self.keyed(false)).collect(),
@@ -67,6 +72,21 @@ impl Builder<'_> {
             18 => Vec::from_iter(self.binding()),
             _ => self.guarded_division().into_iter().flatten().collect(),
         }
+    }
+
+    /// Three patterns, each joined to both others.
+    fn triangle(&mut self) -> Option<Vec<Condition>> {
+        let numbers =
+            |shape: Shape| Vec::from_iter((0..shape.fields().len()).filter(|&at| shape.fields()[at].1 == Type::Int));
+        let shapes = [(); 3].map(|()| self.shape());
+        let fields =
+            shapes.iter().map(|&shape| numbers(shape).first_chunk().copied()).collect::<Option<Vec<[usize; 2]>>>()?;
+        let [a, b, c] = [(); 3].map(|()| self.bind(Type::Int));
+        let tests = [[Test::Bind(a), Test::Bind(b)], [Test::Same(a), Test::Bind(c)], [Test::Same(b), Test::Same(c)]];
+        let pattern = |((shape, fields), tests): ((Shape, [usize; 2]), [Test; 2])| {
+            Condition::Pattern(self.plain_pattern(shape, fields.into_iter().zip(tests).collect()))
+        };
+        Some(shapes.into_iter().zip(fields).zip(tests).map(pattern).collect())
     }
 
     /// A pattern that is joined to the first number in scope, by a field or by a value that is computed from that.

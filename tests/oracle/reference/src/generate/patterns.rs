@@ -45,7 +45,8 @@ impl Builder<'_> {
         Pattern { fact, shape, fields, guard }
     }
 
-    /// A pattern that bounds one field by earlier variables, on one side or both, and that field's variable.
+    /// A pattern that bounds one field by earlier variables, on one side or both, or else a second field too.
+    /// Also gives the first field's variable.
     pub fn ranged(&mut self) -> Option<(Pattern, Variable)> {
         let shape = Some(self.shape()).filter(|shape| !shape.is_tuple())?;
         let ordered = |(_, (_, ty)): &(usize, &Field)| matches!(ty, Type::Int | Type::Float | Type::Colour);
@@ -55,6 +56,12 @@ impl Builder<'_> {
         let mut fields = Vec::new();
         for side in &sides[..self.dice.pick(&[1, 1, 2])] {
             fields.push((field, Test::Compare(self.dice.pick(side), Expr::Var(self.var_of(ty)?))));
+        }
+        let second =
+            self.dice.any(shape.fields().iter().enumerate().filter(ordered)).filter(|&(other, _)| other != field);
+        if let Some((other, &(_, ty))) = second.filter(|_| fields.len() == 1 && self.dice.percent(60)) {
+            let op = self.dice.pick(sides.as_flattened());
+            fields.extend(self.var_of(ty).map(|var| (other, Test::Compare(op, Expr::Var(var)))));
         }
         let other = self.dice.any((0..shape.fields().len()).filter(|&other| other != field));
         if let Some(other) = other.filter(|_| self.dice.percent(50)) {
