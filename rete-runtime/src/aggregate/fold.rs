@@ -82,6 +82,8 @@ pub trait AnyFold {
 pub trait AnyLane {
     /// Makes room for a group and a member, if it is to be had.
     fn reserve(&mut self, group: u32, member: u32) -> bool;
+    /// Whether the order of the members may show in the value.
+    fn needs_order(&self) -> bool;
     /// Drops the state of a group.
     fn close(&mut self, group: u32);
     /// Counts the item of a member, which may not be the group's youngest.
@@ -202,6 +204,10 @@ fn grow<T>(all: &mut Vec<T>, len: usize, filler: impl FnMut() -> T) -> bool {
 impl<A: Aggregate> AnyLane for Lane<A> {
     fn reserve(&mut self, group: u32, member: u32) -> bool {
         reach(&mut self.states, group, State::new) && reach(&mut self.items, member, || None)
+    }
+
+    fn needs_order(&self) -> bool {
+        !A::ignores_order()
     }
 
     fn close(&mut self, group: u32) {

@@ -83,6 +83,13 @@ pub trait Aggregate: Default + Clone {
         false
     }
 
+    /// Whether it is known beforehand that [`remove`](Self::remove) gives `true`.
+    #[doc(hidden)]
+    #[must_use]
+    fn ignores_order() -> bool {
+        false
+    }
+
     /// Brings an earlier value up to date in place, if it can, after items were only added. Gives whether that changed it.
     #[doc(hidden)]
     fn append(&self, _value: &mut Self::Output) -> Option<bool> {

@@ -115,6 +115,11 @@ impl<T: iter::Sum + Clone + 'static> Aggregate for Sum<T> {
     fn overflowed(&self) -> bool {
         self.value().is_none()
     }
+
+    #[inline]
+    fn ignores_order() -> bool {
+        !matches!(Self::default().0, Total::Other(_))
+    }
 }
 
 /// `mean`: the exact sum, rounded, over the count.
@@ -142,6 +147,10 @@ impl Aggregate for Mean {
     fn value(&self) -> Option<f64> {
         // Dividing before the sum is scaled keeps the mean finite where the sum is not.
         (self.count > 0).then(|| self.total.value(|whole| whole as f64 / f64::from(self.count)))
+    }
+
+    fn ignores_order() -> bool {
+        true
     }
 }
 

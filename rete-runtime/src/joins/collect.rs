@@ -60,10 +60,12 @@ impl Collecting {
     }
 
     /// Whether the order of a group's members shows.
-    pub fn is_ordered(self) -> bool {
+    fn is_ordered(self, code: &mut dyn Code) -> bool {
         match self.plan.purpose {
             Purpose::Scope | Purpose::Union => false,
-            Purpose::Total => !self.plan.ranks.is_empty() || self.folds().next().is_some(),
+            Purpose::Total => {
+                !self.plan.ranks.is_empty() || self.folds().any(|(_, lane, _)| code.lane(lane).needs_order())
+            }
             Purpose::By | Purpose::Merge | Purpose::Anchor(_) => true,
         }
     }
@@ -97,9 +99,10 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
         drop_items(joins, code, own);
         while joins.groups[id].pop_leaver().is_some() {}
     }
+    let is_ordered = *joins.groups[id].is_ordered.get_or_insert_with(|| own.is_ordered(code));
     while let Some(&(feed, entry)) = joins.groups[id].arrivals.last() {
         match is_current(joins, own.source(feed), entry) {
-            true => admit(joins, code, own, feed, entry)?,
+            true => admit(joins, code, (own, is_ordered), feed, entry)?,
             false => _ = joins.groups[id].arrivals.pop(),
         }
     }
@@ -152,7 +155,13 @@ fn update_folds(group: &mut Group, update: impl FnOnce()) {
 }
 
 /// Makes the last arrival a member.
-fn admit(joins: &mut Joins, code: &mut dyn Code, own: Collecting, feed: u16, entry: Entry) -> Result<(), Full> {
+fn admit(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    (own, is_ordered): (Collecting, bool),
+    feed: u16,
+    entry: Entry,
+) -> Result<(), Full> {
     let (source, is_keeper) = (own.source(feed), usize::from(feed) == own.plan.feeds.len());
     let copy = source.ty.is_none().then(|| joins.rows.copy_slots(RowId(entry.id)));
     let row = copy.as_deref().unwrap_or(slice::from_ref(&entry.id));
@@ -161,7 +170,11 @@ fn admit(joins: &mut Joins, code: &mut dyn Code, own: Collecting, feed: u16, ent
     let group = find_group(joins, code, own, (feed, is_keeper), row)?;
     let Group { joins_itself, count: fellows, .. } = joins.groups[own.id].groups[group];
     let folds = || own.folds().filter(|&(at, ..)| !is_keeper && sees_members(at, joins_itself));
-    let places = if is_keeper { Places::default() } else { find_places(joins, code, own, (group, id), (feed, row))? };
+    let places = if is_keeper || !is_ordered {
+        Places::default()
+    } else {
+        find_places(joins, code, own, (group, id), (feed, row))?
+    };
     for (_, lane, item) in folds() {
         code.lane(lane).reserve(group, id).then_some(()).ok_or(Full)?;
         code.write(item, joins, row, id);
@@ -211,6 +224,11 @@ fn find_group(
 ) -> Result<u32, Full> {
     let planned = own.plan.feeds.get(usize::from(feed)).filter(|_| !is_keeper);
     let (key, mut hashed) = (planned.and_then(|feed| feed.key), None);
+    let is_only = own.plan.purpose == Purpose::Total && own.plan.scope.is_none();
+    if is_only && joins.groups[own.id].groups.len() > 0 {
+        joins.groups[own.id].mark(0);
+        return Ok(0);
+    }
     if own.plan.purpose != Purpose::Union {
         let mut prefix = mem::take(&mut code.values().keys.prefix);
         prefix.clear();

@@ -40,9 +40,7 @@ pub(super) fn find_places(
     (feed, row): (u16, &[u32]),
 ) -> Result<Places, Full> {
     let mut places = Places::default();
-    if !own.is_ordered() {
-        return Ok(places);
-    }
+
     let Group { last, count: fellows, joins_itself, .. } = joins.groups[own.id].groups[group];
     let ranks = own.plan.ranks.iter().zip(1..).filter(|&(_, order)| joins_itself || result::is_first_order(own, order));
     if fellows as usize > SMALL && !joins.groups[own.id].ranking(group, 0).is_sorted {

@@ -107,6 +107,8 @@ pub struct Groups {
     /// Whether it is listed among the collectors that have lost members in this cycle.
     pub is_deserted: bool,
     pub dirty: Vec<u32>,
+    /// Whether the members of a group are kept in order of age, once that is known.
+    pub is_ordered: Option<bool>,
 
     /// How many results it has shown.
     pub births: u64,
