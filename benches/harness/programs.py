@@ -56,10 +56,10 @@ def scratch() -> pathlib.Path:
 
 
 @functools.cache
-def built(name: str) -> pathlib.Path:
+def built(name: str, profile: str = "release") -> pathlib.Path:
     progress(f"building {name}")
-    output("cargo", "build", "--release", f"--bin={name}")
-    return target() / "release" / name
+    output("cargo", "build", f"--profile={profile}", f"--bin={name}")
+    return target() / ("debug" if profile == "dev" else profile) / name
 
 
 def compile_rules(name: str, rules: int, profile: str) -> float:

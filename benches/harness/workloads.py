@@ -168,6 +168,22 @@ def newcomer(_: Namespace) -> Iterator[Row]:
         yield speed(f"newcomer, {name}", "the tidy rule", *pair, charted=False)
 
 
+def interfaces(_: Namespace) -> Iterator[Row]:
+    for size in [100, 100_000]:
+        label, taken = f"interfaces {size:,}", compare("interfaces", [size], rules=5)["rules"]
+        for name in ["one by one", "live", "clone", "snapshot", "restore"]:
+            yield speed(f"{label}, {name}", "loading at once", taken[name], taken["load"], charted=False)
+        for name in ["query", "prove", "why"]:
+            yield Row(f"{label}, {name}", "one call", duration(taken[name]))
+
+
+def debug(_: Namespace) -> Iterator[Row]:
+    commands = {profile: [programs.built("planner", profile), 200] for profile in ["dev", "release"]}
+    taken = in_turn(commands, lambda _: 5)
+    pair = taken["dev"]["seconds"], taken["release"]["seconds"]
+    yield speed("planner 200, debug build", "a release build", *pair, charted=False)
+
+
 def scaling(_: Namespace) -> Iterator[Row]:
     """The usual size against ten times as much."""
     usual = {"manners": 128, "waltz": 3_900, "churn": 1_000_000, "request": 10_000, "wide": 1_000_000}
@@ -186,7 +202,7 @@ ALL = {
     for workload in [
         *[planner, puzzle, configurator],
         *[manners, manners_large, waltz, churn, churn_large, request, wide, shapes, closure],
-        *[window, frame, score, newcomer, scaling],
+        *[window, frame, score, newcomer, interfaces, debug, scaling],
     ]
 }
 # Each of these takes minutes.

@@ -7,10 +7,10 @@
 
 use core::mem;
 
-use super::{Full, Joins, memory::count_new, program::Node, store::Tick};
+use super::{Full, IS_TIGHT, Joins, memory::count_new, program::Node, store::Tick};
 
-/// The steps that cost as much as to store a token. A debug build allows few, so that small tests reach both ways.
-const ALLOWANCE: u64 = if cfg!(debug_assertions) { 4 } else { 16 };
+/// The steps that cost as much as to store a token.
+const ALLOWANCE: u64 = if IS_TIGHT { 4 } else { 16 };
 
 /// From so many of its first inputs, a join with beta memories would take the same steps.
 pub(super) const UNCOUNTED: u32 = 2;

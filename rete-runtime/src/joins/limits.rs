@@ -4,6 +4,8 @@
 #[derive(Clone, Copy, Debug)]
 pub struct Full;
 
-/// The most entries that are simply walked, with no view or cursor. A debug build has few, so that small tests reach
-/// both ways.
-pub(super) const SMALL: usize = if cfg!(debug_assertions) { 2 } else { 32 };
+/// Whether each threshold of size is so low that small tests reach both ways.
+pub(super) const IS_TIGHT: bool = cfg!(all(debug_assertions, feature = "tight-thresholds"));
+
+/// The most entries that are simply walked, with no view or cursor.
+pub(super) const SMALL: usize = if IS_TIGHT { 2 } else { 32 };

@@ -56,6 +56,7 @@ mod matcher;
 mod picture;
 mod tally;
 
+use self::limits::IS_TIGHT;
 use self::limits::SMALL;
 pub(crate) use self::state::Code;
 pub use self::{

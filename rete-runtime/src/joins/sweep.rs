@@ -3,7 +3,7 @@
 use core::mem;
 
 use super::{
-    Joins, SMALL, cursor, infer,
+    IS_TIGHT, Joins, SMALL, cursor, infer,
     memory::{count_rows, is_current, is_live},
     recall, row,
     state::{Garbage, Parked},
@@ -11,8 +11,8 @@ use super::{
     valve,
 };
 
-/// The garbage that is never worth a sweep. A debug build allows little, so that small tests have many sweeps.
-const SLACK: usize = if cfg!(debug_assertions) { 4 } else { 512 };
+/// The garbage that is never worth a sweep.
+const SLACK: usize = if IS_TIGHT { 4 } else { 512 };
 
 /// Sweeps what is due.
 #[inline(always)]

@@ -5,7 +5,7 @@ use core::{cmp::Reverse, mem, ptr};
 
 use super::{Account, Cursor, Prefix, Queue, Site};
 use crate::joins::{
-    Full, Joins, Place, SMALL, Turn, index,
+    Full, IS_TIGHT, Joins, Place, SMALL, Turn, index,
     loops::Horizon,
     memory::count_new,
     program::{Deferral, Node, Operand, Way},
@@ -18,8 +18,8 @@ use crate::joins::{
 /// The rows that one firing pays for.
 const ROWS_PER_FIRING: u64 = 2;
 
-/// The facts that allow a rule one unfired row. A debug build needs more, so that small tests reach both ways.
-const FACTS_PER_ROW: u64 = if cfg!(debug_assertions) { 16 } else { 1 };
+/// The facts that allow a rule one unfired row.
+const FACTS_PER_ROW: u64 = if IS_TIGHT { 16 } else { 1 };
 
 /// A loop that a turn has not begun.
 #[derive(Clone)]

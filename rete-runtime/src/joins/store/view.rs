@@ -3,10 +3,10 @@
 use alloc::{collections::VecDeque, vec::Vec};
 
 use super::{Entry, Intervals};
-use crate::plan::Leaf;
+use crate::{joins::IS_TIGHT, plan::Leaf};
 
 /// The most entries in a chunk.
-const CHUNK: usize = if cfg!(debug_assertions) { 4 } else { 128 };
+const CHUNK: usize = if IS_TIGHT { 4 } else { 128 };
 
 /// What a view of a memory lists: the entries in a bucket of this index, in some order.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
