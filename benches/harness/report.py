@@ -16,7 +16,23 @@ from .rows import Row
 HEADER = ["Workload", "Against", "Ours", "Theirs", "Ratio", "Goal", "Met"]
 VERDICTS = {True: "yes", False: "**no**", None: ""}
 START, END = "<!-- benches/run --docs writes from here -->", "<!-- to here -->"
-# The figures of docs/performance.md, so that a run of some workloads keeps those of the rest.
+# The rows of docs/performance.md: how a workload's label begins, and what it is compared with.
+HEADLINES = {
+    "planner": ["CLIPS"],
+    "puzzle": ["CLIPS"],
+    "configurator": ["CLIPS"],
+    "Manners (": ["CLIPS", "Drools"],
+    "Manners 128": ["CLIPS", "Drools"],
+    "Waltz": ["CLIPS"],
+    "churn 100,000": ["CLIPS", "Drools", "hand-written"],
+    "request": ["CLIPS", "Drools"],
+    "closure, grid": ["ascent", "differential, local edge"],
+    "window": ["Drools"],
+    "frame": ["hand-written"],
+    "score": ["Bavet", "SolverForge"],
+    "shapes": ["release build"],
+}
+# The last figures of every workload, so that a run of some keeps those of the rest.
 RECORD = BENCHES / "results.json"
 
 
@@ -44,17 +60,21 @@ def all_rows(results: dict[str, Result]) -> list[Row]:
     return [row for result in results.values() for row in result.rows]
 
 
-def table(results: dict[str, Result]) -> str:
-    rows = all_rows(results)
+def is_headline(row: Row) -> bool:
+    return any(row.workload.startswith(start) and row.measure in others for start, others in HEADLINES.items())
+
+
+def table(results: dict[str, Result], with_goals: bool = True) -> str:
+    rows, header = all_rows(results), HEADER if with_goals else HEADER[:-2]
     cells = [[r.workload, r.measure, r.ours, r.other, r.ratio, r.goal, VERDICTS[r.met]] for r in rows]
-    cells = [[cell.replace("|", "\\|") for cell in line] for line in cells]
-    widths = [max(map(len, column)) for column in zip(HEADER, *cells)]
-    lines = [HEADER, ["-" * width for width in widths], *cells]
+    cells = [[cell.replace("|", "\\|") for cell in line[: len(header)]] for line in cells]
+widths = [max(map(len, column)) for column in zip(header, *cells)]
+    lines = [header, ["-" * width for width in widths], *cells]
     lines = ["| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines]
     verdicts = [row.met for row in rows if row.met is not None]
     machines = " and on ".join(sorted({result.machine for result in results.values()}))
-    footer = f"Goals met: {sum(verdicts)} of {len(verdicts)}. Measured on {machines}; {VERSIONS}."
-    return "\n".join([*lines, "", footer])
+    goals = f"Goals met: {sum(verdicts)} of {len(verdicts)}. " if with_goals else ""
+    return "\n".join([*lines, "", f"{goals}Measured on {machines}; {VERSIONS}."])
 
 
 def chart(results: dict[str, Result]) -> str:
@@ -104,9 +124,10 @@ def write_docs(new_results: dict[str, Result], order: Iterable[str]) -> None:
     record = json.dumps(results, default=dataclasses.asdict, indent=1, ensure_ascii=False)
     RECORD.write_text(record + "\n", encoding="utf-8")
 
+    shown = {name: Result(own.machine, list(filter(is_headline, own.rows))) for name, own in results.items()}
     page = ROOT / "docs" / "performance.md"
     before, rest = page.read_text(encoding="utf-8").split(START)
     _, after = rest.split(END)
     image = "![The table's speed ratios as bars](performance.svg)"
-    page.write_text(f"{before}{START}\n\n{image}\n\n{table(results)}\n\n{END}{after}", encoding="utf-8")
-    page.with_suffix(".svg").write_text(chart(results), encoding="utf-8")
+    page.write_text(f"{before}{START}\n\n{image}\n\n{table(shown, False)}\n\n{END}{after}", encoding="utf-8")
+    page.with_suffix(".svg").write_text(chart(shown), encoding="utf-8")

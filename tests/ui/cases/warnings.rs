@@ -45,6 +45,10 @@ rules! {
 
     rule dropped_error { Customer { name } => name.parse::<u32>() }
     rule dropped_error_in_a_block { Customer { name } => { show(name); name.parse::<u32>() } }
+
+    rule rank { Order { total }, let below = count() over Order { total: < total } => show(below) }
+    rule rank_by_key { Order { customer, total }, let below = count() over Order { customer, total: < total } => show(below) }
+    rule above_a_limit { Pair(limit, _), let above = count() over Order { id: > limit } => show(above) }
 }
 
 fn main() {}
