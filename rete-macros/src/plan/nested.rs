@@ -216,10 +216,11 @@ impl Planner<'_> {
         let (rank, mut pattern) = ranked_pattern(nested, context).filter(|_| scope.place.is_some())?;
         let is_near = |link: &Link| link.own.peeled() == rank.value.peeled() && link.is_above() != rank.highest;
         pattern.search.bounds = pattern.search.window().to_vec();
+        let has_only_keys = !pattern.search.keys.is_empty() && pattern.search.tests_only_keys();
         let bounds = &mut pattern.search.bounds;
         match bounds.iter().position(is_near).filter(|&at| at == 0 || !bounds[at].other.can_panic()) {
             Some(near) => bounds.swap(0, near),
-            None if bounds.is_empty() && !pattern.search.keys.is_empty() && !rank.value.can_panic() => {}
+            None if has_only_keys && !rank.value.can_panic() => {}
             None => return None,
         }
         let mut chain = scope.root.clone();

@@ -60,7 +60,14 @@ impl<'a> Reading<'a> {
         // Matches that are ordered by their cycle cannot wait behind valves, but those of one join can behind cursors.
         let is_one_join =
             body.steps.iter().all(|step| matches!(step.kind, StepKind::Match(_)) || step.filter().is_some());
-        let needs_whole = |own: &Criterion| matches!(own, Criterion::Random(_)) || own.is_by_arrival() && is_one_join;
+        // Nor would a part wait for a `not` or `exists` that is written before it.
+        let begins_with_test = matches!(
+            body.steps.first().map(|step| &step.kind),
+            Some(StepKind::Nested(check::Nested { outcome: check::Outcome::Absent | check::Outcome::Present, .. }))
+        );
+        let needs_whole = |own: &Criterion| {
+            matches!(own, Criterion::Random(_)) || own.is_by_arrival() && (is_one_join || begins_with_test)
+        };
         let is_whole =
             !optimised || infers || body.steps.is_empty() || acts && (sees_each || strategy.iter().any(needs_whole));
         let tied = computed_salience(rule).map(|term| term.steps.clone()).unwrap_or_default();

@@ -182,8 +182,8 @@ impl<A: Aggregate> State<A> {
     }
 }
 
-/// Order does not matter to an aggregate that can take an item out, so this is how to ask.
-fn ignores_order<A: Aggregate>(aggregate: &mut A, present: &A::Item) -> bool {
+/// An aggregate that can take an item out accepts items in any order, so this tries to take one out.
+fn can_add_out_of_order<A: Aggregate>(aggregate: &mut A, present: &A::Item) -> bool {
     let removed = aggregate.remove(present);
     if removed {
         aggregate.add(present);
@@ -218,7 +218,7 @@ impl<A: Aggregate> AnyLane for Lane<A> {
         let item = self.items[member as usize].as_ref().expect("the item was stored");
         self.states[group as usize].update(|aggregate| {
             aggregate.add(item);
-            is_youngest || ignores_order(aggregate, item)
+            is_youngest || can_add_out_of_order(aggregate, item)
         });
     }
 

@@ -116,7 +116,9 @@ impl<I: Iterator, T: Whole<I::Item>, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I:
             return self.search(element);
         }
         if let Some((start, length)) = element.index.zip(element.length) {
-            return self.whole.piece(start as usize..(start + length) as usize);
+            // A text that is computed anew may have its pieces in another order.
+            let piece = self.whole.piece(start as usize..(start + length) as usize);
+            return piece.filter(|piece| (self.hash)(piece) == element.hash);
         }
         let is_certain = is_stored && self.order == WalkOrder::Fixed;
         self.items.nth(element.index? as usize).filter(|item| is_certain || (self.hash)(item) == element.hash)

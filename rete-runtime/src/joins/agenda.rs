@@ -86,6 +86,19 @@ pub(super) fn bring_up(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Res
         .try_for_each(|&node| if joins.schedule.is_due(node) { catch_up_any(joins, code, node) } else { Ok(()) })
 }
 
+/// The same, so that each match that the rule may remember comes back.
+pub(super) fn bring_up_for_recall(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
+    bring_up(joins, code, rule)?;
+    // A match from before a switch to beta memories may need a token that those have left in a cursor.
+    let (end, nodes) = (joins.program.end(rule), &joins.program.rules[rule].nodes);
+    let has_memos = joins.recalls.open.get(&rule).is_some_and(|recall| !recall.memos.is_empty());
+    if has_memos && joins.nodes[end.id].has_cursors && nodes.iter().any(|&node| joins.nodes[node].uses_beta) {
+        while advance(joins, code, end, |_, _| None)? {}
+        bring_up(joins, code, rule)?;
+    }
+    Ok(())
+}
+
 /// The best unfired match in a heap. Whatever lies above that is dropped.
 #[inline(always)]
 pub(super) fn top(joins: &mut Joins, node: NodeId) -> Option<RowId> {
@@ -128,21 +141,30 @@ pub(super) fn complete(
     rival: fn(&mut Joins, NodeId) -> Option<RowId>,
 ) -> Result<(), Full> {
     loop {
-        let mut advanced = None;
-        with_room(joins, |joins| {
-            if joins.nodes[end.id].has_valves {
-                valve::open(joins, code, end)?;
-            }
-            if joins.nodes[end.id].has_cursors {
-                let rival = rival(joins, end.id);
-                advanced = cursor::advance(joins, code, end, rival)?;
-            }
-            Ok(())
-        })?;
-        let Some((node, rule)) = advanced.zip(end.rule) else { return Ok(()) };
-        decision::decide_in_turn(joins, code, node)?;
+        if joins.nodes[end.id].has_valves {
+            with_room(joins, |joins| valve::open(joins, code, end))?;
+        }
+        let has_advanced = advance(joins, code, end, rival)?;
+        let Some(rule) = end.rule.filter(|_| has_advanced) else { return Ok(()) };
         bring_up(joins, code, rule)?;
     }
+}
+
+/// Takes one step with a cursor that could lead to a row before a `rival`, and gives whether there was one.
+fn advance(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    end: &'static Node,
+    rival: fn(&mut Joins, NodeId) -> Option<RowId>,
+) -> Result<bool, Full> {
+    let mut advanced = None;
+    if joins.nodes[end.id].has_cursors {
+        with_room(joins, |joins| {
+            let rival = rival(joins, end.id);
+            cursor::advance(joins, code, end, rival).map(|node| advanced = node)
+        })?;
+    }
+    advanced.map_or(Ok(false), |node| decision::decide_in_turn(joins, code, node).map(|()| true))
 }
 
 /// The tier of the group with so many under it on the focus stack. At the bottom are the ungrouped rules.

@@ -1,4 +1,4 @@
-//! Finds the best witness of a row, for `highest`, `lowest`, `min` and `max` over one pattern with a bound.
+//! Finds the best witness of a row, for `highest`, `lowest`, `min` and `max` over one pattern with a bound or a key.
 //!
 //! In `highest(at) over Event { at } if at < now` only the event just before `now` becomes a member, and not every
 //! earlier one.

@@ -88,7 +88,7 @@ fn do_what_cannot_wait(joins: &mut Joins, code: &mut impl Code) -> Result<(), Fu
     while joins.recalls.is_due()
         && let Some(rule) = joins.recalls.next_due(from)
     {
-        agenda::bring_up(joins, code, rule)?;
+        agenda::bring_up_for_recall(joins, code, rule)?;
         recall::recognise(joins, code, rule)?;
         from = rule + 1;
     }

@@ -145,7 +145,7 @@ fn find(
 pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entry) -> Result<(), Full> {
     let (node, row) = (joins.program.node(node), &[fact.id][..]);
     let Some(negation @ Negation { reverse: Some(probe), last, choice, .. }) = node.negation() else {
-        unreachable!("only a negation with a range is offered facts")
+        unreachable!("only a negation with a range or a choice is offered facts")
     };
     joins.busy = Some(node.source.id);
     let is_current = is_current(joins, &last.probe.source, fact);

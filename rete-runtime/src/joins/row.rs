@@ -167,9 +167,15 @@ fn open_each(joins: &mut Joins, node: &Node, found: &Found, tick: Tick) -> Resul
 #[inline(never)]
 fn was_found_before(joins: &Joins, (node, way): (&Node, &Way), entries: &[u32], id: RowId) -> bool {
     let Switches { beta, valves } = joins.switched_after[&node.id];
-    // A cursor makes late tokens of old facts.
-    let was_there = |(input, &id): (&Operand, &u32)| input.source.ty.is_some() || joins.rows[RowId(id)].tick <= valves;
-    is_unchanged(joins, id, if way.inputs.iter().zip(entries).all(was_there) { beta.max(valves) } else { beta })
+    // A cursor makes late tokens of old facts. So does a beta memory, but their rows were made without it.
+    let were_there = |tick: Tick, woken: &[NodeId]| {
+        way.inputs.iter().zip(entries).all(|(Operand { source, .. }, &id)| {
+            source.ty.is_some() || woken.contains(&source.node) || joins.rows[RowId(id)].tick <= tick
+        })
+    };
+    let switches = [(beta, node.stored.as_ref().map_or(&[][..], |stored| &stored.nodes[..])), (valves, &[])];
+    let ticks = switches.into_iter().filter(|&(tick, woken)| were_there(tick, woken)).map(|(tick, _)| tick);
+    ticks.max().is_some_and(|tick| is_unchanged(joins, id, tick))
 }
 
 #[inline(never)]

@@ -171,7 +171,7 @@ impl<'a> Search<'a> {
             .and_then(|bucket| Self { bucket, ..self }.find_in_view(joins, code, Some(stir(dice, 0)), &mut is_wanted)))
     }
 
-    /// Whether its bucket is, so that [`find`](Self::find) comes to the facts in the order of its range.
+    /// Whether its bucket has so many facts that [`find`](Self::find) comes to them in the order of its range.
     pub fn is_large(self, joins: &Joins) -> bool {
         self.bucket.has_lists() && joins.buckets[(self.bucket, self.probe.index.list)].len() > SMALL
     }

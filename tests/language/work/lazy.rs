@@ -130,3 +130,68 @@ fn a_narrow_range_in_a_large_bucket_is_not_walked_in_firing_order() {
         cost(&mut engine, |engine| engine.extend(crews(1)))
     });
 }
+
+#[test]
+fn a_part_that_waits_loses_no_match_beside_one_that_keeps_no_tokens() {
+    #[derive(Fact)]
+    struct Site(Key);
+    #[derive(Fact)]
+    struct Permit(Key);
+
+    rules! {
+        struct Rules;
+        rule each { Job { kind, size }, Crew { kind, hours: != size }, Site(place), Permit(place) => {} }
+    }
+    for (jobs, crews, fitting) in [(40, 40, 20), (40, 60, 5), (100, 100, 2), (100, 100, 20)] {
+        let mut engine = Engine::new(Rules);
+        engine.insert(Site(Key(0)));
+        engine.insert(Permit(Key(0)));
+        engine.extend((0..jobs).map(|_| Job { kind: Key(0), size: 0 }));
+        engine.extend((0..crews).map(|at| Crew { kind: Key(0), hours: (at < fitting).into() }));
+        engine.run().unwrap();
+        assert_eq!(engine.stats().firings, jobs * fitting);
+    }
+}
+
+#[test]
+fn a_match_that_fired_before_its_rule_began_to_wait_survives_an_equal_write() {
+    #[derive(Fact, Clone)]
+    struct Tilt(f64);
+
+    macro_rules! check {
+        ($strategy:tt $($conditions:tt)*) => {{
+            rules! { #[strategy $strategy] struct Rules; facts Strike; rule each { $($conditions)* => {} } }
+            let mut engine = Engine::new(Rules);
+            let tilt = engine.insert(Tilt(0.0));
+            engine.extend(jobs(5));
+            engine.extend(crews(5));
+            engine.run().unwrap();
+            engine.extend(jobs(100));
+            engine.extend(crews(100));
+            engine.run_for(1).unwrap();
+            engine.replace(tilt, Tilt(-0.0)).unwrap();
+            engine.run().unwrap();
+            assert_eq!(engine.stats().firings, 105 * 105);
+        }};
+    }
+    check!((order) Tilt(angle) if angle.abs() < 1.0, Job { kind }, Crew { kind });
+    check!((lex) Tilt(angle) if angle.abs() < 1.0, Job { kind }, Crew { kind });
+    check!((lex) Job { kind, size }, Crew { kind }, Tilt(angle) if angle.abs() < f64::from(size), not Strike(kind));
+}
+
+#[test]
+fn a_negation_that_comes_first_holds_back_all_parts_under_depth() {
+    rules! {
+        #[strategy(depth)]
+        struct Rules;
+        rule each { not Strike(_), Job { kind }, Crew { kind }, Open => {} }
+    }
+    assert_linear(|size| {
+        cost(&mut Engine::new(Rules), |engine| {
+            engine.insert(Strike(Key(0)));
+            engine.insert(Open);
+            engine.extend(jobs(size));
+            engine.extend(crews(size));
+        })
+    });
+}

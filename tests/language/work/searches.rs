@@ -229,3 +229,59 @@ fn a_text_is_split_once_however_many_pieces_it_has() {
         work
     });
 }
+
+#[test]
+fn a_text_that_is_computed_may_have_its_pieces_in_any_order() {
+    #[derive(Fact)]
+    struct Note(&'static str);
+
+    fn distinct(text: &str) -> String {
+        Vec::from_iter(text.split(' ').collect::<std::collections::HashSet<_>>()).join(" ")
+    }
+
+    rules! {
+        #[derive(Default)]
+        struct Words(Vec<String>);
+        rule each { Note(text), let words = distinct(text), for word in words.split(' ') => self.0.push(word.into()) }
+    }
+    let mut engine = Engine::<Words>::default();
+    cost(&mut engine, |engine| engine.extend([Note("a bb ccc a dddd eeeee")]));
+    let mut words = engine.state().0.clone();
+    words.sort();
+    assert_eq!(words, ["a", "bb", "ccc", "dddd", "eeeee"]);
+}
+
+#[test]
+fn a_better_offer_does_not_pass_all_those_that_do_not_fit() {
+    rules! {
+        struct Rules;
+        rule best { Ask { key, amount: own }, highest(amount) over Bid { key, amount } if amount.0 % 2 != own.0 => {} }
+    }
+    assert_linear(|size| {
+        let mut engine = Engine::new(Rules);
+        engine.insert(ask(0, 0));
+        engine.extend((size..2 * size).map(|at| bid(0, 2 * at)));
+        let work = (0..size).map(|at| cost(&mut engine, |engine| engine.extend([bid(0, 2 * at + 1)]))).sum();
+        assert_eq!(engine.stats().firings, u64::from(size));
+        work
+    });
+}
+
+#[test]
+fn a_lone_blocker_that_is_replaced_is_found_among_many_that_do_not_fit() {
+    rules! {
+        struct Rules;
+        rule agreed { Ask { key, amount }, not Bid { key, amount: != amount } => {} }
+    }
+    assert_linear(|size| {
+        let mut engine = Engine::new(Rules);
+        engine.insert(ask(0, 0));
+        engine.extend((0..size).map(|_| bid(0, 0)));
+        let mut blocker = engine.insert(bid(0, 1));
+        let replace =
+            |engine: &mut Engine<Rules>, blocker| (engine.retract(blocker).unwrap(), engine.insert(bid(0, 1))).1;
+        let work = (0..size).map(|_| cost(&mut engine, |engine| blocker = replace(engine, blocker))).sum();
+        assert_eq!(engine.stats().firings, 0);
+        work
+    });
+}

@@ -23,7 +23,7 @@ impl Writer<'_> {
         let functions = self.joins.routes.iter().enumerate().map(|(ty, route)| {
             let (name, body, alphas) = (name(ty), self.route(route), self.alphas_of(ty));
             let (has_verdicts, ty) = (self.joins.verdicts.contains_key(&ty), number(ty));
-let forget = has_verdicts.then(|| quote!(__routing.forget_verdicts(__joins, #ty);));
+            let forget = has_verdicts.then(|| quote!(__routing.forget_verdicts(__joins, #ty);));
             quote! {
                 fn #name(__memory: &__Memory, __joins: &mut __Joins, __route: __plan::Route<'_>) -> __rete::Result<(), __plan::Full> {
                     let __alphas: &[&__plan::Alpha] = const { &[#(&#alphas),*] };

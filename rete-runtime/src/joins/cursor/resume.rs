@@ -39,13 +39,15 @@ pub(in crate::joins) fn advance(
     step(joins, code, (rule, at)).map(Some)
 }
 
-/// Whether each of a rule's patterns has a fact, and each part of it without a cursor has a token.
+/// Whether each of a rule's patterns has a fact, and each part of it that keeps all its tokens has one.
 fn can_match(joins: &mut Joins, end: &Node) -> bool {
-    let Joins { memories, cursors, .. } = joins;
+    let Joins { memories, cursors, schedule, .. } = joins;
     let queues = end.rule.map_or(&[][..], |rule| cursors.queues(rule));
     let may_have_tokens = |Operand { source, column, .. }: &Operand| {
         let feeds = |queue: &Queue| (*column..column + source.columns).contains(&queue.site.deferral().column);
-        memories[source.id].count > 0 || queues.iter().any(feeds)
+        memories[source.id].count > 0
+            || source.ty.is_none() && schedule.is_dormant(source.node)
+            || queues.iter().any(feeds)
     };
     end.columns.iter().all(|column| memories[column.alpha].count > 0)
         && (!matches!(end.work, Work::Product) || end.fullest_way().inputs.iter().all(may_have_tokens))

@@ -49,7 +49,7 @@ pub(super) struct Recalls {
     dependents: Option<Dependents>,
     /// Whether something has changed in form in this cycle.
     pub is_retesting: bool,
-    /// The rules with a memo of a row from before their product switched to valves, which have not let its entries through.
+    /// The rules with a memo of a row from before their product switched to valves or beta memories. Its entries may still wait.
     early: BTreeSet<u32>,
 }
 

@@ -358,7 +358,7 @@ impl Table {
         edits.map(|(_, edit)| edit.stamp).fold(birth, u64::max)
     }
 
-    /// No fact has a later stamp.
+    /// An upper bound on the stamps of its facts.
     pub fn latest_stamp(&self) -> u64 {
         self.records.get(self.youngest).map_or(0, |youngest| youngest.birth.max(self.last_edit))
     }

@@ -5,6 +5,9 @@ use alloc::{collections::VecDeque, vec::Vec};
 use super::{Entry, Intervals};
 use crate::{joins::IS_TIGHT, plan::Leaf};
 
+/// How many entries are tried from a random place. If none is wanted, few are, and the usual order does as well.
+const MOST_TRIES: usize = 32;
+
 /// The most entries in a chunk.
 const CHUNK: usize = if IS_TIGHT { 4 } else { 128 };
 
@@ -152,7 +155,7 @@ impl View {
         (self.kept, self.placed) = (self.chunks.iter().map(VecDeque::len).sum(), 0);
     }
 
-    /// Offers the entries of a stretch until one is wanted, and gives that. With dice it first tries from anywhere in it.
+    /// Offers the entries of a stretch until one is wanted, and gives that. With dice it first tries a few from anywhere in it.
     pub fn find(
         &mut self,
         is_current: &impl Fn(Entry) -> bool,
@@ -160,7 +163,7 @@ impl View {
         mut dice: Option<u64>,
         mut is_wanted: impl FnMut(Entry) -> bool,
     ) -> Option<Entry> {
-        let is_up = direction == Direction::Up;
+        let (is_up, mut tries) = (direction == Direction::Up, 0..MOST_TRIES);
         loop {
             let (mut start, mut is_past) = (self.seek(is_current, |entry| has_begun(entry) != is_up), false);
             if let Some(dice) = dice {
@@ -168,7 +171,7 @@ impl View {
                 start = self.between(start, end, dice);
             }
             let found = self.walk(is_current, start, direction, |entry| {
-                is_past = dice.is_some() && !has_begun(entry) || !reaches(entry);
+                is_past = dice.is_some() && (tries.next().is_none() || !has_begun(entry)) || !reaches(entry);
                 is_past || is_wanted(entry)
             });
             if found.is_some() && !is_past || dice.take().is_none() {
