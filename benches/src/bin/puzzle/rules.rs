@@ -126,7 +126,7 @@ rules! {
         Phase { is: Search, rank: 2 },
         Clue { kind: Odd, a: id },
         Maybe { id, value },
-        if value % 2 == 0,
+        if value.is_multiple_of(2),
         not Strike { id, value },
         => insert!(Strike { id, value })
     }
