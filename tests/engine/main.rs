@@ -1,6 +1,7 @@
 //! Each kind of node, planned and run once. The oracle tries their combinations.
 
 mod batches;
+mod bursts;
 mod bystanders;
 mod counting;
 mod crowds;
