@@ -98,14 +98,19 @@ fn under_a_memory_cap(name: &str, test: fn()) {
 
 #[test]
 fn a_cross_product_stops_under_a_memory_cap() {
+    rules! {
+        /// Counts the firings on the two items that stay. Some may come before the error.
+        struct Triples(u32);
+        rule triples { Item(a), Item(b) if a != b, Item(c) if a + b != c => self.0 += u32::from(a.max(b).max(c) < 1002) }
+    }
     under_a_memory_cap("a_cross_product_stops_under_a_memory_cap", || {
-        let mut engine = Engine::new(Runaway);
+        let mut engine = Engine::new(Triples(0));
         let items: Vec<_> = (1000..2000).map(|n| engine.insert(Item(n))).collect();
         let error = engine.run().unwrap_err();
         assert!(matches!(error.kind(), ErrorKind::MemoryLimit(_)) && error.rules() == ["triples"], "{error}");
         items[2..].iter().for_each(|&item| engine.retract(item).unwrap());
         engine.run().unwrap();
-        engine.assert_fired(Runaway::TRIPLES, 4);
+        assert_eq!(engine.state().0, 4);
     });
 }
 
