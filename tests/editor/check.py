@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from client import Editor
@@ -102,7 +103,9 @@ DIAGNOSTICS = [
 
 def underlined(editor: Editor) -> list[str]:
     """The text of all errors and warnings, and then their messages."""
-    found = editor.request("textDocument/diagnostic", textDocument={"uri": editor.uri})["items"]
+    # After many edits, rust-analyzer's borrow check sometimes panics on its own cache.
+    with closing(Editor(editor.project, editor.text)) as fresh:
+        found = fresh.request("textDocument/diagnostic", textDocument={"uri": fresh.uri})["items"]
     found = [each for each in found if each["severity"] <= 2]
     spans = [[editor.offset(each["range"][side]) for side in ["start", "end"]] for each in found]
     return [" ".join(editor.text[start:end] for start, end in spans), *(each["message"] for each in found)]
@@ -159,8 +162,6 @@ def check(editor: Editor) -> int:
 
 if __name__ == "__main__":
     signal.alarm(600)
-    session = Editor(Path(sys.argv[1]))
-    try:
+    project = Path(sys.argv[1])
+    with closing(Editor(project, (project / "src/lib.rs").read_text())) as session:
         sys.exit(check(session) > 0)
-    finally:
-        session.close()

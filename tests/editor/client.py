@@ -9,12 +9,12 @@ CONTENT_MODIFIED = -32801
 
 
 class Editor:
-    """rust-analyzer, with a project's `src/lib.rs` open."""
+    """rust-analyzer, with a project's `src/lib.rs` open and holding a text."""
 
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, text: str) -> None:
         self.server = subprocess.Popen(["rust-analyzer"], cwd=project, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.uri = (project / "src/lib.rs").as_uri()
-        self.text = (project / "src/lib.rs").read_text()
+        self.project, self.text = project, text
         self.count = 0
         capabilities = {"experimental": {"serverStatusNotification": True}}
         options = {"checkOnSave": False, "cachePriming": {"enable": False}}
