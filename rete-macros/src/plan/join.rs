@@ -86,7 +86,8 @@ impl Planner<'_> {
             Stage {
                 probe: self.probe(&facts, &links(search), &run.layout),
                 test: self.leaves.test(&tests, &run.layout.with_right(*id)),
-                tests_only_keys: search.tests_only_keys(),
+                // A row holds the witness that it has chosen, so it cannot move to the next along with others.
+                tests_only_keys: search.tests_only_keys() && !matches!(sense, Sense::Best(_)),
             }
         };
         let mut stages = Vec::from_iter(pattern.guards.iter().chain([search]).map(stage));

@@ -285,3 +285,18 @@ fn a_lone_blocker_that_is_replaced_is_found_among_many_that_do_not_fit() {
         work
     });
 }
+
+#[test]
+fn all_who_had_the_best_offer_get_the_next() {
+    rules! {
+        #[derive(Default)]
+        struct Book(Vec<(u32, u32)>);
+        rule quote { Bid { key, amount: own }, lowest(amount) over Ask { key, amount } => self.0.push((own.0, amount.0)) }
+    }
+    let mut engine = Engine::<Book>::default();
+    let best = engine.insert(ask(0, 5));
+    cost(&mut engine, |engine| engine.extend([ask(0, 6)]));
+    cost(&mut engine, |engine| engine.extend([bid(0, 1), bid(0, 2), bid(0, 3)]));
+    cost(&mut engine, |engine| engine.retract(best).unwrap());
+    assert_eq!(engine.state().0, [(1, 5), (2, 5), (3, 5), (1, 6), (2, 6), (3, 6)]);
+}
