@@ -256,3 +256,31 @@ fn an_input_may_be_a_string() {
     assert_eq!(sorted(engine.prove().ancestors("leaf").unwrap()), ["branch", "root"]);
     assert!(engine.prove().has_root().unwrap());
 }
+
+#[test]
+fn a_once_mark_that_went_with_an_answer_does_not_come_back_after_a_time_disabled() {
+    rules! {
+        #[derive(Default)]
+        struct Trips(u32);
+        backward Reach { from };
+        rule step { Edge(from, to) => infer Reach { from, to } }
+        #[once]
+        rule trip { Watch(from), Reach { from, to: 1 }, Reach { from, to: 2 } => self.0 += 1 }
+    }
+    let mut engine = Engine::<Trips>::default();
+    // Among so many facts, no sweep is due to take the mark away.
+    engine.extend((0..200).map(|to| Edge(9, to)));
+    let edge = engine.insert(Edge(0, 1));
+    engine.insert(Edge(0, 2));
+    engine.insert(Watch(0));
+    engine.run().unwrap();
+    engine.retract(edge).unwrap();
+    engine.run().unwrap();
+
+    engine.disable(Trips::TRIP);
+    engine.run().unwrap();
+    engine.enable(Trips::TRIP);
+    engine.insert(Edge(0, 1));
+    engine.run().unwrap();
+    assert_eq!(engine.state().0, 2);
+}

@@ -109,10 +109,17 @@ impl Marks {
         !self.spared.is_empty()
     }
 
-    /// Takes out the marks on facts that were spared, and gives their names and stamps.
-    pub fn take_spared(&mut self) -> Vec<(Vec<u64>, u64)> {
+    /// Whether a mark stood when the rule was disabled. One that had already lost a parent may still await a sweep.
+    fn stands(mark: &Stored, spared: &HashSet<u64>, is_there: impl Fn(Parent) -> bool) -> bool {
+        mark.parents.iter().all(|&parent| is_there(parent) || spared.contains(&parent.1))
+    }
+
+    /// Takes out the marks that stand on facts which were spared, and gives their names and stamps.
+    pub fn take_spared(&mut self, is_there: impl Fn(Parent) -> bool) -> Vec<(Vec<u64>, u64)> {
         let spared = mem::take(&mut self.spared);
-        let is_spared = |_: &Key, mark: &mut Stored| mark.parents.iter().any(|(_, birth)| spared.contains(birth));
+        let is_spared = |_: &Key, mark: &mut Stored| {
+            mark.parents.iter().any(|(_, birth)| spared.contains(birth)) && Self::stands(mark, &spared, &is_there)
+        };
         let taken = self.marks.extract_if(is_spared).map(|(_, mark)| (self.names[mark.name].to_vec(), mark.since));
         if spared.is_empty() { Vec::new() } else { taken.collect() }
     }
@@ -123,8 +130,7 @@ impl Marks {
 
     /// Keeps the marks whose parents are there, and the siblings that are.
     pub fn retain(&mut self, is_there: impl Fn(Parent) -> bool, is_current: impl Fn(Entry) -> bool) {
-        self.marks
-            .retain(|_, mark| mark.parents.iter().all(|&parent| is_there(parent) || self.spared.contains(&parent.1)));
+        self.marks.retain(|_, mark| Self::stands(mark, &self.spared, &is_there));
         self.siblings.retain(|_, entries| {
             entries.retain(|entry| is_current(*entry));
             !entries.is_empty()

@@ -245,7 +245,10 @@ fn take_over(joins: &mut Joins, rule: u32, &Arrival { entry, fate, .. }: &Arriva
 pub(super) fn sweep(joins: &mut Joins) {
     let mut all = mem::take(&mut joins.recalls.marks);
     all.values_mut().for_each(|marks| {
-        marks.retain(|parent| once::is_there(joins, parent), |entry| joins.rows[RowId(entry.id)].tick <= entry.tick)
+        marks.retain(
+            |parent| once::is_there(&joins.tables, parent),
+            |entry| joins.rows[RowId(entry.id)].tick <= entry.tick,
+        )
     });
     joins.recalls.mark_count = all.values().map(Marks::len).sum();
     (joins.recalls.marks, joins.recalls.dependents) = (all, None);

@@ -14,14 +14,14 @@ use crate::{
     joins::{
         Full, Joins,
         memory::is_current_row,
-        store::{Entry, RowId, State},
+        store::{Array, Entry, RowId, State, Table},
     },
     matcher::{Cause, FactRef, Fate},
     plan::Part,
 };
 
-pub(super) fn is_there(joins: &Joins, (fact, birth): Parent) -> bool {
-    joins.tables[fact.ty].handle(fact.slot).is_some_and(|handle| handle.birth == birth)
+pub(super) fn is_there(tables: &Array<Table>, (fact, birth): Parent) -> bool {
+    tables[fact.ty].handle(fact.slot).is_some_and(|handle| handle.birth == birth)
 }
 
 /// The marks that stand for the match with a name.
@@ -33,7 +33,7 @@ pub(super) fn standing_for<'a>(
     let marks = joins.recalls.marks.get(&rule).into_iter();
     marks.flat_map(move |marks| marks.agreeing(&joins.program.rules[rule].naming.lasting, name)).filter(
         move |(_, mark)| {
-            mark.parents.iter().all(|&parent| is_there(joins, parent))
+            mark.parents.iter().all(|&parent| is_there(&joins.tables, parent))
                 && !adds_new_fact(joins, rule, mark.name, name, mark.since)
         },
     )
@@ -112,7 +112,7 @@ pub(in crate::joins) fn marks_of(joins: &Joins, rule: u32) -> impl Iterator<Item
         let mut name = super::name::Name::from_slice(name);
         for anchor in linked.action.iter().flat_map(|action| action.anchors).filter(|_| !joins.is_disabled(rule)) {
             if let Some((group, _)) =
-                anchor_in(joins, rule, anchor.slot as usize, &name).filter(|&own| is_there(joins, own))
+                anchor_in(joins, rule, anchor.slot as usize, &name).filter(|&own| is_there(&joins.tables, own))
             {
                 name[linked.naming.slots[anchor.slot as usize].at + crate::plan::word::OLDEST] =
                     super::remark::oldest(joins, anchor, group.slot)[1];

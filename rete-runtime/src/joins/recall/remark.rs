@@ -92,7 +92,8 @@ impl Parents {
 
 /// Makes the marks that a rule has to recall, and those on answers that have come back while it was disabled.
 pub(super) fn restore(joins: &mut Joins, rule: u32, parents: &Parents) {
-    let spared = joins.recalls.marks.get_mut(&rule).map(Marks::take_spared).unwrap_or_default();
+    let take_spared = |marks: &mut Marks| marks.take_spared(|parent| once::is_there(&joins.tables, parent));
+    let spared = joins.recalls.marks.get_mut(&rule).map(take_spared).unwrap_or_default();
     joins.recalls.mark_count -= spared.len();
     spared.into_iter().for_each(|(name, since)| remark(joins, rule, name, since, parents, false));
     let Some(recall) = joins.recalls.open.get_mut(&rule) else { return };
