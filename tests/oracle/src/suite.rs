@@ -1,12 +1,15 @@
 //! Runs every rule set under its sequences, and shrinks and reports what fails.
 
+use std::any::Any;
 use std::cell::Cell;
+use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::{env, thread};
 
 use rete_reference::call::{Call, Pick};
 use rete_reference::generate::Case;
+use rete_reference::interpret::Exhausted;
 use rete_reference::{generate, print};
 
 use crate::properties;
@@ -88,6 +91,8 @@ fn check_build(seed: u64, build: &Build, sequences: usize) -> Result<Tally, Stri
         let calls = generate::calls(seed, build.case, number, &case);
         let (trial, result) = attempt(&case, build, &calls);
         if result.is_err() {
+            // Shrinking may take long, and the test harness holds back what is printed.
+            _ = writeln!(io::stderr(), "rule set {} fails in sequence {number}", build.case);
             return Err(heading(seed, build, number) + &report(&case, build, calls));
         }
         for (total, count) in effects.iter_mut().zip(trial.interpreter.effects()) {
@@ -107,7 +112,10 @@ fn attempt<'a>(case: &'a Case, build: &Build, calls: &[Call<Pick>]) -> (Trial<'a
         properties::concludes_as_fresh(&mut trial)?;
         properties::empties(&mut trial)
     }));
-    let after_panic = |_| Some(PANIC.take()).filter(|panic| !outgrows_a_query(panic)).map_or(Ok(()), Err);
+    let after_panic = |payload: Box<dyn Any + Send>| {
+        let is_failure = |panic: &String| !payload.is::<Exhausted>() && !outgrows_a_query(panic);
+        Some(PANIC.take()).filter(is_failure).map_or(Ok(()), Err)
+    };
     (trial, result.unwrap_or_else(after_panic))
 }
 

@@ -2,7 +2,7 @@
 
 use super::scope::{Builder, Variable};
 use crate::{
-    program::{Condition, Expr, Function, Test, Var},
+    program::{Condition, Expr, Function, Pattern, Test, Var},
     schema::{Shape, Type},
     value::{Op, Value},
 };
@@ -143,7 +143,7 @@ impl Builder<'_> {
     /// A search that an ordered index serves.
     fn in_range(&mut self) -> Option<Condition> {
         let outer = self.scope.visible.len();
-        let (pattern, variable) = self.ranged()?;
+        let (pattern, variable) = if self.dice.percent(25) { self.of_key() } else { self.ranged() }?;
         let (over, of, by) = (vec![Condition::Pattern(pattern)], Expr::Var(variable.var), Vec::new());
         let (form, highest) = (self.dice.below(6), self.dice.percent(50));
         if form > 2 {
@@ -160,6 +160,15 @@ impl Builder<'_> {
                 Condition::Aggregate { var: self.show(result), ty, function, of: Some(of), over, by }
             }
         })
+    }
+
+    /// A pattern that is joined by one number alone, so that many rows share its facts, and another number of it.
+    fn of_key(&mut self) -> Option<(Pattern, Variable)> {
+        let (key, shape) = (self.var_of(Type::Int)?, self.shape());
+        let mut numbers = (0..shape.fields().len()).filter(|&field| shape.fields()[field].1 == Type::Int);
+        let (keyed, other, value) = (numbers.next()?, numbers.next()?, self.fresh(Type::Int));
+        let fields = vec![(keyed, Test::Same(key)), (other, Test::Bind(self.show(value)))];
+        Some((self.plain_pattern(shape, fields), value))
     }
 
     /// Aggregates in a row that share a scope: an earlier variable, or the `by` of the first. A test may follow,

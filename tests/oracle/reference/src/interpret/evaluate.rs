@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::panic;
 
 use super::memory::Memory;
 use crate::program::{Expr, Template, Test, Var};
@@ -32,11 +33,24 @@ impl Bindings {
 pub struct World<'a> {
     pub memory: &'a Memory,
     pub now: u64,
-    /// Counts the facts that are tried against patterns.
+    /// Counts the facts and elements that are tried.
     pub effort: &'a Cell<u64>,
 }
 
+/// The most facts and elements that one interpreter tries.
+const MOST_EFFORT: u64 = 100_000;
+
+/// What an interpreter unwinds with when its joins have exploded.
+pub struct Exhausted;
+
 impl<'a> World<'a> {
+    /// Counts a fact or an element that is tried.
+    pub fn exert(self) {
+        if self.effort.replace(self.effort.get() + 1) > MOST_EFFORT {
+            panic::resume_unwind(Box::new(Exhausted));
+        }
+    }
+
     pub fn fact(self, var: Var, bindings: &Bindings) -> &'a Fact {
         &self.memory.entries[&bindings.get(var).id()].fact
     }

@@ -179,6 +179,7 @@ impl<'a> Matcher<'a> {
             Condition::For(var, items) => {
                 let items = value(items);
                 let element = |(position, item): (usize, &Value)| {
+                    world.exert();
                     let count = items.list()[..position].iter().filter(|&earlier| earlier == item).count();
                     let mut next = from.with(Part::Element(item.clone(), count));
                     next.age.push(position as u64);
@@ -230,7 +231,7 @@ impl<'a> Matcher<'a> {
         }
         let mut matches = Vec::new();
         for (&id, entry) in world.memory.entries.iter().filter(|(_, entry)| entry.fact.shape == pattern.shape) {
-            world.effort.update(|tried| tried + 1);
+            world.exert();
             let mut bindings = from.bindings.clone();
             if let Some(var) = pattern.fact {
                 bindings.bind(var, Value::Fact(id));

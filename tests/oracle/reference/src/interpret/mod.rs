@@ -14,8 +14,8 @@ mod memory;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use self::evaluate::digest;
 use self::evaluate::{Bindings, World};
+pub use self::evaluate::{Exhausted, digest};
 use self::history::History;
 use self::matching::{Matcher, Watched, watched};
 use self::memory::Memory;
@@ -103,7 +103,7 @@ impl<'a> Interpreter<'a> {
         &self.effects
     }
 
-    /// How many times it has tried a fact against a pattern.
+    /// How many times it has tried a fact against a pattern, or an element.
     pub fn effort(&self) -> u64 {
         self.effort.get()
     }
