@@ -53,6 +53,9 @@ impl Ordeal<'_> {
         self.engine.set_limits(LIMITS);
         match outcome {
             Err(panic) => Err(format!("{:?}", panic.downcast::<Site>().unwrap_or_else(|other| resume_unwind(other)))),
+            Ok(Err(error)) if matches!(error.kind(), ErrorKind::MemoryLimit(limit) if *limit >= LIMITS.memory) => {
+                Ok(Err(error))
+            }
             Ok(Err(error)) if matches!(error.kind(), ErrorKind::MemoryLimit(_) | ErrorKind::Overflow) => {
                 assert!(!error.rules().is_empty(), "the error names no rule: {error}");
                 Err(format!("{trouble:?}"))

@@ -21,7 +21,7 @@ use crate::fuse::{Site, pass};
 use crate::user::{Log, Row, edited};
 
 /// The limits of every engine.
-pub const LIMITS: Limits = Limits { firings: FIRING_LIMIT, firings_per_fact: 0, memory: 1_000_000 };
+pub const LIMITS: Limits = Limits { firings: FIRING_LIMIT, firings_per_fact: 0, memory: 300_000 };
 
 /// What the build script writes for each rule set.
 pub trait Generated: Persistent + Clone + Default + 'static {
@@ -223,6 +223,7 @@ pub fn fault(error: &Error) -> Fault {
         ErrorKind::Action(_) => Fault::Action,
         ErrorKind::FiringLimit(_) => Fault::Runaway,
         ErrorKind::NeedWaiting => Fault::Needed,
+        ErrorKind::MemoryLimit(_) => Fault::Memory,
         _ => panic!("no call should fail so: {error}"),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
-use rete_reference::call::{Call, Control, FIRING_LIMIT, Observation, Pick, Reply, Sabotage, Switch, Trouble};
+use rete_reference::call::{Call, Control, FIRING_LIMIT, Fault, Observation, Pick, Reply, Sabotage, Switch, Trouble};
 use rete_reference::interpret::{Choices, Interpreter, follows_each_cycle};
 use rete_reference::program::Program;
 use rete_reference::schema::{Fact, Kind};
@@ -236,6 +236,7 @@ impl<'a> Trial<'a> {
             Err(error) => {
                 let mut blamed = error.rules().iter().map(|name| rule_index(name));
                 if sabotage.is_none()
+                    && fault(&error) != Fault::Memory
                     && !seen.firings.is_empty()
                     && !blamed.any(|rule| seen.firings.iter().any(|firing| firing.rule == rule))
                 {

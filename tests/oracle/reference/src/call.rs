@@ -134,6 +134,8 @@ pub enum Reply<F> {
 /// Why a call failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
+    /// The engine has run out of room, which is right only if the interpreter is then exhausted.
+    Memory,
     /// The handle's fact has gone.
     Stale,
     /// A set fact cannot be changed or taken.
