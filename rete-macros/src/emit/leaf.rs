@@ -137,10 +137,10 @@ impl<'a> Emitter<'a> {
             Leaf::Precedence { ty, value, descending, youngest_first } => {
                 let (ty, reverse) = (number(*ty), youngest_first.then(|| quote!(.reverse())));
                 let [a, b] = [value, &mirrored(value)].map(|value| ranked(&mut block, value));
-                let by_value = quote_spanned!(a.span()=> __rete::precedence(#a, #b, #descending));
+
                 let by_age =
                     quote!(__rete::Ord::cmp(&__joins.birth(#ty, __left[0]), &__joins.birth(#ty, __right[0])) #reverse);
-                quote!(__rete::order(__rete::Some(#by_value.then_with(|| #by_age))))
+                quote_spanned!(a.span()=> __rete::precedence(#a, #b, #descending, || #by_age))
             }
             Leaf::Rank(values) => {
                 let [a, b] = values.each_ref().map(|value| ranked(&mut block, value));

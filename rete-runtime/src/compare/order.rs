@@ -36,10 +36,12 @@ pub fn rank<T: PartialOrd + ?Sized>(a: &T, b: &T) -> u64 {
     order(a.partial_cmp(b))
 }
 
-/// The order of two values in an index that serves one of those. A NaN goes last whichever way that runs.
+/// The order of two values in an index that serves one of those, and else of their ages. A NaN goes last whichever way
+/// that runs.
 #[inline]
-pub fn precedence<T: PartialOrd + ?Sized>(a: &T, b: &T, descending: bool) -> Ordering {
+pub fn precedence<T: PartialOrd + ?Sized>(a: &T, b: &T, descending: bool, by_age: impl FnOnce() -> Ordering) -> u64 {
     let is_unordered = |value: &T| value.partial_cmp(value).is_none();
+    let by_nan = || (is_unordered(a) || is_unordered(b)).then(|| is_unordered(a).cmp(&is_unordered(b)));
     let ordering = if descending { b.partial_cmp(a) } else { a.partial_cmp(b) };
-    ordering.unwrap_or_else(|| is_unordered(a).cmp(&is_unordered(b)))
+    order(ordering.or_else(by_nan).map(|ordering| ordering.then_with(by_age)))
 }

@@ -42,7 +42,8 @@ pub(super) fn best(
 ) -> Result<Option<u32>, Full> {
     let Some(bucket) = index::bucket(joins, code, &stage.probe, row)? else { return Ok(None) };
     let search = Search { probe: &stage.probe, bucket, row, ages: Ages::ALL };
-    let (is_sorted, mut best, mut rivals, mut tests) = (choice.is_total && search.is_large(joins), None, None, 0);
+    let is_sorted = if choice.is_total { search.is_large(joins) } else { search.is_in_one_order(joins, code) };
+    let (mut best, mut rivals, mut tests) = (None, None, 0);
     search.find(joins, code, |joins, slot| {
         let compare = |other| compare(joins, code, (stage, choice), slot, other);
         tests += 1;
@@ -58,6 +59,8 @@ pub(super) fn best(
     });
     count(joins, node.source.id, Count::Tests, tests);
     let Some((ty, slots)) = stage.probe.source.ty.zip(rivals) else { return Ok(best) };
+    // Once one of the two has gone, a new view will be in one order again.
+    joins.views.remove(&(stage.probe.source.id, stage.probe.view(), bucket));
     let facts = joins.public_ids(slots.map(|slot| FactRef { ty, slot }));
     Err(joins.fail(Obstacle::Incomparable(facts)))
 }

@@ -4,7 +4,7 @@
 //! range, or for a memory whose walk was mostly in vain. So a hot key or a selective test costs no more than it finds.
 
 use alloc::vec::Vec;
-use core::mem;
+use core::{cell::Cell, mem};
 
 use smallvec::SmallVec;
 
@@ -15,7 +15,7 @@ use super::{
     rank::Key,
     store::{Bucket, Direction, Entry, List, Sorting, Stab, Stretch, Tick, View, ViewOf},
 };
-use crate::{compare::Order, hash::stir};
+use crate::{compare::Order, hash::stir, plan::Leaf};
 
 /// Which entries a search is for: those that came after one tick, and no later than another.
 #[derive(Clone, Copy)]
@@ -176,6 +176,27 @@ impl<'a> Search<'a> {
         self.bucket.has_lists() && joins.buckets[(self.bucket, self.probe.index.list)].len() > SMALL
     }
 
+    /// Whether that is so although its values have only a partial order: any two that were compared had an order.
+    pub fn is_in_one_order(self, joins: &mut Joins, code: &dyn Code) -> bool {
+        let Some(range) = self.probe.range.filter(|_| self.is_large(joins)) else { return false };
+        self.with_view(joins, self.probe.view(), |joins, view| {
+            self.sort(joins, code, view, range.order);
+            !view.has_rivals
+        })
+    }
+
+    /// Each new entry is compared with both its neighbours, so no two in a view can be rivals unnoticed.
+    fn sort(self, joins: &Joins, code: &dyn Code, view: &mut View, order: Leaf) {
+        let (source, has_rivals) = (&self.probe.source, Cell::new(view.has_rivals));
+        view.sort(&|entry| is_current(joins, source, entry), |a, b| {
+            let order =
+                Order::from_leaf(code.call(order, joins, slots(joins, source, &a.id), slots(joins, source, &b.id)));
+            has_rivals.update(|has_rivals| has_rivals || order == Order::Unknown);
+            order != Order::Greater
+        });
+        view.has_rivals = has_rivals.get();
+    }
+
     /// Puts all entries on the stack of a turn. It drops none from a log, which an outer loop may be walking.
     #[inline]
     pub fn push_all(self, joins: &mut Joins, code: &dyn Code) {
@@ -272,7 +293,7 @@ impl<'a> Search<'a> {
                 let windows = view.windows(&is_current, |a, b| order_of(range.order, a, b) != wanted(!range.above));
                 return windows.stab(&value, &mut admits);
             }
-            view.sort(&is_current, |a, b| order_of(range.order, a, b) != Order::Greater);
+            self.sort(joins, code, view, range.order);
             let direction = if range.above { Direction::Up } else { Direction::Down };
             view.find(&is_current, Stretch { direction, has_begun, reaches }, dice, admits)
         });

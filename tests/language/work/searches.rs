@@ -1,6 +1,6 @@
 //! Searches that have more than one way to go take one that is short.
 
-use rete_runtime::rules;
+use rete_runtime::{ErrorKind, rules};
 
 use super::*;
 
@@ -299,4 +299,41 @@ fn all_who_had_the_best_offer_get_the_next() {
     cost(&mut engine, |engine| engine.extend([bid(0, 1), bid(0, 2), bid(0, 3)]));
     cost(&mut engine, |engine| engine.retract(best).unwrap());
     assert_eq!(engine.state().0, [(1, 5), (2, 5), (3, 5), (1, 6), (2, 6), (3, 6)]);
+}
+
+#[test]
+fn the_best_offer_is_searched_for_under_a_partial_order() {
+    /// Comparable only within a currency.
+    #[derive(Clone, Copy, PartialEq)]
+    struct Money(char, u32);
+    impl PartialOrd for Money {
+        fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+            spied((self.0 == other.0).then(|| self.1.cmp(&other.1)))
+        }
+    }
+    #[derive(Fact)]
+    struct Offer(Key, Money);
+    rules! {
+        #[derive(Default)]
+        struct Book(Vec<u32>);
+        rule take { Point(key), lowest(price) over { offer @ Offer(key, price) } => { self.0.push(price.1); retract!(offer) } }
+    }
+    let offers = |size| scattered(size).map(|cents| Offer(Key(0), Money('€', cents)));
+    assert_linear(|size| {
+        let mut engine = Engine::<Book>::default();
+        engine.insert(Point(Key(0)));
+        let work = cost(&mut engine, |engine| engine.extend(offers(size)));
+        assert_eq!(engine.state().0, Vec::from_iter(0..size));
+        work
+    });
+
+    let mut engine = Engine::<Book>::default();
+    engine.insert(Point(Key(0)));
+    engine.extend(offers(100));
+    let foreign = engine.insert(Offer(Key(0), Money('$', 50)));
+    engine.extend(offers(100));
+    let error = engine.run().unwrap_err();
+    assert!(matches!(error.kind(), ErrorKind::Incomparable) && error.facts().contains(&foreign.into()), "{error}");
+    engine.retract(foreign).unwrap();
+    assert_eq!(engine.run().unwrap().fired, 200);
 }

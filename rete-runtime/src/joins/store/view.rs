@@ -64,6 +64,8 @@ pub struct View {
     /// The entries that the last purge kept, and those that were put in order since.
     kept: usize,
     placed: usize,
+    /// Whether two entries were in no order, so that the first need not be the least.
+    pub has_rivals: bool,
 }
 
 impl View {
@@ -77,6 +79,7 @@ impl View {
             kept: entries.len(),
             added: entries,
             placed: 0,
+            has_rivals: false,
         }
     }
 
