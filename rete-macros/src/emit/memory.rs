@@ -70,8 +70,9 @@ impl Emitter<'_> {
                 .map(|fold| self.aggregate(fold))
                 .map(|ty| quote_spanned!(ty.span()=> let _: __rete::PhantomData<#ty>;)),
         );
-        let fold_places =
-            (0..folds).map(|fold| self.fold(fold)).map(|fold| quote_spanned!(fold.span()=> &mut __folds.#fold));
+        let fields = (0..folds).map(|fold| self.fold(fold));
+        let lanes = fields.clone().map(|fold| quote_spanned!(fold.span()=> __folds.#fold.lane(__lane)));
+        let clearing = fields.map(|fold| quote_spanned!(fold.span()=> __folds.#fold.clear();));
         let facts = (0..count).map(|ty| self.fact(ty));
         let operations = facts.map(|fact| quote_spanned!(fact.span()=> __rete::TypeOps::of::<#fact>()));
         let differences = (0..count).map(|ty| self.requirement(ty)).map(|requirement| {
@@ -109,16 +110,21 @@ impl Emitter<'_> {
             impl __rete::Memory for __Memory {
                 type Staged = __Staged;
 
-                const FOLDS: __rete::u32 = #folds;
                 #code
                 const TYPES: &'static [__rete::TypeOps<Self>] = &[#(#operations),*];
 
                 #[inline]
                 fn matcher() -> __Joins { __Joins::new(__PROGRAM.get()) }
 
-                fn fold(&mut self, __fold: __rete::u32) -> &mut dyn __rete::AnyFold {
+                #[inline]
+                fn lane(&mut self, __fold: __rete::u32, __lane: __rete::u32) -> &mut dyn __rete::AnyLane {
                     let __folds = &mut self.folds;
-                    match __fold { #(#fold_numbers => #fold_places,)* _ => __rete::unplanned() }
+                    match __fold { #(#fold_numbers => #lanes,)* _ => __rete::unplanned() }
+                }
+
+                fn clear_folds(&mut self) {
+                    let __folds = &mut self.folds;
+                    #(#clearing)*
                 }
             }
 

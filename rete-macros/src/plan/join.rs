@@ -87,7 +87,7 @@ impl Planner<'_> {
                 probe: self.probe(&facts, &links(search), &run.layout),
                 test: self.leaves.test(&tests, &run.layout.with_right(*id)),
                 // A row holds the witness that it has chosen, so it cannot move to the next along with others.
-                tests_only_keys: search.tests_only_keys() && !matches!(sense, Sense::Best(_)),
+                shares_witnesses: search.tests_only_keys() && !matches!(sense, Sense::Best(_)),
             }
         };
         let mut stages = Vec::from_iter(pattern.guards.iter().chain([search]).map(stage));

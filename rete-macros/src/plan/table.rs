@@ -292,7 +292,7 @@ pub struct Negation {
 pub struct Stage {
     pub probe: Probe,
     pub test: Option<LeafId>,
-    pub tests_only_keys: bool,
+    pub shares_witnesses: bool,
 }
 
 pub struct Choice {

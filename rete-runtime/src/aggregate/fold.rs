@@ -70,14 +70,6 @@ pub enum Outcome {
     Overflow,
 }
 
-/// A [`Fold`] of any type.
-pub trait AnyFold {
-    /// One of its aggregates.
-    fn lane(&mut self, lane: u32) -> &mut dyn AnyLane;
-    /// Drops every state and item.
-    fn clear(&mut self);
-}
-
 /// One aggregate of any type. Groups and members are numbers.
 pub trait AnyLane {
     /// Makes room for a group and a member, if it is to be had.
@@ -133,17 +125,18 @@ impl<A: Aggregate> Fold<A> {
     pub fn value(&self, lane: u32, group: u32) -> &A::Output {
         self.lanes[lane as usize].states[group as usize].value.as_ref().expect("a matched aggregate has a value")
     }
-}
 
-impl<A: Aggregate> AnyFold for Fold<A> {
-    fn lane(&mut self, lane: u32) -> &mut dyn AnyLane {
+    /// One of its aggregates.
+    #[inline]
+    pub fn lane(&mut self, lane: u32) -> &mut dyn AnyLane {
         if self.lanes.len() <= lane as usize {
             self.add_lanes(lane);
         }
         &mut self.lanes[lane as usize]
     }
 
-    fn clear(&mut self) {
+    /// Drops every state and item.
+    pub fn clear(&mut self) {
         for lane in &mut self.lanes {
             lane.states.empty();
             lane.items.empty();

@@ -6,7 +6,7 @@ mod keys;
 mod standard;
 mod values;
 
-pub use fold::{AnyFold, AnyLane, Fold, Outcome};
+pub use fold::{AnyLane, Fold, Outcome};
 pub use keys::*;
 pub use standard::{Collect, First, Mean, Number, Sum};
 pub use values::Values;

@@ -38,7 +38,7 @@ impl<R: RuleSet> Engine<R> {
     /// If the engine cannot settle.
     pub fn next_deadline(&mut self) -> Result<Option<u64>, Error> {
         self.settle(Extent::Facts)?;
-        Ok(self.matcher.next_deadline().map(|deadline| deadline.max(self.now())))
+        Ok(self.matcher.next_deadline(u64::MAX).map(|deadline| deadline.max(self.now())))
     }
 
     /// Runs, moves the clock to each deadline up to `time` in turn and runs there, and ends at `time`.
@@ -54,7 +54,7 @@ impl<R: RuleSet> Engine<R> {
         let mut report = self.run()?;
         let (mut limit, mut stops, mut since) = (None, 0, 0);
         while !report.halted {
-            let Some(deadline) = self.matcher.next_deadline().filter(|&deadline| deadline <= time) else {
+            let Some(deadline) = self.matcher.next_deadline(time) else {
                 self.matcher.advance(time);
                 break;
             };

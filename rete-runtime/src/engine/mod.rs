@@ -136,7 +136,7 @@ impl<R: RuleSet> Engine<R> {
     pub(crate) fn reset_matcher(&mut self) {
         self.matcher.reset();
         self.values.keys.clear();
-        (0..R::Memory::FOLDS).for_each(|fold| self.memory.fold(fold).clear());
+        self.memory.clear_folds();
     }
 
     /// Sets how far runaway rules can get.

@@ -161,10 +161,9 @@ fn renew(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, entry: Entry, fields
     if stays {
         joins.busy = Some(alpha.id);
         index::file_member(joins, code, alpha, entry.id)?;
-    }
-    remove(joins, alpha, entry.id);
-    if stays {
-        enter(joins, alpha, entry);
+        reenter(joins, alpha, entry);
+    } else {
+        remove(joins, alpha, entry.id);
     }
     Ok(())
 }
@@ -223,6 +222,19 @@ pub(super) fn enter(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
     let members = joins.tables[alpha.ty].alphas_mut(entry.id, alpha.bit / 64);
     debug_assert!(*members >> (alpha.bit % 64) & 1 == 0);
     *members |= 1 << (alpha.bit % 64);
+    announce(joins, alpha, entry);
+}
+
+/// Has a member that has changed leave and come back, once there is room in the log.
+#[inline(always)]
+pub(super) fn reenter(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
+    leave(joins, alpha, entry.id);
+    announce(joins, alpha, entry);
+}
+
+/// Tells all who read or search an alpha memory of a new member.
+#[inline(always)]
+fn announce(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
     let memory = log(joins, alpha.id, alpha.readers, entry);
     let (was_open, has_views) = (mem::replace(&mut memory.is_open, true), memory.has_views);
     if !was_open {

@@ -8,7 +8,7 @@ use super::{
     memory::is_current_row,
     negation,
     program::{Check, Node},
-    state::{Checks, Parked},
+    state::{Checks, Clue, Parked},
     store::{Entry, RowId, Schedule},
     timer,
 };
@@ -67,27 +67,27 @@ fn recheck_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
         joins.checks.arrived.pop();
     }
     while let Some(&entry) = joins.checks.undecided.last() {
-        decide(joins, code, entry)?;
+        decide(joins, code, entry, Clue::None)?;
         joins.checks.undecided.pop();
     }
-    while let Some(&(rows, share_witnesses)) = joins.checks.to_recheck.last() {
+    while let Some(&(rows, clue)) = joins.checks.to_recheck.last() {
         let entry = joins.chains.iter(rows).next().expect("no list in doubt is empty");
         // The rows of a dependent node are in lists of their own.
         if let Some(node) = joins.program.nodes.get(joins.rows[RowId(entry.id)].node).filter(|node| node.is_dependent)
             && is_current_row(joins, entry)
             && let Some(parked) = parking(&mut joins.checks, &mut joins.schedule, node)
         {
-            parked.rows.push((rows, share_witnesses));
+            parked.rows.push((rows, clue));
             joins.checks.to_recheck.pop();
             continue;
         }
-        let witness = decide(joins, code, entry)?;
+        let witness = decide(joins, code, entry, clue)?;
         let mut rest = rows;
         joins.chains.pop(&mut rest);
         joins.checks.to_recheck.pop();
-        match witness.filter(|_| share_witnesses) {
+        match witness.filter(|_| clue == Clue::Shared) {
             Some(witness) => negation::share(joins, witness, rest),
-            None => joins.checks.recheck(rest, share_witnesses),
+            None => joins.checks.recheck(rest, clue),
         }
     }
     Ok(())
@@ -105,12 +105,12 @@ pub(super) fn pass_deadlines(joins: &mut Joins, code: &dyn Code) -> Result<(), F
 #[inline(never)]
 fn pass_deadline(joins: &mut Joins, code: &dyn Code, first: Entry) -> Result<(), Full> {
     // Any deadline that this adds is a later one.
-    decide(joins, code, first).map(|_| joins.deadlines.drop_first())
+    decide(joins, code, first, Clue::None).map(|_| joins.deadlines.drop_first())
 }
 
 /// Decides a row unless it has ended or has to wait, and gives its witness if it has one. If this fails it has no effect.
 #[inline(always)]
-fn decide(joins: &mut Joins, code: &dyn Code, entry: Entry) -> Result<Option<negation::Witness>, Full> {
+fn decide(joins: &mut Joins, code: &dyn Code, entry: Entry, clue: Clue) -> Result<Option<negation::Witness>, Full> {
     joins.settings.work += 1;
     if !is_current_row(joins, entry) {
         return Ok(None);
@@ -121,14 +121,14 @@ fn decide(joins: &mut Joins, code: &dyn Code, entry: Entry) -> Result<Option<neg
     if (node.is_dependent || joins.settings.has_paused)
         && let Some(Parked { rows, .. }) = parking(&mut joins.checks, &mut joins.schedule, node)
     {
-        if rows.last().is_none_or(|&(_, share_witnesses)| share_witnesses) {
+        if rows.last().is_none_or(|&(_, clue)| clue != Clue::None) {
             rows.push(Default::default());
         }
         rows.last_mut().into_iter().for_each(|(list, _)| joins.chains.push(list, entry));
         return Ok(None);
     }
     match node.check.as_deref().expect("only a row with a last condition is in doubt") {
-        Check::Negation(negation) => negation::decide(joins, code, (node, negation), entry),
+        Check::Negation(negation) => negation::decide(joins, code, (node, negation), (entry, clue)),
         Check::Timer(timer) => timer::decide(joins, code, (node, timer), RowId(entry.id)).map(|()| None),
     }
 }

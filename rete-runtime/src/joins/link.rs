@@ -6,12 +6,12 @@ use core::cmp::Reverse;
 use once_cell::race::OnceBox;
 
 use super::{
-    Work, cursor,
+    Accumulator, Work, cursor,
     key_plan::KeyPlan,
     plan::{self, Input, JoinPlan},
     program::{
-        Alpha, Check, Class, Column, Filing, Index, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe, Program,
-        Rule, Source, Stage, Stored, Type, UNGROUPED, Way, WitnessGroup,
+        Alpha, Check, Class, Collector, Column, Filing, Index, MemoryId, NEEDS, Negation, Node, Operand, Outlet, Probe,
+        Program, Rule, Source, Stage, Stored, Type, UNGROUPED, Way, WitnessGroup,
     },
     progress::{Memory, Progress},
     store::{Array, Fields, Schedule, Shape, ViewOf, ones},
@@ -60,7 +60,7 @@ fn link(plan: &'static JoinPlan) -> Program {
     let mut program = Program {
         plan,
         types: plan.plan.types.iter().map(new_type).chain(plan.collectors.iter().map(|_| Type::default())).collect(),
-        collecting: vec![0; plan.collectors.len()].into(),
+        collectors: plan.collectors.iter().zip(0..).map(|(collector, id)| new_collector(plan, collector, id)).collect(),
         is_ranked: is_ranked(plan.plan),
         is_by_arrival: plan.plan.strategy.iter().any(|own| matches!(own, Criterion::Depth | Criterion::Breadth)),
         has_upkeep: !plan.eager.is_empty() || !plan.collectors.is_empty(),
@@ -105,6 +105,23 @@ fn new_type(ty: &FactType) -> Type {
         fields: ((1 << (ty.fields.len() + ty.nested.len())) - 1) | (1 << VARIANT_BIT),
         is_inferable: ty.repair.is_some(),
         ..Type::default()
+    }
+}
+
+/// It has yet to learn of its node.
+fn new_collector(joins: &'static JoinPlan, plan: &'static plan::Collector, id: u32) -> Collector {
+    let fold = |(at, own): (usize, &Accumulator)| {
+        if let Accumulator::Fold(lane, item) = *own { Some((at, lane, item)) } else { None }
+    };
+    Collector {
+        id,
+        plan,
+        alpha: &joins.alphas[plan.alpha as usize],
+        node: 0,
+        memory: 0,
+        inputs: Vec::new(),
+        lanes: plan.accumulators.iter().filter_map(|own| own.lane()).collect(),
+        folds: plan.accumulators.iter().enumerate().filter_map(fold).collect(),
     }
 }
 
@@ -210,7 +227,11 @@ fn add_node(program: &mut Program, planned: &'static plan::Node, memory: MemoryI
         }
     }
     match work {
-        Work::Collect(collector) => program.collecting[collector] = id,
+        Work::Collect(collector) => {
+            let (inputs, own) =
+                (way.inputs.iter().map(|input| input.source).collect(), &mut program.collectors[collector]);
+            (own.node, own.memory, own.inputs) = (id, memory, inputs);
+        }
         Work::Publish => program.publish = Some(id),
         _ => {}
     }
@@ -340,8 +361,8 @@ fn negation(program: &mut Program, node: NodeId, planned: &plan::Negation) -> Ne
 
 fn stage(program: &mut Program, node: NodeId, planned: &plan::Stage, is_ordered: bool) -> Stage {
     let (probe, dependent) = (probe(program, &planned.probe), program.node(node).is_dependent.then_some(node));
-    let (index, tests_only_keys, ordered) = (probe.index.id, planned.tests_only_keys, is_ordered.then_some(node));
-    let with_list = |list| WitnessGroup { index, tests_only_keys, ordered, dependent, list };
+    let (index, shares_witnesses, ordered) = (probe.index.id, planned.shares_witnesses, is_ordered.then_some(node));
+    let with_list = |list| WitnessGroup { index, shares_witnesses, ordered, dependent, list };
     let (witness_groups, own) = (&program.witness_groups, &program.alpha(probe.source.id).witness_groups);
     let known = own.iter().copied().find(|&known| witness_groups[known] == with_list(witness_groups[known].list));
     let group = known.unwrap_or_else(|| {
@@ -367,7 +388,9 @@ fn needs(program: &Program, ends: Vec<NodeId>) -> (Vec<NodeId>, Vec<MemoryId>) {
         memories.insert(node.source.id);
         for source in inputs.chain(searched.map(|stage| stage.probe.source)).filter(|source| memories.insert(source.id))
         {
-            open.extend(source.ty.map_or(Some(source.node), |ty| Some(program.collecting[program.collector_of(ty)?])));
+            open.extend(
+                source.ty.map_or(Some(source.node), |ty| Some(program.collectors[program.collector_of(ty)?].node)),
+            );
         }
     }
     (Vec::from_iter(nodes), Vec::from_iter(memories))
@@ -376,7 +399,8 @@ fn needs(program: &Program, ends: Vec<NodeId>) -> (Vec<NodeId>, Vec<MemoryId>) {
 fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) {
     let (plan, end, index) = (program.plan.plan, rule.end, program.rules.end());
     let action = if let Effect::Act(action) = &rule.effect { Some(action) } else { None };
-    let anchors = action.iter().flat_map(|action| action.anchors).map(|anchor| program.collecting[anchor.collector]);
+    let anchors =
+        action.iter().flat_map(|action| action.anchors).map(|anchor| program.collectors[anchor.collector].node);
     let (nodes, memories) = needs(program, anchors.chain([end]).collect());
     for &memory in &memories {
         program.users[memory] += 1;

@@ -114,7 +114,8 @@ fn list(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
         let room = mem::take(&mut joins.listings.rules[rule].priority);
         joins.listings.rules[rule].priority = priority(joins, rule, id, room);
     }
-    let best = best.map(|id| Entry { tick: joins.rows[id].tick, id: id.0 });
+    // It is live now, so it needs no second look until something goes out of date.
+    let best = best.map(|id| Entry { tick: joins.tick.advance(), id: id.0 });
     joins.listings.set(joins.program.rules[rule].tier, rule, best);
     joins.schedule.set_queued(node.id, joins.nodes[node.id].has_cursors);
     Ok(())

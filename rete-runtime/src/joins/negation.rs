@@ -12,9 +12,10 @@ use super::{
     choice::{self, Verdict},
     index,
     memory::{count, is_current},
-    program::{Negation, Node, Stage},
+    program::{Negation, Node, Source, Stage},
     row,
     search::{Ages, Search},
+    state::Clue,
     store::{Bucket, Entry, List, RowId, State, Tick},
 };
 use crate::{matcher::Count, plan::NodeId};
@@ -25,7 +26,7 @@ pub(super) fn enter(joins: &mut Joins, alpha: u32, fact: Entry) {
     for &group in &joins.program.alpha(alpha).witness_groups {
         let linked = &joins.program.witness_groups[group];
         let unkeyed = mem::take(&mut joins.checks.unkeyed[group]);
-        joins.checks.recheck(unkeyed, false);
+        joins.checks.recheck(unkeyed, Clue::None);
         if let Some(node) = linked.ordered {
             // Until it has run, it has no row to offer the fact to.
             if joins.nodes[node].ran != Tick::START {
@@ -33,7 +34,7 @@ pub(super) fn enter(joins: &mut Joins, alpha: u32, fact: Entry) {
             }
         } else if let Some(bucket) = joins.indexes[linked.index].bucket(fact.id) {
             let waiting = mem::take(&mut joins.buckets[(bucket, linked.list)]);
-            joins.checks.recheck(waiting, false);
+            joins.checks.recheck(waiting, Clue::Newcomer(fact.id));
         }
     }
 }
@@ -43,7 +44,8 @@ pub(super) fn enter(joins: &mut Joins, alpha: u32, fact: Entry) {
 pub(super) fn leave(joins: &mut Joins, alpha: u32, slot: u32) {
     for &group in &joins.program.alpha(alpha).witness_groups {
         if let Some(rows) = joins.checks.witnessed.remove(&(group, slot)) {
-            joins.checks.recheck(rows, joins.program.witness_groups[group].tests_only_keys);
+            let clue = if joins.program.witness_groups[group].shares_witnesses { Clue::Shared } else { Clue::None };
+            joins.checks.recheck(rows, clue);
         }
     }
 }
@@ -56,13 +58,21 @@ pub(super) fn fits(joins: &Joins, code: &dyn Code, stage: &Stage, row: &[u32], s
     stage.test.is_none_or(|test| code.call(test, joins, row, &[slot]) == 0)
 }
 
+/// The same for a slot whose fact may have changed, or gone.
+#[inline(always)]
+fn is_witness(joins: &mut Joins, code: &dyn Code, (node, stage): (&Node, &Stage), row: &[u32], slot: u32) -> bool {
+    let Source { ty, bit, .. } = stage.probe.source;
+    count(joins, node.source.id, Count::Tests, 1);
+    ty.is_some_and(|ty| joins.tables[ty].is_in(slot, bit)) && fits(joins, code, stage, row, slot)
+}
+
 /// Gives a row a witness, or has it wait for one. If this fails it has no effect.
 #[inline(always)]
 pub(super) fn decide(
     joins: &mut Joins,
     code: &dyn Code,
     (node, negation): (&Node, &Negation),
-    entry: Entry,
+    (entry, clue): (Entry, Clue),
 ) -> Result<Option<Witness>, Full> {
     let (id, Negation { guards, last, is_exists, reverse, choice }) = (RowId(entry.id), negation);
     // A key that can panic is not computed ahead of the pattern's own tests.
@@ -82,9 +92,10 @@ pub(super) fn decide(
         _ if (state == State::Blocked) == *is_exists => Past::HadNone(entry.tick),
         _ => Past::HadOne,
     };
-    let (bucket, found) = match choice {
-        None => find(joins, code, (node, last), row, past)?,
-        Some(choice) => (Bucket::NONE, choice::best(joins, code, (node, last, choice), row)?),
+    let (bucket, found) = match (choice, clue) {
+        (None, Clue::Newcomer(slot)) if is_witness(joins, code, (node, last), row, slot) => (Bucket::NONE, Some(slot)),
+        (None, _) => find(joins, code, (node, last), row, past)?,
+        (Some(choice), _) => (Bucket::NONE, choice::best(joins, code, (node, last, choice), row)?),
     };
     // A row that has its witness looks at no other, unless it wants the best.
     let home = reverse.as_ref().filter(|_| found.is_none() || choice.is_some());
@@ -127,15 +138,15 @@ fn find(
         return Ok((bucket, None));
     }
     let ages = if let Past::HadNone(tick) = past { Ages::after(tick) } else { Ages::ALL };
-    let (search, is_witness) = (Search { probe: &stage.probe, bucket, row, ages }, |joins: &Joins, slot| {
+    let (search, is_wanted) = (Search { probe: &stage.probe, bucket, row, ages }, |joins: &Joins, slot| {
         tests += 1;
         fits(joins, code, stage, row, slot)
     });
     // Rows that test only keys move to the next witness as one.
-    let is_at_risk = past == Past::HadOne && !joins.program.witness_groups[stage.group].tests_only_keys;
+    let is_at_risk = past == Past::HadOne && !joins.program.witness_groups[stage.group].shares_witnesses;
     let found = match is_at_risk && search.size(joins) > SMALL {
-        true => search.find_any(joins, code, is_witness)?,
-        false => search.find(joins, code, is_witness),
+        true => search.find_any(joins, code, is_wanted)?,
+        false => search.find(joins, code, is_wanted),
     };
     count(joins, node.source.id, Count::Tests, tests);
     Ok((bucket, found))
@@ -183,7 +194,7 @@ pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entr
             joins.chains.push(&mut in_doubt, Entry { tick: joins.tick, id: id.0 });
         }
     }
-    joins.checks.recheck(in_doubt, false);
+    joins.checks.recheck(in_doubt, Clue::None);
     Ok(())
 }
 

@@ -6,14 +6,15 @@ use core::{iter, mem};
 use smallvec::SmallVec;
 
 use super::{
-    Code, Feed, Full, Joins, SMALL,
-    collect::Collecting,
-    parts, result,
+    Accumulator, Code, Feed, Full, Joins, SMALL,
+    parts::{self, Ingredient},
+    program::Collector,
     store::{Group, NONE, Place},
 };
 use crate::{
+    FactId,
     compare::Order,
-    matcher::Obstacle,
+    matcher::{Facts, Obstacle},
     plan::{Leaf, Part},
 };
 
@@ -26,68 +27,91 @@ pub(super) struct Places {
     pub placings: SmallVec<[(usize, Placing); 2]>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Placing {
     Sorted(Place),
     Best,
 }
 
-/// A small group is walked, and knows only its best members. A large one keeps a tree for each order.
-pub(super) fn find_places(
-    joins: &mut Joins,
-    code: &dyn Code,
-    own: Collecting,
-    (group, id): (u32, u32),
-    (feed, row): (u16, &[u32]),
-) -> Result<Places, Full> {
-    let mut places = Places::default();
-
-    let Group { last, count: fellows, joins_itself, .. } = joins.groups[own.id].groups[group];
-    let ranks = own.plan.ranks.iter().zip(1..).filter(|&(_, order)| joins_itself || result::is_first_order(own, order));
-    if fellows as usize > SMALL && !joins.groups[own.id].ranking(group, 0).is_sorted {
-        sort(joins, code, own, group, ranks.clone())?;
-    }
-    let is_sorted = joins.groups[own.id].ranking(group, 0).is_sorted;
-    if is_sorted && !joins.groups[own.id].trees.iter_mut().all(|tree| tree.reserve(id)) {
-        return Err(Full);
-    }
-    // Most members are the youngest so far, and to see that reads no other.
-    let age = if let &[Feed { parts: &[Part::Fact { column, ty, .. }, ..], .. }] = own.plan.feeds {
-        joins.birth(ty, row[column as usize])
-    } else {
-        0
-    };
-    let latest = &mut joins.groups[own.id].groups[group].latest;
-    let is_youngest = age > mem::replace(latest, age.max(*latest));
-    let (groups, new) = (&joins.groups[own.id], (feed, row));
-    let is_older = |other| is_older(joins, own, other, new);
-    let is_last = last == NONE || is_youngest || is_older(last);
-    if is_sorted {
-        let (place, next) =
-            groups.trees[0].seek(groups.ranking(group, 0).tree.first(), |other| is_last || is_older(other));
-        places.placings.push((0, Placing::Sorted(place)));
-        places.next = next;
-    } else if !is_last {
-        let earlier = |&member: &u32| Some(groups.previous(member)).filter(|&other| other != NONE && !is_older(other));
-        places.next = iter::successors(Some(last), earlier).last();
-    }
-    for (&rank, order) in ranks {
-        match stand(joins, code, own, (group, order, rank), new, is_sorted) {
-            Ok(placing) => places.placings.extend(placing.map(|placing| (order, placing))),
-            Err(other) => return Err(incomparable(joins, own, other, row)),
+impl Places {
+    /// A small group is walked, and knows only its best members. A large one keeps a tree for each order.
+    #[inline(always)]
+    pub fn find(
+        &mut self,
+        joins: &mut Joins,
+        code: &dyn Code,
+        own: &Collector,
+        (group, id): (u32, u32),
+        (feed, row): (u16, &[u32]),
+    ) -> Result<(), Full> {
+        let Group { last, count: fellows, joins_itself, is_sorted: was_sorted, .. } =
+            joins.groups[own.id].groups[group];
+        let ranks = own.plan.ranks.iter().zip(1..).filter(|&(_, order)| joins_itself || is_first_order(own, order));
+        let is_sorted = was_sorted || fellows as usize > SMALL;
+        if is_sorted && !was_sorted {
+            sort(joins, code, own, group, ranks.clone())?;
         }
+        if is_sorted && !joins.groups[own.id].trees.iter_mut().all(|tree| tree.reserve(id)) {
+            return Err(Full);
+        }
+        // Most members are the youngest so far, and to see that reads no other.
+        let age = if let &[Feed { parts: &[Part::Fact { column, ty, .. }, ..], .. }] = own.plan.feeds {
+            joins.birth(ty, row[column as usize])
+        } else {
+            0
+        };
+        let latest = &mut joins.groups[own.id].groups[group].latest;
+        let is_youngest = age > mem::replace(latest, age.max(*latest));
+        let (groups, new) = (&joins.groups[own.id], (feed, row));
+        let is_older = |other| is_older(joins, own, other, new);
+        let is_last = last == NONE || is_youngest || is_older(last);
+        if is_sorted {
+            let (place, next) =
+                groups.trees[0].seek(groups.ranking(group, 0).tree.first(), |other| is_last || is_older(other));
+            self.placings.push((0, Placing::Sorted(place)));
+            self.next = next;
+        } else if !is_last {
+            let earlier =
+                |&member: &u32| Some(groups.previous(member)).filter(|&other| other != NONE && !is_older(other));
+            self.next = iter::successors(Some(last), earlier).last();
+        }
+        for (&rank, order) in ranks {
+            match stand(joins, code, own, (group, order, rank), new, is_sorted) {
+                Ok(None) => {}
+                Ok(Some(placing)) => self.placings.push((order, placing)),
+                Err(other) => return Err(incomparable(joins, own, other, row)),
+            }
+        }
+        Ok(())
     }
-    Ok(places)
+}
+
+/// How users know the facts of some members.
+#[cold]
+pub(super) fn facts_of<'a>(joins: &Joins, own: &Collector, rows: impl IntoIterator<Item = &'a [u32]>) -> Vec<FactId> {
+    let mut facts = Vec::new();
+    for row in rows {
+        parts::ages(joins, own.plan.feeds[0].parts, row, &mut |_, ingredient| {
+            facts.extend(if let Ingredient::Fact(fact, _) = ingredient { Some(fact) } else { None });
+        });
+    }
+    joins.public_ids(facts)
 }
 
 #[cold]
-pub(super) fn incomparable(joins: &mut Joins, own: Collecting, member: u32, row: &[u32]) -> Full {
-    let facts = own.facts(joins, [joins.member(own.id, member), row]);
+pub(super) fn incomparable(joins: &mut Joins, own: &Collector, member: u32, row: &[u32]) -> Full {
+    let facts = facts_of(joins, own, [joins.member(own.id, member), row]);
     joins.fail(Obstacle::Incomparable(facts))
+}
+
+/// Whether an order is that of the first accumulator.
+fn is_first_order(own: &Collector, order: usize) -> bool {
+    order == 1 && matches!(own.plan.accumulators[0], Accumulator::Extreme(..) | Accumulator::Best)
 }
 
 /// Whether a member comes before a row of some input.
 #[inline]
-fn is_older(joins: &Joins, own: Collecting, member: u32, (feed, row): (u16, &[u32])) -> bool {
+fn is_older(joins: &Joins, own: &Collector, member: u32, (feed, row): (u16, &[u32])) -> bool {
     let (theirs, other) = (joins.groups[own.id].members[member].feed, joins.member(own.id, member));
     match own.plan.feeds[usize::from(feed)].parts {
         _ if theirs != feed => theirs < feed,
@@ -103,14 +127,16 @@ fn is_older(joins: &Joins, own: Collecting, member: u32, (feed, row): (u16, &[u3
 fn stand(
     joins: &Joins,
     code: &dyn Code,
-    own: Collecting,
+    own: &Collector,
     (group, order, rank): (u32, usize, Leaf),
     new: (u16, &[u32]),
     is_sorted: bool,
 ) -> Result<Option<Placing>, u32> {
     let (groups, rival) = (&joins.groups[own.id], core::cell::Cell::new(None));
     let ranking = groups.ranking(group, order);
-    if !is_sorted && ranking.is_lost || Order::from_leaf(code.call(rank, joins, new.1, new.1)) == Order::Unknown {
+    let is_unordered = || Order::from_leaf(code.call(rank, joins, new.1, new.1)) == Order::Unknown;
+    let is_alone = if is_sorted { ranking.tree.is_empty() } else { ranking.best == NONE };
+    if !is_sorted && ranking.is_lost || is_alone && is_unordered() {
         return Ok(None);
     }
     let is_better = |other| match Order::from_leaf(code.call(rank, joins, joins.member(own.id, other), new.1)) {
@@ -120,9 +146,9 @@ fn stand(
     };
     let placing = match is_sorted {
         true => Some(Placing::Sorted(groups.trees[order].seek(ranking.tree.first(), is_better).0)),
-        false => (ranking.best == NONE || !is_better(ranking.best)).then_some(Placing::Best),
+        false => (is_alone || !is_better(ranking.best)).then_some(Placing::Best),
     };
-    rival.get().map_or(Ok(placing), Err)
+    rival.get().map_or(Ok(placing), |rival| if is_unordered() { Ok(None) } else { Err(rival) })
 }
 
 /// Puts the members of a group that has become large in its trees. After a failure it goes on where it was.
@@ -130,7 +156,7 @@ fn stand(
 fn sort<'a>(
     joins: &mut Joins,
     code: &dyn Code,
-    own: Collecting,
+    own: &Collector,
     group: u32,
     ranks: impl Iterator<Item = (&'a Leaf, usize)>,
 ) -> Result<(), Full> {
@@ -155,6 +181,6 @@ fn sort<'a>(
         let (last, _) = groups.trees[0].seek(groups.ranking(group, 0).tree.first(), |_| true);
         groups.place(member, group, 0, last);
     }
-    groups.ranking_mut(group, 0).is_sorted = true;
+    groups.groups[group].is_sorted = true;
     Ok(())
 }

@@ -258,8 +258,8 @@ pub struct Stage {
     pub probe: Probe,
     /// Tests the row `left` with the fact `right`.
     pub test: Option<Leaf>,
-    /// Whether that tests the key alone, so that rows with one witness have all others in common.
-    pub tests_only_keys: bool,
+    /// Whether rows with one witness can all move to the same next one, as they can if only keys are tested.
+    pub shares_witnesses: bool,
 }
 
 /// What makes one witness better than another. The range of its search begins at the best.

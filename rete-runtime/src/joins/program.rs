@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::{
     key_plan::KeyPlan,
-    plan::{self, Input, JoinPlan},
+    plan::{self, Input, JoinPlan, Lane},
     progress::{Memory, Progress},
     store::{Array, Fields, NodeSet, Schedule, Shape, Sorting, ViewOf},
 };
@@ -27,8 +27,7 @@ pub struct Program {
     /// The node of each memory after those.
     pub(super) owners: Array<NodeId>,
     pub(super) rules: Array<Rule>,
-    /// The node of each collector.
-    pub(super) collecting: Array<NodeId>,
+    pub(super) collectors: Array<Collector>,
     /// Whether more than their order decides between rules.
     pub(super) is_ranked: bool,
     /// Whether the cycle in which a match comes does.
@@ -121,6 +120,21 @@ pub(super) struct Node {
     pub check: Option<Box<Check>>,
     /// If its loops may be left unfinished.
     pub deferral: Option<Deferral>,
+}
+
+#[derive(Clone)]
+pub(super) struct Collector {
+    pub id: u32,
+    pub plan: &'static plan::Collector,
+    /// That of its results, whose type is their table.
+    pub alpha: &'static plan::Alpha,
+    pub node: NodeId,
+    /// That of the node.
+    pub memory: MemoryId,
+    pub inputs: Vec<Source>,
+    pub lanes: Vec<Lane>,
+    /// Each aggregate that keeps an item for every member, with its place among the accumulators and its writer.
+    pub folds: Vec<(usize, Lane, Leaf)>,
 }
 
 /// The one rule that needs a node, and where the columns of the node begin in its matches.
@@ -256,7 +270,7 @@ pub(super) const UNGROUPED: u32 = 1;
 #[derive(PartialEq)]
 pub(super) struct WitnessGroup {
     pub index: u32,
-    pub tests_only_keys: bool,
+    pub shares_witnesses: bool,
     /// The one node that it serves, if that has a range and so an index of its own.
     pub ordered: Option<NodeId>,
     /// The same if that is dependent, since its rows wait for its turn as one list.

@@ -5,9 +5,8 @@
 use core::mem;
 
 use super::{
-    Accumulator, Code, Fields, Full, Joins, Purpose, alpha,
-    collect::Collecting,
-    index, memory, parts, placing,
+    Accumulator, Code, Fields, Full, Joins, Lane, Purpose, alpha, index, memory, parts, placing,
+    program::Collector,
     recall::{self, Subject},
     store::{Entry, Group, GroupKey, NONE, sees_members},
 };
@@ -16,23 +15,34 @@ use crate::{
     compare::{Difference, Order},
     fact::RawHandle,
     matcher::{Count, FactRef, Obstacle, ValueRef},
-    plan::Part,
+    plan::{Leaf, Part},
 };
 
 /// Publishes the last dirty group of a collector.
-pub(super) fn publish(joins: &mut Joins, code: &mut dyn Code, own: Collecting, id: u32) -> Result<(), Full> {
-    let Group { count, keepers, .. } = joins.groups[own.id].groups[id];
+#[inline(always)]
+pub(super) fn publish(joins: &mut Joins, code: &mut dyn Code, own: &Collector, id: u32) -> Result<(), Full> {
+    let Group { count, keepers, shown_count, joins_itself, .. } = joins.groups[own.id].groups[id];
     joins.settings.work += 1;
     if count == 0 && keepers == 0 {
         close(joins, code, own, id);
         return Ok(());
     }
     let mut holds = true;
-    for (at, &accumulator) in own.plan.accumulators.iter().enumerate() {
-        let difference = accumulate(joins, code, own, id, (at, accumulator))?;
-        let group = &mut joins.groups[own.id].groups[id];
-        (holds, group.change) =
-            (holds && difference.is_some(), group.change.max(difference.unwrap_or(Difference::Value)));
+    for (at, accumulator) in own.plan.accumulators.iter().enumerate() {
+        let sees = sees_members(at, joins_itself);
+        let difference = match *accumulator {
+            Accumulator::Absent => (count == 0).then_some(Difference::None),
+            Accumulator::Count => Some(differs(sees && count != shown_count)),
+            Accumulator::Best => choose(joins, code, own, id, 1)?.map(|_| take_news(joins, own, id, 1)),
+            Accumulator::Extreme(..) if !sees => None,
+            Accumulator::Extreme(lane, item, order) => extreme(joins, code, (own, id), (lane, item, order))?,
+            Accumulator::Fold(lane, _) => fold(joins, code, (own, id), lane, sees)?,
+        };
+        if difference != Some(Difference::None) {
+            let group = &mut joins.groups[own.id].groups[id];
+            (holds, group.change) =
+                (holds && difference.is_some(), group.change.max(difference.unwrap_or(Difference::Value)));
+        }
     }
     let (group, purpose) = (&mut joins.groups[own.id].groups[id], own.plan.purpose);
     (group.shown_count, group.is_stale) = (count, false);
@@ -53,75 +63,97 @@ pub(super) fn publish(joins: &mut Joins, code: &mut dyn Code, own: Collecting, i
     Ok(())
 }
 
-fn has_values(own: Collecting) -> bool {
+fn has_values(own: &Collector) -> bool {
     own.plan.feeds.iter().flat_map(|feed| feed.parts).any(|part| part.any(&|part| matches!(part, Part::Value { .. })))
 }
 
-/// Whether an order is that of the first accumulator.
-pub(super) fn is_first_order(own: Collecting, order: usize) -> bool {
-    order == 1 && matches!(own.plan.accumulators[0], Accumulator::Extreme(..) | Accumulator::Best)
+#[inline]
+fn differs(differs: bool) -> Difference {
+    if differs { Difference::Value } else { Difference::None }
 }
 
-/// How one accumulator's result differs from the last, if it has one.
+/// How the best member in one order differs from the last, which is then no news.
 #[inline]
-fn accumulate(
+fn take_news(joins: &mut Joins, own: &Collector, id: u32, order: usize) -> Difference {
+    differs(mem::take(&mut joins.groups[own.id].ranking_mut(id, order).is_new))
+}
+
+/// How the value of a `min` or `max` differs from the last, if it has one.
+#[inline(always)]
+fn extreme(
     joins: &mut Joins,
     code: &mut dyn Code,
-    own: Collecting,
-    id: u32,
-    (at, accumulator): (usize, Accumulator),
+    (own, id): (&Collector, u32),
+    (lane, item, order): (Lane, Leaf, usize),
 ) -> Result<Option<Difference>, Full> {
-    let Group { count, shown_count, is_stale, joins_itself, .. } = joins.groups[own.id].groups[id];
-    let (sees, differs) =
-        (sees_members(at, joins_itself), |differs| if differs { Difference::Value } else { Difference::None });
-    let outcome = match accumulator {
-        Accumulator::Absent => return Ok((count == 0).then_some(Difference::None)),
-        Accumulator::Count => return Ok(Some(differs(sees && count != shown_count))),
-        Accumulator::Best => {
-            let has_best = choose(joins, code, own, id, 1)?.is_some();
-            let is_new = mem::take(&mut joins.groups[own.id].ranking_mut(id, 1).is_new);
-            return Ok(has_best.then_some(differs(is_new)));
-        }
-        Accumulator::Extreme(..) if !sees => return Ok(None),
-        Accumulator::Extreme(lane, item, order) => {
-            let best = choose(joins, code, own, id, order)?;
-            if !joins.groups[own.id].ranking(id, order).is_new {
-                return Ok(best.map(|_| Difference::None));
-            }
-            best.into_iter().for_each(|best| _ = code.write(item, joins, joins.member(own.id, best), id));
-            code.lane(lane).adopt(id);
-            let outcome = code.lane(lane).publish(id);
-            joins.groups[own.id].ranking_mut(id, order).is_new = false;
-            outcome
-        }
-        Accumulator::Fold(lane, _) => {
-            let lane = code.lane(lane);
-            if sees && (is_stale || lane.is_stale(id)) {
-                lane.rebuild(id, &mut joins.groups[own.id].list(id));
-                memory::count(joins, own.node.source.id, Count::Tests, count as usize);
-            }
-            lane.publish(id)
-        }
-    };
+    let best = choose(joins, code, own, id, order)?;
+    if !joins.groups[own.id].ranking(id, order).is_new {
+        return Ok(best.map(|_| Difference::None));
+    }
+    best.into_iter().for_each(|best| _ = code.write(item, joins, joins.member(own.id, best), id));
+    let lane = code.lane(lane);
+    lane.adopt(id);
+    let outcome = lane.publish(id);
+    take_news(joins, own, id, order);
+    difference(joins, (own, id), outcome)
+}
+
+/// The same for any other aggregate.
+#[inline(always)]
+fn fold(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    (own, id): (&Collector, u32),
+    lane: Lane,
+    sees: bool,
+) -> Result<Option<Difference>, Full> {
+    let (lane, groups) = (code.lane(lane), &joins.groups[own.id]);
+    if sees && (groups.groups[id].is_stale || lane.is_stale(id)) {
+        lane.rebuild(id, &mut groups.list(id));
+        memory::count(joins, own.memory, Count::Tests, groups.groups[id].count as usize);
+    }
+    difference(joins, (own, id), lane.publish(id))
+}
+
+#[inline(always)]
+fn difference(joins: &mut Joins, (own, id): (&Collector, u32), outcome: Outcome) -> Result<Option<Difference>, Full> {
     match outcome {
         Outcome::Nothing => Ok(None),
         Outcome::Value(difference) => Ok(Some(difference)),
-        Outcome::Overflow => {
-            let facts = own.facts(joins, joins.groups[own.id].list(id).map(|member| joins.member(own.id, member)));
-            Err(joins.fail(Obstacle::Overflow(facts)))
-        }
+        Outcome::Overflow => Err(overflow(joins, own, id)),
     }
 }
 
+#[cold]
+fn overflow(joins: &mut Joins, own: &Collector, id: u32) -> Full {
+    let facts = placing::facts_of(joins, own, joins.groups[own.id].list(id).map(|member| joins.member(own.id, member)));
+    joins.fail(Obstacle::Overflow(facts))
+}
+
 /// The first member of a group in one order, which is found again if it was lost.
-#[inline]
-fn choose(joins: &mut Joins, code: &dyn Code, own: Collecting, id: u32, order: usize) -> Result<Option<u32>, Full> {
+#[inline(always)]
+fn choose(joins: &mut Joins, code: &dyn Code, own: &Collector, id: u32, order: usize) -> Result<Option<u32>, Full> {
+    let groups = &joins.groups[own.id];
+    match groups.ranking(id, order) {
+        ranking if ranking.is_lost || groups.groups[id].is_sorted => choose_anew(joins, code, own, id, order),
+        ranking => Ok(Some(ranking.best).filter(|&best| best != NONE)),
+    }
+}
+
+#[inline(never)]
+fn choose_anew(
+    joins: &mut Joins,
+    code: &dyn Code,
+    own: &Collector,
+    id: u32,
+    order: usize,
+) -> Result<Option<u32>, Full> {
     let (groups, rank) = (&joins.groups[own.id], own.plan.ranks[order - 1]);
     let ranking = groups.ranking(id, order);
-    let mut best = Some(ranking.best).filter(|&best| best != NONE);
-    if groups.ranking(id, 0).is_sorted {
+    let mut best = None;
+    if groups.groups[id].is_sorted {
         best = groups.trees[order].seek(ranking.tree.first(), |_| false).1;
-    } else if ranking.is_lost {
+    } else {
         let compare = |a, b| Order::from_leaf(code.call(rank, joins, joins.member(own.id, a), joins.member(own.id, b)));
         let mut rivals = None;
         for member in groups.list(id) {
@@ -143,9 +175,10 @@ fn choose(joins: &mut Joins, code: &dyn Code, own: Collecting, id: u32, order: u
     Ok(best)
 }
 
-fn close(joins: &mut Joins, code: &mut dyn Code, own: Collecting, id: u32) {
+#[inline(never)]
+fn close(joins: &mut Joins, code: &mut dyn Code, own: &Collector, id: u32) {
     hide(joins, own, id);
-    own.lanes().for_each(|lane| code.lane(lane).close(id));
+    own.lanes.iter().for_each(|&lane| code.lane(lane).close(id));
     joins.groups[own.id].unmark_last();
     if let Some(GroupKey::Stored(key)) = joins.groups[own.id].close(id) {
         code.values().keys.remove(key);
@@ -153,26 +186,16 @@ fn close(joins: &mut Joins, code: &mut dyn Code, own: Collecting, id: u32) {
 }
 
 #[inline]
-fn place(joins: &Joins, own: Collecting, slot: u32) -> FactRef {
-    FactRef { ty: joins.program.table_of(own.id), slot }
-}
-
-#[inline]
-fn is_shown(joins: &Joins, own: Collecting, id: u32) -> bool {
-    joins.tables[joins.program.table_of(own.id)].handle(id).is_some()
-}
-
-#[inline]
-fn alpha_of(joins: &Joins, own: Collecting) -> &'static crate::joins::plan::Alpha {
-    &joins.program.plan.alphas[own.plan.alpha as usize]
+fn is_shown(joins: &Joins, own: &Collector, id: u32) -> bool {
+    joins.tables[own.alpha.ty].handle(id).is_some()
 }
 
 /// Gives a group its place in the table, unless it has it. If this fails it has no effect.
-pub(super) fn show(joins: &mut Joins, code: &dyn Code, own: Collecting, slot: u32) -> Result<(), Full> {
+pub(super) fn show(joins: &mut Joins, code: &dyn Code, own: &Collector, slot: u32) -> Result<(), Full> {
     if is_shown(joins, own, slot) {
         return Ok(());
     }
-    let alpha = alpha_of(joins, own);
+    let alpha = own.alpha;
     joins.tables[alpha.ty].reserve(slot as usize + 1).then_some(()).ok_or(Full)?;
     index::file_member(joins, code, alpha, slot)?;
     joins.groups[own.id].births += 1;
@@ -183,34 +206,33 @@ pub(super) fn show(joins: &mut Joins, code: &dyn Code, own: Collecting, slot: u3
 }
 
 /// Takes it out, if it is there. This runs no user code.
-pub(super) fn hide(joins: &mut Joins, own: Collecting, slot: u32) {
+pub(super) fn hide(joins: &mut Joins, own: &Collector, slot: u32) {
     if is_shown(joins, own, slot) {
-        let place = place(joins, own, slot);
+        let place = FactRef { ty: own.alpha.ty, slot };
         before_change(joins, own, slot, Difference::Value);
         let members = joins.tables[place.ty].remove(slot);
         alpha::withdraw(joins, place, members);
         // A meta-rule goes out of force.
-        joins.schedule.leave_behind(alpha_of(joins, own).readers);
+        joins.schedule.leave_behind(own.alpha.readers);
     }
 }
 
 /// Ends all that was made from a result, and offers it anew.
-#[inline]
-fn renew(joins: &mut Joins, own: Collecting, slot: u32, change: Difference) -> Result<(), Full> {
+#[inline(always)]
+fn renew(joins: &mut Joins, own: &Collector, slot: u32, change: Difference) -> Result<(), Full> {
     joins.logs.reserve(1).then_some(()).ok_or(Full)?;
     before_change(joins, own, slot, change);
     if change == Difference::Value {
         joins.groups[own.id].groups[slot].renewed = joins.clocks.cycle + 1;
     }
-    let (alpha, tick) = (alpha_of(joins, own), joins.tick.advance());
+    let (alpha, tick) = (own.alpha, joins.tick.advance());
     joins.tables[alpha.ty].renew(slot, tick);
-    alpha::remove(joins, alpha, slot);
-    alpha::enter(joins, alpha, Entry { tick, id: slot });
+    alpha::reenter(joins, alpha, Entry { tick, id: slot });
     Ok(())
 }
 
 #[inline]
-fn before_change(joins: &mut Joins, own: Collecting, slot: u32, change: Difference) {
+fn before_change(joins: &mut Joins, own: &Collector, slot: u32, change: Difference) {
     // In a retest, a result that passes on a member's match may only seem new.
     let passes_on = || {
         matches!(own.plan.purpose, Purpose::Merge | Purpose::Union)
@@ -219,7 +241,7 @@ fn before_change(joins: &mut Joins, own: Collecting, slot: u32, change: Differen
     let is_form = change == Difference::Form || joins.recalls.is_retesting && passes_on();
     recall::before_change(
         joins,
-        Subject::Slot(place(joins, own, slot)),
+        Subject::Slot(FactRef { ty: own.alpha.ty, slot }),
         if is_form { Fields::FORM } else { Fields::VALUES },
     );
     joins.outdated = joins.tick;
@@ -228,7 +250,7 @@ fn before_change(joins: &mut Joins, own: Collecting, slot: u32, change: Differen
 
 /// Notes whether a new member makes a merged match new. Its aggregates do only if its branch held the match before,
 /// since one more reason for a match is no news.
-pub(super) fn note_reason(joins: &mut Joins, own: Collecting, id: u32, (feed, row): (u16, &[u32])) {
+pub(super) fn note_reason(joins: &mut Joins, own: &Collector, id: u32, (feed, row): (u16, &[u32])) {
     let held = joins.groups[own.id].has_lost(id, feed);
     if is_shown(joins, own, id) && has_changed(joins, own.plan.feeds[usize::from(feed)].parts, row, held) {
         joins.groups[own.id].groups[id].change = Difference::Value;

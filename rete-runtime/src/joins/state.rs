@@ -159,8 +159,8 @@ pub(super) struct Checks {
     pub unkeyed: Array<List>,
     /// New rows, which have yet to be decided.
     pub undecided: Vec<Entry>,
-    /// Rows to be decided again, each list with whether they have all their witnesses in common.
-    pub to_recheck: Vec<(List, bool)>,
+    /// Rows to be decided again.
+    pub to_recheck: Vec<(List, Clue)>,
     /// Nodes with a range, each with a new fact that may be a witness.
     pub arrived: Vec<(NodeId, Entry)>,
     /// What waits for each node that is paused, or is dependent.
@@ -169,18 +169,29 @@ pub(super) struct Checks {
     pub turn: Option<NodeId>,
 }
 
+/// What is known of the next witnesses of some rows.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Clue {
+    #[default]
+    None,
+    /// The one that is found for the first serves them all.
+    Shared,
+    /// The fact in this slot has come to the bucket that they waited in.
+    Newcomer(u32),
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Parked {
     /// As in `to_recheck`.
-    pub rows: Vec<(List, bool)>,
+    pub rows: Vec<(List, Clue)>,
     pub facts: List,
 }
 
 impl Checks {
     #[inline]
-    pub fn recheck(&mut self, rows: List, share_witnesses: bool) {
+    pub fn recheck(&mut self, rows: List, clue: Clue) {
         if !rows.is_empty() {
-            self.to_recheck.push((rows, share_witnesses));
+            self.to_recheck.push((rows, clue));
         }
     }
 }

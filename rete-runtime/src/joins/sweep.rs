@@ -98,10 +98,10 @@ fn sweep_rows(joins: &mut Joins) -> usize {
             row::queue(joins, node, id);
         }
     }
-    let collecting = program.collecting.iter().zip(joins.groups.iter());
+    let collecting = program.collectors.iter().zip(joins.groups.iter());
     paused
         + collecting
-            .filter(|(node, _)| joins.schedule.is_paused(**node))
+            .filter(|(collector, _)| joins.schedule.is_paused(collector.node))
             .map(|(_, groups)| groups.members.len())
             .sum::<usize>()
 }

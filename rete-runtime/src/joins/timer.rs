@@ -37,11 +37,11 @@ pub(super) fn decide(
     Ok(())
 }
 
-/// The next time at which a row changes, and the node of that row. Those before it that have ended are dropped.
+/// The next time, up to a given one, at which a row changes, and the node of that row. Those before it that have ended are dropped.
 #[inline]
-pub(super) fn next_deadline(joins: &mut Joins) -> Option<(u64, NodeId)> {
+pub(super) fn next_deadline(joins: &mut Joins, until: u64) -> Option<(u64, NodeId)> {
     loop {
-        let (time, entry) = joins.deadlines.first()?;
+        let (time, entry) = joins.deadlines.first_by(until)?;
         if is_current_row(joins, entry) {
             return Some((time, joins.rows[RowId(entry.id)].node));
         }
@@ -52,5 +52,5 @@ pub(super) fn next_deadline(joins: &mut Joins) -> Option<(u64, NodeId)> {
 /// The earliest entry whose deadline the clock has reached.
 #[inline]
 pub(super) fn first_due(joins: &Joins) -> Option<Entry> {
-    joins.deadlines.first().filter(|&(time, _)| time <= joins.clocks.now).map(|(_, entry)| entry)
+    joins.deadlines.first_by(joins.clocks.now).map(|(_, entry)| entry)
 }

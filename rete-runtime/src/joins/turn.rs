@@ -86,7 +86,7 @@ pub(super) fn take_awake(joins: &mut Joins, code: &mut dyn Code, node: &'static 
         (Some(trigger), _) => return join(joins, code, (node, way), trigger),
         (_, Work::Join(_) | Work::Product) => product::multiply(joins, code, node)?,
         (_, Work::Unroll(list)) => unroll::unroll(joins, code, node, list)?,
-        (_, Work::Collect(collector)) => collect::take_turn(joins, code, node, collector)?,
+        (_, Work::Collect(collector)) => collect::take_turn(joins, code, &joins.program.collectors[collector])?,
         (_, Work::Steer) => listing::steer(joins, node),
         (_, Work::Repair) => infer::repair(joins, node.id)?,
         (_, Work::Announce) => infer::announce(joins, code, node.id)?,

@@ -41,8 +41,8 @@ pub trait Matcher: Facts + Agenda + Inspect + Past {
 
     /// Sets the clock, and has the timers that it passes look at it.
     fn advance(&mut self, now: u64);
-    /// The next instant at which a timer changes.
-    fn next_deadline(&mut self) -> Option<u64>;
+    /// The next instant at which a timer changes, unless that is after `until`.
+    fn next_deadline(&mut self, until: u64) -> Option<u64>;
     /// How many matches wait for a deadline.
     fn deadlines(&self) -> u64;
     /// A rule that waits for the next deadline.

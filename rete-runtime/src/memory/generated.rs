@@ -28,7 +28,7 @@ impl<M: Memory> Code for Generated<'_, M> {
     }
 
     fn lane(&mut self, Lane { fold, lane }: Lane) -> &mut dyn AnyLane {
-        self.memory.fold(fold).lane(lane)
+        self.memory.lane(fold, lane)
     }
 
     fn proposals(&mut self, ty: u32) -> &mut dyn Proposals {

@@ -5,7 +5,7 @@ use core::{any::Any, fmt::Debug, hash::Hasher, mem};
 use super::stage::{Change, Stage};
 use crate::{
     Fact,
-    aggregate::AnyFold,
+    aggregate::AnyLane,
     fact::{Differences, Mask, Proposals, Store},
     hash::{Digest, debug_digest, stir},
     joins::{self, Joins},
@@ -27,16 +27,16 @@ pub trait Memory: Default + 'static {
     const ROUTES: &'static [joins::RouteFn<Self>];
     /// The loops of the joins.
     const TRIGGERS: &'static [joins::TriggerFn<Self>];
-    /// How many folds it has.
-    const FOLDS: u32;
     /// What can be done to each type, by number.
     const TYPES: &'static [TypeOps<Self>];
 
     /// A matcher with no facts. It allocates nothing until it is used.
     fn matcher() -> Joins;
 
-    /// The aggregates of one type.
-    fn fold(&mut self, fold: u32) -> &mut dyn AnyFold;
+    /// One aggregate, by the fold of its type and its place in that.
+    fn lane(&mut self, fold: u32, lane: u32) -> &mut dyn AnyLane;
+    /// Drops the state of every aggregate.
+    fn clear_folds(&mut self);
 }
 
 /// A [`Memory`] that holds facts of type `T`.

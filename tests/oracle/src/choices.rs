@@ -53,7 +53,7 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
     }
     if let Some(Check::Negation(negation)) = node.check {
         found.insert(if negation.is_exists { "exists" } else { "not" });
-        found.extend(negation.stages.iter().any(|stage| stage.tests_only_keys).then_some("same_witnesses"));
+        found.extend(negation.stages.iter().any(|stage| stage.shares_witnesses).then_some("same_witnesses"));
         found.extend((negation.stages.len() > 1).then_some("guarded_key"));
         let is_bounded = negation.reverse.as_ref().is_some_and(|reverse| reverse.range.is_some());
         found.extend(negation.choice.map(|_| if is_bounded { "best_witness" } else { "best_of_key" }));

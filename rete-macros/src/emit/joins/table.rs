@@ -69,9 +69,9 @@ fn negation(
     Negation { is_exists, stages, choice, reverse, text }: &Negation,
 ) -> TokenStream {
     let reverse = option(reverse.as_ref().map(|own| probe(constants, own)));
-    let stages = stages.iter().map(|Stage { probe: own, test, tests_only_keys }| {
+    let stages = stages.iter().map(|Stage { probe: own, test, shares_witnesses }| {
         let (own, test) = (probe(constants, own), option(*test));
-        quote!(__plan::Stage { probe: #own, test: #test, tests_only_keys: #tests_only_keys })
+        quote!(__plan::Stage { probe: #own, test: #test, shares_witnesses: #shares_witnesses })
     });
     let choice = option(choice.as_ref().map(|Choice { rank, value, tests_only_links }| {
         let is_total = emitter.is_indexed([value, value], quote!(range));

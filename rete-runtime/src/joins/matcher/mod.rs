@@ -47,8 +47,8 @@ impl Matcher for Joins {
     }
 
     #[inline]
-    fn next_deadline(&mut self) -> Option<u64> {
-        timer::next_deadline(self).map(|(time, _)| time)
+    fn next_deadline(&mut self, until: u64) -> Option<u64> {
+        timer::next_deadline(self, until).map(|(time, _)| time)
     }
 
     fn deadlines(&self) -> u64 {
@@ -56,7 +56,7 @@ impl Matcher for Joins {
     }
 
     fn rule_of_next_deadline(&mut self) -> Option<u32> {
-        timer::next_deadline(self).map(|(_, node)| self.user_of(self.program.node(node).source.id))
+        timer::next_deadline(self, u64::MAX).map(|(_, node)| self.user_of(self.program.node(node).source.id))
     }
 
     #[cfg(feature = "record")]

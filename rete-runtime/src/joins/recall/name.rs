@@ -60,7 +60,11 @@ fn walk<'a>(
                     walk(joins, (arms[branch].parts, first), joins.member(collector, member), leads && at == 0, visit);
                 }
             }
-            _ => visit(number, part, row, leads),
+            _ => {
+                visit(number, part, row, leads);
+                number += 1;
+                continue;
+            }
         }
         number += slots_in(slice::from_ref(part));
     }

@@ -12,6 +12,8 @@ pub struct Deadlines {
     /// Its times never fall.
     in_order: VecDeque<(u64, Entry)>,
     others: BinaryHeap<Reverse<(u64, Entry)>>,
+    /// The time of the first, which every cycle asks for.
+    earliest: Option<u64>,
 }
 
 impl Deadlines {
@@ -37,6 +39,7 @@ impl Deadlines {
 
     #[inline]
     pub fn push(&mut self, time: u64, entry: Entry) {
+        self.earliest = Some(self.earliest.map_or(time, |earliest| earliest.min(time)));
         if self.is_in_order(time) {
             self.in_order.push_back((time, entry))
         } else {
@@ -50,12 +53,18 @@ impl Deadlines {
     }
 
     #[inline]
-    pub fn first(&self) -> Option<(u64, Entry)> {
+    fn first(&self) -> Option<(u64, Entry)> {
         if self.is_led_by_others() {
             self.others.peek().map(|&Reverse(first)| first)
         } else {
             self.in_order.front().copied()
         }
+    }
+
+    /// The first entry, if its time has come.
+    #[inline]
+    pub fn first_by(&self, now: u64) -> Option<(u64, Entry)> {
+        self.earliest.filter(|&time| time <= now).and_then(|_| self.first())
     }
 
     #[inline]
@@ -65,11 +74,13 @@ impl Deadlines {
         } else {
             self.in_order.pop_front();
         }
+        self.earliest = self.first().map(|(time, _)| time);
     }
 
     pub fn retain(&mut self, keep: impl Fn(Entry) -> bool) {
         self.in_order.retain(|&(_, entry)| keep(entry));
         self.others.retain(|&Reverse((_, entry))| keep(entry));
+        self.earliest = self.first().map(|(time, _)| time);
     }
 }
 
@@ -95,6 +106,7 @@ mod tests {
         let mut deadlines = Deadlines::default();
         [3, 5, 1, 9, 4, 9, 2].into_iter().for_each(|id| deadlines.push(id.into(), Entry { tick: Tick::START, id }));
         deadlines.retain(|entry| entry.id != 4);
+        assert_eq!([0, 1].map(|now| deadlines.first_by(now).map(|(_, entry)| entry.id)), [None, Some(1)]);
         let times = iter::from_fn(|| deadlines.first().map(|(time, _)| time).inspect(|_| deadlines.drop_first()));
         assert_eq!(Vec::from_iter(times), [1, 2, 3, 5, 9, 9]);
     }

@@ -51,6 +51,8 @@ pub struct Group {
     pub change: Difference,
     is_dirty: bool,
     pub has_new_first: bool,
+    /// Whether all members are in its trees, as they are once it has been large.
+    pub is_sorted: bool,
     /// Whether a panic has left its aggregates in doubt.
     pub is_stale: bool,
     /// Whether its key equals itself, as a NaN does not.
@@ -81,13 +83,11 @@ pub enum GroupKey {
 /// One order of a group's members.
 #[derive(Clone, Copy)]
 pub struct Ranking {
-    /// The first in that order, unless it `is_lost` or `is_sorted`.
+    /// The first in that order, unless it `is_lost` or the group `is_sorted`.
     pub best: u32,
     pub is_lost: bool,
     /// Whether the best has changed since it was last published.
     pub is_new: bool,
-    /// Whether all members are in the tree, as they are once the group has been large.
-    pub is_sorted: bool,
     pub tree: List,
 }
 
@@ -174,6 +174,7 @@ impl Groups {
             change: Difference::None,
             is_dirty: false,
             has_new_first: false,
+            is_sorted: false,
             is_stale: false,
             joins_itself: true,
             renewed: 0,
@@ -209,11 +210,14 @@ impl Groups {
         self.trees[order].insert(member, place, (), &mut self.rankings[at].tree);
     }
 
+    /// Has a group be dirty, and gives it.
     #[inline]
-    pub fn mark(&mut self, group: u32) {
-        if !mem::replace(&mut self.groups[group].is_dirty, true) {
-            self.dirty.push(group);
+    pub fn mark(&mut self, id: u32) -> &Group {
+        let group = &mut self.groups[id];
+        if !mem::replace(&mut group.is_dirty, true) {
+            self.dirty.push(id);
         }
+        group
     }
 
     /// Notes that the last dirty group has been published.
@@ -272,6 +276,9 @@ impl Groups {
         *self.members.get_mut(next).map_or(&mut group.last, |next| &mut next.previous) = previous;
         (group.count, group.has_new_first) = (group.count - 1, group.has_new_first || previous == NONE);
         group.left |= 1 << feed;
+        if self.trees.len() == 1 && !self.trees[0].is_in_use() {
+            return at;
+        }
         let rankings = self.rankings.span_mut(at * self.trees.len() as u32, self.trees.len() as u16);
         for (ranking, tree) in rankings.iter_mut().zip(&mut self.trees) {
             if tree.owner(id).is_some() {
@@ -286,8 +293,7 @@ impl Groups {
 }
 
 impl Ranking {
-    const EMPTY: Self =
-        Self { best: NONE, is_lost: false, is_new: false, is_sorted: false, tree: List { head: NONE, len: 0 } };
+    const EMPTY: Self = Self { best: NONE, is_lost: false, is_new: false, tree: List { head: NONE, len: 0 } };
 }
 
 impl Recycle for Groups {

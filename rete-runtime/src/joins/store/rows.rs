@@ -310,8 +310,8 @@ impl Rows {
             let row = &mut self.rows[last];
             debug_assert!(row.state == State::Found);
             (row.state, row.tick, row.is_queued) = (State::Open, tick, true);
-            let earlier = mem::replace(&mut row.sibling, NONE);
-            if earlier != NONE && self.precedes(last, earlier) {
+            let (earlier, has_key) = (mem::replace(&mut row.sibling, NONE), row.shape.width > row.shape.cells);
+            if earlier != NONE && (!has_key || self.precedes(last, earlier)) {
                 self.rows[last].child = earlier;
             } else {
                 heap.0 = if heap.0 == NONE { first } else { self.meld(first, heap.0) };

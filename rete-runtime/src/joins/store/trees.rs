@@ -49,6 +49,12 @@ impl<O: Copy> Trees<O> {
         self.links.reach(slot, Link::UNPLACED)
     }
 
+    /// Whether it has ever had room for a slot.
+    #[inline]
+    pub fn is_in_use(&self) -> bool {
+        !self.links.is_empty()
+    }
+
     /// The owner of the tree that a slot is in.
     #[inline]
     pub fn owner(&self, slot: u32) -> Option<O> {
