@@ -27,6 +27,8 @@ pub(super) struct Budget {
 }
 
 impl Budget {
+    pub const UNLIMITED: Self = Self { limit: u64::MAX, start: 0, earning_rows: None, new_entries: None };
+
     #[inline(always)]
     pub fn new(joins: &Joins) -> Self {
         let start = joins.settings.work;

@@ -13,7 +13,7 @@ use super::{
 
 /// Runs the loops from each new entry of one input.
 #[inline(always)]
-pub(super) fn run_from(
+fn run_from(
     joins: &mut Joins,
     code: &(impl Code + ?Sized),
     turn: &mut Turn<'_>,

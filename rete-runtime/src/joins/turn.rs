@@ -12,7 +12,7 @@ use super::{
     rank,
     row::Found,
     search::Ages,
-    seeds::{run, run_from, run_from_each, run_in_context},
+    seeds::{run, run_from_each, run_in_context},
     store::{Entry, Log, Tick},
     unroll,
 };
@@ -43,14 +43,15 @@ pub(super) fn take(joins: &mut Joins, code: &mut impl Code, node: &'static Node)
         return take_any(joins, code, node);
     }
     joins.busy = Some(node.source.id);
-    let mut turn = new_turn(joins, code, (node, way), ran);
-    if let Some((input, source)) = seeded
-        && run_from(joins, code, &mut turn, trigger, (input, source)).is_err()
-    {
+    let Some((input, source)) = seeded else { return end(joins, code, node) };
+    let is_counted = input >= UNCOUNTED && node.stored.is_some();
+    let mut turn = new_turn(code, (node, way), ran, if is_counted { Budget::new(joins) } else { Budget::UNLIMITED });
+    let mut seeds = Seeds::new(source, joins.memories[source.id].log);
+    if code.trigger(trigger, joins, &mut turn, input, &mut seeds).is_err() {
         let is_exhausted = turn.budget.is_exhausted();
         return switch_or_fail(joins, code, node, is_exhausted);
     }
-    if node.stored.is_some() && seeded.is_some_and(|(input, _)| input >= UNCOUNTED) {
+    if is_counted {
         turn.budget.settle(joins, node, turn.found.len());
     }
     let Turn { found, is_crowded, .. } = turn;
@@ -115,7 +116,7 @@ fn join(
     trigger: u32,
 ) -> Result<(), Full> {
     let Progress { ran, restarts, .. } = joins.nodes[node.id];
-    let mut turn = new_turn(joins, code, (node, way), if restarts { Tick::START } else { ran });
+    let mut turn = new_turn(code, (node, way), if restarts { Tick::START } else { ran }, Budget::new(joins));
     let result =
         if way.has_context { run_in_context(joins, &mut turn, trigger) } else { run(joins, &mut turn, trigger) };
     let Turn { found, budget, is_crowded, .. } = turn;
@@ -143,10 +144,9 @@ pub(super) fn resume(
         horizon,
         resumed: Some(&resumed),
         is_crowded: true,
-        ..new_turn(joins, code, (node, way), horizon.since)
+        // It has to go the way that it was left on.
+        ..new_turn(code, (node, way), horizon.since, Budget::UNLIMITED)
     };
-    // It has to go the way that it was left on.
-    turn.budget.pause(joins);
     joins.cursors.begin_turn(1);
     run_from_each(joins, code, &mut turn, (trigger, input as u32), seeds)
         .inspect_err(|Full| joins.scratch.stack.clear())?;
@@ -163,13 +163,12 @@ fn close(joins: &mut Joins, gate: MemoryId) {
 
 #[inline(always)]
 fn new_turn<'a>(
-    joins: &Joins,
     code: &'a dyn Code,
     (node, way): (&'static Node, &'static Way),
     since: Tick,
+    budget: Budget,
 ) -> Turn<'a> {
-    let (horizon, found, budget) =
-        (Horizon { since, until: Tick::NEVER, done: 0 }, Found::default(), Budget::new(joins));
+    let (horizon, found) = (Horizon { since, until: Tick::NEVER, done: 0 }, Found::default());
     Turn { code, node, way, horizon, found, budget, taken: 0, seed: 0, is_crowded: false, resumed: None }
 }
 

@@ -174,6 +174,12 @@ impl Schedule {
     /// The first of some nodes that is behind or queued, and is not idle. Gives whether it is behind.
     #[inline(always)]
     pub fn first(&mut self, Range { start, end }: Range<NodeId>) -> Option<(NodeId, bool)> {
+        // Most rule sets have few nodes, and need no summary.
+        if let [word] = self.words.as_slice() {
+            let busy = (word.behind | word.queued) & !word.idle & u64::MAX.unbounded_shl(start);
+            let node = busy.trailing_zeros();
+            return (node < end).then_some((node, word.behind >> (node % 64) & 1 != 0));
+        }
         let mut at = start / 64;
         loop {
             at += NonZero::new(self.active >> at.min(63))?.trailing_zeros();
