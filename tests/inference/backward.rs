@@ -284,3 +284,22 @@ fn a_once_mark_that_went_with_an_answer_does_not_come_back_after_a_time_disabled
     engine.run().unwrap();
     assert_eq!(engine.state().0, 2);
 }
+
+#[test]
+fn a_disabled_once_rule_that_sets_goals_runs_none_of_its_code() {
+    #[derive(Fact)]
+    #[fact(set)]
+    struct Seen(u32);
+    rules! {
+        struct Trips;
+        backward Reach { from };
+        rule step { Edge(from, to) => infer Reach { from, to } }
+        rule seen { Edge(_, to) => infer Seen(to) }
+        #[once]
+        rule trip { let _ways = count() over { Edge(_, to), let from = 6 / to } by from, Reach { from } => {} }
+    }
+    let mut engine = Engine::new(Trips);
+    engine.disable(Trips::TRIP);
+    engine.insert(Edge(1, 0));
+    assert_eq!(engine.run().unwrap().fired, 0);
+}

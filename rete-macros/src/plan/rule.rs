@@ -109,7 +109,9 @@ impl Planner<'_> {
     pub(super) fn rule(&mut self, reading: &Reading<'_>) -> Rule {
         let &Reading { index, rule, context, is_keyed, has_code, .. } = reading;
         self.leaves.rule = index as u32;
-        let anchors = if rule.written.once { self.anchors(&rule.body.steps, context) } else { Vec::new() };
+        // The rules that set its goals are written as it is, but leave no marks.
+        let is_once = rule.written.once && !context.infers;
+        let anchors = if is_once { self.anchors(&rule.body.steps, context) } else { Vec::new() };
         let (steers, ending) = (
             matches!(rule.effect, Effect::Prefer(..) | Effect::Block(_)),
             Ending { rule: index as u32, is_unchecked: is_keyed || context.infers },

@@ -97,7 +97,12 @@ fn link(plan: &'static JoinPlan) -> Program {
     }
     plan.alphas.iter().for_each(|alpha| add_gates(&mut program, alpha));
     (0..program.rules.end()).for_each(|rule| cursor::allow(&mut program, rule));
+    debug_assert!(program.nodes.iter().all(|node| is_used(&program, node)), "no `disable` could stop it");
     program
+}
+
+fn is_used(program: &Program, node: &Node) -> bool {
+    program.users[node.source.id] > 0 || matches!(node.work, Work::Repair | Work::Announce | Work::Publish)
 }
 
 fn new_type(ty: &FactType) -> Type {
