@@ -327,3 +327,22 @@ fn members_that_cannot_be_compared_are_an_error() {
     engine.enable(Auction::FLOOR);
     assert_eq!(run!(engine), "12");
 }
+
+#[test]
+fn a_nan_does_not_make_the_best_of_a_key_new() {
+    #[derive(Fact)]
+    struct Shop(u32);
+    #[derive(Fact)]
+    struct Offer(u32, f64);
+    rules! {
+        #[derive(Default)]
+        struct Cheapest { log: Log }
+        rule show { Shop(id), lowest(price) over Offer(id, price) => self.log.say(price) }
+    }
+    let mut engine = Engine::new(Cheapest::default());
+    engine.insert(Shop(1));
+    engine.insert(Offer(1, 0.5));
+    assert_eq!(run!(engine), "0.5");
+    engine.insert(Offer(1, f64::NAN));
+    assert_eq!(run!(engine), "");
+}

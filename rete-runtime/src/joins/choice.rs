@@ -56,7 +56,7 @@ pub(super) fn best(
             _ => {}
         }
         is_sorted || rivals.is_some()
-    });
+    })?;
     count(joins, node.source.id, Count::Tests, tests);
     let Some((ty, slots)) = stage.probe.source.ty.zip(rivals) else { return Ok(best) };
     // Once one of the two has gone, a new view will be in one order again.
