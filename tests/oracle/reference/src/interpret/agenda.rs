@@ -151,9 +151,13 @@ impl Interpreter<'_> {
         activations
     }
 
-    /// Compares by salience and by the criteria that stand before any `random`.
+    /// Compares by salience, and by the criteria up to one that looks at what the language leaves open.
     fn compare(&self, a: &Activation, b: &Activation) -> Ordering {
-        let criteria = self.program.strategy.iter().take_while(|criterion| **criterion != Criterion::Random);
+        let is_open = |criterion: Criterion| match criterion {
+            Criterion::Recency | Criterion::Lex | Criterion::Mea => self.program.rules[a.rule].needs(),
+            _ => criterion == Criterion::Random,
+        };
+        let criteria = self.program.strategy.iter().take_while(|criterion| !is_open(**criterion));
         criteria.fold(b.salience.cmp(&a.salience), |order, criterion| order.then_with(|| self.prefer(*criterion, a, b)))
     }
 
