@@ -40,10 +40,3 @@ impl<K, V, S: Default> Recycle for HashMap<K, V, S> {
         if is_worth_keeping(self.capacity(), self.len()) { self.clear() } else { *self = Self::default() }
     }
 }
-
-impl<T> Recycle for slab::Slab<T> {
-    #[inline]
-    fn empty(&mut self) {
-        if is_worth_keeping(self.capacity(), self.len()) { self.clear() } else { *self = Self::new() }
-    }
-}

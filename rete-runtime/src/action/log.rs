@@ -52,17 +52,18 @@ impl Log {
         self.changes.len() - 1
     }
 
-    /// The change to the fact in a slot, begun if there is none.
+    /// The change to the fact in a slot, begun if there is none. Gives none if there is no memory to mark the slot.
     #[inline]
-    pub(super) fn change_to(&mut self, marks: &mut Vec<u32>, ty: u32, slot: u32) -> usize {
+    pub(super) fn change_to(&mut self, marks: &mut Vec<u32>, ty: u32, slot: u32) -> Option<usize> {
         if marks.len() <= slot as usize {
+            marks.try_reserve(slot as usize + 1 - marks.len()).ok()?;
             marks.resize(slot as usize + 1, 0);
         }
         let mark = &mut marks[slot as usize];
         if !self.changes.get(*mark as usize).is_some_and(|change| change.ty == ty && change.slot == Some(slot)) {
             *mark = self.begin(ty, Some(slot)) as u32;
         }
-        *mark as usize
+        Some(*mark as usize)
     }
 
     #[cold]

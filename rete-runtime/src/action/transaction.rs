@@ -13,7 +13,7 @@ use crate::{
     fact::{self, Identity, Modifiable},
     hash::widen,
     joins::Joins,
-    matcher::{FactRef, Facts},
+    matcher::{FactRef, Facts, Matcher},
     memory::{Has, Memory, Target},
 };
 
@@ -51,8 +51,9 @@ impl<M: Memory> Transaction<'_, '_, M> {
     where
         M: Has<T>,
     {
-        let (stage, log) = (M::stage(self.staged), &mut *self.log);
         let (hash, known) = self.memory.store().locate(&fact);
+        let known = known.and_then(|slot| self.change_at::<T>(slot));
+        let (stage, log) = (M::stage(self.staged), &mut *self.log);
         let is_twin = |&(other, change): &(u32, u32)| {
             let value = log.changes[change as usize].value.and_then(|index| stage.values[index as usize].as_ref());
             other == hash && value.is_some_and(|value| value.same_identity(&fact))
@@ -60,7 +61,6 @@ impl<M: Memory> Transaction<'_, '_, M> {
         let twin = (T::IDENTITY != Identity::Plain).then(|| stage.fresh.find(widen(hash), is_twin)).flatten();
         let twin = twin.map(|&(_, change)| change as usize);
         // Inference decides at the next settling whether a retracted fact is gone, so until then it is the same fact.
-        let known = known.map(|slot| log.change_to(&mut stage.marks, M::TYPE, slot));
         let known = known.filter(|&change| {
             !log.changes[change].retracted || self.matcher.plan().types[M::TYPE as usize].repair.is_some()
         });
@@ -95,13 +95,26 @@ impl<M: Memory> Transaction<'_, '_, M> {
         None
     }
 
+    /// The change to the fact in a slot, unless the action fails for want of memory.
+    #[inline]
+    fn change_at<T: Fact>(&mut self, slot: u32) -> Option<usize>
+    where
+        M: Has<T>,
+    {
+        let change = self.log.change_to(&mut M::stage(self.staged).marks, M::TYPE, slot);
+        if change.is_none() {
+            self.log.fail(ErrorKind::MemoryLimit(self.matcher.limit()));
+        }
+        change
+    }
+
     /// The change to a fact that this action has not retracted.
     #[inline]
     fn change_to<T: Fact>(&mut self, target: Option<Handle<T>>) -> Option<(Handle<T>, usize)>
     where
         M: Has<T>,
     {
-        let change = self.log.change_to(&mut M::stage(self.staged).marks, M::TYPE, target?.raw.slot);
+        let change = self.change_at::<T>(target?.raw.slot)?;
         target.zip((!self.log.changes[change].retracted).then_some(change))
     }
 

@@ -6,10 +6,10 @@ use core::{
     borrow::Borrow,
     hash::{Hash, Hasher},
     marker::PhantomData,
+    mem,
 };
 
 use foldhash::fast::FoldHasher;
-use slab::Slab;
 
 use crate::compare::{Digests, Float, Text, ladder, same_value};
 use crate::recycle::Recycle;
@@ -30,7 +30,9 @@ struct Link {
 /// Every group's key. One leaf visits a row's key to hash it, to store it, or to compare it with a stored one.
 #[derive(Clone, Default)]
 pub struct Keys {
-    stored: Slab<Link>,
+    stored: Vec<Link>,
+    /// The first of the links that belong to no key.
+    free: Option<u32>,
     /// The part of the next key that the matcher knows.
     pub(crate) prefix: Vec<u64>,
     /// Those of the key that a leaf has just hashed for the name of a match.
@@ -73,12 +75,29 @@ impl Keys {
 
     pub(crate) fn clear(&mut self) {
         self.stored.empty();
+        self.free = None;
+    }
+
+    /// Makes room for a key, if it is to be had. One with very many pieces may need more.
+    pub(crate) fn reserve(&mut self) -> bool {
+        self.stored.len() < 64 || self.stored.try_reserve(64).is_ok()
+    }
+
+    fn add(&mut self, piece: Piece) -> u32 {
+        let link = Link { piece, next: None };
+        let Some(free) = self.free else {
+            self.stored.push(link);
+            return self.stored.len() as u32 - 1;
+        };
+        self.free = mem::replace(&mut self.stored[free as usize], link).next;
+        free
     }
 
     pub(crate) fn remove(&mut self, key: u32) {
         let mut next = Some(key);
         while let Some(link) = next {
-            next = self.stored.remove(link as usize).next;
+            let freed = Link { piece: Piece::Word(0), next: self.free.replace(link) };
+            next = mem::replace(&mut self.stored[link as usize], freed).next;
         }
     }
 }
@@ -97,7 +116,7 @@ impl KeyVisit<'_> {
                 self.hashed = (self.hashed.0 + 1, None);
             }
             Keys::STORE => {
-                let new = self.keys.stored.insert(Link { piece: store(), next: None }) as u32;
+                let new = self.keys.add(store());
                 match self.cursor.replace(new) {
                     Some(last) => self.keys.stored[last as usize].next = Some(new),
                     None => self.first = new,

@@ -81,15 +81,16 @@ impl<I: Iterator, T: Whole<I::Item>, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I:
     }
 
     /// Lists the elements in their order of firing, and gives how many there are. It stops once they are more than
-    /// `limit`, in case they never end.
+    /// `limit`, in case they never end, or than there is memory for.
     pub fn list(self, limit: usize, elements: &mut Vec<Element>) -> u64 {
         let limit = limit.min(u32::MAX as usize - 1);
         elements.clear();
         if self.items.size_hint().0 > limit {
             return u64::MAX;
         }
-        let items: SmallVec<[I::Item; 8]> = self.items.take(limit + 1).collect();
-        if items.len() > limit {
+        let mut items = SmallVec::<[I::Item; 8]>::new();
+        let keep = |item| items.len() < limit && items.try_reserve(1).map(|()| items.push(item)).is_ok();
+        if !self.items.map(keep).all(|is_kept| is_kept) || elements.try_reserve(items.len()).is_err() {
             return u64::MAX;
         }
         let element =

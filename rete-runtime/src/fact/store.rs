@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::{
     hash::{BuildHasher, Hasher},
     hint::black_box,
-    ptr,
+    mem, ptr,
 };
 
 use foldhash::fast::RandomState;
@@ -15,28 +15,36 @@ use crate::{hash::shorten, recycle::Recycle};
 /// A slab of facts, which can find keyed facts and set members by their identity.
 #[derive(Clone)]
 pub struct Store<T> {
-    values: Vec<Option<T>>,
+    values: Vec<Slot<T>>,
     /// What `infer` rules have concluded in this batch, each with its hash.
     proposed: Vec<(u32, Option<T>)>,
     slots: Slots,
 }
 
+/// The vacant slots form a list, so that to retract a fact needs no memory.
+#[derive(Clone)]
+enum Slot<T> {
+    Full(T),
+    /// With the next in that, if there is one.
+    Vacant(u32),
+}
+
 /// The part of a store that does not depend on its type.
 #[derive(Clone, Default)]
 struct Slots {
-    free: Vec<u32>,
+    vacant: u32,
+    first_vacant: u32,
     /// Empty for plain facts.
     identities: Identities,
     hasher: RandomState,
 }
 
 impl Slots {
+    /// Puts a slot first among the vacant ones, and gives what it is to hold.
     #[inline]
-    fn release(&mut self, slot: u32) {
-        self.free.push(slot);
-        if !self.identities.table.is_empty() {
-            self.identities.remove(slot);
-        }
+    fn release<T>(&mut self, slot: u32) -> Slot<T> {
+        self.vacant += 1;
+        Slot::Vacant(mem::replace(&mut self.first_vacant, slot))
     }
 }
 
@@ -66,7 +74,7 @@ impl<T> Store<T> {
     #[must_use]
     pub fn at(&self, slot: u32) -> &T {
         match self.values.get(slot as usize) {
-            Some(Some(fact)) => fact,
+            Some(Slot::Full(fact)) => fact,
             _ => vacant(),
         }
     }
@@ -75,25 +83,30 @@ impl<T> Store<T> {
     #[inline]
     pub(crate) fn slot_of(&self, fact: &T) -> Option<u32> {
         let distance = ptr::from_ref(fact).addr().checked_sub(self.values.as_ptr().addr())?;
-        let slot = distance.checked_div(size_of::<Option<T>>())?;
+        let slot = distance.checked_div(size_of::<Slot<T>>())?;
         // A fact with no fields may lie at the very end of its slot.
-        let holds = |&slot: &usize| matches!(self.values.get(slot), Some(Some(other)) if ptr::eq(other, fact));
+        let holds = |&slot: &usize| matches!(self.values.get(slot), Some(Slot::Full(other)) if ptr::eq(other, fact));
         [slot, slot.wrapping_sub(1)].into_iter().find(holds).map(|slot| slot as u32)
     }
 
     #[inline]
     pub(crate) fn at_mut(&mut self, slot: u32) -> &mut T {
-        self.values[slot as usize].as_mut().unwrap_or_else(|| vacant())
+        if let Slot::Full(fact) = &mut self.values[slot as usize] { fact } else { vacant() }
     }
 
     #[inline]
     pub(crate) fn take(&mut self, slot: u32) -> T {
-        self.slots.release(slot);
-        self.values[slot as usize].take().unwrap_or_else(|| vacant())
+        if !self.slots.identities.table.is_empty() {
+            self.slots.identities.remove(slot);
+        }
+        let Slot::Full(fact) = mem::replace(&mut self.values[slot as usize], self.slots.release(slot)) else {
+            vacant()
+        };
+        fact
     }
 
     pub(crate) fn clear(&mut self) {
-        self.slots.free.empty();
+        self.slots.vacant = 0;
         self.slots.identities.clear();
         self.proposed.clear();
         self.values.empty();
@@ -104,13 +117,17 @@ impl<T: Fact> Store<T> {
     /// A store with each fact in its slot, or two slots whose facts have one identity.
     #[cfg(feature = "serde")]
     pub(crate) fn with_slots(values: Vec<Option<T>>) -> Result<Self, (u32, u32)> {
+        let values = values.into_iter().map(|fact| fact.map_or(Slot::Vacant(0), Slot::Full)).collect();
         let mut store = Self { values, ..Self::default() };
         for slot in (0..store.values.len() as u32).rev() {
-            match store.values[slot as usize].as_ref().map(|fact| store.locate(fact)) {
-                None => store.slots.free.push(slot),
-                Some((_, Some(twin))) => return Err((slot, twin)),
-                Some((hash, None)) if T::IDENTITY != Identity::Plain => store.slots.identities.insert(hash, slot),
-                Some(_) => {}
+            let Slot::Full(fact) = &store.values[slot as usize] else {
+                store.values[slot as usize] = store.slots.release(slot);
+                continue;
+            };
+            match store.locate(fact) {
+                (_, Some(twin)) => return Err((slot, twin)),
+                (hash, None) if T::IDENTITY != Identity::Plain => store.slots.identities.insert(hash, slot),
+                _ => {}
             }
         }
         Ok(store)
@@ -147,32 +164,30 @@ impl<T: Fact> Store<T> {
     /// Makes room for more facts, if it is to be had. Gives a number that all their slots will be below.
     #[inline]
     pub(crate) fn reserve(&mut self, more: usize) -> Option<usize> {
-        let slots = self.values.len() + more.saturating_sub(self.slots.free.len());
-        let has_room = (slots <= self.values.capacity().min(self.slots.free.capacity()) || self.grow(slots))
+        let slots = self.values.len() + more.saturating_sub(self.slots.vacant as usize);
+        let has_room = (slots <= self.values.capacity() || self.grow(slots))
             && (T::IDENTITY == Identity::Plain || self.slots.identities.reserve(more, slots));
         has_room.then_some(slots)
     }
 
-    /// The list of free slots grows with the facts, so that to retract one needs no memory.
     #[cold]
     fn grow(&mut self, slots: usize) -> bool {
-        let free = &mut self.slots.free;
-        slots < u32::MAX as usize
-            && self.values.try_reserve(slots - self.values.len()).is_ok()
-            && free.try_reserve_exact(self.values.capacity().min(2 * slots + 8) - free.len()).is_ok()
+        slots < u32::MAX as usize && self.values.try_reserve(slots - self.values.len()).is_ok()
     }
 
     /// Stores a fact whose identity is not there yet. Runs no user code.
     #[inline]
     pub(crate) fn put(&mut self, fact: T, hash: u32) -> u32 {
-        let slot = if let Some(slot) = self.slots.free.pop() {
-            self.values[slot as usize] = Some(fact);
-            slot
+        let slot = if self.slots.vacant > 0 {
+            let place = &mut self.values[self.slots.first_vacant as usize];
+            let Slot::Vacant(next) = *place else { unreachable!("the list has only vacant slots") };
+            (*place, self.slots.vacant) = (Slot::Full(fact), self.slots.vacant - 1);
+            mem::replace(&mut self.slots.first_vacant, next)
         } else {
             if self.values.capacity() == 0 {
-                self.values.reserve(FIRST_BYTES / size_of::<Option<T>>().max(1));
+                self.values.reserve(FIRST_BYTES / size_of::<Slot<T>>());
             }
-            self.values.push(Some(fact));
+            self.values.push(Slot::Full(fact));
             u32::try_from(self.values.len() - 1).expect("a type has fewer than 2³² facts")
         };
         if T::IDENTITY != Identity::Plain {

@@ -42,7 +42,7 @@ pub(super) fn best(
 ) -> Result<Option<u32>, Full> {
     let Some(bucket) = index::bucket(joins, code, &stage.probe, row)? else { return Ok(None) };
     let search = Search { probe: &stage.probe, bucket, row, ages: Ages::ALL };
-    let is_sorted = if choice.is_total { search.is_large(joins) } else { search.is_in_one_order(joins, code) };
+    let is_sorted = if choice.is_total { search.is_large(joins) } else { search.is_in_one_order(joins, code)? };
     let (mut best, mut rivals, mut tests) = (None, None, 0);
     search.find(joins, code, |joins, slot| {
         let compare = |other| compare(joins, code, (stage, choice), slot, other);
@@ -80,6 +80,8 @@ pub(super) fn judge(
         return Verdict::Worse;
     }
     match compare(joins, code, (stage, choice), slot, held) {
+        // A NaN is passed over.
+        Order::Unknown if compare(joins, code, (stage, choice), slot, slot) == Order::Unknown => Verdict::Worse,
         Order::Less | Order::Unknown => Verdict::Better,
         _ if choice.is_total && choice.tests_only_links && slot != held => Verdict::WorseForAll,
         _ => Verdict::Worse,

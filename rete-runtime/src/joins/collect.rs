@@ -228,6 +228,7 @@ fn open_group(
 ) -> Result<u32, Full> {
     let (new, word) = (joins.groups[own.id].reserve_group().ok_or(Full)?, code.values().keys.word);
     own.lanes.iter().all(|&lane| code.lane(lane).reserve(new, new)).then_some(()).ok_or(Full)?;
+    code.values().keys.reserve().then_some(()).ok_or(Full)?;
     let joins_itself = own.plan.joins_itself.is_none_or(|test| code.call(test, joins, row, &[]) == 0);
     let digests = planned.and_then(|feed| feed.digest).map(|digest| {
         code.write(digest, joins, row, 0);

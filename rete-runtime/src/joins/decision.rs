@@ -8,6 +8,7 @@ use super::{
     memory::is_current_row,
     negation,
     program::{Check, Node},
+    recall,
     state::{Checks, Clue, Parked},
     store::{Entry, RowId, Schedule},
     timer,
@@ -31,6 +32,7 @@ pub(super) fn decide_in_turn(joins: &mut Joins, code: &dyn Code, node: &Node) ->
     }
     // One that turned out to be asleep is still behind, and its rows wait for the turn that it gets when it wakes.
     if node.is_dependent && !joins.schedule.is_behind(node.id) {
+        joins.checks.expect_parked(node.id).then_some(()).ok_or(Full)?;
         joins.checks.turn = Some(node.id);
         resume(joins, node.id);
     }
@@ -59,6 +61,7 @@ pub(super) fn decide_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full>
 fn recheck_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     while let Some(&(node, fact)) = joins.checks.arrived.last() {
         if let Some(parked) = parking(&mut joins.checks, &mut joins.schedule, joins.program.node(node)) {
+            joins.chains.reserve(1).then_some(()).ok_or(Full)?;
             joins.garbage.debt += 1;
             joins.chains.push(&mut parked.facts, fact);
         } else {
@@ -77,6 +80,7 @@ fn recheck_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
             && is_current_row(joins, entry)
             && let Some(parked) = parking(&mut joins.checks, &mut joins.schedule, node)
         {
+            parked.rows.try_reserve(1).map_err(|_| Full)?;
             parked.rows.push((rows, clue));
             joins.checks.to_recheck.pop();
             continue;
@@ -118,6 +122,7 @@ fn decide(joins: &mut Joins, code: &dyn Code, entry: Entry, clue: Clue) -> Resul
     let node = joins.program.node(joins.rows[RowId(entry.id)].node);
     joins.busy = Some(node.source.id);
     (joins.logs.reserve(1) && joins.chains.reserve(2)).then_some(()).ok_or(Full)?;
+    recall::expect_arrivals(joins, node, 1)?;
     if (node.is_dependent || joins.settings.has_paused)
         && let Some(Parked { rows, .. }) = parking(&mut joins.checks, &mut joins.schedule, node)
     {

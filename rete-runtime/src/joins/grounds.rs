@@ -127,7 +127,9 @@ pub(super) fn search(
     // A key that can panic is not computed ahead of the pattern's own tests.
     let has_members = joins.memories[probe.source.id].count > 0;
     if let Some(bucket) = has_members.then(|| index::bucket(joins, code, probe, row)).transpose()?.flatten() {
-        Search { probe, bucket, row, ages: Ages::ALL }.find(joins, code, is_last);
+        Search { probe, bucket, row, ages: Ages::ALL }
+            .find(joins, code, is_last)
+            .expect("there is memory to explain a match");
     }
     Ok(())
 }

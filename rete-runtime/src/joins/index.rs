@@ -3,6 +3,7 @@
 use super::{
     Code, Full, Joins, SMALL,
     memory::{add_to_view, count_current, is_current},
+    negation,
     plan::Alpha,
     program::{Filing, Index, Probe},
     search::Ages,
@@ -113,6 +114,9 @@ fn file_fact(joins: &mut Joins, code: &dyn Code, index: &Index, slot: u32) -> Re
 pub(super) fn file_member(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, slot: u32) -> Result<(), Full> {
     if !joins.logs.reserve(1) {
         return Err(Full);
+    }
+    if alpha.has_witnesses {
+        negation::expect_member(joins, alpha.id)?;
     }
     if alpha.is_queried {
         joins.news.unplaced.try_reserve(1).map_err(|_| Full)?;

@@ -193,7 +193,7 @@ impl Turn<'_> {
         } else if let Some(bucket) = index::bucket(joins, self.code, probe, row)? {
             let search = Search::until(probe, bucket, row, self.horizon.of_input(place.input));
             if !cursor::defers(joins, self, place, search)? {
-                search.push_all(joins, self.code);
+                search.push_all(joins, self.code)?;
                 joins.scratch.stack.as_mut_slice()[start..].reverse();
             }
         }

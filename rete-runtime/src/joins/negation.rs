@@ -13,12 +13,26 @@ use super::{
     index,
     memory::{count, is_current},
     program::{Negation, Node, Source, Stage},
-    row,
+    recall, row,
     search::{Ages, Search},
-    state::Clue,
+    state::{Checks, Clue},
     store::{Bucket, Entry, List, RowId, State, Tick},
 };
 use crate::{matcher::Count, plan::NodeId};
+
+/// Makes room for a fact to [`enter`] an alpha memory.
+#[inline]
+pub(super) fn expect_member(joins: &mut Joins, alpha: u32) -> Result<(), Full> {
+    let Checks { arrived, to_recheck, .. } = &joins.checks;
+    // Only a burst of changes makes these lists long.
+    if arrived.len() + to_recheck.len() < 1024 { Ok(()) } else { expect_one_of_many(joins, alpha) }
+}
+
+#[inline(never)]
+fn expect_one_of_many(joins: &mut Joins, alpha: u32) -> Result<(), Full> {
+    let (groups, checks) = (joins.program.alpha(alpha).witness_groups.len(), &mut joins.checks);
+    (checks.expect_doubts(2 * groups) && checks.arrived.try_reserve(groups).is_ok()).then_some(()).ok_or(Full)
+}
 
 /// Has the rows that a new member of an alpha memory may be a witness of look at it.
 #[inline(never)]
@@ -102,7 +116,7 @@ pub(super) fn decide(
     let home = home
         .map(|own| index::home(joins, code, (own.index.class, own.index.key), row).map(|home| (own, home)))
         .transpose()?;
-    joins.checks.witnessed.try_reserve(found.is_some().into()).map_err(|_| Full)?;
+    (found.is_none() || joins.checks.expect_witness()).then_some(()).ok_or(Full)?;
     match found {
         Some(slot) => witness(joins, (node, negation), id, slot),
         None if home.is_some() => row::set_passing(joins, node, id, !is_exists),
@@ -146,7 +160,7 @@ fn find(
     let is_at_risk = past == Past::HadOne && !joins.program.witness_groups[stage.group].shares_witnesses;
     let found = match is_at_risk && search.size(joins) > SMALL {
         true => search.find_any(joins, code, is_wanted)?,
-        false => search.find(joins, code, is_wanted),
+        false => search.find(joins, code, is_wanted)?,
     };
     count(joins, node.source.id, Count::Tests, tests);
     Ok((bucket, found))
@@ -163,7 +177,7 @@ pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entr
     let Some(bucket) = is_current.then(|| index::bucket(joins, code, probe, row)).transpose()?.flatten() else {
         return Ok(());
     };
-    let (mut hits, mut tests) = (SmallVec::<[RowId; 8]>::new(), 0);
+    let (mut hits, mut tests, mut has_room) = (SmallVec::<[RowId; 8]>::new(), 0, true);
     let search = Search { probe, bucket, row, ages: Ages::ALL };
     let is_sorted = search.is_large(joins);
     search.find(joins, code, |joins, id| {
@@ -173,13 +187,16 @@ pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entr
         }
         let verdict =
             choice.map_or(Verdict::Better, |choice| choice::judge(joins, code, (last, &choice), RowId(id), fact.id));
-        hits.extend((verdict == Verdict::Better).then_some(RowId(id)));
-        is_sorted && verdict == Verdict::WorseForAll
-    });
+        has_room = hits.try_reserve(1).is_ok();
+        hits.extend((has_room && verdict == Verdict::Better).then_some(RowId(id)));
+        !has_room || is_sorted && verdict == Verdict::WorseForAll
+    })?;
+    recall::expect_arrivals(joins, node, hits.len())?;
     count(joins, node.source.id, Count::Tests, tests);
-    if !(joins.chains.reserve(hits.len())
+    if !(has_room
+        && joins.chains.reserve(hits.len())
         && joins.logs.reserve(hits.len())
-        && joins.checks.witnessed.try_reserve(1).is_ok())
+        && joins.checks.expect_witness())
     {
         return Err(Full);
     }

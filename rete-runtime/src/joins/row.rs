@@ -160,6 +160,7 @@ pub(super) fn open_all(joins: &mut Joins, node: &Node, found: &Found) -> Result<
 
 #[inline(never)]
 fn open_each(joins: &mut Joins, node: &Node, found: &Found, tick: Tick) -> Result<(), Full> {
+    recall::expect_arrivals(joins, node, found.len)?;
     found.commit(joins, node, |joins, id| open_as_of(joins, node, Entry { tick, id: id.0 }))
 }
 

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::{
     Code, End, Full, Joins, SMALL, index,
+    limits::{TAKEN_FOR_GRANTED, expect_to_allocate},
     memory::{count_current, is_current, is_current_row, logged, slots},
     program::{Probe, Source},
     rank::Key,
@@ -68,7 +69,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// All entries, unless they are more than so many.
+    /// All entries, unless they are more than so many or there is no room to find them.
     pub fn at_most(self, joins: &mut Joins, code: &dyn Code, most: usize) -> Option<SmallVec<[u32; 16]>> {
         let mut all = SmallVec::new();
         let one_more = self.find(joins, code, |_, id| {
@@ -76,7 +77,7 @@ impl<'a> Search<'a> {
             all.len() > most
         });
         joins.settings.work += all.len() as u64;
-        one_more.is_none().then_some(all)
+        matches!(one_more, Ok(None)).then_some(all)
     }
 
     /// Offers entries by their keys, from a key on, until one is the last that is wanted. It ignores any range.
@@ -111,13 +112,13 @@ impl<'a> Search<'a> {
         joins: &mut Joins,
         code: &dyn Code,
         mut is_wanted: impl FnMut(&Joins, u32) -> bool,
-    ) -> Option<u32> {
+    ) -> Result<Option<u32>, Full> {
         if self.bucket == Bucket::NONE {
-            return self.find_in_log(joins, &mut is_wanted);
+            return Ok(self.find_in_log(joins, &mut is_wanted));
         }
         let list = self.bucket.has_lists().then(|| joins.buckets[(self.bucket, self.probe.index.list)]);
         match self.probe.source.ty.filter(|_| list.is_none_or(|list| list.len() <= SMALL)) {
-            Some(ty) => self.walk(joins, (ty, list), is_wanted).0,
+            Some(ty) => Ok(self.walk(joins, (ty, list), is_wanted).0),
             None => self.find_slowly(joins, code, &mut is_wanted),
         }
     }
@@ -167,8 +168,9 @@ impl<'a> Search<'a> {
     ) -> Result<Option<u32>, Full> {
         let bucket = index::listed_bucket(joins, code, self.probe, self.row)?;
         let dice = self.row.iter().fold(joins.tick.number(), |dice, &slot| stir(dice, slot.into()));
-        Ok(bucket
-            .and_then(|bucket| Self { bucket, ..self }.find_in_view(joins, code, Some(stir(dice, 0)), &mut is_wanted)))
+        bucket.map_or(Ok(None), |bucket| {
+            Self { bucket, ..self }.find_in_view(joins, code, Some(stir(dice, 0)), &mut is_wanted)
+        })
     }
 
     /// Whether its bucket has so many facts that [`find`](Self::find) comes to them in the order of its range.
@@ -177,12 +179,13 @@ impl<'a> Search<'a> {
     }
 
     /// Whether that is so although its values have only a partial order: any two that were compared had an order.
-    pub fn is_in_one_order(self, joins: &mut Joins, code: &dyn Code) -> bool {
-        let Some(range) = self.probe.range.filter(|_| self.is_large(joins)) else { return false };
-        self.with_view(joins, self.probe.view(), |joins, view| {
+    pub fn is_in_one_order(self, joins: &mut Joins, code: &dyn Code) -> Result<bool, Full> {
+        let Some(range) = self.probe.range.filter(|_| self.is_large(joins)) else { return Ok(false) };
+        self.expect_view(joins, self.probe.view())?;
+        Ok(self.with_view(joins, self.probe.view(), |joins, view| {
             self.sort(joins, code, view, range.order);
             !view.has_rivals
-        })
+        }))
     }
 
     /// Each new entry is compared with both its neighbours, so no two in a view can be rivals unnoticed.
@@ -199,19 +202,18 @@ impl<'a> Search<'a> {
 
     /// Puts all entries on the stack of a turn. It drops none from a log, which an outer loop may be walking.
     #[inline]
-    pub fn push_all(self, joins: &mut Joins, code: &dyn Code) {
+    pub fn push_all(self, joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
         let (mut stack, source) = (mem::take(&mut joins.scratch.stack), &self.probe.source);
-        if self.bucket == Bucket::NONE {
+        let mut push = |id| stack.try_reserve(1).map(|()| stack.push(id)).is_ok();
+        let left_out = if self.bucket == Bucket::NONE {
             joins.settings.work += joins.memories[source.id].log.len() as u64;
             let entries = logged(joins, source, self.ages.after).filter(|entry| self.ages.admit(entry.tick));
-            stack.extend(entries.filter(|&entry| is_current(joins, source, entry)).map(|entry| entry.id));
+            Ok(entries.filter(|&entry| is_current(joins, source, entry)).map(|entry| entry.id).find(|&id| !push(id)))
         } else {
-            self.find(joins, code, |_, id| {
-                stack.push(id);
-                false
-            });
-        }
+            self.find(joins, code, |_, id| !push(id))
+        };
         joins.scratch.stack = stack;
+        left_out?.map_or(Ok(()), |_| Err(Full))
     }
 
     #[inline]
@@ -234,23 +236,23 @@ impl<'a> Search<'a> {
         joins: &mut Joins,
         code: &dyn Code,
         is_wanted: &mut dyn FnMut(&Joins, u32) -> bool,
-    ) -> Option<u32> {
+    ) -> Result<Option<u32>, Full> {
         let (place, key) =
             ((self.bucket, self.probe.index.list), (self.probe.source.id, self.probe.view(), self.bucket));
         let has_view = || joins.memories[key.0].has_views && joins.views.contains_key(&key);
         if let Some(ty) = self.probe.source.ty.filter(|_| self.probe.range.is_none() && !has_view()) {
             let (found, waste) = self.walk(joins, (ty, Some(joins.buckets[place])), is_wanted);
-            if waste > SMALL / 2 {
+            if waste > SMALL / 2 && self.expect_view(joins, key.1).is_ok() {
                 self.with_view(joins, key.1, |_, _| ());
             }
-            return found;
+            return Ok(found);
         }
         if self.probe.source.ty.is_some() || self.probe.range.is_some() && joins.buckets[place].len() > SMALL {
             return self.find_in_view(joins, code, None, is_wanted);
         }
         drop_outdated_rows(joins, place);
         let mut entries = joins.chains.iter(joins.buckets[place]);
-        entries.find(|entry| self.ages.admit(entry.tick) && is_wanted(joins, entry.id)).map(|entry| entry.id)
+        Ok(entries.find(|entry| self.ages.admit(entry.tick) && is_wanted(joins, entry.id)).map(|entry| entry.id))
     }
 
     fn find_in_view(
@@ -259,8 +261,9 @@ impl<'a> Search<'a> {
         code: &dyn Code,
         dice: Option<u64>,
         is_wanted: &mut dyn FnMut(&Joins, u32) -> bool,
-    ) -> Option<u32> {
+    ) -> Result<Option<u32>, Full> {
         let (Self { probe, row, ages, .. }, source) = (self, &self.probe.source);
+        self.expect_view(joins, probe.view())?;
         let found = self.with_view(joins, probe.view(), |joins, view| {
             let is_current = |entry| is_current(joins, source, entry);
             let mut admits = |entry: Entry| ages.admit(entry.tick) && is_wanted(joins, entry.id);
@@ -297,7 +300,18 @@ impl<'a> Search<'a> {
             let direction = if range.above { Direction::Up } else { Direction::Down };
             view.find(&is_current, Stretch { direction, has_begun, reaches }, dice, admits)
         });
-        found.map(|entry| entry.id)
+        Ok(found.map(|entry| entry.id))
+    }
+
+    /// Fails unless there is room for a view of its bucket, with all its entries in order.
+    #[inline]
+    pub fn expect_view(self, joins: &Joins, of: ViewOf) -> Result<(), Full> {
+        let (cost, key) = (View::cost(self.size(joins)), (self.probe.source.id, of, self.bucket));
+        if cost < TAKEN_FOR_GRANTED {
+            Ok(())
+        } else {
+            expect_to_allocate(joins.views.get(&key).map_or(cost, View::debt))
+        }
     }
 
     /// Works with a view of its bucket, which is made if it is not there. If the work panics, the views are lost and nothing else.

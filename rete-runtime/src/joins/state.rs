@@ -188,6 +188,24 @@ pub(super) struct Parked {
 }
 
 impl Checks {
+    /// Makes room for so many more lists in doubt, beside those of all witnesses. To lose one then needs no memory.
+    #[inline]
+    pub fn expect_doubts(&mut self, more: usize) -> bool {
+        self.to_recheck.try_reserve(self.witnessed.len() + more).is_ok()
+    }
+
+    /// Makes room for a new witness.
+    #[inline]
+    pub fn expect_witness(&mut self) -> bool {
+        self.witnessed.try_reserve(1).is_ok() && self.expect_doubts(2)
+    }
+
+    /// Makes room for all that waits for a node.
+    pub fn expect_parked(&mut self, node: NodeId) -> bool {
+        let (lists, facts) = self.parked.get(&node).map_or((0, 0), |own| (own.rows.len(), own.facts.len()));
+        self.expect_doubts(lists) && self.arrived.try_reserve(facts).is_ok()
+    }
+
     #[inline]
     pub fn recheck(&mut self, rows: List, clue: Clue) {
         if !rows.is_empty() {

@@ -195,3 +195,16 @@ fn a_negation_that_comes_first_holds_back_all_parts_under_depth() {
         })
     });
 }
+
+#[test]
+fn a_rule_that_was_disabled_while_its_facts_came_is_as_lazy() {
+    assert_fires_in_linear_work!([(order), (lex), (depth)] {
+        job @ Job { kind }, crew @ Crew { kind } => { retract!(job); retract!(crew) }
+    }, |engine, size| {
+        engine.disable(Rules::ONLY);
+        engine.extend(jobs(size));
+        engine.extend(crews(size));
+        engine.run().unwrap();
+        engine.enable(Rules::ONLY);
+    }, size);
+}

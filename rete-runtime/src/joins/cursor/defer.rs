@@ -10,9 +10,9 @@ use crate::joins::{
     memory::count_new,
     program::{Deferral, Node, Operand, Way},
     rank::Key,
-    row,
+    recall, row,
     search::Search,
-    store::{Bucket, NONE},
+    store::{Bucket, NONE, Sorting, ViewOf},
 };
 
 /// The rows that one firing pays for.
@@ -52,7 +52,7 @@ pub(in crate::joins) fn defers(
     let is_wasteful = !joins.cursors.deferred.is_empty()
         || debt(joins, rule).saturating_add(expected) > joins.fact_count as u64 / FACTS_PER_ROW;
     // A rule that has matches to recognise has to see them in this cycle.
-    if !is_wasteful || joins.recalls.is_due_for(joins.program.end(rule)) {
+    if !is_wasteful || recall::has_any_to_recognise(joins, rule) {
         return Ok(false);
     }
     if search.probe.range.is_some() && search.at_most(joins, turn.code, SMALL).is_some() {
@@ -62,6 +62,9 @@ pub(in crate::joins) fn defers(
         return if is_any_part_lazy(joins, turn.node) { Err(Full) } else { Ok(false) };
     }
     let Some(bucket) = index::listed_bucket(joins, turn.code, search.probe, search.row)? else { return Ok(false) };
+    if joins.cursors.deferred.last().is_none_or(|last| last.bucket != bucket) {
+        Search { bucket, ..search }.expect_view(joins, ViewOf(search.probe.index.id, Sorting::Firing))?;
+    }
     let entry = |(at, input): (usize, &Operand)| match input.source.ty {
         _ if place.outer >> at & 1 == 0 => NONE,
         Some(_) => search.row[usize::from(input.column)],

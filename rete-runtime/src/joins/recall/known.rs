@@ -6,6 +6,7 @@ use core::slice;
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
+use super::has_any_to_recognise;
 use crate::{
     joins::{
         Joins,
@@ -29,7 +30,7 @@ pub(in crate::joins) struct Known {
 
 impl Known {
     pub fn of(joins: &Joins, node: &Node) -> Option<Self> {
-        let rule = node.rule.filter(|rule| joins.recalls.due.contains(rule))?;
+        let rule = node.rule.filter(|&rule| has_any_to_recognise(joins, rule))?;
         let (recall, slots) = (joins.recalls.open.get(&rule), &joins.program.rules[rule].naming.slots);
         let names = || recall.iter().flat_map(|recall| &recall.memos).map(|memo| &memo.name);
         let marks = joins.recalls.marks.get(&rule).filter(|marks| !joins.program.rules[rule].once && marks.len() > 0);
@@ -38,7 +39,7 @@ impl Known {
             names().any(|name| matches!(slot.filler, Filler::Answer(_)) || name[slot.at] >= word::UNKNOWN)
                 || marks.is_some_and(|marks| marks.is_open(slot.at))
         };
-        (marks.is_some() || names().next().is_some()).then(|| Self {
+        Some(Self {
             rule,
             are_released: recall.is_none_or(|recall| recall.cause == Cause::Retest)
                 && !joins.recalls.early.contains(&rule),

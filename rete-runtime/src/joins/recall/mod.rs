@@ -22,6 +22,7 @@ use core::mem;
 use self::{dependents::Dependents, marks::Marks, pairing::Arrival};
 use super::{
     Code, Fields, Full, Joins,
+    limits::expect_to_allocate,
     memory::is_current_row,
     program::Node,
     rank, row,
@@ -82,6 +83,14 @@ impl Recalls {
     pub fn next_due(&self, from: u32) -> Option<u32> {
         self.due.range(from..).next().copied()
     }
+}
+
+/// Whether a rule has to see its matches in this cycle, since it may know some of them.
+pub(super) fn has_any_to_recognise(joins: &Joins, rule: u32) -> bool {
+    let Recalls { due, open, marks, .. } = &joins.recalls;
+    let has_memos = || open.get(&rule).is_some_and(|recall| !recall.memos.is_empty());
+    let awaits_any = || !joins.program.rules[rule].once && marks.get(&rule).is_some_and(|marks| marks.len() > 0);
+    due.contains(&rule) && (has_memos() || awaits_any())
 }
 
 /// Gives a rule something to recall, in place of anything that it had.
@@ -175,6 +184,15 @@ fn remember(joins: &mut Joins, subject: Subject, fields: Fields) {
     }
 }
 
+/// Makes room for so many more matches of a node to [arrive](note_arrival).
+#[inline]
+pub(super) fn expect_arrivals(joins: &mut Joins, node: &Node, more: usize) -> Result<(), Full> {
+    match node.rule.filter(|_| joins.recalls.is_due() && joins.recalls.is_due_for(node)) {
+        Some(rule) => joins.recalls.arrivals.entry(rule).or_default().try_reserve(more).map_err(|_| Full),
+        None => Ok(()),
+    }
+}
+
 /// Looks at a match that has just come. Gives whether it has to stay off the agenda.
 #[inline(never)]
 pub(super) fn note_arrival(joins: &mut Joins, rule: u32, entry: Entry) -> bool {
@@ -205,12 +223,16 @@ fn admit(joins: &mut Joins, rule: u32, entry: Entry, is_new: bool) -> bool {
 pub(super) fn recognise(joins: &mut Joins, code: &dyn Code, rule: u32) -> Result<(), Full> {
     let (once, node) = (joins.program.rules[rule].once, joins.program.end(rule));
     joins.busy = Some(node.source.id);
+    let memos = joins.recalls.open.get(&rule).map_or(0, |recall| recall.memos.len());
+    let arrivals = joins.recalls.arrivals.get(&rule).map_or(0, Vec::len);
+    expect_to_allocate(size_of::<Arrival>() * (arrivals + 2 * memos))?;
     // All user code runs before anything is changed.
     let parents = remark::is_needed(joins, rule).then(|| remark::Parents::new(joins, code, rule));
     parents.iter().for_each(|parents| remark::restore(joins, rule, parents));
     let entries = joins.recalls.arrivals.remove(&rule).unwrap_or_default().into_iter();
     let is_there = |entry: &Entry| is_current_row(joins, *entry) && joins.rows[RowId(entry.id)].state == State::Open;
-    let mut arrivals = Vec::from_iter(entries.filter(is_there).map(|entry| Arrival::new(joins, rule, entry)));
+    let mut arrivals = Vec::with_capacity(arrivals);
+    arrivals.extend(entries.filter(is_there).map(|entry| Arrival::new(joins, rule, entry)));
     joins.recalls.early.remove(&rule);
     let recall = joins.recalls.open.remove(&rule);
     let unmatched = recall.as_ref().map(|recall| pairing::pair(joins, rule, recall, &mut arrivals)).unwrap_or_default();

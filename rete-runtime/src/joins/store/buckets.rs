@@ -81,9 +81,9 @@ impl Buckets {
             known.retain(|bucket| {
                 let lists = self.lists.span_mut(bucket, width(class) as u16);
                 tidy(class, lists);
-                let is_empty = lists.iter().all(|list| list.is_empty());
-                free.extend(is_empty.then_some(Bucket(bucket)));
-                !is_empty
+                let goes = lists.iter().all(|list| list.is_empty()) && free.try_reserve(1).is_ok();
+                free.extend(goes.then_some(Bucket(bucket)));
+                !goes
             });
         }
     }

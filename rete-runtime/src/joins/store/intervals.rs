@@ -50,6 +50,11 @@ impl Intervals {
         self.nodes.bytes()
     }
 
+    /// The bytes that it would ask for at once, to add so many windows.
+    pub fn growth(&self, more: usize) -> usize {
+        if self.nodes.has_room(more) { 0 } else { 2 * self.bytes() }
+    }
+
     /// One tree of two, all of the first before all of the second.
     fn merge(&mut self, a: u32, b: u32) -> u32 {
         if a == NONE || b == NONE {

@@ -28,6 +28,10 @@ impl<T> Pool<T> {
         self.items.capacity() * size_of::<T>() + self.free.capacity() * 4
     }
 
+    pub fn has_room(&self, more: usize) -> bool {
+        self.len() + more <= self.items.capacity()
+    }
+
     /// Makes room for an item, if it is to be had, and gives the number that it will get.
     #[inline]
     pub fn reserve(&mut self) -> Option<u32> {

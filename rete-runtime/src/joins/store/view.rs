@@ -90,8 +90,18 @@ impl View {
 
     /// Gives whether the view is still worth keeping.
     pub fn add(&mut self, entry: Entry) -> bool {
-        self.added.push(entry);
-        self.added.len() < self.credit.max(self.kept + self.placed)
+        self.added.try_reserve(1).map(|()| self.added.push(entry)).is_ok()
+            && self.added.len() < self.credit.max(self.kept + self.placed)
+    }
+
+    /// About the most bytes that it takes to make a view of so many entries.
+    pub fn cost(entries: usize) -> usize {
+        entries * 6 * size_of::<Entry>()
+    }
+
+    /// The same to put what was added in order.
+    pub fn debt(&self) -> usize {
+        Self::cost(self.added.len()) + self.windows.growth(self.added.len())
     }
 
     /// The entries as windows, with what was added put in order.
