@@ -264,6 +264,16 @@ impl Term {
         }
     }
 
+    /// Whether any part of it is an expression of the user's.
+    pub fn has_code(&self) -> bool {
+        self.any(&mut |part| matches!(part.op, Op::Code(..)))
+    }
+
+    /// Whether any of those calls a function or a method.
+    pub fn has_call(&self) -> bool {
+        self.any(&mut |part| matches!(&part.op, Op::Code(code, ..) if code.has_call()))
+    }
+
     /// Whether it is just `handle!` of a matched fact, which looks at no field.
     pub fn is_handle(&self) -> bool {
         matches!(&self.op, Op::Code(code, bindings, _) if code.is_handle() && matches!(&bindings[..], [only] if only.is_fact))

@@ -1,8 +1,6 @@
 //! Plans an alpha memory: the facts of one type that pass the tests which need no other fact.
 
-use super::{
-    Alpha, AlphaId, Entrance, Planner, caption, chain::Context, clause::Pattern, cut::has_code, layout::Layout,
-};
+use super::{Alpha, AlphaId, Entrance, Planner, caption, chain::Context, clause::Pattern, layout::Layout};
 use crate::{
     check::{FieldName, Op, Part, Reads, Shape, Term, hash_of},
     names::member_name,
@@ -33,7 +31,7 @@ impl Planner<'_> {
         let (test, next) = (self.leaves.test(&tests, &layout), self.joins.alphas.len() as AlphaId);
         // A key is computed when a fact enters the memory, which must not happen for a disabled rule.
         let keys = Vec::from_iter(pattern.search.keys.iter().map(|key| layout.place(&key.own)));
-        let computed = Some(keys).filter(|keys| keys.iter().any(has_code));
+        let computed = Some(keys).filter(|keys| keys.iter().any(Term::has_code));
         let is_inferable = self.inferable.contains(ty);
         let infers = is_inferable && context.infers;
         let owner = (!context.optimised).then_some(context.class);
@@ -41,7 +39,7 @@ impl Planner<'_> {
         if alpha == next {
             // To make plain tests again costs less than to tell when there is no need.
             let tested = tested_fields(&[&tests])
-                .filter(|_| tests.iter().any(has_code))
+                .filter(|_| tests.iter().any(Term::has_code))
                 .map_or_else(|| reads.clone(), |tested| reads.within(&tested));
             let constants =
                 Vec::from_iter(pattern.alpha[0].iter().filter(|_| context.optimised).map(|test| layout.place(test)));

@@ -7,7 +7,7 @@ use super::{
     clause::{Clause, Kind, Pattern},
     run::{Ending, Run},
 };
-use crate::check::{Op, Term};
+use crate::check::Term;
 
 /// The fewest joins, over all rules with one prefix, that cost more than to store its matches.
 const WORTH_SHARING: usize = 3;
@@ -17,10 +17,6 @@ const LONGEST_CHAIN: usize = 5;
 
 /// How many rules begin in each way.
 pub type Sharing = HashMap<u64, usize>;
-
-pub fn has_code(term: &Term) -> bool {
-    term.any(&mut |part| matches!(part.op, Op::Code(..)))
-}
 
 /// The clauses of each join of a run, after those of a parent. If it ends a rule, the last is that rule's alone.
 pub fn cut(run: &Run<'_, '_>, parent: Option<Input>, sharing: &Sharing, ending: Option<Ending>) -> Vec<Range<usize>> {
@@ -61,12 +57,12 @@ fn can_extend(join: &[Clause<'_>], may_chain: bool, next: &Clause<'_>) -> bool {
 /// Whether a new fact of a pattern can find its way to those of the patterns before it, and at little cost.
 fn leads_back(earlier: &[&Pattern<'_>], next: &Pattern<'_>) -> bool {
     let is_of = |term: &Term, pattern: &Pattern<'_>| term.steps.iter().eq([&pattern.id]);
-    let is_indexable = |term: &Term| !has_code(term) && earlier.iter().any(|pattern| is_of(term, pattern));
-    // Phases may come first, which no other pattern tests.
+    let is_indexable = |term: &Term| !term.has_code() && earlier.iter().any(|pattern| is_of(term, pattern));
+    // Patterns that no other tests, such as phases, may come first and need no key.
     let tests = || earlier.iter().chain([&next]).flat_map(|other| other.search.tests.iter().flatten());
-    let phases = earlier.iter().take_while(|pattern| !tests().any(|test| test.steps.contains(&pattern.id))).count();
-    let is_keyed = earlier.iter().skip(phases + 1).chain([&next]).all(|pattern| !pattern.search.keys.is_empty());
-    let is_costly = earlier.iter().flat_map(|pattern| pattern.search.tests.iter().flatten()).any(has_code);
+    let untested = earlier.iter().take_while(|pattern| !tests().any(|test| test.steps.contains(&pattern.id))).count();
+    let is_keyed = earlier.iter().skip(untested + 1).chain([&next]).all(|pattern| !pattern.search.keys.is_empty());
+    let is_costly = earlier.iter().flat_map(|pattern| pattern.search.tests.iter().flatten()).any(Term::has_code);
     let most = if is_keyed { LONGEST_CHAIN } else { 2 };
     earlier.len() < most
         && !is_costly

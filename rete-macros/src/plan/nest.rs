@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{LeafId, Loop, Planner, Probe, cut::has_code, layout::Layout, probe::Target, split::Link};
+use super::{LeafId, Loop, Planner, Probe, layout::Layout, probe::Target, split::Link};
 use crate::check::Term;
 
 /// An input of a join, with the tests that can be made once it and all before it have their entries.
@@ -25,10 +25,10 @@ fn links_to(operands: &[Operand], target: usize, bound: &[usize]) -> Vec<Link> {
 fn order(operands: &[Operand], mut order: Vec<usize>) -> Vec<usize> {
     // No test can run before the loops over these, which mostly have one fact.
     let all = Vec::from_iter(0..operands.len());
-    let phases = (0..operands.len() - 1).take_while(|&at| links_to(operands, at, &all).is_empty()).count();
+    let unlinked = (0..operands.len() - 1).take_while(|&at| links_to(operands, at, &all).is_empty()).count();
     while let Some(next) = (0..operands.len()).filter(|at| !order.contains(at)).min_by_key(|&at| {
         let links = links_to(operands, at, &order);
-        Reverse((at < phases, links.iter().any(Link::is_key), !links.is_empty()))
+        Reverse((at < unlinked, links.iter().any(Link::is_key), !links.is_empty()))
     }) {
         order.push(next);
     }
@@ -40,7 +40,7 @@ fn order(operands: &[Operand], mut order: Vec<usize>) -> Vec<usize> {
 fn fork(operands: &[Operand], order: &[usize]) -> Option<(usize, usize)> {
     let is_keyed = |at: usize, from: &[usize]| {
         let links = links_to(operands, at, from);
-        links.iter().any(Link::is_key) && !links.iter().any(|link| has_code(&link.own) || has_code(&link.other))
+        links.iter().any(Link::is_key) && !links.iter().any(|link| link.own.has_code() || link.other.has_code())
     };
     (1..order.len()).filter(|&depth| is_keyed(order[depth], &order[..depth])).find_map(|depth| {
         let closes = |&&other: &&usize| is_keyed(other, &order[..depth]) && is_keyed(other, &[order[depth]]);

@@ -4,7 +4,6 @@ use super::{
     Alternative, Bounds, Check, End, Index, IndexId, Input, Leaf, Planner, Probe, Sided, Work,
     alpha::tested_fields,
     caption,
-    cut::has_code,
     layout::{Layout, typed},
     mirrored,
     split::Link,
@@ -47,7 +46,7 @@ impl Planner<'_> {
         let entry = &target.layout;
         let mut keys: Vec<&Link> = links.iter().filter(|link| link.is_key()).collect();
         // Code is run in the order written.
-        if !keys.iter().any(|key| has_code(&key.own) || has_code(&key.other)) {
+        if !keys.iter().any(|key| key.own.has_code() || key.other.has_code()) {
             keys.sort_by_key(|key| entry.place(&key.own).hash);
         }
         let pairs: Vec<usize> = keys.iter().filter_map(|key| self.pair(key, entry, layout)).collect();
@@ -88,7 +87,7 @@ impl Planner<'_> {
         let (wish, mut fields) = (hash_of(&leaf), None);
         if let Input::Alpha(id) = input {
             let alpha = &self.joins.alphas[id as usize];
-            let plain = tested_fields(&[keys]).filter(|_| !keys.iter().any(has_code) && !alpha.is_of_results);
+            let plain = tested_fields(&[keys]).filter(|_| !keys.iter().any(Term::has_code) && !alpha.is_of_results);
             fields = plain.map(|plain: Reads| (alpha.ty, alpha.reads.within(&plain)));
             let known =
                 *self.known.indexes.entry(hash_of(&(wish, &fields, fields.is_none().then_some(id)))).or_insert(next);

@@ -24,7 +24,7 @@ pub struct Reading<'a> {
     /// Whether it has to see each match in the cycle in which that comes.
     is_eager: bool,
     is_keyed: bool,
-    has_code: bool,
+    can_fail: bool,
 }
 
 fn computed_salience<'a>(rule: &'a check::Rule<'_>) -> Option<&'a Term> {
@@ -49,27 +49,34 @@ pub fn ceiling(model: &Model<'_>, index: usize) -> i64 {
     model.rules.iter().filter_map(boost).fold(own, i64::saturating_add)
 }
 
+/// Whether a rule has to tell of each match that it is new, or is marked by the group of another branch.
+fn sees_each_match(rule: &check::Rule<'_>) -> bool {
+    rule.written.auto_focus || rule.written.once && has_branch_and_group(&rule.body.steps)
+}
+
+/// Whether a rule with an action is to be matched in one piece, even if parts of it share no variable.
+fn needs_whole_matches(rule: &check::Rule<'_>, strategy: &[Criterion]) -> bool {
+    let steps = &rule.body.steps;
+    // Matches that are ordered by their cycle cannot wait behind valves, but those of one join can behind cursors.
+    let is_one_join = steps.iter().all(|step| matches!(step.kind, StepKind::Match(_)) || step.filter().is_some());
+    // Nor would a part wait for a `not` or `exists` that is written before it.
+    let begins_with_test = matches!(
+        steps.first().map(|step| &step.kind),
+        Some(StepKind::Nested(check::Nested { outcome: check::Outcome::Absent | check::Outcome::Present, .. }))
+    );
+    let needs_whole = |own: &Criterion| {
+        matches!(own, Criterion::Random(_)) || own.is_by_arrival() && (is_one_join || begins_with_test)
+    };
+    sees_each_match(rule) || strategy.iter().any(needs_whole)
+}
+
 impl<'a> Reading<'a> {
     pub fn new(model: &'a Model<'a>, index: usize, recursive: bool) -> Self {
         let (rule, syntax::RuleSet { optimised, strategy, .. }) = (&model.rules[index], model.written);
         let (body, acts, infers) = (&rule.body, tier(rule).is_some(), matches!(rule.effect, Effect::Infer(_)));
         let class = hash_of(&(tier(rule), infers, (!optimised).then_some(index)));
         let context = Context { body, class, optimised: *optimised, infers, recursive };
-        // These have to tell whether a match is new, or is marked by the group of another branch.
-        let sees_each = rule.written.auto_focus || rule.written.once && has_branch_and_group(&body.steps);
-        // Matches that are ordered by their cycle cannot wait behind valves, but those of one join can behind cursors.
-        let is_one_join =
-            body.steps.iter().all(|step| matches!(step.kind, StepKind::Match(_)) || step.filter().is_some());
-        // Nor would a part wait for a `not` or `exists` that is written before it.
-        let begins_with_test = matches!(
-            body.steps.first().map(|step| &step.kind),
-            Some(StepKind::Nested(check::Nested { outcome: check::Outcome::Absent | check::Outcome::Present, .. }))
-        );
-        let needs_whole = |own: &Criterion| {
-            matches!(own, Criterion::Random(_)) || own.is_by_arrival() && (is_one_join || begins_with_test)
-        };
-        let is_whole =
-            !optimised || infers || body.steps.is_empty() || acts && (sees_each || strategy.iter().any(needs_whole));
+        let is_whole = !optimised || infers || body.steps.is_empty() || acts && needs_whole_matches(rule, strategy);
         let tied = computed_salience(rule).map(|term| term.steps.clone()).unwrap_or_default();
         let mut parts = if is_whole { vec![Vec::from_iter(&body.steps)] } else { components(&body.steps, &tied) };
         parts.sort_by_key(|part| part.iter().find(|step| matches!(step.kind, StepKind::Match(_))).map(|step| step.id));
@@ -88,11 +95,11 @@ impl<'a> Reading<'a> {
             || rule.written.auto_focus
             || computed_salience(rule).is_some()
             || strategy.iter().any(looks_at_matches);
-        let is_eager = !acts || sees_each || strategy.iter().any(Criterion::is_by_arrival);
+        let is_eager = !acts || sees_each_match(rule) || strategy.iter().any(Criterion::is_by_arrival);
         let mut tests =
             all.iter().flat_map(|item| if let Item::Flat(clause) = item { clause.tests() } else { &[] }).flatten();
-        let has_code = tests.any(|test| test.any(&mut |part| matches!(part.op, Op::Code(..)) && !part.is_handle()));
-        Self { index, rule, context, parts, is_eager, is_keyed: !is_plain || acts && is_ranked, has_code }
+        let can_fail = tests.any(|test| test.any(&mut |part| matches!(part.op, Op::Code(..)) && !part.is_handle()));
+        Self { index, rule, context, parts, is_eager, is_keyed: !is_plain || acts && is_ranked, can_fail }
     }
 
     /// What each of the ways in which its parts begin means.
@@ -107,7 +114,7 @@ impl<'a> Reading<'a> {
 
 impl Planner<'_> {
     pub(super) fn rule(&mut self, reading: &Reading<'_>) -> Rule {
-        let &Reading { index, rule, context, is_keyed, has_code, .. } = reading;
+        let &Reading { index, rule, context, is_keyed, can_fail, .. } = reading;
         self.leaves.rule = index as u32;
         // The rules that set its goals are written as it is, but leave no marks.
         let is_once = rule.written.once && !context.infers;
@@ -142,7 +149,7 @@ impl Planner<'_> {
             end,
             parts: whole.parts(),
             is_keyed,
-            has_code,
+            can_fail,
             steps,
             conditions,
             slots,

@@ -28,6 +28,7 @@ mod cycle;
 mod decision;
 mod index;
 mod infer;
+mod keep;
 mod life;
 mod listing;
 mod loops;

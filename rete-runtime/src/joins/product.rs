@@ -4,15 +4,13 @@
 //! each entry that has come. After that it switches to valves, and makes only what the next firing needs, unless the
 //! cycle in which a match comes decides its order.
 
-use alloc::vec::Vec;
-
 use super::{
     Code, Full, Joins, SMALL,
     memory::{count_current, is_current, logged},
     program::{Node, Operand, Way},
     rank,
     row::{self, Found},
-    store::Tick,
+    store::{Tick, row_of},
     valve,
 };
 
@@ -32,11 +30,7 @@ pub(super) fn multiply(joins: &mut Joins, code: &mut dyn Code, node: &'static No
         return valve::take_turn(joins, code, node);
     }
     let Some(last_with_news) = last_with_news.filter(|_| size > 0) else { return Ok(()) };
-    let (mut few, mut many) = ([0; 8], Vec::new());
-    let tuple = few.get_mut(..way.inputs.len()).unwrap_or_else(|| {
-        many.resize(way.inputs.len(), 0);
-        &mut many
-    });
+    let tuple = &mut row_of(0, way.inputs.len() as u16);
     let mut product = Product { node, way, found: Found::default(), tuple, last_with_news };
     product.add_new(joins, 0, since)?;
     if product.found.len() > 0 { rank::open_all(joins, code, node, &product.found) } else { Ok(()) }

@@ -336,6 +336,11 @@ impl Program {
         &self.types[ty].alphas[bit]
     }
 
+    pub(super) fn alpha_mut(&mut self, alpha: u32) -> &mut Alpha {
+        let (ty, bit) = self.alphas[alpha];
+        &mut self.types[ty].alphas[bit]
+    }
+
     #[inline]
     pub(super) fn node(&self, node: NodeId) -> &Node {
         &self.nodes[node]

@@ -68,8 +68,8 @@ pub struct Action {
     pub auto_focus: bool,
     /// Whether it has a `need`.
     pub need: bool,
-    /// Whether its joins run any expression of the user's.
-    pub has_code: bool,
+    /// Whether its joins run an expression of the user's, other than `handle!`, and so may panic.
+    pub can_fail: bool,
     /// Under `#[once]`, one for each `by` group in a match.
     pub anchors: &'static [Anchor],
 }

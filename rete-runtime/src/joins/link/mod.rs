@@ -1,0 +1,164 @@
+//! Makes a plan ready to run, the first time that it is used.
+
+mod node;
+mod rule;
+mod search;
+
+use alloc::{boxed::Box, vec, vec::Vec};
+
+use once_cell::race::OnceBox;
+
+use self::{node::add_node, rule::add_rule};
+use super::{
+    Accumulator, Work, cursor,
+    plan::{self, JoinPlan},
+    program::{Alpha, Class, Collector, Filing, Index, Node, Program, Source, Type},
+    progress::{Memory, Progress},
+    store::{Array, Fields, Schedule, ones},
+};
+use crate::{
+    fact::VARIANT_BIT,
+    plan::{Criterion, Effect, FactType, NodeId},
+};
+
+pub(super) use self::search::add_view;
+
+/// A plan, linked on first use.
+pub struct ProgramCell {
+    plan: &'static JoinPlan,
+    program: OnceBox<Program>,
+}
+
+impl ProgramCell {
+    /// Wraps a plan.
+    #[must_use]
+    pub const fn new(plan: &'static JoinPlan) -> Self {
+        Self { plan, program: OnceBox::new() }
+    }
+
+    /// The linked plan.
+    #[inline]
+    pub fn get(&'static self) -> &'static Program {
+        self.program.get_or_init(|| Box::new(link(self.plan)))
+    }
+}
+
+fn link(plan: &'static JoinPlan) -> Program {
+    let classes = plan.indexes.iter().map(|index| index.class as usize + 1).max().unwrap_or(0);
+    let filing = |(index, id): (&plan::Index, u32)| Filing {
+        index: Index { id, key: index.key, class: index.class, list: index.list },
+        fields: Fields::NONE,
+        alphas: Vec::new(),
+    };
+    let is_searched = |node: &plan::Node| {
+        node.rule.is_none() || matches!(node.check, Some(plan::Check::Negation(own)) if own.reverse.is_some())
+    };
+    let (searched, others): (Vec<_>, Vec<_>) =
+        (0..plan.nodes.len() as NodeId).partition(|&node| is_searched(&plan.nodes[node as usize]));
+    let mut program = Program {
+        plan,
+        types: plan.plan.types.iter().map(new_type).chain(plan.collectors.iter().map(|_| Type::default())).collect(),
+        collectors: plan.collectors.iter().zip(0..).map(|(collector, id)| new_collector(plan, collector, id)).collect(),
+        is_ranked: is_ranked(plan.plan),
+        is_by_arrival: plan.plan.strategy.iter().any(|own| matches!(own, Criterion::Depth | Criterion::Breadth)),
+        has_upkeep: !plan.eager.is_empty() || !plan.collectors.is_empty(),
+        publish: None,
+        alphas: Array::default(),
+        nodes: Array::default(),
+        rules: Array::default(),
+        users: vec![0; plan.alphas.len() + plan.nodes.len()].into(),
+        witness_groups: Array::default(),
+        classes: vec![Class::default(); classes].into(),
+        indexes: plan.indexes.iter().zip(0..).map(filing).collect(),
+        tiers: vec![0..0; plan.plan.groups.len() + 2].into(),
+        schedule: Schedule::new(plan.nodes.len()),
+        blank: (
+            vec![Memory::default(); plan.alphas.len() + searched.len()],
+            vec![Progress::default(); plan.nodes.len()],
+        ),
+        owners: searched.into_iter().chain(others).collect(),
+    };
+    for index in plan.indexes {
+        let class = &mut program.classes[index.class];
+        class.width = class.width.max(index.list + 1);
+    }
+    let mut memories = vec![0; plan.nodes.len()];
+    program.owners.iter().zip(plan.alphas.len() as u32..).for_each(|(&node, memory)| memories[node as usize] = memory);
+    plan.alphas.iter().for_each(|alpha| add_alpha(&mut program, alpha));
+    plan.nodes.iter().zip(memories).for_each(|(node, memory)| add_node(&mut program, node, memory));
+    let rules = plan.plan.rules.iter().filter(|rule| !matches!(rule.effect, Effect::Answer));
+    rules.for_each(|rule| add_rule(&mut program, rule));
+    for (sorted, id) in plan.sorted.iter().zip(0..) {
+        program.classes.push(Class { width: 1, row_lists: Vec::new() });
+        program.users[sorted.alpha] += 1;
+        program.alpha_mut(sorted.alpha).sorted.push(id);
+    }
+    plan.alphas.iter().for_each(|alpha| add_gates(&mut program, alpha));
+    (0..program.rules.end()).for_each(|rule| cursor::allow(&mut program, rule));
+    debug_assert!(program.nodes.iter().all(|node| is_used(&program, node)), "no `disable` could stop it");
+    program
+}
+
+fn is_used(program: &Program, node: &Node) -> bool {
+    program.users[node.source.id] > 0 || matches!(node.work, Work::Repair | Work::Announce | Work::Publish)
+}
+
+fn new_type(ty: &FactType) -> Type {
+    Type {
+        fields: ((1 << (ty.fields.len() + ty.nested.len())) - 1) | (1 << VARIANT_BIT),
+        is_inferable: ty.repair.is_some(),
+        ..Type::default()
+    }
+}
+
+/// It has yet to learn of its node.
+fn new_collector(joins: &'static JoinPlan, plan: &'static plan::Collector, id: u32) -> Collector {
+    let fold = |(at, own): (usize, &Accumulator)| {
+        if let Accumulator::Fold(lane, item) = *own { Some((at, lane, item)) } else { None }
+    };
+    Collector {
+        id,
+        plan,
+        alpha: &joins.alphas[plan.alpha as usize],
+        node: 0,
+        memory: 0,
+        inputs: Vec::new(),
+        lanes: plan.accumulators.iter().filter_map(|own| own.lane()).collect(),
+        folds: plan.accumulators.iter().enumerate().filter_map(fold).collect(),
+    }
+}
+
+fn is_ranked(plan: &crate::plan::Plan) -> bool {
+    let ranks = |rule: &crate::plan::Rule| match &rule.effect {
+        Effect::Act(action) => action.computed.is_some() || action.need,
+        effect => matches!(effect, Effect::Prefer(..) | Effect::Block(_)),
+    };
+    plan.strategy.iter().any(|&criterion| criterion != Criterion::Order) || plan.rules.iter().any(ranks)
+}
+
+fn add_alpha(program: &mut Program, plan @ &plan::Alpha { id, ty, bit, reads, retested, .. }: &'static plan::Alpha) {
+    let source = Source { id, ty: Some(ty), reads, bit, node: NodeId::MAX, columns: 1 };
+    program.types[ty].retested |= retested;
+    program.types[ty].alphas.push(Alpha {
+        source,
+        plan,
+        views: Vec::new(),
+        witness_groups: Vec::new(),
+        sorted: Vec::new(),
+    });
+    program.alphas.push((ty, bit));
+}
+
+/// Closes the gates of an alpha memory, and tells their nodes.
+fn add_gates(program: &mut Program, alpha: &plan::Alpha) {
+    program.schedule.flip(alpha.gated);
+    for &(word, gates) in alpha.gated {
+        for bit in gates.into_iter().flat_map(ones) {
+            let node = &mut program.nodes[64 * word + bit];
+            node.gates.push(alpha.id);
+            if node.way.inputs.iter().all(|input| input.source.id != alpha.id) {
+                node.other_gates.push(alpha.id);
+            }
+        }
+    }
+}
