@@ -130,7 +130,8 @@ impl<'a> Block<'a> {
         let reference = match &term.op {
             Op::Fact(ty) => {
                 let (store, slot) = (store(*ty), self.place(&term.args[0]));
-                quote_spanned!(span=> __memory.#store.at(#slot))
+                // As a path, which rustc checks sooner than a method.
+                quote_spanned!(span=> __rete::Store::at(&__memory.#store, #slot))
             }
             Op::Parameter(index, _) if self.has_parameters => {
                 let parameter = parameter(*index);
