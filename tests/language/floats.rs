@@ -157,3 +157,20 @@ fn a_mean_is_finite_when_its_values_are() {
     engine.extend([f64::MAX, f64::MAX].map(Level));
     assert_eq!(engine.query().unwrap().mean(), Some(f64::MAX));
 }
+
+#[test]
+fn a_query_for_the_best_within_bounds_passes_over_nan() {
+    rules! {
+        struct Levels;
+        query top() -> Option<f64> { highest(level) over Level(level) => level }
+        query below(most: f64) -> Option<f64> { highest(level) over Level(level) if level < most => level }
+        query above(least: f64) -> Option<f64> { lowest(level) over Level(level) if level > least => level }
+    }
+    let mut engine = Engine::new(Levels);
+    engine.extend((0..40).map(|at| Level(if at % 2 == 0 { f64::from(at) } else { f64::NAN })));
+    let ask = engine.query().unwrap();
+    assert_eq!(ask.top(), Some(38.0));
+    for odd in (1..38).step_by(2).map(f64::from) {
+        assert_eq!((ask.below(odd), ask.above(odd)), (Some(odd - 1.0), Some(odd + 1.0)));
+    }
+}

@@ -36,12 +36,19 @@ pub fn rank<T: PartialOrd + ?Sized>(a: &T, b: &T) -> u64 {
     order(a.partial_cmp(b))
 }
 
-/// The order of two values in an index that serves one of those, and else of their ages. A NaN goes last whichever way
-/// that runs.
+/// The order of two values in an index that serves one of those, and else of their ages. A NaN counts as the greatest,
+/// as it does for the bounds of a search.
 #[inline]
 pub fn precedence<T: PartialOrd + ?Sized>(a: &T, b: &T, descending: bool, by_age: impl FnOnce() -> Ordering) -> u64 {
-    let is_unordered = |value: &T| value.partial_cmp(value).is_none();
+    let ((a, b), is_unordered) =
+        (if descending { (b, a) } else { (a, b) }, |value: &T| value.partial_cmp(value).is_none());
     let by_nan = || (is_unordered(a) || is_unordered(b)).then(|| is_unordered(a).cmp(&is_unordered(b)));
-    let ordering = if descending { b.partial_cmp(a) } else { a.partial_cmp(b) };
-    order(ordering.or_else(by_nan).map(|ordering| ordering.then_with(by_age)))
+    order(a.partial_cmp(b).or_else(by_nan).map(|ordering| ordering.then_with(by_age)))
+}
+
+/// Whether a leaf has found any order, which it does not between a NaN and itself.
+#[inline]
+#[must_use]
+pub fn is_ordered(order: u64) -> bool {
+    Order::from_leaf(order) != Order::Unknown
 }

@@ -218,18 +218,22 @@ impl Loops<'_> {
     fn each(self, ty: TypeId, looks: &[Look], ranked: Option<&Term>, inner: TokenStream) -> TokenStream {
         let (look, guards) = looks.split_last().expect("a pattern has a search");
         let (guards, mut found) = (guards.iter().map(|guard| self.finds(guard)), self.found(look));
-        let is_total = ranked.map(|value| self.emitter.is_indexed([value, value], quote!(range)));
+        // The first fact is the best, unless it is a NaN or its type has only a partial order.
+        let is_best = ranked.map(|value| {
+            let is_total = self.emitter.is_indexed([value, value], quote!(range));
+            let order = self.leaf(&Leaf::Rank([value.clone(), value.clone()]));
+            quote!(#is_total && { let __left = &[__slot]; __rete::is_ordered({ #order }) })
+        });
         if self.is_ordered && ranked.is_none() && look.limits.iter().any(Option::is_some) {
             let ty = number(ty);
             found = quote!(__joins.oldest_first(#ty, #found));
         }
-        let (column, test, is_total) =
-            (look.column, look.test.iter().map(|test| self.test(test)), is_total.into_iter());
+        let (column, test, is_best) = (look.column, look.test.iter().map(|test| self.test(test)), is_best.into_iter());
         quote! {
             if true #(&& #guards)* {
                 for __slot in #found {
                     let __left = &__rete::with(__left, #column, &[__slot]);
-                    if true #(&& #test)* { #inner #(if #is_total { break; })* }
+                    if true #(&& #test)* { #inner #(if #is_best { break; })* }
                 }
             }
         }
