@@ -102,6 +102,8 @@ pub(super) struct Node {
     /// How many things a row can end with, itself included.
     pub premises: usize,
     pub rule: Option<u32>,
+    /// If that infers.
+    pub inference: Option<&'static Inference>,
     pub outlet: Outlet,
     pub is_dependent: bool,
     /// The best salience, and the first rule if that decides, of any match that it could lead to.

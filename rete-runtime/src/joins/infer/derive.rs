@@ -9,7 +9,7 @@ use core::{hint, mem};
 use super::{
     Inferences,
     standing::{SILENCED, SUPPORTED, UNBORN, WITHDRAWN},
-    support::{doubt, forget, inference, regain, support, tell},
+    support::{WORTH_READING_AHEAD, doubt, forget, inference, regain, support, tell},
 };
 use crate::{
     fact::{Differences, Mask, Verdict},
@@ -26,9 +26,6 @@ use crate::{
 };
 
 const BATCH: usize = 128;
-
-/// The fewest rows whose misses are worth overlapping.
-const WORTH_READING_AHEAD: usize = 4;
 
 /// Concludes a rule's heads from each row in the heap of its node, and frees the row.
 pub(in crate::joins) fn conclude(joins: &mut Joins, code: &mut dyn Code, node: &Node) -> Result<(), Full> {
@@ -221,6 +218,8 @@ fn adopt_form(joins: &Joins, code: &mut dyn Code, fact: FactRef, announce: NodeI
 
 /// Removes the facts that inference has ended without.
 pub(in crate::joins) fn publish(joins: &mut Joins, code: &mut dyn Code) {
+    // The next facts then take these slots in order, which the cache foresees.
+    joins.inferences.withdrawn.sort_unstable();
     while let Some(fact) = joins.inferences.withdrawn.pop() {
         if joins.inferences.of(fact).is(WITHDRAWN) {
             forget(joins, fact);

@@ -1,7 +1,7 @@
 //! What is known of each fact that rules can infer, and the work that inference has yet to do.
 
 use alloc::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     vec::Vec,
 };
 
@@ -42,8 +42,8 @@ impl Standing {
 /// What waits for the turn of a repair node, or of an announce node.
 #[derive(Clone, Default)]
 pub(super) struct Chore {
-    /// The facts that have lost their support.
-    pub doubts: Vec<FactRef>,
+    /// The facts that have lost their support, in that order.
+    pub doubts: VecDeque<FactRef>,
     /// If a repair has begun and not ended, where its facts begin among those withdrawn.
     pub repairing: Option<usize>,
     /// The facts that the alpha memories have yet to hear of, as in the backlog.

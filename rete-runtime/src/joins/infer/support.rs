@@ -1,7 +1,7 @@
 //! Gives inferred facts their supports, and withdraws those that have none. None of it runs user code.
 
 use alloc::{collections::BTreeSet, vec::Vec};
-use core::mem;
+use core::{hint, mem};
 
 use super::standing::{SILENCED, STATED, SUPPORTED, Standing, UNBORN, WITHDRAWN};
 use crate::{
@@ -16,6 +16,9 @@ use crate::{
     plan::{Inference, NodeId},
 };
 
+/// The fewest cache misses that are worth overlapping.
+pub(super) const WORTH_READING_AHEAD: usize = 4;
+
 #[inline]
 fn derivation(joins: &Joins, id: u32) -> Option<Derivation<'_>> {
     joins.inferences.derivations.get(id, |node| joins.program.node(node).shape.cells)
@@ -24,7 +27,7 @@ fn derivation(joins: &Joins, id: u32) -> Option<Derivation<'_>> {
 /// How the rule that ends in a node takes part in its stratum.
 #[inline]
 pub(super) fn inference(joins: &Joins, node: NodeId) -> &'static Inference {
-    joins.program.node(node).rule.and_then(|rule| joins.program.inference(rule)).expect("only `infer` rules derive")
+    joins.program.node(node).inference.expect("only `infer` rules derive")
 }
 
 #[inline(always)]
@@ -66,7 +69,7 @@ pub(in crate::joins) fn watch_all(joins: &mut Joins) -> Result<(), Full> {
 
 #[inline]
 pub(super) fn doubt(joins: &mut Joins, fact: FactRef, repair: NodeId) {
-    joins.inferences.chore(repair).doubts.push(fact);
+    joins.inferences.chore(repair).doubts.push_back(fact);
     joins.schedule.set_behind(repair, true);
     joins.is_settled = false;
 }
@@ -207,7 +210,9 @@ fn revive(joins: &mut Joins, fact: FactRef, announce: Option<NodeId>) {
 pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Full> {
     let withdrawn = joins.inferences.withdrawn.len();
     let start = *joins.inferences.chore(node).repairing.get_or_insert(withdrawn);
-    while let Some(&fact) = joins.inferences.chore(node).doubts.last() {
+    let mut read = 0;
+    while let Some(&fact) = joins.inferences.chore(node).doubts.front() {
+        read = if read == 0 { read_ahead(joins, node) } else { read } - 1;
         let is_due = !joins.inferences.of(fact).is(STATED | SUPPORTED | WITHDRAWN) && joins.handle(fact).is_some();
         // All that follows from a fact came after its birth, or its last revival.
         let rank = joins.tables[fact.ty].last_change(fact.slot, Fields::SUPPORT);
@@ -218,7 +223,7 @@ pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Fu
         };
         joins.inferences.withdrawn.try_reserve(1).map_err(|_| Full)?;
         let is_doomed = is_due && !rest_on(joins, fact, is_sound)?;
-        joins.inferences.chore(node).doubts.pop();
+        joins.inferences.chore(node).doubts.pop_front();
         if is_doomed {
             joins.settings.meter.touch(fact);
             withdraw(joins, fact);
@@ -233,6 +238,18 @@ pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Fu
     }
     joins.inferences.chore(node).repairing = None;
     Ok(())
+}
+
+/// Reads the records of the next few facts in doubt, so that their cache misses overlap. Gives how many those are.
+#[inline]
+fn read_ahead(Joins { inferences, tables, .. }: &mut Joins, node: NodeId) -> usize {
+    let doubts = &inferences.chore(node).doubts;
+    if doubts.len() < WORTH_READING_AHEAD {
+        return 1;
+    }
+    let next = doubts.iter().take(32);
+    hint::black_box(next.clone().fold(0, |all, fact| all ^ tables[fact.ty].birth(fact.slot)));
+    next.len()
 }
 
 /// The same for all strata, ahead of their turns.

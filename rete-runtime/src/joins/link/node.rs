@@ -110,6 +110,7 @@ pub(super) fn add_node(program: &mut Program, planned: &'static plan::Node, memo
     let premises =
         columns.len().max(1) + usize::from(planned.check.is_some()) + revocable.iter().map(tokens).sum::<usize>();
     let (rule, readers, stored) = (planned.rule, planned.readers, stored.map(Box::new));
+    let inference = rule.and_then(|rule| program.inference(rule));
     program.nodes.push(Node {
         id,
         source,
@@ -124,6 +125,7 @@ pub(super) fn add_node(program: &mut Program, planned: &'static plan::Node, memo
         columns,
         premises,
         rule,
+        inference,
         gates: Vec::new(),
         other_gates: Vec::new(),
         plain_trigger,
