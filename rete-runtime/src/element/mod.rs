@@ -82,7 +82,7 @@ impl<I: Iterator, T: Whole<I::Item>, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I:
 
     /// Lists the elements in their order of firing, and gives how many there are. It stops once they are more than
     /// `limit`, in case they never end, or than there is memory for.
-    pub fn list(self, limit: usize, elements: &mut Vec<Element>) -> u64 {
+    pub fn list(mut self, limit: usize, elements: &mut Vec<Element>) -> u64 {
         let limit = limit.min(u32::MAX as usize - 1);
         elements.clear();
         if self.items.size_hint().0 > limit {
@@ -90,7 +90,7 @@ impl<I: Iterator, T: Whole<I::Item>, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I:
         }
         let mut items = SmallVec::<[I::Item; 8]>::new();
         let keep = |item| items.len() < limit && items.try_reserve(1).map(|()| items.push(item)).is_ok();
-        if !self.items.map(keep).all(|is_kept| is_kept) || elements.try_reserve(items.len()).is_err() {
+        if !self.items.all(keep) || elements.try_reserve(items.len()).is_err() {
             return u64::MAX;
         }
         let element =
