@@ -52,6 +52,7 @@ impl<'a> Emitter<'a> {
             let (lints, body) = (lints(rule), self.leaf(leaf, false));
             quote! {
                 #(#lints)*
+                #[inline]
                 fn #name(
                     __stores: &mut __Memory,
                     __values: &mut __rete::Values,

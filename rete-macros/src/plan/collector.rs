@@ -102,7 +102,8 @@ impl Planner<'_> {
         let accumulators = reductions.into_iter().map(accumulator).collect();
         let (mut inputs, feeds): (Vec<_>, _) = feeds.into_iter().unzip();
         inputs.extend(keeper);
-        self.joins.collectors.push(Collector { alpha, purpose, scope, feeds, ranks, accumulators, joins_itself });
+        let rule = self.leaves.rule;
+        self.joins.collectors.push(Collector { alpha, purpose, scope, feeds, ranks, accumulators, joins_itself, rule });
         Node { inputs, work: Work::Collect(id as u32), caption, ..Node::default() }
     }
 }

@@ -195,6 +195,7 @@ fn grow<T>(all: &mut Vec<T>, len: usize, filler: impl FnMut() -> T) -> bool {
 }
 
 impl<A: Aggregate> AnyLane for Lane<A> {
+    #[inline]
     fn reserve(&mut self, group: u32, member: u32) -> bool {
         reach(&mut self.states, group, State::new) && reach(&mut self.items, member, || None)
     }
@@ -207,6 +208,7 @@ impl<A: Aggregate> AnyLane for Lane<A> {
         self.states.get_mut(group as usize).into_iter().for_each(|state| *state = State::new());
     }
 
+    #[inline]
     fn add(&mut self, group: u32, member: u32, is_youngest: bool) {
         let item = self.items[member as usize].as_ref().expect("the item was stored");
         self.states[group as usize].update(|aggregate| {
@@ -215,12 +217,14 @@ impl<A: Aggregate> AnyLane for Lane<A> {
         });
     }
 
+    #[inline]
     fn remove(&mut self, group: u32, member: u32) {
         if let Some(item) = self.items.get_mut(member as usize).and_then(Option::take) {
             self.states[group as usize].update(|aggregate| aggregate.remove(&item));
         }
     }
 
+    #[inline]
     fn is_stale(&self, group: u32) -> bool {
         self.states[group as usize].is_stale
     }
@@ -232,12 +236,14 @@ impl<A: Aggregate> AnyLane for Lane<A> {
         (state.aggregate, state.is_stale, state.is_rebuilt) = (aggregate, false, true);
     }
 
+    #[inline]
     fn adopt(&mut self, group: u32) {
         let mut aggregate = A::default();
         self.items[group as usize].take().into_iter().for_each(|item| aggregate.add(&item));
         self.states[group as usize].aggregate = aggregate;
     }
 
+    #[inline]
     fn publish(&mut self, group: u32) -> Outcome {
         let state = &mut self.states[group as usize];
         let outcome = state.revalue(self.traits.compare);

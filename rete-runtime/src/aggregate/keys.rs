@@ -63,7 +63,7 @@ impl Keys {
     pub(crate) const STORE: u32 = u32::MAX - 1;
 
     /// Begins a visit.
-    #[inline]
+    #[inline(always)]
     pub fn visit(&mut self, hasher: FoldHasher<'static>, task: u32) -> KeyVisit<'_> {
         let cursor = (task < Self::STORE).then_some(task);
         let mut visit = KeyVisit { keys: self, task, hasher, first: 0, cursor, equal: true, hashed: (0, None) };

@@ -46,8 +46,10 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
+        let place = FactRef { ty: R::Memory::TYPE, slot: handle.raw.slot };
+        self.matcher.read_ahead(place);
         match self.matcher.holds_typed(R::Memory::TYPE, handle) {
-            true => Ok(FactRef { ty: R::Memory::TYPE, slot: handle.raw.slot }),
+            true => Ok(place),
             false => Err(ErrorKind::StaleHandle(handle.into()).into()),
         }
     }

@@ -274,7 +274,7 @@ fn leave(joins: &mut Joins, alpha: &Alpha, slot: u32) {
     memory.count -= 1;
     if memory.count == 0 {
         memory.log.clear(&mut joins.logs);
-    } else if memory.is_walked && memory.log.len() / 2 > memory.count as usize + SMALL {
+    } else if memory.is_walked && memory.log.len() / 4 > memory.count as usize + SMALL {
         drop_outdated(joins, &joins.program.alpha(alpha.id).source);
     }
     joins.settings.work += 1;

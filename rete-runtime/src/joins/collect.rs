@@ -6,11 +6,11 @@
 use core::{mem, slice};
 
 use super::{
-    Code, Feed, Full, Joins, Purpose,
+    Code, Collector, Feed, Full, Joins, Purpose,
     memory::{count, is_current},
     parts::{self, Ingredient},
     placing::{Places, Placing},
-    program::Collector,
+    program::{Operand, Source},
     recall, result,
     row::{self, Found},
     store::{Entry, Group, GroupKey, Groups, Member, NONE, RowId, Watcher, from_word, sees_members, to_word},
@@ -26,21 +26,35 @@ use crate::{
 
 /// Whether the order of a group's members shows.
 fn is_ordered(own: &Collector, code: &mut dyn Code) -> bool {
-    match own.plan.purpose {
+    match own.purpose {
         Purpose::Scope | Purpose::Union => false,
-        Purpose::Total => {
-            !own.plan.ranks.is_empty() || own.folds.iter().any(|&(_, lane, _)| code.lane(lane).needs_order())
-        }
+        Purpose::Total => !own.ranks.is_empty() || own.folds().any(|(_, lane, _)| code.lane(lane).needs_order()),
         Purpose::By | Purpose::Merge | Purpose::Anchor(_) => true,
     }
 }
 
-/// A step stays on its list until its user code has returned, but for that of aggregates, which a panic leaves stale.
+/// The memories whose entries become members.
+#[inline(always)]
+fn inputs(joins: &Joins, own: &Collector) -> &'static [Operand] {
+    &joins.program.node(own.node).way.inputs
+}
+
+/// The turn of a collector that has no code of its own.
 #[inline(never)]
-pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, own: &Collector) -> Result<(), Full> {
+pub(crate) fn take_any_turn(joins: &mut Joins, code: &mut dyn Code, collector: u32) -> Result<(), Full> {
+    take_turn(joins, code, joins.program.collector(collector))
+}
+
+/// A step stays on its list until its user code has returned, but for that of aggregates, which a panic leaves stale.
+///
+/// Generated code calls this with a constant, which leaves only the steps of that collector and its aggregates.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn take_turn(joins: &mut Joins, code: &mut dyn Code, own: &Collector) -> Result<(), Full> {
+    let inputs = inputs(joins, own);
+
     let (ran, groups) = (&mut joins.nodes[own.node].ran, &mut joins.groups[own.id]);
     let start = groups.arrivals.len();
-    for (source, feed) in own.inputs.iter().zip(0..) {
+    for (Operand { source, .. }, feed) in inputs.iter().zip(0..) {
         for entry in joins.memories[source.id].log.after(&joins.logs, *ran) {
             groups.arrivals.try_reserve(1).map_err(|_| groups.arrivals.truncate(start)).map_err(|()| Full)?;
             groups.arrivals.push((feed, entry));
@@ -53,8 +67,9 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, own: &Collector)
     }
     let is_ordered = *groups.is_ordered.get_or_insert_with(|| is_ordered(own, code));
     while let Some(&(feed, entry)) = joins.groups[own.id].arrivals.last() {
-        match is_current(joins, &own.inputs[usize::from(feed)], entry) {
-            true => admit(joins, code, (own, is_ordered), feed, entry)?,
+        let source = &inputs[usize::from(feed)].source;
+        match is_current(joins, source, entry) {
+            true => admit(joins, code, (own, is_ordered), (feed, source), entry)?,
             false => _ = joins.groups[own.id].arrivals.pop(),
         }
     }
@@ -65,9 +80,9 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, own: &Collector)
 }
 
 /// Takes the items of the members that have left out of their groups' aggregates, unless that was done.
-#[inline]
+#[inline(always)]
 fn drop_items(Groups { leavers, groups, .. }: &mut Groups, code: &mut dyn Code, own: &Collector) {
-    for &(_, lane, _) in &own.folds {
+    for (_, lane, _) in own.folds() {
         let lane = code.lane(lane);
         leavers.iter().for_each(|&(member, group)| update_folds(&mut groups[group], || lane.remove(group, member)));
     }
@@ -78,8 +93,8 @@ fn drop_items(Groups { leavers, groups, .. }: &mut Groups, code: &mut dyn Code, 
 pub(super) fn tidy(joins: &mut Joins, code: &mut dyn Code) {
     while let Some(&id) = joins.deserted.last() {
         let at = joins.deserted.len() - 1;
-        if !joins.groups[id].leavers.is_empty() && !joins.schedule.is_paused(joins.program.collectors[id].node) {
-            let_go(joins, code, &joins.program.collectors[id]);
+        if !joins.groups[id].leavers.is_empty() && !joins.schedule.is_paused(joins.program.collector(id).node) {
+            let_go(joins, code, joins.program.collector(id));
         }
         joins.deserted.swap_remove(at);
         joins.groups[id].is_deserted = false;
@@ -88,12 +103,12 @@ pub(super) fn tidy(joins: &mut Joins, code: &mut dyn Code) {
 
 #[inline(never)]
 fn let_go(joins: &mut Joins, code: &mut dyn Code, own: &Collector) {
-    joins.busy = Some(own.memory);
+    joins.busy = Some(joins.program.node(own.node).source.id);
     drop_items(&mut joins.groups[own.id], code, own);
     while let Some(group) = joins.groups[own.id].pop_leaver() {
         if joins.groups[own.id].groups[group].count == 0 {
             result::hide(joins, own, group);
-            own.lanes.iter().for_each(|&lane| code.lane(lane).close(group));
+            own.lanes().for_each(|lane| code.lane(lane).close(group));
         }
     }
 }
@@ -107,33 +122,34 @@ fn update_folds(group: &mut Group, update: impl FnOnce()) {
 }
 
 /// Makes the last arrival a member.
+#[inline(always)]
 fn admit(
     joins: &mut Joins,
     code: &mut dyn Code,
     (own, is_ordered): (&Collector, bool),
-    feed: u16,
+    (feed, source): (u16, &Source),
     entry: Entry,
 ) -> Result<(), Full> {
-    let (source, is_keeper) = (&own.inputs[usize::from(feed)], usize::from(feed) == own.plan.feeds.len());
+    let is_keeper = usize::from(feed) == own.feeds.len();
     let copy = source.ty.is_none().then(|| joins.rows.copy_slots(RowId(entry.id)));
     let row = copy.as_deref().unwrap_or(slice::from_ref(&entry.id));
-    count(joins, own.memory, Count::Tests, 1);
+    count(joins, joins.program.node(own.node).source.id, Count::Tests, 1);
     let id = joins.groups[own.id].reserve_member().filter(|_| row::room(joins) > 0).ok_or(Full)?;
     let group = find_group(joins, code, own, (feed, is_keeper), row)?;
     let &Group { joins_itself, count: fellows, .. } = joins.groups[own.id].mark(group);
-    let seeing = own.folds.iter().take_while(|&&(at, ..)| !is_keeper && sees_members(at, joins_itself)).count();
-    let (folds, mut places) = (&own.folds[..seeing], Places::default());
+    let folds = || own.folds().filter(|&(at, ..)| !is_keeper && sees_members(at, joins_itself));
+    let mut places = Places::default();
     if is_ordered && !is_keeper {
         places.find(joins, code, own, (group, id), (feed, row))?;
     }
-    for &(_, lane, item) in folds {
+    for (_, lane, item) in folds() {
         code.lane(lane).reserve(group, id).then_some(()).ok_or(Full)?;
         code.write(item, joins, row, id);
     }
     let enrolled =
-        if own.plan.purpose == Purpose::Scope { enrol(joins, code, own, group, entry)? } else { Found::default() };
+        if own.purpose == Purpose::Scope { enrol(joins, code, own, group, entry)? } else { Found::default() };
     watch::add_entry(joins, Watcher { table: own.alpha.ty, id }, source, entry.id)?;
-    if own.plan.purpose == Purpose::Merge {
+    if own.purpose == Purpose::Merge {
         result::note_reason(joins, own, group, (feed, row));
     }
 
@@ -154,7 +170,7 @@ fn admit(
         row::open_all(joins, joins.program.node(own.node), &enrolled)?;
     }
     let is_youngest = fellows == 0 || places.next.is_none();
-    for &(_, lane, _) in folds {
+    for (_, lane, _) in folds() {
         update_folds(&mut joins.groups[own.id].groups[group], || code.lane(lane).add(group, id, is_youngest));
     }
     Ok(())
@@ -165,7 +181,7 @@ fn admit(
 fn enrol(joins: &mut Joins, code: &dyn Code, own: &Collector, scope: u32, entry: Entry) -> Result<Found, Full> {
     let (node, mut enrolled) = (joins.program.node(own.node), Found::default());
     let new = enrolled.add_any(joins, node, &node.way, &[entry.id])?;
-    joins.rows.set_cell(new, own.inputs[0].columns, scope);
+    joins.rows.set_cell(new, node.way.inputs[0].source.columns, scope);
     joins.logs.reserve(2).then_some(()).ok_or(Full)?;
     result::show(joins, code, own, scope).map(|()| enrolled)
 }
@@ -179,20 +195,20 @@ fn find_group(
     (feed, is_keeper): (u16, bool),
     row: &[u32],
 ) -> Result<u32, Full> {
-    let is_only = own.plan.purpose == Purpose::Total && own.plan.scope.is_none();
+    let is_only = own.purpose == Purpose::Total && own.scope.is_none();
     if is_only && joins.groups[own.id].groups.len() > 0 {
         return Ok(0);
     }
-    let planned = own.plan.feeds.get(usize::from(feed)).filter(|_| !is_keeper);
-    if own.plan.purpose == Purpose::Union {
+    let planned = own.feeds.get(usize::from(feed)).filter(|_| !is_keeper);
+    if own.purpose == Purpose::Union {
         return open_group(joins, code, (own, planned), row, None);
     }
     let key = planned.and_then(|feed| feed.key);
     let prefix = &mut code.values().keys.prefix;
     prefix.clear();
-    prefix.extend(own.plan.scope.map(|scope| joins.birth(joins.program.table_of(scope), row[0])));
-    if let (Purpose::Merge | Purpose::Anchor(_), Some(feed)) = (own.plan.purpose, planned) {
-        add_identity(joins, code, (own.plan.purpose, feed), row);
+    prefix.extend(own.scope.map(|scope| joins.birth(joins.program.table_of(scope), row[0])));
+    if let (Purpose::Merge | Purpose::Anchor(_), Some(feed)) = (own.purpose, planned) {
+        add_identity(joins, code, (own.purpose, feed), row);
     }
     // A key has at least one piece.
     if key.is_none() && code.values().keys.prefix.is_empty() {
@@ -227,9 +243,9 @@ fn open_group(
     hash: Option<u32>,
 ) -> Result<u32, Full> {
     let (new, word) = (joins.groups[own.id].reserve_group().ok_or(Full)?, code.values().keys.word);
-    own.lanes.iter().all(|&lane| code.lane(lane).reserve(new, new)).then_some(()).ok_or(Full)?;
+    own.lanes().all(|lane| code.lane(lane).reserve(new, new)).then_some(()).ok_or(Full)?;
     code.values().keys.reserve().then_some(()).ok_or(Full)?;
-    let joins_itself = own.plan.joins_itself.is_none_or(|test| code.call(test, joins, row, &[]) == 0);
+    let joins_itself = own.joins_itself.is_none_or(|test| code.call(test, joins, row, &[]) == 0);
     let digests = planned.and_then(|feed| feed.digest).map(|digest| {
         code.write(digest, joins, row, 0);
         let Digests { hash, unordered, text, is_partial } = code.values().keys.digests;
@@ -239,13 +255,13 @@ fn open_group(
     let store = || GroupKey::Stored(visit_key(joins, code, planned.and_then(|feed| feed.key), row, Keys::STORE) as u32);
     let key = hash.map(|_| word.map(to_word).map_or_else(store, GroupKey::Word));
     let groups = &mut joins.groups[own.id];
-    groups.open(own.plan.scope.map_or(NONE, |_| row[0]), key, hash.unwrap_or(0));
+    groups.open(own.scope.map_or(NONE, |_| row[0]), key, hash.unwrap_or(0));
     let group = &mut groups.groups[new];
     (group.joins_itself, (group.digests, group.is_nameless)) = (joins_itself, digests.unwrap_or_default());
     Ok(new)
 }
 
-#[inline]
+#[inline(always)]
 fn visit_key(joins: &Joins, code: &mut dyn Code, key: Option<Leaf>, row: &[u32], task: u32) -> u64 {
     match key {
         Some(key) => code.write(key, joins, row, task),
@@ -254,7 +270,7 @@ fn visit_key(joins: &Joins, code: &mut dyn Code, key: Option<Leaf>, row: &[u32],
 }
 
 /// The hash of a row's key after the prefix that has been set, and the group that has that key.
-#[inline]
+#[inline(always)]
 pub(super) fn look_up(
     joins: &Joins,
     code: &mut dyn Code,
@@ -279,7 +295,7 @@ pub(super) fn check_member(joins: &mut Joins, own: &Collector, id: u32) {
     else {
         return;
     };
-    let source = &own.inputs[usize::from(feed)];
+    let source = &inputs(joins, own)[usize::from(feed)].source;
     if is_current(joins, source, entry) {
         return;
     }
@@ -295,18 +311,23 @@ pub(super) fn check_member(joins: &mut Joins, own: &Collector, id: u32) {
     joins.watches.stale += if is_token { joins.program.node(source.node).premises - 1 } else { 0 };
     joins.schedule.set_behind(own.node, true);
     // Within a recursion, nothing may outlive its one reason even for a turn.
-    if own.plan.purpose == Purpose::Union {
+    if own.purpose == Purpose::Union {
         result::hide(joins, own, group);
     }
 }
 
 /// Has every member watch its entry anew.
 pub(super) fn watch_all(joins: &mut Joins) -> Result<(), Full> {
-    for own in joins.program.collectors.iter() {
+    for own in joins.program.plan.collectors {
         for id in 0..joins.groups[own.id].members.end() {
             let Member { entry, feed, group, .. } = joins.groups[own.id].members[id];
             if group != NONE {
-                watch::add_entry(joins, Watcher { table: own.alpha.ty, id }, &own.inputs[usize::from(feed)], entry.id)?;
+                watch::add_entry(
+                    joins,
+                    Watcher { table: own.alpha.ty, id },
+                    &inputs(joins, own)[usize::from(feed)].source,
+                    entry.id,
+                )?;
             }
         }
     }

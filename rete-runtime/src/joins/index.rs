@@ -1,5 +1,7 @@
 //! Finds the bucket of a key, and files entries in it.
 
+use core::hint;
+
 use super::{
     Code, Full, Joins, SMALL,
     memory::{add_to_view, count_current, is_current},
@@ -143,6 +145,13 @@ pub(super) fn unfile_fact(joins: &mut Joins, FactRef { ty, slot }: FactRef, fiel
             joins.indexes[id].unfile(slot, &mut joins.buckets, filing.index.list);
         }
     }
+}
+
+/// Reads the buckets of a fact, and its links to those, while the caller still waits for the fact itself.
+#[inline(never)]
+pub(super) fn read_ahead(joins: &Joins, FactRef { ty, slot }: FactRef) {
+    let buckets = joins.tables[ty].indexes.iter().filter_map(|&index| joins.indexes[index].bucket(slot));
+    hint::black_box(buckets.fold(0, |all, bucket| all ^ joins.buckets[(bucket, 0)].first()));
 }
 
 /// Files a row in the index that a probe searches.

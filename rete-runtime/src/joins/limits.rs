@@ -13,6 +13,9 @@ pub(super) const IS_TIGHT: bool = cfg!(all(debug_assertions, feature = "tight-th
 /// The most entries that are simply walked, with no view or cursor.
 pub(super) const SMALL: usize = if IS_TIGHT { 2 } else { 32 };
 
+/// The most facts that are taken to be in the cache. With more, it pays to read ahead, so that misses overlap.
+pub(super) const CACHED: usize = if IS_TIGHT { 4 } else { 10_000 };
+
 /// The bytes that are too few to ask for ahead.
 pub(super) const TAKEN_FOR_GRANTED: usize = 1 << 16;
 

@@ -59,7 +59,6 @@ mod tally;
 
 use self::limits::IS_TIGHT;
 use self::limits::SMALL;
-pub(crate) use self::state::Code;
 pub use self::{
     alpha::{Route, Routing},
     limits::Full,
@@ -71,6 +70,10 @@ pub use self::{
     state::Joins,
     store::{Fields, List},
 };
+pub(crate) use self::{
+    collect::{take_any_turn as collect_by_plan, take_turn as collect},
+    state::Code,
+};
 
 /// A generated function that tests, hashes or orders: facts, matcher, and the slots of the rows `left` and `right`.
 pub type LeafFn<M> = fn(&M, &Joins, &[u32], &[u32]) -> u64;
@@ -81,3 +84,6 @@ pub type WriterFn<M> = fn(&mut M, &mut crate::aggregate::Values, &Joins, &[u32],
 pub type RouteFn<M> = fn(&M, &mut Joins, Route<'_>) -> Result<(), Full>;
 /// The generated loops of a join, from one of its inputs and the new entries of that.
 pub type TriggerFn<M> = fn(&M, &mut Joins, &mut Turn<'_>, u32, &mut Seeds) -> Result<(), Full>;
+
+/// The turn of one collector: facts, values and matcher.
+pub type CollectorFn<M> = fn(&mut M, &mut crate::aggregate::Values, &mut Joins) -> Result<(), Full>;

@@ -15,10 +15,13 @@ use super::{
     program::{Negation, Node, Source, Stage},
     recall, row,
     search::{Ages, Search},
-    state::{Checks, Clue},
+    state::{Checks, Clue, Guess},
     store::{Bucket, Entry, List, RowId, State, Tick},
 };
 use crate::{matcher::Count, plan::NodeId};
+
+/// How many walks of a bucket cost less than to sort it.
+const WALKS_PER_SORT: u64 = 8;
 
 /// Makes room for a fact to [`enter`] an alpha memory.
 #[inline]
@@ -39,8 +42,9 @@ fn expect_one_of_many(joins: &mut Joins, alpha: u32) -> Result<(), Full> {
 pub(super) fn enter(joins: &mut Joins, alpha: u32, fact: Entry) {
     for &group in &joins.program.alpha(alpha).witness_groups {
         let linked = &joins.program.witness_groups[group];
-        let unkeyed = mem::take(&mut joins.checks.unkeyed[group]);
-        joins.checks.recheck(unkeyed, Clue::None);
+        if !joins.checks.unkeyed[group].is_empty() {
+            joins.checks.to_recheck.push((mem::take(&mut joins.checks.unkeyed[group]), Clue::None));
+        }
         if let Some(node) = linked.ordered {
             // Until it has run, it has no row to offer the fact to.
             if joins.nodes[node].ran != Tick::START {
@@ -152,18 +156,49 @@ fn find(
         return Ok((bucket, None));
     }
     let ages = if let Past::HadNone(tick) = past { Ages::after(tick) } else { Ages::ALL };
-    let (search, is_wanted) = (Search { probe: &stage.probe, bucket, row, ages }, |joins: &Joins, slot| {
+    let (search, mut is_wanted) = (Search { probe: &stage.probe, bucket, row, ages }, |joins: &Joins, slot| {
         tests += 1;
         fits(joins, code, stage, row, slot)
     });
     // Rows that test only keys move to the next witness as one.
-    let is_at_risk = past == Past::HadOne && !joins.program.witness_groups[stage.group].shares_witnesses;
-    let found = match is_at_risk && search.size(joins) > SMALL {
-        true => search.find_any(joins, code, is_wanted)?,
-        false => search.find(joins, code, is_wanted)?,
+    let is_choosy = search.size(joins) > SMALL && !joins.program.witness_groups[stage.group].shares_witnesses;
+    let found = match past {
+        Past::Unknown if is_choosy => find_first(joins, code, (stage, search), &mut is_wanted)?,
+        Past::HadOne if is_choosy => search.find_any(joins, code, is_wanted)?,
+        _ => search.find(joins, code, is_wanted)?,
     };
     count(joins, node.source.id, Count::Tests, tests);
     Ok((bucket, found))
+}
+
+/// Finds the first witness of a row among many facts.
+///
+/// That of the row before often serves. In `not Bid { amount: > amount }` the highest bid serves all but one, and to
+/// find that takes no sorting.
+#[inline(never)]
+fn find_first(
+    joins: &mut Joins,
+    code: &dyn Code,
+    (stage, search): (&Stage, Search<'_>),
+    is_wanted: &mut dyn FnMut(&Joins, u32) -> bool,
+) -> Result<Option<u32>, Full> {
+    joins.checks.guesses.reach(stage.group, Guess::default()).then_some(()).ok_or(Full)?;
+    let (Guess { slot, walked }, Source { ty, bit, .. }) = (joins.checks.guesses[stage.group], stage.probe.source);
+    if let Some((ty, slot)) = ty.zip(slot)
+        && joins.tables[ty].is_in(slot, bit)
+        && is_wanted(joins, slot)
+    {
+        return Ok(Some(slot));
+    }
+    let work = joins.settings.work;
+    let found = match stage.probe.range.filter(|range| range.end.is_none()) {
+        Some(range) if walked < WALKS_PER_SORT * search.size(joins) as u64 => {
+            search.find_farthest(joins, code, range, is_wanted)
+        }
+        _ => search.find(joins, code, is_wanted)?,
+    };
+    joins.checks.guesses[stage.group] = Guess { slot: found.or(slot), walked: walked + (joins.settings.work - work) };
+    Ok(found)
 }
 
 /// Makes a new fact the witness of the rows in its range that have none, and has those with a worse one look again.

@@ -47,7 +47,7 @@ pub(super) fn draw(joins: &Joins) -> Graph {
     for node in program.nodes.iter().filter(|node| !joins.is_dormant(node.id)) {
         drawing.outputs[node.source.id as usize] = drawing.node(node.id);
         if let Work::Collect(collector) = node.work {
-            drawing.outputs[program.collector(collector).alpha as usize] =
+            drawing.outputs[program.collector(collector).alpha.id as usize] =
                 drawing.outputs[node.source.id as usize].clone();
         }
     }

@@ -6,9 +6,8 @@ use core::{iter, mem};
 use smallvec::SmallVec;
 
 use super::{
-    Accumulator, Code, Feed, Full, Joins, SMALL,
+    Accumulator, Code, Collector, Feed, Full, Joins, SMALL,
     parts::{self, Ingredient},
-    program::Collector,
     store::{Group, NONE, Place},
 };
 use crate::{
@@ -46,7 +45,7 @@ impl Places {
     ) -> Result<(), Full> {
         let Group { last, count: fellows, joins_itself, is_sorted: was_sorted, .. } =
             joins.groups[own.id].groups[group];
-        let ranks = own.plan.ranks.iter().zip(1..).filter(|&(_, order)| joins_itself || is_first_order(own, order));
+        let ranks = own.ranks.iter().zip(1..).filter(|&(_, order)| joins_itself || is_first_order(own, order));
         let is_sorted = was_sorted || fellows as usize > SMALL;
         if is_sorted && !was_sorted {
             sort(joins, code, own, group, ranks.clone())?;
@@ -55,7 +54,7 @@ impl Places {
             return Err(Full);
         }
         // Most members are the youngest so far, and to see that reads no other.
-        let age = if let &[Feed { parts: &[Part::Fact { column, ty, .. }, ..], .. }] = own.plan.feeds {
+        let age = if let &[Feed { parts: &[Part::Fact { column, ty, .. }, ..], .. }] = own.feeds {
             joins.birth(ty, row[column as usize])
         } else {
             0
@@ -91,7 +90,7 @@ impl Places {
 pub(super) fn facts_of<'a>(joins: &Joins, own: &Collector, rows: impl IntoIterator<Item = &'a [u32]>) -> Vec<FactId> {
     let mut facts = Vec::new();
     for row in rows {
-        parts::ages(joins, own.plan.feeds[0].parts, row, &mut |_, ingredient| {
+        parts::ages(joins, own.feeds[0].parts, row, &mut |_, ingredient| {
             facts.extend(if let Ingredient::Fact(fact, _) = ingredient { Some(fact) } else { None });
         });
     }
@@ -106,14 +105,14 @@ pub(super) fn incomparable(joins: &mut Joins, own: &Collector, member: u32, row:
 
 /// Whether an order is that of the first accumulator.
 fn is_first_order(own: &Collector, order: usize) -> bool {
-    order == 1 && matches!(own.plan.accumulators[0], Accumulator::Extreme(..) | Accumulator::Best)
+    order == 1 && matches!(own.accumulators[0], Accumulator::Extreme(..) | Accumulator::Best)
 }
 
 /// Whether a member comes before a row of some input.
 #[inline]
 fn is_older(joins: &Joins, own: &Collector, member: u32, (feed, row): (u16, &[u32])) -> bool {
     let (theirs, other) = (joins.groups[own.id].members[member].feed, joins.member(own.id, member));
-    match own.plan.feeds[usize::from(feed)].parts {
+    match own.feeds[usize::from(feed)].parts {
         _ if theirs != feed => theirs < feed,
         &[Part::Fact { column, ty, .. }] => {
             joins.birth(ty, other[column as usize]) < joins.birth(ty, row[column as usize])
@@ -123,7 +122,7 @@ fn is_older(joins: &Joins, own: &Collector, member: u32, (feed, row): (u16, &[u3
 }
 
 /// Where a row stands in one order, unless that is nowhere. Fails with a member that it cannot be compared with.
-#[inline]
+#[inline(always)]
 fn stand(
     joins: &Joins,
     code: &dyn Code,

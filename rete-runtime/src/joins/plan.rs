@@ -19,7 +19,7 @@ pub struct JoinPlan {
     /// The nodes, each after its inputs. Those in which rules end are in firing order, group by group.
     pub nodes: &'static [Node],
     /// The collectors. The table of each one's results comes after those of the types.
-    pub collectors: &'static [Collector],
+    pub collectors: &'static [&'static Collector],
     /// The nodes that take their turns in every cycle, and not only once their rule could be the next to fire.
     pub eager: NodeSet,
     /// For each rule, the steps that count its matches.
@@ -275,8 +275,12 @@ pub struct Choice {
 
 /// Puts the entries of some memories into groups. Each group that has a result is a member of an alpha memory.
 pub struct Collector {
-    /// That alpha memory.
-    pub alpha: u32,
+    /// Its number.
+    pub id: u32,
+    /// The node that gives it its turns, whose inputs are its own.
+    pub node: NodeId,
+    /// That alpha memory. Its type is the table of the results.
+    pub alpha: &'static Alpha,
     /// Why it groups them.
     pub purpose: Purpose,
     /// The collector whose group is the first column of each entry, if there is one. That is a part of the key.
@@ -289,6 +293,41 @@ pub struct Collector {
     pub accumulators: &'static [Accumulator],
     /// Tests whether the key of `left` equals itself. If not, only the first accumulator sees the group's members.
     pub joins_itself: Option<Leaf>,
+}
+
+/// Visits the items of a plan. The first few are written out, so that each gets code of its own if it is a constant.
+#[inline(always)]
+pub(super) fn try_each<T, E>(items: &[T], mut visit: impl FnMut(usize, &T) -> Result<(), E>) -> Result<(), E> {
+    if let [first, ..] = items {
+        visit(0, first)?;
+    }
+    if let [_, second, ..] = items {
+        visit(1, second)?;
+    }
+    if let [_, _, third, ..] = items {
+        visit(2, third)?;
+    }
+    for at in 3..items.len() {
+        visit(at, &items[at])?;
+    }
+    Ok(())
+}
+
+impl Collector {
+    /// Where the typed state of its accumulators is.
+    #[inline(always)]
+    pub(super) fn lanes(&self) -> impl Iterator<Item = Lane> {
+        self.accumulators.iter().filter_map(|own| own.lane())
+    }
+
+    /// Each aggregate that keeps an item for every member, with its place among the accumulators and its writer.
+    #[inline(always)]
+    pub(super) fn folds(&self) -> impl Iterator<Item = (usize, Lane, Leaf)> {
+        let fold = |(at, own): (usize, &Accumulator)| {
+            if let Accumulator::Fold(lane, item) = *own { Some((at, lane, item)) } else { None }
+        };
+        self.accumulators.iter().enumerate().filter_map(fold)
+    }
 }
 
 /// Why entries are grouped.

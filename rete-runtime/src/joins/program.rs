@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::{
     key_plan::KeyPlan,
-    plan::{self, Input, JoinPlan, Lane},
+    plan::{self, Input, JoinPlan},
     progress::{Memory, Progress},
     store::{Array, Fields, NodeSet, Schedule, Shape, Sorting, ViewOf},
 };
@@ -27,7 +27,7 @@ pub struct Program {
     /// The node of each memory after those.
     pub(super) owners: Array<NodeId>,
     pub(super) rules: Array<Rule>,
-    pub(super) collectors: Array<Collector>,
+
     /// Whether more than their order decides between rules.
     pub(super) is_ranked: bool,
     /// Whether the cycle in which a match comes does.
@@ -122,21 +122,6 @@ pub(super) struct Node {
     pub check: Option<Box<Check>>,
     /// If its loops may be left unfinished.
     pub deferral: Option<Deferral>,
-}
-
-#[derive(Clone)]
-pub(super) struct Collector {
-    pub id: u32,
-    pub plan: &'static plan::Collector,
-    /// That of its results, whose type is their table.
-    pub alpha: &'static plan::Alpha,
-    pub node: NodeId,
-    /// That of the node.
-    pub memory: MemoryId,
-    pub inputs: Vec<Source>,
-    pub lanes: Vec<Lane>,
-    /// Each aggregate that keeps an item for every member, with its place among the accumulators and its writer.
-    pub folds: Vec<(usize, Lane, Leaf)>,
 }
 
 /// The one rule that needs a node, and where the columns of the node begin in its matches.
@@ -356,7 +341,7 @@ impl Program {
 
     #[inline]
     pub(super) fn collector(&self, collector: u32) -> &'static plan::Collector {
-        &self.plan.collectors[collector as usize]
+        self.plan.collectors[collector as usize]
     }
 
     /// The table of a collector's results.

@@ -5,8 +5,8 @@
 use core::mem;
 
 use super::{
-    Accumulator, Code, Fields, Full, Joins, Lane, Purpose, alpha, index, memory, parts, placing,
-    program::Collector,
+    Accumulator, Code, Collector, Fields, Full, Joins, Lane, Purpose, alpha, index, memory, parts, placing,
+    plan::try_each,
     recall::{self, Subject},
     store::{Entry, Group, GroupKey, NONE, sees_members},
 };
@@ -28,23 +28,28 @@ pub(super) fn publish(joins: &mut Joins, code: &mut dyn Code, own: &Collector, i
         return Ok(());
     }
     let mut holds = true;
-    for (at, accumulator) in own.plan.accumulators.iter().enumerate() {
-        let sees = sees_members(at, joins_itself);
-        let difference = match *accumulator {
-            Accumulator::Absent => (count == 0).then_some(Difference::None),
-            Accumulator::Count => Some(differs(sees && count != shown_count)),
-            Accumulator::Best => choose(joins, code, own, id, 1)?.map(|_| take_news(joins, own, id, 1)),
-            Accumulator::Extreme(..) if !sees => None,
-            Accumulator::Extreme(lane, item, order) => extreme(joins, code, (own, id), (lane, item, order))?,
-            Accumulator::Fold(lane, _) => fold(joins, code, (own, id), lane, sees)?,
-        };
-        if difference != Some(Difference::None) {
-            let group = &mut joins.groups[own.id].groups[id];
-            (holds, group.change) =
-                (holds && difference.is_some(), group.change.max(difference.unwrap_or(Difference::Value)));
-        }
-    }
-    let (group, purpose) = (&mut joins.groups[own.id].groups[id], own.plan.purpose);
+    try_each(
+        own.accumulators,
+        #[inline(always)]
+        |at, accumulator| {
+            let sees = sees_members(at, joins_itself);
+            let difference = match *accumulator {
+                Accumulator::Absent => (count == 0).then_some(Difference::None),
+                Accumulator::Count => Some(differs(sees && count != shown_count)),
+                Accumulator::Best => choose(joins, code, own, id, 1)?.map(|_| take_news(joins, own, id, 1)),
+                Accumulator::Extreme(..) if !sees => None,
+                Accumulator::Extreme(lane, item, order) => extreme(joins, code, (own, id), (lane, item, order))?,
+                Accumulator::Fold(lane, _) => fold(joins, code, (own, id), lane, sees)?,
+            };
+            if difference != Some(Difference::None) {
+                let group = &mut joins.groups[own.id].groups[id];
+                (holds, group.change) =
+                    (holds && difference.is_some(), group.change.max(difference.unwrap_or(Difference::Value)));
+            }
+            Ok(())
+        },
+    )?;
+    let (group, purpose) = (&mut joins.groups[own.id].groups[id], own.purpose);
     (group.shown_count, group.is_stale) = (count, false);
     // The first member gives a group its age, and its key a form. Any branch of a merged match may give its name a value.
     let is_reformed = match purpose {
@@ -64,7 +69,7 @@ pub(super) fn publish(joins: &mut Joins, code: &mut dyn Code, own: &Collector, i
 }
 
 fn has_values(own: &Collector) -> bool {
-    own.plan.feeds.iter().flat_map(|feed| feed.parts).any(|part| part.any(&|part| matches!(part, Part::Value { .. })))
+    own.feeds.iter().flat_map(|feed| feed.parts).any(|part| part.any(&|part| matches!(part, Part::Value { .. })))
 }
 
 #[inline]
@@ -110,7 +115,7 @@ fn fold(
     let (lane, groups) = (code.lane(lane), &joins.groups[own.id]);
     if sees && (groups.groups[id].is_stale || lane.is_stale(id)) {
         lane.rebuild(id, &mut groups.list(id));
-        memory::count(joins, own.memory, Count::Tests, groups.groups[id].count as usize);
+        memory::count(joins, joins.program.node(own.node).source.id, Count::Tests, groups.groups[id].count as usize);
     }
     difference(joins, (own, id), lane.publish(id))
 }
@@ -148,7 +153,7 @@ fn choose_anew(
     id: u32,
     order: usize,
 ) -> Result<Option<u32>, Full> {
-    let (groups, rank) = (&joins.groups[own.id], own.plan.ranks[order - 1]);
+    let (groups, rank) = (&joins.groups[own.id], own.ranks[order - 1]);
     let ranking = groups.ranking(id, order);
     let mut best = None;
     if groups.groups[id].is_sorted {
@@ -178,7 +183,7 @@ fn choose_anew(
 #[inline(never)]
 fn close(joins: &mut Joins, code: &mut dyn Code, own: &Collector, id: u32) {
     hide(joins, own, id);
-    own.lanes.iter().for_each(|&lane| code.lane(lane).close(id));
+    own.lanes().for_each(|lane| code.lane(lane).close(id));
     joins.groups[own.id].unmark_last();
     if let Some(GroupKey::Stored(key)) = joins.groups[own.id].close(id) {
         code.values().keys.remove(key);
@@ -234,10 +239,8 @@ fn renew(joins: &mut Joins, own: &Collector, slot: u32, change: Difference) -> R
 #[inline]
 fn before_change(joins: &mut Joins, own: &Collector, slot: u32, change: Difference) {
     // In a retest, a result that passes on a member's match may only seem new.
-    let passes_on = || {
-        matches!(own.plan.purpose, Purpose::Merge | Purpose::Union)
-            || matches!(own.plan.accumulators, [Accumulator::Best])
-    };
+    let passes_on =
+        || matches!(own.purpose, Purpose::Merge | Purpose::Union) || matches!(own.accumulators, [Accumulator::Best]);
     let is_form = change == Difference::Form || joins.recalls.is_retesting && passes_on();
     recall::before_change(
         joins,
@@ -252,7 +255,7 @@ fn before_change(joins: &mut Joins, own: &Collector, slot: u32, change: Differen
 /// since one more reason for a match is no news.
 pub(super) fn note_reason(joins: &mut Joins, own: &Collector, id: u32, (feed, row): (u16, &[u32])) {
     let held = joins.groups[own.id].has_lost(id, feed);
-    if is_shown(joins, own, id) && has_changed(joins, own.plan.feeds[usize::from(feed)].parts, row, held) {
+    if is_shown(joins, own, id) && has_changed(joins, own.feeds[usize::from(feed)].parts, row, held) {
         joins.groups[own.id].groups[id].change = Difference::Value;
     }
 }

@@ -9,7 +9,7 @@ use core::{cell::Cell, mem};
 use smallvec::SmallVec;
 
 use super::{
-    Code, End, Full, Joins, SMALL, index,
+    Code, End, Full, Joins, Range, SMALL, index,
     limits::{TAKEN_FOR_GRANTED, expect_to_allocate},
     memory::{count_current, is_current, is_current_row, logged, slots},
     program::{Probe, Source},
@@ -123,6 +123,26 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The wanted fact that lies farthest into its range. This walks the whole bucket, and needs no view.
+    pub fn find_farthest(
+        self,
+        joins: &mut Joins,
+        code: &dyn Code,
+        range: &Range,
+        mut is_wanted: impl FnMut(&Joins, u32) -> bool,
+    ) -> Option<u32> {
+        let list = self.bucket.has_lists().then(|| joins.buckets[(self.bucket, self.probe.index.list)]);
+        let (farther, mut farthest) = (if range.above { Order::Greater } else { Order::Less }, None);
+        self.walk(joins, (self.probe.source.ty?, list), |joins, slot| {
+            let is_farther = |other| Order::from_leaf(code.call(range.order, joins, &[slot], &[other])) == farther;
+            if farthest.is_none_or(is_farther) && is_wanted(joins, slot) {
+                farthest = Some(slot);
+            }
+            false
+        });
+        farthest
+    }
+
     /// Searches a list of facts, or else all of their type. Also gives how many more it passed over than it offered.
     #[inline(always)]
     fn walk(
@@ -159,7 +179,8 @@ impl<'a> Search<'a> {
     /// Like [`find`](Self::find), for many facts, but it begins anywhere.
     ///
     /// A row that loses its witness takes the next by this. Facts often go in the order in which they are searched, and
-    /// it would then lose each in turn.
+    /// it would then lose each in turn. But they as often go from the far end of a range, so one search in two begins at
+    /// the near end.
     pub fn find_any(
         self,
         joins: &mut Joins,
@@ -168,9 +189,8 @@ impl<'a> Search<'a> {
     ) -> Result<Option<u32>, Full> {
         let bucket = index::listed_bucket(joins, code, self.probe, self.row)?;
         let dice = self.row.iter().fold(joins.tick.number(), |dice, &slot| stir(dice, slot.into()));
-        bucket.map_or(Ok(None), |bucket| {
-            Self { bucket, ..self }.find_in_view(joins, code, Some(stir(dice, 0)), &mut is_wanted)
-        })
+        let dice = Some(stir(dice, 0)).filter(|_| self.probe.range.is_none() || dice % 2 == 0);
+        bucket.map_or(Ok(None), |bucket| Self { bucket, ..self }.find_in_view(joins, code, dice, &mut is_wanted))
     }
 
     /// Whether its bucket has so many facts that [`find`](Self::find) comes to them in the order of its range.

@@ -54,6 +54,15 @@ pub(super) fn run(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32) -> Resul
             };
         }
     }
+    let since = turn.horizon.since;
+    let mut with_news = (0..).zip(inputs).filter(|(_, input)| joins.memories[input.source.id].log.has_after(since));
+    match (with_news.next(), with_news.next()) {
+        (None, _) => return Ok(()),
+        (Some((at, only)), None) if since != Tick::START => {
+            return run_from(joins, code, turn, trigger, (at, &only.source));
+        }
+        _ => {}
+    }
     if let Some(smallest) = smallest_if_new(joins, turn) {
         return run_from(joins, code, turn, trigger, smallest);
     }
@@ -119,29 +128,33 @@ pub(super) fn run_in_context(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u3
 }
 
 /// Runs the loops for each combination of entries of the inputs that they do not join, from one of those on.
-fn combine(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32, at: usize, is_new: bool) -> Result<(), Full> {
-    let (at, ran) = (if at == turn.way.joined.start { turn.way.joined.end } else { at }, joins.nodes[turn.node.id].ran);
-    let Some(Operand { source, .. }) = turn.way.inputs.get(at) else {
-        // A beta memory would save finding a row for the second time.
-        if is_new && ran != Tick::START {
-            turn.budget.charge_for_rows(turn.found.len());
-            turn.budget.foresee(
-                joins,
-                turn.node,
-                joins.memories[turn.way.inputs[turn.way.joined.start].source.id].count,
-            )?;
+fn combine(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32, mut at: usize, mut is_new: bool) -> Result<(), Full> {
+    let ran = joins.nodes[turn.node.id].ran;
+    'inputs: loop {
+        at = if at == turn.way.joined.start { turn.way.joined.end } else { at };
+        let Some(Operand { source, .. }) = turn.way.inputs.get(at) else { break };
+        let mut rest = joins.memories[source.id].log;
+        while let Some(entry) = rest.step(&joins.logs, Tick::START) {
+            if is_current(joins, source, entry) {
+                joins.scratch.entries[at] = entry.id;
+                // Most inputs have one entry, and the last needs no call.
+                if !rest.has_after(Tick::START) {
+                    (at, is_new) = (at + 1, is_new || entry.tick > ran);
+                    continue 'inputs;
+                }
+                combine(joins, turn, trigger, at + 1, is_new || entry.tick > ran)?;
+            }
         }
-        turn.horizon.since = if is_new { Tick::START } else { ran };
-        run(joins, turn, trigger)?;
-        turn.budget.charge_for_rows(turn.found.len());
         return Ok(());
-    };
-    let mut rest = joins.memories[source.id].log;
-    while let Some(entry) = rest.step(&joins.logs, Tick::START) {
-        if is_current(joins, source, entry) {
-            joins.scratch.entries[at] = entry.id;
-            combine(joins, turn, trigger, at + 1, is_new || entry.tick > ran)?;
-        }
     }
+    // A beta memory would save finding a row for the second time.
+    if is_new && ran != Tick::START {
+        turn.budget.charge_for_rows(turn.found.len());
+        let seeds = joins.memories[turn.way.inputs[turn.way.joined.start].source.id].count;
+        turn.budget.foresee(joins, turn.node, seeds)?;
+    }
+    turn.horizon.since = if is_new { Tick::START } else { ran };
+    run(joins, turn, trigger)?;
+    turn.budget.charge_for_rows(turn.found.len());
     Ok(())
 }

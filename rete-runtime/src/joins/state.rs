@@ -43,6 +43,7 @@ pub(crate) trait Code {
     fn digest(&self, ty: u32, slot: u32) -> u64;
     /// Drops the fact in a slot.
     fn discard(&mut self, ty: u32, slot: u32);
+    fn collect(&mut self, collector: u32, joins: &mut Joins) -> Result<(), Full>;
     fn route(&self, ty: u32, joins: &mut Joins, route: Route<'_>) -> Result<(), Full>;
     fn trigger(
         &self,
@@ -157,6 +158,8 @@ pub(super) struct Checks {
     pub witnessed: HashMap<(u32, u32), List, FixedState>,
     /// For each witness group, the rows that wait for any fact, since its alpha memory had none or had no index.
     pub unkeyed: Array<List>,
+    /// For each witness group, what to try first in a large bucket.
+    pub guesses: Array<Guess>,
     /// New rows, which have yet to be decided.
     pub undecided: Vec<Entry>,
     /// Rows to be decided again.
@@ -167,6 +170,14 @@ pub(super) struct Checks {
     pub parked: BTreeMap<NodeId, Parked>,
     /// The dependent node whose turn it is.
     pub turn: Option<NodeId>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Guess {
+    /// That of the last witness to be found. It may since hold another fact, or none.
+    pub slot: Option<u32>,
+    /// The steps that searches have taken where the guess was wrong.
+    pub walked: u64,
 }
 
 /// What is known of the next witnesses of some rows.
@@ -219,8 +230,9 @@ impl Checks {
 pub(super) struct Garbage {
     /// The rows and buckets that were made, and the facts and tokens that went, since the last sweep.
     pub debt: usize,
-    /// Those of them that are buckets.
+    /// The buckets that were made since the last sweep of the lists, and the buckets and entries that it kept.
     pub buckets: usize,
+    pub listed: usize,
     /// The rows and buckets that it kept, and those of the rows that only disabled rules have.
     pub kept: usize,
     pub paused_rows: usize,
@@ -435,6 +447,7 @@ impl Joins {
         self.deserted.clear();
 
         checks.unkeyed.clear();
+        checks.guesses.clear();
         self.memories.clear();
         self.nodes.clear();
     }

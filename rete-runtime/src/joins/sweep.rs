@@ -33,7 +33,9 @@ fn sweep_if_due(joins: &mut Joins) {
     let is_emptied =
         joins.fact_count == 0 && debt > 0 && joins.rows.end() as usize <= 64 * (debt + joins.rows.len() + 64);
     if debt > kept + joins.fact_count / 2 + SLACK || is_emptied {
-        sweep(joins);
+        // Most buckets have facts and so stay, and to walk them all misses the cache.
+        let are_lists_due = listed(joins) > 2 * (joins.garbage.listed + joins.fact_count) + SLACK;
+        sweep_some(joins, is_emptied || are_lists_due);
     }
     if joins.logs.len() > 2 * (logged + joins.fact_count) + SLACK {
         sweep_logs(joins);
@@ -41,15 +43,25 @@ fn sweep_if_due(joins: &mut Joins) {
 }
 
 /// Frees the rows that are not live, their entries in lists, and the buckets that this leaves empty.
-#[inline(never)]
 pub(super) fn sweep(joins: &mut Joins) {
+    sweep_some(joins, true);
+}
+
+fn listed(joins: &Joins) -> usize {
+    joins.chains.len() + joins.buckets.len()
+}
+
+/// An entry that stays in a list is older than any row that takes its number, and so is out of date.
+#[inline(never)]
+fn sweep_some(joins: &mut Joins, with_lists: bool) {
     debug_assert!(joins.tick != Tick::START, "it is laid out");
     // A row that takes the place of another has to be later than every entry for that.
     joins.tick.advance();
     joins.fired = None;
     let paused_rows = sweep_rows(joins);
-    if joins.chains.len() > 0 || joins.garbage.buckets > 0 {
+    if with_lists && (joins.chains.len() > 0 || joins.garbage.buckets > 0) {
         sweep_lists(joins);
+        (joins.garbage.buckets, joins.garbage.listed) = (0, listed(joins));
     }
     joins.deadlines.retain(|Entry { tick, id }| joins.rows[RowId(id)].tick <= tick);
     sweep_views(joins);
@@ -68,7 +80,7 @@ pub(super) fn sweep(joins: &mut Joins) {
         + joins.program.witness_groups.len();
     // A walk of the rows costs the free ones too.
     let kept = kept.max(joins.rows.end() as usize / 4);
-    joins.garbage = Garbage { debt: 0, buckets: 0, kept, paused_rows, ..joins.garbage };
+    joins.garbage = Garbage { debt: 0, kept, paused_rows, ..joins.garbage };
 }
 
 /// Gives how many of those that stay only disabled rules have.
@@ -98,7 +110,7 @@ fn sweep_rows(joins: &mut Joins) -> usize {
             row::queue(joins, node, id);
         }
     }
-    let collecting = program.collectors.iter().zip(joins.groups.iter());
+    let collecting = program.plan.collectors.iter().zip(joins.groups.iter());
     paused
         + collecting
             .filter(|(collector, _)| joins.schedule.is_paused(collector.node))

@@ -3,7 +3,7 @@
 use super::{
     Code, Full, Joins, Seeds, Turn, Work,
     budget::{self, Budget, UNCOUNTED},
-    collect, cursor, infer,
+    cursor, infer,
     keep::{keep, keep_all},
     listing,
     loops::{Horizon, Resumed},
@@ -87,7 +87,7 @@ pub(super) fn take_awake(joins: &mut Joins, code: &mut dyn Code, node: &'static 
         (Some(trigger), _) => return join(joins, code, (node, way), trigger),
         (_, Work::Join(_) | Work::Product) => product::multiply(joins, code, node)?,
         (_, Work::Unroll(list)) => unroll::unroll(joins, code, node, list)?,
-        (_, Work::Collect(collector)) => collect::take_turn(joins, code, &joins.program.collectors[collector])?,
+        (_, Work::Collect(collector)) => code.collect(collector, joins)?,
         (_, Work::Steer) => listing::steer(joins, node),
         (_, Work::Repair) => infer::repair(joins, node.id)?,
         (_, Work::Announce) => infer::announce(joins, code, node.id)?,

@@ -54,7 +54,7 @@ pub(super) fn add_entry(joins: &mut Joins, watcher: Watcher, source: &Source, id
 pub(super) fn wake(joins: &mut Joins, premise: Premise) {
     while let Some(Watcher { table, id }) = joins.watches.pop(premise) {
         match joins.program.collector_of(table) {
-            Some(collector) => collect::check_member(joins, &joins.program.collectors[collector], id),
+            Some(collector) => collect::check_member(joins, joins.program.collector(collector), id),
             None => infer::check_support(joins, FactRef { ty: table, slot: id }),
         }
     }

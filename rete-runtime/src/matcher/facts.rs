@@ -85,6 +85,9 @@ pub trait Facts {
 
     /// Goals are not facts.
     fn fact_count(&self) -> usize;
+
+    /// Hints that a fact is about to change or go.
+    fn read_ahead(&self, fact: FactRef);
 }
 
 /// The facts of a type with their handles, those that are not visible included.

@@ -4,7 +4,7 @@ use super::types::Memory;
 use crate::{
     aggregate::{AnyLane, Values},
     fact::Proposals,
-    joins::{Code, Full, Joins, Lane, Route, Seeds, Turn},
+    joins::{self, Code, Collector, Full, Joins, Lane, Route, Seeds, Turn},
     plan::Leaf,
 };
 
@@ -14,19 +14,32 @@ pub struct Generated<'a, M: Memory> {
     pub values: &'a mut Values,
 }
 
+/// Gives a collector its turn.
+///
+/// # Errors
+/// If there is no room, or an aggregate fails.
+#[inline(always)]
+pub fn collect<M: Memory>(memory: &mut M, values: &mut Values, joins: &mut Joins, own: &Collector) -> Result<(), Full> {
+    joins::collect(joins, &mut Generated { memory, values }, own)
+}
+
 impl<M: Memory> Code for Generated<'_, M> {
+    #[inline]
     fn call(&self, leaf: Leaf, joins: &Joins, left: &[u32], right: &[u32]) -> u64 {
         M::LEAVES[leaf as usize](self.memory, joins, left, right)
     }
 
+    #[inline]
     fn write(&mut self, writer: Leaf, joins: &Joins, row: &[u32], target: u32) -> u64 {
         M::WRITERS[writer as usize](self.memory, self.values, joins, row, target)
     }
 
+    #[inline]
     fn values(&mut self) -> &mut Values {
         self.values
     }
 
+    #[inline]
     fn lane(&mut self, Lane { fold, lane }: Lane) -> &mut dyn AnyLane {
         self.memory.lane(fold, lane)
     }
@@ -41,6 +54,13 @@ impl<M: Memory> Code for Generated<'_, M> {
 
     fn discard(&mut self, ty: u32, slot: u32) {
         (M::TYPES[ty as usize].discard)(self.memory, slot);
+    }
+
+    fn collect(&mut self, collector: u32, joins: &mut Joins) -> Result<(), Full> {
+        match M::COLLECTORS.get(collector as usize) {
+            Some(own) => own(self.memory, self.values, joins),
+            None => joins::collect_by_plan(joins, self, collector),
+        }
     }
 
     #[inline(always)]

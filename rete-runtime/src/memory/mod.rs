@@ -7,6 +7,7 @@ mod types;
 
 pub(crate) use self::{generated::Generated, stage::Change};
 pub use self::{
+    generated::collect,
     stage::Stage,
     target::{Target, handle},
     types::{Has, Memory, TypeOps, Written},

@@ -27,6 +27,8 @@ pub trait Memory: Default + 'static {
     const ROUTES: &'static [joins::RouteFn<Self>];
     /// The loops of the joins.
     const TRIGGERS: &'static [joins::TriggerFn<Self>];
+    /// The turns of the first collectors. Any others follow the plan.
+    const COLLECTORS: &'static [joins::CollectorFn<Self>];
     /// What can be done to each type, by number.
     const TYPES: &'static [TypeOps<Self>];
 

@@ -36,7 +36,7 @@ pub use crate::{
     },
     goal::{Goal, InputOf},
     hash::fingerprint,
-    memory::{Has, Memory, Stage, Target, TypeOps, Written, handle},
+    memory::{Has, Memory, Stage, Target, TypeOps, Written, collect, handle},
     picture::Graph,
     plan::*,
     query::*,

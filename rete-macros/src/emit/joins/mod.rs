@@ -1,5 +1,6 @@
 //! Writes generated joins: the alpha tests of each type, their loops and their table.
 
+mod collector;
 mod constants;
 mod query;
 mod route;
@@ -29,9 +30,15 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn joins(self) -> TokenStream {
         let writer = self.writer();
-        [self.naming_the_state(writer.routes()), writer.triggers(), writer.lookups(), writer.table()]
-            .into_iter()
-            .collect()
+        [
+            self.naming_the_state(writer.routes()),
+            writer.triggers(),
+            writer.lookups(),
+            writer.collectors(),
+            writer.table(),
+        ]
+        .into_iter()
+        .collect()
     }
 
     /// The members of `Memory` that lead to them, and to the leaves.
@@ -39,12 +46,13 @@ impl<'a> Emitter<'a> {
         let (writer, joins, writers) = (self.writer(), &self.plan.joins, self.writer_names());
         let (routes, triggers) =
             ((0..joins.routes.len()).map(route::name), (0..joins.triggers.len()).map(|at| writer.trigger_name(at)));
-        let leaves = &writer.leaves;
+        let (leaves, collectors) = (&writer.leaves, writer.collector_names());
         quote! {
             const LEAVES: &'static [__rete::joins::LeafFn<Self>] = &[#(#leaves),*];
             const WRITERS: &'static [__rete::joins::WriterFn<Self>] = &[#(#writers),*];
             const ROUTES: &'static [__rete::joins::RouteFn<Self>] = &[#(#routes),*];
             const TRIGGERS: &'static [__rete::joins::TriggerFn<Self>] = &[#(#triggers),*];
+            const COLLECTORS: &'static [__rete::joins::CollectorFn<Self>] = &[#(#collectors),*];
         }
     }
 }

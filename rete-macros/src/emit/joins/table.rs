@@ -81,7 +81,12 @@ fn negation(
     quote!(&__plan::Negation { is_exists: #is_exists, stages: &[#(#stages),*], choice: #choice, reverse: #reverse, text: #text })
 }
 
-fn collector(Collector { alpha, purpose, scope, feeds, ranks, accumulators, joins_itself }: &Collector) -> TokenStream {
+pub(super) fn collector_name(collector: usize) -> Ident {
+    format_ident!("__COLLECTOR_{collector}")
+}
+
+fn collector(id: usize, node: usize, own: &Collector) -> TokenStream {
+    let Collector { alpha, purpose, scope, feeds, ranks, accumulators, joins_itself, .. } = own;
     let feeds = feeds.iter().map(|Feed { key, digest, parts: own }| {
         let (key, digest, parts) = (option(*key), option(*digest), parts(own));
         quote!(__plan::Feed { key: #key, digest: #digest, parts: #parts })
@@ -97,15 +102,16 @@ fn collector(Collector { alpha, purpose, scope, feeds, ranks, accumulators, join
     });
     let purpose = if let Purpose::Anchor(owners) = purpose { quote!(Anchor(#owners)) } else { variant(purpose) };
     let (scope, joins_itself) = (option(*scope), option(*joins_itself));
-    quote!(__plan::Collector {
-        alpha: #alpha,
+    let (name, alpha, [id, node]) = (collector_name(id), alpha_name(*alpha as usize), [id, node].map(number));
+    quote!(const #name: &__plan::Collector = &__plan::Collector {
+        id: #id, node: #node, alpha: &#alpha,
         purpose: __plan::Purpose::#purpose,
         scope: #scope,
         feeds: &[#(#feeds),*],
         ranks: &[#(#ranks),*],
         accumulators: &[#(__plan::Accumulator::#accumulators),*],
         joins_itself: #joins_itself,
-    })
+    };)
 }
 
 fn check(emitter: Emitter<'_>, constants: &mut Constants, check: &Check) -> TokenStream {
@@ -190,7 +196,11 @@ impl Writer<'_> {
         let nodes = Vec::from_iter(joins.nodes.iter().map(|own| node(self.emitter, constants, own)));
         let (constants, steps) =
             (&constants.items, self.emitter.plan.rules.iter().map(|rule| Vec::from_iter(rule.steps.iter().map(step))));
-        let collectors = joins.collectors.iter().map(collector);
+        let collectors = joins.nodes.iter().enumerate().filter_map(|(node, own)| {
+            let Work::Collect(id) = own.work else { return None };
+            Some(collector(id as usize, node, &joins.collectors[id as usize]))
+        });
+        let collector_names = (0..joins.collectors.len()).map(collector_name);
         let sorted = joins.sorted.iter().map(sorted);
         let (names, eager) = ((0..joins.alphas.len()).map(alpha_name), node_set(&joins.eager));
         quote! {
@@ -198,12 +208,13 @@ impl Writer<'_> {
             #agreements
             #constants
             #(#alphas)*
+            #(#collectors)*
             static __JOINS: __plan::JoinPlan = __plan::JoinPlan {
                 plan: &__PLAN,
                 alphas: &[#(#names),*],
                 indexes: &[#(#indexes),*],
                 nodes: &[#(#nodes),*],
-                collectors: &[#(#collectors),*],
+                collectors: &[#(#collector_names),*],
                 eager: #eager,
                 sorted: &[#(#sorted),*],
                 steps: &[#(&[#(#steps),*]),*],

@@ -10,6 +10,8 @@ pub struct Collector {
     pub ranks: Vec<LeafId>,
     pub accumulators: Vec<Accumulator>,
     pub joins_itself: Option<LeafId>,
+    /// The first rule that needs it.
+    pub rule: u32,
 }
 
 #[derive(Clone, Copy, Debug, Hash, PartialEq)]

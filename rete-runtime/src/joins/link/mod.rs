@@ -10,9 +10,9 @@ use once_cell::race::OnceBox;
 
 use self::{node::add_node, rule::add_rule};
 use super::{
-    Accumulator, Work, cursor,
+    Work, cursor,
     plan::{self, JoinPlan},
-    program::{Alpha, Class, Collector, Filing, Index, Node, Program, Source, Type},
+    program::{Alpha, Class, Filing, Index, Node, Program, Source, Type},
     progress::{Memory, Progress},
     store::{Array, Fields, Schedule, ones},
 };
@@ -58,7 +58,7 @@ fn link(plan: &'static JoinPlan) -> Program {
     let mut program = Program {
         plan,
         types: plan.plan.types.iter().map(new_type).chain(plan.collectors.iter().map(|_| Type::default())).collect(),
-        collectors: plan.collectors.iter().zip(0..).map(|(collector, id)| new_collector(plan, collector, id)).collect(),
+
         is_ranked: is_ranked(plan.plan),
         is_by_arrival: plan.plan.strategy.iter().any(|own| matches!(own, Criterion::Depth | Criterion::Breadth)),
         has_upkeep: !plan.eager.is_empty() || !plan.collectors.is_empty(),
@@ -108,23 +108,6 @@ fn new_type(ty: &FactType) -> Type {
         fields: ((1 << (ty.fields.len() + ty.nested.len())) - 1) | (1 << VARIANT_BIT),
         is_inferable: ty.repair.is_some(),
         ..Type::default()
-    }
-}
-
-/// It has yet to learn of its node.
-fn new_collector(joins: &'static JoinPlan, plan: &'static plan::Collector, id: u32) -> Collector {
-    let fold = |(at, own): (usize, &Accumulator)| {
-        if let Accumulator::Fold(lane, item) = *own { Some((at, lane, item)) } else { None }
-    };
-    Collector {
-        id,
-        plan,
-        alpha: &joins.alphas[plan.alpha as usize],
-        node: 0,
-        memory: 0,
-        inputs: Vec::new(),
-        lanes: plan.accumulators.iter().filter_map(|own| own.lane()).collect(),
-        folds: plan.accumulators.iter().enumerate().filter_map(fold).collect(),
     }
 }
 

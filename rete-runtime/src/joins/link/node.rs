@@ -32,7 +32,7 @@ fn columns(program: &Program, planned: &plan::Node, way: &Way) -> (Vec<Column>, 
     let more = match (planned.work, planned.check) {
         (Work::Unroll(_), _) => Element::WIDTH as u16,
         (Work::Collect(collector), _) => {
-            columns.extend(of_alpha(program.alpha(program.collector(collector).alpha).source, count));
+            columns.extend(of_alpha(program.alpha(program.collector(collector).alpha.id).source, count));
             1
         }
         (_, Some(plan::Check::Negation(negation))) => negation.choice.is_some().into(),
@@ -86,14 +86,8 @@ pub(super) fn add_node(program: &mut Program, planned: &'static plan::Node, memo
     for way in stored.iter().map(|stored| &stored.way).chain([&way]) {
         note_walks(program, (work, outlet), way);
     }
-    match work {
-        Work::Collect(collector) => {
-            let (inputs, own) =
-                (way.inputs.iter().map(|input| input.source).collect(), &mut program.collectors[collector]);
-            (own.node, own.memory, own.inputs) = (id, memory, inputs);
-        }
-        Work::Publish => program.publish = Some(id),
-        _ => {}
+    if matches!(work, Work::Publish) {
+        program.publish = Some(id);
     }
     for &dormant in stored.iter().flat_map(|stored| &stored.nodes) {
         program.schedule.set_dormant(dormant, true);

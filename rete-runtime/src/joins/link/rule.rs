@@ -23,7 +23,7 @@ fn needs(program: &Program, ends: Vec<NodeId>) -> (Vec<NodeId>, Vec<MemoryId>) {
         for source in inputs.chain(searched.map(|stage| stage.probe.source)).filter(|source| memories.insert(source.id))
         {
             open.extend(
-                source.ty.map_or(Some(source.node), |ty| Some(program.collectors[program.collector_of(ty)?].node)),
+                source.ty.map_or(Some(source.node), |ty| Some(program.collector(program.collector_of(ty)?).node)),
             );
         }
     }
@@ -34,7 +34,7 @@ pub(super) fn add_rule(program: &mut Program, rule: &'static crate::plan::Rule) 
     let (plan, end, index) = (program.plan.plan, rule.end, program.rules.end());
     let action = if let Effect::Act(action) = &rule.effect { Some(action) } else { None };
     let anchors =
-        action.iter().flat_map(|action| action.anchors).map(|anchor| program.collectors[anchor.collector].node);
+        action.iter().flat_map(|action| action.anchors).map(|anchor| program.collector(anchor.collector).node);
     let (nodes, memories) = needs(program, anchors.chain([end]).collect());
     for &memory in &memories {
         program.users[memory] += 1;

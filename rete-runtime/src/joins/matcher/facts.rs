@@ -3,7 +3,8 @@
 use crate::{
     fact::{Differences, Mask, RawHandle},
     joins::{
-        Joins, infer, life,
+        Joins, index, infer, life,
+        limits::CACHED,
         recall::{self, Subject},
         store::{Fields, Tick},
     },
@@ -113,6 +114,13 @@ impl Facts for Joins {
         match self.program.publish {
             None => self.fact_count,
             Some(_) => types.filter(|(ty, _)| !ty.goal).map(|(_, ty)| self.count(ty)).sum(),
+        }
+    }
+
+    #[inline]
+    fn read_ahead(&self, fact: FactRef) {
+        if self.fact_count > CACHED {
+            index::read_ahead(self, fact);
         }
     }
 

@@ -103,7 +103,7 @@ fn tokens_of(joins: &Joins, drawn: &Node) -> Option<u64> {
         NodeKind::Join | NodeKind::Test if node.check.is_some() => None,
         _ if matches!(node.outlet, Outlet::Heads) => None,
         _ if let Work::Collect(collector) = node.work => {
-            (!joins.is_asleep(node)).then(|| count(program.collector(collector).alpha))
+            (!joins.is_asleep(node)).then(|| count(program.collector(collector).alpha.id))
         }
         NodeKind::For => Some(count(drawn.id)),
         _ if joins.way_of(node).trigger.is_some() => {

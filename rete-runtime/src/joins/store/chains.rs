@@ -83,7 +83,7 @@ impl Chains {
     }
 
     /// Makes room for more entries, if it is to be had.
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, more: usize) -> bool {
         // The first few are not worth an allocation before they come.
         self.free.len() >= more

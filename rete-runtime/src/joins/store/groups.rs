@@ -247,7 +247,7 @@ impl Groups {
     }
 
     /// Adds a member before another, or else last.
-    #[inline]
+    #[inline(always)]
     pub fn link(&mut self, member: Member, next: u32) -> u32 {
         let group = &mut self.groups[member.group];
         if member.is_keeper {

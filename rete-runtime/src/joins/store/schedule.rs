@@ -84,7 +84,7 @@ impl Schedule {
     }
 
     /// Sets whether the heap of a node has rows.
-    #[inline]
+    #[inline(always)]
     pub fn set_queued(&mut self, node: NodeId, to: bool) {
         let (word, bit) = place(node);
         set(&mut self.words[word].queued, bit, to);
