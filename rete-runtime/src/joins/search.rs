@@ -188,7 +188,7 @@ impl<'a> Search<'a> {
         mut is_wanted: impl FnMut(&Joins, u32) -> bool,
     ) -> Result<Option<u32>, Full> {
         let bucket = index::listed_bucket(joins, code, self.probe, self.row)?;
-        let dice = self.row.iter().fold(joins.tick.number(), |dice, &slot| stir(dice, slot.into()));
+        let dice = self.row.iter().fold(stir(0, joins.clocks.cycle), |dice, &slot| stir(dice, slot.into()));
         let dice = Some(stir(dice, 0)).filter(|_| self.probe.range.is_none() || dice % 2 == 0);
         bucket.map_or(Ok(None), |bucket| Self { bucket, ..self }.find_in_view(joins, code, dice, &mut is_wanted))
     }
