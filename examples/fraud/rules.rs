@@ -61,6 +61,15 @@ pub struct Burst {
     pub card: u64,
 }
 
+/// When and where a card was last used.
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
+pub struct LastUse {
+    #[fact(key, shard)]
+    pub card: u64,
+    pub at: u64,
+    pub place: Place,
+}
+
 /// A point on the Earth, in degrees.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Place {
@@ -98,10 +107,23 @@ rules! {
         => insert!(Alert { at: now!(), card, kind: Kind::Velocity, purchase: None })
     }
 
+    rule first_use {
+        Purchase { card, at, place },
+        not LastUse { card },
+        => insert!(LastUse { card, at, place })
+    }
+
+    /// Only the last use counts: to compare each purchase with all earlier ones is quadratic on a busy card.
+    /// The pattern reads only `card`, so the change to `last` matches no purchase again.
     rule impossible_travel {
         Purchase { id, card, at, place },
-        exists Purchase { card, at: <= at, at: earlier, place: there } if place.is_out_of_reach(there, at - earlier),
-        => insert!(Alert { at, card, kind: Kind::ImpossibleTravel, purchase: Some(id) })
+        last @ LastUse { card },
+        => {
+            if place.is_out_of_reach(last.place, at.abs_diff(last.at)) {
+                insert!(Alert { at, card, kind: Kind::ImpossibleTravel, purchase: Some(id) });
+            }
+            modify!(last { at, place });
+        }
     }
 
     rule timeout {
@@ -115,6 +137,13 @@ rules! {
         purchase @ Purchase { at },
         after at + DAY,
         => retract!(purchase)
+    }
+
+    /// It comes after `forget_purchase`, or the last purchase would count as a first use again.
+    rule forget_use {
+        last @ LastUse { at },
+        after at + DAY,
+        => retract!(last)
     }
 
     /// A confirmation outlives its purchase, or that would time out after all.
