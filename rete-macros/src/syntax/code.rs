@@ -8,7 +8,7 @@ use std::{
 use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{
-    Expr, FieldValue, Member, Path, Result, Token,
+    BinOp, Expr, ExprBinary, FieldValue, Member, Path, Result, Token,
     parse::{ParseStream, Parser},
     punctuated::Punctuated,
 };
@@ -150,6 +150,21 @@ impl Code {
     /// Whether it calls a function or a method.
     pub fn has_call(&self) -> bool {
         has_call(&self.pieces)
+    }
+
+    /// Whether it is like `a == x || a == y`, each side of which an index could serve.
+    pub fn is_either_equality(&self) -> bool {
+        fn count_sides(expression: &Expr) -> Option<usize> {
+            match expression {
+                Expr::Paren(inner) => count_sides(&inner.expr),
+                Expr::Binary(ExprBinary { left, op: BinOp::Or(_), right, .. }) => {
+                    Some(count_sides(left)? + count_sides(right)?)
+                }
+                Expr::Binary(ExprBinary { op: BinOp::Eq(_), right, .. }) if !matches!(**right, Expr::Lit(_)) => Some(1),
+                _ => None,
+            }
+        }
+        syn::parse2(self.tokens.clone()).is_ok_and(|expression| count_sides(&expression) > Some(1))
     }
 
     /// Each call of one of our macros, with the macro's name.

@@ -19,6 +19,8 @@ rules! {
     rule bare_id { Order { id }, Customer { id } => {} }
     rule scan { Hold { customer }, Order { id } if near(id, customer) => {} }
 
+    rule scan_either { Hold { customer }, Order { id, customer: buyer } if id == customer || buyer == customer => {} }
+
     #[deny(never_matches)]
     rule denied { Pair, not Pair => {} }
 

@@ -24,12 +24,18 @@ pub fn lint(named: &Named, body: &Body, diagnostics: &mut Diagnostics) {
                     diagnostics.warn(Lint::ScanningJoin, &named.levels, test.span, message);
                 }
             }
-            if let Some(call) = only_link(step, &steps[at + 1..], &patterns) {
-                let help = "help: also join on a variable, or compare a field with `==` or `<`, so that an index can narrow the search";
+            if let Some(link) = only_link(step, &steps[at + 1..], &patterns) {
+                let (kind, help) = match &link.op {
+                    Op::Code(code, ..) if code.is_either_equality() => {
+                        ("`||`", "give each side a branch of an `either`")
+                    }
+                    _ => ("call", "also join on a variable, or compare a field with `==` or `<`"),
+                };
                 let message = format!(
-                    "this call is the pattern's only link to earlier ones, so it runs on every pair of facts\n{help}"
+                    "this {kind} is the pattern's only link to earlier ones, so it runs on every pair of facts\n\
+                     help: {help}, so that an index can narrow the search"
                 );
-                diagnostics.warn(Lint::ScanningJoin, &named.levels, call.span, message);
+                diagnostics.warn(Lint::ScanningJoin, &named.levels, link.span, message);
             }
         }
     }
@@ -50,7 +56,7 @@ fn only_self_comparison<'a>(nested: &'a Nested, body: &Body) -> Option<&'a Term>
     (is_alike && matches!(only.op, Op::Compare(operator) if operator != Operator::Equal)).then_some(only)
 }
 
-/// The call that links a pattern to earlier ones, if nothing that an index can use does.
+/// The call or the `||` that links a pattern to earlier ones, if nothing that an index can use does.
 fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>) -> Option<Term> {
     let StepKind::Match(pattern) = &step.kind else { return None };
     let is_own = |term: &Term| term.steps.contains(&step.id);
@@ -68,13 +74,13 @@ fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>) -> Option
         return None;
     }
     let mut found = None;
-    let mut note_call = |part: &Term| {
+    let mut note_link = |part: &Term| {
         let spans_patterns = is_own(part) && part.steps.range(..step.id).any(|earlier| patterns.contains(earlier));
-        if spans_patterns && matches!(&part.op, Op::Code(code, ..) if code.has_call()) {
+        if spans_patterns && matches!(&part.op, Op::Code(code, ..) if code.has_call() || code.is_either_equality()) {
             found = Some(part.clone());
         }
         found.is_some()
     };
-    links.iter().any(|test| test.any(&mut note_call));
+    links.iter().any(|test| test.any(&mut note_link));
     found
 }
