@@ -3,7 +3,7 @@
 //! A query keeps a match in one array, with columns for each of its conditions, and stores nothing in the engine.
 
 use alloc::vec::Vec;
-use core::ops::Range;
+use core::{iter, ops::Range};
 
 use crate::{
     Aggregate, Error, FactId,
@@ -48,6 +48,11 @@ pub struct Question<'a> {
 #[inline(always)]
 pub fn holds(loops: impl FnOnce() -> bool) -> bool {
     loops()
+}
+
+/// How many rows to list at each try, when few may be enough.
+pub fn quotas() -> impl Iterator<Item = usize> {
+    iter::successors(Some(1), |quota: &usize| Some(quota.saturating_mul(8)))
 }
 
 /// A row with other values from a column on.
@@ -120,6 +125,19 @@ impl Question<'_> {
             groups[number].push(row);
         }
         groups
+    }
+
+    /// The first row with each key.
+    pub fn firsts<const W: usize>(
+        self,
+        mut rows: Vec<[u32; W]>,
+        key: impl Fn(&mut KeyVisit<'_>, &[u32; W]),
+    ) -> Vec<[u32; W]> {
+        let mut keys = KeySet::default();
+        if rows.len() > 1 {
+            rows.retain(|row| keys.stored.len() == keys.number(self.joins, |visit| key(visit, row)));
+        }
+        rows
     }
 
     /// The first of the rows that `rank` puts before all others.

@@ -115,7 +115,7 @@ impl Emitter<'_> {
                     }),
                 };
                 let note = self.naming_the_state(self.note_answer(query, &answer.values));
-                self.question(index, answer, written.answers != Answers::Any, quote!({ #note } #then))
+                self.question(index, answer, written.answers, quote!({ #note } #then))
             },
         );
         let body = quote!(let mut __answers: #output = #none; #search __answers);
@@ -136,7 +136,7 @@ impl Emitter<'_> {
                 let ask = self.question(
                     index,
                     question,
-                    true,
+                    Answers::All,
                     self.naming_the_state(block.finish(quote!(__question.keep(&mut __goals, #goal);))),
                 );
                 quote!({

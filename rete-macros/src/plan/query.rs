@@ -1,5 +1,7 @@
 //! Plans a query as loops in the order written, each over a sorted index of its own.
 
+use std::mem;
+
 use super::{
     ELEMENT_WIDTH, Ingredient, Leaf, Limit, Look, Planner, Query, QueryResult, QueryStep, Question, Reduction, Sorted,
     alpha::tested_fields,
@@ -12,7 +14,10 @@ use super::{
     probe::{hash_leaf, order_leaves},
     split::{Link, Search},
 };
-use crate::check::{self, Body, Nested, Op, Outcome, Rank, Step, StepKind, Term, TypeId, hash_of};
+use crate::{
+    check::{self, Body, Nested, Op, Outcome, Rank, Step, StepKind, Term, TypeId, hash_of},
+    syntax::Answers,
+};
 
 /// The one row of a query, which has columns for all its conditions at every depth.
 struct Row<'a> {
@@ -22,6 +27,8 @@ struct Row<'a> {
     folds: Vec<u32>,
     /// How many nested conditions there are so far.
     nested: usize,
+    /// Whether only the oldest match of the conditions being planned is wanted.
+    wants_oldest: bool,
     context: Context<'a>,
 }
 
@@ -66,17 +73,26 @@ impl Planner<'_> {
     /// None if it has errors. `index` is its place in the table of rules.
     pub(super) fn query(&mut self, query: &check::Query<'_>, index: usize) -> Option<Query> {
         self.leaves.rule = index as u32;
-        let answer = self.question(query.body.as_ref()?, query.variables.iter().map(|variable| &variable.term));
+        let answer = self.question(
+            query.body.as_ref()?,
+            query.variables.iter().map(|variable| &variable.term),
+            query.written.answers == Answers::First,
+        );
         Some(Query {
             answer,
-            demands: query.demands.iter().map(|(body, head)| self.question(body, [&head.fact])).collect(),
+            demands: query.demands.iter().map(|(body, head)| self.question(body, [&head.fact], false)).collect(),
         })
     }
 
-    fn question<'t>(&mut self, body: &Body, values: impl IntoIterator<Item = &'t Term>) -> Question {
+    fn question<'t>(
+        &mut self,
+        body: &Body,
+        values: impl IntoIterator<Item = &'t Term>,
+        wants_oldest: bool,
+    ) -> Question {
         let context =
             Context { body, class: 0, optimised: self.model.written.optimised, infers: false, recursive: false };
-        let mut row = Row { layout: Layout::default(), width: 0, folds: Vec::new(), nested: 0, context };
+        let mut row = Row { layout: Layout::default(), width: 0, folds: Vec::new(), nested: 0, wants_oldest, context };
         let steps = self.loops(&body.steps, &mut row);
         let values = values.into_iter().map(|value| row.layout.place(value)).collect();
         Question { steps, values, width: row.width.max(1), folds: row.folds, nested: row.nested }
@@ -110,7 +126,14 @@ impl Planner<'_> {
                 let instant = |term| Leaf::Instant(row.layout.place(term));
                 QueryStep::During(instant(start), end.map(instant))
             }
-            Kind::Pattern(pattern) => QueryStep::Each(pattern.ty, self.looks(pattern, None, row), None),
+            Kind::Pattern(pattern) => {
+                let mut looks = self.looks(pattern, None, row);
+                if let Some(last) = looks.last_mut().filter(|last| last.limits.iter().any(Option::is_some)) {
+                    last.by_age = row.wants_oldest;
+                    self.joins.sorted[last.index as usize].by_age |= row.wants_oldest;
+                }
+                QueryStep::Each(pattern.ty, looks, None)
+            }
             Kind::Negation(pattern, sense) => {
                 QueryStep::Any(self.looks(pattern, None, row), matches!(sense, Sense::Any))
             }
@@ -135,7 +158,12 @@ impl Planner<'_> {
                 };
                 QueryResult::Either(at, nested.branches.iter().zip(values).map(branch).collect())
             }
-            _ => self.reduction(step, nested, row),
+            _ => {
+                let wants_oldest = mem::take(&mut row.wants_oldest);
+                let reduction = self.reduction(step, nested, row);
+                row.wants_oldest = wants_oldest;
+                reduction
+            }
         };
         QueryStep::Nested {
             number,
@@ -222,6 +250,7 @@ impl Planner<'_> {
             key: is_keyed.then(|| self.leaves.leaf(hash_leaf(search.keys.iter().map(|key| &key.own), &entry))),
             pairs: search.keys.iter().filter_map(|key| self.pair(key, &entry, layout)).collect(),
             order: order.map(|order| self.leaves.leaf(order)),
+            by_age: false,
             query: self.leaves.rule,
             caption: caption::of_terms(search.keys.iter().chain(search.bounds.first()).map(|link| &link.own), ", "),
         };
@@ -243,6 +272,7 @@ impl Planner<'_> {
             column: at,
             key: is_keyed.then(|| hash_leaf(search.keys.iter().map(|key| &key.other), layout)),
             limits: [limit(!descending), limit(descending)],
+            by_age: false,
             test: Leaf::test(search.tests.iter().flatten(), layout),
         }
     }

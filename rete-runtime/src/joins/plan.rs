@@ -79,6 +79,8 @@ pub struct Sorted {
     pub key: Option<Leaf>,
     /// Orders the fact `left` against the fact `right`. With none, the oldest comes first.
     pub order: Option<Leaf>,
+    /// Whether a query wants the oldest fact in a range of it.
+    pub by_age: bool,
     /// The first query that searches it, by its place among the rules.
     pub query: u32,
     /// What pictures say of it.

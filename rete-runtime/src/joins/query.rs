@@ -4,7 +4,12 @@
 
 use alloc::vec::Vec;
 
-use super::{Code, Full, Joins, index, memory::is_current, plan::Sorted, store::Entry};
+use super::{
+    Code, Full, Joins, index,
+    memory::is_current,
+    plan::Sorted,
+    store::{Entry, NONE},
+};
 use crate::compare::Order;
 
 /// Puts off placing a new member until all facts are filed, since a tree may still hold facts that have changed.
@@ -17,7 +22,11 @@ pub(super) fn enter(joins: &mut Joins, alpha: u32, member: Entry) {
 pub(super) fn leave(joins: &mut Joins, alpha: u32, slot: u32) {
     for &sorted in &joins.program.alpha(alpha).sorted {
         if let Some(bucket) = joins.trees[sorted].owner(slot) {
-            joins.trees[sorted].remove(slot, &mut joins.buckets[(bucket, 0)]);
+            let parent = joins.trees[sorted].remove(slot, &mut joins.buckets[(bucket, 0)]);
+            if joins.program.plan.sorted[sorted as usize].by_age {
+                let table = &joins.tables[joins.program.alpha(alpha).plan.ty];
+                joins.trees[sorted].date_removed(parent, |slot| *table.birth(slot));
+            }
         }
     }
 }
@@ -40,15 +49,18 @@ fn place(joins: &mut Joins, code: &dyn Code, id: u32, slot: u32) -> Result<(), F
     if joins.trees[id].owner(slot).is_some() {
         return Ok(());
     }
-    let Sorted { alpha, key, order, .. } = joins.program.plan.sorted[id as usize];
+    let Sorted { alpha, key, order, by_age, .. } = joins.program.plan.sorted[id as usize];
     let bucket = index::home(joins, code, (joins.program.class_of_sorted(id), key), &[slot])?;
-    joins.trees[id].reserve(slot).then_some(()).ok_or(Full)?;
+    (joins.trees[id].reserve(slot) && (!by_age || joins.trees[id].reserve_age(slot))).then_some(()).ok_or(Full)?;
     let table = &joins.tables[joins.program.alpha(alpha).plan.ty];
     let (place, _) = joins.trees[id].seek(joins.buckets[(bucket, 0)].first(), |other| match order {
         Some(order) => Order::from_leaf(code.call(order, joins, &[other], &[slot])) != Order::Greater,
         None => table.birth(other) < table.birth(slot),
     });
     joins.trees[id].insert(slot, place, bucket, &mut joins.buckets[(bucket, 0)]);
+    if by_age {
+        joins.trees[id].date_inserted(slot, |slot| *table.birth(slot));
+    }
     joins.settings.work += 1;
     Ok(())
 }
@@ -86,13 +98,31 @@ impl Joins {
         from: Option<Limit<impl Fn(u32) -> u64>>,
         to: Option<Limit<impl Fn(u32) -> u64>>,
     ) -> impl Iterator<Item = u32> {
-        let (sorted, trees, mut first) = (&self.program.plan.sorted[id as usize], &self.trees[id], None);
-        if self.memories[sorted.alpha].count > 0
-            && let Some(bucket) = self.buckets.find(self.program.class_of_sorted(id), sorted.key.map_or(0, |_| key()))
-        {
-            (_, first) = trees.seek(self.buckets[(bucket, 0)].first(), |slot| is_beyond(&from, Order::Less, slot));
-        }
-        trees.from(first).take_while(move |&slot| !is_beyond(&to, Order::Greater, slot))
+        let (_, first) = self.trees[id].seek(self.root(id, key), |slot| is_beyond(&from, Order::Less, slot));
+        self.trees[id].from(first).take_while(move |&slot| !is_beyond(&to, Order::Greater, slot))
+    }
+
+    /// The same, oldest first, for an index that is kept `by_age`. The first costs only a logarithm of their number.
+    #[inline]
+    pub fn oldest_between(
+        &self,
+        id: u32,
+        key: impl FnOnce() -> u64,
+        from: Option<Limit<impl Fn(u32) -> u64>>,
+        to: Option<Limit<impl Fn(u32) -> u64>>,
+    ) -> impl Iterator<Item = u32> {
+        let ty = self.program.alpha(self.program.plan.sorted[id as usize].alpha).plan.ty;
+        let ends = (move |slot| is_beyond(&from, Order::Less, slot), move |slot| is_beyond(&to, Order::Greater, slot));
+        self.trees[id].oldest_within(self.root(id, key), ends, move |slot| self.birth(ty, slot))
+    }
+
+    /// That of the tree for a key.
+    #[inline(always)]
+    fn root(&self, id: u32, key: impl FnOnce() -> u64) -> u32 {
+        let sorted = &self.program.plan.sorted[id as usize];
+        let hash = (self.memories[sorted.alpha].count > 0).then(|| sorted.key.map_or(0, |_| key()));
+        let bucket = hash.and_then(|hash| self.buckets.find(self.program.class_of_sorted(id), hash));
+        bucket.map_or(NONE, |bucket| self.buckets[(bucket, 0)].first())
     }
 
     /// Puts facts of one type in order of age.

@@ -67,3 +67,57 @@ fn a_query_for_one_answer_stops_at_it() {
         LOOKS.get() - before
     });
 }
+
+#[test]
+fn a_query_for_one_answer_lists_only_the_first_matches_of_an_either() {
+    rules! {
+        struct Rules;
+        query any(key: Key) -> bool { either { Ask { key } } or { Bid { key } } }
+        query last(key: Key) -> Option<Key> {
+            Ask { amount: key },
+            either { Ask { key, amount } } or { Bid { key, amount } } => amount
+        }
+        query leading(key: Key) -> Option<Key> {
+            either { Bid { key, amount } } or { Bid { key, amount } if amount.0 % 2 == 0 },
+            Ask { key: amount } => amount
+        }
+    }
+    assert_constant(|size| {
+        let mut engine = Engine::new(Rules);
+        engine.extend((0..size).map(|n| bid(0, n + 1)));
+        engine.extend([ask(20, 0), ask(12, 1)]);
+        let view = engine.query().unwrap();
+        let before = LOOKS.get();
+        assert_eq!((view.any(Key(0)), view.last(Key(0)), view.leading(Key(0))), (true, Some(Key(1)), Some(Key(12))));
+        assert_eq!((view.any(Key(1)), view.last(Key(1)), view.leading(Key(1))), (false, None, None));
+        LOOKS.get() - before
+    });
+}
+
+#[test]
+fn a_query_finds_the_oldest_fact_in_a_range_without_a_walk() {
+    rules! {
+        struct Rules;
+        query above(least: Key) -> Option<Key> { Bid { amount, amount: > least } => amount }
+        query odd_within(least: Key, most: Key) -> Option<Key> {
+            Bid { amount, amount: >= least, amount: < most } if amount.0 % 2 == 1 => amount
+        }
+    }
+    assert_constant(|size| {
+        let mut engine = Engine::new(Rules);
+        let handles = Vec::from_iter(scattered(size).map(|n| engine.insert(bid(0, n))));
+        cost(&mut engine, |_| {});
+        handles.into_iter().step_by(3).for_each(|handle| engine.retract(handle).unwrap());
+        let amounts = Vec::from_iter(engine.facts::<Bid>().map(|bid| bid.amount.0));
+        let oldest = |fits: &dyn Fn(u32) -> bool| amounts.iter().copied().find(|&amount| fits(amount));
+        let view = engine.query().unwrap();
+        let before = LOOKS.get();
+        for least in (0..10).map(|tenth| size * tenth / 10) {
+            let most = least + size / 3;
+            assert_eq!(view.above(Key(least)).map(|key| key.0), oldest(&|amount| amount > least));
+            let expected = oldest(&|amount| (least..most).contains(&amount) && amount % 2 == 1);
+            assert_eq!(view.odd_within(Key(least), Key(most)).map(|key| key.0), expected);
+        }
+        LOOKS.get() - before
+    });
+}

@@ -13,6 +13,7 @@ use crate::{
     },
     names::generated_at,
     plan::{Ingredient, Leaf, Limit, Look, QueryBranch, QueryResult, QueryStep, Question, Reduction},
+    syntax::Answers,
 };
 
 /// Writes the loops of one question.
@@ -22,6 +23,15 @@ struct Loops<'a> {
     width: usize,
     /// Whether the order of the rows matters.
     is_ordered: bool,
+    wanted: Wanted,
+}
+
+/// How many of the rows of some loops are used.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    All,
+    Few,
+    One,
 }
 
 fn results(number: usize) -> Ident {
@@ -35,16 +45,18 @@ fn fact_columns(facts: &[(TypeId, u32)]) -> TokenStream {
 }
 
 impl Emitter<'_> {
-    /// Statements that run `each` for every row of the query with this number. Unless `is_ordered`, they come in any order.
+    /// Statements that run `each` for the rows of the query with this number. It returns once it has its answers.
     pub(in crate::emit) fn question(
         self,
         query: usize,
         question: &Question,
-        is_ordered: bool,
+        answers: Answers,
         each: TokenStream,
     ) -> TokenStream {
         let (query, width) = (number(self.model.rules.len() + query), question.width);
-        let loops = Loops { emitter: self, width, is_ordered }.run(&question.steps, each);
+        let (is_ordered, wanted) =
+            (answers != Answers::Any, if answers == Answers::All { Wanted::All } else { Wanted::One });
+        let loops = Loops { emitter: self, width, is_ordered, wanted }.run(&question.steps, each);
         let (lists, types): (Vec<_>, Vec<_>) = question
             .folds
             .iter()
@@ -105,15 +117,33 @@ impl Loops<'_> {
                 quote!(let mut __all = #rows; __question.sort(&mut __all, #facts); for __left in &__all { #inner })
             }
             QueryStep::Nested { number, inputs, columns: Range { start, end }, result } => {
-                let (list, results) = (results(*number), self.results(result, &results(*number)));
+                let list = results(*number);
+                let each = quote!(let __left = &__rete::with(__left, #start, &#list.rows[__at][#start..#end]); #inner);
+                let results = match &**result {
+                    QueryResult::Either(column, branches) if self.wanted == Wanted::One && rest.is_empty() => {
+                        self.either(*column, branches, &list)
+                    }
+                    // Its rows are for this loop alone, so it lists a few, and more only if none of those will do.
+                    QueryResult::Either(column, branches) if self.wanted != Wanted::All && inputs.is_none() => {
+                        let results = Self { wanted: Wanted::Few, ..self }.either(*column, branches, &list);
+                        return quote! {
+                            for __quota in __rete::quotas() {
+                                let __seen = #list.rows.drain(..).count();
+                                let __is_whole = #results;
+                                for __at in __seen..#list.rows.len() { #each }
+                                if __is_whole { break; }
+                            }
+                        };
+                    }
+                    _ => self.results(result, &list),
+                };
                 let known = inputs.as_ref().map_or(quote!(__rete::None), |inputs| {
                     let visits = self.emitter.visits(inputs, true);
                     quote!(#list.find(__joins, |__visit| { __visit.word(0); #visits }))
                 });
                 quote! {
-                    for __at in match #known { __rete::Some(__known) => __known, __rete::None => { #results #list.close() } } {
-                        let __left = &__rete::with(__left, #start, &#list.rows[__at][#start..#end]);
-                        #inner
+                    for __at in match #known { __rete::Some(__known) => __known, __rete::None => { #results; #list.close() } } {
+                        #each
                     }
                 }
             }
@@ -122,21 +152,24 @@ impl Loops<'_> {
 
     /// An expression for the list of all rows of some loops.
     fn rows(self, steps: &[QueryStep]) -> TokenStream {
-        let (loops, width) = (self.run(steps, quote!(__question.keep(&mut __rows, *__left);)), self.width);
+        let loops = Self { wanted: Wanted::All, ..self }.run(steps, quote!(__question.keep(&mut __rows, *__left);));
+        let width = self.width;
         quote!({ let mut __rows = __rete::Vec::<[__rete::u32; #width]>::new(); #loops __rows })
     }
 
     /// Statements that add the results of a nested condition to a list.
     fn results(self, result: &QueryResult, list: &Ident) -> TokenStream {
         let (members, facts, by, reduction, value) = match result {
-            QueryResult::Either(column, branches) => return self.either(*column, branches, list),
+            QueryResult::Either(column, branches) => {
+                return Self { wanted: Wanted::All, ..self }.either(*column, branches, list);
+            }
             QueryResult::Reduce { members, facts, by, reduction, value } => {
                 (members, fact_columns(facts), by, reduction, value)
             }
         };
         if let (None, None | Some(Reduction::Absent)) = (by, reduction) {
             let (loops, is_wanted) = (
-                Self { is_ordered: false, ..self }.run(
+                Self { is_ordered: false, wanted: Wanted::One, ..self }.run(
                     members,
                     quote!(if true {
                         return true;
@@ -174,25 +207,36 @@ impl Loops<'_> {
         quote!(for __group in #groups { __rete::Extend::extend(&mut #list.rows, #row); })
     }
 
+    /// An expression that adds as many rows of an `either` as are wanted to a list, and gives whether those are all.
     fn either(self, column: usize, branches: &[QueryBranch], list: &Ident) -> TokenStream {
-        let rows = branches.iter().zip(0_u32..).map(|((steps, _), branch)| {
-            let rows = self.rows(steps);
-            quote!({ let __left = &__rete::with(__left, #column, &[#branch]); #rows })
+        let is_enough = match self.wanted {
+            Wanted::All => quote!(false),
+            Wanted::Few => quote!(__rows.len() == __quota),
+            Wanted::One => quote!(true),
+        };
+        let keep = quote!(__question.keep(&mut __rows, *__left); if #is_enough { break '__rows false; });
+        let loops = branches.iter().zip(0_u32..).map(|((steps, _), branch)| {
+            let loops = self.run(steps, keep.clone());
+            quote!({ let __left = &__rete::with(__left, #column, &[#branch]); #loops })
         });
-        let all = quote!([#(#rows),*].concat());
-        if branches.iter().all(|(_, key)| key.is_none()) {
-            return quote!(__rete::Extend::extend(&mut #list.rows, #all););
-        }
         let keys = branches.iter().zip(0_u32..).filter_map(|((_, key), branch)| {
             let (identity, values) =
                 key.as_ref().map(|(identity, values)| (self.identity(identity), self.emitter.visits(values, true)))?;
             Some(quote!(#branch => { __visit.word(0); #identity #values }))
         });
-        quote! {
-            for __group in __question.groups(#all, |__visit, __left| match __left[#column] { #(#keys)* _ => __visit.stranger() }) {
-                #list.rows.push(__group[0]);
-            }
-        }
+        let distinct = match branches.iter().all(|(_, key)| key.is_none()) {
+            true => quote!(__rows),
+            false => quote! {
+                __question.firsts(__rows, |__visit, __left| match __left[#column] { #(#keys)* _ => __visit.stranger() })
+            },
+        };
+        let width = self.width;
+        quote!({
+            let mut __rows = __rete::Vec::<[__rete::u32; #width]>::new();
+            let __is_whole = '__rows: { #(#loops)* true };
+            __rete::Extend::extend(&mut #list.rows, #distinct);
+            __is_whole
+        })
     }
 
     fn identity(self, ingredients: &[Ingredient]) -> TokenStream {
@@ -224,7 +268,9 @@ impl Loops<'_> {
             let order = self.leaf(&Leaf::Rank([value.clone(), value.clone()]));
             quote!(#is_total && { let __left = &[__slot]; __rete::is_ordered({ #order }) })
         });
-        if self.is_ordered && ranked.is_none() && look.limits.iter().any(Option::is_some) {
+        if self.is_ordered && self.wanted != Wanted::All && look.by_age {
+            found = self.found_by(quote!(oldest_between), look);
+        } else if self.is_ordered && ranked.is_none() && look.limits.iter().any(Option::is_some) {
             let ty = number(ty);
             found = quote!(__joins.oldest_first(#ty, #found));
         }
@@ -255,13 +301,17 @@ impl Loops<'_> {
     }
 
     /// An iterator over the slots that a search finds.
-    fn found(self, Look { index, key, limits, .. }: &Look) -> TokenStream {
+    fn found(self, look: &Look) -> TokenStream {
+        self.found_by(quote!(between), look)
+    }
+
+    fn found_by(self, search: TokenStream, Look { index, key, limits, .. }: &Look) -> TokenStream {
         let key = key.as_ref().map_or(quote!(0), |key| self.leaf(key));
         let [from, to] = limits.each_ref().map(|limit| {
             let Some(Limit { order, inclusive }) = limit else { return quote!(__plan::UNLIMITED) };
             let order = self.leaf(order);
             quote!(__rete::Some(__plan::Limit { order: |__slot: __rete::u32| { let __right = &[__slot]; #order }, inclusive: #inclusive }))
         });
-        quote!(__joins.between(#index, || { #key }, #from, #to))
+        quote!(__joins.#search(#index, || { #key }, #from, #to))
     }
 }

@@ -166,10 +166,10 @@ fn node(emitter: Emitter<'_>, constants: &mut Constants, node: &Node) -> TokenSt
     })
 }
 
-fn sorted(Sorted { alpha, key, pairs, order, query, caption }: &Sorted) -> TokenStream {
+fn sorted(Sorted { alpha, key, pairs, order, by_age, query, caption }: &Sorted) -> TokenStream {
     let (pairs, key, order) = (pairs.iter().copied().map(agreement), option(*key), option(*order));
     let key = quote!(if true #(&& #pairs)* { #key } else { __rete::None });
-    quote!(__plan::Sorted { alpha: #alpha, key: #key, order: #order, query: #query, caption: #caption })
+    quote!(__plan::Sorted { alpha: #alpha, key: #key, order: #order, by_age: #by_age, query: #query, caption: #caption })
 }
 
 fn step(Descent { is_first, kind, test }: &Descent) -> TokenStream {

@@ -183,6 +183,7 @@ pub struct Sorted {
     /// It has no key unless the sides of all these hash alike.
     pub pairs: Vec<usize>,
     pub order: Option<LeafId>,
+    pub by_age: bool,
     pub query: u32,
     pub caption: String,
 }

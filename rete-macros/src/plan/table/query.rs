@@ -76,6 +76,8 @@ pub struct Look {
     pub key: Option<Leaf>,
     /// The first, and the last.
     pub limits: [Option<Limit>; 2],
+    /// Whether the index can give the oldest fact between those.
+    pub by_age: bool,
     /// Tests the row with the fact.
     pub test: Option<Leaf>,
 }

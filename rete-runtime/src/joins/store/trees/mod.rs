@@ -1,5 +1,7 @@
 //! Keeps slots in order: the facts of a bucket for queries, or the members of a large group.
 
+mod oldest;
+
 use core::{iter, mem};
 
 use super::{Array, List, NONE};
@@ -11,6 +13,8 @@ use crate::{hash::stir, recycle::Recycle};
 #[derive(Clone)]
 pub struct Trees<O> {
     links: Array<Link<O>>,
+    /// For each slot, the oldest in its subtree. It is empty unless that is wanted.
+    oldest: Array<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +31,7 @@ impl<O> Link<O> {
 
 impl<O> Default for Trees<O> {
     fn default() -> Self {
-        Self { links: Array::default() }
+        Self { links: Array::default(), oldest: Array::default() }
     }
 }
 
@@ -41,7 +45,7 @@ fn priority(slot: u32) -> u64 {
 
 impl<O: Copy> Trees<O> {
     pub fn bytes(&self) -> usize {
-        self.links.capacity() * size_of::<Link<O>>()
+        self.links.capacity() * size_of::<Link<O>>() + self.oldest.capacity() * 4
     }
 
     /// Makes room to place a slot, if it is to be had.
@@ -104,8 +108,8 @@ impl<O: Copy> Trees<O> {
         }
     }
 
-    /// Takes a slot out of the tree that it is in.
-    pub fn remove(&mut self, slot: u32, tree: &mut List) {
+    /// Takes a slot out of the tree that it is in, and gives the lowest slot that it was under.
+    pub fn remove(&mut self, slot: u32, tree: &mut List) -> u32 {
         tree.len -= 1;
         while let Some(child) =
             self.links[slot].children.into_iter().filter(|&child| child != NONE).max_by_key(|&child| priority(child))
@@ -113,7 +117,7 @@ impl<O: Copy> Trees<O> {
             self.rotate_up(child, &mut tree.head);
         }
         *self.link_to(slot, &mut tree.head) = NONE;
-        self.links[slot] = Link::UNPLACED;
+        mem::replace(&mut self.links[slot], Link::UNPLACED).parent
     }
 
     fn link_to<'a>(&'a mut self, slot: u32, root: &'a mut u32) -> &'a mut u32 {
@@ -138,6 +142,7 @@ impl<O: Copy> Trees<O> {
 impl<O> Recycle for Trees<O> {
     fn empty(&mut self) {
         self.links.empty();
+        self.oldest.empty();
     }
 }
 
@@ -157,7 +162,7 @@ mod tests {
             let (place, _) = trees.seek(buckets[(bucket, 0)].first(), |other| other < slot);
             trees.insert(slot, place, bucket, &mut buckets[(bucket, 0)]);
         }
-        (0..1000).filter(|slot| slot % 3 != 0).for_each(|slot| trees.remove(slot, &mut buckets[(bucket, 0)]));
+        (0..1000).filter(|slot| slot % 3 != 0).for_each(|slot| _ = trees.remove(slot, &mut buckets[(bucket, 0)]));
 
         let steps = Cell::new(0);
         let (_, first) =
