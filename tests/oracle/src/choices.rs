@@ -11,7 +11,7 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
     let parents = Vec::from_iter(node.inputs.iter().filter_map(tokens));
     let collects_input = |&other: &u32| {
         let Work::Collect(own) = plan.nodes[other as usize].work else { return false };
-        node.inputs.contains(&Input::Alpha(plan.collectors[own as usize].alpha))
+        node.inputs.contains(&Input::Alpha(plan.collectors[own as usize].alpha.id))
     };
     let feeding = parents.iter().copied().chain((0..id).filter(collects_input));
     let mut found = BTreeSet::from_iter(feeding.flat_map(|parent| choices(plan, parent)));
@@ -25,7 +25,7 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
             return found;
         }
         Work::Collect(collector) => {
-            found.extend(of_collector(&plan.collectors[collector as usize]));
+            found.extend(of_collector(plan.collectors[collector as usize]));
             found.extend(
                 plan.eager
                     .iter()

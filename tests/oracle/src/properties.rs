@@ -7,6 +7,7 @@ use rete_reference::call::{Call, Control, Reply, Switch};
 use rete_reference::program::Returns;
 use rete_reference::schema::{Fact, Type};
 use rete_reference::value::Value;
+use rete_runtime::plumbing::joins::{Alternative, Input, Joins, Node};
 
 use crate::trial::{Difference, Trial, same};
 
@@ -61,10 +62,24 @@ pub fn empties(used: &mut Trial) -> Result<(), Difference> {
     }
     let mut fresh = fresh_like(used)?;
     let (found, expected) = (wake(used)?, wake(&mut fresh)?);
-    if used.program.remembers_without_facts() || used.has_upgraded {
+    if used.program.remembers_without_facts() || used.has_upgraded || may_store_groups(used.engine.matcher()) {
         return Ok(());
     }
     same("partial matches, against a fresh engine's", &found, &expected)
+}
+
+/// Whether it may have switched to a beta memory that holds only groups. That has tokens even with no facts, and a fresh
+/// engine does without it.
+fn may_store_groups(joins: &Joins) -> bool {
+    let plan = joins.join_plan();
+    let has_groups = |input: &Input| plan.collectors.iter().any(|own| *input == Input::Alpha(own.alpha.id));
+    let inlines_groups = |node: &Node| match node.alternative {
+        Some(Alternative::Inlined(at)) => {
+            matches!(node.inputs[at as usize], Input::Tokens(part) if plan.nodes[part as usize].inputs.iter().all(has_groups))
+        }
+        _ => false,
+    };
+    joins.adaptations().any(|name| name == "beta_memories") && plan.nodes.iter().any(inlines_groups)
 }
 
 /// An engine with no facts, and with the same clock and switches.

@@ -14,7 +14,7 @@ use crate::choices::choices;
 const EXPECTED: &str = "
     fact Item Pair Flag Note Bag Kit Event Account Cell Paint Edge Tag Mark Link Shade Alarm Reach Price
     field Any Bind Same Is OneOf Within BindFrom Present First SpotX Second Compare
-    expr Field Digest Handle Signed Length SixOver Compare And Or Array UpTo Fragile Scale Distinct Halves
+    expr Field Digest Handle Signed Length SixOver Compare And Or Array UpTo Fragile Scale Distinct Halves Pieces
     condition Pattern Need If Let For Not Exists Forall Either Aggregate Best After During
     inNot Pattern Not Either Aggregate
     inExists Pattern Not Either
@@ -32,6 +32,7 @@ const EXPECTED: &str = "
     plan start pair chain tokens shared product product_of_tokens not exists same_witnesses ordered_negation
     plan query_range query_by_age after during long_chain inlined_part shortcut scan range token_range computed_key
     plan window best_witness dependent_negation scope absence total by merge union fused
+    plan query_oldest_in_range
     plan anchor guarded_key sleeping_collector lazy_collector shared_loops detour best_of_key two_values
     adaptation beta_memories valves cursors index view ordered_view windows_view verdicts group_tree
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
@@ -85,6 +86,7 @@ impl Tally {
     pub fn note_choices(&mut self, plan: &JoinPlan, effects: &[u64]) {
         for sorted in plan.sorted {
             self.add(format!("plan:{}", if sorted.order.is_some() { "query_range" } else { "query_by_age" }), 1);
+            self.add("plan:query_oldest_in_range".into(), sorted.by_age.into());
         }
         for (rule, &count) in plan.plan.rules.iter().zip(effects) {
             let is_anchored = matches!(&rule.effect, Effect::Act(action) if !action.anchors.is_empty());

@@ -152,6 +152,7 @@ impl Expr {
             | Self::Length(var)
             | Self::Scale(var)
             | Self::Halves(var)
+            | Self::Pieces(var)
             | Self::SixOver(var) => Some(var),
             _ => None,
         }

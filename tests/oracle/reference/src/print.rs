@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::analysis::flatten;
 use crate::program::*;
 use crate::schema::{Shape, Type};
-use crate::value::{COLOURS, Op, Value};
+use crate::value::{COLOURS, Op, SEPARATORS, Value};
 
 /// The whole `rules! { .. }` call.
 pub fn source(program: &Program) -> String {
@@ -204,6 +204,7 @@ impl Printer {
             Expr::Scale(var) => format!("{}.1", self.var(*var)),
             Expr::Distinct(list) => format!("roles({}.iter())", self.expr(list)),
             Expr::Halves(var) => format!("{}.iter().map(|role| role / 2)", self.var(*var)),
+            Expr::Pieces(var) => format!("{}.split({SEPARATORS:?})", self.var(*var)),
             Expr::Compare(op, a, b) => format!("{} {} {}", self.expr(a), operator(*op), self.expr(b)),
             Expr::And(a, b) => format!("{} && {}", self.expr(a), self.expr(b)),
             Expr::Or(a, b) => format!("({} || {})", self.expr(a), self.expr(b)),

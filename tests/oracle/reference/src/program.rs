@@ -286,6 +286,8 @@ pub enum Expr {
     Distinct(Box<Expr>),
     /// An iterator over the halves of a hash set's elements.
     Halves(Var),
+    /// An iterator over the pieces of a string, of which some are equal.
+    Pieces(Var),
     /// `a < b` and the like.
     Compare(Op, Box<Expr>, Box<Expr>),
     /// `a && b`

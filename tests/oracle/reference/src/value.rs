@@ -8,6 +8,9 @@ pub type Id = u64;
 /// Every string that a generated fact can hold.
 pub const WORDS: [&str; 3] = ["", "ash", "elm"];
 
+/// Where those are split.
+pub const SEPARATORS: [char; 3] = ['s', 'h', 'l'];
+
 /// The variants of the enum `Colour`.
 pub const COLOURS: [&str; 3] = ["Red", "Green", "Blue"];
 

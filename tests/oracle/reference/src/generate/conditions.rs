@@ -27,6 +27,11 @@ impl Builder<'_> {
                 list.push(Condition::Pattern(self.pattern(shape)));
             } else if !self.palette.telling && self.var_of(Type::Roles).is_some() && self.dice.percent(25) {
                 list.push(self.each());
+            } else if !self.palette.telling
+                && self.scope.visible.iter().any(|own| own.ty == Type::Str)
+                && self.dice.percent(15)
+            {
+                list.extend(self.pieces().into_iter().flatten());
             } else if self.var_of(Type::Amount).is_some() && self.dice.percent(25) {
                 list.extend(self.test().map(Condition::If));
             } else if self.palette.timers && self.dice.percent(35) {
@@ -138,6 +143,15 @@ impl Builder<'_> {
         bridge.guard = self.dice.percent(30).then(|| self.test()).flatten();
         list.push(Condition::Pattern(bridge));
         list
+    }
+
+    /// Perhaps a condition of which a query for one answer lists only the first matches.
+    pub fn with_shortcut(&mut self) -> Option<Condition> {
+        match self.dice.below(4) {
+            0 | 1 => self.ranged().map(|(pattern, _)| Condition::Pattern(pattern)),
+            2 if !self.palette.telling && !self.palette.flat => Some(self.either(0)),
+            _ => None,
+        }
     }
 
     /// A search that an ordered index serves.
@@ -282,6 +296,13 @@ impl Builder<'_> {
         let is_collected = !matches!(items, Expr::UpTo(_) | Expr::Halves(_)) && self.dice.percent(25);
         let items = if is_collected { Expr::Distinct(items.into()) } else { items };
         Condition::For(self.bind(Type::Int), items)
+    }
+
+    /// A `for` over the pieces of a string. Only their lengths are used, since a piece is no `String`.
+    fn pieces(&mut self) -> Option<[Condition; 2]> {
+        let (text, piece) = (self.var_of(Type::Str)?, self.fresh(Type::Str).var);
+        let length = Condition::Let(Test::Bind(self.bind(Type::Int)), Expr::Length(piece));
+        Some([Condition::For(piece, Expr::Pieces(text)), length])
     }
 
     fn either(&mut self, depth: usize) -> Condition {

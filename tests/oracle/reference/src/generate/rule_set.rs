@@ -242,12 +242,16 @@ impl Composer {
         for &ty in parameters {
             builder.bind(ty);
         }
-        let count = builder.dice.pick(if backward.is_some() { &[0, 0, 1] } else { &[1, 2, 3] });
-        let mut conditions = builder.conditions(count, 0);
-        conditions.extend(backward.into_iter().flat_map(|backward| builder.questions(backward)));
         // Which backward answer is the oldest is left open.
         let first = if backward.is_some() { Returns::All } else { Returns::First };
         let returns = builder.dice.pick(&[Returns::All, Returns::All, first, Returns::Whether]);
+        let stops_early = returns != Returns::All && backward.is_none();
+        let mut conditions = Vec::from_iter(stops_early.then(|| builder.with_shortcut()).flatten());
+        let count =
+            builder.dice.pick(if backward.is_some() || !conditions.is_empty() { &[0, 0, 1] } else { &[1, 2, 3] });
+        conditions.extend(builder.conditions(count, 0));
+        conditions.extend((stops_early && builder.dice.percent(30)).then(|| builder.with_shortcut()).flatten());
+        conditions.extend(backward.into_iter().flat_map(|backward| builder.questions(backward)));
         let row = if returns == Returns::Whether { Vec::new() } else { builder.logged().0 };
         self.program.queries.push(Query { parameters: parameters.to_vec(), conditions, returns, row });
     }

@@ -7,7 +7,7 @@ use std::panic;
 use super::memory::Memory;
 use crate::program::{Expr, Template, Test, Var};
 use crate::schema::Fact;
-use crate::value::{Op, Value, wrap};
+use crate::value::{Op, SEPARATORS, Value, wrap};
 
 /// The variables bound so far.
 #[derive(Clone, Default)]
@@ -82,6 +82,10 @@ impl<'a> World<'a> {
             Expr::Halves(var) => {
                 Value::List(bindings.get(*var).list().iter().map(|role| Value::Int(role.int() / 2)).collect())
             }
+            Expr::Pieces(var) => match bindings.get(*var) {
+                Value::Str(text) => Value::List(text.split(SEPARATORS).map(Value::Str).collect()),
+                other => unreachable!("{other:?} is no string"),
+            },
             Expr::Compare(op, a, b) => Value::Bool(op.holds(&value(a), &value(b))),
             Expr::And(a, b) => Value::Bool(self.holds(a, bindings) && self.holds(b, bindings)),
             Expr::Or(a, b) => Value::Bool(self.holds(a, bindings) || self.holds(b, bindings)),
