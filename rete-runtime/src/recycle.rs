@@ -1,4 +1,4 @@
-//! Empties a collection for its next use, and gives back the room that its last use did not need.
+//! The room of a collection: more for its next items, and less once it is emptied and its last use did not need it.
 
 use alloc::vec::Vec;
 
@@ -13,6 +13,12 @@ const NEVER: usize = 1 << 18;
 #[inline]
 pub(crate) fn is_worth_keeping(room: usize, used: usize) -> bool {
     room <= ALWAYS.max(used.saturating_mul(8)).min(NEVER)
+}
+
+/// Makes room for more items, if it is to be had. Unlike `try_reserve`, it takes no call where there is enough.
+#[inline(always)]
+pub(crate) fn make_room<T>(items: &mut Vec<T>, more: usize) -> bool {
+    items.capacity() - items.len() >= more || items.try_reserve(more).is_ok()
 }
 
 /// A collection that a reset empties.

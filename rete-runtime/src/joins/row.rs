@@ -187,16 +187,19 @@ fn copy_tokens(joins: &mut Joins, way: &Way, entries: &[u32], id: RowId) {
 }
 
 /// Opens or blocks a live row, unless its last condition is as it was.
-#[inline]
+#[inline(always)]
 pub(super) fn set_passing(joins: &mut Joins, node: &Node, id: RowId, passes: bool) {
     match (passes, joins.rows[id].state) {
         (true, State::Open | State::Fired) | (false, State::Blocked) => {}
-        (true, _) => {
-            let tick = joins.tick.advance();
-            open_as_of(joins, node, Entry { tick, id: id.0 });
-        }
+        (true, _) => open(joins, node, id),
         (false, _) => block(joins, node, id),
     }
+}
+
+#[inline(never)]
+fn open(joins: &mut Joins, node: &Node, id: RowId) {
+    let tick = joins.tick.advance();
+    open_as_of(joins, node, Entry { tick, id: id.0 });
 }
 
 /// Makes a live row a new match, with a given tick: a token for the nodes that read it, or an activation.

@@ -28,7 +28,7 @@ use crate::{
     fact::Proposals,
     matcher::{Candidate, Clocks, Disabled, FactRef, Journal, Meter, Obstacle},
     plan::{Leaf, NodeId},
-    recycle::Recycle,
+    recycle::{Recycle, make_room},
 };
 
 /// The generated side of the joins.
@@ -200,13 +200,13 @@ pub(super) struct Parked {
 
 impl Checks {
     /// Makes room for so many more lists in doubt, beside those of all witnesses. To lose one then needs no memory.
-    #[inline]
+    #[inline(always)]
     pub fn expect_doubts(&mut self, more: usize) -> bool {
-        self.to_recheck.try_reserve(self.witnessed.len() + more).is_ok()
+        make_room(&mut self.to_recheck, self.witnessed.len() + more)
     }
 
     /// Makes room for a new witness.
-    #[inline]
+    #[inline(always)]
     pub fn expect_witness(&mut self) -> bool {
         self.witnessed.try_reserve(1).is_ok() && self.expect_doubts(2)
     }

@@ -1,6 +1,6 @@
 //! Leaves loops unfinished during a turn, and makes cursors of them when it has ended.
 
-use alloc::{collections::BinaryHeap, vec::Vec};
+use alloc::{boxed::Box, collections::BinaryHeap, vec::Vec};
 use core::{cmp::Reverse, mem, ptr};
 
 use super::{Account, Cursor, Prefix, Queue, Site};
@@ -122,7 +122,7 @@ fn new_cursors(
     joins: &mut Joins,
     (node, way): (&'static Node, &'static Way),
     cycle: u64,
-) -> Result<Vec<(usize, Cursor)>, Full> {
+) -> Result<Vec<(usize, Box<Cursor>)>, Full> {
     let (cursors, mut new) = (&mut joins.cursors, Vec::new());
     let group = |own: &Deferred| (own.place.probe, own.bucket);
     cursors.deferred.sort_unstable_by(|a, b| group(a).cmp(&group(b)).then_with(|| b.key.cmp(&a.key)));
@@ -136,7 +136,7 @@ fn new_cursors(
         room.and(prefixes.try_reserve_exact(alike.len())).map_err(|_| Full)?;
         prefixes.extend(alike.iter().map(|own| own.prefix.clone()));
         let (key, from) = (Key::new(), Key::new());
-        new.push((at, Cursor { key, next: None, from, prefixes, bucket, taken: 0, horizon, cycle }));
+        new.push((at, Box::new(Cursor { key, next: None, from, prefixes, bucket, taken: 0, horizon, cycle })));
     }
     Ok(new)
 }

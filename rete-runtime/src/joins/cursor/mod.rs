@@ -10,6 +10,7 @@ mod resume;
 mod scope;
 
 use alloc::{
+    boxed::Box,
     collections::{BTreeMap, BinaryHeap},
     vec::Vec,
 };
@@ -68,7 +69,7 @@ struct Site {
 #[derive(Clone)]
 struct Queue {
     site: Site,
-    cursors: BinaryHeap<Reverse<Cursor>>,
+    cursors: BinaryHeap<Reverse<Box<Cursor>>>,
     /// About how many entries the last ones have needed, which is how many the next begins with.
     usual: usize,
 }
@@ -101,8 +102,7 @@ impl Cursors {
 
     pub fn bytes(&self) -> usize {
         let queues = self.accounts.values().flat_map(|account| &account.queues);
-        queues.map(|queue| queue.cursors.capacity()).sum::<usize>() * size_of::<Cursor>()
-            + self.len * size_of::<Prefix>()
+        queues.map(|queue| queue.cursors.len()).sum::<usize>() * size_of::<Cursor>() + self.len * size_of::<Prefix>()
     }
 
     /// Forgets what an earlier turn has left.
@@ -163,7 +163,8 @@ pub(super) fn sweep(joins: &mut Joins) {
     let (mut accounts, mut len) = (mem::take(&mut joins.cursors.accounts), 0);
     for Queue { site, cursors, .. } in accounts.values_mut().flat_map(|account| &mut account.queues) {
         let mut all = mem::take(cursors).into_vec();
-        all.retain_mut(|Reverse(Cursor { prefixes, next, horizon, .. })| {
+        all.retain_mut(|Reverse(cursor)| {
+            let Cursor { prefixes, next, horizon, .. } = &mut **cursor;
             prefixes.retain(|prefix| site.is_current(joins, prefix, horizon.until));
             (*next, len) = (None, len + prefixes.len());
             !prefixes.is_empty()

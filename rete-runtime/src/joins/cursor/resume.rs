@@ -1,6 +1,6 @@
 //! Takes a cursor further, when it could lead to its rule's best match.
 
-use alloc::vec;
+use alloc::{boxed::Box, vec};
 use core::cmp::Reverse;
 
 use smallvec::SmallVec;
@@ -77,14 +77,14 @@ fn bound(joins: &mut Joins, code: &dyn Code, id: (u32, usize)) -> Option<Key> {
     }
 }
 
-fn take_top(joins: &mut Joins, id: (u32, usize)) -> Cursor {
+fn take_top(joins: &mut Joins, id: (u32, usize)) -> Box<Cursor> {
     let Reverse(cursor) = queue(joins, id).cursors.pop().expect("the queue has a cursor");
     joins.cursors.len -= cursor.prefixes.len();
     cursor
 }
 
 /// Brings a cursor up to date and puts it in a queue that has room, unless nothing is left of it.
-fn put_back(joins: &mut Joins, code: &dyn Code, id: (u32, usize), mut cursor: Cursor) {
+fn put_back(joins: &mut Joins, code: &dyn Code, id: (u32, usize), mut cursor: Box<Cursor>) {
     let site = queue(joins, id).site;
     if refresh(joins, code, site, &mut cursor).is_some() {
         joins.cursors.len += cursor.prefixes.len();
@@ -139,7 +139,7 @@ fn step(joins: &mut Joins, code: &mut dyn Code, id: (u32, usize)) -> Result<&'st
     cursors.try_reserve(1).map_err(|_| Full)?;
     let (site, Reverse(top)) = (*site, cursors.peek().expect("its bound was found"));
     let prefix = Prefix::from_slice(top.prefixes.last().expect("a cursor has a prefix"));
-    let mut own = Cursor { key: Key::new(), from: top.from.clone(), prefixes: vec![prefix], ..*top };
+    let mut own = Box::new(Cursor { key: Key::new(), from: top.from.clone(), prefixes: vec![prefix], ..**top });
     // Each step doubles how far it has come, so one whose matches all fire takes few.
     let stride = 1 + if own.taken == 0 { *usual } else { own.taken };
     *usual = if own.taken == 0 { *usual * 7 / 8 } else { own.taken };

@@ -10,6 +10,7 @@ use crate::{
     },
     matcher::{Event, FactRef, Facts, Journal},
     plan::Plan,
+    recycle::make_room,
 };
 
 impl Facts for Joins {
@@ -22,7 +23,7 @@ impl Facts for Joins {
     fn reserve(&mut self, ty: u32, more: usize, slots: usize) -> bool {
         self.tables[ty].reserve(slots)
             && (!self.program.types[ty].is_inferable || self.inferences.reserve(ty, slots))
-            && self.news.staged.try_reserve(more).is_ok()
+            && make_room(&mut self.news.staged, more)
     }
 
     #[inline(always)]
