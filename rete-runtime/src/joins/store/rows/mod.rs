@@ -1,4 +1,6 @@
-//! The matches, partial and complete, and the heaps in which the unfired ones wait.
+//! The matches, partial and complete.
+
+mod heap;
 
 use alloc::vec::Vec;
 use core::{
@@ -9,6 +11,7 @@ use core::{
 
 use smallvec::SmallVec;
 
+pub use self::heap::Heap;
 use super::{Array, NONE, Tick};
 use crate::{plan::NodeId, recycle::Recycle};
 
@@ -96,24 +99,6 @@ pub fn copy_cells(to: &mut [u32], from: &[u32]) {
 pub fn row_of(filler: u32, columns: u16) -> SmallVec<[u32; 8]> {
     let len = columns.into();
     if len <= 8 { SmallVec::from_buf_and_len([filler; 8], len) } else { SmallVec::from_elem(filler, len) }
-}
-
-/// A pairing heap of one rule's rows, with the least key on top.
-#[derive(Clone, Copy)]
-pub struct Heap(u32);
-
-impl Default for Heap {
-    #[inline]
-    fn default() -> Self {
-        Self(NONE)
-    }
-}
-
-impl Heap {
-    #[inline]
-    pub fn top(self) -> Option<RowId> {
-        (self.0 != NONE).then_some(RowId(self.0))
-    }
 }
 
 /// All rows. Each has cells: the slots of its facts, and then the tokens that it was made from. One that waits in a heap
@@ -291,88 +276,6 @@ impl Rows {
         let (cells, words) = self.cells.span_mut(start, shape.width).split_at_mut(shape.cells.into());
         (cells, words.as_chunks_mut().0)
     }
-
-    /// Puts a row in a heap, unless it is there. A heap that gets its rows best last is a sorted chain.
-    #[inline(always)]
-    pub fn push(&mut self, heap: &mut Heap, id: RowId) {
-        let row = &mut self[id];
-        if !mem::replace(&mut row.is_queued, true) {
-            (row.child, row.sibling) = (NONE, NONE);
-            heap.0 = if heap.0 == NONE { id.0 } else { self.meld(id.0, heap.0) };
-        }
-    }
-
-    /// Opens the rows that one turn has found, and puts them in a heap. Those that it found best last form a sorted chain.
-    #[inline(always)]
-    pub fn push_found(&mut self, heap: &mut Heap, latest: RowId, tick: Tick) {
-        let (mut first, mut last) = (latest.0, latest.0);
-        loop {
-            let row = &mut self.rows[last];
-            debug_assert!(row.state == State::Found);
-            (row.state, row.tick, row.is_queued) = (State::Open, tick, true);
-            let (earlier, has_key) = (mem::replace(&mut row.sibling, NONE), row.shape.width > row.shape.cells);
-            if earlier != NONE && (!has_key || self.precedes(last, earlier)) {
-                self.rows[last].child = earlier;
-            } else {
-                heap.0 = if heap.0 == NONE { first } else { self.meld(first, heap.0) };
-                first = earlier;
-            }
-            if earlier == NONE {
-                return;
-            }
-            last = earlier;
-        }
-    }
-
-    #[inline(always)]
-    fn precedes(&self, a: u32, b: u32) -> bool {
-        let words = self.words(RowId(a)).iter().zip(self.words(RowId(b)));
-        words.map(|(a, b)| (from_word(a), from_word(b))).find(|(a, b)| a != b).is_none_or(|(a, b)| a < b)
-    }
-
-    /// Takes the top off a heap that has one.
-    #[inline(always)]
-    pub fn pop(&mut self, heap: &mut Heap) {
-        let top = &mut self.rows[heap.0];
-        (top.is_queued, heap.0) = (false, top.child);
-        if self.rows.get(heap.0).is_some_and(|child| child.sibling != NONE) {
-            self.pair_up(heap);
-        }
-    }
-
-    /// Makes one heap of a list of siblings.
-    #[inline(never)]
-    fn pair_up(&mut self, heap: &mut Heap) {
-        let (mut child, mut pairs) = (heap.0, NONE);
-        while child != NONE {
-            let second = self.take_sibling(child);
-            let next = self.take_sibling(second);
-            let pair = self.meld(child, second);
-            self.rows[pair].sibling = mem::replace(&mut pairs, pair);
-            child = next;
-        }
-        heap.0 = NONE;
-        while pairs != NONE {
-            let next = self.take_sibling(pairs);
-            (heap.0, pairs) = (self.meld(pairs, heap.0), next);
-        }
-    }
-
-    #[inline]
-    fn take_sibling(&mut self, row: u32) -> u32 {
-        self.rows.get_mut(row).map_or(NONE, |row| mem::replace(&mut row.sibling, NONE))
-    }
-
-    /// Makes one heap of two, of which the first is not empty.
-    #[inline]
-    fn meld(&mut self, a: u32, b: u32) -> u32 {
-        if b == NONE {
-            return a;
-        }
-        let (top, other) = if self.precedes(a, b) { (a, b) } else { (b, a) };
-        self.rows[other].sibling = mem::replace(&mut self.rows[top].child, other);
-        top
-    }
 }
 
 impl Index<RowId> for Rows {
@@ -405,26 +308,11 @@ impl Recycle for Rows {
 mod tests {
     use super::*;
 
-    fn add(rows: &mut Rows, slots: &[u32], births: &[u64]) -> RowId {
+    pub fn add(rows: &mut Rows, slots: &[u32], births: &[u64]) -> RowId {
         let shape = Shape::new(slots.len() as u16, slots.len() as u16, births.len());
         let (id, cells) = rows.add(0, Tick::START, shape, None).unwrap();
         cells.copy_from_slice(&[slots, &Vec::from_iter(births.iter().copied().flat_map(to_word))].concat());
         id
-    }
-
-    #[test]
-    fn a_heap_gives_the_oldest_facts_first() {
-        let (mut rows, mut heap) = (Rows::default(), Heap::default());
-        for number in (0..100).map(|number| number * 37 % 100) {
-            let row = add(&mut rows, &[number, 0], &[number / 10, number % 10].map(u64::from));
-            rows.push(&mut heap, row);
-            rows.push(&mut heap, row);
-        }
-        for number in 0..100 {
-            assert_eq!(heap.top().map(|top| rows.cells(top)[0]), Some(number));
-            rows.pop(&mut heap);
-        }
-        assert_eq!(heap.top(), None);
     }
 
     #[test]
