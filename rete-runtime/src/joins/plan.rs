@@ -309,8 +309,8 @@ pub(super) fn try_each<T, E>(items: &[T], mut visit: impl FnMut(usize, &T) -> Re
     if let [_, _, third, ..] = items {
         visit(2, third)?;
     }
-    for at in 3..items.len() {
-        visit(at, &items[at])?;
+    for (at, item) in items.iter().enumerate().skip(3) {
+        visit(at, item)?;
     }
     Ok(())
 }
