@@ -174,3 +174,33 @@ fn a_query_for_the_best_within_bounds_passes_over_nan() {
         assert_eq!((ask.below(odd), ask.above(odd)), (Some(odd - 1.0), Some(odd + 1.0)));
     }
 }
+
+#[test]
+fn a_value_that_holds_a_nan_is_never_the_best() {
+    #[derive(Fact)]
+    struct Queue(u32);
+    #[derive(Fact)]
+    struct Job(u32, (f64, f64));
+    rules! {
+        #[derive(Default)]
+        struct Jobs { log: Log }
+        rule all { highest(rank) over Job(_, rank) => self.log.say(format!("all{rank:?}")) }
+        rule keyed { Queue(id), highest(rank) over Job(id, rank) => self.log.say(format!("keyed{rank:?}")) }
+        query top() -> Option<(f64, f64)> { highest(rank) over Job(_, rank) => rank }
+    }
+    // Many members are kept in order, and a few are not.
+    for others in [0, 40] {
+        let mut engine = Engine::new(Jobs::default());
+        engine.insert(Queue(0));
+        engine.extend([Job(0, (f64::NAN, 1.0)), Job(0, (1.0, 0.5))]);
+        engine.extend((0..others).map(|at| Job(0, (-f64::from(at), 0.0))));
+        assert_eq!(run!(engine), "all(1.0, 0.5), keyed(1.0, 0.5)");
+        engine.insert(Job(0, (9.0, f64::NAN)));
+        assert_eq!(run!(engine), "");
+        let better = engine.insert(Job(0, (9.0, 0.7)));
+        assert_eq!(run!(engine), "all(9.0, 0.7), keyed(9.0, 0.7)");
+        assert_eq!(engine.query().unwrap().top(), Some((9.0, 0.7)));
+        engine.retract(better).unwrap();
+        assert_eq!(run!(engine), "all(1.0, 0.5), keyed(1.0, 0.5)");
+    }
+}

@@ -148,6 +148,10 @@ impl<'a> Emitter<'a> {
                 quote_spanned!(a.span()=> __rete::rank(#a, #b))
             }
             Leaf::Unbounded => quote!(__rete::order(__rete::None)),
+            Leaf::Nan(value) => {
+                let value = ranked(&mut block, &mirrored(value));
+                quote_spanned!(value.span()=> __rete::against_nan(#value))
+            }
             Leaf::Elements(elements) => {
                 let (span, elements) = (generated_at(elements.span), block.elements(elements));
                 quote_spanned!(span=> let __count = #elements.list(__joins.most_elements(), &mut __values.elements); __count)

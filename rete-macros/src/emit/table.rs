@@ -83,7 +83,7 @@ fn effect(rule: &check::Rule<'_>, plan: &plan::Rule) -> TokenStream {
     match &rule.effect {
         Effect::Act(action) => {
             let salience = if let Salience::Literal(salience) = action.salience { salience } else { 0 };
-            let (specificity, need, plan::Rule { ceiling, can_fail, .. }) =
+            let (specificity, need, plan::Rule { ceiling, runs_code, .. }) =
                 (rule.body.specificity, action.has_need, plan);
             let (syntax::Rule { once, auto_focus, .. }, computed) =
                 (rule.written, option(plan.salience.map(|(leaf, part)| quote!((#leaf, #part)))));
@@ -92,7 +92,7 @@ fn effect(rule: &check::Rule<'_>, plan: &plan::Rule) -> TokenStream {
             });
             quote!(Act(__rete::Action {
                 salience: #salience, computed: #computed, ceiling: #ceiling, specificity: #specificity, once: #once,
-                auto_focus: #auto_focus, need: #need, can_fail: #can_fail, anchors: &[#(#anchors),*],
+                auto_focus: #auto_focus, need: #need, runs_code: #runs_code, anchors: &[#(#anchors),*],
             }))
         }
         Effect::Infer(_) => {

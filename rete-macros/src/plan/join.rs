@@ -108,8 +108,9 @@ impl Planner<'_> {
             });
             if let Some(Stage { probe, .. }) = stages.last_mut() {
                 let unbounded = || {
-                    let (bound, caption) = (self.leaves.leaf(Leaf::Unbounded), caption::of_terms([&rank.value], ""));
-                    Bounds { order, bound, above: !rank.highest, inclusive: true, end: None, caption }
+                    let bound = self.leaves.leaf(if rank.highest { Leaf::Nan(value.clone()) } else { Leaf::Unbounded });
+                    let caption = caption::of_terms([&rank.value], "");
+                    Bounds { order, bound, above: !rank.highest, inclusive: false, end: None, caption }
                 };
                 probe.range.get_or_insert_with(unbounded).order = order;
             }

@@ -260,7 +260,10 @@ impl Planner<'_> {
             self.joins.sorted.len() as u32 - 1
         });
         let limit = |is_above: bool| {
-            let bound = search.window().iter().find(|bound| bound.is_above() == is_above)?;
+            let Some(bound) = search.window().iter().find(|bound| bound.is_above() == is_above) else {
+                let nan = rank.filter(|_| !is_above).map(|rank| Leaf::Nan(entry.place(&rank.value)));
+                return nan.map(|order| Limit { order, inclusive: false });
+            };
             let Leaf::Order(mut order) = order_leaves(&entry, bound, layout).1 else { return None };
             if descending {
                 order.values.reverse();

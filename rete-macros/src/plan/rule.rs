@@ -24,7 +24,7 @@ pub struct Reading<'a> {
     /// Whether it has to see each match in the cycle in which that comes.
     is_eager: bool,
     is_keyed: bool,
-    can_fail: bool,
+    runs_code: bool,
 }
 
 fn computed_salience<'a>(rule: &'a check::Rule<'_>) -> Option<&'a Term> {
@@ -98,8 +98,8 @@ impl<'a> Reading<'a> {
         let is_eager = !acts || sees_each_match(rule) || strategy.iter().any(Criterion::is_by_arrival);
         let mut tests =
             all.iter().flat_map(|item| if let Item::Flat(clause) = item { clause.tests() } else { &[] }).flatten();
-        let can_fail = tests.any(|test| test.any(&mut |part| matches!(part.op, Op::Code(..)) && !part.is_handle()));
-        Self { index, rule, context, parts, is_eager, is_keyed: !is_plain || acts && is_ranked, can_fail }
+        let runs_code = tests.any(|test| test.any(&mut |part| matches!(part.op, Op::Code(..)) && !part.is_handle()));
+        Self { index, rule, context, parts, is_eager, is_keyed: !is_plain || acts && is_ranked, runs_code }
     }
 
     /// What each of the ways in which its parts begin means.
@@ -114,7 +114,7 @@ impl<'a> Reading<'a> {
 
 impl Planner<'_> {
     pub(super) fn rule(&mut self, reading: &Reading<'_>) -> Rule {
-        let &Reading { index, rule, context, is_keyed, can_fail, .. } = reading;
+        let &Reading { index, rule, context, is_keyed, runs_code, .. } = reading;
         self.leaves.rule = index as u32;
         // The rules that set its goals are written as it is, but leave no marks.
         let is_once = rule.written.once && !context.infers;
@@ -149,7 +149,7 @@ impl Planner<'_> {
             end,
             parts: whole.parts(),
             is_keyed,
-            can_fail,
+            runs_code,
             steps,
             conditions,
             slots,

@@ -40,10 +40,24 @@ pub fn rank<T: PartialOrd + ?Sized>(a: &T, b: &T) -> u64 {
 /// as it does for the bounds of a search.
 #[inline]
 pub fn precedence<T: PartialOrd + ?Sized>(a: &T, b: &T, descending: bool, by_age: impl FnOnce() -> Ordering) -> u64 {
-    let ((a, b), is_unordered) =
-        (if descending { (b, a) } else { (a, b) }, |value: &T| value.partial_cmp(value).is_none());
-    let by_nan = || (is_unordered(a) || is_unordered(b)).then(|| is_unordered(a).cmp(&is_unordered(b)));
-    order(a.partial_cmp(b).or_else(by_nan).map(|ordering| ordering.then_with(by_age)))
+    let (a, b) = if descending { (b, a) } else { (a, b) };
+    // A value that holds a NaN may yet compare with others, as `Some(NaN)` does with `None`.
+    let by_value = match (is_nan(a), is_nan(b)) {
+        (false, false) => a.partial_cmp(b),
+        (a, b) => Some(a.cmp(&b)),
+    };
+    order(by_value.map(|ordering| ordering.then_with(by_age)))
+}
+
+/// The order of a value against a bound that leaves out the NaNs, and nothing else.
+#[inline]
+pub fn against_nan<T: PartialOrd + ?Sized>(value: &T) -> u64 {
+    order(is_nan(value).then_some(Ordering::Equal))
+}
+
+#[inline]
+fn is_nan<T: PartialOrd + ?Sized>(value: &T) -> bool {
+    value.partial_cmp(value).is_none()
 }
 
 /// Whether a leaf has found any order, which it does not between a NaN and itself.

@@ -81,7 +81,9 @@ pub(super) fn judge(
     }
     match compare(joins, code, (stage, choice), slot, held) {
         // A NaN is passed over.
-        Order::Unknown if compare(joins, code, (stage, choice), slot, slot) == Order::Unknown => Verdict::Worse,
+        Order::Less | Order::Unknown if compare(joins, code, (stage, choice), slot, slot) == Order::Unknown => {
+            Verdict::Worse
+        }
         Order::Less | Order::Unknown => Verdict::Better,
         _ if choice.is_total && choice.tests_only_links && slot != held => Verdict::WorseForAll,
         _ => Verdict::Worse,

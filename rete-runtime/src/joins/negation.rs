@@ -79,9 +79,14 @@ pub(super) fn fits(joins: &Joins, code: &dyn Code, stage: &Stage, row: &[u32], s
 /// The same for a slot whose fact may have changed, or gone.
 #[inline(always)]
 fn is_witness(joins: &mut Joins, code: &dyn Code, (node, stage): (&Node, &Stage), row: &[u32], slot: u32) -> bool {
-    let Source { ty, bit, .. } = stage.probe.source;
     count(joins, node.source.id, Count::Tests, 1);
-    ty.is_some_and(|ty| joins.tables[ty].is_in(slot, bit)) && fits(joins, code, stage, row, slot)
+    is_member(joins, stage, slot) && fits(joins, code, stage, row, slot)
+}
+
+#[inline(always)]
+fn is_member(joins: &Joins, stage: &Stage, slot: u32) -> bool {
+    let Source { ty, bit, .. } = stage.probe.source;
+    ty.is_some_and(|ty| joins.tables[ty].is_in(slot, bit))
 }
 
 /// Gives a row a witness, or has it wait for one. If this fails it has no effect.
@@ -183,12 +188,9 @@ fn find_first(
     is_wanted: &mut dyn FnMut(&Joins, u32) -> bool,
 ) -> Result<Option<u32>, Full> {
     joins.checks.guesses.reach(stage.group, Guess::default()).then_some(()).ok_or(Full)?;
-    let (Guess { slot, walked }, Source { ty, bit, .. }) = (joins.checks.guesses[stage.group], stage.probe.source);
-    if let Some((ty, slot)) = ty.zip(slot)
-        && joins.tables[ty].is_in(slot, bit)
-        && is_wanted(joins, slot)
-    {
-        return Ok(Some(slot));
+    let Guess { slot, walked } = joins.checks.guesses[stage.group];
+    if slot.is_some_and(|slot| is_member(joins, stage, slot) && is_wanted(joins, slot)) {
+        return Ok(slot);
     }
     let work = joins.settings.work;
     let found = match stage.probe.range.filter(|range| range.end.is_none()) {

@@ -133,9 +133,7 @@ fn stand(
 ) -> Result<Option<Placing>, u32> {
     let (groups, rival) = (&joins.groups[own.id], core::cell::Cell::new(None));
     let ranking = groups.ranking(group, order);
-    let is_unordered = || Order::from_leaf(code.call(rank, joins, new.1, new.1)) == Order::Unknown;
-    let is_alone = if is_sorted { ranking.tree.is_empty() } else { ranking.best == NONE };
-    if !is_sorted && ranking.is_lost || is_alone && is_unordered() {
+    if !is_sorted && ranking.is_lost || Order::from_leaf(code.call(rank, joins, new.1, new.1)) == Order::Unknown {
         return Ok(None);
     }
     let is_better = |other| match Order::from_leaf(code.call(rank, joins, joins.member(own.id, other), new.1)) {
@@ -145,9 +143,9 @@ fn stand(
     };
     let placing = match is_sorted {
         true => Some(Placing::Sorted(groups.trees[order].seek(ranking.tree.first(), is_better).0)),
-        false => (is_alone || !is_better(ranking.best)).then_some(Placing::Best),
+        false => (ranking.best == NONE || !is_better(ranking.best)).then_some(Placing::Best),
     };
-    rival.get().map_or(Ok(placing), |rival| if is_unordered() { Ok(None) } else { Err(rival) })
+    rival.get().map_or(Ok(placing), Err)
 }
 
 /// Puts the members of a group that has become large in its trees. After a failure it goes on where it was.

@@ -163,7 +163,7 @@ fn choose_anew(
         let mut rivals = None;
         for member in groups.list(id) {
             match compare(member, best.unwrap_or(member)) {
-                Order::Unknown if compare(member, member) == Order::Unknown => {}
+                Order::Less | Order::Unknown if compare(member, member) == Order::Unknown => {}
                 Order::Unknown => rivals = rivals.or(best.zip(Some(member))),
                 order if order == Order::Less || best.is_none() => best = Some(member),
                 _ => {}

@@ -198,7 +198,7 @@ impl<'a> Search<'a> {
         self.bucket.has_lists() && joins.buckets[(self.bucket, self.probe.index.list)].len() > SMALL
     }
 
-    /// Whether that is so although its values have only a partial order: any two that were compared had an order.
+    /// Whether its bucket is large, and any two of its values that were compared had an order.
     pub fn is_in_one_order(self, joins: &mut Joins, code: &dyn Code) -> Result<bool, Full> {
         let Some(range) = self.probe.range.filter(|_| self.is_large(joins)) else { return Ok(false) };
         self.expect_view(joins, self.probe.view())?;

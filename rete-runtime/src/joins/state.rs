@@ -230,8 +230,9 @@ impl Checks {
 pub(super) struct Garbage {
     /// The rows and buckets that were made, and the facts and tokens that went, since the last sweep.
     pub debt: usize,
-    /// The buckets that were made since the last sweep of the lists, and the buckets and entries that it kept.
+    /// The buckets that were made since the last sweep of the lists.
     pub buckets: usize,
+    /// The buckets and entries that this kept.
     pub listed: usize,
     /// The rows and buckets that it kept, and those of the rows that only disabled rules have.
     pub kept: usize,

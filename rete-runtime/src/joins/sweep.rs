@@ -51,7 +51,8 @@ fn listed(joins: &Joins) -> usize {
     joins.chains.len() + joins.buckets.len()
 }
 
-/// An entry that stays in a list is older than any row that takes its number, and so is out of date.
+/// Frees the rows that are not live, and `with_lists` their entries and the empty buckets too. An entry that stays is
+/// older than any row that takes its number, and so is out of date.
 #[inline(never)]
 fn sweep_some(joins: &mut Joins, with_lists: bool) {
     debug_assert!(joins.tick != Tick::START, "it is laid out");

@@ -69,7 +69,7 @@ pub struct Action {
     /// Whether it has a `need`.
     pub need: bool,
     /// Whether its joins run an expression of the user's, other than `handle!`, and so may panic.
-    pub can_fail: bool,
+    pub runs_code: bool,
     /// Under `#[once]`, one for each `by` group in a match.
     pub anchors: &'static [Anchor],
 }

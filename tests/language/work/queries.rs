@@ -121,3 +121,19 @@ fn a_query_finds_the_oldest_fact_in_a_range_without_a_walk() {
         LOOKS.get() - before
     });
 }
+
+#[test]
+fn an_either_within_a_leading_either_gives_the_first_answer() {
+    rules! {
+        struct Rules;
+        query first() -> Option<Key> {
+            either { Ask { key }, either { Ask { .. } } or { Bid { .. } } } or { Bid { key } },
+            Bid { amount: key },
+            => key
+        }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.extend((0..20).map(|key| ask(key, 0)));
+    engine.insert(bid(0, 17));
+    assert_eq!(engine.query().unwrap().first(), Some(Key(17)));
+}

@@ -337,3 +337,28 @@ fn the_best_offer_is_searched_for_under_a_partial_order() {
     engine.retract(foreign).unwrap();
     assert_eq!(engine.run().unwrap().fired, 200);
 }
+
+#[test]
+fn the_highest_value_is_found_without_a_look_at_each_nan() {
+    #[derive(Fact)]
+    struct Level(u32, f64);
+    #[derive(Fact)]
+    struct Tank(u32);
+
+    rules! {
+        struct Rules;
+        rule fullest { Tank(id), highest(level) over Level(id, level) => {} }
+        query top(id: u32) -> Option<f64> { highest(level) over Level(tank, level) if spied(tank == id) => level }
+    }
+    assert_constant(|size| {
+        let mut engine = Engine::new(Rules);
+        engine.insert(Tank(0));
+        engine.extend((0..size).map(|_| Level(0, f64::NAN)));
+        let [best, _] = [2.0, 1.0].map(|level| engine.insert(Level(0, level)));
+        engine.run().unwrap();
+        cost(&mut engine, |engine| {
+            engine.retract(best).unwrap();
+            assert_eq!(engine.query().unwrap().top(0), Some(1.0));
+        })
+    });
+}

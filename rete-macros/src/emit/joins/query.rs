@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::Lifetime;
 
 use crate::{
     check::{Fold, Term, TypeId},
@@ -214,7 +215,8 @@ impl Loops<'_> {
             Wanted::Few => quote!(__rows.len() == __quota),
             Wanted::One => quote!(true),
         };
-        let keep = quote!(__question.keep(&mut __rows, *__left); if #is_enough { break '__rows false; });
+        let label = Lifetime::new(&format!("'{list}"), list.span());
+        let keep = quote!(__question.keep(&mut __rows, *__left); if #is_enough { break #label false; });
         let loops = branches.iter().zip(0_u32..).map(|((steps, _), branch)| {
             let loops = self.run(steps, keep.clone());
             quote!({ let __left = &__rete::with(__left, #column, &[#branch]); #loops })
@@ -233,7 +235,7 @@ impl Loops<'_> {
         let width = self.width;
         quote!({
             let mut __rows = __rete::Vec::<[__rete::u32; #width]>::new();
-            let __is_whole = '__rows: { #(#loops)* true };
+            let __is_whole = #label: { #(#loops)* true };
             __rete::Extend::extend(&mut #list.rows, #distinct);
             __is_whole
         })

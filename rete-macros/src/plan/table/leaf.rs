@@ -20,6 +20,8 @@ pub enum Leaf {
     Rank([Term; 2]),
     /// The bound of a range that has every entry.
     Unbounded,
+    /// The exclusive bound that leaves out each entry whose value is a NaN.
+    Nan(Term),
     Elements(Term),
     Instant(Term),
     Salience(Term),

@@ -11,7 +11,7 @@ pub struct Rule {
     pub end: NodeId,
     pub parts: Vec<Part>,
     pub is_keyed: bool,
-    pub can_fail: bool,
+    pub runs_code: bool,
     pub steps: Vec<Descent>,
     pub conditions: Vec<Condition>,
     pub slots: Vec<String>,

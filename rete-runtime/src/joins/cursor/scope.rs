@@ -50,7 +50,7 @@ fn can_wait(program: &Program, rule: u32) -> bool {
 /// Whether no match of a rule can go and come back as it was, and a snapshot can find them all even if it is disabled.
 fn keeps_its_cycles(program: &Program, rule: u32) -> bool {
     let (linked, end) = (&program.rules[rule], program.end(rule));
-    linked.action.is_some_and(|action| !action.can_fail)
+    linked.action.is_some_and(|action| !action.runs_code)
         && linked.nodes.iter().all(|&node| program.node(node).check.is_none())
         && matches!(end.work, Work::Join(_))
         && end.columns.iter().all(|column| !column.reads.meets(Fields::FORM))
