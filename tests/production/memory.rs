@@ -123,8 +123,8 @@ fn assert_stays_flat<R: Knows<Order> + Knows<Payment>>(state: R, rounds: u64, af
     let mut churn = Churn { engine: Engine::new(state), present: VecDeque::new(), after_each };
     churn.go(0..WARM_UP);
     let used = allocation_counter::measure(|| churn.go(WARM_UP..WARM_UP + rounds));
-    // Less than a byte for each round, and enough for a hash table to grow once more.
-    assert!(used.bytes_current < 8_000, "{} bytes were kept", used.bytes_current);
+    // Less than a byte for each round, and enough for the hash tables to grow once more, which each does by chance.
+    assert!(used.bytes_current < size(8_000, 32_000), "{} bytes were kept", used.bytes_current);
 }
 
 /// Each round inserts and retracts two facts.
