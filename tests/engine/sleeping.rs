@@ -83,3 +83,36 @@ fn asking_why_a_sleeping_rule_does_not_fire_loses_no_firing() {
     engine.insert(Visitor);
     assert_eq!(engine.run().unwrap().fired, 1);
 }
+
+#[test]
+fn a_rule_that_is_enabled_sees_a_fact_which_a_failed_cycle_left_in_doubt() {
+    #[derive(Fact)]
+    struct Source;
+    #[derive(Fact)]
+    struct Divisor(u32);
+    #[derive(Fact)]
+    #[fact(set)]
+    struct Found;
+    #[derive(Fact)]
+    #[fact(set)]
+    struct Share(u32);
+
+    rules! {
+        struct Rules;
+        rule find { Source => infer Found }
+        rule divide { Divisor(n), not Found => infer Share(6 / n) }
+        rule report { Found, Source => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.disable(Rules::REPORT);
+    engine.insert(Source);
+    engine.run().unwrap();
+
+    engine.disable(Rules::FIND);
+    let zero = engine.insert(Divisor(0));
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| engine.run())).is_err());
+    engine.retract(zero).unwrap();
+    engine.enable(Rules::FIND);
+    engine.enable(Rules::REPORT);
+    assert_eq!(engine.run().unwrap().fired, 1);
+}

@@ -25,6 +25,14 @@ fn nested(outcome: Outcome, steps: Vec<Step>, frame: &Frame, by: Vec<Term>) -> S
     StepKind::Nested(Nested { outcome, branches: vec![steps], inputs: frame.inputs.clone(), by })
 }
 
+/// The one test, with this number, for whether some conditions fail, if they are only `if`s that bind nothing.
+fn failing(id: StepId, steps: &[Step]) -> Option<StepKind> {
+    let guards =
+        steps.iter().map(|step| if let StepKind::Filter(tests) = &step.kind { Some(&tests[..]) } else { None });
+    let all = Op::All.of(guards.collect::<Option<Vec<_>>>()?.concat());
+    all.steps.iter().all(|&step| step < id).then(|| StepKind::Filter(vec![Op::Not.of([all])]))
+}
+
 fn patterns_on(ty: TypeId, steps: &[Step]) -> usize {
     steps.iter().flat_map(Step::flattened).filter(|step| step.is_pattern_on(ty)).count()
 }
@@ -79,11 +87,9 @@ impl Scope<'_> {
                     let (mut steps, id) = (scope.conditions(each), scope.new_step());
                     let (holds, frame) = scope.nested(|scope| scope.conditions(holds));
                     scope.fence(&frame, Fence::Forall);
-                    steps.push(Step {
-                        id,
-                        kind: nested(Outcome::Absent, holds, &frame, Vec::new()),
-                        source: source.clone(),
-                    });
+                    let kind =
+                        failing(id, &holds).unwrap_or_else(|| nested(Outcome::Absent, holds, &frame, Vec::new()));
+                    steps.push(Step { id, kind, source: source.clone() });
                     steps
                 });
                 self.fence(&frame, Fence::Forall);

@@ -134,6 +134,7 @@ pub enum Op {
     Compare(Operator),
     All,
     Any,
+    Not,
     /// The test with this number among those whose verdicts the facts of a type keep, and the place of its fact.
     Remembered(TypeId, u32),
     /// The handle of a fact.
@@ -258,7 +259,7 @@ impl Term {
     /// Whether computing it runs code that no earlier condition has been allowed to run.
     pub fn can_panic(&self) -> bool {
         match &self.op {
-            Op::Code(..) => true,
+            Op::Code(code, ..) if !code.is_cast() => true,
             Op::After(_) | Op::Branch(_) => false,
             _ => self.args.iter().any(Term::can_panic),
         }

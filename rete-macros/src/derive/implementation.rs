@@ -53,6 +53,15 @@ impl Fact<'_> {
         })
     }
 
+    fn fields_with_forms(&self) -> TokenStream {
+        let (bits, types): (Vec<_>, Vec<_>) = self.fields().map(|field| (field.bit, field.ty)).unzip();
+        quote! {
+            fn fields_with_forms() -> __rete::Mask {
+                0 #(| if __rete::change(__rete::PhantomData::<#types>).has_forms() { 1 << #bits } else { 0 })*
+            }
+        }
+    }
+
     fn identity(&self) -> TokenStream {
         let only_identifying = |code: fn(Span, &syn::Ident, &syn::Ident) -> TokenStream| {
             move |field: &Field<'_>, a: &syn::Ident, b: &syn::Ident| {
@@ -73,12 +82,7 @@ impl Fact<'_> {
         );
         let variant = matches!(self.input.data, Data::Enum(_))
             .then(|| quote!(__rete::Hash::hash(&::core::mem::discriminant(self), __hasher);));
-        let types = self.fields().filter(|_| self.is_set).map(|field| field.ty);
         quote! {
-            fn has_forms() -> __rete::bool {
-                false #(|| __rete::change(__rete::PhantomData::<#types>).has_forms())*
-            }
-
             #[inline]
             fn hash_identity<__H: __rete::Hasher>(&self, __hasher: &mut __H) {
                 let __other = self;
@@ -103,7 +107,7 @@ impl Fact<'_> {
             (false, 0) => (quote!(Plain), quote!(Modifiable)),
             (false, _) => (quote!(Keyed), quote!(Modifiable)),
         };
-        let (text, differences) = (name.to_string(), self.differences());
+        let (text, differences, forms) = (name.to_string(), self.differences(), self.fields_with_forms());
         let (identity, shard) = ((self.is_set || key != 0).then(|| self.identity()), self.shard());
         let compare = [false, true].map(|has_debug| self.generic_differences(has_debug));
         quote! {
@@ -117,6 +121,7 @@ impl Fact<'_> {
                 #[inline]
                 fn differences #differences
 
+                #forms
                 #identity
                 #shard
             }

@@ -85,8 +85,11 @@ fn effect(rule: &check::Rule<'_>, plan: &plan::Rule) -> TokenStream {
             let salience = if let Salience::Literal(salience) = action.salience { salience } else { 0 };
             let (specificity, need, plan::Rule { ceiling, runs_code, .. }) =
                 (rule.body.specificity, action.has_need, plan);
-            let (syntax::Rule { once, auto_focus, .. }, computed) =
-                (rule.written, option(plan.salience.map(|(leaf, part)| quote!((#leaf, #part)))));
+            let syntax::Rule { once, auto_focus, .. } = rule.written;
+            let computed = option(plan.salience.map(|plan::ComputedSalience { leaf, part, column }| {
+                let column = option(column);
+                quote!(__rete::ComputedSalience { leaf: #leaf, part: #part, column: #column })
+            }));
             let anchors = plan.anchors.iter().map(|Anchor { slot, owners, collector, key, levels }| {
                 quote!(__rete::Anchor { slot: #slot, owners: &[#(#owners),*], collector: #collector, key: #key, levels: &[#(#levels),*] })
             });

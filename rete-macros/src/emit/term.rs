@@ -346,6 +346,10 @@ impl<'a> Block<'a> {
                 let tests = test.args.iter().map(|test| self.inner(|block| block.test(test)));
                 if matches!(test.op, Op::All) { quote!(true #(&& #tests)*) } else { quote!(false #(|| #tests)*) }
             }
+            Op::Not => {
+                let test = self.inner(|block| block.test(&test.args[0]));
+                quote_spanned!(span=> { let __holds: __rete::bool = #test; !__holds })
+            }
             Op::Remembered(ty, at) => {
                 let (ty, slot, test) =
                     (number(*ty), self.place(&test.args[1]), self.inner(|block| block.test(&test.args[0])));

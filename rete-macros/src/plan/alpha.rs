@@ -35,11 +35,13 @@ impl Planner<'_> {
         let is_inferable = self.inferable.contains(ty);
         let infers = is_inferable && context.infers;
         let owner = (!context.optimised).then_some(context.class);
-        let alpha = *self.known.alphas.entry(hash_of(&(ty, test, &reads, computed, infers, owner))).or_insert(next);
+        let meaning = hash_of(&(ty, test, &reads, computed, infers, owner, &pattern.barred_by));
+        let (alpha, may_be_barred) = (*self.known.alphas.entry(meaning).or_insert(next), !pattern.barred_by.is_empty());
         if alpha == next {
-            // To make plain tests again costs less than to tell when there is no need.
+            // To make plain tests again costs less than to tell when there is no need. A barred fact comes back
+            // by them once it has changed.
             let tested = tested_fields(&[&tests])
-                .filter(|_| tests.iter().any(Term::has_code))
+                .filter(|_| tests.iter().any(Term::has_code) && !may_be_barred)
                 .map_or_else(|| reads.clone(), |tested| reads.within(&tested));
             let constants =
                 Vec::from_iter(pattern.alpha[0].iter().filter(|_| context.optimised).map(|test| layout.place(test)));
@@ -55,6 +57,7 @@ impl Planner<'_> {
                 tested,
                 is_inferable,
                 infers,
+                may_be_barred,
                 caption,
                 ..Alpha::default()
             });

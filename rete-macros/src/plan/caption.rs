@@ -48,6 +48,7 @@ fn of_term(term: &Term) -> String {
         Op::IsText(text) => after_subject(": ", format!("{text:?}")),
         Op::Compare(operator) => of_terms(&term.args, sign(*operator)),
         Op::All => of_terms(&term.args, " && "),
+        Op::Not => format!("!({})", of_terms(&term.args, "")),
         Op::Any => format!("({})", of_terms(&term.args, " || ")),
         Op::Peel | Op::Slice | Op::After(_) | Op::Typed(_) | Op::AsInput(..) | Op::GroupKey => subject(),
         _ => "…".to_owned(),

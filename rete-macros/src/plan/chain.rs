@@ -22,6 +22,8 @@ pub struct Context<'a> {
     pub infers: bool,
     /// Whether their facts may follow from their own matches. No row may then outlive any one reason for it.
     pub recursive: bool,
+    /// Whether a `not` among them may [bar](super::bar) facts.
+    pub may_bar: bool,
 }
 
 #[derive(Clone, Default)]

@@ -61,6 +61,10 @@ pub struct Pattern<'a> {
     pub is_probed_later: bool,
     /// If it was set aside: it and the filters on it alone, and the condition that it waited for.
     pub waited: Option<(Vec<&'a Step>, StepId)>,
+    /// What each `not` means that may [bar](super::bar) its facts.
+    pub barred_by: Vec<u64>,
+    /// If it is that of such a `not`, the pattern whose facts those are.
+    pub bars: Option<StepId>,
     /// What pictures say of it.
     pub text: String,
 }
@@ -131,7 +135,8 @@ impl<'a> Clause<'a> {
             Kind::Filters(_) | Kind::Timer(..) => (None, None, layout.clone()),
         };
         let place = |tests: &[Term]| Vec::from_iter(tests.iter().map(|test| layout.place(test)));
-        let alpha = pattern.map(|own| (own.ty, own.results, body.reads.get(&own.id), place(&own.alpha.concat())));
+        let alpha = pattern
+            .map(|own| (own.ty, own.results, body.reads.get(&own.id), place(&own.alpha.concat()), &own.barred_by));
         let rank = if let Some(Sense::Best(rank)) = sense { Some(Leaf::rank(rank, &layout)) } else { None };
         let times = if let Kind::Timer(start, end) = self.kind {
             Some((layout.place(start), end.map(|end| layout.place(end))))

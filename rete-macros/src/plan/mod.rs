@@ -9,6 +9,7 @@
 mod alpha;
 mod anchor;
 mod aside;
+mod bar;
 mod caption;
 mod chain;
 mod clause;

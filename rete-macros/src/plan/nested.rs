@@ -65,16 +65,20 @@ impl Planner<'_> {
         });
         let test =
             Vec::from_iter(key.iter().map(|key| Op::Compare(Operator::Equal).of([key.own.clone(), key.other.clone()])));
+        let bound = bound(all, filters).filter(|_| key.is_none() && context.optimised);
+        let bounds = bound
+            .map(|link| Link { own: chain.layout.place(&link.own).replace(&column(at), &Op::Hole(id).of([])), ..link });
         let search = Search {
             keys: Vec::from_iter(key),
             tests: stages(&test, filters).into_iter().map(Vec::from).collect(),
-            bounds: Vec::new(),
+            bounds: Vec::from_iter(bounds),
         };
         let text = if filters.is_empty() { caption::RESULTS.to_owned() } else { caption::of_steps(filters) };
         let pattern = Pattern {
             id,
             ty: self.joins.alphas[alpha as usize].ty,
             results: Some(alpha),
+            is_probed_later: !search.bounds.is_empty(),
             search,
             text,
             ..Pattern::default()
@@ -232,6 +236,14 @@ impl Planner<'_> {
         );
         Some(chain)
     }
+}
+
+/// The first test after some aggregates, if it compares their values with those of earlier conditions.
+fn bound(all: &[(&Step, &Nested)], filters: &[&Step]) -> Option<Link> {
+    let is_value = |(_, nested): &&(&Step, &Nested)| matches!(nested.outcome, Outcome::Count | Outcome::Fold(..));
+    let own = Vec::from_iter(all.iter().filter(is_value).map(|(step, _)| step.id));
+    let (test, first) = (filters.first()?.filter()?.first()?, all[0].0.id);
+    Link::between(test, |step| own.contains(&step), |step| step < first).filter(|link| !link.is_key())
 }
 
 /// Whether two branches of an `either`, or two matches of one, may give the same facts.

@@ -90,8 +90,14 @@ impl Planner<'_> {
         values: impl IntoIterator<Item = &'t Term>,
         wants_oldest: bool,
     ) -> Question {
-        let context =
-            Context { body, class: 0, optimised: self.model.written.optimised, infers: false, recursive: false };
+        let context = Context {
+            body,
+            class: 0,
+            optimised: self.model.written.optimised,
+            infers: false,
+            recursive: false,
+            may_bar: false,
+        };
         let mut row = Row { layout: Layout::default(), width: 0, folds: Vec::new(), nested: 0, wants_oldest, context };
         let steps = self.loops(&body.steps, &mut row);
         let values = values.into_iter().map(|value| row.layout.place(value)).collect();

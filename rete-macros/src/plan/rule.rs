@@ -1,7 +1,7 @@
 //! Plans whole rules: their parts, and the nodes in which those end.
 
 use super::{
-    Anchor, Input, Leaf, Node, NodeId, Planner, Purpose, Rule, Work,
+    Anchor, ComputedSalience, Input, Leaf, Node, NodeId, Planner, Purpose, Rule, Work,
     chain::{Chain, Context, counting},
     clause::{Clause, Item, Kind, Start, items},
     collector::Draft,
@@ -10,7 +10,7 @@ use super::{
     run::{Ending, Run, leading},
 };
 use crate::{
-    check::{self, Action, Effect, Head, Model, Op, Salience, Step, StepKind, Term, hash_of},
+    check::{self, Action, Effect, Head, Model, Op, Salience, Step, StepId, StepKind, Term, hash_of},
     syntax::{self, Criterion},
 };
 
@@ -29,6 +29,13 @@ pub struct Reading<'a> {
 
 fn computed_salience<'a>(rule: &'a check::Rule<'_>) -> Option<&'a Term> {
     if let Effect::Act(Action { salience: Salience::Computed(term), .. }) = &rule.effect { Some(term) } else { None }
+}
+
+/// The pattern whose fact alone gives a salience, if that can be worked out before the fact has a match.
+fn only_pattern(salience: &Term, rule: &check::Rule<'_>) -> Option<StepId> {
+    let is_safe = !salience.any(&mut |part| matches!(&part.op, Op::Code(code, ..) if !code.is_conversion()));
+    let is_only = |step: &&Step| matches!(step.kind, StepKind::Match(_)) && salience.steps.iter().eq([&step.id]);
+    rule.body.steps.iter().find(is_only).filter(|_| is_safe).map(|step| step.id)
 }
 
 /// Rules with actions fire tier by tier: those with `need`, the ungrouped ones, and each group.
@@ -75,7 +82,7 @@ impl<'a> Reading<'a> {
         let (rule, syntax::RuleSet { optimised, strategy, .. }) = (&model.rules[index], model.written);
         let (body, acts, infers) = (&rule.body, tier(rule).is_some(), matches!(rule.effect, Effect::Infer(_)));
         let class = hash_of(&(tier(rule), infers, (!optimised).then_some(index)));
-        let context = Context { body, class, optimised: *optimised, infers, recursive };
+        let context = Context { body, class, optimised: *optimised, infers, recursive, may_bar: false };
         let is_whole = !optimised || infers || body.steps.is_empty() || acts && needs_whole_matches(rule, strategy);
         let tied = computed_salience(rule).map(|term| term.steps.clone()).unwrap_or_default();
         let mut parts = if is_whole { vec![Vec::from_iter(&body.steps)] } else { components(&body.steps, &tied) };
@@ -98,7 +105,12 @@ impl<'a> Reading<'a> {
         let is_eager = !acts || sees_each_match(rule) || strategy.iter().any(Criterion::is_by_arrival);
         let mut tests =
             all.iter().flat_map(|item| if let Item::Flat(clause) = item { clause.tests() } else { &[] }).flatten();
-        let runs_code = tests.any(|test| test.any(&mut |part| matches!(part.op, Op::Code(..)) && !part.is_handle()));
+        let runs_code = tests.any(|test| {
+            test.any(&mut |part| matches!(&part.op, Op::Code(code, ..) if !code.is_cast()) && !part.is_handle())
+        });
+        // Only lazy matching has a use for that, and under `depth` it cannot wait for a `not`.
+        let may_bar = *optimised && !is_eager && all.iter().all(|item| matches!(item, Item::Flat(_)));
+        let context = Context { may_bar, ..context };
         Self { index, rule, context, parts, is_eager, is_keyed: !is_plain || acts && is_ranked, runs_code }
     }
 
@@ -163,10 +175,11 @@ impl Planner<'_> {
             let has_it = |part: &Vec<&Step>| {
                 part.iter().flat_map(|step| step.flattened()).any(|step| term.steps.contains(&step.id))
             };
-            (
-                self.leaves.leaf(Leaf::Salience(whole.layout.place(term))),
-                reading.parts.iter().position(has_it).unwrap_or(0) as u32,
-            )
+            ComputedSalience {
+                leaf: self.leaves.leaf(Leaf::Salience(whole.layout.place(term))),
+                part: reading.parts.iter().position(has_it).unwrap_or(0) as u32,
+                column: only_pattern(term, rule).and_then(|step| whole.layout.column_of(step)),
+            }
         });
         match &rule.effect {
             Effect::Act(action) => {

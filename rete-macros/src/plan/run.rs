@@ -6,7 +6,9 @@ use std::{
 };
 
 use super::{
-    AlphaId, Column, DescentKind, ELEMENT_WIDTH, Input, Leaf, Node, NodeId, Planner, Witness, Work, caption,
+    AlphaId, Column, DescentKind, ELEMENT_WIDTH, Input, Leaf, Node, NodeId, Planner, Witness, Work,
+    bar::allow_bars,
+    caption,
     chain::{Chain, Context, Counter},
     clause::{Clause, Item, Kind, Pattern, Sense, Start, items},
     cut::cut,
@@ -70,6 +72,9 @@ impl Planner<'_> {
         let (mut items, mut clauses) = (items(steps, start, context).into_iter().peekable(), Vec::new());
         loop {
             clauses.extend(leading(&mut items));
+            if context.may_bar {
+                allow_bars(&mut clauses, &self.sharing, context);
+            }
             let next = items.next();
             self.run(chain, &clauses, context, ending.filter(|_| next.is_none()));
             clauses = match next {

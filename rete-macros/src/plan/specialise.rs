@@ -51,8 +51,8 @@ fn lookup(probe: &Probe, alphas: &[Alpha]) -> Option<Lookup> {
         return None;
     };
     let pairs = fallback.iter().flat_map(|(_, pairs)| pairs).copied().collect();
-    let Alpha { ty, test, is_inferable, .. } = alphas[alpha as usize];
-    Some(Lookup { ty, takes_any: test.is_none() && !is_inferable, index, key, shortcut, pairs })
+    let Alpha { ty, test, is_inferable, may_be_barred, .. } = alphas[alpha as usize];
+    Some(Lookup { ty, takes_any: test.is_none() && !is_inferable && !may_be_barred, index, key, shortcut, pairs })
 }
 
 /// Moves the tests of some loops into their join's table, and forgets the types of their facts.

@@ -40,16 +40,21 @@ pub struct Split {
 impl Link {
     /// `later` are the pattern and the conditions fused with it.
     pub fn new(test: &Term, later: &[&Step]) -> Option<Self> {
+        Self::between(test, |id| id == later[0].id, |id| later.iter().all(|step| step.id != id))
+    }
+
+    /// A test that compares a value of some conditions with one of others.
+    pub fn between(test: &Term, is_own: impl Fn(StepId) -> bool, is_other: impl Fn(StepId) -> bool) -> Option<Self> {
         let (&Op::Compare(operator), [a, b]) = (&test.op, &test.args[..]) else { return None };
-        let is_own = |term: &Term| !term.steps.is_empty() && is_about(term, later[0].id);
-        let is_earlier =
-            |term: &Term| !term.steps.is_empty() && later.iter().all(|step| !term.steps.contains(&step.id));
+        let is_of = |term: &Term, is_among: &dyn Fn(StepId) -> bool| {
+            !term.steps.is_empty() && term.steps.iter().copied().all(is_among)
+        };
         if operator == Operator::NotEqual {
             return None;
         }
         let (own, other, operator) = [(a, b, operator), (b, a, operator.mirrored())]
             .into_iter()
-            .find(|(own, other, _)| is_own(own) && is_earlier(other))?;
+            .find(|(own, other, _)| is_of(own, &is_own) && is_of(other, &is_other))?;
         Some(Self { own: own.clone(), other: other.clone(), operator })
     }
 

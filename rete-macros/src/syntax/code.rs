@@ -8,7 +8,7 @@ use std::{
 use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{
-    BinOp, Expr, ExprBinary, FieldValue, Member, Path, Result, Token,
+    BinOp, Expr, ExprBinary, FieldValue, Member, Path, Result, Token, UnOp,
     parse::{ParseStream, Parser},
     punctuated::Punctuated,
 };
@@ -136,6 +136,32 @@ impl Code {
             expression = keeps_pieces.then_some(*call.receiver)?;
         }
         None
+    }
+
+    /// Whether it is like `name as f64`, which cannot panic.
+    pub fn is_cast(&self) -> bool {
+        let [Piece::Token(TokenTree::Ident(_)), Piece::Token(word), Piece::Token(TokenTree::Ident(_))] = &*self.pieces
+        else {
+            return false;
+        };
+        is_word(word, "as")
+    }
+
+    /// Whether it only makes an `i64` of a name or a field, and perhaps negates that.
+    pub fn is_conversion(&self) -> bool {
+        fn converts(expression: &Expr) -> bool {
+            match expression {
+                Expr::Paren(inner) => converts(&inner.expr),
+                Expr::Cast(cast) => converts(&cast.expr),
+                Expr::Field(field) => converts(&field.base),
+                Expr::Unary(unary) => matches!(unary.op, UnOp::Neg(_)) && converts(&unary.expr),
+                Expr::Call(call) => {
+                    call.func.to_token_stream().to_string() == "i64 :: from" && call.args.iter().all(converts)
+                }
+                _ => matches!(expression, Expr::Path(_)),
+            }
+        }
+        syn::parse2(self.tokens.clone()).is_ok_and(|expression| converts(&expression))
     }
 
     pub fn is_number(&self) -> bool {

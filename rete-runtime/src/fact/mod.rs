@@ -45,11 +45,11 @@ pub trait Fact: Sized + 'static {
     #[doc(hidden)]
     fn differences(&self, other: &Self, forms: Mask) -> Differences;
 
-    /// Whether two equal set facts can differ in form.
+    /// The fields in which equal values can differ in form.
     #[doc(hidden)]
     #[must_use]
-    fn has_forms() -> bool {
-        false
+    fn fields_with_forms() -> Mask {
+        0
     }
 
     /// Hashes the key, or all of a set member.

@@ -132,17 +132,15 @@ pub(super) fn best(joins: &mut Joins, code: &mut dyn Code, node: NodeId) -> Resu
     Ok(best)
 }
 
+/// Gives the row of a node that others have to beat, unless all are wanted.
+pub(super) type Rival = fn(&mut Joins, NodeId) -> Option<RowId>;
+
 /// Has the valves and cursors of the rule that ends in a node make each row that could come before a `rival`.
 #[inline(never)]
-pub(super) fn complete(
-    joins: &mut Joins,
-    code: &mut dyn Code,
-    end: &'static Node,
-    rival: fn(&mut Joins, NodeId) -> Option<RowId>,
-) -> Result<(), Full> {
+pub(super) fn complete(joins: &mut Joins, code: &mut dyn Code, end: &'static Node, rival: Rival) -> Result<(), Full> {
     loop {
         if joins.nodes[end.id].has_valves {
-            with_room(joins, |joins| valve::open(joins, code, end))?;
+            with_room(joins, |joins| valve::open(joins, code, end, rival))?;
         }
         let has_advanced = advance(joins, code, end, rival)?;
         let Some(rule) = end.rule.filter(|_| has_advanced) else { return Ok(()) };
@@ -151,12 +149,7 @@ pub(super) fn complete(
 }
 
 /// Takes one step with a cursor that could lead to a row before a `rival`, and gives whether there was one.
-fn advance(
-    joins: &mut Joins,
-    code: &mut dyn Code,
-    end: &'static Node,
-    rival: fn(&mut Joins, NodeId) -> Option<RowId>,
-) -> Result<bool, Full> {
+fn advance(joins: &mut Joins, code: &mut dyn Code, end: &'static Node, rival: Rival) -> Result<bool, Full> {
     let mut advanced = None;
     if joins.nodes[end.id].has_cursors {
         with_room(joins, |joins| {

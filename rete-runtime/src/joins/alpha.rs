@@ -6,7 +6,7 @@
 use core::mem;
 
 use super::{
-    Code, Full, Joins, SMALL, index, infer,
+    Code, Full, Joins, SMALL, bar, index, infer,
     memory::{add_to_view, count, drop_outdated, log},
     negation,
     plan::Alpha,
@@ -35,11 +35,11 @@ impl<'a> Routing<'a> {
     #[inline(always)]
     pub fn begin(
         joins: &mut Joins,
-        Route { code, slot, since }: Route<'a>,
+        Route { code, slot, since, is_selective }: Route<'a>,
         ty: u32,
         alphas: &[&Alpha],
     ) -> Result<Option<Self>, Full> {
-        let (entry, is_selective) = (Entry { tick: joins.tick.advance(), id: slot }, joins.settings.has_paused);
+        let entry = Entry { tick: joins.tick.advance(), id: slot };
         let news = match joins.tables[ty].news(slot, since) {
             News::Gone => return Ok(None),
             News::Born => Fields::VALUES,
@@ -105,6 +105,7 @@ pub struct Route<'a> {
     /// The slot.
     pub slot: u32,
     since: Tick,
+    is_selective: bool,
 }
 
 /// Brings the alpha memories up to date.
@@ -112,7 +113,7 @@ pub struct Route<'a> {
 pub(super) fn file_news(joins: &mut Joins, code: &(impl Code + ?Sized), erased: &dyn Code) -> Result<(), Full> {
     while let Some(&(FactRef { ty, slot }, since)) = joins.news.staged.get(joins.news.filed) {
         joins.news.filing_since = Some(joins.tick);
-        code.route(ty, joins, Route { code: erased, slot, since })?;
+        code.route(ty, joins, Route { code: erased, slot, since, is_selective: joins.settings.has_paused })?;
         joins.tables[ty].unstage(slot);
         joins.news.filed += 1;
     }
@@ -196,22 +197,31 @@ pub(super) fn recover(joins: &mut Joins) {
 }
 
 /// Has the alpha memories that are needed again test the facts that they missed, unless they are paused again.
+///
+/// One stays listed if it has missed a fact whose inference was interrupted, and has yet to be decided.
 pub(super) fn resume(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
-    while let Some(&id) = joins.news.resumed.last() {
+    for at in (0..joins.news.resumed.len()).rev() {
+        let (id, mut from) = (joins.news.resumed[at], 0);
         let Alpha { ty, bit, .. } = joins.program.plan.alphas[id as usize];
         while !joins.is_paused(id)
-            && let Some(&(_, slot)) = joins.news.missed.range((id, 0)..(id + 1, 0)).next()
+            && let Some(&(_, slot)) = joins.news.missed.range((id, from)..(id + 1, 0)).next()
         {
-            let is_there =
-                joins.tables[ty].handle(slot).is_some() && !infer::is_unannounced(joins, FactRef { ty, slot });
-            if is_there && !joins.tables[ty].is_in(slot, bit) {
+            let is_missing = joins.tables[ty].handle(slot).is_some() && !joins.tables[ty].is_in(slot, bit);
+            if is_missing && infer::is_unannounced(joins, FactRef { ty, slot }) {
+                from = slot + 1;
+                continue;
+            }
+            if is_missing {
                 (joins.news.catching_up, joins.busy) = (Some(id), Some(id));
-                code.route(ty, joins, Route { code, slot, since: Tick::START })?;
+                bar::touch(joins, id, slot);
+                code.route(ty, joins, Route { code, slot, since: Tick::START, is_selective: true })?;
                 joins.news.catching_up = None;
             }
             joins.news.missed.remove(&(id, slot));
         }
-        joins.news.resumed.pop();
+        if from == 0 {
+            joins.news.resumed.swap_remove(at);
+        }
     }
     Ok(())
 }
@@ -280,6 +290,9 @@ fn leave(joins: &mut Joins, alpha: &Alpha, slot: u32) {
     joins.settings.work += 1;
     if alpha.has_witnesses && !joins.checks.witnessed.is_empty() {
         negation::leave(joins, alpha.id, slot);
+    }
+    if alpha.has_witnesses && !joins.bars.is_empty() {
+        bar::lift(joins, (alpha.id, slot));
     }
     if alpha.is_queried {
         query::leave(joins, alpha.id, slot);

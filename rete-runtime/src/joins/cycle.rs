@@ -77,12 +77,17 @@ fn take_in_changes(joins: &mut Joins, code: &mut impl Code) -> Result<(), Full> 
 
 #[inline(never)]
 fn do_what_cannot_wait(joins: &mut Joins, code: &mut impl Code) -> Result<(), Full> {
-    if !joins.news.resumed.is_empty() {
-        alpha::resume(joins, code)?;
+    loop {
+        if !joins.news.resumed.is_empty() {
+            alpha::resume(joins, code)?;
+        }
+        decision::decide_all(joins, code)?;
+        decision::pass_deadlines(joins, code)?;
+        agenda::bring_up_eager(joins, code)?;
+        if joins.news.resumed.is_empty() {
+            break;
+        }
     }
-    decision::decide_all(joins, code)?;
-    decision::pass_deadlines(joins, code)?;
-    agenda::bring_up_eager(joins, code)?;
     // What these rules remember is of matches that come in this very cycle, so they cannot wait for their turn.
     let mut from = 0;
     while joins.recalls.is_due()

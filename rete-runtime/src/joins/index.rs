@@ -158,7 +158,7 @@ pub(super) fn read_ahead(joins: &Joins, FactRef { ty, slot }: FactRef) {
 pub(super) fn file_row(joins: &mut Joins, probe: &Probe, bucket: Bucket, entry: Entry) {
     joins.chains.push(&mut joins.buckets[(bucket, probe.index.list)], entry);
     if joins.memories[probe.source.id].has_views {
-        for view in [probe.view(), ViewOf(probe.index.id, Sorting::Firing)] {
+        for view in [probe.view(), ViewOf(probe.index.id, Sorting::Firing(None))] {
             add_to_view(joins, (probe.source.id, view, bucket), entry);
         }
     }

@@ -6,15 +6,14 @@ use super::{
     Program,
     program::{Column, Operand},
 };
-use crate::plan::{Criterion, Effect, Leaf, Part};
+use crate::plan::{ComputedSalience, Criterion, Effect, Part};
 
 /// Pads the stamps of a match that has fewer than others.
 pub(super) const NO_STAMP: u64 = u64::MAX;
 
 /// What a key is made from, and where that goes.
 pub(super) struct KeyPlan {
-    /// The leaf of a computed salience.
-    pub salience: Option<Leaf>,
+    pub salience: Option<ComputedSalience>,
     /// Those that have stamps or ages, and their columns if each is just a fact.
     pub parts: Vec<&'static Part>,
     pub facts: Option<Vec<Column>>,
@@ -54,8 +53,7 @@ impl KeyPlan {
             Effect::Act(action) => (action.computed, u64::from(action.specificity), program.plan.plan.strategy),
             _ => (None, 0, &[][..]),
         };
-        let salience =
-            computed.filter(|&(_, own)| input.is_none_or(|(at, _)| at == own as usize)).map(|(leaf, _)| leaf);
+        let salience = computed.filter(|own| input.is_none_or(|(at, _)| at == own.part as usize));
         let parts = Vec::from_iter(rule.parts.iter().filter(is_own).filter(|part| part.ages() > 0));
         let (stamps, ages) = (parts.iter().map(|part| part.stamps()).sum(), parts.iter().map(|part| part.ages()).sum());
         let (mut next, mut recency, mut others) = (usize::from(salience.is_some()), None, Vec::new());

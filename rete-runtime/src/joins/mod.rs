@@ -20,6 +20,7 @@ mod store;
 // The work.
 mod agenda;
 mod alpha;
+mod bar;
 mod budget;
 mod choice;
 mod collect;

@@ -8,7 +8,7 @@ use core::mem;
 use smallvec::SmallVec;
 
 use super::{
-    Code, Full, Joins, SMALL,
+    Code, Full, Joins, SMALL, bar,
     choice::{self, Verdict},
     index,
     memory::{count, is_current},
@@ -97,7 +97,7 @@ pub(super) fn decide(
     (node, negation): (&Node, &Negation),
     (entry, clue): (Entry, Clue),
 ) -> Result<Option<Witness>, Full> {
-    let (id, Negation { guards, last, is_exists, reverse, choice }) = (RowId(entry.id), negation);
+    let (id, Negation { guards, last, is_exists, reverse, choice, .. }) = (RowId(entry.id), negation);
     // A key that can panic is not computed ahead of the pattern's own tests.
     if joins.memories[last.probe.source.id].count == 0 {
         wait(joins, (node, negation), id, last.group, None);
@@ -110,7 +110,10 @@ pub(super) fn decide(
             return Ok(None);
         }
     }
+    let may_bar = bar::applies(joins, node, negation);
     let past = match state {
+        // Its fact may have been barred until now.
+        State::Undecided if may_bar => Past::HadOne,
         State::Undecided => Past::Unknown,
         _ if (state == State::Blocked) == *is_exists => Past::HadNone(entry.tick),
         _ => Past::HadOne,
@@ -127,6 +130,10 @@ pub(super) fn decide(
         .transpose()?;
     (found.is_none() || joins.checks.expect_witness()).then_some(()).ok_or(Full)?;
     match found {
+        Some(slot) if may_bar => {
+            row::set_passing(joins, node, id, false);
+            bar::bar(joins, negation, id, slot);
+        }
         Some(slot) => witness(joins, (node, negation), id, slot),
         None if home.is_some() => row::set_passing(joins, node, id, !is_exists),
         None => wait(joins, (node, negation), id, last.group, Some(bucket)),

@@ -50,6 +50,8 @@ pub struct Alpha {
     pub has_witnesses: bool,
     /// Whether a member of a group, or an inferred fact, may rest on its members.
     pub is_watched: bool,
+    /// Whether a `not` may bar facts from it.
+    pub may_be_barred: bool,
     /// Whether a query searches it.
     pub is_queried: bool,
     /// What pictures say of it.
@@ -250,6 +252,8 @@ pub struct Negation {
     pub choice: Option<Choice>,
     /// If there is a range, finds the rows that a fact may be a witness of.
     pub reverse: Option<Probe>,
+    /// The column whose fact alone it is about, if that may be barred from its alpha memory while it has a witness.
+    pub bars: Option<u32>,
     /// The condition as written.
     pub text: &'static str,
 }

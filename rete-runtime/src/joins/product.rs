@@ -1,8 +1,7 @@
 //! Multiplies the parts of a rule that share no variable.
 //!
 //! A product makes all its rows at once while each new entry has few, or while there is *credit* for them: one row for
-//! each entry that has come. After that it switches to valves, and makes only what the next firing needs, unless the
-//! cycle in which a match comes decides its order.
+//! each entry that has come. After that it switches to valves, and makes only what the next firing needs.
 
 use super::{
     Code, Full, Joins, SMALL,
@@ -24,9 +23,7 @@ pub(super) fn multiply(joins: &mut Joins, code: &mut dyn Code, node: &'static No
         size = size.saturating_mul(log.len());
         last_with_news = if log.has_after(since) { Some(at) } else { last_with_news };
     }
-    if joins.nodes[node.id].has_valves
-        || size > SMALL && !joins.program.is_by_arrival && !is_affordable(joins, node, since)
-    {
+    if joins.nodes[node.id].has_valves || size > SMALL && node.may_have_valves && !is_affordable(joins, node, since) {
         return valve::take_turn(joins, code, node);
     }
     let Some(last_with_news) = last_with_news.filter(|_| size > 0) else { return Ok(()) };

@@ -53,7 +53,11 @@ pub(super) struct Type {
     pub alphas: Array<Alpha>,
     /// All that a write can change.
     pub fields: Mask,
+    /// The other bits that no alpha memory has taken yet.
+    pub spare: Mask,
     pub retested: Mask,
+    /// Those in which equal values can differ in form.
+    pub with_forms: Mask,
     /// Whether rules infer its facts.
     pub is_inferable: bool,
     /// Whether they infer from them.
@@ -79,6 +83,8 @@ pub(super) struct Source {
 pub(super) struct Alpha {
     pub source: Source,
     pub plan: &'static plan::Alpha,
+    /// The spare field that changes when a fact is barred from it, or comes back, if any can be.
+    pub bar: Fields,
     /// The views that it may have of buckets.
     pub views: Vec<ViewOf>,
     /// The witness groups that its members are witnesses for.
@@ -122,6 +128,8 @@ pub(super) struct Node {
     pub check: Option<Box<Check>>,
     /// If its loops may be left unfinished.
     pub deferral: Option<Deferral>,
+    /// Whether it may be made only as far as the next firing needs, if it is a product.
+    pub may_have_valves: bool,
 }
 
 /// The one rule that needs a node, and where the columns of the node begin in its matches.
@@ -226,6 +234,7 @@ pub(super) struct Negation {
     pub last: Stage,
     pub reverse: Option<Probe>,
     pub choice: Option<plan::Choice>,
+    pub bars: Option<Column>,
 }
 
 pub(super) struct Stage {

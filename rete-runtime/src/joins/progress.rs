@@ -33,6 +33,8 @@ pub(super) struct Progress {
     pub has_valves: bool,
     /// Whether a rule ends in it that has cursors. It then counts as queued, since any new fact may give those a match.
     pub has_cursors: bool,
+    /// Whether it ever had any.
+    pub has_had_cursors: bool,
     /// Whether it has to find all its rows again.
     pub restarts: bool,
     /// If a rule ends in it, how often that has fired and the number of its last firing.

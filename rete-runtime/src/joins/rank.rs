@@ -18,7 +18,7 @@ use super::{
 use crate::{
     hash::stir,
     matcher::FactRef,
-    plan::{Criterion, Part},
+    plan::{ComputedSalience, Criterion, Part},
 };
 
 /// In place of a slot: a fact that is not known yet, and so counts as the best that it could be.
@@ -59,8 +59,9 @@ fn write_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32]
             stamps.sort_unstable();
         }
     }
-    if let Some(salience) = of.salience {
-        criteria[0] = flip(code.call(salience, joins, row, &[]));
+    if let Some(ComputedSalience { leaf, column, .. }) = of.salience {
+        let is_known = column.is_none_or(|column| row[column as usize] < LEFT_OUT);
+        criteria[0] = if is_known { flip(code.call(leaf, joins, row, &[])) } else { 0 };
     }
     for &(at, criterion) in &of.others {
         criteria[at] = match criterion {
@@ -165,10 +166,23 @@ pub(super) fn open_as_of(
     node: &Node,
     (found, cycle): (&Found, u64),
 ) -> Result<(), Full> {
+    write_keys(joins, code, node, (found, cycle));
+    row::open_all(joins, node, found)
+}
+
+/// Gives matches that came in a cycle their keys and names, if their rule has those.
+#[inline(always)]
+pub(super) fn write_keys(joins: &mut Joins, code: &mut dyn Code, node: &Node, (found, cycle): (&Found, u64)) {
     if !node.has_births && node.shape.width > node.shape.cells {
         write_all(joins, code, node, (found, cycle));
     }
-    row::open_all(joins, node, found)
+}
+
+/// Has a match that is in no heap count as one that came in a cycle.
+pub(super) fn set_cycle(joins: &mut Joins, node: &Node, id: RowId, cycle: u64) {
+    for (at, flip) in node.rule.map(|rule| cycles(joins, rule)).into_iter().flatten() {
+        joins.rows.split_mut(id).1[at] = to_word(cycle ^ flip);
+    }
 }
 
 #[inline(never)]

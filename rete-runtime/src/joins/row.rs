@@ -28,6 +28,7 @@ pub(super) fn held(joins: &Joins) -> usize {
         + joins.member_count
         + joins.inferences.derivations.len()
         + joins.cursors.len()
+        + joins.bars.len()
 }
 
 /// Counts a row that is about to be made.

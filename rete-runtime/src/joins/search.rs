@@ -84,12 +84,12 @@ impl<'a> Search<'a> {
     pub fn in_firing_order(
         self,
         joins: &mut Joins,
-        key: &dyn Fn(&Joins, u32) -> Key,
+        (of, key): (ViewOf, &dyn Fn(&Joins, u32) -> Key),
         from: &Key,
         mut is_last: impl FnMut(u32) -> bool,
     ) {
         let (source, mut steps) = (&self.probe.source, 0);
-        self.with_view(joins, ViewOf(self.probe.index.id, Sorting::Firing), |joins, view| {
+        self.with_view(joins, of, |joins, view| {
             let is_current = |entry| is_current(joins, source, entry);
             view.sort(&is_current, |a, b| key(joins, a.id) <= key(joins, b.id));
             let stretch = Stretch {
@@ -189,7 +189,8 @@ impl<'a> Search<'a> {
     ) -> Result<Option<u32>, Full> {
         let bucket = index::listed_bucket(joins, code, self.probe, self.row)?;
         let dice = self.row.iter().fold(stir(0, joins.clocks.cycle), |dice, &slot| stir(dice, slot.into()));
-        let dice = Some(stir(dice, 0)).filter(|_| self.probe.range.is_none() || dice % 2 == 0);
+        let has_near_end = matches!(self.probe.view().1, Sorting::Range(_));
+        let dice = Some(stir(dice, 0)).filter(|_| !has_near_end || dice % 2 == 0);
         bucket.map_or(Ok(None), |bucket| Self { bucket, ..self }.find_in_view(joins, code, dice, &mut is_wanted))
     }
 
@@ -311,8 +312,13 @@ impl<'a> Search<'a> {
             if let Some(End { order: Some(ends), above, .. }) = range.end {
                 let wanted = |above| if above { Order::Greater } else { Order::Less };
                 let outlasts = |a, b| order_of(ends, a, b) == wanted(above);
-                let value =
-                    Stab { is_current: &is_current, has_begun: &has_begun, reaches: &reaches, outlasts: &outlasts };
+                let value = Stab {
+                    is_current: &is_current,
+                    has_begun: &has_begun,
+                    reaches: &reaches,
+                    outlasts: &outlasts,
+                    dice,
+                };
                 let windows = view.windows(&is_current, |a, b| order_of(range.order, a, b) != wanted(!range.above));
                 return windows.stab(&value, &mut admits);
             }

@@ -11,6 +11,7 @@ use hashbrown::HashMap;
 
 use super::{
     Full, JoinPlan, Lane, Route, Seeds, Turn,
+    bar::Bars,
     cursor::Cursors,
     infer::Inferences,
     listing::Listings,
@@ -79,6 +80,7 @@ pub struct Joins {
     pub(super) views: HashMap<(MemoryId, ViewOf, Bucket), View, FixedState>,
     pub(super) switched_after: BTreeMap<NodeId, Switches>,
     pub(super) cursors: Cursors,
+    pub(super) bars: Bars,
     /// Of each product that has switched to them.
     pub(super) valves: BTreeMap<NodeId, Vec<Valve>>,
     /// Those of each collector.
@@ -141,7 +143,7 @@ pub(super) struct Backlog {
     pub filed: usize,
     /// If the filing of the next one has begun, the tick before that.
     pub filing_since: Option<Tick>,
-    /// Alpha memories, each with a slot that it did not test because only disabled rules needed it.
+    /// Alpha memories, each with a slot that it did not test because only disabled rules needed it, or had barred.
     pub missed: BTreeSet<(u32, u32)>,
     /// Those of them that are needed again.
     pub resumed: Vec<u32>,
@@ -275,6 +277,7 @@ impl Joins {
             views: HashMap::default(),
             switched_after: BTreeMap::new(),
             cursors: Cursors::default(),
+            bars: Bars::new(),
             valves: BTreeMap::new(),
             groups: Array::default(),
             deserted: Vec::new(),
@@ -313,7 +316,9 @@ impl Joins {
         let ways = [
             ("beta_memories", self.nodes.iter().any(|node| node.uses_beta)),
             ("valves", !self.valves.is_empty()),
+            ("valves_by_depth", !self.valves.is_empty() && self.program.is_by_arrival),
             ("cursors", self.cursors.len() > 0),
+            ("bars", !self.bars.is_empty()),
             ("verdicts", self.tables.iter().any(|table| table.verdicts.bytes() > 0)),
             ("index", self.indexes.iter().any(|index| index.is_in_use)),
             ("view", has_view(|sorting| sorting == Sorting::Arrival)),
@@ -436,6 +441,7 @@ impl Joins {
             self.recalls,
             self.switched_after,
             self.cursors,
+            self.bars,
             self.valves,
             self.fired,
             self.member_count,

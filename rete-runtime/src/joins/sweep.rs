@@ -3,7 +3,7 @@
 use core::mem;
 
 use super::{
-    IS_TIGHT, Joins, SMALL, cursor, infer,
+    IS_TIGHT, Joins, SMALL, bar, cursor, infer,
     memory::{count_rows, is_current, is_live},
     recall, row,
     state::{Garbage, Parked},
@@ -67,7 +67,8 @@ fn sweep_some(joins: &mut Joins, with_lists: bool) {
     joins.deadlines.retain(|Entry { tick, id }| joins.rows[RowId(id)].tick <= tick);
     sweep_views(joins);
     cursor::sweep(joins);
-    let held_back = valve::sweep(joins) + joins.cursors.len();
+    bar::sweep(joins);
+    let held_back = valve::sweep(joins) + joins.cursors.len() + joins.bars.len();
     infer::drop_dead_derivations(joins);
     joins.rows.gather_free();
     recall::sweep(joins);

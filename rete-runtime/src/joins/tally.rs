@@ -5,7 +5,7 @@ use alloc::{vec, vec::Vec};
 use hashbrown::HashSet;
 
 use super::{
-    Accumulator, Code, Full, Joins, agenda,
+    Accumulator, Code, Full, Joins, agenda, bar,
     grounds::{Reading, oldest_first, search, witnesses},
     memory::{entries, slots},
     plan::{Step, StepKind},
@@ -30,6 +30,7 @@ pub(super) fn tally(joins: &mut Joins, code: &mut dyn Code, written: u32) -> Res
             agenda::best(joins, code, program.rules[rule].end)?;
         }
         if !program.inference(rule).is_some_and(sets_goal) {
+            bar::lift_all(joins, code)?;
             versions.push(tally_version(joins, code, rule)?);
         }
     }

@@ -4,6 +4,8 @@
 //! be the rule's best. Only what was let through is multiplied out. When one input has nothing left through, as when a
 //! phase changes, the others take their entries back. This is exact because to add the same facts to two matches keeps
 //! their order.
+//!
+//! Under `depth` a match came in the cycle of its latest entry, so none came later than the latest entry of all.
 
 use alloc::{collections::BinaryHeap, vec::Vec};
 use core::{cmp::Reverse, mem};
@@ -11,13 +13,14 @@ use core::{cmp::Reverse, mem};
 use smallvec::SmallVec;
 
 use super::{
-    Code, Full, Joins, agenda,
+    Code, Full, Joins,
+    agenda::Rival,
     memory::{is_current, slots},
     program::{Node, Operand, Rule, Source},
     progress::Progress,
     rank::{self, Key},
     recall::Known,
-    row::Found,
+    row::{self, Found},
     store::{Entry, RowId, Tick, copy_cells, from_word, row_of},
 };
 
@@ -32,6 +35,21 @@ pub(super) struct Valve {
     released: BinaryHeap<Keyed>,
     /// Those that may be in a match which the rule has to recognise in this cycle.
     urgent: Vec<Keyed>,
+    /// If the cycle of a match decides its order, all entries in the order in which they came, with their cycles.
+    cycles: Vec<(Entry, u64)>,
+}
+
+impl Valve {
+    fn cycle_of(&self, entry: Entry) -> u64 {
+        let at = self.cycles.partition_point(|(other, _)| other.tick < entry.tick);
+        self.cycles.get(at).map_or(0, |&(_, cycle)| cycle)
+    }
+
+    /// The cycle of the last entry that is up to date.
+    fn last_cycle(&mut self, joins: &Joins, source: &Source) -> u64 {
+        while self.cycles.pop_if(|(entry, _)| !is_current(joins, source, *entry)).is_some() {}
+        self.cycles.last().map_or(0, |&(_, cycle)| cycle)
+    }
 }
 
 /// The best entry of a heap that is up to date.
@@ -66,16 +84,22 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
         let mut rest = valves.joins.memories[input.source.id].log;
         while let Some(entry) = rest.step(&valves.joins.logs, if has_valves { ran } else { Tick::START }) {
             if is_current(valves.joins, &input.source, entry) {
-                let key = SmallVec::from_slice(&valves.key(code, [(at, entry.id)], Some(at)));
+                let key = SmallVec::from_slice(&valves.key(code, [(at, entry.id)], Some(at), 0));
                 new.try_reserve(1).map_err(|_| Full)?;
                 new.push((at, Reverse((key, entry))));
             }
         }
     }
     for (at, valve) in valves.all.iter_mut().enumerate() {
-        valve.waiting.try_reserve(new.iter().filter(|(own, _)| *own == at).count()).map_err(|_| Full)?;
+        let count = new.iter().filter(|(own, _)| *own == at).count();
+        let dated = if valves.joins.program.is_by_arrival { count } else { 0 };
+        valve.waiting.try_reserve(count).and(valve.cycles.try_reserve(dated)).map_err(|_| Full)?;
     }
     let joins = &mut *valves.joins;
+    for &(at, Reverse((_, entry))) in new.iter().rev().filter(|_| joins.program.is_by_arrival) {
+        // Those from before the valves have their rows with each other, and are older than all the rest.
+        valves.all[at].cycles.push((entry, if entry.tick > ran { joins.clocks.cycle } else { 0 }));
+    }
     if !has_valves {
         joins.switched_after.entry(node.id).or_default().valves = ran;
     }
@@ -109,9 +133,9 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
     Ok(())
 }
 
-/// Lets entries through until the heap of a node has its best row on top.
+/// Lets entries through until the heap of a node has each row that could come before a `rival`.
 #[inline(never)]
-pub(super) fn open(joins: &mut Joins, code: &mut dyn Code, node: &'static Node) -> Result<(), Full> {
+pub(super) fn open(joins: &mut Joins, code: &mut dyn Code, node: &'static Node, rival: Rival) -> Result<(), Full> {
     if joins.is_asleep(node) {
         return Ok(());
     }
@@ -124,7 +148,7 @@ pub(super) fn open(joins: &mut Joins, code: &mut dyn Code, node: &'static Node) 
             valves.all[at].waiting.push(keyed);
         }
     }
-    while let Some((at, entry)) = valves.contender(code) {
+    while let Some((at, entry)) = valves.contender(code, rival) {
         valves.multiply(code, at, entry)?;
         let Valve { waiting, released, .. } = &mut valves.all[at];
         released.extend(waiting.pop());
@@ -140,7 +164,13 @@ impl<'a> Valves<'a> {
     }
 
     /// The key of these entries, each of an input: that of the whole row, or of the part of one input.
-    fn key(&self, code: &dyn Code, entries: impl IntoIterator<Item = (usize, u32)>, input: Option<usize>) -> Key {
+    fn key(
+        &self,
+        code: &dyn Code,
+        entries: impl IntoIterator<Item = (usize, u32)>,
+        input: Option<usize>,
+        cycle: u64,
+    ) -> Key {
         let mut row = row_of(0, self.node.shape.columns);
         for (at, id) in entries {
             let own = slots(self.joins, &self.inputs[at].source, &id);
@@ -148,7 +178,7 @@ impl<'a> Valves<'a> {
         }
         let rule = self.node.rule.expect("a product ends a rule");
         let Rule { key: whole, part_keys, .. } = &self.joins.program.rules[rule];
-        rank::new_key(self.joins, code, input.map_or(whole, |at| &part_keys[at]), (&row, 0))
+        rank::new_key(self.joins, code, input.map_or(whole, |at| &part_keys[at]), (&row, cycle))
     }
 
     /// Takes all that was let through, if some input has nothing left of that, and so no row is left.
@@ -170,7 +200,7 @@ impl<'a> Valves<'a> {
     }
 
     /// A waiting entry whose best row could come before the best so far, with its input.
-    fn contender(&mut self, code: &dyn Code) -> Option<(usize, Entry)> {
+    fn contender(&mut self, code: &dyn Code, rival: Rival) -> Option<(usize, Entry)> {
         // For each input, the entry that waits first, the best of all, and whether any was let through.
         let mut firsts = SmallVec::<[(Option<Entry>, Entry, bool); 4]>::new();
         for (Valve { waiting, released, .. }, Operand { source, .. }) in self.all.iter_mut().zip(self.inputs) {
@@ -180,21 +210,23 @@ impl<'a> Valves<'a> {
         let waiting = || {
             firsts.iter().enumerate().filter_map(|(at, &(waiting, _, has_released))| Some((at, waiting?, has_released)))
         };
-        let Some(top) = agenda::top(self.joins, self.node.id) else {
+        let Some(top) = rival(self.joins, self.node.id) else {
             return waiting().min_by_key(|&(.., has_released)| has_released).map(|(at, entry, _)| (at, entry));
         };
+        let cycles = self.all.iter_mut().zip(self.inputs).map(|(own, input)| own.last_cycle(self.joins, &input.source));
+        let cycle = cycles.max().unwrap_or(0);
         waiting().map(|(at, entry, _)| (at, entry)).find(|&(at, entry)| {
             let row = firsts
                 .iter()
                 .enumerate()
                 .map(|(other, first)| (other, if other == at { entry.id } else { first.1.id }));
-            self.key(code, row, None).iter().copied().lt(rank::key(self.joins, top).iter().map(from_word))
+            self.key(code, row, None, cycle).iter().copied().lt(rank::key(self.joins, top).iter().map(from_word))
         })
     }
 
     /// Makes the rows of an entry with all that the other inputs have let through. If this fails it has no effect.
     fn multiply(&mut self, code: &mut dyn Code, at: usize, entry: Entry) -> Result<(), Full> {
-        let (mut tuple, mut found) = (SmallVec::<[u32; 4]>::from_elem(entry.id, self.inputs.len()), Found::default());
+        let (tuple, found) = (SmallVec::<[u32; 4]>::from_elem(entry.id, self.inputs.len()), Found::default());
         self.joins.settings.work += 1;
         if !is_current(self.joins, &self.inputs[at].source, entry) {
             return Ok(());
@@ -206,26 +238,45 @@ impl<'a> Valves<'a> {
                 valve.released.retain(|Reverse((_, entry))| is_current(self.joins, &input.source, *entry));
             }
         }
-        extend(self.joins, (self.node, &self.all), (at, 0), &mut tuple, &mut found)?;
-        rank::open_all(self.joins, code, self.node, &found)
+        let mut rows = Rows { node: self.node, valves: &self.all, fixed: at, tuple, found, cycles: Vec::new() };
+        rows.extend(self.joins, 0, self.all[at].cycle_of(entry))?;
+        rank::write_keys(self.joins, code, self.node, (&rows.found, 0));
+        rows.cycles.into_iter().for_each(|(id, cycle)| rank::set_cycle(self.joins, self.node, id, cycle));
+        row::open_all(self.joins, self.node, &rows.found)
     }
 }
 
-/// Adds the rows that have the tuple's entries for one input, and for those before another.
-fn extend(
-    joins: &mut Joins,
-    (node, valves): (&Node, &[Valve]),
-    (fixed, at): (usize, usize),
-    tuple: &mut [u32],
-    found: &mut Found,
-) -> Result<(), Full> {
-    match valves.get(at) {
-        None => found.add(joins, node, node.fullest_way(), tuple),
-        Some(_) if at == fixed => extend(joins, (node, valves), (fixed, at + 1), tuple, found),
-        Some(valve) => valve.released.iter().try_for_each(|Reverse((_, entry))| {
-            tuple[at] = entry.id;
-            extend(joins, (node, valves), (fixed, at + 1), tuple, found)
-        }),
+/// The rows that are made of one entry, which is of the `fixed` input.
+struct Rows<'a> {
+    node: &'static Node,
+    valves: &'a [Valve],
+    fixed: usize,
+    /// An entry of each input.
+    tuple: SmallVec<[u32; 4]>,
+    found: Found,
+    /// Those of them whose cycle counts.
+    cycles: Vec<(RowId, u64)>,
+}
+
+impl Rows<'_> {
+    /// Adds those that have the tuple's entries for the inputs before this one, the last of which came in a cycle.
+    fn extend(&mut self, joins: &mut Joins, at: usize, cycle: u64) -> Result<(), Full> {
+        let Some(valve) = self.valves.get(at) else {
+            let before = self.found.len();
+            self.found.add(joins, self.node, self.node.fullest_way(), &self.tuple)?;
+            if let Some(id) = self.found.latest().filter(|_| cycle > 0 && self.found.len() > before) {
+                self.cycles.try_reserve(1).map_err(|_| Full)?;
+                self.cycles.push((id, cycle));
+            }
+            return Ok(());
+        };
+        if at == self.fixed {
+            return self.extend(joins, at + 1, cycle);
+        }
+        valve.released.iter().try_for_each(|&Reverse((_, entry))| {
+            self.tuple[at] = entry.id;
+            self.extend(joins, at + 1, cycle.max(valve.cycle_of(entry)))
+        })
     }
 }
 
@@ -234,11 +285,13 @@ pub(super) fn sweep(joins: &mut Joins) -> usize {
     let (mut all, mut kept) = (mem::take(&mut joins.valves), 0);
     for (&node, valves) in &mut all {
         for (valve, input) in valves.iter_mut().zip(&joins.program.node(node).fullest_way().inputs) {
+            let stays = |entry: Entry| match input.source.ty {
+                Some(_) => is_current(joins, &input.source, entry),
+                None => joins.rows[RowId(entry.id)].tick <= entry.tick,
+            };
+            valve.cycles.retain(|&(entry, _)| stays(entry));
             for heap in [&mut valve.waiting, &mut valve.released] {
-                heap.retain(|&Reverse((_, entry))| match input.source.ty {
-                    Some(_) => is_current(joins, &input.source, entry),
-                    None => joins.rows[RowId(entry.id)].tick <= entry.tick,
-                });
+                heap.retain(|&Reverse((_, entry))| stays(entry));
                 kept += heap.len();
             }
         }

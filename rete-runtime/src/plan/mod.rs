@@ -9,7 +9,7 @@ use alloc::collections::BTreeSet;
 
 pub(crate) use self::naming::{Filler, Naming, Slot, View, slots_in, word};
 pub use self::{part::*, rule::*};
-use crate::fact::{Fact, Identity};
+use crate::fact::{Fact, Identity, Mask};
 
 /// The number of a generated function.
 pub type Leaf = u32;
@@ -53,8 +53,8 @@ pub struct FactType {
     pub fields: &'static [&'static str],
     /// The nested fields that patterns name, whose bits follow those: each as a path that begins with its field.
     pub nested: &'static [&'static str],
-    /// Whether two equal set facts can differ in form.
-    pub has_forms: fn() -> bool,
+    /// The fields in which equal values can differ in form.
+    pub fields_with_forms: fn() -> Mask,
     /// What inserting an equal fact does.
     pub identity: Identity,
     /// The repair node of the first stratum that concludes it, if any does.
@@ -75,7 +75,7 @@ impl FactType {
             name: T::NAME,
             fields: T::FIELDS,
             nested: &[],
-            has_forms: T::has_forms,
+            fields_with_forms: T::fields_with_forms,
             identity: T::IDENTITY,
             repair: None,
             goal: false,

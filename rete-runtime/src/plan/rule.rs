@@ -56,8 +56,8 @@ pub enum Effect {
 pub struct Action {
     /// Its salience, if that is a literal.
     pub salience: i64,
-    /// Else the leaf that computes it, and the part of the rule that has its variables.
-    pub computed: Option<(Leaf, u32)>,
+    /// Else how it is computed.
+    pub computed: Option<ComputedSalience>,
     /// The highest salience that it can have, with all that meta-rules may add.
     pub ceiling: i64,
     /// How much it tests.
@@ -68,7 +68,7 @@ pub struct Action {
     pub auto_focus: bool,
     /// Whether it has a `need`.
     pub need: bool,
-    /// Whether its joins run an expression of the user's, other than `handle!`, and so may panic.
+    /// Whether its joins run an expression of the user's, other than a cast or `handle!`, and so may panic.
     pub runs_code: bool,
     /// Under `#[once]`, one for each `by` group in a match.
     pub anchors: &'static [Anchor],
@@ -100,4 +100,15 @@ pub struct Inference {
     pub recursive: bool,
     /// The written rule that it stands for, and is disabled with.
     pub written: u32,
+}
+
+/// A salience that depends on the match.
+#[derive(Clone, Copy)]
+pub struct ComputedSalience {
+    /// Computes it for the row `left`.
+    pub leaf: Leaf,
+    /// The part of the rule that has its variables.
+    pub part: u32,
+    /// The column of the one fact that gives it, if that can be done before the fact has a match.
+    pub column: Option<u32>,
 }

@@ -208,3 +208,121 @@ fn a_rule_that_was_disabled_while_its_facts_came_is_as_lazy() {
         engine.enable(Rules::ONLY);
     }, size);
 }
+
+#[derive(Fact)]
+struct Booked {
+    job: u32,
+    crew: u32,
+}
+
+#[derive(Fact)]
+struct Task(Key, u32);
+
+#[derive(Fact)]
+struct Team(Key, u32);
+
+/// The same for one rule over as many tasks as teams, all of one kind, whichever of them wait for the others.
+macro_rules! assert_books_in_linear_work {
+    ([$($strategy:tt),*] $rule:tt) => {$({
+        rules! { #[strategy $strategy] struct Rules; facts Task, Team, Booked; rule only $rule }
+        for tasks_at_once in [None, Some(1)] {
+            println!("under {}, with {tasks_at_once:?}", stringify!($strategy));
+            assert_grows_less_than(16, 100, |size| {
+                let (mut engine, ids) = (Engine::new(Rules), Vec::from_iter(scattered(size)));
+                engine.extend(ids.iter().map(|&id| Team(Key(0), id)));
+                let add = |ids: &[u32]| cost(&mut engine, |engine| engine.extend(ids.iter().map(|&id| Task(Key(0), id))));
+                let work = ids.chunks(tasks_at_once.unwrap_or(ids.len())).map(add).sum();
+                assert_eq!(engine.stats().firings, u64::from(size));
+                work
+            });
+        }
+    })*};
+}
+
+#[test]
+fn a_firing_may_end_matches_by_a_blocker_wherever_its_not_is_written() {
+    assert_books_in_linear_work!([(order), (lex)] {
+        Task(kind, task), not Booked { job: task }, Team(kind, team), not Booked { crew: team }
+        => insert!(Booked { job: task, crew: team })
+    });
+    assert_books_in_linear_work!([(order), (lex)] {
+        Task(kind, task), Team(kind, team), not Booked { job: task }, not Booked { crew: team }
+        => insert!(Booked { job: task, crew: team })
+    });
+    assert_books_in_linear_work!([(order), (lex)] {
+        Task(kind, task), Team(kind, team), not Booked { job: task } => insert!(Booked { job: task, crew: team })
+    });
+}
+
+#[test]
+fn a_barred_fact_comes_back_when_its_blocker_goes_or_it_changes() {
+    rules! {
+        #[derive(Default)]
+        struct Rules { pairs: Vec<(u32, u32)> }
+        rule book {
+            Task(kind, task), Team(kind, team), not Booked { job: task }, not Booked { crew: team }
+            => { insert!(Booked { job: task, crew: team }); self.pairs.push((task, team)) }
+        }
+    }
+    let mut engine = Engine::new(Rules::default());
+    let teams = Vec::from_iter((0..50).map(|id| engine.insert(Team(Key(0), id))));
+    engine.extend((0..52).map(|id| Task(Key(0), id)));
+    engine.run().unwrap();
+    assert_eq!(engine.state().pairs, Vec::from_iter((0..50).map(|id| (id, id))));
+
+    let (seventh, _) = engine.entries::<Booked>().nth(7).unwrap();
+    engine.retract(seventh).unwrap();
+    engine.replace(teams[3], Team(Key(0), 99)).unwrap();
+    engine.run().unwrap();
+    assert_eq!(engine.state().pairs[50..], [(7, 99), (50, 7)]);
+
+    let why_not = engine.why_not(Rules::BOOK).unwrap();
+    assert_eq!(Vec::from_iter(why_not.conditions.iter().map(|condition| condition.matches)), [52, 2600, 50, 0]);
+}
+
+#[test]
+fn the_best_bid_meets_the_best_ask_without_a_look_at_the_others() {
+    assert_books_in_linear_work!([(order), (lex)] {
+        task @ Task(kind, id), not Task(kind, > id), team @ Team(kind, rank), not Team(kind, < rank)
+        => { retract!(task); retract!(team) }
+    });
+}
+
+#[test]
+fn the_salience_of_one_fact_does_not_stop_the_pairing_from_waiting() {
+    macro_rules! check {
+        ($strategy:tt $($rule:tt)*) => {{
+            rules! { #[strategy $strategy] struct Rules { sizes: Vec<u32> } $($rule)* }
+            for crews_at_once in [None, Some(1)] {
+                assert_grows_less_than(16, 100, |size| {
+                    let (mut engine, count) = (Engine::new(Rules { sizes: Vec::new() }), crews_at_once.unwrap_or(size));
+                    engine.extend(scattered(size).map(|size| Job { kind: Key(0), size }));
+                    let work = (0..size / count).map(|_| cost(&mut engine, |engine| engine.extend(crews(count)))).sum();
+                    assert_eq!(engine.state().sizes, Vec::from_iter((0..size).rev()));
+                    work
+                });
+            }
+        }};
+    }
+    check!((order) #[salience(size as i64)] rule urgent {
+        job @ Job { kind, size }, crew @ Crew { kind } => { retract!(job); retract!(crew); self.sizes.push(size) }
+    });
+    check!((lex) #[salience(i64::from(size))] rule urgent {
+        crew @ Crew { kind }, job @ Job { kind, size } => { retract!(job); retract!(crew); self.sizes.push(size) }
+    });
+}
+
+#[test]
+fn under_depth_a_not_before_the_last_pattern_does_not_stop_a_rule_from_waiting() {
+    assert_books_in_linear_work!([(depth), (depth, recency)] {
+        Task(kind, task), not Booked { job: task }, team @ Team(kind, id)
+        => { insert!(Booked { job: task, crew: id }); retract!(team) }
+    });
+    assert_fires_in_linear_work!([(depth), (depth, recency)] {
+        Job { kind }, not Strike(kind), counter @ Crew { hours }
+        => { insert!(Strike(kind)); modify!(counter { hours: hours + 1 }) }
+    }, |engine, size| {
+        engine.extend((0..size).map(|kind| Job { kind: Key(kind), size }));
+        engine.extend(crews(1));
+    }, size);
+}

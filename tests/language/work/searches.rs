@@ -362,3 +362,52 @@ fn the_highest_value_is_found_without_a_look_at_each_nan() {
         })
     });
 }
+
+#[test]
+fn blockers_with_two_bounds_may_leave_oldest_first() {
+    rules! {
+        struct Rules;
+        rule record { Span { from, to }, not Span { from: < from, to: >= to } => {} }
+    }
+    assert_grows_less_than(25, 300, |size| {
+        let (mut engine, mut random) = (Engine::new(Rules), fastrand::Rng::with_seed(1));
+        let spans = Vec::from_iter((0..size).map(|at| engine.insert(Span { from: Key(at), to: Key(random.u32(..)) })));
+        engine.run().unwrap();
+        spans.into_iter().map(|span| cost(&mut engine, |engine| engine.retract(span).unwrap())).sum()
+    });
+}
+
+#[test]
+fn a_forall_that_only_tests_keeps_one_exception_for_each_row() {
+    rules! {
+        struct Rules;
+        rule best { Ask { key, amount }, forall { Ask { key, amount: other } => if other <= amount } => {} }
+    }
+    assert_linear(|size| {
+        let mut engine = Engine::new(Rules);
+        let work = cost(&mut engine, |engine| engine.extend(scattered(size).map(|amount| ask(0, amount))));
+        assert_eq!(engine.stats().firings, 1);
+        work
+    });
+}
+
+#[test]
+fn groups_are_searched_by_their_share_of_a_total() {
+    #[derive(Fact)]
+    struct Sale(u32, u64);
+
+    macro_rules! check {
+        ($($conditions:tt)*) => {{
+            rules! { struct Rules; rule most { $($conditions)* => {} } }
+            assert_linear(|size| {
+                let mut engine = Engine::new(Rules);
+                let work = (0..size).map(|shop| cost(&mut engine, |engine| engine.extend([Sale(shop, 1)]))).sum();
+                assert_eq!(engine.stats().firings, 1);
+                work
+            });
+        }};
+    }
+    check!(let all: u64 = sum(n) over Sale(_, n), let own: u64 = sum(n) over Sale(shop, n) by shop, if own > all / 2);
+    check!(let own: u64 = sum(n) over Sale(shop, n) by shop, let all: u64 = sum(n) over Sale(_, n), if own > all / 2);
+    check!(let usual: f64 = mean(shop) over Sale(shop, n) by n, Sale(shop, n) if shop as f64 >= usual * 9.0);
+}

@@ -57,6 +57,7 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
         found.extend((negation.stages.len() > 1).then_some("guarded_key"));
         let is_bounded = negation.reverse.as_ref().is_some_and(|reverse| reverse.range.is_some());
         found.extend(negation.choice.map(|_| if is_bounded { "best_witness" } else { "best_of_key" }));
+        found.extend(negation.bars.map(|_| "barring_not"));
         found.extend(node.is_dependent.then_some("dependent_negation"));
         found.extend(negation.reverse.as_ref().map(|_| "ordered_negation"));
     }
@@ -66,7 +67,9 @@ pub fn choices(plan: &JoinPlan, id: u32) -> BTreeSet<&'static str> {
 
 fn of_probe(plan: &JoinPlan, probe: &Probe) -> impl Iterator<Item = &'static str> {
     let (index, is_of_facts) = (&plan.indexes[probe.index as usize], matches!(probe.input, Input::Alpha(_)));
+    let is_of_results = plan.collectors.iter().any(|own| probe.input == Input::Alpha(own.alpha.id));
     let choices = [
+        probe.range.filter(|_| is_of_results).map(|_| "range_of_results"),
         probe.shortcut.map(|_| "shortcut"),
         (index.key.is_none() && probe.range.is_none()).then_some("scan"),
         probe.range.map(|_| if is_of_facts { "range" } else { "token_range" }),

@@ -32,9 +32,9 @@ const EXPECTED: &str = "
     plan start pair chain tokens shared product product_of_tokens not exists same_witnesses ordered_negation
     plan query_range query_by_age after during long_chain inlined_part shortcut scan range token_range computed_key
     plan window best_witness dependent_negation scope absence total by merge union fused
-    plan query_oldest_in_range
+    plan query_oldest_in_range barring_not range_of_results
     plan anchor guarded_key sleeping_collector lazy_collector shared_loops detour best_of_key two_values
-    adaptation beta_memories valves cursors index view ordered_view windows_view verdicts group_tree
+    adaptation beta_memories valves valves_by_depth cursors bars index view ordered_view windows_view verdicts group_tree
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
     call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
     call Focus Switch Ask Explain Watch Fork Restore Upgrade Reset

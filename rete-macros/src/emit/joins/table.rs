@@ -66,7 +66,7 @@ fn probe_value(Probe { input: own, index, fallback, key, shortcut, range, .. }: 
 fn negation(
     emitter: Emitter<'_>,
     constants: &mut Constants,
-    Negation { is_exists, stages, choice, reverse, text }: &Negation,
+    Negation { is_exists, stages, choice, reverse, bars, text }: &Negation,
 ) -> TokenStream {
     let reverse = option(reverse.as_ref().map(|own| probe(constants, own)));
     let stages = stages.iter().map(|Stage { probe: own, test, shares_witnesses }| {
@@ -77,8 +77,10 @@ fn negation(
         let is_total = emitter.is_indexed([value, value], quote!(range));
         quote!(__plan::Choice { rank: #rank, is_total: #is_total, tests_only_links: #tests_only_links })
     }));
-
-    quote!(&__plan::Negation { is_exists: #is_exists, stages: &[#(#stages),*], choice: #choice, reverse: #reverse, text: #text })
+    let bars = option(*bars);
+    quote!(&__plan::Negation {
+        is_exists: #is_exists, stages: &[#(#stages),*], choice: #choice, reverse: #reverse, bars: #bars, text: #text,
+    })
 }
 
 pub(super) fn collector_name(collector: usize) -> Ident {
@@ -264,6 +266,7 @@ impl Writer<'_> {
             is_queried,
             is_watched,
             infers,
+            may_be_barred,
             caption,
             ..
         } = alpha;
@@ -288,6 +291,7 @@ impl Writer<'_> {
                 indexes: &[#(#indexes),*],
                 has_witnesses: #has_witnesses,
                 is_watched: #is_watched,
+                may_be_barred: #may_be_barred,
                 is_queried: #is_queried,
                 caption: #caption,
             };

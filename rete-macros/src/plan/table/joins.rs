@@ -48,6 +48,7 @@ pub struct Alpha {
     /// Whether rules infer its type, and whether it then serves `infer` rules.
     pub is_inferable: bool,
     pub infers: bool,
+    pub may_be_barred: bool,
     pub caption: String,
 }
 
@@ -161,6 +162,8 @@ pub struct Negation {
     pub stages: Vec<Stage>,
     pub choice: Option<Choice>,
     pub reverse: Option<Probe>,
+    /// The column whose fact it may bar.
+    pub bars: Option<u32>,
     pub text: String,
 }
 

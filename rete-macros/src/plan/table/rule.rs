@@ -17,7 +17,7 @@ pub struct Rule {
     pub slots: Vec<String>,
     /// The values of the variables that its action uses.
     pub values: Vec<Term>,
-    pub salience: Option<(LeafId, u32)>,
+    pub salience: Option<ComputedSalience>,
     pub ceiling: i64,
     pub anchors: Vec<Anchor>,
     pub heads: Vec<(TypeId, LeafId)>,
@@ -82,4 +82,11 @@ pub enum DescentKind {
     Search(NodeId, u32),
     Filter,
     Check(NodeId),
+}
+
+#[derive(Clone, Copy)]
+pub struct ComputedSalience {
+    pub leaf: LeafId,
+    pub part: u32,
+    pub column: Option<u32>,
 }

@@ -12,7 +12,7 @@ use crate::joins::{
     rank::Key,
     recall, row,
     search::Search,
-    store::{Bucket, NONE, Sorting, ViewOf},
+    store::{Bucket, NONE},
 };
 
 /// The rows that one firing pays for.
@@ -62,18 +62,16 @@ pub(in crate::joins) fn defers(
         return if is_any_part_lazy(joins, turn.node) { Err(Full) } else { Ok(false) };
     }
     let Some(bucket) = index::listed_bucket(joins, turn.code, search.probe, search.row)? else { return Ok(false) };
+    let site = Site { node: turn.node, way: turn.way, place };
     if joins.cursors.deferred.last().is_none_or(|last| last.bucket != bucket) {
-        Search { bucket, ..search }.expect_view(joins, ViewOf(search.probe.index.id, Sorting::Firing))?;
+        Search { bucket, ..search }.expect_view(joins, site.view(joins))?;
     }
     let entry = |(at, input): (usize, &Operand)| match input.source.ty {
         _ if place.outer >> at & 1 == 0 => NONE,
         Some(_) => search.row[usize::from(input.column)],
         None => turn.seed,
     };
-    let (site, prefix) = (
-        Site { node: turn.node, way: turn.way, place },
-        Prefix::from_iter(turn.way.inputs.iter().enumerate().map(entry)),
-    );
+    let prefix = Prefix::from_iter(turn.way.inputs.iter().enumerate().map(entry));
     let key = site.key(joins, turn.code, &site.row(joins, &prefix, None), 0);
     let has_room = row::room(joins) > joins.cursors.deferred.len() && joins.cursors.deferred.try_reserve(1).is_ok();
     has_room.then_some(()).ok_or(Full)?;
@@ -111,7 +109,7 @@ pub(in crate::joins) fn keep_with(
     if count > 0 {
         joins.cursors.len += count;
         joins.garbage.debt += count;
-        joins.nodes[end].has_cursors = true;
+        (joins.nodes[end].has_cursors, joins.nodes[end].has_had_cursors) = (true, true);
         joins.schedule.set_queued(end, true);
     }
     Ok(())

@@ -24,8 +24,9 @@ use super::{
     memory::{is_current, slots},
     program::{Deferral, Node, Probe, Source, Way},
     rank::{self, Key, LEFT_OUT},
-    store::{Bucket, Entry, NONE, Tick, copy_cells, row_of},
+    store::{Bucket, Entry, NONE, Sorting, Tick, ViewOf, copy_cells, row_of},
 };
+use crate::plan::Leaf;
 
 pub(super) use self::{
     defer::{defers, keep_with},
@@ -154,7 +155,21 @@ impl Site {
         // No two facts have one stamp, or one age.
         let (table, is_by_recency) =
             (&joins.tables[ty], joins.program.rules[self.deferral().rule].key.recency.is_some());
-        Key::from_slice(&[if is_by_recency { !table.stamp(entry, &reads) } else { *table.birth(entry) }])
+        let date = if is_by_recency { !table.stamp(entry, &reads) } else { *table.birth(entry) };
+        let salience = |leaf| rank::flip(code.call(leaf, joins, &self.row(joins, &[], Some(entry)), &[]));
+        Key::from_slice(&[self.salience(joins).map_or(0, salience), date])
+    }
+
+    /// The leaf of the rule's salience, if the facts of the loop give that.
+    fn salience(self, joins: &Joins) -> Option<Leaf> {
+        let (Deferral { rule, column }, input) = (self.deferral(), &self.way.inputs[usize::from(self.place.input)]);
+        let salience = joins.program.rules[rule].key.salience.filter(|_| input.source.ty.is_some())?;
+        (salience.column == Some((column + input.column).into())).then_some(salience.leaf)
+    }
+
+    /// The view that has the entries of the loop by their keys.
+    fn view(self, joins: &Joins) -> ViewOf {
+        ViewOf(self.probe().index.id, Sorting::Firing(self.salience(joins)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Works out which nodes may leave their loops unfinished.
+//! Works out which nodes may leave their loops unfinished, or hold entries back behind valves.
 
 use alloc::{vec, vec::Vec};
 
@@ -6,7 +6,7 @@ use crate::{
     joins::{
         Fields, Program, Work,
         link::add_view,
-        program::{Check, Deferral, Node},
+        program::{Check, Column, Deferral, Node, Rule},
         store::{Sorting, ViewOf},
     },
     plan::{Criterion, NodeId, Part},
@@ -16,9 +16,15 @@ use crate::{
 pub(in crate::joins) fn allow(program: &mut Program, rule: u32) {
     let is_by_arrival = program.is_by_arrival;
     if !can_wait(program, rule) || is_by_arrival && !keeps_its_cycles(program, rule) {
+        program.nodes[program.rules[rule].end].may_have_valves = !is_by_arrival;
         return;
     }
-    let end = program.rules[rule].end;
+    let Rule { end, action, .. } = program.rules[rule];
+    program.nodes[end].may_have_valves = !program.plan.plan.strategy.contains(&Criterion::Breadth);
+    // A snapshot finishes such cursors, even if their rule is disabled.
+    if is_by_arrival && (action.is_some_and(|own| own.runs_code) || matches!(program.node(end).work, Work::Product)) {
+        return;
+    }
     // A token that comes late does not tell in which cycle its matches did.
     let nodes = if is_by_arrival { vec![(end, 0)] } else { columns_of_nodes(program, end) };
     for &(id, column) in &nodes {
@@ -26,7 +32,9 @@ pub(in crate::joins) fn allow(program: &mut Program, rule: u32) {
         if uses == 1 && program.users[node.source.id] == 1 {
             let probes = node.way.probes.iter().chain(node.fullest_way().probes.iter());
             for (source, index) in Vec::from_iter(probes.map(|probe| (probe.source, probe.index.id))) {
-                add_view(program, source, ViewOf(index, Sorting::Firing));
+                for salience in [None, program.rules[rule].key.salience.map(|salience| salience.leaf)] {
+                    add_view(program, source, ViewOf(index, Sorting::Firing(salience)));
+                }
             }
             program.nodes[id].deferral = Some(Deferral { rule, column });
         }
@@ -40,20 +48,24 @@ fn can_wait(program: &Program, rule: u32) -> bool {
         matches!(node.work, Work::Join(_) | Work::Product)
             && node.check.as_deref().is_none_or(|check| matches!(check, Check::Negation(_)) && !node.is_dependent)
     };
-    rule.action.is_some_and(|action| action.computed.is_none() && !action.auto_focus && !action.need)
+    rule.action.is_some_and(|action| !action.auto_focus && !action.need)
+        && rule.key.salience.is_none_or(|salience| salience.column.is_some())
         && !rule.naming.is_stored
         && rule.parts.iter().all(|part| matches!(part, Part::Fact { .. } | Part::Holds { .. }))
         && rule.nodes.iter().all(|&node| is_lazy(program.node(node)))
         && !strategy.iter().any(|criterion| matches!(criterion, Criterion::Random(_)))
 }
 
-/// Whether no match of a rule can go and come back as it was, and a snapshot can find them all even if it is disabled.
+/// Whether no match of a rule can go and come back as it was: by an equal write, or by a check that another rule keeps
+/// going while this one is disabled.
 fn keeps_its_cycles(program: &Program, rule: u32) -> bool {
     let (linked, end) = (&program.rules[rule], program.end(rule));
-    linked.action.is_some_and(|action| !action.runs_code)
-        && linked.nodes.iter().all(|&node| program.node(node).check.is_none())
-        && matches!(end.work, Work::Join(_))
-        && end.columns.iter().all(|column| !column.reads.meets(Fields::FORM))
+    let is_steady = |node: &Node| node.check.is_none() || program.users[node.source.id] == 1;
+    // One write tells of its forms to every alpha memory that retests any field.
+    let sees_forms = |&Column { ty, reads, .. }: &Column| {
+        reads.meets(Fields::FORM) && program.types[ty].retested & program.types[ty].with_forms != 0
+    };
+    linked.nodes.iter().all(|&node| is_steady(program.node(node))) && !end.columns.iter().any(sees_forms)
 }
 
 /// A node and all that feed it, each with where its columns begin in the rows of that node.

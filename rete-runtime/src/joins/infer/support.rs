@@ -157,7 +157,7 @@ pub(super) fn regain(joins: &mut Joins, fact: FactRef, node: NodeId) {
 
 /// Has a fact that is only inferred, and may now be so by another derivation, take the form that this gives it.
 fn follow_support(joins: &mut Joins, fact: FactRef) {
-    if let Some((_, own)) = support(joins, fact).filter(|_| (joins.plan().types[fact.ty as usize].has_forms)()) {
+    if let Some((_, own)) = support(joins, fact).filter(|_| joins.program.types[fact.ty].with_forms != 0) {
         let announce = inference(joins, own.node).announce;
         joins.inferences.reforms.insert((announce, fact));
         joins.schedule.set_behind(announce, true);

@@ -17,7 +17,7 @@ use super::{
     store::{Array, Fields, Schedule, ones},
 };
 use crate::{
-    fact::VARIANT_BIT,
+    fact::{EVERY_FIELD, VARIANT_BIT},
     plan::{Criterion, Effect, FactType, NodeId},
 };
 
@@ -55,9 +55,11 @@ fn link(plan: &'static JoinPlan) -> Program {
     };
     let (searched, others): (Vec<_>, Vec<_>) =
         (0..plan.nodes.len() as NodeId).partition(|&node| is_searched(&plan.nodes[node as usize]));
+    let results =
+        plan.collectors.iter().map(|_| Type { fields: EVERY_FIELD, with_forms: EVERY_FIELD, ..Type::default() });
     let mut program = Program {
         plan,
-        types: plan.plan.types.iter().map(new_type).chain(plan.collectors.iter().map(|_| Type::default())).collect(),
+        types: plan.plan.types.iter().map(new_type).chain(results).collect(),
 
         is_ranked: is_ranked(plan.plan),
         is_by_arrival: plan.plan.strategy.iter().any(|own| matches!(own, Criterion::Depth | Criterion::Breadth)),
@@ -104,11 +106,11 @@ fn is_used(program: &Program, node: &Node) -> bool {
 }
 
 fn new_type(ty: &FactType) -> Type {
-    Type {
-        fields: ((1 << (ty.fields.len() + ty.nested.len())) - 1) | (1 << VARIANT_BIT),
-        is_inferable: ty.repair.is_some(),
-        ..Type::default()
-    }
+    let fields = ((1 << (ty.fields.len() + ty.nested.len())) - 1) | (1 << VARIANT_BIT);
+    // A nested field may be a part of any of those.
+    let (own, nested) = ((ty.fields_with_forms)(), ((1 << ty.nested.len()) - 1) << ty.fields.len());
+    let with_forms = if own == 0 { 0 } else { own | nested };
+    Type { fields, with_forms, spare: EVERY_FIELD & !fields, is_inferable: ty.repair.is_some(), ..Type::default() }
 }
 
 fn is_ranked(plan: &crate::plan::Plan) -> bool {
@@ -120,11 +122,15 @@ fn is_ranked(plan: &crate::plan::Plan) -> bool {
 }
 
 fn add_alpha(program: &mut Program, plan @ &plan::Alpha { id, ty, bit, reads, retested, .. }: &'static plan::Alpha) {
-    let source = Source { id, ty: Some(ty), reads, bit, node: NodeId::MAX, columns: 1 };
-    program.types[ty].retested |= retested;
-    program.types[ty].alphas.push(Alpha {
-        source,
+    let own = &mut program.types[ty];
+    let spare = if plan.may_be_barred { own.spare & own.spare.wrapping_neg() } else { 0 };
+    (own.spare, own.retested) = (own.spare ^ spare, own.retested | retested);
+    // A pattern that reads every field reads no spare one.
+    let (bar, reads) = (Fields::new(spare), reads & !Fields::new(EVERY_FIELD & !own.fields));
+    own.alphas.push(Alpha {
+        source: Source { id, ty: Some(ty), reads: reads | bar, bit, node: NodeId::MAX, columns: 1 },
         plan,
+        bar,
         views: Vec::new(),
         witness_groups: Vec::new(),
         sorted: Vec::new(),

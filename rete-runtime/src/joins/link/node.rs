@@ -128,6 +128,7 @@ pub(super) fn add_node(program: &mut Program, planned: &'static plan::Node, memo
         stored,
         check: None,
         deferral: None,
+        may_have_valves: false,
     });
     program.nodes[id].check = planned.check.map(|check| match check {
         plan::Check::Negation(planned) => Box::new(Check::Negation(negation(program, id, planned))),

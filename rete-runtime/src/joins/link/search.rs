@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use crate::{
     joins::{
         plan,
-        program::{Filing, Negation, Probe, Program, Source, Stage, WitnessGroup},
+        program::{Column, Filing, Negation, Probe, Program, Source, Stage, WitnessGroup},
         store::{Fields, ViewOf},
     },
     plan::NodeId,
@@ -51,7 +51,10 @@ pub(super) fn negation(program: &mut Program, node: NodeId, planned: &plan::Nega
     let reverse = planned.reverse.as_ref().map(|planned| probe(program, planned));
     let guards = guards.iter().map(|guard| stage(program, node, guard, false)).collect();
     let last = stage(program, node, last, reverse.is_some());
-    Negation { is_exists: planned.is_exists, guards, last, reverse, choice: planned.choice }
+    let is_barred =
+        |column: &Column| planned.bars == Some(column.at.into()) && program.alpha(column.alpha).bar != Fields::NONE;
+    let bars = program.node(node).columns.iter().copied().find(is_barred);
+    Negation { is_exists: planned.is_exists, guards, last, reverse, choice: planned.choice, bars }
 }
 
 fn stage(program: &mut Program, node: NodeId, planned: &plan::Stage, is_ordered: bool) -> Stage {

@@ -16,7 +16,8 @@ use crate::{
 
 impl Past for Joins {
     fn dated_changes(&self, fact: FactRef) -> Vec<(u64, u32)> {
-        let mut changes = Vec::from_iter(self.tables[fact.ty].stamps(fact.slot, Fields::VALUES));
+        let fields = Fields::new(self.program.types[fact.ty].fields);
+        let mut changes = Vec::from_iter(self.tables[fact.ty].stamps(fact.slot, fields));
         changes.sort_unstable();
         changes
     }
@@ -71,7 +72,7 @@ impl Past for Joins {
 pub(super) fn memos(joins: &mut Joins, code: &mut dyn Code) -> Result<BTreeMap<u32, Memos>, Full> {
     // A snapshot has the cycle in which each match came, if that decides.
     for end in joins.program.rules.iter().map(|rule| joins.program.node(rule.end)) {
-        if joins.program.is_by_arrival && joins.nodes.get(end.id).is_some_and(|own| own.has_cursors) {
+        if joins.program.is_by_arrival && joins.nodes.get(end.id).is_some_and(|own| own.is_partial()) {
             agenda::complete(joins, code, end, |_, _| None)?;
         }
     }

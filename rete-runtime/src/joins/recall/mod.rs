@@ -26,7 +26,7 @@ use super::{
     memory::is_current_row,
     program::Node,
     rank, row,
-    store::{Entry, RowId, State, from_word, to_word},
+    store::{Entry, RowId, State, from_word},
 };
 use crate::matcher::{Cause, FactRef, Fate, Memo, Recall};
 
@@ -256,7 +256,7 @@ fn take_over(joins: &mut Joins, rule: u32, &Arrival { entry, fate, .. }: &Arriva
         return;
     }
     if let Some(Fate::Waiting(cycle)) = fate.filter(|_| !joins.rows[id].is_queued) {
-        rank::cycles(joins, rule).for_each(|(at, flip)| joins.rows.split_mut(id).1[at] = to_word(cycle ^ flip));
+        rank::set_cycle(joins, node, id, cycle);
     }
     if admit(joins, rule, entry, fate.is_none()) {
         row::queue(joins, node.id, id);

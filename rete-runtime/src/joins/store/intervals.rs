@@ -33,6 +33,8 @@ pub struct Stab<'a> {
     pub reaches: &'a dyn Fn(Entry) -> bool,
     /// Whether one window ends later than another.
     pub outlasts: &'a dyn Fn(Entry, Entry) -> bool,
+    /// What chooses whether the earlier windows of a subtree are tried first, unless they always are.
+    pub dice: Option<u64>,
 }
 
 impl Default for Intervals {
@@ -133,8 +135,9 @@ impl Intervals {
         is_wanted: &mut dyn FnMut(Entry) -> bool,
     ) -> Option<Entry> {
         Some(self.nodes[node].entry).filter(|&own| (value.reaches)(own) && is_wanted(own)).or_else(|| {
+            let first = value.dice.map_or(0, |dice| (stir(dice, node.into()) >> 63) as usize & last_side);
             (0..=last_side).find_map(|side| {
-                let child = self.child(node, side, value.is_current);
+                let child = self.child(node, side ^ first, value.is_current);
                 let is_open = child != NONE && (value.reaches)(self.furthest(child, value));
                 is_open.then(|| self.find_open(child, 1, value, is_wanted))?
             })

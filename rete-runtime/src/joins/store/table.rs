@@ -238,6 +238,13 @@ impl Table {
         (!was_staged).then_some(before.tick)
     }
 
+    /// Outdates what was made from a fact by those who read a spare field among others. Its stamp stays, and it has no news.
+    pub fn touch(&mut self, slot: u32, spare: Fields, reads: &Fields, tick: Tick) {
+        let (stamp, news) = (self.stamp(slot, reads), self.records[slot].news);
+        self.edit(slot, spare, tick, stamp);
+        self.records[slot].news = news;
+    }
+
     #[inline(never)]
     fn set_aside(&mut self, slot: u32, fields: Fields, edit: Edit) {
         self.edited = self.edited | fields;

@@ -20,8 +20,8 @@ pub struct ViewOf(pub u32, pub Sorting);
 pub enum Sorting {
     /// As the entries came.
     Arrival,
-    /// As their matches fire.
-    Firing,
+    /// As their matches fire, which for facts may be by the leaf of a salience.
+    Firing(Option<Leaf>),
     /// By this leaf.
     Range(Leaf),
     /// By the first leaf, and with the furthest by the second at hand. Each comes with whether great values are wanted.

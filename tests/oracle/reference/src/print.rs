@@ -44,6 +44,7 @@ fn rule(index: usize, rule: &Rule) -> Vec<String> {
     let printer = Printer::new(Some(index), &rule.conditions, used);
     let salience = |expr: &Expr| match expr {
         Expr::Const(value) => format!("#[salience({})]", literal(value)),
+        Expr::Var(_) => format!("#[salience({} as i64)]", printer.expr(expr)),
         _ => format!("#[salience(weigh({}))]", printer.expr(expr)),
     };
     let mut lines: Vec<_> = rule.salience.iter().map(salience).collect();

@@ -32,7 +32,10 @@ impl Builder<'_> {
         rule.once = self.dice.percent(if feeds || self.palette.groups { 60 } else { 18 });
         rule.repeat = feeds && !rule.once;
         rule.salience = self.dice.percent(30).then(|| match self.palette.flat {
-            true => Expr::Const(self.constant(Type::Int)),
+            true => match self.var_of(Type::Int).filter(|_| self.dice.percent(50)) {
+                Some(var) => Expr::Var(var),
+                None => Expr::Const(self.constant(Type::Int)),
+            },
             false => self.scale(50).unwrap_or_else(|| self.int()),
         });
         rule

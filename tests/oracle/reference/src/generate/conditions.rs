@@ -64,6 +64,9 @@ impl Builder<'_> {
         if opening && self.scope.next == 0 && self.dice.percent(12) {
             return self.triangle().unwrap_or_default();
         }
+        if opening && self.scope.next == 0 && self.dice.percent(20) {
+            return self.pairing();
+        }
         match if opening && self.dice.percent(85) { 0 } else { self.dice.below(26) } {
             // The interpreter tries every tuple, so long rules are few.
             20..22 if self.scope.next < 4 => (0..self.dice.pick(&[2, 3])).flat_map(|_| self.keyed(false)).collect(),
@@ -77,6 +80,28 @@ impl Builder<'_> {
             18 => Vec::from_iter(self.binding()),
             _ => self.guarded_division().into_iter().flatten().collect(),
         }
+    }
+
+    /// Two patterns, with `not`s that are each about one of them, and come right after it or at the end.
+    fn pairing(&mut self) -> Vec<Condition> {
+        let (mut list, mut late, is_joined) = (Vec::new(), Vec::new(), self.dice.percent(75));
+        for _ in 0..2 {
+            let (shape, earlier) = (self.shape(), self.var_of(Type::Int).filter(|_| is_joined));
+            let Some(field) = shape.fields().iter().position(|(_, ty)| *ty == Type::Int) else { continue };
+            let own = self.bind(Type::Int);
+            let mut pattern = self.plain_pattern(shape, vec![(field, Test::Bind(own))]);
+            pattern.guard =
+                earlier.map(|other| Expr::Compare(self.op(), Expr::Var(own).into(), Expr::Var(other).into()));
+            list.push(Condition::Pattern(pattern));
+
+            let shape = self.shape();
+            let field = shape.fields().iter().rposition(|(_, ty)| *ty == Type::Int).filter(|_| self.dice.percent(75));
+            let test = if self.dice.percent(75) { Test::Same(own) } else { Test::Compare(Op::Gt, Expr::Var(own)) };
+            let blocker = field.map(|field| self.hidden(|this| this.plain_pattern(shape, vec![(field, test)])));
+            let negation = blocker.map(|blocker| Condition::Not(vec![Condition::Pattern(blocker)]));
+            if self.dice.percent(50) { &mut list } else { &mut late }.extend(negation);
+        }
+        [list, late].concat()
     }
 
     /// Three patterns, each joined to both others.
@@ -117,7 +142,8 @@ impl Builder<'_> {
             15..18 => Condition::Exists(self.hidden(|this| this.block(depth))),
             18..21 => self.hidden(|this| {
                 let all = this.block(depth);
-                let test = matches!(all[0], Condition::For(..)).then(|| this.test()).flatten();
+                let test =
+                    (matches!(all[0], Condition::For(..)) || this.dice.percent(30)).then(|| this.test()).flatten();
                 Condition::Forall(all, test.map_or_else(|| this.block(depth), |test| vec![Condition::If(test)]))
             }),
             21..27 if forks => self.either(depth),
@@ -186,7 +212,7 @@ impl Builder<'_> {
     }
 
     /// Aggregates in a row that share a scope: an earlier variable, or the `by` of the first. A test may follow,
-    /// perhaps against a threshold from a pattern that stands apart.
+    /// perhaps against a threshold from a pattern that stands apart, or against a total.
     fn aggregates_on_one_key(&mut self) -> Vec<Condition> {
         let mut key = self.dice.percent(50).then(|| self.var_of(Type::Int)).flatten();
         let (mut list, mut threshold) = (Vec::new(), None);
@@ -219,11 +245,29 @@ impl Builder<'_> {
             let value = if ty == Type::Count { Expr::Signed(result.var) } else { Expr::Var(result.var) };
             last = (ty != Type::Measure).then_some(value);
         }
+        if threshold.is_none()
+            && last.is_some()
+            && self.dice.percent(40)
+            && let Some((var, total)) = self.total()
+        {
+            threshold = Some(var);
+            list.insert(if self.dice.percent(50) { 0 } else { list.len() }, total);
+        }
         if let Some((value, threshold)) = last.zip(threshold) {
             list.push(Condition::If(Expr::Compare(self.op(), value.into(), Expr::Var(threshold).into())));
         }
         list.extend(self.dice.percent(40).then(|| self.test()).flatten().map(Condition::If));
         list
+    }
+
+    /// A sum over all facts of one type.
+    fn total(&mut self) -> Option<(Var, Condition)> {
+        let (shape, each) = (self.shape(), self.fresh(Type::Int).var);
+        let field = shape.fields().iter().rposition(|(_, ty)| *ty == Type::Int)?;
+        let pattern = self.hidden(|this| this.plain_pattern(shape, vec![(field, Test::Bind(each))]));
+        let (result, over) = (Variable { wide: true, ..self.fresh(Type::Int) }, vec![Condition::Pattern(pattern)]);
+        let (var, of) = (self.show(result), Some(Expr::Var(each)));
+        Some((var, Condition::Aggregate { var, ty: Type::Int, function: Function::Sum, of, over, by: Vec::new() }))
     }
 
     fn timer(&mut self) -> Condition {
