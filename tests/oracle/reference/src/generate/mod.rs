@@ -60,11 +60,16 @@ const FIRST_CRITERIA: [Option<Criterion>; 13] = {
     ]
 };
 
+/// Flat rules are the ones that are matched lazily, which `depth` makes hardest.
+const FLAT_CRITERIA: [Option<Criterion>; 5] =
+    [None, Some(Criterion::Depth), None, Some(Criterion::Depth), Some(Criterion::Recency)];
+
 /// The rule set with this number, which is the same however many others are made.
 pub fn case(seed: u64, number: usize) -> Case {
     let mut dice = Dice::new(&[seed, number as u64]);
     let flat = number % SETS >= SETS - FLAT_SETS;
-    let first = FIRST_CRITERIA[number % FIRST_CRITERIA.len()].filter(|_| !flat);
+    let criteria = if flat { &FLAT_CRITERIA[..] } else { &FIRST_CRITERIA };
+    let first = criteria[number % criteria.len()];
     let chained = first.is_some() && dice.percent(50);
     let last = dice.pick(&FIRST_CRITERIA).filter(|_| chained);
     let theme = if flat { Theme::Flat } else { THEMES[number % THEMES.len()] };
