@@ -14,6 +14,7 @@ use super::{
 use crate::check::{Body, Match, Nested, Outcome, Rank, Step, StepId, StepKind, Term, TypeId, hash_of};
 
 /// One or more conditions that are planned as one.
+#[expect(clippy::large_enum_variant, reason = "nearly every item is flat")]
 pub enum Item<'a> {
     /// What the loops of a join can do.
     Flat(Clause<'a>),

@@ -84,7 +84,8 @@ impl<'a> Search<'a> {
     pub fn in_firing_order(
         self,
         joins: &mut Joins,
-        (of, key): (ViewOf, &dyn Fn(&Joins, u32) -> Key),
+        of: ViewOf,
+        key: &dyn Fn(&Joins, u32) -> Key,
         from: &Key,
         mut is_last: impl FnMut(u32) -> bool,
     ) {

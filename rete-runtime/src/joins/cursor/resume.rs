@@ -115,7 +115,7 @@ fn search<'a>(site: Site, cursor: &Cursor, row: &'a [u32]) -> Search<'a> {
 /// Up to so many entries of a cursor's bucket, from the one with a key on.
 fn entries(joins: &mut Joins, code: &dyn Code, site: Site, (search, from): (Search<'_>, &Key), most: usize) -> Batch {
     let mut batch = Batch::new();
-    search.in_firing_order(joins, (site.view(joins), &|joins, id| site.entry_key(joins, code, id)), from, |id| {
+    search.in_firing_order(joins, site.view(joins), &|joins, id| site.entry_key(joins, code, id), from, |id| {
         batch.push(id);
         batch.len() == most
     });

@@ -173,19 +173,18 @@ mod tests {
         }
         let reaches = |window| steps.replace(steps.get() + 1) < 1000 && end(window) >= 900;
         let has_begun = |window: Entry| window.id <= 900;
-        let value = Stab {
-            is_current: &is_current,
-            has_begun: &has_begun,
-            reaches: &reaches,
-            outlasts: &|a, b| end(a) > end(b),
-        };
-        let mut found = Vec::new();
-        windows.stab(&value, &mut |window| {
-            found.push(window.id);
-            false
-        });
-        found.sort_unstable();
-        assert_eq!(found, [3, 898, 900]);
-        assert!(steps.get() < 100 && windows.purge(&is_current) == 999);
+        for dice in [None, Some(1), Some(2)] {
+            let outlasts = &|a, b| end(a) > end(b);
+            let value = Stab { is_current: &is_current, has_begun: &has_begun, reaches: &reaches, outlasts, dice };
+            let mut found = Vec::new();
+            windows.stab(&value, &mut |window| {
+                found.push(window.id);
+                false
+            });
+            found.sort_unstable();
+            assert_eq!(found, [3, 898, 900]);
+            assert!(steps.take() < 100);
+        }
+        assert_eq!(windows.purge(&is_current), 999);
     }
 }
