@@ -25,7 +25,7 @@ fn nested(outcome: Outcome, steps: Vec<Step>, frame: &Frame, by: Vec<Term>) -> S
     StepKind::Nested(Nested { outcome, branches: vec![steps], inputs: frame.inputs.clone(), by })
 }
 
-/// The one test, with this number, for whether some conditions fail, if they are only `if`s that bind nothing.
+/// The negation of some conditions as one `if`, to be step `id`. They have to be tests of earlier steps alone.
 fn failing(id: StepId, steps: &[Step]) -> Option<StepKind> {
     let guards =
         steps.iter().map(|step| if let StepKind::Filter(tests) = &step.kind { Some(&tests[..]) } else { None });

@@ -1,7 +1,7 @@
 //! Finds the patterns whose facts a later `not` can rule out singly, whatever they are joined with.
 //!
-//! In `Job { id }, Crew { name }, not Busy { name }` a busy crew has no match. The runtime may then *bar* it from its
-//! alpha memory, so that memory serves only patterns which have the same `not`s.
+//! In `Job { kind }, Crew { kind, name }, not Busy { name }` a busy crew has no match. The runtime may then *bar* it from
+//! its alpha memory, so that memory serves only patterns which have the same `not`s.
 
 use super::{
     chain::{Chain, Context},
@@ -33,7 +33,7 @@ pub fn allow_bars(clauses: &mut [Clause<'_>], sharing: &Sharing, context: Contex
                 && let Some(tests) = tests_about(negated, pattern)
             {
                 pattern.barred_by.push(hash_of(&(negated.ty, context.body.reads.get(&negated.id), tests)));
-                negated.bars = Some(pattern.id);
+                negated.may_bar = Some(pattern.id);
                 break;
             }
         }

@@ -64,8 +64,8 @@ pub struct Pattern<'a> {
     pub waited: Option<(Vec<&'a Step>, StepId)>,
     /// What each `not` means that may [bar](super::bar) its facts.
     pub barred_by: Vec<u64>,
-    /// If it is that of such a `not`, the pattern whose facts those are.
-    pub bars: Option<StepId>,
+    /// If it is the pattern of such a `not`, the pattern whose facts it may bar.
+    pub may_bar: Option<StepId>,
     /// What pictures say of it.
     pub text: String,
 }

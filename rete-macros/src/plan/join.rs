@@ -120,7 +120,7 @@ impl Planner<'_> {
                 tests_only_links: search.tests_only_links(),
             }
         });
-        let (bars, text) = (pattern.bars.and_then(|step| run.layout.column_of(step)), pattern.text.clone());
+        let (bars, text) = (pattern.may_bar.and_then(|step| run.layout.column_of(step)), pattern.text.clone());
         Negation { is_exists: !matches!(sense, Sense::None), stages, choice, reverse, bars, text }
     }
 }

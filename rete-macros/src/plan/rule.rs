@@ -32,7 +32,7 @@ fn computed_salience<'a>(rule: &'a check::Rule<'_>) -> Option<&'a Term> {
 }
 
 /// The pattern whose fact alone gives a salience, if that can be worked out before the fact has a match.
-fn only_pattern(salience: &Term, rule: &check::Rule<'_>) -> Option<StepId> {
+fn salience_pattern(salience: &Term, rule: &check::Rule<'_>) -> Option<StepId> {
     let is_safe = !salience.any(&mut |part| matches!(&part.op, Op::Code(code, ..) if !code.is_conversion()));
     let is_only = |step: &&Step| matches!(step.kind, StepKind::Match(_)) && salience.steps.iter().eq([&step.id]);
     rule.body.steps.iter().find(is_only).filter(|_| is_safe).map(|step| step.id)
@@ -64,7 +64,7 @@ fn sees_each_match(rule: &check::Rule<'_>) -> bool {
 /// Whether a rule with an action is to be matched in one piece, even if parts of it share no variable.
 fn needs_whole_matches(rule: &check::Rule<'_>, strategy: &[Criterion]) -> bool {
     let steps = &rule.body.steps;
-    // Matches that are ordered by their cycle cannot wait behind valves, but those of one join can behind cursors.
+    // If matches are ordered by their cycle, cursors serve one join under any such criterion, and valves only `depth`.
     let is_one_join = steps.iter().all(|step| matches!(step.kind, StepKind::Match(_)) || step.filter().is_some());
     // Nor would a part wait for a `not` or `exists` that is written before it.
     let begins_with_test = matches!(
@@ -108,8 +108,9 @@ impl<'a> Reading<'a> {
         let runs_code = tests.any(|test| {
             test.any(&mut |part| matches!(&part.op, Op::Code(code, ..) if !code.is_cast()) && !part.is_handle())
         });
-        // Only lazy matching has a use for that, and under `depth` it cannot wait for a `not`.
-        let may_bar = *optimised && !is_eager && all.iter().all(|item| matches!(item, Item::Flat(_)));
+        // Only lazy matching needs bars. A timer has its deadline even if a later `not` blocks the row.
+        let is_lazy = |item: &Item<'_>| matches!(item, Item::Flat(own) if !matches!(own.kind, Kind::Timer(..)));
+        let may_bar = *optimised && !is_eager && all.iter().all(is_lazy);
         let context = Context { may_bar, ..context };
         Self { index, rule, context, parts, is_eager, is_keyed: !is_plain || acts && is_ranked, runs_code }
     }
@@ -178,7 +179,7 @@ impl Planner<'_> {
             ComputedSalience {
                 leaf: self.leaves.leaf(Leaf::Salience(whole.layout.place(term))),
                 part: reading.parts.iter().position(has_it).unwrap_or(0) as u32,
-                column: only_pattern(term, rule).and_then(|step| whole.layout.column_of(step)),
+                column: salience_pattern(term, rule).and_then(|step| whole.layout.column_of(step)),
             }
         });
         match &rule.effect {

@@ -133,27 +133,32 @@ pub(super) fn best(joins: &mut Joins, code: &mut dyn Code, node: NodeId) -> Resu
 }
 
 /// Gives the row of a node that others have to beat, unless all are wanted.
-pub(super) type Rival = fn(&mut Joins, NodeId) -> Option<RowId>;
+pub(super) type ToBeat = fn(&mut Joins, NodeId) -> Option<RowId>;
 
-/// Has the valves and cursors of the rule that ends in a node make each row that could come before a `rival`.
+/// Has the valves and cursors of the rule that ends in a node make each row that could come before the one `to_beat`.
 #[inline(never)]
-pub(super) fn complete(joins: &mut Joins, code: &mut dyn Code, end: &'static Node, rival: Rival) -> Result<(), Full> {
+pub(super) fn complete(
+    joins: &mut Joins,
+    code: &mut dyn Code,
+    end: &'static Node,
+    to_beat: ToBeat,
+) -> Result<(), Full> {
     loop {
         if joins.nodes[end.id].has_valves {
-            with_room(joins, |joins| valve::open(joins, code, end, rival))?;
+            with_room(joins, |joins| valve::open(joins, code, end, to_beat))?;
         }
-        let has_advanced = advance(joins, code, end, rival)?;
+        let has_advanced = advance(joins, code, end, to_beat)?;
         let Some(rule) = end.rule.filter(|_| has_advanced) else { return Ok(()) };
         bring_up(joins, code, rule)?;
     }
 }
 
-/// Takes one step with a cursor that could lead to a row before a `rival`, and gives whether there was one.
-fn advance(joins: &mut Joins, code: &mut dyn Code, end: &'static Node, rival: Rival) -> Result<bool, Full> {
+/// Takes one step with a cursor that could lead to a row before the one `to_beat`, and gives whether there was one.
+fn advance(joins: &mut Joins, code: &mut dyn Code, end: &'static Node, to_beat: ToBeat) -> Result<bool, Full> {
     let mut advanced = None;
     if joins.nodes[end.id].has_cursors {
         with_room(joins, |joins| {
-            let rival = rival(joins, end.id);
+            let rival = to_beat(joins, end.id);
             cursor::advance(joins, code, end, rival).map(|node| advanced = node)
         })?;
     }

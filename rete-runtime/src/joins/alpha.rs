@@ -201,14 +201,15 @@ pub(super) fn recover(joins: &mut Joins) {
 /// One stays listed if it has missed a fact whose inference was interrupted, and has yet to be decided.
 pub(super) fn resume(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     for at in (0..joins.news.resumed.len()).rev() {
-        let (id, mut from) = (joins.news.resumed[at], 0);
+        let (id, mut undecided) = (joins.news.resumed[at], None::<u32>);
         let Alpha { ty, bit, .. } = joins.program.plan.alphas[id as usize];
         while !joins.is_paused(id)
-            && let Some(&(_, slot)) = joins.news.missed.range((id, from)..(id + 1, 0)).next()
+            && let Some(&(_, slot)) =
+                joins.news.missed.range((id, undecided.map_or(0, |slot| slot + 1))..(id + 1, 0)).next()
         {
             let is_missing = joins.tables[ty].handle(slot).is_some() && !joins.tables[ty].is_in(slot, bit);
             if is_missing && infer::is_unannounced(joins, FactRef { ty, slot }) {
-                from = slot + 1;
+                undecided = Some(slot);
                 continue;
             }
             if is_missing {
@@ -219,7 +220,7 @@ pub(super) fn resume(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
             }
             joins.news.missed.remove(&(id, slot));
         }
-        if from == 0 {
+        if undecided.is_none() {
             joins.news.resumed.swap_remove(at);
         }
     }

@@ -1,9 +1,9 @@
 //! Keeps a fact out of its alpha memory while a `not` about it alone has a witness.
 //!
-//! Under `Job { id }, Crew { name }, not Busy { name }` each job would make a blocked row with every busy crew, however
-//! lazily it is matched. So once a rule has needed cursors, the first such row *bars* the crew. That counts as a change
-//! to a field which only its alpha memory reads, and so ends all its rows. When the witness goes the crew is new again,
-//! as each of its matches is.
+//! Under `Job { kind }, Crew { kind, name }, not Busy { name }` each job would make a blocked row with every busy crew,
+//! however lazily it is matched. So once a rule has needed cursors, the first such row *bars* the crew. That counts as a
+//! change to a field which only its alpha memory reads, and so ends all its rows. When the witness goes the crew is new
+//! again, as each of its matches is.
 
 use alloc::collections::BTreeSet;
 use core::mem;
@@ -17,8 +17,21 @@ use super::{
 };
 use crate::matcher::FactRef;
 
-/// The alpha memory and the slot of a witness, and those of a fact that it bars.
-pub(super) type Bars = BTreeSet<((u32, u32), (u32, Entry))>;
+/// A fact that a witness keeps out of an alpha memory.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Bar {
+    /// Its alpha memory and its slot. This comes first, so that the bars of one witness lie together.
+    witness: (u32, u32),
+    alpha: u32,
+    fact: Entry,
+}
+
+pub(super) type Bars = BTreeSet<Bar>;
+
+/// A tree's nodes are at least about half full.
+pub(super) fn bytes(joins: &Joins) -> usize {
+    2 * joins.bars.len() * size_of::<Bar>()
+}
 
 /// Whether a witness for a row of a node is to bar one of its facts.
 #[inline(always)]
@@ -35,7 +48,8 @@ pub(super) fn bar(joins: &mut Joins, negation: &Negation, id: RowId, witness: u3
     recall::before_change(joins, Subject::Slot(FactRef { ty: column.ty, slot }), linked.bar);
     touch(joins, column.alpha, slot);
     alpha::remove(joins, linked.plan, slot);
-    joins.bars.insert(((negation.last.probe.source.id, witness), (column.alpha, Entry { tick: joins.tick, id: slot })));
+    let (witness, fact) = ((negation.last.probe.source.id, witness), Entry { tick: joins.tick, id: slot });
+    joins.bars.insert(Bar { witness, alpha: column.alpha, fact });
     joins.garbage.debt += 1;
 }
 
@@ -51,20 +65,20 @@ pub(super) fn touch(joins: &mut Joins, alpha: u32, slot: u32) {
 /// Has the facts that a witness barred be tested again in the next cycle.
 #[inline(never)]
 pub(super) fn lift(joins: &mut Joins, witness: (u32, u32)) {
-    let first = (witness, Default::default());
-    while let Some(&bar) = joins.bars.range(first..).next().filter(|(own, _)| *own == witness) {
+    let first = Bar { witness, ..Bar::default() };
+    while let Some(&bar) = joins.bars.range(first..).next().filter(|bar| bar.witness == witness) {
         joins.bars.remove(&bar);
-        readmit(joins, bar.1);
+        readmit(joins, bar);
     }
 }
 
 /// Has every alpha memory hold all that passes its tests.
 pub(super) fn lift_all(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
-    mem::take(&mut joins.bars).into_iter().for_each(|(_, barred)| readmit(joins, barred));
+    mem::take(&mut joins.bars).into_iter().for_each(|bar| readmit(joins, bar));
     alpha::resume(joins, code)
 }
 
-fn readmit(joins: &mut Joins, (alpha, fact): (u32, Entry)) {
+fn readmit(joins: &mut Joins, Bar { alpha, fact, .. }: Bar) {
     joins.settings.work += 1;
     if is_current(joins, &joins.program.alpha(alpha).source, fact) {
         joins.news.missed.insert((alpha, fact.id));
@@ -77,6 +91,6 @@ fn readmit(joins: &mut Joins, (alpha, fact): (u32, Entry)) {
 /// Forgets the facts that have gone, or have changed and so come back.
 pub(super) fn sweep(joins: &mut Joins) {
     let mut bars = mem::take(&mut joins.bars);
-    bars.retain(|&(_, (alpha, fact))| is_current(joins, &joins.program.alpha(alpha).source, fact));
+    bars.retain(|&Bar { alpha, fact, .. }| is_current(joins, &joins.program.alpha(alpha).source, fact));
     joins.bars = bars;
 }

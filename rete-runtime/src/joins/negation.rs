@@ -112,7 +112,7 @@ pub(super) fn decide(
     }
     let may_bar = bar::applies(joins, node, negation);
     let past = match state {
-        // Its fact may have been barred until now.
+        // Its fact may have been barred until now, by a witness that has gone.
         State::Undecided if may_bar => Past::HadOne,
         State::Undecided => Past::Unknown,
         _ if (state == State::Blocked) == *is_exists => Past::HadNone(entry.tick),
@@ -150,7 +150,7 @@ enum Past {
     Unknown,
     /// Among the facts up to this tick.
     HadNone(Tick),
-    /// It has gone.
+    /// It has gone, so the search begins at a random place. Else blockers that leave in order would each be chosen.
     HadOne,
 }
 

@@ -121,5 +121,5 @@ pub(super) fn age(joins: &Joins, parts: &'static [Part], row: &[u32]) -> SmallVe
 /// The stamp of a fact's last change in a field that an alpha memory reads, or else its birth.
 #[inline]
 pub(super) fn stamp(joins: &Joins, FactRef { ty, slot }: FactRef, alpha: u32) -> u64 {
-    joins.tables[ty].stamp(slot, &joins.program.plan.alphas[alpha as usize].reads)
+    joins.tables[ty].stamp(slot, &joins.program.alpha(alpha).source.reads)
 }

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use super::{
     Code, Full, Joins,
-    agenda::Rival,
+    agenda::ToBeat,
     memory::{is_current, slots},
     program::{Node, Operand, Rule, Source},
     progress::Progress,
@@ -133,9 +133,9 @@ pub(super) fn take_turn(joins: &mut Joins, code: &mut dyn Code, node: &'static N
     Ok(())
 }
 
-/// Lets entries through until the heap of a node has each row that could come before a `rival`.
+/// Lets entries through until the heap of a node has each row that could come before the one `to_beat`.
 #[inline(never)]
-pub(super) fn open(joins: &mut Joins, code: &mut dyn Code, node: &'static Node, rival: Rival) -> Result<(), Full> {
+pub(super) fn open(joins: &mut Joins, code: &mut dyn Code, node: &'static Node, to_beat: ToBeat) -> Result<(), Full> {
     if joins.is_asleep(node) {
         return Ok(());
     }
@@ -148,7 +148,7 @@ pub(super) fn open(joins: &mut Joins, code: &mut dyn Code, node: &'static Node, 
             valves.all[at].waiting.push(keyed);
         }
     }
-    while let Some((at, entry)) = valves.contender(code, rival) {
+    while let Some((at, entry)) = valves.contender(code, to_beat) {
         valves.multiply(code, at, entry)?;
         let Valve { waiting, released, .. } = &mut valves.all[at];
         released.extend(waiting.pop());
@@ -200,7 +200,7 @@ impl<'a> Valves<'a> {
     }
 
     /// A waiting entry whose best row could come before the best so far, with its input.
-    fn contender(&mut self, code: &dyn Code, rival: Rival) -> Option<(usize, Entry)> {
+    fn contender(&mut self, code: &dyn Code, to_beat: ToBeat) -> Option<(usize, Entry)> {
         // For each input, the entry that waits first, the best of all, and whether any was let through.
         let mut firsts = SmallVec::<[(Option<Entry>, Entry, bool); 4]>::new();
         for (Valve { waiting, released, .. }, Operand { source, .. }) in self.all.iter_mut().zip(self.inputs) {
@@ -210,7 +210,7 @@ impl<'a> Valves<'a> {
         let waiting = || {
             firsts.iter().enumerate().filter_map(|(at, &(waiting, _, has_released))| Some((at, waiting?, has_released)))
         };
-        let Some(top) = rival(self.joins, self.node.id) else {
+        let Some(top) = to_beat(self.joins, self.node.id) else {
             return waiting().min_by_key(|&(.., has_released)| has_released).map(|(at, entry, _)| (at, entry));
         };
         let cycles = self.all.iter_mut().zip(self.inputs).map(|(own, input)| own.last_cycle(self.joins, &input.source));
@@ -238,7 +238,8 @@ impl<'a> Valves<'a> {
                 valve.released.retain(|Reverse((_, entry))| is_current(self.joins, &input.source, *entry));
             }
         }
-        let mut rows = Rows { node: self.node, valves: &self.all, fixed: at, tuple, found, cycles: Vec::new() };
+        let mut rows =
+            Multiplication { node: self.node, valves: &self.all, fixed: at, tuple, found, cycles: Vec::new() };
         rows.extend(self.joins, 0, self.all[at].cycle_of(entry))?;
         rank::write_keys(self.joins, code, self.node, (&rows.found, 0));
         rows.cycles.into_iter().for_each(|(id, cycle)| rank::set_cycle(self.joins, self.node, id, cycle));
@@ -247,7 +248,7 @@ impl<'a> Valves<'a> {
 }
 
 /// The rows that are made of one entry, which is of the `fixed` input.
-struct Rows<'a> {
+struct Multiplication<'a> {
     node: &'static Node,
     valves: &'a [Valve],
     fixed: usize,
@@ -258,7 +259,7 @@ struct Rows<'a> {
     cycles: Vec<(RowId, u64)>,
 }
 
-impl Rows<'_> {
+impl Multiplication<'_> {
     /// Adds those that have the tuple's entries for the inputs before this one, the last of which came in a cycle.
     fn extend(&mut self, joins: &mut Joins, at: usize, cycle: u64) -> Result<(), Full> {
         let Some(valve) = self.valves.get(at) else {
@@ -301,6 +302,9 @@ pub(super) fn sweep(joins: &mut Joins) -> usize {
 }
 
 pub(super) fn bytes(joins: &Joins) -> usize {
-    joins.valves.values().flatten().map(|valve| valve.waiting.capacity() + valve.released.capacity()).sum::<usize>()
-        * size_of::<Keyed>()
+    let of_one = |Valve { waiting, released, urgent, cycles }: &Valve| {
+        (waiting.capacity() + released.capacity() + urgent.capacity()) * size_of::<Keyed>()
+            + cycles.capacity() * size_of::<(Entry, u64)>()
+    };
+    joins.valves.values().flatten().map(of_one).sum()
 }

@@ -326,3 +326,52 @@ fn under_depth_a_not_before_the_last_pattern_does_not_stop_a_rule_from_waiting()
         engine.extend(crews(1));
     }, size);
 }
+
+#[test]
+fn a_bar_hides_no_change_from_a_rule_that_reads_other_fields() {
+    #[derive(Fact)]
+    struct Driver {
+        kind: Key,
+        id: u32,
+        hours: u32,
+    }
+    fn is_fit(driver: &Driver) -> bool {
+        driver.hours < 8
+    }
+    rules! {
+        struct Rules;
+        facts Task, Booked;
+        rule book { Task(kind, _), Driver { kind, id }, not Booked { crew: id } => {} }
+        rule greet { driver @ Driver {} if is_fit(driver) => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.disable(Rules::BOOK);
+    let driver = engine.insert(Driver { kind: Key(0), id: 0, hours: 0 });
+    engine.run().unwrap();
+    engine.disable(Rules::GREET);
+    engine.replace(driver, Driver { kind: Key(0), id: 0, hours: 1 }).unwrap();
+    engine.enable(Rules::BOOK);
+    engine.enable(Rules::GREET);
+    engine.run().unwrap();
+    assert_eq!(engine.stats().firings, 2);
+}
+
+#[test]
+fn a_bar_takes_no_deadline_from_another_rule() {
+    #[derive(Fact)]
+    struct Due(Key, u64);
+    rules! {
+        struct Rules;
+        rule book {
+            Task(kind, task), Team(kind, team), not Booked { crew: team } => insert!(Booked { job: task, crew: team })
+        }
+        rule late { Due(kind, time), Team(kind, team), after time, not Booked { crew: team } => {} }
+    }
+    let mut engine = Engine::new(Rules);
+    engine.extend((0..100).map(|id| Team(Key(0), id)));
+    engine.extend((0..100).map(|id| Task(Key(0), id)));
+    engine.run().unwrap();
+    engine.insert(Due(Key(0), 500));
+    engine.run().unwrap();
+    assert_eq!(engine.next_deadline().unwrap(), Some(500));
+}

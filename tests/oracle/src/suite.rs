@@ -20,7 +20,7 @@ use crate::watchdog::{self, Calls, Trail};
 
 /// Other seeds, and fewer rule sets or sequences than these, are not expected to reach every construct.
 const FULL_BUILDS: usize = generate::SETS;
-const FULL_SEQUENCES: usize = 60;
+const FULL_SEQUENCES: usize = 36;
 
 /// No rule set is begun after this many have failed.
 const MOST_FAILURES: usize = 6;

@@ -12,7 +12,7 @@ use crate::{
     plan::{Criterion, NodeId, Part},
 };
 
-/// Allows it to each node that only this rule needs, if nothing has to see its matches before their time to fire.
+/// Allows a rule valves, and cursors in each node that it alone needs, if nothing has to see its matches early.
 pub(in crate::joins) fn allow(program: &mut Program, rule: u32) {
     let is_by_arrival = program.is_by_arrival;
     if !can_wait(program, rule) || is_by_arrival && !keeps_its_cycles(program, rule) {
@@ -21,7 +21,7 @@ pub(in crate::joins) fn allow(program: &mut Program, rule: u32) {
     }
     let Rule { end, action, .. } = program.rules[rule];
     program.nodes[end].may_have_valves = !program.plan.plan.strategy.contains(&Criterion::Breadth);
-    // A snapshot finishes such cursors, even if their rule is disabled.
+    // A snapshot finishes such cursors even if their rule is disabled, so they run no user code. A product has valves.
     if is_by_arrival && (action.is_some_and(|own| own.runs_code) || matches!(program.node(end).work, Work::Product)) {
         return;
     }

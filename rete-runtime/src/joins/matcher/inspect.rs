@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use crate::matcher::Meter;
 use crate::{
     joins::{
-        Joins, infer, picture, row,
+        Joins, bar, infer, picture, row,
         store::{FactIndex, Groups, Table, Trees, View},
         valve,
     },
@@ -41,7 +41,8 @@ impl Inspect for Joins {
             .chain(self.indexes.iter().map(FactIndex::bytes))
             .chain(self.trees.iter().map(Trees::bytes))
             .chain(self.groups.iter().map(Groups::bytes))
-            .chain([self.watches.bytes(), self.inferences.bytes(), valve::bytes(self), self.cursors.bytes()])
+            .chain([self.watches.bytes(), self.inferences.bytes(), self.cursors.bytes()])
+            .chain([valve::bytes(self), bar::bytes(self)])
             .sum();
         let lists = self.logs.bytes() + self.chains.bytes() + self.buckets.bytes() + self.deadlines.bytes();
         let views: usize = self.views.values().map(View::bytes).sum();
