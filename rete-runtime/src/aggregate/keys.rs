@@ -103,7 +103,7 @@ impl Keys {
 }
 
 impl KeyVisit<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn piece(
         &mut self,
         hash: impl FnOnce(&mut FoldHasher<'static>),

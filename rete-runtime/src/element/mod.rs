@@ -136,9 +136,16 @@ impl<I: Iterator, T: Whole<I::Item>, H: Fn(&I::Item) -> u64, C: Fn(&I::Item, &I:
                 in_place = Some(item);
             }
         }
-        alike.sort_by(|a, b| self.order.break_tie(|| (self.compare)(a, b)));
-        alike.into_iter().nth(element.count as usize).or(in_place)
+        let compare = |a: usize, b: usize| self.order.break_tie(|| (self.compare)(&alike[a], &alike[b]));
+        nth_in_order(alike.len(), element.count as usize, &compare).map(|at| alike.swap_remove(at)).or(in_place)
     }
+}
+
+/// Which of `count` items a stable sort puts at `place`. It takes indexes, so that all `for`s share one sort.
+fn nth_in_order(count: usize, place: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Option<usize> {
+    let mut indexes = Vec::from_iter(0..count);
+    indexes.sort_by(|&a, &b| compare(a, b));
+    indexes.get(place).copied()
 }
 
 /// Counts the elements that share a hash, and sorts those of a hash collection. `compare` takes their positions.

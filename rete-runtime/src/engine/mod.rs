@@ -199,7 +199,7 @@ impl<R: RuleSet> Engine<R> {
     }
 
     /// The firing loop has a copy of its own.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn settle_inline(&mut self, extent: Extent) -> Result<(), Error> {
         let code = Generated { memory: &mut self.memory, values: &mut self.values };
         if let Err(stop) = self.matcher.settle(code, extent) {

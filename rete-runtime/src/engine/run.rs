@@ -63,7 +63,7 @@ impl<R: RuleSet> Engine<R> {
         Ok(self.run_with(u64::MAX, Extent::Facts, |matcher| matcher.next_need())?.halted)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn run_with(
         &mut self,
         most: u64,

@@ -40,7 +40,7 @@ fn make_room(joins: &mut Joins) -> bool {
 }
 
 /// Gives a node that is due its turn.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn catch_up(joins: &mut Joins, code: &mut impl Code, node: &'static Node) -> Result<(), Full> {
     if turn::take(joins, code, node).is_err() {
         make_room(joins).then_some(()).ok_or(Full)?;
@@ -172,7 +172,7 @@ pub(super) fn tier(joins: &Joins, depth: usize) -> u32 {
 }
 
 /// Finds the match to fire next, and gives no node after its rule's a turn.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn find_next(joins: &mut Joins, code: &mut impl Code) -> Result<Option<(Candidate, usize)>, Full> {
     let mut depth = joins.focus.len();
     let mut nodes = joins.program.tiers[tier(joins, depth)].clone();
@@ -269,7 +269,7 @@ impl Drop for Drawn<'_> {
 }
 
 /// Takes a match off the agenda.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn spend(joins: &mut Joins, Candidate { rule, row }: Candidate, has_fired: bool) {
     let (id, row) = (RowId(row), &mut joins.rows[RowId(row)]);
     row.state = State::Fired;

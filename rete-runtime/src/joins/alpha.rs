@@ -32,7 +32,7 @@ impl<'a> Routing<'a> {
     ///
     /// # Errors
     /// If there is no room to file it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn begin(
         joins: &mut Joins,
         Route { code, slot, since, is_selective }: Route<'a>,
@@ -123,7 +123,7 @@ pub(super) fn file_news(joins: &mut Joins, code: &(impl Code + ?Sized), erased: 
 }
 
 /// Takes a fact out of those of 64 alpha memories that read these fields.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn outdate<'a>(
     joins: &mut Joins,
     code: &dyn Code,
@@ -244,7 +244,7 @@ pub(super) fn reenter(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
 }
 
 /// Tells all who read or search an alpha memory of a new member.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn announce(joins: &mut Joins, alpha: &Alpha, entry: Entry) {
     let memory = log(joins, alpha.id, alpha.readers, entry);
     let (was_open, has_views) = (mem::replace(&mut memory.is_open, true), memory.has_views);
@@ -279,7 +279,7 @@ pub(super) fn remove(joins: &mut Joins, alpha: &Alpha, slot: u32) {
     leave(joins, alpha, slot);
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn leave(joins: &mut Joins, alpha: &Alpha, slot: u32) {
     let memory = &mut joins.memories[alpha.id];
     memory.count -= 1;

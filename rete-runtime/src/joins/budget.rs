@@ -87,7 +87,7 @@ impl Budget {
     }
 
     /// Adds what a turn has wasted to its node's account. One that was too short for a review pays a little back.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn settle(&self, joins: &mut Joins, node: &Node, rows: usize) {
         let waste = if self.new_entries.is_some() { self.waste(joins, rows) } else { -(ALLOWANCE as i64 / 2) };
         let account = &mut joins.nodes[node.id].waste;

@@ -122,7 +122,7 @@ fn update_folds(group: &mut Group, update: impl FnOnce()) {
 }
 
 /// Makes the last arrival a member.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn admit(
     joins: &mut Joins,
     code: &mut dyn Code,
@@ -187,7 +187,7 @@ fn enrol(joins: &mut Joins, code: &dyn Code, own: &Collector, scope: u32, entry:
 }
 
 /// The group of a row, which is made if it is not there.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn find_group(
     joins: &mut Joins,
     code: &mut dyn Code,
@@ -270,7 +270,7 @@ fn visit_key(joins: &Joins, code: &mut dyn Code, key: Option<Leaf>, row: &[u32],
 }
 
 /// The hash of a row's key after the prefix that has been set, and the group that has that key.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn look_up(
     joins: &Joins,
     code: &mut dyn Code,
@@ -288,7 +288,7 @@ pub(super) fn look_up(
 }
 
 /// Takes a member out of its group, if its entry has ended.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn check_member(joins: &mut Joins, own: &Collector, id: u32) {
     let Some(&Member { entry, feed, is_token, .. }) =
         joins.groups[own.id].members.get(id).filter(|member| member.group != NONE)

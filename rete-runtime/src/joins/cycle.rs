@@ -31,7 +31,7 @@ fn stop(joins: &mut Joins) -> Stop {
     Stop::new(joins.obstacle.take().unwrap_or(Obstacle::Memory(joins.settings.limit)), joins.user_of(memory))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn settle(joins: &mut Joins, code: &mut impl Code, extent: Extent) -> Result<(), Stop> {
     let result = end_cycle(joins, code, extent);
     conclude(joins, result)
@@ -52,7 +52,7 @@ fn end_cycle(joins: &mut Joins, code: &mut impl Code, extent: Extent) -> Result<
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn take_in_changes(joins: &mut Joins, code: &mut impl Code) -> Result<(), Full> {
     joins.start();
     if joins.busy.is_some() {

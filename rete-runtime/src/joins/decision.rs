@@ -25,7 +25,7 @@ pub(super) fn resume(joins: &mut Joins, node: NodeId) {
 }
 
 /// Decides the rows of a node that has just had its turn. If it is dependent, its inputs have to be up to date.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn decide_in_turn(joins: &mut Joins, code: &dyn Code, node: &Node) -> Result<(), Full> {
     if node.check.is_none() {
         return if node.is_dependent { decide_all(joins, code) } else { Ok(()) };
@@ -113,7 +113,7 @@ fn pass_deadline(joins: &mut Joins, code: &dyn Code, first: Entry) -> Result<(),
 }
 
 /// Decides a row unless it has ended or has to wait, and gives its witness if it has one. If this fails it has no effect.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn decide(joins: &mut Joins, code: &dyn Code, entry: Entry, clue: Clue) -> Result<Option<negation::Witness>, Full> {
     joins.settings.work += 1;
     if !is_current_row(joins, entry) {

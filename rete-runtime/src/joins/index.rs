@@ -35,7 +35,7 @@ pub(super) fn is_short(joins: &Joins, probe: &Probe) -> bool {
 
 /// What a probe walks in place of its index, unless that is in use from now on: [`Bucket::NONE`] for the log of its
 /// memory, or [`Bucket::TABLE`] for all facts of its type.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn stand_in(joins: &mut Joins, code: &dyn Code, probe: &Probe) -> Result<Option<Bucket>, Full> {
     if !joins.indexes[probe.index.id].is_in_use {
         if probe.takes_all() && (probe.range.is_none() || joins.memories[probe.source.id].count as usize <= SMALL) {
@@ -112,7 +112,7 @@ fn file_fact(joins: &mut Joins, code: &dyn Code, index: &Index, slot: u32) -> Re
 }
 
 /// Files a fact in the indexes of an alpha memory that it is about to enter, and makes room for the rest.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn file_member(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, slot: u32) -> Result<(), Full> {
     if !joins.logs.reserve(1) {
         return Err(Full);

@@ -122,7 +122,7 @@ fn list(joins: &mut Joins, code: &mut dyn Code, rule: u32) -> Result<(), Full> {
 }
 
 /// The best match of a tier's listed rules, if it comes before all that a node with this prospect could lead to.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn leader(
     joins: &mut Joins,
     code: &mut dyn Code,

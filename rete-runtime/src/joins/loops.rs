@@ -115,7 +115,7 @@ pub struct Loop {
 
 impl Joins {
     /// The facts in a bucket, if they are few. `key` hashes the row.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn look_up(&self, lookup: Lookup, row: &[u32], key: impl FnOnce() -> u64) -> Option<List> {
         if !self.indexes[lookup.index].is_in_use {
             return None;
@@ -156,7 +156,7 @@ impl Turn<'_> {
     ///
     /// # Errors
     /// If there is no room for its index, or the budget has run out.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn search<const N: usize>(
         &mut self,
         joins: &mut Joins,
@@ -231,7 +231,7 @@ impl Turn<'_> {
     }
 
     /// The next entry of a loop.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next(&self, joins: &mut Joins, each: &mut Loop) -> Option<u32> {
         let entry = match each.lookup {
             None => each.rest.shorten().and_then(|()| joins.scratch.stack.pop())?,

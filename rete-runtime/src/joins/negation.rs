@@ -90,7 +90,7 @@ fn is_member(joins: &Joins, stage: &Stage, slot: u32) -> bool {
 }
 
 /// Gives a row a witness, or has it wait for one. If this fails it has no effect.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn decide(
     joins: &mut Joins,
     code: &dyn Code,
@@ -155,7 +155,7 @@ enum Past {
 }
 
 /// The bucket that a stage leads a row to, and a fact in it that fits.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn find(
     joins: &mut Joins,
     code: &dyn Code,

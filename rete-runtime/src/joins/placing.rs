@@ -34,7 +34,7 @@ pub(super) enum Placing {
 
 impl Places {
     /// A small group is walked, and knows only its best members. A large one keeps a tree for each order.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn find(
         &mut self,
         joins: &mut Joins,
@@ -122,7 +122,7 @@ fn is_older(joins: &Joins, own: &Collector, member: u32, (feed, row): (u16, &[u3
 }
 
 /// Where a row stands in one order, unless that is nowhere. Fails with a member that it cannot be compared with.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn stand(
     joins: &Joins,
     code: &dyn Code,

@@ -302,7 +302,7 @@ pub struct Collector {
 }
 
 /// Visits the items of a plan. The first few are written out, so that each gets code of its own if it is a constant.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn try_each<T, E>(items: &[T], mut visit: impl FnMut(usize, &T) -> Result<(), E>) -> Result<(), E> {
     if let [first, ..] = items {
         visit(0, first)?;

@@ -48,7 +48,7 @@ fn blank_key(of: &KeyPlan) -> Key {
     if of.length <= INLINE { Key::from_buf_and_len([0; INLINE], of.length) } else { smallvec![0; of.length] }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn write_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32], u64), key: &mut [u64]) {
     let (criteria, ages) = key.split_at_mut(of.length - of.ages);
     let stamps = of.recency.map_or(&mut [][..], |at| &mut criteria[at..at + of.stamps]);
@@ -74,7 +74,7 @@ fn write_key(joins: &Joins, code: &dyn Code, of: &KeyPlan, (row, cycle): (&[u32]
 }
 
 /// Writes the ages of some facts, and their stamps if those have room. Newer stamps are less.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn date_facts(joins: &Joins, facts: &[Column], row: &[u32], stamps: &mut [u64], ages: &mut [u64]) {
     for (at, (column, age)) in facts.iter().zip(ages).enumerate() {
         let (birth, stamp) =

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Publishes the last dirty group of a collector.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn publish(joins: &mut Joins, code: &mut dyn Code, own: &Collector, id: u32) -> Result<(), Full> {
     let Group { count, keepers, shown_count, joins_itself, .. } = joins.groups[own.id].groups[id];
     joins.settings.work += 1;
@@ -84,7 +84,7 @@ fn take_news(joins: &mut Joins, own: &Collector, id: u32, order: usize) -> Diffe
 }
 
 /// How the value of a `min` or `max` differs from the last, if it has one.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn extreme(
     joins: &mut Joins,
     code: &mut dyn Code,
@@ -104,7 +104,7 @@ fn extreme(
 }
 
 /// The same for any other aggregate.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn fold(
     joins: &mut Joins,
     code: &mut dyn Code,

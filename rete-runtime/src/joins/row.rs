@@ -63,7 +63,7 @@ impl Found {
     }
 
     /// Adds a row that begins with these columns, and gives its cells.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn add_slots<'a, const N: usize>(
         &mut self,
         joins: &'a mut Joins,
@@ -95,7 +95,7 @@ impl Found {
     }
 
     /// Adds such a row in any case. Any columns that its node adds have yet to be filled.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn add_any(&mut self, joins: &mut Joins, node: &Node, way: &Way, entries: &[u32]) -> Result<RowId, Full> {
         claim_room(joins)?;
         let ((id, cells), mut has_tokens) = (self.begin(&mut joins.rows, node, joins.tick)?, false);
@@ -116,7 +116,7 @@ impl Found {
     }
 
     /// Gives each to `admit`, the last found first, once there is room to list them all.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn commit(
         mut self,
         joins: &mut Joins,
@@ -204,7 +204,7 @@ fn open(joins: &mut Joins, node: &Node, id: RowId) {
 }
 
 /// Makes a live row a new match, with a given tick: a token for the nodes that read it, or an activation.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn open_as_of(joins: &mut Joins, node: &Node, entry: Entry) {
     let row = &mut joins.rows[RowId(entry.id)];
     debug_assert!(matches!(row.state, State::Undecided | State::Blocked));

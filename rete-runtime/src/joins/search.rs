@@ -145,7 +145,7 @@ impl<'a> Search<'a> {
     }
 
     /// Searches a list of facts, or else all of their type. Also gives how many more it passed over than it offered.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk(
         self,
         joins: &mut Joins,

@@ -18,7 +18,7 @@ use super::{
 };
 
 /// Has a node that is behind catch up, unless it turns out to be asleep. If this fails it has no effect.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn take(joins: &mut Joins, code: &mut impl Code, node: &'static Node) -> Result<(), Full> {
     let (progress, way) = (&joins.nodes[node.id], &node.way);
     let Some(trigger) = node.plain_trigger.filter(|_| !progress.uses_beta && !progress.restarts) else {

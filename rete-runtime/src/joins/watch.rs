@@ -14,7 +14,7 @@ use crate::matcher::FactRef;
 const EMPTY_PER_LINK: usize = 8;
 
 /// Has a watcher hear of all that a row with these cells is made from.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn add_cells(
     watches: &mut Watches,
     (program, rows): (&Program, &Rows),

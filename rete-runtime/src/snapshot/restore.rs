@@ -6,13 +6,13 @@ use alloc::{
     string::String,
     vec::Vec,
 };
-use core::fmt::Display;
+use core::{fmt::Display, ops::Range};
 
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 
 use super::{
     Persistent, Saved, Snapshot, UnknownTypes,
-    format::{Entry, Header, SavedLimits, VARIANT, VERSION},
+    format::{Entry, Header, SavedChanges, SavedLimits, VARIANT, VERSION},
     tape::Tape,
     types::Codec,
     version1::{self, Births},
@@ -20,9 +20,9 @@ use super::{
 use crate::{
     Engine, Error, ErrorKind, GroupId, Limits, RuleSet,
     fact::{Identity, RawHandle, VARIANT_BIT},
-    matcher::{Agenda, Clocks, Event, Extent, Facts, Life, Matcher, Off, Past, oldest_first},
+    matcher::{Agenda, Clocks, Event, Extent, FactRef, Facts, Journal, Life, Matcher, Off, Past, oldest_first},
     memory::Memory,
-    plan::{Effect, FactType},
+    plan::{Effect, FactType, Plan},
 };
 
 /// No counter gets this far, and none that starts below it can overflow.
@@ -58,13 +58,11 @@ impl<R: RuleSet> Engine<R> {
     {
         let header = snapshot.verified_header()?;
         let mut engine = Self::new(state);
-        let written: BTreeMap<&str, u32> =
-            engine.matcher.plan().written_rules().map(|(index, rule)| (rule.name, index)).collect();
-        let rules: Vec<Option<u32>> = header.rules.iter().map(|rule| written.get(&*rule.name).copied()).collect();
+        let rules = rule_numbers(engine.matcher.plan(), &header);
         engine.restore_settings(&header, &rules);
         let lives = engine.load_facts(snapshot, &header, unknown, &rules)?;
         let births = (snapshot.version == 1).then(|| engine.births(&lives, &header));
-        engine.reinstate(lives, &header, header.stamp)?;
+        reinstate(&mut engine.matcher, lives, &header, header.stamp)?;
         engine.restore_changes(&header);
         engine.restore_goals(&header)?;
         match births {
@@ -133,29 +131,10 @@ impl<R: Persistent> Engine<R> {
         Ok(lives)
     }
 
-    /// Tells an empty network of the stored facts, none of whose stamps is after `stamp`.
-    fn reinstate(&mut self, mut lives: Vec<Life>, header: &Header, stamp: u64) -> Result<(), Error> {
-        lives.sort_unstable_by_key(|life| life.handle.birth);
-        let mut older = 0;
-        for Life { handle: RawHandle { birth, .. }, changes, .. } in &lives {
-            let is_possible = |date: u64, after: u64| after < date && date <= stamp;
-            if !is_possible(*birth, older) || !changes.iter().all(|&(changed, _)| is_possible(changed, *birth)) {
-                return Err(bad(format_args!("fact #{birth} has an impossible stamp")));
-            }
-            older = *birth;
-        }
-        let &Header { now, start, cycle, firings, .. } = header;
-        self.matcher.reinstate(&lives, Clocks { stamp, settled: stamp, cycle, firings, now, start });
-        Ok(())
-    }
-
     fn restore_changes(&mut self, header: &Header) {
         for saved in &header.changes {
             let Some(ty) = Self::type_named(&saved.name) else { continue };
-            let lists =
-                [(&saved.added, Event::Added), (&saved.changed, Event::Changed), (&saved.removed, Event::Removed)];
-            let events = lists.into_iter().flat_map(|(list, event)| list.iter().map(move |handle| (handle.raw, event)));
-            self.matcher.journal(ty).0 = Some(events.collect());
+            *self.matcher.journal(ty) = journal(saved);
         }
     }
 
@@ -171,7 +150,7 @@ impl<R: Persistent> Engine<R> {
         }
         self.settle(Extent::Facts)?;
         let types = 0..R::Memory::SAVED.len() as u32;
-        let mut lives: Vec<Life> = types.clone().flat_map(|ty| lives(&self.matcher, ty)).collect();
+        let mut lives = lives(&self.matcher, types.clone());
         let mut stamp = header.stamp;
         for Life { ty, handle, .. } in &mut lives {
             if let Codec::Goals { digest } = R::Memory::SAVED[*ty as usize].codec
@@ -184,7 +163,7 @@ impl<R: Persistent> Engine<R> {
         }
         let journals: Vec<_> = types.clone().map(|ty| self.matcher.journal(ty).0.take()).collect();
         self.reset_matcher();
-        self.reinstate(lives, header, stamp)?;
+        reinstate(&mut self.matcher, lives, header, stamp)?;
         types.zip(journals).for_each(|(ty, journal)| self.matcher.journal(ty).0 = journal);
         Ok(())
     }
@@ -207,7 +186,8 @@ impl<R: Persistent> Engine<R> {
     fn births(&self, lives: &[Life], header: &Header) -> Births {
         let digest = |life: &Life| (R::Memory::TYPES[life.ty as usize].digest)(&self.memory, life.handle.slot);
         let answer = |life: &Life| if self.matcher.plan().types[life.ty as usize].answer { digest(life) } else { 0 };
-        let mut births: Births = lives.iter().map(|life| (life.handle.birth, (life.ty, answer(life)))).collect();
+        let mut births = Births::new();
+        births.extend(lives.iter().map(|life| (life.handle.birth, (life.ty, answer(life)))));
         for (ty, goals) in header.goals.iter().filter_map(|goals| Some((Self::type_named(&goals.name)?, goals))) {
             births.extend(goals.births.iter().map(|&(_, birth)| (birth, (ty, 0))));
         }
@@ -254,6 +234,34 @@ impl Snapshot {
     }
 }
 
+/// The number that each saved rule has now, if there is still a rule of its name.
+fn rule_numbers(plan: &Plan, header: &Header) -> Vec<Option<u32>> {
+    let written: BTreeMap<&str, u32> = plan.written_rules().map(|(index, rule)| (rule.name, index)).collect();
+    header.rules.iter().map(|rule| written.get(&*rule.name).copied()).collect()
+}
+
+/// Tells an empty network of the stored facts, none of whose stamps is after `stamp`.
+fn reinstate(matcher: &mut dyn Matcher, mut lives: Vec<Life>, header: &Header, stamp: u64) -> Result<(), Error> {
+    lives.sort_unstable_by_key(|life| life.handle.birth);
+    let mut older = 0;
+    for Life { handle: RawHandle { birth, .. }, changes, .. } in &lives {
+        let is_possible = |date: u64, after: u64| after < date && date <= stamp;
+        if !is_possible(*birth, older) || !changes.iter().all(|&(changed, _)| is_possible(changed, *birth)) {
+            return Err(bad(format_args!("fact #{birth} has an impossible stamp")));
+        }
+        older = *birth;
+    }
+    let &Header { now, start, cycle, firings, .. } = header;
+    matcher.reinstate(&lives, Clocks { stamp, settled: stamp, cycle, firings, now, start });
+    Ok(())
+}
+
+fn journal(saved: &SavedChanges) -> Journal {
+    let lists = [(&saved.added, Event::Added), (&saved.changed, Event::Changed), (&saved.removed, Event::Removed)];
+    let events = lists.into_iter().flat_map(|(list, event)| list.iter().map(move |handle| (handle.raw, event)));
+    Journal(Some(events.collect()))
+}
+
 fn has_stated_facts(tape: &Tape) -> Result<bool, Error> {
     let entries: Vec<Option<Entry<IgnoredAny>>> = tape.read().map_err(bad)?;
     Ok(entries.iter().flatten().any(|entry| !entry.inferred))
@@ -272,13 +280,14 @@ fn dated_changes(entry: &Entry<()>, ty: &FactType, dated: &[String]) -> Vec<(u64
     changes
 }
 
-/// The matcher's side of each fact of a type, oldest first.
-fn lives(matcher: &dyn Matcher, ty: u32) -> impl Iterator<Item = Life> {
-    oldest_first(matcher, ty).map(move |(fact, handle)| Life {
-        ty,
+/// The matcher's side of each fact of some types.
+fn lives(matcher: &dyn Matcher, types: Range<u32>) -> Vec<Life> {
+    let life = |(fact, handle): (FactRef, RawHandle)| Life {
+        ty: fact.ty,
         handle,
         stated: matcher.is_stated(fact),
         authors: matcher.authors(fact),
         changes: matcher.dated_changes(fact),
-    })
+    };
+    types.flat_map(|ty| oldest_first(matcher, ty)).map(life).collect()
 }

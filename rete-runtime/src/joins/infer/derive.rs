@@ -183,7 +183,7 @@ pub(in crate::joins) fn announce(joins: &mut Joins, code: &mut dyn Code, node: N
 
 /// Dates the news of a fact to now, since the nodes that have had turns meanwhile have not seen it. Gives whether they
 /// are to be told, which they are not if it has been withdrawn again.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn date(joins: &mut Joins, fact: FactRef, since: Tick) -> bool {
     let (table, standing) = (&mut joins.tables[fact.ty], joins.inferences.of(fact));
     let news = table.news(fact.slot, since);

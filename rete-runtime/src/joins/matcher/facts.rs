@@ -48,7 +48,7 @@ impl Facts for Joins {
         handle
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(&mut self, fact: FactRef, Differences { values, forms }: Differences, editor: Option<u32>) {
         let ty = &self.program.types[fact.ty];
         let fields =

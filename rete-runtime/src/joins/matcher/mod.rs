@@ -102,7 +102,7 @@ impl Matcher for Joins {
 }
 
 impl<C: Code> Matching<C> for Joins {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn settle(&mut self, mut code: C, extent: Extent) -> Result<(), Stop> {
         settle(self, &mut code, extent)
     }

@@ -97,7 +97,7 @@ impl Chains {
         self.links.len() + more < NONE as usize / 2 && self.links.try_reserve(more.max(64)).is_ok()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push(&mut self, list: &mut List, Entry { tick, id }: Entry) {
         let link = Link { tick, id, next: list.head };
         list.len += 1;

@@ -48,7 +48,7 @@ impl Derivations {
     }
 
     /// Adds one for which there is room, and gives its number.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn add(&mut self, Derivation { node, tick, cells, next }: Derivation<'_>) -> u32 {
         let (free, width) = (&mut self.free[cells.len()], HEADER + cells.len() as u16);
         let id = match self.words.get(*free) {

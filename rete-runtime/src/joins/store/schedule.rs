@@ -172,7 +172,7 @@ impl Schedule {
     }
 
     /// The first of some nodes that is behind or queued, and is not idle. Gives whether it is behind.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn first(&mut self, Range { start, end }: Range<NodeId>) -> Option<(NodeId, bool)> {
         // Most rule sets have few nodes, and need no summary.
         if let [word] = self.words.as_slice() {

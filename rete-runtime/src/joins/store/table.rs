@@ -132,7 +132,7 @@ impl Table {
     }
 
     /// Makes the fact in a vacant slot the youngest. Gives whether that stages the slot.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn insert(&mut self, RawHandle { birth, origin, slot }: RawHandle, tick: Tick, author: Option<u32>) -> bool {
         let (older, authors) = (mem::replace(&mut self.youngest, slot), [number(author), 0]);
         let new = Record { born: tick, changed: tick, news: STAGED, birth, origin, authors, older, ..VACANT };
@@ -167,7 +167,7 @@ impl Table {
     }
 
     /// Vacates the slot of a fact. Takes and gives the first word of its alpha memories, and leaves the others to the caller.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn remove(&mut self, slot: u32) -> u64 {
         let record = &mut self.records[slot];
         (record.born, record.changed) = (Tick::NEVER, Tick::NEVER);
@@ -221,7 +221,7 @@ impl Table {
     }
 
     /// Notes a change to these fields of a fact. If that stages the slot, gives the tick of the change before.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn edit(&mut self, slot: u32, fields: Fields, tick: Tick, stamp: u64) -> Option<Tick> {
         let record = &mut self.records[slot];
         let (before, displaced, was_staged) =

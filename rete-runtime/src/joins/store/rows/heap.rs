@@ -34,7 +34,7 @@ impl Rows {
     }
 
     /// Opens the rows that one turn has found, and puts them in a heap. Those that it found best last form a sorted chain.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push_found(&mut self, heap: &mut Heap, latest: RowId, tick: Tick) {
         let (mut first, mut last) = (latest.0, latest.0);
         loop {

@@ -139,7 +139,7 @@ impl Rows {
 
     /// Adds a row, if there is memory for it, and gives its cells and words to be filled. It is `Found`, and the
     /// latest of those that are linked to `earlier`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn add(
         &mut self,
         node: NodeId,
