@@ -42,7 +42,6 @@ impl<'a> Emitter<'a> {
             let (lints, body) = (lints(rule), self.leaf(leaf, false));
             quote! {
                 #(#lints)*
-                #[inline]
                 fn #name(__memory: &__Memory, __joins: &__Joins, __left: &[__rete::u32], __right: &[__rete::u32]) -> __rete::u64 {
                     #body
                 }
@@ -52,7 +51,6 @@ impl<'a> Emitter<'a> {
             let (lints, body) = (lints(rule), self.leaf(leaf, false));
             quote! {
                 #(#lints)*
-                #[inline]
                 fn #name(
                     __stores: &mut __Memory,
                     __values: &mut __rete::Values,
