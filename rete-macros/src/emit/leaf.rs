@@ -36,6 +36,7 @@ impl<'a> Emitter<'a> {
         self.names(&self.plan.writers, "write")
     }
 
+    /// None is `#[inline]`, which would copy them all into each codegen unit that reaches their table.
     pub(super) fn leaves(self) -> TokenStream {
         let lints = |rule: &u32| self.named(*rule).into_iter().flat_map(|named| &named.lints);
         let readers = self.plan.leaves.iter().zip(self.leaf_names()).map(|((leaf, rule), name)| {
