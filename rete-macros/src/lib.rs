@@ -1,4 +1,4 @@
-//! The macros of `rete-runtime`, which re-exports and documents them.
+//! The macros of `rete-runtime` and `rete-tables`, which re-export and document them.
 //!
 //! `rules!` runs four stages, each plain data in and out: `syntax` parses, `check` resolves names and
 //! finds mistakes, `plan` chooses the network, and `emit` writes the code. Before them, `gather` decides
@@ -6,6 +6,7 @@
 //! Below all of these lie `diagnostics`, `names` and `tokens`.
 
 mod check;
+mod columns;
 mod derive;
 mod diagnostics;
 mod editor;
@@ -32,6 +33,15 @@ use crate::{diagnostics::Diagnostics, gather::Outcome};
 #[proc_macro_derive(Fact, attributes(fact))]
 pub fn derive_fact(input: TokenStream) -> TokenStream {
     derive::expand(&syn::parse_macro_input!(input)).into()
+}
+
+/// Makes a struct the input of a decision table, whose headers may then name its fields.
+///
+/// A column is a number, a decimal, a string, a `bool`, a date, an enum without fields, or an `Option` of one. Any
+/// other field needs no trait, and is an error only if a header names it.
+#[proc_macro_derive(Columns)]
+pub fn derive_columns(input: TokenStream) -> TokenStream {
+    columns::expand(&syn::parse_macro_input!(input)).into()
 }
 
 /// Compiles a struct and its rules to a Rete network.

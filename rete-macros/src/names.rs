@@ -5,11 +5,16 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::{Member, ext::IdentExt};
 
-/// The runtime's hidden module, under whatever name the user's manifest gives the crate.
+/// The runtime's hidden module.
 pub fn plumbing() -> TokenStream {
-    let name = match crate_name("rete-runtime") {
+    plumbing_of("rete-runtime")
+}
+
+/// A package's hidden module, under whatever name the user's manifest gives the crate.
+pub fn plumbing_of(package: &str) -> TokenStream {
+    let name = match crate_name(package) {
         Ok(FoundCrate::Name(name)) => name,
-        Ok(FoundCrate::Itself) | Err(_) => "rete_runtime".to_owned(),
+        Ok(FoundCrate::Itself) | Err(_) => package.replace('-', "_"),
     };
     let name = Ident::new(&name, Span::call_site());
     quote!(::#name::plumbing)

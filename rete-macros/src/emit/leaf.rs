@@ -163,6 +163,21 @@ impl<'a> Emitter<'a> {
                 let (span, salience) = (generated_at(salience.span), block.owned(salience));
                 quote_spanned!(span=> let __salience: __rete::i64 = #salience; __salience.cast_unsigned())
             }
+            Leaf::Calls { tests, values } => {
+                for test in tests {
+                    let (span, holds) = (generated_at(test.span), block.test(test));
+                    block.push(quote_spanned!(span=> let __holds: __rete::bool = #holds;));
+                }
+                for (value, ty) in values {
+                    let (span, ty) = (generated_at(value.span), ty.map(|ty| self.ty(ty)));
+                    let unused = block.inner(|block| match (block.owned(value), ty) {
+                        (fact, Some(ty)) => quote_spanned!(span=> let __fact: #ty = #fact;),
+                        (value, None) => quote_spanned!(span=> match (#value) { _ => {} };),
+                    });
+                    block.push(unused);
+                }
+                quote!(0)
+            }
             Leaf::Key(_) | Leaf::UniqueKey => {
                 let visits = self.visits(leaf, in_query);
                 quote!(let mut __key = __values.keys.visit(__joins.hasher(), __target); { let __visit = &mut __key; #visits } __key.finish())

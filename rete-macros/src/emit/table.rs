@@ -65,6 +65,7 @@ fn rule(named: &Named, group: Option<usize>, plan: &plan::Rule, effect: TokenStr
         let until = option(*until);
         quote!(__rete::Condition { text: #text, line: #line, step: #step, until: #until })
     });
+    let calls = option(plan.calls);
     quote!(__rete::Rule {
         name: #name,
         file: #file,
@@ -72,6 +73,7 @@ fn rule(named: &Named, group: Option<usize>, plan: &plan::Rule, effect: TokenStr
         group: #group,
         end: #end,
         parts: #parts,
+        calls: #calls,
         is_keyed: #is_keyed,
         conditions: &[#(#conditions),*],
         slots: &[#(#slots),*],

@@ -10,6 +10,7 @@ mod alpha;
 mod anchor;
 mod aside;
 mod bar;
+mod calls;
 mod caption;
 mod chain;
 mod clause;

@@ -2,6 +2,7 @@
 
 use super::{
     Anchor, ComputedSalience, Input, Leaf, Node, NodeId, Planner, Purpose, Rule, Work,
+    calls::calls,
     chain::{Chain, Context, counting},
     clause::{Clause, Item, Kind, Start, items},
     collector::Draft,
@@ -182,6 +183,7 @@ impl Planner<'_> {
                 column: salience_pattern(term, rule).and_then(|step| whole.layout.column_of(step)),
             }
         });
+        planned.calls = calls(rule, &whole.layout).map(|leaf| self.leaves.leaf(leaf));
         match &rule.effect {
             Effect::Act(action) => {
                 planned.values = action.variables.iter().map(|variable| whole.layout.place(&variable.term)).collect()

@@ -90,6 +90,10 @@ impl<'a, 'b> Prover<'a, 'b> {
         let proof = |fact: &FactRef| built[fact].clone();
         let premise = |ground: &Ground| match ground {
             Ground::Fact(fact) => proof(fact).map(Premise::Fact),
+            Ground::Cited(fact, text) => proof(fact).map(|whole| {
+                let shown = ShownFact { id: whole.fact().id, text: text.clone() };
+                Premise::Fact(Proof::new(shown, whole.reason(), whole.premises().to_vec()))
+            }),
             Ground::Condition { text, aggregate, facts } => Some(Premise::Condition {
                 text,
                 value: aggregate.and_then(|aggregate| scene.value(aggregate)),

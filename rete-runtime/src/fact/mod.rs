@@ -5,6 +5,7 @@ mod identities;
 mod shard;
 mod store;
 
+use alloc::string::String;
 use core::{hash::Hasher, ops::BitOrAssign};
 
 pub(crate) use handle::RawHandle;
@@ -40,6 +41,9 @@ pub trait Fact: Sized + 'static {
     const KEY: Mask;
     #[doc(hidden)]
     const SHARD: Option<Shard> = None;
+    /// Whether it has [`cite`](Self::cite).
+    #[doc(hidden)]
+    const IS_CITED: bool = false;
 
     /// The fields in which two values differ. It need look for a difference in form only in `forms`.
     #[doc(hidden)]
@@ -65,6 +69,12 @@ pub trait Fact: Sized + 'static {
     #[doc(hidden)]
     fn hash_shard<H: Hasher>(&self, _: &mut H) -> Mask {
         0
+    }
+
+    /// The part of a large fact that some calls look up, which a proof shows in place of the whole.
+    #[doc(hidden)]
+    fn cite(&self, _calls: &dyn Fn()) -> Option<String> {
+        None
     }
 }
 

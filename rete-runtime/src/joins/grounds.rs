@@ -23,6 +23,21 @@ pub(super) struct Reading<'a> {
 }
 
 impl Reading<'_> {
+    /// The grounds of a rule's match. A fact in which the rule looks something up may cite just that.
+    pub fn of_match(&mut self, rule: u32, row: &[u32]) -> Vec<Ground> {
+        let mut grounds = self.grounds(self.joins.program.rules[rule].parts, row);
+        let Some(leaf) = self.joins.plan().rule(rule).calls else { return grounds };
+        let calls = || _ = self.code.call(leaf, self.joins, row, &[]);
+        for ground in &mut grounds {
+            if let Ground::Fact(fact) = *ground
+                && let Some(text) = self.code.cite(fact.ty, fact.slot, &calls)
+            {
+                *ground = Ground::Cited(fact, text);
+            }
+        }
+        grounds
+    }
+
     /// The facts and the other conditions of a row, in the order written.
     pub fn grounds(&mut self, parts: &'static [Part], row: &[u32]) -> Vec<Ground> {
         let (mut grounds, cell) = (Vec::new(), |column: u32| row[column as usize]);

@@ -2,6 +2,7 @@
 
 use alloc::{
     collections::{BTreeMap, BTreeSet},
+    string::String,
     vec::Vec,
 };
 use core::hash::BuildHasher;
@@ -42,6 +43,8 @@ pub(crate) trait Code {
     fn proposals(&mut self, ty: u32) -> &mut dyn Proposals;
     /// A hash of the value of the set fact in a slot.
     fn digest(&self, ty: u32, slot: u32) -> u64;
+    /// As [`Fact::cite`](crate::Fact::cite).
+    fn cite(&self, ty: u32, slot: u32, calls: &dyn Fn()) -> Option<String>;
     /// Drops the fact in a slot.
     fn discard(&mut self, ty: u32, slot: u32);
     fn collect(&mut self, collector: u32, joins: &mut Joins) -> Result<(), Full>;

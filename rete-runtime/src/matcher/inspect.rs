@@ -1,6 +1,6 @@
 //! What explanations, pictures, profiles and recordings read.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::slice;
 
 #[cfg(feature = "profile")]
@@ -41,6 +41,8 @@ pub struct Usage {
 /// One thing that a match rests on.
 pub enum Ground {
     Fact(FactRef),
+    /// A fact, with the part of it that the rule looked up.
+    Cited(FactRef, String),
     /// If it is an aggregate, it says where to ask for its value.
     Condition {
         text: &'static str,
@@ -60,7 +62,7 @@ pub struct ValueRef {
 impl Ground {
     pub fn facts(&self) -> &[FactRef] {
         match self {
-            Self::Fact(fact) => slice::from_ref(fact),
+            Self::Fact(fact) | Self::Cited(fact, _) => slice::from_ref(fact),
             Self::Condition { facts, .. } => facts,
         }
     }

@@ -1,5 +1,7 @@
 //! Lets a matcher call a rule set's code.
 
+use alloc::string::String;
+
 use super::types::Memory;
 use crate::{
     aggregate::{AnyLane, Values},
@@ -50,6 +52,10 @@ impl<M: Memory> Code for Generated<'_, M> {
 
     fn digest(&self, ty: u32, slot: u32) -> u64 {
         (M::TYPES[ty as usize].digest)(self.memory, slot)
+    }
+
+    fn cite(&self, ty: u32, slot: u32, calls: &dyn Fn()) -> Option<String> {
+        M::TYPES[ty as usize].cite?(self.memory, slot, calls)
     }
 
     fn discard(&mut self, ty: u32, slot: u32) {

@@ -1,5 +1,6 @@
 //! The traits that a rule set's memory implements, and what they let the runtime do to a type that it cannot name.
 
+use alloc::string::String;
 use core::{any::Any, fmt::Debug, hash::Hasher, mem};
 
 use super::stage::{Change, Stage};
@@ -94,6 +95,9 @@ impl<'a, T> Written<'a, T> {
     }
 }
 
+/// As [`Fact::cite`], for the fact in a slot.
+type Cite<M> = fn(&M, u32, &dyn Fn()) -> Option<String>;
+
 /// What can be done to the facts of one type, without naming it.
 pub struct TypeOps<M: Memory> {
     pub(crate) discard: fn(&mut M, u32),
@@ -103,6 +107,7 @@ pub struct TypeOps<M: Memory> {
     pub(crate) reserve: fn(&mut M, usize) -> Option<usize>,
     pub(crate) at_mut: fn(&mut M, u32) -> &mut dyn Any,
     pub(crate) describe: fn(&M, u32) -> Option<&dyn Debug>,
+    pub(crate) cite: Option<Cite<M>>,
     /// A hash of the value of a set fact.
     pub(crate) digest: fn(&M, u32) -> u64,
     pub(crate) staged: StagedOps<M>,
@@ -124,6 +129,7 @@ impl<M: Memory> TypeOps<M> {
             reserve: |memory, more| memory.store_mut().reserve(more),
             at_mut: |memory, slot| memory.store_mut().at_mut(slot),
             describe: |memory, slot| M::describe(memory.store().at(slot)),
+            cite: if T::IS_CITED { Some(|memory, slot, calls| memory.store().at(slot).cite(calls)) } else { None },
             digest: |memory, slot| {
                 let (fact, mut digest) = (memory.store().at(slot), Digest::default());
                 fact.hash_identity(&mut digest);

@@ -16,6 +16,8 @@ pub struct Rule {
     pub end: NodeId,
     /// What a match is made of.
     pub parts: &'static [Part],
+    /// Makes again the calls on whole facts that the match in the row `left` made, if it made any.
+    pub calls: Option<Leaf>,
     /// Whether the births in a match's row are not enough to order it and to know it again.
     pub is_keyed: bool,
     /// Its conditions, in the order written.

@@ -25,6 +25,12 @@ pub enum Leaf {
     Elements(Term),
     Instant(Term),
     Salience(Term),
+    /// Makes a match's calls on whole facts again, for a proof to cite what they look up.
+    Calls {
+        tests: Vec<Term>,
+        /// Each with its type, if it is a fact.
+        values: Vec<(Term, Option<TypeId>)>,
+    },
     Key(Vec<(Term, Likeness)>),
     /// A key that equals no other.
     UniqueKey,

@@ -18,6 +18,7 @@ pub struct Rule {
     /// The values of the variables that its action uses.
     pub values: Vec<Term>,
     pub salience: Option<ComputedSalience>,
+    pub calls: Option<LeafId>,
     pub ceiling: i64,
     pub anchors: Vec<Anchor>,
     pub heads: Vec<(TypeId, LeafId)>,

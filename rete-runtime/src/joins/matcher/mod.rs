@@ -125,15 +125,14 @@ impl<C: Code> Matching<C> for Joins {
     }
 
     fn grounds_of_match(&mut self, code: C, of: Candidate, most: usize) -> Vec<Ground> {
-        let (parts, row) = (self.program.rules[of.rule].parts, self.row(of.row).to_vec());
-        Reading { joins: self, code: &code, most }.grounds(parts, &row)
+        let row = self.row(of.row).to_vec();
+        Reading { joins: self, code: &code, most }.of_match(of.rule, &row)
     }
 
     fn grounds_of_inference(&mut self, code: C, fact: FactRef, most: usize) -> Option<(u32, Vec<Ground>)> {
         let (_, support) = infer::support(self, fact)?;
         let (rule, row) = (self.program.node(support.node).rule?, support.cells.to_vec());
-        let parts = self.program.rules[rule].parts;
-        Some((rule, Reading { joins: self, code: &code, most }.grounds(parts, &row)))
+        Some((rule, Reading { joins: self, code: &code, most }.of_match(rule, &row)))
     }
 
     fn describe_value(&mut self, mut code: C, ValueRef { collector, accumulator, group }: ValueRef) -> Option<String> {

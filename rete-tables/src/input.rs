@@ -1,0 +1,165 @@
+//! An input column, with each cell turned into a set of positions.
+
+use std::ops::Bound::{Excluded, Included, Unbounded};
+
+use foldhash::HashMap;
+
+use crate::{
+    cell::{self, Item, Test},
+    columns::Traits,
+    error::{Problems, Quoted},
+    positions::{FIRST, INCOMPARABLE, NULL, Numbering, Sets, Span, complement, intersection, normalise},
+    scale::Values,
+    source::{Column, Notation, Texts},
+    value::Reader,
+};
+
+pub struct Input {
+    pub traits: Traits,
+    pub numbering: Numbering,
+    /// The plain spelling of each value that a cell names, by rank.
+    pub spellings: Texts,
+    /// What `-` fits. No other cell fits more.
+    pub allowed: Vec<Span>,
+    /// The positions of each different cell.
+    pub sets: Sets,
+    /// Which of those each row has.
+    pub cells: Vec<u32>,
+}
+
+/// Numbers the different values of a column as they are met.
+struct Operands<'a> {
+    values: &'a mut dyn Values,
+    numbers: HashMap<Box<str>, u32>,
+    spellings: Texts,
+}
+
+impl Operands<'_> {
+    fn number(&mut self, plain: &str) -> Result<u32, String> {
+        if let Some(&number) = self.numbers.get(plain) {
+            return Ok(number);
+        }
+        self.values.add(plain)?;
+        let number = self.spellings.len() as u32;
+        self.numbers.insert(plain.into(), number);
+        self.spellings.push(plain);
+        Ok(number)
+    }
+
+    fn test(&mut self, cell: &str, reader: Reader, traits: Traits) -> Result<Test, String> {
+        let test = cell::parse(cell, reader, &mut |plain| self.number(plain))?;
+        // A DMN model does not know the field's type.
+        let may_be_null = traits.is_optional || reader.notation == Notation::Feel;
+        for item in test.items() {
+            match item {
+                Item::Range(..) if !traits.is_ordered => {
+                    return Err(format!("{} is a range, and these values have no order; list them", Quoted(cell)));
+                }
+                Item::Equal(None) | Item::Unequal(None) if !may_be_null => {
+                    return Err("this column always has a value, so it is never `null`; `-` fits anything".into());
+                }
+                _ => {}
+            }
+        }
+        Ok(test)
+    }
+}
+
+impl Input {
+    /// Reads a column's cells, and gives the values that they name to `values`.
+    pub fn new(
+        column: &Column,
+        rows: &[u32],
+        reader: Reader,
+        traits: Traits,
+        values: &mut dyn Values,
+        problems: &mut Problems,
+    ) -> Self {
+        let mut operands = Operands { values, numbers: HashMap::default(), spellings: Texts::default() };
+        traits.kind.all_values().into_iter().flatten().for_each(|value| drop(operands.number(value)));
+
+        // The first test is of the values that the column allows.
+        let mut tests = vec![operands.test(column.values.as_deref().unwrap_or_default(), reader, traits)];
+        let mut known = HashMap::default();
+        let cells = Vec::from_iter(column.cells.iter().map(|cell| {
+            *known.entry(cell).or_insert_with(|| {
+                tests.push(operands.test(cell, reader, traits));
+                tests.len() as u32 - 1
+            })
+        }));
+
+        let has_ranges = tests.iter().flatten().flat_map(Test::items).any(|item| matches!(item, Item::Range(..)));
+        let ranks = operands.values.rank(has_ranges);
+        let numbering = Numbering { values: ranks.iter().max().map_or(0, |last| last + 1), has_ranges };
+        let mut by_rank = vec![""; numbering.values as usize];
+        ranks.iter().zip(operands.spellings.iter()).for_each(|(&rank, plain)| by_rank[rank as usize] = plain);
+
+        // DMN's `-` stands for an allowed value, and a sheet's for anything at all.
+        let start = if reader.notation == Notation::Feel { FIRST } else { INCOMPARABLE };
+        let mut allowed = vec![Span { start, end: numbering.end() }];
+        let (mut sets, mut errors) = (Sets::new(), HashMap::default());
+        for (at, test) in (0..).zip(tests) {
+            let set = test.and_then(|test| positions(&test, numbering, &ranks)).unwrap_or_else(|message| {
+                errors.insert(at, message);
+                None
+            });
+            if let (0, Some(set)) = (at, &set) {
+                allowed.clone_from(set);
+            }
+            match &set {
+                Some(set) if column.values.is_some() => sets.push(intersection(set, &allowed)),
+                set => sets.push(set.as_ref().unwrap_or(&allowed).iter().copied()),
+            }
+        }
+
+        let header = Some(column.header.as_str());
+        errors
+            .get(&0)
+            .into_iter()
+            .for_each(|message| problems.add(None, header, format!("in its allowed values, {message}")));
+        for (cell, &row) in cells.iter().zip(rows) {
+            errors.get(cell).into_iter().for_each(|message| problems.add(Some(row), header, message));
+        }
+        Self { traits, numbering, spellings: by_rank.into_iter().collect(), allowed, sets, cells }
+    }
+
+    /// The positions that a row's cell fits.
+    #[inline]
+    pub fn set(&self, row: usize) -> &[Span] {
+        self.sets.get(self.cells[row] as usize)
+    }
+}
+
+/// The positions that pass a test, unless it is `-`.
+fn positions(test: &Test, numbering: Numbering, ranks: &[u32]) -> Result<Option<Vec<Span>>, String> {
+    let (values, at) = (Span { start: FIRST, end: numbering.end() }, |value: u32| numbering.at(ranks[value as usize]));
+    let mut set = Vec::new();
+    for &item in test.items() {
+        match item {
+            Item::Equal(value) => set.push(Span::of(value.map_or(NULL, at))),
+            Item::Unequal(value) => set.extend(complement(&[Span::of(value.map_or(NULL, at))], values)),
+            Item::Range(Included(low) | Excluded(low), Included(high) | Excluded(high)) if at(low) > at(high) => {
+                return Err("this range runs backwards; write the lower end first".into());
+            }
+            Item::Range(low, high) => {
+                let start = match low.map(at) {
+                    Included(low) => low,
+                    Excluded(low) => low + 1,
+                    Unbounded => values.start,
+                };
+                let end = match high.map(at) {
+                    Included(high) => high + 1,
+                    Excluded(high) => high,
+                    Unbounded => values.end,
+                };
+                set.push(Span { start, end });
+            }
+        }
+    }
+    normalise(&mut set);
+    Ok(match test {
+        Test::Anything => None,
+        Test::OneOf(_) => Some(set),
+        Test::NoneOf(_) => Some(complement(&set, values)),
+    })
+}

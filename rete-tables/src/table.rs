@@ -1,0 +1,172 @@
+//! The public table: loading it, and looking things up.
+
+use std::{fmt, sync::Arc};
+
+use rust_decimal::Decimal;
+use serde::de::DeserializeOwned;
+
+use crate::{
+    Aggregation, Columns, Explanation, LoadError, Policy, Warning,
+    error::Problems,
+    load::Loaded,
+    lookups,
+    output::OutputType,
+    read::{self, Fields},
+    source::Source,
+};
+
+/// A decision table, whose rows test fields of an `In` and give an `Out`.
+///
+/// `Out` is a struct with `Deserialize` and a field for each output column. If there is one such column, it may also
+/// be just the value.
+///
+/// A table never changes. It is a fact, it clones in constant time, and it serialises as the text of its cells.
+pub struct Table<In, Out>(pub(crate) Arc<Loaded<In, Out>>);
+
+impl<In: Columns, Out: DeserializeOwned> Table<In, Out> {
+    /// Loads CSV that is separated by commas, semicolons or tabs.
+    ///
+    /// # Errors
+    /// If any header or cell is bad, if rows overlap that the policy keeps apart, or if the file is too large.
+    pub fn from_csv(bytes: impl AsRef<[u8]>, policy: Policy) -> Result<Self, LoadError> {
+        Self::load(|problems| read::csv::read(bytes.as_ref(), Self::fields(), policy, problems))
+    }
+
+    /// Loads the sheet with this name from an Excel workbook.
+    ///
+    /// # Errors
+    /// As [`from_csv`](Self::from_csv), or if there is no such sheet.
+    #[cfg(feature = "xlsx")]
+    pub fn from_xlsx(bytes: impl AsRef<[u8]>, sheet: &str, policy: Policy) -> Result<Self, LoadError> {
+        Self::load(|problems| read::xlsx::read(bytes.as_ref(), sheet, Self::fields(), policy, problems))
+    }
+
+    /// Loads the table of the decision with this name or id from a DMN model, with the model's own policy.
+    ///
+    /// # Errors
+    /// As [`from_csv`](Self::from_csv), or if the decision is not a table or has FEEL that is not a simple test.
+    #[cfg(feature = "dmn")]
+    pub fn from_dmn(xml: impl AsRef<[u8]>, decision: &str) -> Result<Self, LoadError> {
+        Self::load(|problems| read::dmn::read(xml.as_ref(), decision, In::NAME, problems))
+    }
+
+    fn fields() -> Fields {
+        Fields { inputs: In::FIELDS, outputs: OutputType::of::<Out>().fields }
+    }
+
+    pub(crate) fn load(read: impl FnOnce(&mut Problems) -> Result<Source, LoadError>) -> Result<Self, LoadError> {
+        let mut problems = Problems::default();
+        Loaded::new(read(&mut problems)?, problems).map(|loaded| Self(Arc::new(loaded)))
+    }
+}
+
+impl<In: Columns, Out> Table<In, Out> {
+    /// The output of the first row that fits, in the policy's order. It allocates nothing.
+    #[must_use]
+    pub fn get(&self, input: &In) -> Option<&Out> {
+        let positions = self.look_up(input, true);
+        let row = self.0.index.hits(positions).next().or_else(|| self.0.default(positions.as_ref()))?;
+        Some(&self.0.outputs[row])
+    }
+
+    /// The outputs of all the rows that fit, in the policy's order. It allocates nothing.
+    pub fn all<'a>(&'a self, input: &In) -> impl Iterator<Item = &'a Out> + Clone + use<'a, In, Out> {
+        self.rows(input).map(|row| &self.0.outputs[row])
+    }
+
+    /// The sum, least, greatest or count that a DMN table's [`aggregation`](Self::aggregation) asks for.
+    ///
+    /// It is `None` if the table has no aggregation, or if no row fits and the aggregation is not a count.
+    #[must_use]
+    pub fn aggregate(&self, input: &In) -> Option<Decimal> {
+        let (aggregation, rows) = (self.aggregation()?, self.rows(input));
+        match aggregation {
+            Aggregation::Count => Some(rows.filter(|&row| row < self.len()).count().into()),
+            Aggregation::Sum => rows.map(|row| self.0.amounts[row]).reduce(|sum, amount| sum + amount),
+            // The rows are in order of their amounts.
+            Aggregation::Min | Aggregation::Max => rows.map(|row| self.0.amounts[row]).next(),
+        }
+    }
+
+    /// Which rows give the result, or for a miss, the nearest rows and their cells that fail.
+    #[must_use]
+    pub fn explain(&self, input: &In) -> Explanation {
+        let wants_first = self.policy().is_single_hit();
+        self.0.explain(self.look_up(input, wants_first).as_ref(), wants_first)
+    }
+
+    fn rows<'a>(&'a self, input: &In) -> impl Iterator<Item = usize> + Clone + use<'a, In, Out> {
+        let positions = self.look_up(input, false);
+        let hits = self.0.index.hits(positions);
+        let default = self.0.default(positions.as_ref()).filter(|_| hits.clone().next().is_none());
+        hits.chain(default)
+    }
+
+    #[inline]
+    fn look_up(&self, input: &In, wants_first: bool) -> In::Positions {
+        let mut positions = In::POSITIONS;
+        positions
+            .as_mut()
+            .iter_mut()
+            .zip(&self.0.scales)
+            .for_each(|(position, scale)| *position = scale.position(input));
+        lookups::note(self.address(), positions.as_ref(), wants_first);
+        positions
+    }
+}
+
+impl<In, Out> Table<In, Out> {
+    /// The gaps, and the rows that can never win. The first call searches for them, within a budget.
+    #[must_use]
+    pub fn warnings(&self) -> &[Warning] {
+        self.0.warnings.get_or_init(|| self.0.find_warnings())
+    }
+
+    /// Its policy.
+    #[must_use]
+    pub fn policy(&self) -> Policy {
+        self.0.source.policy
+    }
+
+    /// Its aggregation, which only a table from DMN can have.
+    #[must_use]
+    pub fn aggregation(&self) -> Option<Aggregation> {
+        self.0.source.aggregation
+    }
+
+    /// How many rows it has.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.0.order.len()
+    }
+
+    /// Whether it has no rows, which only a table from DMN may.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+}
+
+impl<In, Out> Clone for Table<In, Out> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+/// Tables are equal if they have the same policy, and the same text in the same rows. Notes do not count.
+impl<In, Out> PartialEq for Table<In, Out> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.source == other.0.source
+    }
+}
+
+/// Its size, and not its rows.
+impl<In: Columns, Out> fmt::Debug for Table<In, Out> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Table of {} row{} for {}", self.len(), if self.len() == 1 { "" } else { "s" }, In::NAME)
+    }
+}
