@@ -13,6 +13,10 @@ mod inference {}
 mod language {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/tables.md")]
+mod tables {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/uncertainty.md")]
 mod uncertainty {}
 

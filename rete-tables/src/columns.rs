@@ -8,7 +8,7 @@ use std::ops::Deref;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    scale::{Getter, OrderedScale, Scale, TextScale, VariantScale},
+    scale::{Getter, Number, NumberScale, OrderedScale, Scale, TextScale, VariantScale},
     value::Kind,
 };
 
@@ -68,7 +68,7 @@ impl<In, T> Access<In, Option<T>> {
     /// Looks through the `Option`. It comes before the method of [`Required`].
     #[must_use]
     pub fn value(self) -> AsText<In, T> {
-        AsText(AsOrdered(AsVariant(AsNothing(Getter::Optional(self.0)))))
+        AsText::new(Getter::Optional(self.0))
     }
 }
 
@@ -80,7 +80,7 @@ pub trait Required<In, T> {
 
 impl<In, T> Required<In, T> for Access<In, T> {
     fn value(self) -> AsText<In, T> {
-        AsText(AsOrdered(AsVariant(AsNothing(Getter::Required(self.0)))))
+        AsText::new(Getter::Required(self.0))
     }
 }
 
@@ -98,13 +98,25 @@ macro_rules! ladder {
     )*};
 }
 
-ladder!(AsText => AsOrdered, AsOrdered => AsVariant, AsVariant => AsNothing);
+ladder!(AsText => AsNumber, AsNumber => AsOrdered, AsOrdered => AsVariant, AsVariant => AsNothing);
 
 pub struct AsNothing<In, T>(Getter<In, T>);
+
+impl<In, T> AsText<In, T> {
+    fn new(getter: Getter<In, T>) -> Self {
+        Self(AsNumber(AsOrdered(AsVariant(AsNothing(getter)))))
+    }
+}
 
 impl<In: 'static, T: Deref<Target = str> + 'static> AsText<In, T> {
     pub fn field(&self) -> FieldOrReason<In> {
         Ok(self.with(TextScale::new, Kind::Text, true))
+    }
+}
+
+impl<In: 'static, T: Number> AsNumber<In, T> {
+    pub fn field(&self) -> FieldOrReason<In> {
+        Ok(self.with(NumberScale::new, Kind::of::<T>().ok_or(NO_COLUMN)?, true))
     }
 }
 

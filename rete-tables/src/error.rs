@@ -44,7 +44,11 @@ pub(crate) struct Problems(Vec<Problem>);
 impl Problems {
     pub fn add(&mut self, row: Option<u32>, header: Option<&str>, message: impl Display) {
         if self.0.len() < MOST_PROBLEMS {
-            self.0.push(Problem { row, header: header.map(Into::into), message: message.to_string() });
+            self.0.push(Problem {
+                row,
+                header: header.filter(|header| !header.is_empty()).map(Into::into),
+                message: message.to_string(),
+            });
         }
     }
 

@@ -79,7 +79,10 @@ impl<In, Out> Loaded<In, Out> {
             |row| self.inputs.iter().zip(positions).map(move |(input, &position)| !contains(input.set(row), position));
         let failures = Vec::from_iter((0..self.order.len()).map(|row| fails(row).filter(|&fails| fails).count()));
         let fewest = failures.iter().min();
-        let nearest = (0..failures.len()).filter(|&row| Some(&failures[row]) == fewest).take(NEAREST).map(|at| {
+        let mut nearest = Vec::from_iter((0..failures.len()).filter(|&row| Some(&failures[row]) == fewest));
+        // Of those, the rows that pass the most tests.
+        nearest.sort_by_cached_key(|&row| self.inputs.iter().filter(|input| input.set(row) == input.allowed).count());
+        let nearest = nearest.into_iter().take(NEAREST).map(|at| {
             let row = self.row(at);
             let failed = row.inputs.iter().zip(fails(at)).filter(|&(_, fails)| fails).map(|(cell, _)| cell.clone());
             Miss { failed: failed.collect(), row }

@@ -4,6 +4,8 @@
 //! vectors only for the positions at which its own cells begin or end. Up to 64 blocks make a *section*, in which one
 //! word for each position says which blocks are worth a look.
 
+use std::{array, iter, ops::Range};
+
 use crate::{input::Input, positions::Span};
 
 const WORDS: usize = 8;
@@ -30,7 +32,7 @@ struct Strip {
     edges: Option<Vec<u32>>,
     /// For each place, the blocks in which a cell fits.
     blocks: Vec<u64>,
-    /// For each 64 places, and within that for each block.
+    /// For each 64 places, and within that for each block. It is empty once the strip is spread out.
     changes: Vec<Changes>,
     vectors: Vec<Vector>,
 }
@@ -46,10 +48,11 @@ pub struct Index {
 }
 
 impl Strip {
-    fn new(input: &Input, rows: std::ops::Range<usize>) -> Self {
+    fn new(input: &Input, rows: Range<usize>) -> Self {
         let ends = |row| input.set(row).iter().flat_map(|&Span { start, end }| [start, end]);
         let positions = input.numbering.end() as usize + 1;
-        let edges = (positions > 2 * rows.clone().flat_map(ends).count()).then(|| {
+        let flips = rows.clone().flat_map(ends).count();
+        let edges = (positions > 2 * flips).then(|| {
             let mut edges = Vec::from_iter(rows.clone().flat_map(ends));
             edges.sort_unstable();
             edges.dedup();
@@ -57,7 +60,8 @@ impl Strip {
         });
         let (places, blocks) = (edges.as_ref().map_or(positions, |edges| edges.len() + 1), rows.len().div_ceil(BLOCK));
         let changes = vec![Changes::default(); places.div_ceil(64) * blocks];
-        let mut strip = Self { edges, blocks: vec![0; places], changes, vectors: Vec::new() };
+        let vectors = Vec::with_capacity(blocks + flips.min(places * blocks));
+        let mut strip = Self { edges, blocks: vec![0; places], changes, vectors };
 
         for (block, first) in rows.clone().step_by(BLOCK).enumerate() {
             let own = (first..rows.end.min(first + BLOCK)).flat_map(|row| ends(row).map(move |end| (end, row - first)));
@@ -68,8 +72,22 @@ impl Strip {
         for place in 1..places {
             strip.blocks[place] ^= strip.blocks[place - 1];
         }
+        // With few places there is room for a vector for each place and block. One place's are then side by side.
+        if places <= BLOCK {
+            let all = (0..places as u32).flat_map(|place| (0..blocks).map(move |block| (place, block)));
+            strip.vectors = all.map(|(place, block)| *strip.vector(place, block, blocks)).collect();
+            strip.changes = Vec::new();
+        }
         strip.vectors.shrink_to_fit();
         strip
+    }
+
+    #[inline]
+    fn vector(&self, place: u32, block: usize, blocks: usize) -> &Vector {
+        &self.vectors[match self.changes.get(place as usize / 64 * blocks + block) {
+            Some(changes) => (changes.before + (changes.places << (63 - place % 64)).count_ones()) as usize,
+            None => place as usize * blocks + block,
+        }]
     }
 
     /// Sweeps over the positions at which each row's bit flips. It leaves only the flips in `self.blocks`.
@@ -110,15 +128,12 @@ impl Section {
         blocks
     }
 
+    /// Sets `rows` to those of a block that fit, and says whether there are any.
     #[inline]
-    fn rows(&self, block: usize, places: &[u32]) -> [u64; WORDS] {
-        let mut rows = [u64::MAX; WORDS];
-        for (strip, &place) in self.strips.iter().zip(places) {
-            let changes = strip.changes[place as usize / 64 * self.blocks + block];
-            let vector = changes.before + (changes.places << (63 - place % 64)).count_ones();
-            rows.iter_mut().zip(&strip.vectors[vector as usize].0).for_each(|(row, fitting)| *row &= fitting);
-        }
-        rows
+    fn intersect(&self, block: usize, places: &[u32], rows: &mut Vector) -> bool {
+        let vectors = self.strips.iter().zip(places).map(|(strip, &place)| strip.vector(place, block, self.blocks));
+        rows.0 = vectors.fold([u64::MAX; WORDS], |all, own| array::from_fn(|word| all[word] & own.0[word]));
+        rows.0.iter().fold(0, |any, word| any | word) != 0
     }
 }
 
@@ -132,61 +147,55 @@ impl Index {
         Self { rows, sections: (0..rows).step_by(SECTION).map(section).collect() }
     }
 
-    /// The rows that fit a position in each column, in order.
+    /// The first block from this one on that has rows which fit. It leaves those in `rows`.
     #[inline]
-    pub fn hits<P: Clone>(&self, positions: P) -> Hits<'_, P> {
-        Hits {
-            index: self,
-            places: positions.clone(),
-            positions,
-            sections: 0,
-            blocks: 0,
-            first: 0,
-            rows: [0; WORDS],
-            word: WORDS,
+    fn next_block(&self, from: usize, positions: &[u32], places: &mut [u32], rows: &mut Vector) -> Option<usize> {
+        let mut wanted = u64::MAX << (from % 64);
+        for (at, section) in self.sections.iter().enumerate().skip(from / 64) {
+            let mut blocks = section.blocks(positions, places) & std::mem::replace(&mut wanted, u64::MAX);
+            while blocks != 0 {
+                let block = take_lowest(&mut blocks);
+                if section.intersect(block, places, rows) {
+                    return Some(64 * at + block);
+                }
+            }
         }
+        None
+    }
+
+    /// The first row that fits a position in each column. `places` is room for a number for each.
+    #[inline]
+    pub fn first(&self, positions: &[u32], places: &mut [u32]) -> Option<usize> {
+        let mut rows = Vector::default();
+        Some(BLOCK * self.next_block(0, positions, places, &mut rows)? + rows.take_lowest()?)
+    }
+
+    /// All the rows that fit, in order.
+    #[inline]
+    pub fn hits<P: AsRef<[u32]> + AsMut<[u32]> + Clone>(
+        &self,
+        positions: P,
+    ) -> impl Iterator<Item = usize> + Clone + use<'_, P> {
+        let (mut places, mut rows, mut next_block) = (positions.clone(), Vector::default(), 0);
+        let all = iter::from_fn(move || {
+            loop {
+                if let Some(row) = rows.take_lowest() {
+                    return Some(BLOCK * (next_block - 1) + row);
+                }
+                next_block = 1 + self.next_block(next_block, positions.as_ref(), places.as_mut(), &mut rows)?;
+            }
+        });
+        // With no input columns, nothing clears the bits past the last row.
+        all.take(self.rows)
     }
 }
 
-/// A search under way. Each set of bits has lost those that were visited.
-#[derive(Clone)]
-pub struct Hits<'a, P> {
-    index: &'a Index,
-    positions: P,
-    places: P,
-    /// How many sections have been entered.
-    sections: usize,
-    blocks: u64,
-    /// The first row of the block.
-    first: usize,
-    rows: [u64; WORDS],
-    word: usize,
-}
-
-impl<P: AsRef<[u32]> + AsMut<[u32]>> Iterator for Hits<'_, P> {
-    type Item = usize;
-
+impl Vector {
+    /// It has no branch on where the bit is, which would be mispredicted.
     #[inline]
-    fn next(&mut self) -> Option<usize> {
-        loop {
-            while let Some(bits) = self.rows.get_mut(self.word) {
-                if *bits != 0 {
-                    // With no input columns, nothing clears the bits past the last row.
-                    return Some(self.first + 64 * self.word + take_lowest(bits)).filter(|&row| row < self.index.rows);
-                }
-                self.word += 1;
-            }
-            while self.blocks == 0 {
-                self.blocks =
-                    self.index.sections.get(self.sections)?.blocks(self.positions.as_ref(), self.places.as_mut());
-                self.sections += 1;
-            }
-            let (section, block) = (self.sections - 1, take_lowest(&mut self.blocks));
-            let rows = self.index.sections[section].rows(block, self.places.as_ref());
-            if rows != [0; WORDS] {
-                (self.first, self.rows, self.word) = (section * SECTION + block * BLOCK, rows, 0);
-            }
-        }
+    fn take_lowest(&mut self) -> Option<usize> {
+        let word = self.0.iter().rev().fold(0_u32, |words, &word| words << 1 | u32::from(word != 0)).trailing_zeros();
+        Some(64 * word as usize + take_lowest(self.0.get_mut(word as usize)?))
     }
 }
 

@@ -69,6 +69,9 @@ fn bind_outputs<'a>(
         (_, []) => Err("the table has no output column"),
         // DMN need not name a table's only output.
         (Some(&[field]), [only]) if only.header.is_empty() => describe(Some(field)),
+        (Some(_), [only]) if only.header.is_empty() => {
+            Err("the output has no name, so its type cannot be a struct of several fields")
+        }
         (Some(fields), columns) => return bind(columns, fields, |at| describe(Some(fields[at])), problems),
         (None, [_]) => describe(None),
         (None, _) => Err("the table has several outputs, so its output type has to be a struct"),

@@ -64,6 +64,10 @@ impl Span {
         Self { start: self.start.max(other.start), end: self.end.min(other.end) }
     }
 
+    pub fn is_empty(self) -> bool {
+        self.start >= self.end
+    }
+
     pub fn covers(self, other: Self) -> bool {
         self.start <= other.start && other.end <= self.end
     }
@@ -71,7 +75,7 @@ impl Span {
 
 /// Makes a *set* of spans: in order, none empty, and no two touching.
 pub fn normalise(spans: &mut Vec<Span>) {
-    spans.retain(|span| span.start < span.end);
+    spans.retain(|span| !span.is_empty());
     spans.sort_unstable();
     spans.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;

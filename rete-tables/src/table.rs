@@ -64,8 +64,10 @@ impl<In: Columns, Out> Table<In, Out> {
     /// The output of the first row that fits, in the policy's order. It allocates nothing.
     #[must_use]
     pub fn get(&self, input: &In) -> Option<&Out> {
-        let positions = self.look_up(input, true);
-        let row = self.0.index.hits(positions).next().or_else(|| self.0.default(positions.as_ref()))?;
+        let (mut positions, mut places) = (In::POSITIONS, In::POSITIONS);
+        self.locate(input, true, positions.as_mut());
+        let row =
+            self.0.index.first(positions.as_ref(), places.as_mut()).or_else(|| self.0.default(positions.as_ref()))?;
         Some(&self.0.outputs[row])
     }
 
@@ -91,27 +93,24 @@ impl<In: Columns, Out> Table<In, Out> {
     /// Which rows give the result, or for a miss, the nearest rows and their cells that fail.
     #[must_use]
     pub fn explain(&self, input: &In) -> Explanation {
-        let wants_first = self.policy().is_single_hit();
-        self.0.explain(self.look_up(input, wants_first).as_ref(), wants_first)
+        let (wants_first, mut positions) = (self.policy().is_single_hit(), In::POSITIONS);
+        self.locate(input, wants_first, positions.as_mut());
+        self.0.explain(positions.as_ref(), wants_first)
     }
 
     fn rows<'a>(&'a self, input: &In) -> impl Iterator<Item = usize> + Clone + use<'a, In, Out> {
-        let positions = self.look_up(input, false);
+        let mut positions = In::POSITIONS;
+        self.locate(input, false, positions.as_mut());
         let hits = self.0.index.hits(positions);
         let default = self.0.default(positions.as_ref()).filter(|_| hits.clone().next().is_none());
         hits.chain(default)
     }
 
+    /// Finds an input's position in each column.
     #[inline]
-    fn look_up(&self, input: &In, wants_first: bool) -> In::Positions {
-        let mut positions = In::POSITIONS;
-        positions
-            .as_mut()
-            .iter_mut()
-            .zip(&self.0.scales)
-            .for_each(|(position, scale)| *position = scale.position(input));
-        lookups::note(self.address(), positions.as_ref(), wants_first);
-        positions
+    fn locate(&self, input: &In, wants_first: bool, positions: &mut [u32]) {
+        positions.iter_mut().zip(&self.0.scales).for_each(|(position, scale)| *position = scale.position(input));
+        lookups::note(self.address(), positions, wants_first);
     }
 }
 

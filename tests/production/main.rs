@@ -14,3 +14,4 @@ mod service;
 mod snapshots;
 mod support;
 mod time;
+mod underwriting;

@@ -3,25 +3,16 @@
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::{SocketAddr, TcpStream},
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     thread,
 };
 
 use serde_json::{Value, json};
 
-use crate::support::example;
+use crate::support::{Running, example};
 
-struct Service(Child);
-
-impl Drop for Service {
-    fn drop(&mut self) {
-        self.0.kill().unwrap();
-        self.0.wait().unwrap();
-    }
-}
-
-fn start() -> (Service, SocketAddr) {
-    let mut service = Service(Command::new(example("service")).arg("0").stdout(Stdio::piped()).spawn().unwrap());
+fn start() -> (Running, SocketAddr) {
+    let mut service = Running(Command::new(example("service")).arg("0").stdout(Stdio::piped()).spawn().unwrap());
     let greeting = BufReader::new(service.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let address: SocketAddr = greeting.strip_prefix("listening on http://").unwrap().parse().unwrap();
     assert!(address.ip().is_loopback());

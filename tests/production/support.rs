@@ -2,7 +2,7 @@ use std::{
     env,
     panic::{self, AssertUnwindSafe},
     path::PathBuf,
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
 };
 
 use serde_json::Value;
@@ -17,6 +17,16 @@ pub fn size<T>(quick: T, full: T) -> T {
 pub fn panic_of<T>(call: impl FnOnce() -> T) -> String {
     let Err(payload) = panic::catch_unwind(AssertUnwindSafe(call)) else { panic!("the call did not panic") };
     payload.downcast::<String>().map_or_else(|payload| (*payload.downcast::<&str>().unwrap()).into(), |text| *text)
+}
+
+/// A process that is killed when the test ends.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
 }
 
 /// Builds an example, which `cargo test --workspace` has done already, and gives its path.

@@ -15,10 +15,10 @@ const BUDGET: [usize; 2] = [2_000_000, 100];
 pub fn coverage(space: &Space<'_>, index: &Index, numbers: &[u32], seeks_gaps: bool, hides_rows: bool) -> Vec<Warning> {
     let live = space.live_rows();
     let mut may_win = vec![!hides_rows; numbers.len()];
-    let mut gaps: Vec<Region> = Vec::new();
+    let (mut gaps, mut warnings) = (Vec::new(), Vec::new());
     let mut budget = BUDGET[0] + BUDGET[1] * live.len() * space.axes.len();
     let mut open = vec![Part { region: space.whole(), rows: live.clone() }];
-    open.retain(|part| part.region.iter().all(|span| span.start < span.end));
+    open.retain(|part| part.region.iter().all(|span| !span.is_empty()));
 
     while budget > 0
         && let Some(mut part) = open.pop()
@@ -26,9 +26,16 @@ pub fn coverage(space: &Space<'_>, index: &Index, numbers: &[u32], seeks_gaps: b
         budget = budget.saturating_sub((1 + part.rows.len()) * space.axes.len());
         let seeks_gaps = seeks_gaps && gaps.len() <= MOST_GAPS;
         let Some(&first) = part.rows.first() else {
-            let is_known = |gap: &Region| gap.iter().zip(&part.region).all(|(gap, &own)| gap.covers(own));
+            let is_known = |gap: &Region| gap.iter().zip(&part.region).all(|(gap, &own)| !gap.clip(own).is_empty());
             if seeks_gaps && !gaps.iter().any(is_known) {
-                gaps.push(widen(space, &live, part.region));
+                let input = space.typical(&part.region);
+                let gap = widen(space, &live, input.clone());
+                warnings.push(if gaps.len() < MOST_GAPS {
+                    Warning::Gap(space.example(&input, &gap))
+                } else {
+                    Warning::MoreGaps
+                });
+                gaps.push(gap);
             }
             continue;
         };
@@ -41,8 +48,6 @@ pub fn coverage(space: &Space<'_>, index: &Index, numbers: &[u32], seeks_gaps: b
     }
     open.iter().flat_map(|part| &part.rows).for_each(|&row| may_win[row as usize] = true);
 
-    let mut warnings = Vec::from_iter(gaps.iter().take(MOST_GAPS).map(|gap| Warning::Gap(space.example(gap))));
-    warnings.extend((gaps.len() > MOST_GAPS).then_some(Warning::MoreGaps));
     let mut by_number = Vec::from_iter(0..space.rows);
     by_number.sort_by_key(|&row| numbers[row as usize]);
     for row in by_number {
@@ -50,11 +55,10 @@ pub fn coverage(space: &Space<'_>, index: &Index, numbers: &[u32], seeks_gaps: b
         if let Some(axis) = space.empty_axis(row) {
             warnings.push(Warning::NeverFits { row: number, header: axis.header.into() });
         } else if !may_win[row as usize] {
-            let input = Vec::from_iter(space.shared(row, row));
+            let input = space.typical(&Vec::from_iter(space.shared(row, row)));
             let winner = index.hits(space.positions(&input)).next().expect("the row itself fits");
             // A column that this row leaves open may still decide the winner.
-            let example =
-                space.example_where(&input, |at| space.axes[at].set(winner as u32) != [space.axes[at].whole()]);
+            let example = space.example(&input, &input);
             warnings.push(Warning::NeverWins { row: number, example, winner: numbers[winner] });
         }
     }
@@ -62,19 +66,21 @@ pub fn coverage(space: &Space<'_>, index: &Index, numbers: &[u32], seeks_gaps: b
     warnings
 }
 
-/// Grows an empty region as far as it stays empty, so that a gap which was cut up is reported once.
+/// A large empty region around an input that no row fits, so that a gap which was cut up is reported once.
 fn widen(space: &Space<'_>, rows: &[u32], mut gap: Region) -> Region {
-    for (at, axis) in space.axes.iter().enumerate() {
-        let is_in_line = |&&row: &&u32| {
-            (0..gap.len()).all(|other| other == at || !space.axes[other].meeting(row, gap[other]).is_empty())
-        };
-        gap[at] = rows.iter().filter(is_in_line).flat_map(|&row| axis.set(row)).fold(axis.whole(), |free, taken| {
-            free.clip(if taken.end <= gap[at].start {
-                Span { start: taken.end, ..free }
-            } else {
-                Span { end: taken.start, ..free }
-            })
-        });
+    // The columns that do not matter at all go first, which keeps the example short.
+    for must_be_whole in [true, false] {
+        for (at, axis) in space.axes.iter().enumerate() {
+            let meets = |row, other: usize| other == at || !space.axes[other].meeting(row, gap[other]).is_empty();
+            let in_line = rows.iter().filter(|&&row| (0..gap.len()).all(|other| meets(row, other)));
+            let free = in_line.flat_map(|&row| axis.set(row)).fold(axis.whole(), |free, taken| {
+                let is_below = taken.end <= gap[at].start;
+                free.clip(if is_below { Span { start: taken.end, ..free } } else { Span { end: taken.start, ..free } })
+            });
+            if free == axis.whole() || !must_be_whole {
+                gap[at] = free;
+            }
+        }
     }
     gap
 }

@@ -15,7 +15,10 @@ const FEW: usize = 16;
 pub fn overlaps(space: &Space<'_>, class: &dyn Fn(u32) -> u32) -> (Vec<(u32, u32, Example)>, bool) {
     let mut search = Search { space, class, found: BTreeMap::new() };
     let stopped = search.run().is_break();
-    let with_example = |(row, earlier)| (row, earlier, space.example(&Vec::from_iter(space.shared(row, earlier))));
+    let with_example = |(row, earlier)| {
+        let shared = Vec::from_iter(space.shared(row, earlier));
+        (row, earlier, space.example(&space.typical(&shared), &shared))
+    };
     (search.found.into_iter().map(with_example).collect(), stopped)
 }
 

@@ -137,25 +137,23 @@ impl<'a> Space<'a> {
         self.axes.iter().map_while(move |axis| intersection(axis.set(a), axis.set(b)).last())
     }
 
-    /// The positions of the input in a region that makes the best example.
-    pub fn positions(&self, region: &[Span]) -> Vec<u32> {
-        // Not `None`, and next to a value that a cell names.
-        let position = |(axis, span): (&Axis<'_>, &Span)| match axis.positions[span.start as usize] {
-            ..=FIRST => axis.positions[span.end as usize - 1],
-            first => first,
+    /// The input in a region that makes the best example: with no `None`, and next to values that cells name.
+    pub fn typical(&self, region: &[Span]) -> Region {
+        let point = |(axis, span): (&Axis<'_>, &Span)| match axis.positions[span.start as usize] {
+            ..=FIRST => span.end - 1,
+            _ => span.start,
         };
-        self.axes.iter().zip(region).map(position).collect()
+        self.axes.iter().zip(region).map(point).map(Span::of).collect()
     }
 
-    /// That input, without the columns of which the region has every value.
-    pub fn example(&self, region: &[Span]) -> Example {
-        self.example_where(region, |_| false)
+    pub fn positions(&self, input: &[Span]) -> Vec<u32> {
+        self.axes.iter().zip(input).map(|(axis, point)| axis.positions[point.start as usize]).collect()
     }
 
-    /// The same, but with any column that `matters`.
-    pub fn example_where(&self, region: &[Span], matters: impl Fn(usize) -> bool) -> Example {
-        let all = self.axes.iter().zip(self.positions(region)).enumerate();
-        let named = all.filter(|&(at, (axis, _))| region[at] != axis.whole() || matters(at));
-        Example(named.map(|(_, (axis, position))| (axis.header.into(), axis.describe(position))).collect())
+    /// An input, without the columns of which a region around it has every value.
+    pub fn example(&self, input: &[Span], region: &[Span]) -> Example {
+        let all = self.axes.iter().zip(self.positions(input)).zip(region);
+        let named = all.filter(|((axis, _), span)| **span != axis.whole());
+        Example(named.map(|((axis, position), _)| (axis.header.into(), axis.describe(position))).collect())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    check::{Body, Nested, Op, Outcome, Step, StepId, StepKind, Term},
+    check::{Binding, Body, Nested, Op, Outcome, Step, StepId, StepKind, Term},
     diagnostics::{Diagnostics, Lint},
     syntax::{Named, Operator},
 };
@@ -76,11 +76,21 @@ fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>) -> Option
     let mut found = None;
     let mut note_link = |part: &Term| {
         let spans_patterns = is_own(part) && part.steps.range(..step.id).any(|earlier| patterns.contains(earlier));
-        if spans_patterns && matches!(&part.op, Op::Code(code, ..) if code.has_call() || code.is_either_equality()) {
+        if spans_patterns
+            && matches!(&part.op, Op::Code(code, ..) if code.has_call() || code.is_either_equality())
+            && !is_lookup(part)
+        {
             found = Some(part.clone());
         }
         found.is_some()
     };
     links.iter().any(|test| test.any(&mut note_link));
     found
+}
+
+/// Whether code asks a fact for an entry, as in `rates.get(order)`. There is seldom more than one such fact.
+fn is_lookup(term: &Term) -> bool {
+    let Op::Code(code, bindings, _) = &term.op else { return false };
+    let is_asked = |fact: &Binding| code.calls_on(&fact.name, &["get", "all", "aggregate", "explain"]);
+    bindings.iter().filter(|binding| binding.is_fact).any(is_asked)
 }
