@@ -52,6 +52,11 @@ impl Problems {
         }
     }
 
+    /// Adds one in the values that DMN lists for a column.
+    pub fn add_to_values(&mut self, header: &str, message: &str) {
+        self.add(None, Some(header), format!("in its allowed values, {message}"));
+    }
+
     /// Fails if there are any.
     pub fn check(&mut self) -> Result<(), LoadError> {
         let mut all = std::mem::take(&mut self.0);

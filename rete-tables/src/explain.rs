@@ -4,9 +4,10 @@ use std::fmt::{self, Display};
 
 use crate::{
     error::{Line, write_list},
-    load::Loaded,
+    loaded::Loaded,
     positions::contains,
     source::Column,
+    value::is_dash,
 };
 
 /// A miss shows at most this many rows.
@@ -62,34 +63,32 @@ fn cells(columns: &[Column], at: usize) -> Vec<Cell> {
     columns.iter().map(|column| Cell { header: column.header.clone(), text: column.cell(at).into() }).collect()
 }
 
-impl<In, Out> Loaded<In, Out> {
-    fn row(&self, row: usize) -> Row {
-        let (source, at) = (&self.source, self.order[row] as usize);
-        Row { number: source.rows[at], inputs: cells(&source.inputs, at), outputs: cells(&source.outputs, at) }
-    }
+fn shown_row<In, Out>(table: &Loaded<In, Out>, row: usize) -> Row {
+    let (source, at) = (&table.source, table.order[row] as usize);
+    Row { number: source.rows[at], inputs: cells(&source.inputs, at), outputs: cells(&source.outputs, at) }
+}
 
-    /// Explains a lookup that gives the first row, or else all.
-    pub(crate) fn explain(&self, positions: &[u32], wants_first: bool) -> Explanation {
-        let hits = self.index.hits(positions.to_vec()).take(if wants_first { 1 } else { usize::MAX });
-        let rows = Vec::from_iter(hits.map(|row| self.row(row)));
-        if !rows.is_empty() {
-            return Explanation { rows, nearest: Vec::new(), default: None };
-        }
-        let fails =
-            |row| self.inputs.iter().zip(positions).map(move |(input, &position)| !contains(input.set(row), position));
-        let failures = Vec::from_iter((0..self.order.len()).map(|row| fails(row).filter(|&fails| fails).count()));
-        let fewest = failures.iter().min();
-        let mut nearest = Vec::from_iter((0..failures.len()).filter(|&row| Some(&failures[row]) == fewest));
-        // Of those, the rows that pass the most tests.
-        nearest.sort_by_cached_key(|&row| self.inputs.iter().filter(|input| input.set(row) == input.allowed).count());
-        let nearest = nearest.into_iter().take(NEAREST).map(|at| {
-            let row = self.row(at);
-            let failed = row.inputs.iter().zip(fails(at)).filter(|&(_, fails)| fails).map(|(cell, _)| cell.clone());
-            Miss { failed: failed.collect(), row }
-        });
-        let default = self.default(positions).map(|at| cells(&self.source.outputs, at));
-        Explanation { rows, nearest: nearest.collect(), default }
+/// Explains a lookup that gives the first row, or else all.
+pub(crate) fn explain<In, Out>(table: &Loaded<In, Out>, positions: &[u32], wants_first: bool) -> Explanation {
+    let hits = table.index.hits(positions.to_vec()).take(if wants_first { 1 } else { usize::MAX });
+    let rows = Vec::from_iter(hits.map(|row| shown_row(table, row)));
+    if !rows.is_empty() {
+        return Explanation { rows, nearest: Vec::new(), default: None };
     }
+    let fails =
+        |row| table.inputs.iter().zip(positions).map(move |(input, &position)| !contains(input.set(row), position));
+    let failures = Vec::from_iter((0..table.order.len()).map(|row| fails(row).filter(|&fails| fails).count()));
+    let fewest = failures.iter().min();
+    let mut nearest = Vec::from_iter((0..failures.len()).filter(|&row| Some(&failures[row]) == fewest));
+    // Of those, the rows that pass the most tests.
+    nearest.sort_by_cached_key(|&row| table.inputs.iter().filter(|input| input.set(row) == [input.anything]).count());
+    let nearest = nearest.into_iter().take(NEAREST).map(|at| {
+        let row = shown_row(table, at);
+        let failed = row.inputs.iter().zip(fails(at)).filter(|&(_, fails)| fails).map(|(cell, _)| cell.clone());
+        Miss { failed: failed.collect(), row }
+    });
+    let default = table.default(positions).map(|at| cells(&table.source.outputs, at));
+    Explanation { rows, nearest: nearest.collect(), default }
 }
 
 impl Display for Cell {
@@ -103,7 +102,7 @@ impl Display for Cell {
 
 impl Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut tests = self.inputs.iter().filter(|cell| !cell.text.is_empty() && cell.text != "-").peekable();
+        let mut tests = self.inputs.iter().filter(|cell| !cell.text.is_empty() && !is_dash(&cell.text)).peekable();
         write!(f, "row {} ({}", self.number, if tests.peek().is_none() { "any input" } else { "" })?;
         write_list(f, tests, ", ")?;
         f.write_str(" => ")?;

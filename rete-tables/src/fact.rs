@@ -9,7 +9,7 @@ use serde::{
     de::{DeserializeOwned, Error},
 };
 
-use crate::{Columns, Table, lookups, source::Source};
+use crate::{columns::Columns, explain::explain, lookups, source::Source, table::Table};
 
 impl<In: Columns, Out: 'static> Fact for Table<In, Out> {
     const NAME: &'static str = "Table";
@@ -25,7 +25,7 @@ impl<In: Columns, Out: 'static> Fact for Table<In, Out> {
     fn cite(&self, calls: &dyn Fn()) -> Option<String> {
         let lookups = lookups::made_by(calls, self.address());
         let explain = |(positions, wants_first): &lookups::Lookup| {
-            self.0.explain(positions, *wants_first).to_string().replace('\n', "; ")
+            format!("{:#}", explain(&self.0, positions, *wants_first)).replace('\n', "; ")
         };
         let rows = Vec::from_iter(lookups.iter().map(explain));
         (!rows.is_empty()).then(|| format!("Table: {}", rows.join("; ")))

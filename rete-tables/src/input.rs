@@ -8,7 +8,7 @@ use crate::{
     cell::{self, Item, Test},
     columns::Traits,
     error::{Problems, Quoted},
-    positions::{FIRST, INCOMPARABLE, NULL, Numbering, Sets, Span, complement, intersection, normalise},
+    positions::{FIRST, INCOMPARABLE, NULL, Numbering, Sets, Span, complement, contains, normalise},
     scale::Values,
     source::{Column, Notation, Texts},
     value::Reader,
@@ -19,8 +19,10 @@ pub struct Input {
     pub numbering: Numbering,
     /// The plain spelling of each value that a cell names, by rank.
     pub spellings: Texts,
-    /// What `-` fits. No other cell fits more.
-    pub allowed: Vec<Span>,
+    /// What `-` fits.
+    pub anything: Span,
+    /// The values that DMN lists. A lookup takes any other as incomparable, which no cell of DMN fits.
+    pub allowed: Option<Vec<Span>>,
     /// The positions of each different cell.
     pub sets: Sets,
     /// Which of those each row has.
@@ -94,33 +96,29 @@ impl Input {
         let mut by_rank = vec![""; numbering.values as usize];
         ranks.iter().zip(operands.spellings.iter()).for_each(|(&rank, plain)| by_rank[rank as usize] = plain);
 
-        // DMN's `-` stands for an allowed value, and a sheet's for anything at all.
-        let start = if reader.notation == Notation::Feel { FIRST } else { INCOMPARABLE };
-        let mut allowed = vec![Span { start, end: numbering.end() }];
         let (mut sets, mut errors) = (Sets::new(), HashMap::default());
+        // DMN's `-` stands for any value, and a sheet's for anything at all.
+        let start = if reader.notation == Notation::Feel { FIRST } else { INCOMPARABLE };
+        let (mut anything, mut allowed) = (Span { start, end: numbering.end() }, None);
         for (at, test) in (0..).zip(tests) {
-            let set = test.and_then(|test| positions(&test, numbering, &ranks)).unwrap_or_else(|message| {
-                errors.insert(at, message);
-                None
-            });
+            let set = test.and_then(|test| positions(&test, numbering, &ranks, reader.notation));
+            let set = set.map_err(|message| errors.insert(at, message)).ok().flatten();
             if let (0, Some(set)) = (at, &set) {
-                allowed.clone_from(set);
+                anything.start = if contains(set, NULL) { NULL } else { FIRST };
+                allowed = Some(set.clone());
             }
-            match &set {
-                Some(set) if column.values.is_some() => sets.push(intersection(set, &allowed)),
-                set => sets.push(set.as_ref().unwrap_or(&allowed).iter().copied()),
-            }
+            sets.push(set.as_deref().unwrap_or(&[anything]).iter().copied());
         }
 
-        let header = Some(column.header.as_str());
-        errors
-            .get(&0)
-            .into_iter()
-            .for_each(|message| problems.add(None, header, format!("in its allowed values, {message}")));
+        errors.get(&0).into_iter().for_each(|message| problems.add_to_values(&column.header, message));
         for (cell, &row) in cells.iter().zip(rows) {
-            errors.get(cell).into_iter().for_each(|message| problems.add(Some(row), header, message));
+            errors.get(cell).into_iter().for_each(|message| problems.add(Some(row), Some(&column.header), message));
         }
-        Self { traits, numbering, spellings: by_rank.into_iter().collect(), allowed, sets, cells }
+        Self { traits, numbering, spellings: by_rank.into_iter().collect(), anything, allowed, sets, cells }
+    }
+
+    pub fn allows(&self, position: u32) -> bool {
+        self.allowed.as_ref().is_none_or(|allowed| contains(allowed, position))
     }
 
     /// The positions that a row's cell fits.
@@ -131,7 +129,12 @@ impl Input {
 }
 
 /// The positions that pass a test, unless it is `-`.
-fn positions(test: &Test, numbering: Numbering, ranks: &[u32]) -> Result<Option<Vec<Span>>, String> {
+fn positions(
+    test: &Test,
+    numbering: Numbering,
+    ranks: &[u32],
+    notation: Notation,
+) -> Result<Option<Vec<Span>>, String> {
     let (values, at) = (Span { start: FIRST, end: numbering.end() }, |value: u32| numbering.at(ranks[value as usize]));
     let mut set = Vec::new();
     for &item in test.items() {
@@ -157,7 +160,13 @@ fn positions(test: &Test, numbering: Numbering, ranks: &[u32]) -> Result<Option<
         }
     }
     normalise(&mut set);
+    let is_one_sided = |item: &Item| matches!(item, Item::Range(Unbounded, _) | Item::Range(_, Unbounded));
     Ok(match test {
+        Test::OneOf(items)
+            if notation != Notation::Feel && items.len() == 2 && items.iter().all(is_one_sided) && set == [values] =>
+        {
+            return Err("a comma means \"or\", so this fits every value; write a range as `[1..5]`".into());
+        }
         Test::Anything => None,
         Test::OneOf(_) => Some(set),
         Test::NoneOf(_) => Some(complement(&set, values)),

@@ -25,6 +25,7 @@
 #![warn(missing_docs)]
 
 mod analysis;
+mod bind;
 mod cell;
 mod columns;
 mod error;
@@ -34,9 +35,11 @@ mod index;
 mod input;
 mod limits;
 mod load;
+mod loaded;
 mod lookups;
 mod names;
 mod output;
+mod output_values;
 mod policy;
 mod positions;
 mod ranking;

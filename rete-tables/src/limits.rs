@@ -1,6 +1,6 @@
 //! The sizes past which a table is refused. The manual states them.
 
-use crate::LoadError;
+use crate::error::LoadError;
 
 /// The bytes of a file, and of the text of all its cells.
 pub const MOST_BYTES: usize = 128 << 20;

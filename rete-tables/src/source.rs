@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Aggregation, Policy};
+use crate::policy::{Aggregation, Policy};
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Source {

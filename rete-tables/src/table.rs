@@ -6,11 +6,15 @@ use rust_decimal::Decimal;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Aggregation, Columns, Explanation, LoadError, Policy, Warning,
-    error::Problems,
-    load::Loaded,
+    analysis::Warning,
+    columns::Columns,
+    error::{LoadError, Problems},
+    explain::{Explanation, explain},
+    load::load,
+    loaded::Loaded,
     lookups,
     output::OutputType,
+    policy::{Aggregation, Policy},
     read::{self, Fields},
     source::Source,
 };
@@ -56,7 +60,7 @@ impl<In: Columns, Out: DeserializeOwned> Table<In, Out> {
 
     pub(crate) fn load(read: impl FnOnce(&mut Problems) -> Result<Source, LoadError>) -> Result<Self, LoadError> {
         let mut problems = Problems::default();
-        Loaded::new(read(&mut problems)?, problems).map(|loaded| Self(Arc::new(loaded)))
+        load(read(&mut problems)?, problems).map(|loaded| Self(Arc::new(loaded)))
     }
 }
 
@@ -95,7 +99,7 @@ impl<In: Columns, Out> Table<In, Out> {
     pub fn explain(&self, input: &In) -> Explanation {
         let (wants_first, mut positions) = (self.policy().is_single_hit(), In::POSITIONS);
         self.locate(input, wants_first, positions.as_mut());
-        self.0.explain(positions.as_ref(), wants_first)
+        explain(&self.0, positions.as_ref(), wants_first)
     }
 
     fn rows<'a>(&'a self, input: &In) -> impl Iterator<Item = usize> + Clone + use<'a, In, Out> {
@@ -106,10 +110,9 @@ impl<In: Columns, Out> Table<In, Out> {
         hits.chain(default)
     }
 
-    /// Finds an input's position in each column.
     #[inline]
     fn locate(&self, input: &In, wants_first: bool, positions: &mut [u32]) {
-        positions.iter_mut().zip(&self.0.scales).for_each(|(position, scale)| *position = scale.position(input));
+        self.0.locate(input, positions);
         lookups::note(self.address(), positions, wants_first);
     }
 }

@@ -165,7 +165,8 @@ impl<'a> Emitter<'a> {
             }
             Leaf::Calls { tests, values } => {
                 for test in tests {
-                    let (span, holds) = (generated_at(test.span), block.test(test));
+                    // In a block of its own, so that its variables hide no function from the rest.
+                    let (span, holds) = (generated_at(test.span), block.inner(|block| block.test(test)));
                     block.push(quote_spanned!(span=> let __holds: __rete::bool = #holds;));
                 }
                 for (value, ty) in values {

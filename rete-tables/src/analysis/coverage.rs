@@ -9,14 +9,15 @@ use crate::{index::Index, positions::Span};
 
 const MOST_GAPS: usize = 20;
 /// The search may look at this many cells, and at this many more for each cell of the table.
-const BUDGET: [usize; 2] = [2_000_000, 100];
+const BUDGET: usize = 2_000_000;
+const BUDGET_PER_CELL: usize = 100;
 
 /// The warnings about a table whose rows have these numbers. If `hides_rows`, only the first row that fits wins.
 pub fn coverage(space: &Space<'_>, index: &Index, numbers: &[u32], seeks_gaps: bool, hides_rows: bool) -> Vec<Warning> {
     let live = space.live_rows();
     let mut may_win = vec![!hides_rows; numbers.len()];
     let (mut gaps, mut warnings) = (Vec::new(), Vec::new());
-    let mut budget = BUDGET[0] + BUDGET[1] * live.len() * space.axes.len();
+    let mut budget = BUDGET + BUDGET_PER_CELL * live.len() * space.axes.len();
     let mut open = vec![Part { region: space.whole(), rows: live.clone() }];
     open.retain(|part| part.region.iter().all(|span| !span.is_empty()));
 

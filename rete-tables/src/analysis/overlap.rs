@@ -52,7 +52,7 @@ impl Search<'_> {
             let spans = part.rows.iter().flat_map(|&row| axis.meeting(row, span).iter().map(move |&own| (own, row)));
             let mut spans = Vec::from_iter(spans);
             spans.sort_unstable();
-            let pairs = (0..spans.len()).map(|at| later_meeting(&spans, at).len() as u64).sum();
+            let pairs = (0..spans.len()).map(|at| later_meeting(&spans, at) as u64).sum();
             if pairs < best.0 {
                 best = (pairs, spans);
             }
@@ -61,9 +61,18 @@ impl Search<'_> {
     }
 
     fn sweep(&mut self, spans: &[(Span, u32)]) -> ControlFlow<()> {
-        for (at, &(_, a)) in spans.iter().enumerate() {
-            for &(_, b) in later_meeting(spans, at) {
-                if (self.class)(a) != (self.class)(b) && self.space.shared(a, b).count() == self.space.axes.len() {
+        // A run of rows of one class is passed in one step.
+        let mut run_ends = Vec::new();
+        for run in spans.chunk_by(|a, b| (self.class)(a.1) == (self.class)(b.1)) {
+            let end = run_ends.len() + run.len();
+            run_ends.resize(end, end);
+        }
+        for (at, &(span, a)) in spans.iter().enumerate() {
+            let mut next = at + 1;
+            while let Some(&(_, b)) = spans.get(next).filter(|(other, _)| other.start < span.end) {
+                let is_alike = (self.class)(a) == (self.class)(b);
+                next = if is_alike { run_ends[next] } else { next + 1 };
+                if !is_alike && self.space.shared(a, b).count() == self.space.axes.len() {
                     self.found.entry(a.max(b)).or_insert(a.min(b));
                     if self.found.len() == MOST {
                         return ControlFlow::Break(());
@@ -75,7 +84,7 @@ impl Search<'_> {
     }
 }
 
-fn later_meeting(spans: &[(Span, u32)], at: usize) -> &[(Span, u32)] {
-    let later = &spans[at + 1..];
-    &later[..later.partition_point(|(other, _)| other.start < spans[at].0.end)]
+/// How many later spans meet one.
+fn later_meeting(spans: &[(Span, u32)], at: usize) -> usize {
+    spans[at + 1..].partition_point(|(other, _)| other.start < spans[at].0.end)
 }

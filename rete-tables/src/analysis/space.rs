@@ -6,7 +6,7 @@
 use super::Example;
 use crate::{
     input::Input,
-    positions::{FIRST, NULL, Sets, Span, contains, intersection, meeting, normalise},
+    positions::{FIRST, NULL, Sets, Span, intersection, meeting, normalise},
     scale::Values,
     value::{Kind, days_between, numbers_between},
 };
@@ -35,7 +35,7 @@ impl<'a> Axis<'a> {
         let mut points_below = Vec::new();
         for position in 0..=input.numbering.end() {
             points_below.push(axis.positions.len() as u32);
-            if contains(&input.allowed, position) && axis.has_value(position) {
+            if input.allows(position) && axis.has_value(position) {
                 axis.positions.push(position);
             }
         }

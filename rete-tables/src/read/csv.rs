@@ -9,9 +9,9 @@ use super::{
     sheet::{self, Fields, Row},
 };
 use crate::{
-    LoadError, Policy,
-    error::Problems,
+    error::{LoadError, Problems},
     limits::{HEADER_ROWS, MOST_COLUMNS, at_most},
+    policy::Policy,
     source::{Notation, Source},
 };
 
@@ -20,14 +20,16 @@ const MOST_LINE_BYTES: usize = 4 << 20;
 pub fn read(bytes: &[u8], fields: Fields, policy: Policy, problems: &mut Problems) -> Result<Source, LoadError> {
     let text = decode(bytes, "save it as \"CSV UTF-8\"")?;
     at_most(text.split(['\n', '\r']).map(str::len).max().unwrap_or(0), MOST_LINE_BYTES, "bytes in one line")?;
+    // Excel takes this line as a hint, and does not count it as a row.
+    let text = text.strip_prefix("sep=").and_then(|rest| rest.split_once('\n')).map_or(&*text, |(_, rest)| rest);
     // The separator is the one under which a header names the most fields. Of equals, the last is taken.
     let named = |&separator: &u8| {
-        let top = Vec::from_iter(rows(&text, separator).take(HEADER_ROWS).map_while(Result::ok));
+        let top = Vec::from_iter(rows(text, separator).take(HEADER_ROWS).map_while(Result::ok));
         fields.header(&top).map(|(_, named)| named)
     };
     let separator = [b'\t', b';', b','].into_iter().max_by_key(named).unwrap_or(b',');
     let notation = if separator == b';' { Notation::Semicolons } else { Notation::Commas };
-    sheet::table(rows(&text, separator), fields, policy, notation, problems)
+    sheet::table(rows(text, separator), fields, policy, notation, problems)
 }
 
 /// The rows that are not empty, numbered as a spreadsheet would.
@@ -63,7 +65,7 @@ fn check_quotes(number: u32, cells: &StringRecord, written: &str, separator: u8)
     let is_open = || written.matches('"').count() % 2 == 1;
     if cells.as_slice().contains(['\n', '\r']) && (is_open() || cells.iter().any(swallows)) {
         let mut problems = Problems::default();
-        problems.add(Some(number), None, "a cell opens a quote that it does not close, and runs on into the next rows");
+        problems.add(Some(number), None, "a cell opens a quote, and runs on over lines that look like rows; close the quote, or put the cell on one line");
         problems.check()?;
     }
     Ok(())

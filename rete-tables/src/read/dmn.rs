@@ -4,13 +4,14 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use super::decode;
 use crate::{
-    Aggregation, LoadError, Policy,
-    error::{Problems, Quoted},
+    error::{LoadError, Problems, Quoted},
     limits::{MOST_CELLS, MOST_COLUMNS, MOST_ROWS, at_most},
     names,
+    policy::{Aggregation, Policy},
     source::{Column, Notation, Source},
 };
 
+const MOST_ATTRIBUTES: usize = 1_000;
 const POLICIES: [(&str, Policy); 7] = [
     ("UNIQUE", Policy::Unique),
     ("ANY", Policy::Any),
@@ -72,6 +73,12 @@ fn find_table<'a, 'x>(document: &'a Document<'x>, name: &str) -> Result<Node<'a,
 /// `input` is the name of the input type, which an input expression may begin with.
 pub fn read(bytes: &[u8], decision: &str, input: &str, problems: &mut Problems) -> Result<Source, LoadError> {
     let xml = decode(bytes, "save it as UTF-8")?;
+    // The parser's time is quadratic in the attributes of one element.
+    at_most(
+        xml.split('<').map(|tag| tag.matches('=').count()).max().unwrap_or(0),
+        MOST_ATTRIBUTES,
+        "`=` in one element",
+    )?;
     let options = ParsingOptions { nodes_limit: MOST_CELLS as u32, ..ParsingOptions::default() };
     let unreadable = |error| LoadError::of(format!("the file cannot be read as XML: {error}"));
     let document = Document::parse_with_options(xml.trim_start(), options).map_err(unreadable)?;

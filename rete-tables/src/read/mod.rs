@@ -14,7 +14,7 @@ use std::borrow::Cow;
 pub use sheet::Fields;
 
 use crate::{
-    LoadError,
+    error::LoadError,
     limits::{MOST_BYTES, at_most},
 };
 

@@ -3,10 +3,10 @@
 use csv::StringRecord;
 
 use crate::{
-    LoadError, Policy,
-    error::{Problems, Quoted},
+    error::{LoadError, Problems, Quoted},
     limits::{HEADER_ROWS, MOST_BYTES, MOST_CELLS, MOST_ROWS, at_most},
     names,
+    policy::Policy,
     source::{Column, Notation, Source},
 };
 
@@ -88,7 +88,9 @@ impl Fields {
                 columns.len() - 1
             };
             // A field of both types is the output, unless that comes later.
-            let comes_again = || headers[at + 1..].iter().any(|later| names::find(later, &[header]).is_some());
+            let comes_again = || {
+                headers[at + 1..].iter().any(|later| names::find_field(later, &all) == names::find_field(header, &all))
+            };
             if header.is_empty() {
                 Role::Unnamed
             } else if header.starts_with('#') {
@@ -131,21 +133,18 @@ pub fn table(
     let roles = fields.roles(header, &mut source, problems);
 
     let width = source.inputs.len() + source.outputs.len();
-    for (number, _) in
-        titles.iter().filter(|(_, cells)| distinct(cells).len() > (width / 2).max(2) && !is_comment(cells))
-    {
-        problems.add(
-            Some(*number),
-            None,
-            format!("it is too full for a title, but is above the header in row {}", header.0),
-        );
+    // A sheet that was sorted together with its header has rows up there.
+    let is_full = |cells: Vec<&str>| cells.len() > (width / 2).max(width.clamp(2, 3) - 1) && !cells[0].starts_with('#');
+    for (number, _) in titles.iter().filter(|(_, cells)| is_full(distinct(cells))) {
+        let cause = format!("it is too full for a title, but is above the header in row {}", header.0);
+        problems.add(Some(*number), None, cause + "; move it below, or start it with `#`");
     }
     let (mut count, mut bytes) = (0, 0);
     for row in below.into_iter().map(Ok).chain(rows) {
         let (number, cells) = row?;
         (count, bytes) = (count + 1, bytes + cells.as_slice().len());
         at_most(count, MOST_ROWS, "rows")
-            .and(at_most(count * cells.len(), MOST_CELLS, "cells"))
+            .and(at_most(count * cells.len().max(width), MOST_CELLS, "cells"))
             .and(at_most(bytes, MOST_BYTES, "bytes"))?;
         match counts(&cells, &header.1, &roles, notation) {
             Ok(true) => add_row(&mut source, number, &cells, &roles),

@@ -3,6 +3,11 @@
 use calamine::DataRef;
 use rust_decimal::{Decimal, RoundingStrategy};
 
+/// The days up to the year 10000, where a spreadsheet's dates end.
+const DAYS: f64 = 2_958_466.0;
+/// Text of a format that changes what a number means as a test, as in `>= 700` and `700+`.
+const SIGNS: &str = "<>=≤≥+";
+
 /// `format` is the code of the cell's number format, such as `#,##0.00`.
 pub fn shown(value: &DataRef<'_>, format: &str) -> String {
     match value {
@@ -13,6 +18,7 @@ pub fn shown(value: &DataRef<'_>, format: &str) -> String {
         DataRef::SharedString(text) => (*text).into(),
         DataRef::Bool(value) => value.to_string(),
         DataRef::Error(error) => error.to_string(),
+        DataRef::DateTime(time) if !(0.0..DAYS).contains(&time.as_f64()) => "####".into(),
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
             let (date, clock) =
@@ -26,15 +32,16 @@ pub fn shown(value: &DataRef<'_>, format: &str) -> String {
     }
 }
 
-/// The first section of a format, without literal text, colours and padding.
+/// The first section of a format, without colours, padding, and literal text other than signs.
 fn symbols(format: &str) -> String {
     let (mut letters, mut symbols) = (format.chars(), String::new());
     while let Some(letter) = letters.next() {
         match letter {
             ';' => break,
-            '"' => _ = letters.find(|&end| end == '"'),
+            '"' => symbols.extend(letters.by_ref().take_while(|&end| end != '"').filter(|&own| SIGNS.contains(own))),
             '[' => _ = letters.find(|&end| end == ']'),
-            '\\' | '_' | '*' => _ = letters.next(),
+            '\\' => symbols.extend(letters.next().filter(|&own| SIGNS.contains(own))),
+            '_' | '*' => _ = letters.next(),
             _ => symbols.push(letter),
         }
     }
@@ -42,14 +49,21 @@ fn symbols(format: &str) -> String {
 }
 
 fn number(value: f64, format: &str) -> String {
-    let symbols = symbols(format);
+    let symbols = symbols(format).replace("E+", "E");
+    let (before, after) = symbols.split_at(symbols.find(['0', '#', '?', 'G']).unwrap_or(0));
+    let signs = |text: &str| String::from_iter(text.chars().filter(|&own| SIGNS.contains(own)));
+    signs(before.trim_end_matches('+')) + &digits(value, &symbols) + &signs(after)
+}
+
+fn digits(value: f64, symbols: &str) -> String {
     let (percent, value) = if symbols.contains('%') { ("%", value * 100.0) } else { ("", value) };
-    // A spreadsheet shows 15 digits, which hides the error in a sum such as 0.1 + 0.2.
-    let Ok(exact) = Decimal::from_scientific(&format!("{value:.14e}")) else { return format!("{value:e}{percent}") };
-    let (whole, fraction) = symbols.split_once('.').unwrap_or((&symbols, ""));
+    let (whole, fraction) = symbols.split_once('.').unwrap_or((symbols, ""));
     // General, scientific, fractions and numbers in thousands do not fix the decimals of the value itself.
     let is_fixed =
         symbols.contains(['0', '#', '?']) && !symbols.contains(['E', 'e', '/']) && !symbols.trim_end().ends_with(',');
+    let value = if is_fixed && value.abs() < 1e-14 { 0.0 } else { value };
+    // A spreadsheet shows 15 digits, which hides the error in a sum such as 0.1 + 0.2.
+    let Ok(exact) = Decimal::from_scientific(&format!("{value:.14e}")) else { return format!("{value:e}{percent}") };
     if !is_fixed {
         return format!("{}{percent}", exact.normalize());
     }

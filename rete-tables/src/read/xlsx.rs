@@ -15,10 +15,10 @@ use super::{
     shown::shown,
 };
 use crate::{
-    LoadError, Policy,
-    error::{Problems, Quoted},
+    error::{LoadError, Problems, Quoted},
     limits::{HEADER_ROWS, MOST_BYTES, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, at_most},
     names,
+    policy::Policy,
     source::{Notation, Source},
 };
 
@@ -94,9 +94,12 @@ impl Grid {
         drop(reader);
         // A program that writes formulas may not compute them, and an empty cell would fit anything.
         let mut reader = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
-        while has_blanks && let Some(cell) = reader.next_cell_with_formula().map_err(unreadable)? {
-            if let (DataRef::Empty, Some(formula)) = (cell.value, cell.formula) {
-                let message = format!("the formula {} has no result; open the workbook and save it", Quoted(&formula));
+        while has_blanks && let Some(cell) = reader.next_cell_with_formula_metadata().map_err(unreadable)? {
+            if cell.value == DataRef::Empty && cell.formula.is_some() {
+                let message = format!(
+                    "the formula in cell {} of this row has no result; open the workbook and save it",
+                    cell.pos.1 + 1
+                );
                 problems.add(Some(cell.pos.0.saturating_add(1)), None, message);
             }
         }

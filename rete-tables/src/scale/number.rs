@@ -14,7 +14,8 @@ use crate::positions::Numbering;
 /// The keys of numbers that are too large are this, or its negative.
 const LARGEST: i64 = 1 << 61;
 /// A column has at most this many buckets, and this many more for each value.
-const BUCKETS: [i64; 2] = [256, 4];
+const BUCKETS: i64 = 256;
+const BUCKETS_PER_VALUE: i64 = 4;
 
 /// A number with an exact value in decimal.
 pub trait Number: DeserializeOwned + PartialOrd + Send + Sync + 'static {
@@ -78,7 +79,7 @@ impl Keys {
         if lowest < -LARGEST || highest > LARGEST {
             return None;
         }
-        let most = BUCKETS[0] + BUCKETS[1] * sorted.len() as i64;
+        let most = BUCKETS + BUCKETS_PER_VALUE * sorted.len() as i64;
         let shift = (0..).find(|shift| (highest - lowest) >> shift < most)?;
         let starts = (0..=((highest - lowest) >> shift) + 1).map(|bucket| lowest + (bucket << shift));
         let below = starts.map(|start| sorted.partition_point(|&key| key < start) as u32).collect();
@@ -118,7 +119,7 @@ impl<In, T: Number> Values for NumberScale<In, T> {
 
     fn rank(&mut self, has_ranges: bool) -> Vec<u32> {
         let ranks = self.plain.rank(has_ranges);
-        self.keys = Keys::new(&self.plain.1.values);
+        self.keys = Keys::new(&self.plain.sorted.values);
         ranks
     }
 
@@ -130,7 +131,9 @@ impl<In, T: Number> Values for NumberScale<In, T> {
 impl<In, T: Number> Scale<In> for NumberScale<In, T> {
     fn position(&self, input: &In) -> u32 {
         match &self.keys {
-            Some(keys) => self.plain.0.position(input, |number| keys.position(number, self.plain.1.numbering)),
+            Some(keys) => {
+                self.plain.getter.position(input, |number| keys.position(number, self.plain.sorted.numbering))
+            }
             None => self.plain.position(input),
         }
     }

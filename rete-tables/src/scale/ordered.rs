@@ -46,30 +46,33 @@ impl<T: PartialOrd> Sorted<T> {
     }
 }
 
-pub struct OrderedScale<In, T>(pub(super) Getter<In, T>, pub(super) Sorted<T>);
+pub struct OrderedScale<In, T> {
+    pub(super) getter: Getter<In, T>,
+    pub(super) sorted: Sorted<T>,
+}
 
 impl<In, T: PartialOrd> OrderedScale<In, T> {
     pub fn new(getter: Getter<In, T>) -> Self {
-        Self(getter, Sorted::new())
+        Self { getter, sorted: Sorted::new() }
     }
 }
 
 impl<In, T: DeserializeOwned + PartialOrd + Send + Sync> Values for OrderedScale<In, T> {
     fn add(&mut self, plain: &str) -> Result<(), String> {
-        parse(plain).map(|value| self.1.values.push(value))
+        parse(plain).map(|value| self.sorted.values.push(value))
     }
 
     fn rank(&mut self, has_ranges: bool) -> Vec<u32> {
-        self.1.rank(has_ranges)
+        self.sorted.rank(has_ranges)
     }
 
     fn position_of(&self, plain: &str) -> Option<u32> {
-        Some(self.1.find(&parse(plain).ok()?, |known| known))
+        Some(self.sorted.find(&parse(plain).ok()?, |known| known))
     }
 }
 
 impl<In, T: DeserializeOwned + PartialOrd + Send + Sync> Scale<In> for OrderedScale<In, T> {
     fn position(&self, input: &In) -> u32 {
-        self.0.position(input, |value| self.1.find(value, |known| known))
+        self.getter.position(input, |value| self.sorted.find(value, |known| known))
     }
 }

@@ -5,16 +5,19 @@ use serde::de::DeserializeOwned;
 use super::{Getter, Scale, Values};
 use crate::{positions::Numbering, value::parse};
 
-pub struct VariantScale<In, T>(Getter<In, T>, Vec<T>);
+pub struct VariantScale<In, T> {
+    getter: Getter<In, T>,
+    variants: Vec<T>,
+}
 
 impl<In, T: PartialEq> VariantScale<In, T> {
     pub fn new(getter: Getter<In, T>) -> Self {
-        Self(getter, Vec::new())
+        Self { getter, variants: Vec::new() }
     }
 
     #[inline]
     fn rank_of(&self, value: &T) -> Option<u32> {
-        self.1.iter().position(|known| known == value).map(|rank| rank as u32)
+        self.variants.iter().position(|known| known == value).map(|rank| rank as u32)
     }
 
     #[inline]
@@ -26,15 +29,15 @@ impl<In, T: PartialEq> VariantScale<In, T> {
 
 impl<In, T: DeserializeOwned + PartialEq + Send + Sync> Values for VariantScale<In, T> {
     fn add(&mut self, plain: &str) -> Result<(), String> {
-        parse(plain).map(|value| self.1.push(value))
+        parse(plain).map(|value| self.variants.push(value))
     }
 
     fn rank(&mut self, _: bool) -> Vec<u32> {
-        let added = std::mem::take(&mut self.1);
+        let added = std::mem::take(&mut self.variants);
         let rank = |value| {
             self.rank_of(&value).unwrap_or_else(|| {
-                self.1.push(value);
-                self.1.len() as u32 - 1
+                self.variants.push(value);
+                self.variants.len() as u32 - 1
             })
         };
         added.into_iter().map(rank).collect()
@@ -47,6 +50,6 @@ impl<In, T: DeserializeOwned + PartialEq + Send + Sync> Values for VariantScale<
 
 impl<In, T: DeserializeOwned + PartialEq + Send + Sync> Scale<In> for VariantScale<In, T> {
     fn position(&self, input: &In) -> u32 {
-        self.0.position(input, |value| self.find(value))
+        self.getter.position(input, |value| self.find(value))
     }
 }

@@ -48,7 +48,7 @@ fn mark_of(number: &str) -> Mark {
 }
 
 /// Whether a number has only an optional minus, digits and a decimal point.
-pub fn is_plain(text: &str) -> bool {
+pub(super) fn is_plain(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text);
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, "0"));
     [whole, fraction].iter().all(|part| !part.is_empty() && is_digits(part))
@@ -60,11 +60,17 @@ pub fn is_list(text: &str) -> bool {
     text.contains(',') && text.split(',').all(|item| is_plain(item) && !is_padded(item))
 }
 
-/// The decimal marks that the numbers in a cell prove.
-pub fn proven_marks(cell: &str) -> impl Iterator<Item = char> {
-    let runs = cell.split(|letter: char| !letter.is_ascii_digit() && letter != '.' && letter != ',');
-    let numbers = runs.flat_map(|run| run.split("..")).map(|number| number.trim_matches(','));
-    numbers.filter_map(|number| if let Mark::Known(mark) = mark_of(number) { Some(mark) } else { None })
+/// The decimal marks that the numbers in a cell prove. In a test, `1,2` may be a list unless it is part of a range.
+pub fn proven_marks(cell: &str, is_test: bool, is_integer: bool) -> impl Iterator<Item = char> {
+    let is_numeric = |letter: char| letter.is_ascii_digit() || letter == '.' || letter == ',';
+    let mut may_be_list = is_test;
+    let pieces = cell.split_inclusive(move |letter| !is_numeric(letter)).flat_map(move |piece| {
+        let run = piece.trim_end_matches(|letter| !is_numeric(letter));
+        let is_silent = (is_integer || may_be_list && !run.contains("..")) && is_list(run.trim_matches(','));
+        may_be_list = is_test && !piece.ends_with(['<', '>', '=', '≤', '≥', '≠']) && (may_be_list || !run.is_empty());
+        run.split("..").filter(move |_| !is_silent).map(|number| mark_of(number.trim_matches(',')))
+    });
+    pieces.filter_map(|mark| if let Mark::Known(mark) = mark { Some(mark) } else { None })
 }
 
 impl Style {
@@ -119,7 +125,8 @@ impl Style {
     /// The decimal mark of a number that has this one before its last three digits.
     fn settle(self, doubtful: char) -> Option<char> {
         let is_usual = !self.may_have_commas && doubtful == if self.is_integer { ',' } else { '.' };
-        self.mark.or(is_usual.then_some('.'))
+        // Nobody writes 25 as `25.000`, so in a column of integers that is a mistake about the marks.
+        self.mark.or(is_usual.then_some('.')).filter(|&mark| !self.is_integer || mark != doubtful)
     }
 }
 
@@ -135,11 +142,13 @@ fn doubt(written: &str, number: &str, mark: char) -> String {
 
 /// Numbers that may lie between two, the roundest first. The column's type decides which of them do.
 pub fn numbers_between(below: Option<&str>, above: Option<&str>) -> impl Iterator<Item = String> {
+    // For a type that refuses what lies far from the ends, as one for a probability does.
+    const STEP: Decimal = Decimal::from_parts(1, 0, 0, false, 4);
     type Guess = fn(Option<&str>, Option<&str>) -> Option<String>;
     fn parse<T: std::str::FromStr>(text: Option<&str>) -> Option<T> {
         text?.parse().ok()
     }
-    let guesses: [Guess; 9] = [
+    let guesses: [Guess; 11] = [
         |below, _| Some(parse::<i128>(below)?.checked_add(1)?.to_string()),
         |_, above| Some(parse::<i128>(above)?.checked_sub(1)?.to_string()),
         |below, _| Some(parse::<Decimal>(below)?.floor().checked_add(Decimal::ONE)?.to_string()),
@@ -147,6 +156,8 @@ pub fn numbers_between(below: Option<&str>, above: Option<&str>) -> impl Iterato
         |below, above| {
             Some((parse::<Decimal>(below)?.checked_add(parse(above)?)? / Decimal::TWO).normalize().to_string())
         },
+        |below, _| Some(parse::<Decimal>(below)?.checked_add(STEP)?.to_string()),
+        |_, above| Some(parse::<Decimal>(above)?.checked_sub(STEP)?.to_string()),
         |below, _| Some(parse::<u128>(below)?.checked_add(1)?.to_string()),
         |below, above| Some(parse::<f64>(below)?.midpoint(parse(above).unwrap_or(f32::MAX.into())).to_string()),
         |_, above| Some(parse::<f64>(above)?.midpoint(f32::MIN.into()).to_string()),

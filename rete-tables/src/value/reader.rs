@@ -27,16 +27,18 @@ fn unanimous<T: PartialEq>(mut evidence: impl Iterator<Item = T>) -> Option<T> {
     evidence.next().filter(|first| evidence.all(|other| other == *first))
 }
 
+/// Whether a workbook holds a cell as a number. That is given a decimal point, however it was typed.
+fn is_stored_number(notation: Notation, cell: &str) -> bool {
+    notation == Notation::Workbook && number::is_plain(cell.trim_end_matches('%'))
+}
+
 /// A reader for each column of a file. Each comes with its kind, and whether it is an input.
 pub fn readers(notation: Notation, columns: &[(&Column, Kind, bool)]) -> Vec<Reader> {
     let marks = Vec::from_iter(columns.iter().map(|&(column, kind, is_input)| {
-        let is_silent = |cell: &str| {
-            is_input && cell.split(", ").any(number::is_list)
-                || notation == Notation::Workbook && number::is_plain(cell)
-        };
-        let cells = column.cells.iter().take_while(|_| kind.is_number()).filter(|cell| !is_silent(cell));
+        let cells =
+            column.cells.iter().take_while(|_| kind.is_number()).filter(|cell| !is_stored_number(notation, cell));
         let mut marks = Vec::new();
-        for mark in cells.flat_map(number::proven_marks) {
+        for mark in cells.flat_map(|cell| number::proven_marks(cell, is_input, kind == Kind::Integer)) {
             marks.extend(Some(mark).filter(|mark| !marks.contains(mark)));
         }
         marks
@@ -62,7 +64,7 @@ pub fn readers(notation: Notation, columns: &[(&Column, Kind, bool)]) -> Vec<Rea
 impl Reader {
     /// The reader for the values of one cell.
     pub fn for_cell(mut self, cell: &str) -> Self {
-        if self.notation == Notation::Workbook && number::is_plain(cell) {
+        if is_stored_number(self.notation, cell) {
             self.style.mark = Some('.');
         }
         self

@@ -69,8 +69,9 @@ pub fn is_formula_error(cell: &str) -> bool {
 /// Refuses a string with no quotes that is more likely a slip. It would match nothing, and a later row would win.
 pub fn check_bare(text: &str) -> Result<(), String> {
     let count = |brackets: [char; 2]| text.matches(brackets).count();
-    let is_call =
-        text.split_once('(').is_some_and(|(name, _)| name.starts_with(char::is_lowercase) && !name.ends_with(' '));
+    let is_call = text.split_once('(').is_some_and(|(name, _)| {
+        name.starts_with(char::is_lowercase) && !name.ends_with(' ') || name.trim_end().eq_ignore_ascii_case("not")
+    });
     let cause = if text.contains(is_invisible) {
         "has a line break or a character that does not show; separate values with commas"
     } else if text.contains(['’', '‘', '“', '”']) {
@@ -84,7 +85,7 @@ pub fn check_bare(text: &str) -> Result<(), String> {
         || count(['(', '[']) != count([')', ']'])
     {
         "looks like a test but is none; see what a cell can hold"
-    } else if text.contains([';', '|']) {
+    } else if text.contains([';', '|']) || [" or ", " OR "].iter().any(|word| text.contains(word)) {
         "looks like a list; separate values with commas"
     } else {
         return Ok(());
