@@ -83,6 +83,9 @@ impl Parser<'_> {
 
     fn item(&mut self, item: &str) -> Result<(), String> {
         let after = |signs: &[&str]| signs.iter().find_map(|sign| item.strip_prefix(sign)).map(str::trim_start);
+        if after(&["=>", "=<", "=="]).is_some() {
+            return Err(format!("{} is not a test; the signs are `< <= > >= = !=`", Quoted(item)));
+        }
         let parsed = if let Some(value) = after(&["!=", "<>", "≠"]) {
             Item::Unequal(self.value_or_null(value)?)
         } else if let Some(value) = after(&["<=", "≤"]) {

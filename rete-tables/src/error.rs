@@ -57,6 +57,10 @@ impl Problems {
         self.add(None, Some(header), format!("in its allowed values, {message}"));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Fails if there are any.
     pub fn check(&mut self) -> Result<(), LoadError> {
         let mut all = std::mem::take(&mut self.0);

@@ -96,7 +96,7 @@ impl Display for Cell {
         if !self.header.is_empty() {
             write!(f, "{} ", Line(&self.header, 60))?;
         }
-        write!(f, "`{}`", Line(&self.text, 200))
+        write!(f, "`{}`", Line(if self.text.is_empty() { "-" } else { &self.text }, 200))
     }
 }
 

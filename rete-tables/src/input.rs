@@ -11,7 +11,7 @@ use crate::{
     positions::{FIRST, INCOMPARABLE, NULL, Numbering, Sets, Span, complement, contains, normalise},
     scale::Values,
     source::{Column, Notation, Texts},
-    value::Reader,
+    value::{Kind, Reader},
 };
 
 pub struct Input {
@@ -48,6 +48,11 @@ impl Operands<'_> {
         Ok(number)
     }
 
+    fn are_uneven_numbers(&self, ends: [u32; 2]) -> bool {
+        let [low, high] = ends.map(|end| self.spellings.get(end as usize));
+        low.len() != high.len() && low.chars().chain(high.chars()).all(|letter| letter.is_ascii_digit())
+    }
+
     fn test(&mut self, cell: &str, reader: Reader, traits: Traits) -> Result<Test, String> {
         let test = cell::parse(cell, reader, &mut |plain| self.number(plain))?;
         // A DMN model does not know the field's type.
@@ -56,6 +61,14 @@ impl Operands<'_> {
             match item {
                 Item::Range(..) if !traits.is_ordered => {
                     return Err(format!("{} is a range, and these values have no order; list them", Quoted(cell)));
+                }
+                Item::Range(Included(low) | Excluded(low), Included(high) | Excluded(high))
+                    if traits.kind == Kind::Text && self.are_uneven_numbers([*low, *high]) =>
+                {
+                    return Err(
+                        "this column holds text, which is compared letter by letter; give both ends as many digits"
+                            .into(),
+                    );
                 }
                 Item::Equal(None) | Item::Unequal(None) if !may_be_null => {
                     return Err("this column always has a value, so it is never `null`; `-` fits anything".into());
@@ -160,12 +173,11 @@ fn positions(
         }
     }
     normalise(&mut set);
-    let is_one_sided = |item: &Item| matches!(item, Item::Range(Unbounded, _) | Item::Range(_, Unbounded));
     Ok(match test {
-        Test::OneOf(items)
-            if notation != Notation::Feel && items.len() == 2 && items.iter().all(is_one_sided) && set == [values] =>
-        {
-            return Err("a comma means \"or\", so this fits every value; write a range as `[1..5]`".into());
+        Test::OneOf(items) if notation != Notation::Feel && items.len() > 1 && set == [values] => {
+            return Err(
+                "a comma means \"or\", so this fits every value; write `[1..5]` for a range, or `not(a, b)`".into()
+            );
         }
         Test::Anything => None,
         Test::OneOf(_) => Some(set),

@@ -4,7 +4,11 @@ use crate::error::Quoted;
 
 /// A name without its letter case, or what separates its words: `Credit Score` is `credit_score`.
 fn letters(name: &str) -> impl Iterator<Item = char> {
-    let is_letter = |&(at, letter): &(usize, char)| !letter.is_whitespace() && (at == 0 || !"_-/".contains(letter));
+    // A dash at either end is no separator: `A-` is not `A`.
+    let inside = name.find(char::is_alphanumeric).unwrap_or(0)..name.rfind(char::is_alphanumeric).unwrap_or(0);
+    let is_letter = move |&(at, letter): &(usize, char)| {
+        !(letter.is_whitespace() || inside.contains(&at) && "_-/".contains(letter))
+    };
     name.char_indices().filter(is_letter).flat_map(|(_, letter)| letter.to_lowercase())
 }
 
@@ -16,9 +20,9 @@ pub fn find(written: &str, names: &[&str]) -> Option<usize> {
     })
 }
 
-/// The field that a header names, with or without a percent sign after it.
+/// The field that a header names, with or without a sign of percent or currency after it.
 pub fn find_field(header: &str, fields: &[&str]) -> Option<usize> {
-    let bare = ["(%)", "[%]", "%"].iter().find_map(|unit| header.strip_suffix(unit));
+    let bare = ["(%)", "[%]", "%", "($)", "(€)", "(£)", "(¥)"].iter().find_map(|unit| header.strip_suffix(unit));
     find(header, fields).or_else(|| find(bare?, fields))
 }
 

@@ -82,13 +82,16 @@ impl Ranking {
         }
         match (self.aggregation, outputs, values) {
             (Some(Aggregation::Count), ..) => self.amounts.push(Decimal::ONE),
-            (Some(_), [own], [value]) if own.reader.kind.is_number() => match value
-                .as_deref()
-                .map(|plain| Comparable::new(own, plain))
-            {
-                Some(Comparable::Number(amount)) => self.amounts.push(amount),
-                _ => problems.add(row, Some(&own.column.header), "an aggregation needs a number of at most 28 digits"),
-            },
+            (Some(_), [own], [value]) if own.reader.kind.is_number() => {
+                match value.as_deref().map(|plain| Comparable::new(own, plain)) {
+                    Some(Comparable::Number(amount)) => self.amounts.push(amount),
+                    _ => problems.add(
+                        row,
+                        Some(&own.column.header),
+                        "an aggregation needs a number here, of at most 28 digits",
+                    ),
+                }
+            }
             _ => {}
         }
     }

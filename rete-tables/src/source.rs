@@ -18,8 +18,10 @@ pub struct Source {
 /// What the kind of file says of how its values are written.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Notation {
-    /// CSV with commas or tabs.
+    /// CSV with commas, as it is saved where numbers have a decimal point.
     Commas,
+    /// CSV with tabs, which says nothing of its numbers.
+    Tabs,
     /// CSV with semicolons, as it is saved where numbers have a decimal comma.
     Semicolons,
     /// A workbook. A cell that is a plain number has a decimal point, however it was typed.

@@ -27,12 +27,17 @@ use crate::{
 /// A table never changes. It is a fact, it clones in constant time, and it serialises as the text of its cells.
 pub struct Table<In, Out>(pub(crate) Arc<Loaded<In, Out>>);
 
-impl<In: Columns, Out: DeserializeOwned> Table<In, Out> {
+// With the bounds on each function, a missing derive is reported as such.
+impl<In, Out> Table<In, Out> {
     /// Loads CSV that is separated by commas, semicolons or tabs.
     ///
     /// # Errors
     /// If any header or cell is bad, if rows overlap that the policy keeps apart, or if the file is too large.
-    pub fn from_csv(bytes: impl AsRef<[u8]>, policy: Policy) -> Result<Self, LoadError> {
+    pub fn from_csv(bytes: impl AsRef<[u8]>, policy: Policy) -> Result<Self, LoadError>
+    where
+        In: Columns,
+        Out: DeserializeOwned,
+    {
         Self::load(|problems| read::csv::read(bytes.as_ref(), Self::fields(), policy, problems))
     }
 
@@ -41,7 +46,11 @@ impl<In: Columns, Out: DeserializeOwned> Table<In, Out> {
     /// # Errors
     /// As [`from_csv`](Self::from_csv), or if there is no such sheet.
     #[cfg(feature = "xlsx")]
-    pub fn from_xlsx(bytes: impl AsRef<[u8]>, sheet: &str, policy: Policy) -> Result<Self, LoadError> {
+    pub fn from_xlsx(bytes: impl AsRef<[u8]>, sheet: &str, policy: Policy) -> Result<Self, LoadError>
+    where
+        In: Columns,
+        Out: DeserializeOwned,
+    {
         Self::load(|problems| read::xlsx::read(bytes.as_ref(), sheet, Self::fields(), policy, problems))
     }
 
@@ -50,15 +59,27 @@ impl<In: Columns, Out: DeserializeOwned> Table<In, Out> {
     /// # Errors
     /// As [`from_csv`](Self::from_csv), or if the decision is not a table or has FEEL that is not a simple test.
     #[cfg(feature = "dmn")]
-    pub fn from_dmn(xml: impl AsRef<[u8]>, decision: &str) -> Result<Self, LoadError> {
+    pub fn from_dmn(xml: impl AsRef<[u8]>, decision: &str) -> Result<Self, LoadError>
+    where
+        In: Columns,
+        Out: DeserializeOwned,
+    {
         Self::load(|problems| read::dmn::read(xml.as_ref(), decision, In::NAME, problems))
     }
 
-    fn fields() -> Fields {
+    fn fields() -> Fields
+    where
+        In: Columns,
+        Out: DeserializeOwned,
+    {
         Fields { inputs: In::FIELDS, outputs: OutputType::of::<Out>().fields }
     }
 
-    pub(crate) fn load(read: impl FnOnce(&mut Problems) -> Result<Source, LoadError>) -> Result<Self, LoadError> {
+    pub(crate) fn load(read: impl FnOnce(&mut Problems) -> Result<Source, LoadError>) -> Result<Self, LoadError>
+    where
+        In: Columns,
+        Out: DeserializeOwned,
+    {
         let mut problems = Problems::default();
         load(read(&mut problems)?, problems).map(|loaded| Self(Arc::new(loaded)))
     }

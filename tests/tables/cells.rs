@@ -28,6 +28,7 @@ fn numbers_are_read_as_people_write_them() {
         "= 25.000,5",
         "25 000,5",
         "$25,000.50",
+        "> $1,000",
         "≥ 1'000",
         "> 25,5",
         "[25,5..30000,0]",
@@ -102,7 +103,16 @@ fn only_a_dash_fits_a_nan_and_only_null_fits_none_besides() {
 #[test]
 fn a_malformed_cell_is_an_error_that_names_the_cause() {
     for (header, cell, cause) in [
-        ("age", "=> 25", "`> 25` is not a number"),
+        ("age", "=> 25", "the signs are"),
+        ("age", ">= 18, <= 65", "a comma means \"or\""),
+        ("state", "!= NY, != NJ", "a comma means \"or\""),
+        ("state", "NJ, Not(NY)", "looks like a test"),
+        ("state", "NY or NJ", "looks like a list"),
+        ("state", "Otherwise", "looks like a test"),
+        ("state", "10000-19999", "looks like a range"),
+        ("state", "[1..20]", "compared letter by letter"),
+        ("plan", "Plus-", "is not a value of this column"),
+        ("amount", "< 10.000 €", "write `10000`, or `10`"),
         ("age", "25-65", "write a range as `[1..5]`"),
         ("age", "[25..65", "is not a range"),
         ("age", "[0...5]", "is not a range"),
@@ -153,6 +163,13 @@ fn a_doubtful_number_follows_the_rest_of_its_column() {
     assert_eq!(first("age,percent\n-,4.125"), "4.125");
     assert_eq!(first("age,percent\n-,4.5%"), "4.5");
     assert_eq!(first("ratio (%),percent\n< 35 %,1"), "1");
+    assert!(refusal("amount\tpercent\n< 1.500\t1").contains("could have thousands or decimals"));
+    assert!(refusal("id,percent\n>= 25.000,4.5").contains("could have thousands or decimals"));
+    assert!(refusal("id;percent\n>= 25,000;4,5").contains("could have thousands or decimals"));
+    assert!(refusal("age,percent\n1,4.5%\n2,0.05").contains("row 3, column `percent`: `0.05` has no percent sign"));
+    // A list proves no decimal comma.
+    assert_eq!(first("id,percent\n\"< 1,000\",1\n\"not(1,2)\",2"), "1");
+    assert_eq!(percent(&rates("id,percent\n\">= 1,000\",1\n\"not(1,2)\",2"), &loan(|loan| loan.id = 5)).unwrap(), "2");
     // The test was typed with a point, and says nothing of how the program wrote the other column.
     assert!(refusal("ratio;percent\n< 0.35;4,125").contains("could have thousands or decimals"));
 }
@@ -217,6 +234,25 @@ fn policies_compare_outputs_by_value_and_need_an_order_to_rank_them() {
             .to_string()
             .contains("needs an output that has an order")
     );
+}
+
+#[test]
+fn an_overlap_is_found_in_a_type_that_refuses_most_numbers() {
+    #[derive(Deserialize, PartialEq, PartialOrd)]
+    #[serde(try_from = "f64")]
+    struct Chance(f64);
+    impl TryFrom<f64> for Chance {
+        type Error = &'static str;
+        fn try_from(chance: f64) -> Result<Self, Self::Error> {
+            (0.0 < chance && chance < 1.0).then_some(Self(chance)).ok_or("not a chance")
+        }
+    }
+    #[derive(Columns)]
+    struct Risk {
+        chance: Chance,
+    }
+    let error = Table::<Risk, u8>::from_csv("chance,fee\n> 0.5,1\n> 0.6,2", Policy::Unique).unwrap_err();
+    assert_eq!(error.to_string(), "row 3: it overlaps row 2: both fit chance = 0.6001");
 }
 
 #[test]

@@ -110,3 +110,22 @@ fn the_stored_form_stays_readable() {
         assert!(serde_json::from_str::<Rates>(&stored.replace(from, to)).unwrap_err().to_string().contains(cause));
     }
 }
+
+#[test]
+fn a_variable_of_one_condition_hides_no_function_from_another() {
+    fn age(loan: &Loan) -> u32 {
+        loan.age.into()
+    }
+    fn is_older(loan: &Loan, years: u8) -> bool {
+        loan.age > years
+    }
+    rules! {
+        struct Shadows;
+        #[allow(scanning_join)]
+        rule older { loan @ Loan {}, let id = age(loan), Loan { age }, if is_older(loan, age) => infer Price { id, percent: 0.into() } }
+    }
+    let mut engine = Engine::new(Shadows);
+    engine.extend([20, 70].map(|age| loan(|loan| loan.age = age)));
+    engine.run().unwrap();
+    assert!(engine.find::<Price>(&Price { id: 70, percent: 0.into() }).is_some());
+}

@@ -50,6 +50,7 @@ fn a_file_that_could_be_misread_is_refused() {
         (CLEAN.replace("young,", "young,\"see"), "row 2: a cell opens a quote"),
         (CLEAN.replace("# note", ""), "row 3: `agreed in May` is in a column with no header"),
         (format!("> 65,-,-,-,9,old,\n{CLEAN}"), "row 1: it is too full for a title"),
+        ("< 25,1\nage,percent\n-,2".into(), "row 1: it is too full for a title"),
         (format!("{CLEAN},Total,,,,,"), "row 4: it has no output"),
     ] {
         let message = refusal(&csv);

@@ -25,6 +25,12 @@ struct Column {
     key: fn(&str) -> f64,
 }
 
+impl Column {
+    fn keys(&self) -> impl Iterator<Item = Key> {
+        self.named.iter().map(|&(_, key)| Some(key)).chain(self.others.iter().copied())
+    }
+}
+
 const STATES: [&str; 7] = ["", "NJ", "NM", "NY", "OH", "a, b", "z"];
 
 fn state_key(text: &str) -> f64 {
@@ -139,7 +145,12 @@ fn item(column: &Column, random: &mut Rng) -> Cell {
 fn cell(column: &Column, random: &mut Rng) -> Cell {
     let items = Vec::from_iter((0..random.choice([1, 1, 1, 2, 3]).unwrap()).map(|_| item(column, random)));
     let list = Vec::from_iter(items.iter().map(|item| &*item.text)).join(", ");
+    let is_list = items.len() > 1;
     let fits = move |key| items.iter().any(|item| (item.fits)(key));
+    // A list that fits every value is refused as a slip.
+    if is_list && column.keys().flatten().all(|key| fits(Some(key))) {
+        return cell(column, random);
+    }
     match random.u8(..8) {
         0 => Cell { text: random.choice(["", "-"]).unwrap().into(), fits: Box::new(|_| true) },
         1 => on_values(format!("not({list})"), move |value| !fits(Some(value))),
@@ -198,8 +209,7 @@ impl Case {
 
     fn inputs(&self) -> Vec<Vec<Key>> {
         self.columns.iter().fold(vec![Vec::new()], |inputs, column| {
-            let keys = column.named.iter().map(|&(_, key)| Some(key)).chain(column.others.iter().copied());
-            keys.flat_map(|key| inputs.iter().map(move |input| [input, &[key][..]].concat())).collect()
+            column.keys().flat_map(|key| inputs.iter().map(move |input| [input, &[key][..]].concat())).collect()
         })
     }
 

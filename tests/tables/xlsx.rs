@@ -5,14 +5,25 @@ use std::io::{Cursor, Write};
 use rete_tables::Policy;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use crate::support::{Rates, decimal, loan, percent};
+use crate::support::{Loan, Rates, decimal, loan, percent};
 
-const FORMATS: [&str; 6] = ["General", "0.00", "0.0%", "00000", "d/m/yyyy", "[Red]#,##0\\ &quot;k.0&quot;;-0.000"];
+const FORMATS: [&str; 9] = [
+    "General",
+    "0.00",
+    "0.0%",
+    "00000",
+    "d/m/yyyy",
+    "[Red]#,##0\\ &quot;k.0&quot;;-0.000",
+    "[&gt;100]0;0.00",
+    "00000\\-0000",
+    "&quot;&gt;= &quot;0",
+];
 
 /// A cell is text, `number@format`, or a formula with no result. `more` follows the rows.
 fn workbook(rows: &[&[&str]], more: &str) -> Vec<u8> {
     let cell = |cell: &&str| match (cell.split_once('@'), cell.strip_prefix('=')) {
         (Some((number, format)), _) => format!("<c s='{format}'><v>{number}</v></c>"),
+        (_, Some("")) => "<c t='str'><f>\"\"</f><v></v></c>".into(),
         (_, Some(formula)) => format!("<c><f>{formula}</f></c>"),
         _ if cell.is_empty() => "<c></c>".into(),
         _ => format!("<c t='inlineStr'><is><t>{}</t></is></c>", cell.replace('<', "&lt;")),
@@ -78,8 +89,14 @@ fn numbers_are_read_as_they_are_shown() {
         ("-4@1", "-4.00"),
         ("0.0449@2", "4.5"),
         ("1234.5@5", "1235"),
+        ("5.55@6", "5.55"),
+        ("5.55e-17@1", "0.00"),
     ] {
-        let table = load(&workbook(&[&["age", "percent"], &["0", cell], &["1", "3,5"]], "")).unwrap();
+        let table = load(&workbook(
+            &[&["age", "percent"], &["0", cell], &["1", if cell.ends_with("@2") { "3,5%" } else { "3,5" }]],
+            "",
+        ))
+        .unwrap();
         assert_eq!(percent(&table, &loan(|_| {})).unwrap(), shown);
     }
     let table =
@@ -89,13 +106,21 @@ fn numbers_are_read_as_they_are_shown() {
         (loan.state, loan.applied, loan.amount) = ("00501".into(), "2024-03-04".parse().unwrap(), decimal("1500"))
     });
     assert!(table.get(&loan).is_some());
+
+    let rows: [&[&str]; 3] =
+        [&["state", "age", "amount", "percent"], &["21341234@7", "65@8", "=", "0.04125@2"], &["", "", "", "2,5%"]];
+    let table = Rates::from_xlsx(workbook(&rows, ""), "Rates", Policy::First).unwrap();
+    assert_eq!(table.explain(&Loan { state: "02134-1234".into(), age: 70, ..loan }).rows[0].outputs[0].text, "4.1%");
 }
 
 #[test]
 fn what_could_be_misread_is_refused() {
     let refusal = |cell| load(&workbook(&[&["ratio", "percent"], &[cell, "1"]], "")).unwrap_err();
     assert!(refusal("0.35@2").starts_with("row 2, column `ratio`: `35.0%` has a percent sign"));
-    assert!(refusal("=B2").starts_with("row 2: the formula `B2` has no result"));
+    assert!(refusal("=B2").starts_with("row 2: the formula in cell 1 of this row has no result"));
+    assert!(refusal("< 10.000").contains("could have thousands or decimals"));
+    let banner = workbook(&[&["state", "reason", "percent"], &["East coast"], &["NY", "x", "1"]], &merged(&["A2:C2"]));
+    assert!(load(&banner).unwrap_err().starts_with("row 2: it has no output"));
     assert!(load(b"age,percent").unwrap_err().starts_with("the file cannot be read as an xlsx workbook"));
     let missing = Rates::from_xlsx(workbook(&[], ""), "Fees", Policy::Unique).unwrap_err();
     assert_eq!(missing.to_string(), "the workbook has no sheet `Fees`; the choices are `Rates`");

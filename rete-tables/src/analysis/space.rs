@@ -35,7 +35,7 @@ impl<'a> Axis<'a> {
         let mut points_below = Vec::new();
         for position in 0..=input.numbering.end() {
             points_below.push(axis.positions.len() as u32);
-            if input.allows(position) && axis.has_value(position) {
+            if position < input.numbering.end() && input.allows(position) && axis.has_value(position) {
                 axis.positions.push(position);
             }
         }

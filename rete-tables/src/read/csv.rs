@@ -28,7 +28,11 @@ pub fn read(bytes: &[u8], fields: Fields, policy: Policy, problems: &mut Problem
         fields.header(&top).map(|(_, named)| named)
     };
     let separator = [b'\t', b';', b','].into_iter().max_by_key(named).unwrap_or(b',');
-    let notation = if separator == b';' { Notation::Semicolons } else { Notation::Commas };
+    let notation = match separator {
+        b',' => Notation::Commas,
+        b';' => Notation::Semicolons,
+        _ => Notation::Tabs,
+    };
     sheet::table(rows(text, separator), fields, policy, notation, problems)
 }
 

@@ -90,12 +90,9 @@ pub fn read(bytes: &[u8], decision: &str, input: &str, problems: &mut Problems) 
         let expression = text_of(node, "inputExpression").unwrap_or_default();
         let path = expression.split_once('.').filter(|(owner, _)| names::find(owner, &[input]).is_some());
         let name = path.map_or(&*expression, |(_, field)| field);
-        if !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_' || letter == ' ') {
-            problems.add(
-                None,
-                Some(name),
-                "an input has to be the name of a field; FEEL expressions are not supported",
-            );
+        if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_' || letter == ' ') {
+            let message = format!("an input expression has to be the name of a field, alone or after `{input}.`; other FEEL is not supported");
+problems.add(None, Some(name).filter(|name| !name.is_empty()).or(node.attribute("label")), message);
         }
         Column { header: name.into(), values: text_of(node, "inputValues"), ..Column::default() }
     });

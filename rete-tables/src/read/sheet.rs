@@ -134,8 +134,12 @@ pub fn table(
 
     let width = source.inputs.len() + source.outputs.len();
     // A sheet that was sorted together with its header has rows up there.
-    let is_full = |cells: Vec<&str>| cells.len() > (width / 2).max(width.clamp(2, 3) - 1) && !cells[0].starts_with('#');
-    for (number, _) in titles.iter().filter(|(_, cells)| is_full(distinct(cells))) {
+    let is_full = |cells: &StringRecord| {
+        let mut own = distinct(cells);
+        own.retain(|&cell| filled(&header.1).all(|merged| merged != cell));
+        own.len() > (width / 2).max(width.clamp(2, 3) - 1) && !own[0].starts_with('#')
+    };
+    for (number, _) in titles.iter().filter(|(_, cells)| is_full(cells)) {
         let cause = format!("it is too full for a title, but is above the header in row {}", header.0);
         problems.add(Some(*number), None, cause + "; move it below, or start it with `#`");
     }
@@ -152,7 +156,7 @@ pub fn table(
             Err(message) => problems.add(Some(number), None, message),
         }
     }
-    if source.rows.is_empty() {
+    if count == 0 || source.rows.is_empty() && problems.is_empty() {
         problems.add(None, None, "the table has no rows");
     }
     Ok(source)

@@ -38,9 +38,15 @@ fn symbols(format: &str) -> String {
     while let Some(letter) = letters.next() {
         match letter {
             ';' => break,
-            '"' => symbols.extend(letters.by_ref().take_while(|&end| end != '"').filter(|&own| SIGNS.contains(own))),
+            '"' => symbols.extend(
+                letters.by_ref().take_while(|&end| end != '"').filter(|&own| own == '-' || SIGNS.contains(own)),
+            ),
+            // A condition chooses among the sections, so the value is taken as it is stored.
+            '[' if letters.as_str().starts_with(['<', '>', '=']) => {
+                return format.matches('%').take(1).collect();
+            }
             '[' => _ = letters.find(|&end| end == ']'),
-            '\\' => symbols.extend(letters.next().filter(|&own| SIGNS.contains(own))),
+            '\\' => symbols.extend(letters.next().filter(|&own| own == '-' || SIGNS.contains(own))),
             '_' | '*' => _ = letters.next(),
             _ => symbols.push(letter),
         }
@@ -71,5 +77,13 @@ fn digits(value: f64, symbols: &str) -> String {
     let mut rounded = exact.round_dp_with_strategy(decimals, RoundingStrategy::MidpointAwayFromZero).normalize();
     rounded.rescale(rounded.scale().max(fraction.matches('0').count() as u32));
     let padding = whole.matches('0').count().saturating_sub(rounded.abs().trunc().to_string().len());
-    format!("{}{}{}{percent}", if rounded < Decimal::ZERO { "-" } else { "" }, "0".repeat(padding), rounded.abs())
+    let mut digits = format!("{}{}", "0".repeat(padding), rounded.abs());
+    // A code such as a postal one may have dashes among its digits.
+    let (mut at, mut groups) =
+        (digits.len(), whole.trim_matches(|symbol| symbol != '0').split('-').skip(1).collect::<Vec<_>>());
+    while let Some(group) = groups.pop().filter(|_| decimals == 0) {
+        at = at.saturating_sub(group.len());
+        digits.insert(at, '-');
+    }
+    format!("{}{digits}{percent}", if rounded < Decimal::ZERO { "-" } else { "" })
 }

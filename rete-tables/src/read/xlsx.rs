@@ -122,10 +122,15 @@ impl Grid {
 
     /// Gives every cell of a merged range the text of its first.
     fn fill(&mut self, Dimensions { start, end }: Dimensions) -> Result<(), LoadError> {
-        let first = self.rows.get(&start.0).and_then(|cells| cells.get(start.1 as usize));
-        let Some(text) = first.filter(|text| !text.is_empty()).cloned() else { return Ok(()) };
-        // A title may be merged across the whole sheet.
+        let Some(cells) = self.rows.get(&start.0) else { return Ok(()) };
+        let Some(text) = cells.get(start.1 as usize).filter(|text| !text.is_empty()).cloned() else { return Ok(()) };
+        // A title or a banner has its row to itself, and is no rule.
+        if start.0 == end.0 && cells.iter().filter(|text| !text.is_empty()).count() == 1 {
+            return Ok(());
+        }
         let columns = start.1..=end.1.min(MOST_COLUMNS as u32 - 1);
+        let area = (start.0..=end.0).size_hint().0.saturating_mul(columns.size_hint().0);
+        at_most(self.cells.saturating_add(area), MOST_CELLS, "cells")?;
         (start.0..=end.0)
             .try_for_each(|row| columns.clone().try_for_each(|column| self.set((row, column), text.clone())))
     }

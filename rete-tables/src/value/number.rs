@@ -16,6 +16,10 @@ pub struct Style {
     pub mark: Option<char>,
     /// Whether anything about the file suggests decimal commas.
     pub may_have_commas: bool,
+    /// Whether the kind of file is one that has decimal points.
+    pub has_points: bool,
+    /// Whether any cell of the column has a percent sign.
+    pub has_percent_signs: bool,
 }
 
 enum Mark {
@@ -76,7 +80,7 @@ pub fn proven_marks(cell: &str, is_test: bool, is_integer: bool) -> impl Iterato
 impl Style {
     /// The plain spelling of a number.
     pub fn read(self, written: &str) -> Result<Cow<'_, str>, String> {
-        if !written.is_empty() && is_digits(written) {
+        if !written.is_empty() && is_digits(written) && !self.has_percent_signs {
             return Ok(written.into());
         }
         let is_currency = |letter: char| letter.is_whitespace() || "$€£¥".contains(letter);
@@ -92,7 +96,7 @@ impl Style {
         let mark = match mark_of(number) {
             Mark::Absent => '.',
             Mark::Known(mark) => mark,
-            Mark::Doubtful(mark) => self.settle(mark).ok_or_else(|| doubt(written, number, mark))?,
+            Mark::Doubtful(mark) => self.settle(mark, written).ok_or_else(|| doubt(written, number, mark))?,
         };
         let (whole, fraction) = number.split_once(mark).unwrap_or((number, ""));
         let separators = [other(mark), ' ', '\u{a0}', '\u{202f}', '\'', '’', '_'];
@@ -110,6 +114,10 @@ impl Style {
                 Quoted(written)
             ));
         }
+        // A cell that loses its format shows a hundredth of what it did.
+        if percentage.is_none() && self.has_percent_signs && number.contains(|digit| matches!(digit, '1'..='9')) {
+            return Err(format!("{} has no percent sign, and other cells of its column do", Quoted(written)));
+        }
         // A spreadsheet writes a long whole number as `1.23457E+11`, and has then lost its last digits.
         if self.is_integer && (!exponent.is_empty() || fraction.bytes().any(|digit| digit != b'0')) {
             return Err(format!("{} is not a whole number written in full", Quoted(written)));
@@ -123,21 +131,26 @@ impl Style {
     }
 
     /// The decimal mark of a number that has this one before its last three digits.
-    fn settle(self, doubtful: char) -> Option<char> {
-        let is_usual = !self.may_have_commas && doubtful == if self.is_integer { ',' } else { '.' };
+    fn settle(self, doubtful: char, written: &str) -> Option<char> {
+        let is_usual = !self.may_have_commas
+            && if doubtful == ',' {
+                self.is_integer || written.contains(['$', '£'])
+            } else {
+                self.has_points && !written.contains('€')
+            };
         // Nobody writes 25 as `25.000`, so in a column of integers that is a mistake about the marks.
         self.mark.or(is_usual.then_some('.')).filter(|&mark| !self.is_integer || mark != doubtful)
     }
 }
 
 fn doubt(written: &str, number: &str, mark: char) -> String {
-    let whole = number.replace(mark, "");
-    format!(
-        "{} could have thousands or decimals; write {} or {}",
-        Quoted(written),
-        Quoted(&whole),
-        Quoted(&format!("{number}0"))
-    )
+    let (whole, short) = (number.replace(mark, ""), number.trim_end_matches('0').trim_end_matches(mark));
+    let decimal = if short == number {
+        format!("{} with four decimals", Quoted(&format!("{number}0")))
+    } else {
+        Quoted(short).to_string()
+    };
+    format!("{} could have thousands or decimals; write {}, or {decimal}", Quoted(written), Quoted(&whole))
 }
 
 /// Numbers that may lie between two, the roundest first. The column's type decides which of them do.

@@ -83,7 +83,9 @@ macro_rules! numbers {
 macro_rules! strings {
     ($($asked:ident $method:ident),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-            visitor.visit_str(self.text(Asked::$asked)?)
+            let text = self.text(Asked::$asked)?;
+            let refused = |cause: Refusal| Refusal::Other(format!("{} does not suit this column: {cause}", Quoted(text)));
+            visitor.visit_str(text).map_err(refused)
         }
     )*};
 }

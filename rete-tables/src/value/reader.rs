@@ -49,11 +49,14 @@ pub fn readers(notation: Notation, columns: &[(&Column, Kind, bool)]) -> Vec<Rea
     let may_have_commas = usual == ',' || marks.iter().flatten().any(|&mark| mark == ',');
     let reader = |(&(column, kind, _), marks): (&(&Column, Kind, bool), &Vec<char>)| {
         let mark = if notation == Notation::Feel { Some('.') } else { unanimous(marks.iter().copied()).or(common) };
+        let is_percent = names::is_percent(&column.header);
         let style = Style {
             is_integer: kind == Kind::Integer,
-            is_percent: names::is_percent(&column.header),
+            is_percent,
             mark,
             may_have_commas,
+            has_points: notation == Notation::Commas,
+            has_percent_signs: is_percent && column.cells.iter().any(|cell| cell.contains('%')),
         };
         let dates = column.cells.iter().take_while(|_| kind == Kind::Date);
         Reader { kind, notation, style, day_first: unanimous(dates.flat_map(date::proven_orders)) }

@@ -45,9 +45,16 @@ pub fn unquote(text: &str) -> Result<Option<Cow<'_, str>>, String> {
                 Some('n') => '\n',
                 Some('r') => '\r',
                 Some('t') => '\t',
+                Some('u') if let Some(letter) = code_point(letters.as_str()) => {
+                    letters.nth(3);
+                    letter
+                }
                 Some(own) if own == '\\' || closers(own).is_some() => own,
                 _ => {
-                    return Err(format!("{} has a backslash that is not one of `\\\\ \\\" \\n \\r \\t`", Quoted(text)));
+                    return Err(format!(
+                        "{} has a backslash that is not one of `\\\\ \\\" \\n \\r \\t \\u00e9`",
+                        Quoted(text)
+                    ));
                 }
             }),
             _ if !ends.contains(&letter) => string.push(letter),
@@ -56,6 +63,11 @@ pub fn unquote(text: &str) -> Result<Option<Cow<'_, str>>, String> {
         }
     }
     Err(format!("{} has no closing quote", Quoted(text)))
+}
+
+/// The character whose four hexadecimal digits begin the text.
+fn code_point(text: &str) -> Option<char> {
+    char::from_u32(u32::from_str_radix(text.get(..4)?, 16).ok()?)
 }
 
 /// Whether a cell holds what a spreadsheet shows for a formula that failed.
@@ -72,6 +84,10 @@ pub fn check_bare(text: &str) -> Result<(), String> {
     let is_call = text.split_once('(').is_some_and(|(name, _)| {
         name.starts_with(char::is_lowercase) && !name.ends_with(' ') || name.trim_end().eq_ignore_ascii_case("not")
     });
+    let is_span = |(low, high): (&str, &str)| {
+        low.len() == high.len()
+            && matches!([low, high].map(|end| end.trim().parse::<u64>()), [Ok(low), Ok(high)] if low < high)
+    };
     let cause = if text.contains(is_invisible) {
         "has a line break or a character that does not show; separate values with commas"
     } else if text.contains(['’', '‘', '“', '”']) {
@@ -79,13 +95,16 @@ pub fn check_bare(text: &str) -> Result<(), String> {
     } else if text.starts_with(['<', '>', '=', '!', '(', '[', ']', '≤', '≥', '≠', '*', '?'])
         || text.ends_with('*')
         || is_dash(text)
+        || ["--", "any", "otherwise", "else"].iter().any(|word| text.eq_ignore_ascii_case(word))
         || is_call
-        || ["not ", "NOT "].iter().any(|word| text.starts_with(word))
+        || ["not ", "NOT ", "in ("].iter().any(|word| text.starts_with(word))
         || text.contains("..")
         || count(['(', '[']) != count([')', ']'])
     {
         "looks like a test but is none; see what a cell can hold"
-    } else if text.contains([';', '|']) || [" or ", " OR "].iter().any(|word| text.contains(word)) {
+    } else if text.split_once('-').is_some_and(is_span) {
+        "looks like a range; write that as `[1..5]`"
+    } else if text.contains([';', '|', '，']) || [" or ", " OR "].iter().any(|word| text.contains(word)) {
         "looks like a list; separate values with commas"
     } else {
         return Ok(());
