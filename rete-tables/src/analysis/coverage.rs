@@ -2,7 +2,7 @@
 
 use super::{
     Warning,
-    cut::Part,
+    cut::{Part, SAMPLE},
     space::{Region, Space},
 };
 use crate::{index::Index, positions::Span};
@@ -44,7 +44,7 @@ pub fn coverage(space: &Space<'_>, index: &Index, numbers: &[u32], seeks_gaps: b
         let filler = part.rows.iter().position(|&row| space.fills(row, &part.region));
         part.rows.truncate(filler.map_or(usize::MAX, |at| at + 1));
         if seeks_gaps && filler.is_none() || part.rows.iter().any(|&row| !may_win[row as usize]) {
-            open.extend(part.cut(space).expect("the first row does not fill the region").into_iter().rev());
+            open.extend(part.cut(space, SAMPLE).expect("the first row does not fill the region").into_iter().rev());
         }
     }
     open.iter().flat_map(|part| &part.rows).for_each(|&row| may_win[row as usize] = true);

@@ -3,8 +3,8 @@
 use super::space::{Region, Space};
 use crate::positions::Span;
 
-/// A cut is chosen by looking at about this many rows.
-const SAMPLE: usize = 24;
+/// So many rows are most often enough to choose a cut by.
+pub const SAMPLE: usize = 24;
 
 /// A part of the space, with the rows that reach into it, in order.
 pub struct Part {
@@ -13,10 +13,14 @@ pub struct Part {
 }
 
 impl Part {
-    /// The two sides of the cut that leaves the fewest pairs of rows together. There is none if the rows that were
-    /// sampled, which include the first, all fill the region.
-    pub fn cut(&self, space: &Space<'_>) -> Option<[Self; 2]> {
-        let sample = self.rows.iter().step_by(self.rows.len().div_ceil(SAMPLE));
+    /// The two sides of the cut that leaves the fewest pairs of rows together. It looks at the first row and
+    /// at `most` in all, and finds no cut if those all fill the region.
+    pub fn cut(&self, space: &Space<'_>, most: usize) -> Option<[Self; 2]> {
+        // By the golden ratio, since a fixed step can fall in with a pattern in the rows.
+        let scattered =
+            |turn: usize| (u64::from((turn as u32).wrapping_mul(0x9E37_79B9)) * self.rows.len() as u64) >> 32;
+        let place = |turn: usize| if most >= self.rows.len() { turn } else { scattered(turn) as usize };
+        let sample = (0..most.min(self.rows.len())).map(|turn| &self.rows[place(turn)]);
         let (mut starts, mut ends, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
         let mut best = None;
         for (at, (axis, &span)) in space.axes.iter().zip(&self.region).enumerate() {

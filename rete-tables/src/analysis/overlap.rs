@@ -2,7 +2,11 @@
 
 use std::{collections::BTreeMap, ops::ControlFlow};
 
-use super::{Example, cut::Part, space::Space};
+use super::{
+    Example,
+    cut::{Part, SAMPLE},
+    space::Space,
+};
 use crate::positions::Span;
 
 /// The search stops when this many rows overlap an earlier one.
@@ -36,7 +40,9 @@ impl Search<'_> {
                 continue;
             }
             let pays = |[below, above]: &[Part; 2]| 20 * (below.pairs() + above.pairs()) < 19 * part.pairs();
-            match (part.rows.len() > FEW).then(|| part.cut(self.space)).flatten().filter(pays) {
+            // To look at every row costs far less than to compare all pairs.
+            let mut samples = [SAMPLE, usize::MAX].into_iter().filter(|_| part.rows.len() > FEW);
+            match samples.find_map(|most| part.cut(self.space, most).filter(pays)) {
                 Some(sides) => open.extend(sides.into_iter().rev()),
                 None => self.sweep(&self.best_spans(&part))?,
             }
