@@ -52,7 +52,8 @@ impl Strip {
         let ends = |row| input.set(row).iter().flat_map(|&Span { start, end }| [start, end]);
         let positions = input.numbering.end() as usize + 1;
         let flips = rows.clone().flat_map(ends).count();
-        let edges = (positions > 2 * flips).then(|| {
+        // A value makes two positions, so a table of one section needs no list.
+        let edges = (positions > 64 + 2 * flips).then(|| {
             let mut edges = Vec::from_iter(rows.clone().flat_map(ends));
             edges.sort_unstable();
             edges.dedup();
