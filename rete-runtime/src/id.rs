@@ -6,6 +6,8 @@ use core::{
     marker::PhantomData,
 };
 
+use crate::{RuleSet, memory::Memory};
+
 /// What [`Engine::disable`](crate::Engine::disable) and `enable` take: a [`RuleId`] or a [`GroupId`] of `R`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a rule or a group of `{R}`",
@@ -20,7 +22,7 @@ pub trait RuleOrGroup<R>: Copy {
 }
 
 macro_rules! id {
-    ($(#[$doc:meta])* $id:ident, is_group: $is_group:literal) => {
+    ($(#[$doc:meta])* $id:ident, in: $table:ident, is_group: $is_group:literal) => {
         $(#[$doc])*
         pub struct $id<R> {
             pub(crate) index: u32,
@@ -39,6 +41,26 @@ macro_rules! id {
             #[must_use]
             pub const fn name(self) -> &'static str {
                 self.name
+            }
+        }
+
+        impl<R: RuleSet> $id<R> {
+            /// Its doc comment, or `""`.
+            #[must_use]
+            pub fn doc(self) -> &'static str {
+                R::Memory::plan().$table[self.index as usize].doc
+            }
+
+            /// The file in which it is written.
+            #[must_use]
+            pub fn file(self) -> &'static str {
+                R::Memory::plan().$table[self.index as usize].file
+            }
+
+            /// The line of its name.
+            #[must_use]
+            pub fn line(self) -> u32 {
+                R::Memory::plan().$table[self.index as usize].line
             }
         }
 
@@ -83,10 +105,19 @@ macro_rules! id {
 
 id! {
     /// Names a rule of `R`. `rule gold_discount` has the constant `R::GOLD_DISCOUNT`.
-    RuleId, is_group: false
+    RuleId, in: rules, is_group: false
 }
 
 id! {
     /// Names a group of `R`. `group checkout` has the constant `R::CHECKOUT`.
-    GroupId, is_group: true
+    GroupId, in: groups, is_group: true
+}
+
+impl<R: RuleSet> RuleId<R> {
+    /// The group that it is in.
+    #[must_use]
+    pub fn group(self) -> Option<GroupId<R>> {
+        let plan = R::Memory::plan();
+        plan.rule(self.index).group.map(|group| GroupId::new(group, plan.groups[group as usize].name))
+    }
 }

@@ -28,7 +28,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `std`, on by default | `live`: input from other threads. Without it the crate needs only `alloc` |
-//! | `serde` | snapshots |
+//! | `serde` | snapshots, and `Serialize` for explanations, firings and coverage |
 //! | `tracing` | an observer that reports each firing |
 //! | `uncertainty` | degrees, fuzzy sets, and aggregates of evidence |
 //! | `search` | choosing what to fire by trying it on forks |
@@ -46,9 +46,11 @@ mod action;
 mod activation;
 mod aggregate;
 mod compare;
+mod coverage;
 mod element;
 mod engine;
 mod error;
+mod excerpt;
 pub mod explain;
 mod fact;
 mod goal;
@@ -82,6 +84,7 @@ pub mod uncertainty;
 
 pub use activation::Activation;
 pub use aggregate::Aggregate;
+pub use coverage::Coverage;
 pub use engine::{Changes, Engine, Knows, Limits, Report, RuleSet, Stats};
 pub use error::{ActionError, Error, ErrorKind};
 pub use fact::{Fact, FactId, Handle, KeyOf};

@@ -4,7 +4,7 @@ use alloc::{format, string::String};
 
 use crate::{
     Engine, RuleId, RuleSet,
-    matcher::{Agenda, Facts},
+    matcher::{Agenda, Extent, Facts},
     plan::Effect,
 };
 
@@ -29,9 +29,12 @@ impl<R: RuleSet> Engine<R> {
     pub fn assert_fired(&mut self, rule: RuleId<R>, expected: u64) {
         let (name, fired) = (rule.name(), self.times_fired(rule));
         let has_action = matches!(self.matcher.plan().rule(rule.index).effect, Effect::Act(_));
-        assert!(has_action, "rule `{name}` has no action, so it never fires; assert on its effect instead");
+        assert!(
+            has_action,
+            "rule `{name}` has no action, so it never fires; use `assert_inferred` or `coverage` instead"
+        );
         if fired != expected {
-            let reason = self.why_not(rule).map_or_else(|error| format!("{error}"), |why| format!("{why}"));
+            let reason = self.reason(rule);
             panic!("expected rule `{name}` to fire {}, but it fired {}\n{reason}", times(expected), times(fired));
         }
     }
@@ -43,5 +46,36 @@ impl<R: RuleSet> Engine<R> {
     #[track_caller]
     pub fn assert_not_fired(&mut self, rule: RuleId<R>) {
         self.assert_fired(rule, 0);
+    }
+
+    /// Settles, and asserts that an `infer` rule has concluded a fact since the engine was made or reset.
+    ///
+    /// # Panics
+    /// If it has not, with [`why_not`](Self::why_not) in the message, if it is another kind of rule, or if the engine
+    /// cannot settle.
+    #[track_caller]
+    pub fn assert_inferred(&mut self, rule: RuleId<R>) {
+        assert!(self.has_inferred(rule), "expected rule `{rule:?}` to infer, but it has not\n{}", self.reason(rule));
+    }
+
+    /// Settles, and asserts that an `infer` rule has concluded nothing since the engine was made or reset.
+    ///
+    /// # Panics
+    /// If it has, and otherwise as for [`assert_inferred`](Self::assert_inferred).
+    #[track_caller]
+    pub fn assert_not_inferred(&mut self, rule: RuleId<R>) {
+        assert!(!self.has_inferred(rule), "expected rule `{rule:?}` not to infer, but it has\n{}", self.reason(rule));
+    }
+
+    #[track_caller]
+    fn has_inferred(&mut self, rule: RuleId<R>) -> bool {
+        let infers = matches!(self.matcher.plan().rule(rule.index).effect, Effect::Infer(_));
+        assert!(infers, "rule `{rule:?}` is not an `infer` rule; use `assert_fired` or `coverage` instead");
+        self.settle(Extent::Facts).expect("the engine cannot settle");
+        self.coverage().contains(rule)
+    }
+
+    fn reason(&mut self, rule: RuleId<R>) -> String {
+        self.why_not(rule).map_or_else(|error| format!("{error}"), |why| format!("{why}"))
     }
 }

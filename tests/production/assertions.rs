@@ -60,3 +60,17 @@ fn a_failed_assertion_says_why() {
 fn a_rule_that_cannot_fire_does_not_pass_for_silent() {
     assert!(panic_of(|| two_unpaid_orders().assert_not_fired(Shop::OPEN)).contains("has no action"));
 }
+
+#[test]
+fn an_inference_counts_even_after_it_is_withdrawn() {
+    let mut engine = Engine::new(Shop);
+    engine.assert_not_inferred(Shop::OPEN);
+    assert!(panic_of(|| engine.assert_inferred(Shop::OPEN)).contains("Order { id } (line"));
+    let order = engine.insert(Order { id: 1 });
+    engine.assert_inferred(Shop::OPEN);
+    engine.retract(order).unwrap();
+    assert!(panic_of(|| engine.assert_not_inferred(Shop::OPEN)).starts_with("expected rule `open` not to infer"));
+    assert!(panic_of(|| engine.assert_inferred(Shop::SHIP)).contains("is not an `infer` rule"));
+    engine.reset();
+    engine.assert_not_inferred(Shop::OPEN);
+}

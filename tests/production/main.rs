@@ -3,6 +3,7 @@
 //! With `RETE_FULL_SIZE` set, the tests of limits and memory run at sizes that need a release build.
 
 mod assertions;
+mod audit;
 mod changes;
 mod failures;
 mod fraud;
@@ -10,6 +11,7 @@ mod limits;
 mod live;
 mod memory;
 mod removal;
+mod rules_as_data;
 mod service;
 mod snapshots;
 mod support;

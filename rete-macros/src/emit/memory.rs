@@ -113,6 +113,8 @@ impl Emitter<'_> {
                 #code
                 const TYPES: &'static [__rete::TypeOps<Self>] = &[#(#operations),*];
 
+                fn plan() -> &'static __rete::Plan { &__PLAN }
+
                 #[inline]
                 fn matcher() -> __Joins { __Joins::new(__PROGRAM.get()) }
 

@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Expr, ExprLit, Lit};
 
 use super::{Emitter, term::number};
 use crate::{
@@ -58,6 +59,23 @@ pub(super) fn parts(all: &[Part]) -> TokenStream {
     quote!(&[#(__rete::Part::#all),*])
 }
 
+/// The text of a doc comment, without the space after each `///`.
+fn doc(named: &Named) -> TokenStream {
+    let lines = named.docs.iter().filter_map(|doc| match &doc.meta.require_name_value().ok()?.value {
+        Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) => {
+            let line = line.value();
+            Some(line.strip_prefix(' ').unwrap_or(&line).to_token_stream())
+        }
+        computed => Some(computed.to_token_stream()),
+    });
+    lines.reduce(|above, line| quote!(#above, "\n", #line)).map_or(quote!(""), |all| quote!(::core::concat!(#all)))
+}
+
+fn group(named: &Named) -> TokenStream {
+    let (name, doc, file, line) = (text(&named.name), doc(named), file(named.name.span()), line(named.name.span()));
+    quote!(__rete::Group { name: #name, doc: #doc, file: #file, line: #line })
+}
+
 fn rule(named: &Named, group: Option<usize>, plan: &plan::Rule, effect: TokenStream) -> TokenStream {
     let (name, line, group) = (text(&named.name), line(named.name.span()), option(group.map(number)));
     let (file, parts, plan::Rule { end, is_keyed, slots, .. }) = (file(named.name.span()), parts(&plan.parts), plan);
@@ -65,9 +83,10 @@ fn rule(named: &Named, group: Option<usize>, plan: &plan::Rule, effect: TokenStr
         let until = option(*until);
         quote!(__rete::Condition { text: #text, line: #line, step: #step, until: #until })
     });
-    let calls = option(plan.calls);
+    let (calls, doc) = (option(plan.calls), doc(named));
     quote!(__rete::Rule {
         name: #name,
+        doc: #doc,
         file: #file,
         line: #line,
         group: #group,
@@ -132,7 +151,7 @@ impl Emitter<'_> {
         });
         let queries =
             written.queries.iter().map(|query| rule(&query.named, None, &plan::Rule::default(), quote!(Answer)));
-        let groups = written.groups.iter().map(|group| text(&group.name));
+        let groups = written.groups.iter().map(group);
         // Where `recency` has tied, it does so again.
         let mut has_recency = false;
         let is_new =

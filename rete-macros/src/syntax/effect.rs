@@ -5,6 +5,7 @@ use syn::{Expr, Member, Result, Token, parenthesized, parse::ParseStream, token:
 use super::{
     Answers, Code, Condition, Effect, Expression, Head, Known, Selection,
     condition::conditions,
+    foreign,
     path::{constructed, ends_in_capital},
     word::{comma_separated, peek_word, take_word},
 };
@@ -29,7 +30,9 @@ pub fn rule_body(input: ParseStream<'_>) -> Result<(Vec<Condition>, Effect)> {
     } else if input.is_empty() {
         return Err(syn::Error::new_spanned(arrow, "expected an action after `=>`\nhelp: write `{}` to do nothing"));
     } else {
-        Effect::Act(trailing_code(input)?)
+        let action = trailing_code(input)?;
+        foreign::in_action(&action.tokens)?;
+        Effect::Act(action)
     };
     Ok((conditions, effect))
 }

@@ -11,7 +11,7 @@ use syn::{
 use super::{Comparison, word::peek_word};
 use crate::{
     names::is_capitalised,
-    tokens::{is_symbol, stream, trees},
+    tokens::{is_symbol, is_word, stream, trees},
 };
 
 const RULE: &str = "help: a rule is `rule name { conditions => action }`";
@@ -102,6 +102,11 @@ pub fn after_field(input: ParseStream<'_>, between: &str) -> Error {
             )
         }
         None if input.peek(Token![=]) => return single_equals(input),
+        None if input.peek(Token![.]) && !input.peek(Token![..]) => {
+            "a pattern names one field at a time\n\
+             help: nest the patterns, as in `address: Address { state: \"NY\" }`, or bind the field and test it with `if`"
+                .into()
+        }
         None => format!("expected `,` between {between}"),
     };
     at_next(input, message)
@@ -140,8 +145,33 @@ pub fn in_operand(operand: &Expr) -> Result<()> {
         Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
             Err(Error::new_spanned(binary.op, ONE_COMPARISON))
         }
+        Expr::MethodCall(call) if call.method == "into" && call.args.is_empty() => Err(Error::new_spanned(
+            &call.method,
+            "the sides of a comparison may have different types, so `into` cannot tell which is wanted\n\
+             help: name it, as in `== u64::from(number)`",
+        )),
         _ => Ok(()),
     }
+}
+
+/// Refuses an `.await` in an action that has no `async` to hold it. One within a macro's arguments may have.
+pub fn in_action(action: &TokenStream) -> Result<()> {
+    let (mut open, mut awaited) = (vec![trees(action.clone())], None);
+    while let Some(tokens) = open.pop() {
+        for (at, token) in tokens.iter().enumerate() {
+            match token {
+                TokenTree::Group(group) if at == 0 || !is_symbol(&tokens[at - 1], '!') => {
+                    open.push(trees(group.stream()))
+                }
+                _ if is_word(token, "async") => return Ok(()),
+                _ if is_word(token, "await") => awaited = Some(token.span()),
+                _ => {}
+            }
+        }
+    }
+    let message = "an action cannot await\n\
+        help: note the request in `self`, await it once `run` has returned, and insert the answer as a fact";
+    awaited.map_or(Ok(()), |span| Err(Error::new(span, message)))
 }
 
 /// The error for `> 1 && < 5` or `< 1 || > 5`, in an operand that did not parse.

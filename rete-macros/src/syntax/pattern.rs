@@ -141,7 +141,8 @@ impl Elements {
                 let side = if elements.rest.is_some() { &mut elements.last } else { &mut elements.first };
                 side.push(Pattern::parse(input)?);
             } else if elements.rest.replace(name).is_some() {
-                return Err(syn::Error::new(span, "`..` can be used only once in a pattern"));
+                let help = "help: to match any element, bind the whole as `items`, and go on with `for item in items`";
+                return Err(syn::Error::new(span, format!("`..` can be used only once in a pattern\n{help}")));
             }
             has_comma |= separator(input, "patterns")?;
         }

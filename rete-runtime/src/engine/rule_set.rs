@@ -2,13 +2,13 @@
 
 use super::Proving;
 use crate::{
-    ActionError,
+    ActionError, GroupId, RuleId,
     action::Transaction,
     memory::{Has, Memory},
     query::Reader,
 };
 
-/// The struct of a `rules!` block. Its members are for generated code.
+/// The struct of a `rules!` block.
 pub trait RuleSet: Sized {
     #[doc(hidden)]
     type Memory: Memory;
@@ -18,6 +18,28 @@ pub trait RuleSet: Sized {
     type Prover<'a>
     where
         Self: 'a;
+
+    /// Its rules, in the order written.
+    fn rules() -> impl Iterator<Item = RuleId<Self>> {
+        Self::Memory::plan().written_rules().map(|(index, rule)| RuleId::new(index, rule.name))
+    }
+
+    /// The rule with this name.
+    #[must_use]
+    fn rule(name: &str) -> Option<RuleId<Self>> {
+        Self::rules().find(|rule| rule.name() == name)
+    }
+
+    /// Its groups, in the order written.
+    fn groups() -> impl Iterator<Item = GroupId<Self>> {
+        (0..).zip(Self::Memory::plan().groups).map(|(index, group)| GroupId::new(index, group.name))
+    }
+
+    /// The group with this name.
+    #[must_use]
+    fn group(name: &str) -> Option<GroupId<Self>> {
+        Self::groups().find(|group| group.name() == name)
+    }
 
     #[doc(hidden)]
     fn act(

@@ -3,6 +3,8 @@
 //!
 //! Each is plain data that owns its text, and prints as a tree. Long lists of facts are cut short, except by `{:#}`.
 
+#[cfg(feature = "serde")]
+mod flat;
 mod history;
 mod motive;
 mod need;

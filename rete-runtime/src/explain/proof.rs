@@ -97,7 +97,7 @@ impl Proof {
         })
     }
 
-    fn address(&self) -> usize {
+    pub(super) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 }

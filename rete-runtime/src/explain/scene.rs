@@ -1,11 +1,12 @@
 //! An engine with its types forgotten, so that explanations are compiled once for all rule sets.
 
 use alloc::{boxed::Box, string::String, vec::Vec};
-use core::fmt::{Debug, Write};
+use core::fmt::Debug;
 
 use super::{ShownFact, ShownRule};
 use crate::{
     aggregate::Values,
+    excerpt::excerpt,
     joins::Joins,
     matcher::{Candidate, FactRef, Ground, Matcher, Matching, ValueRef},
     memory::{Generated, Memory},
@@ -32,10 +33,7 @@ pub(crate) trait Showing {
     /// A fact as it is now, unless it is a goal or is gone.
     fn fact(&self, fact: FactRef) -> Option<ShownFact> {
         let id = self.matcher().public_id(fact)?;
-        // Most facts fit, where `format!` would start with no room at all.
-        let mut text = String::with_capacity(56);
-        _ = write!(text, "{:?}", self.describe(fact).unwrap_or(&id));
-        Some(ShownFact { id, text })
+        Some(ShownFact { id, text: excerpt(self.describe(fact).unwrap_or(&id)) })
     }
 
     fn rule(&self, rule: u32) -> ShownRule {

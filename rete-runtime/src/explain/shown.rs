@@ -8,11 +8,18 @@ use crate::{FactId, plan::Rule};
 /// A fact as it was at one moment. It prints as its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct ShownFact {
     /// Which fact it is.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "as_text"))]
     pub id: FactId,
-    /// What its `Debug` printed. For a type with no `Debug` it is the id, as in `Order#7`.
+    /// What its `Debug` printed, up to 2,000 characters. For a type with no `Debug` it is the id, as in `Order#7`.
     pub text: String,
+}
+
+#[cfg(feature = "serde")]
+fn as_text<S: serde::Serializer>(id: &FactId, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&alloc::format!("{id}"))
 }
 
 impl fmt::Display for ShownFact {
@@ -24,6 +31,7 @@ impl fmt::Display for ShownFact {
 /// A rule, and where it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct ShownRule {
     /// Its name.
     pub name: &'static str,

@@ -16,6 +16,7 @@ use crate::{
 /// How far a rule's matches get, and what keeps them from firing.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct WhyNot {
     /// The rule.
     pub rule: ShownRule,
@@ -28,6 +29,7 @@ pub struct WhyNot {
 /// One condition of a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Stage {
     /// The condition as written.
     pub text: &'static str,
@@ -42,6 +44,7 @@ pub struct Stage {
 /// What stands between a rule and its effect.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 pub enum Verdict {
     /// Matches run out at the condition with this index.
     NoMatch(usize),
@@ -100,7 +103,7 @@ impl Verdict {
         } else if let blocking @ [_, ..] = &matcher.blocking(index)[..] {
             Self::Blocked(blocking.iter().map(|&rule| ShownRule::new(matcher.plan().rule(rule))).collect())
         } else if let Some(group) = rule.group.filter(|group| !is_exempt && !matcher.focus().contains(group)) {
-            Self::OutOfFocus(matcher.plan().groups[group as usize])
+            Self::OutOfFocus(matcher.plan().groups[group as usize].name)
         } else {
             Self::Waiting
         }

@@ -26,7 +26,7 @@ use crate::hash::fingerprint;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a fact",
     label = "not a fact",
-    note = "put `#[derive(Fact)]` on `{Self}`"
+    note = "put `#[derive(Fact)]` on `{Self}`, or if another crate defines that, on a struct of your own that holds it"
 )]
 pub trait Fact: Sized + 'static {
     #[doc(hidden)]

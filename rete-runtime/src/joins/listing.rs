@@ -206,6 +206,7 @@ pub(super) fn steer(joins: &mut Joins, node: &Node) {
     if mem::replace(&mut joins.listings.rules[rule].steers, steers) == steers {
         return;
     }
+    joins.nodes[node.id].has_held = true;
     let ((selected, boost, blocks), sign) = (steering(joins, rule), if steers { 1 } else { -1 });
     for &other in selected {
         let (listing, linked) = (&mut joins.listings.rules[other], &joins.program.rules[other]);

@@ -39,6 +39,8 @@ pub trait Agenda {
     fn blocking(&self, rule: u32) -> Vec<u32>;
     /// How often a rule has fired, and the number of its last firing or 0.
     fn firings(&self, rule: u32) -> (u64, u64);
+    /// Whether a rule has ever fired, concluded a fact or been in force.
+    fn has_acted(&self, rule: u32) -> bool;
 }
 
 /// What was disabled, for a rule to be.

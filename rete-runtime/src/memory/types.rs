@@ -10,6 +10,7 @@ use crate::{
     fact::{Differences, Mask, Proposals, Store},
     hash::{Digest, debug_digest, stir},
     joins::{self, Joins},
+    plan::Plan,
 };
 
 #[cfg(feature = "shard")]
@@ -33,6 +34,8 @@ pub trait Memory: Default + 'static {
     /// What can be done to each type, by number.
     const TYPES: &'static [TypeOps<Self>];
 
+    /// The types, rules and groups.
+    fn plan() -> &'static Plan;
     /// A matcher with no facts. It allocates nothing until it is used.
     fn matcher() -> Joins;
 

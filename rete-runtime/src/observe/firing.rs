@@ -8,6 +8,7 @@ use crate::explain::{ShownFact, ShownRule, write_list};
 /// A match that has fired, and what its action did. It prints as a tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Firing {
     /// Its place among the engine's firings, from 1.
     pub number: u64,
@@ -25,6 +26,7 @@ pub struct Firing {
 
 /// What an action did to one fact.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 pub enum Change {
     /// It stated the fact.
     Inserted(ShownFact),

@@ -4,9 +4,6 @@ mod naming;
 mod part;
 mod rule;
 
-#[cfg(any(feature = "serde", feature = "profile"))]
-use alloc::collections::BTreeSet;
-
 pub(crate) use self::naming::{Filler, Naming, Slot, View, slots_in, word};
 pub use self::{part::*, rule::*};
 use crate::fact::{Fact, Identity, Mask};
@@ -25,8 +22,8 @@ pub struct Plan {
     pub types: &'static [FactType],
     /// The rules as written, then those that `backward` adds, and the queries.
     pub rules: &'static [Rule],
-    /// The names of the groups.
-    pub groups: &'static [&'static str],
+    /// The groups.
+    pub groups: &'static [Group],
     /// How matches of equal salience are ordered.
     pub strategy: &'static [Criterion],
 }
@@ -38,11 +35,24 @@ impl Plan {
     }
 
     /// Each rule as written, with its number.
-    #[cfg(any(feature = "serde", feature = "profile"))]
     pub(crate) fn written_rules(&self) -> impl Iterator<Item = (u32, &'static Rule)> + use<> {
-        let mut seen = BTreeSet::new();
-        (0..).zip(self.rules).filter(move |(_, rule)| !matches!(rule.effect, Effect::Answer) && seen.insert(rule.name))
+        (0..).zip(self.rules).filter(|(index, rule)| match &rule.effect {
+            Effect::Infer(inference) => inference.written == *index,
+            effect => !matches!(effect, Effect::Answer),
+        })
     }
+}
+
+/// A group of rules.
+pub struct Group {
+    /// Its name.
+    pub name: &'static str,
+    /// Its doc comment.
+    pub doc: &'static str,
+    /// The file in which it is written.
+    pub file: &'static str,
+    /// The line of its name.
+    pub line: u32,
 }
 
 /// A type that the rule set knows.

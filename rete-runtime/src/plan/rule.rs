@@ -6,6 +6,8 @@ use super::{Leaf, NodeId, Part};
 pub struct Rule {
     /// Its name.
     pub name: &'static str,
+    /// Its doc comment.
+    pub doc: &'static str,
     /// The file in which it is written.
     pub file: &'static str,
     /// The line of its name.

@@ -173,7 +173,8 @@ operators! {
     #[diagnostic::on_unimplemented(
         message = "cannot compare `{A}` with `{B}`",
         label = "no `==` between `{A}` and `{B}`",
-        note = "both sides need one type that has `PartialEq`; convert one, as in `field: == u64::from(other)`"
+        note = "both sides need one type that has `PartialEq`; convert one, as in `field: == u64::from(other)`",
+        note = "a `Handle` is compared with a matched fact's handle, as in `field: == handle!(fact)`"
     )]
     Equates: PartialEq { equal ==, not_equal != }
 }

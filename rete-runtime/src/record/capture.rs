@@ -21,8 +21,6 @@ use crate::{
 const MOST_BYTES: usize = 64_000_000;
 /// About what a step, change, premise or match takes in the page, besides its text.
 const ENTRY_BYTES: usize = 40;
-/// The characters after which a fact's text is cut short.
-const LONGEST_TEXT: usize = 2_000;
 /// How many of the facts behind an aggregate are kept.
 const MOST_MEMBERS: usize = 20;
 
@@ -49,16 +47,6 @@ struct Known {
     basis: Basis,
     text: String,
     is_stated: bool,
-}
-
-fn shorten(mut text: String) -> String {
-    if text.len() > LONGEST_TEXT
-        && let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT)
-    {
-        text.replace_range(end.., "…");
-        text.shrink_to_fit();
-    }
-    text
 }
 
 impl Witness for Recorder {
@@ -171,7 +159,7 @@ impl Recorder {
             self.bytes += ENTRY_BYTES;
         }
         let Some((shown, number)) = shown.zip(number) else { return };
-        let (text, basis, known) = (shorten(shown.text), scene.matcher().basis(fact), self.memory.get(&fact));
+        let (text, basis, known) = (shown.text, scene.matcher().basis(fact), self.memory.get(&fact));
         if known.is_some_and(|known| known.basis == basis && known.text == text) {
             return;
         }
@@ -197,7 +185,7 @@ impl Recorder {
                 premises.extend(facts.into_iter().map(Premise::Fact));
                 continue;
             };
-            let value = aggregate.and_then(|aggregate| scene.value(aggregate)).map(shorten);
+            let value = aggregate.and_then(|aggregate| scene.value(aggregate));
             let more = facts.len() > MOST_MEMBERS;
             facts.truncate(MOST_MEMBERS);
             self.bytes += ENTRY_BYTES * (1 + facts.len() / 8) + text.len() + value.as_ref().map_or(0, String::len);

@@ -80,7 +80,7 @@ impl<R: Persistent> Engine<R> {
     }
 
     fn group_named(&self, name: &str) -> Option<GroupId<R>> {
-        let groups = (0..).zip(self.matcher.plan().groups);
+        let groups = (0..).zip(self.matcher.plan().groups.iter().map(|group| &group.name));
         groups.into_iter().find(|&(_, &group)| group == name).map(|(index, group)| GroupId::new(index, group))
     }
 

@@ -69,7 +69,7 @@ fn header(
         .collect::<Option<BTreeMap<_, _>>>()
         .ok_or(ErrorKind::MemoryLimit(limits.memory))?;
     let (plan, clocks) = (matcher.plan(), *matcher.clocks());
-    let group_name = |group: u32| String::from(plan.groups[group as usize]);
+    let group_name = |group: u32| String::from(plan.groups[group as usize].name);
     let in_disabled_groups =
         plan.written_rules().filter(|&(index, ..)| matcher.disabled().has_reason(index, Off::Group));
     let mut disabled_groups: Vec<u32> = in_disabled_groups.filter_map(|(_, rule)| rule.group).collect();

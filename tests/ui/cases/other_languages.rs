@@ -29,6 +29,10 @@ rules! {
     rule salience_as_a_word salience 10 { Order => {} }
     rule "in quotes" when Order() then end
 
+    rule dotted { Customer { address.state: "NY" } => {} }
+    rule awaits { Order => if true { fetch().await } }
+    rule into { Hold { customer }, Order { total: == customer.into() } => {} }
+
     rule unharmed { Customer { name } => show(name) }
 }
 

@@ -67,6 +67,7 @@ pub(in crate::joins) fn conclude(joins: &mut Joins, code: &mut dyn Code, node: &
             joins.rows.reuse(RowId(entry.id));
         }
         joins.settings.meter.add(node.source.id, Count::Firings, count as u64);
+        joins.nodes[node.id].has_held |= count > 0;
         joins.settings.work += count as u64;
         joins.inferences.batch.clear();
         heads.iter().for_each(|&(ty, _)| code.proposals(ty).dismiss());

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::{
-    joins::{Joins, agenda, cycle, listing, parts, program::NEEDS, rank, store::RowId},
+    joins::{Joins, agenda, cycle, listing, parts, program::NEEDS, progress::Progress, rank, store::RowId},
     matcher::{Agenda, Candidate, Disabled, FactRef, Off},
 };
 
@@ -64,10 +64,14 @@ impl Agenda for Joins {
     }
 
     fn firings(&self, rule: u32) -> (u64, u64) {
-        self.program
-            .rules
-            .get(rule)
-            .and_then(|rule| self.nodes.get(rule.end))
-            .map_or((0, 0), |progress| progress.firings)
+        progress(self, rule).map_or((0, 0), |own| own.firings)
     }
+
+    fn has_acted(&self, rule: u32) -> bool {
+        progress(self, rule).is_some_and(|own| own.has_held || own.firings.0 > 0)
+    }
+}
+
+fn progress(joins: &Joins, rule: u32) -> Option<&Progress> {
+    joins.nodes.get(joins.program.rules.get(rule)?.end)
 }

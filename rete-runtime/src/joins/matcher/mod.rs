@@ -22,8 +22,9 @@ use super::{
     tally::tally,
     timer,
 };
-use crate::matcher::{
-    Agenda, Candidate, Clocks, Event, Extent, FactRef, Ground, Matcher, Matching, Stop, Tally, ValueRef,
+use crate::{
+    excerpt::excerpt,
+    matcher::{Agenda, Candidate, Clocks, Event, Extent, FactRef, Ground, Matcher, Matching, Stop, Tally, ValueRef},
 };
 
 #[cfg(feature = "serde")]
@@ -137,7 +138,7 @@ impl<C: Code> Matching<C> for Joins {
 
     fn describe_value(&mut self, mut code: C, ValueRef { collector, accumulator, group }: ValueRef) -> Option<String> {
         match self.program.collector(collector).accumulators[accumulator as usize].lane() {
-            Some(lane) => code.lane(lane).describe(group).map(|value| format!("{value:?}")),
+            Some(lane) => code.lane(lane).describe(group).map(excerpt),
             None => Some(format!("{}", self.count_of(collector, accumulator, group))),
         }
     }
