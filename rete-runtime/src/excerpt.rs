@@ -9,6 +9,7 @@ const LONGEST: usize = 2_000;
 struct Excerpt {
     text: String,
     room: usize,
+    is_cut: bool,
 }
 
 impl Write for Excerpt {
@@ -16,16 +17,18 @@ impl Write for Excerpt {
         let mut letters = piece.chars();
         self.room -= letters.by_ref().take(self.room).count();
         self.text.push_str(&piece[..piece.len() - letters.as_str().len()]);
-        // The error stops the printing of the rest.
-        if letters.as_str().is_empty() { Ok(()) } else { Err(fmt::Error) }
+        self.is_cut |= !letters.as_str().is_empty();
+        // An error would stop the printing sooner, but a user's `Debug` may unwrap it.
+        Ok(())
     }
 }
 
 /// What `Debug` prints, or the start of that and `…`.
 pub(crate) fn excerpt(value: &dyn Debug) -> String {
     // Most facts fit, where `format!` would start with no room at all.
-    let mut excerpt = Excerpt { text: String::with_capacity(56), room: LONGEST };
-    if write!(excerpt, "{value:?}").is_err() {
+    let mut excerpt = Excerpt { text: String::with_capacity(56), room: LONGEST, is_cut: false };
+    _ = write!(excerpt, "{value:?}");
+    if excerpt.is_cut {
         excerpt.text.push('…');
     }
     excerpt.text

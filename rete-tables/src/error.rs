@@ -120,7 +120,8 @@ impl Display for Line<'_> {
 /// Whether a character shows as nothing, or as a space that it is not.
 pub(crate) fn is_invisible(letter: char) -> bool {
     letter != ' ' && (letter.is_control() || letter.is_whitespace())
-        || matches!(letter, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+        || matches!(letter, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')
+        || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
 }
 
 /// Users' text within a message.

@@ -174,7 +174,11 @@ fn positions(
     }
     normalise(&mut set);
     Ok(match test {
-        Test::OneOf(items) if notation != Notation::Feel && items.len() > 1 && set == [values] => {
+        Test::OneOf(items)
+            if notation != Notation::Feel
+                && items.iter().filter(|item| !matches!(item, Item::Equal(None))).count() > 1
+                && set.iter().any(|span| span.covers(values)) =>
+        {
             return Err(
                 "a comma means \"or\", so this fits every value; write `[1..5]` for a range, or `not(a, b)`".into()
             );

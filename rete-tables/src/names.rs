@@ -7,7 +7,7 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
     // A dash at either end is no separator: `A-` is not `A`.
     let inside = name.find(char::is_alphanumeric).unwrap_or(0)..name.rfind(char::is_alphanumeric).unwrap_or(0);
     let is_letter = move |&(at, letter): &(usize, char)| {
-        !(letter.is_whitespace() || inside.contains(&at) && "_-/".contains(letter))
+        !(letter.is_whitespace() || letter == '_' || inside.contains(&at) && "-/".contains(letter))
     };
     name.char_indices().filter(is_letter).flat_map(|(_, letter)| letter.to_lowercase())
 }

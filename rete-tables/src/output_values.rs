@@ -66,6 +66,11 @@ impl OutputValues {
         Ok(own)
     }
 
+    /// Whether it can rank one value above another. A single range cannot.
+    pub fn is_an_order(&self) -> bool {
+        !self.values.is_empty() || self.ranges.len() > 1
+    }
+
     /// The rank of a value, if it is allowed.
     pub fn rank(&self, value: &Comparable) -> Option<u32> {
         let in_ranges = self.ranges.iter().filter(|(range, _)| range.contains(value)).map(|(_, rank)| rank);

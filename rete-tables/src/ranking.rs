@@ -38,7 +38,7 @@ impl Ranking {
             };
             lists.extend(listed.map(|listed| (at, listed)));
         }
-        if policy.ranks_outputs() && lists.is_empty() {
+        if policy.ranks_outputs() && !lists.iter().any(|(_, listed)| listed.is_an_order()) {
             let message = "needs an output that has an order: an enum, whose first variant ranks highest, \
                 or in DMN a list of output values";
             problems.add(None, None, format!("the policy `{policy:?}` {message}"));

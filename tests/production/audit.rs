@@ -51,7 +51,9 @@ fn explanations_and_firings_have_the_documented_form() {
     engine.observe(move |firing| sender.send(to_value(firing).unwrap()).unwrap());
     engine.run().unwrap();
     let changes = json!([{ "retracted": note }]);
-    let firing = json!({ "number": 1, "time": 0, "rule": rule(Shop::DROP_NOTE), "facts": [note], "changes": changes, "halted": false });
+    let firing = json!({
+        "number": 1, "time": 0, "rule": rule(Shop::DROP_NOTE), "facts": [note], "changes": changes, "halted": false,
+    });
     assert_eq!(firings.recv().unwrap(), firing);
 }
 

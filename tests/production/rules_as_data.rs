@@ -25,7 +25,7 @@ rules! {
     group shipping {
         rule ship { Large(_) => {} }
     }
-    rule shut { Closed => block ship }
+    rule shut { Closed => block rules(ship) }
     query has_orders() -> bool { Order(_) }
 }
 

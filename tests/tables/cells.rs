@@ -105,6 +105,8 @@ fn a_malformed_cell_is_an_error_that_names_the_cause() {
     for (header, cell, cause) in [
         ("age", "=> 25", "the signs are"),
         ("age", ">= 18, <= 65", "a comma means \"or\""),
+        ("score", "null, >= 1, < 5", "a comma means \"or\""),
+        ("state", "5-10", "looks like a range"),
         ("state", "!= NY, != NJ", "a comma means \"or\""),
         ("state", "NJ, Not(NY)", "looks like a test"),
         ("state", "NY or NJ", "looks like a list"),
@@ -167,6 +169,7 @@ fn a_doubtful_number_follows_the_rest_of_its_column() {
     assert!(refusal("id,percent\n>= 25.000,4.5").contains("could have thousands or decimals"));
     assert!(refusal("id;percent\n>= 25,000;4,5").contains("could have thousands or decimals"));
     assert!(refusal("age,percent\n1,4.5%\n2,0.05").contains("row 3, column `percent`: `0.05` has no percent sign"));
+    assert!(refusal("amount,percent\n\"[1,5 .. 2,5]\",1.500").contains("could have thousands or decimals"));
     // A list proves no decimal comma.
     assert_eq!(first("id,percent\n\"< 1,000\",1\n\"not(1,2)\",2"), "1");
     assert_eq!(percent(&rates("id,percent\n\">= 1,000\",1\n\"not(1,2)\",2"), &loan(|loan| loan.id = 5)).unwrap(), "2");

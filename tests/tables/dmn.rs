@@ -119,6 +119,7 @@ fn what_is_not_a_simple_table_is_a_clear_error() {
         (model("hitPolicy='FIRST'", &input("age", ""), &text("outputValues", "[0..25]"), &FEES), "`40` is not among"),
         (model("", &input("score", ""), "", &[["null", "1"], ["null", "2"]]), "both fit score = null"),
         (format!("<a{}/>", " b='1'".repeat(1_001)), "the table is too large"),
+        (model("hitPolicy='PRIORITY'", &input("age", ""), &text("outputValues", "[0..99]"), &FEES), "has an order"),
         (model("aggregation='SUM'", &input("age", ""), "", &FEES), "only a table under COLLECT"),
         (model("expressionLanguage='juel'", &input("age", ""), "", &FEES), "expressions in `juel`"),
         (model("", "", "", &FEES), "one entry for each input"),

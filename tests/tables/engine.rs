@@ -58,10 +58,19 @@ fn a_proof_shows_the_row_that_the_rule_looked_up() {
             for rate in rates.all(&Loan { age: loan.age + 10, ..loan.clone() }),
             => infer Price { id: 1, percent: rate.percent }
         }
-        rule in_head { loan @ Loan { id: 20 }, rates @ Rates => infer Price { id: 2, percent: rates.get(loan).unwrap().percent } }
-        rule miss { loan @ Loan { id: 70 }, rates @ Rates, if rates.get(loan).is_none() => infer Price { id: 3, percent: 0.into() } }
+        rule in_head {
+            loan @ Loan { id: 20 }, rates @ Rates,
+            => infer Price { id: 2, percent: rates.get(loan).unwrap().percent }
+        }
+        rule miss {
+            loan @ Loan { id: 70 }, rates @ Rates, if rates.get(loan).is_none(),
+            => infer Price { id: 3, percent: 0.into() }
+        }
         rule no_lookup { rates @ Rates, if rates.len() == 2 => infer Price { id: 4, percent: 0.into() } }
-        rule action { loan @ Loan { id: 20 }, rates @ Rates, let rate = rates.get(loan).unwrap() => insert!(Price { id: 5, percent: rate.percent }) }
+        rule action {
+            loan @ Loan { id: 20 }, rates @ Rates, let rate = rates.get(loan).unwrap(),
+            => insert!(Price { id: 5, percent: rate.percent })
+        }
     }
     let mut engine = Engine::new(Lookups);
     engine.keep_history(true);
@@ -122,7 +131,10 @@ fn a_variable_of_one_condition_hides_no_function_from_another() {
     rules! {
         struct Shadows;
         #[allow(scanning_join)]
-        rule older { loan @ Loan {}, let id = age(loan), Loan { age }, if is_older(loan, age) => infer Price { id, percent: 0.into() } }
+        rule older {
+            loan @ Loan {}, let id = age(loan), Loan { age }, if is_older(loan, age),
+            => infer Price { id, percent: 0.into() }
+        }
     }
     let mut engine = Engine::new(Shadows);
     engine.extend([20, 70].map(|age| loan(|loan| loan.age = age)));

@@ -7,7 +7,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::support::{Loan, Rates, decimal, loan, percent};
 
-const FORMATS: [&str; 9] = [
+const FORMATS: [&str; 12] = [
     "General",
     "0.00",
     "0.0%",
@@ -17,6 +17,9 @@ const FORMATS: [&str; 9] = [
     "[&gt;100]0;0.00",
     "00000\\-0000",
     "&quot;&gt;= &quot;0",
+    "[&gt;100]0&quot;%&quot;;0.0",
+    "0.00&quot; + VAT&quot;",
+    "&quot;&gt;&quot;0.000",
 ];
 
 /// A cell is text, `number@format`, or a formula with no result. `more` follows the rows.
@@ -90,6 +93,8 @@ fn numbers_are_read_as_they_are_shown() {
         ("0.0449@2", "4.5"),
         ("1234.5@5", "1235"),
         ("5.55@6", "5.55"),
+        ("4.5@9", "4.5"),
+        ("5@10", "5.00"),
         ("5.55e-17@1", "0.00"),
     ] {
         let table = load(&workbook(
@@ -111,6 +116,12 @@ fn numbers_are_read_as_they_are_shown() {
         [&["state", "age", "amount", "percent"], &["21341234@7", "65@8", "=", "0.04125@2"], &["", "", "", "2,5%"]];
     let table = Rates::from_xlsx(workbook(&rows, ""), "Rates", Policy::First).unwrap();
     assert_eq!(table.explain(&Loan { state: "02134-1234".into(), age: 70, ..loan }).rows[0].outputs[0].text, "4.1%");
+}
+
+#[test]
+fn a_sign_in_a_format_is_part_of_the_test() {
+    let table = load(&workbook(&[&["amount", "percent"], &["1.5@11", "1"], &["< 0,5", "2"]], "")).unwrap();
+    assert_eq!(percent(&table, &loan(|loan| loan.amount = decimal("2"))).unwrap(), "1");
 }
 
 #[test]

@@ -145,11 +145,6 @@ pub fn in_operand(operand: &Expr) -> Result<()> {
         Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
             Err(Error::new_spanned(binary.op, ONE_COMPARISON))
         }
-        Expr::MethodCall(call) if call.method == "into" && call.args.is_empty() => Err(Error::new_spanned(
-            &call.method,
-            "the sides of a comparison may have different types, so `into` cannot tell which is wanted\n\
-             help: name it, as in `== u64::from(number)`",
-        )),
         _ => Ok(()),
     }
 }

@@ -1,6 +1,6 @@
 //! CSV, with commas, semicolons or tabs.
 
-use std::iter;
+use std::{collections::BTreeSet, iter};
 
 use csv::{ReaderBuilder, StringRecord};
 
@@ -33,7 +33,7 @@ pub fn read(bytes: &[u8], fields: Fields, policy: Policy, problems: &mut Problem
         b';' => Notation::Semicolons,
         _ => Notation::Tabs,
     };
-    sheet::table(rows(text, separator), fields, policy, notation, problems)
+    sheet::table(rows(text, separator), &BTreeSet::new(), fields, policy, notation, problems)
 }
 
 /// The rows that are not empty, numbered as a spreadsheet would.
@@ -69,7 +69,8 @@ fn check_quotes(number: u32, cells: &StringRecord, written: &str, separator: u8)
     let is_open = || written.matches('"').count() % 2 == 1;
     if cells.as_slice().contains(['\n', '\r']) && (is_open() || cells.iter().any(swallows)) {
         let mut problems = Problems::default();
-        problems.add(Some(number), None, "a cell opens a quote, and runs on over lines that look like rows; close the quote, or put the cell on one line");
+        let cause = "a cell opens a quote, and runs on over lines that look like rows";
+        problems.add(Some(number), None, format!("{cause}; close the quote, or put the cell on one line"));
         problems.check()?;
     }
     Ok(())

@@ -91,8 +91,9 @@ pub fn read(bytes: &[u8], decision: &str, input: &str, problems: &mut Problems) 
         let path = expression.split_once('.').filter(|(owner, _)| names::find(owner, &[input]).is_some());
         let name = path.map_or(&*expression, |(_, field)| field);
         if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_' || letter == ' ') {
-            let message = format!("an input expression has to be the name of a field, alone or after `{input}.`; other FEEL is not supported");
-problems.add(None, Some(name).filter(|name| !name.is_empty()).or(node.attribute("label")), message);
+            let message = format!("an input has to be the name of a field, alone or after `{input}.`");
+            let header = Some(name).filter(|name| !name.is_empty()).or(node.attribute("label"));
+            problems.add(None, header, message + "; other FEEL is not supported");
         }
         Column { header: name.into(), values: text_of(node, "inputValues"), ..Column::default() }
     });
@@ -105,7 +106,7 @@ problems.add(None, Some(name).filter(|name| !name.is_empty()).or(node.attribute(
             .or(node.attribute("label").filter(|_| !is_only_output))
             .unwrap_or_default()
             .into(),
-        values: text_of(node, "outputValues"),
+        values: text_of(node, "outputValues").filter(|values| values != "-" && values != "not(null)"),
         default: text_of(node, "defaultOutputEntry"),
         ..Column::default()
     });

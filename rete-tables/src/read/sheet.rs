@@ -1,5 +1,7 @@
 //! Finds the table among the rows of a sheet: its header, the role of each column, and the rows that count.
 
+use std::collections::BTreeSet;
+
 use csv::StringRecord;
 
 use crate::{
@@ -113,8 +115,10 @@ impl Fields {
 }
 
 /// The table in some rows, none of them empty. A row that is out of shape is a problem, and is left out.
+/// A banner is a row whose one cell is merged.
 pub fn table(
     mut rows: impl Iterator<Item = Result<Row, LoadError>>,
+    banners: &BTreeSet<u32>,
     fields: Fields,
     policy: Policy,
     notation: Notation,
@@ -150,7 +154,7 @@ pub fn table(
         at_most(count, MOST_ROWS, "rows")
             .and(at_most(count * cells.len().max(width), MOST_CELLS, "cells"))
             .and(at_most(bytes, MOST_BYTES, "bytes"))?;
-        match counts(&cells, &header.1, &roles, notation) {
+        match counts(&cells, &header.1, &roles, notation, banners.contains(&number)) {
             Ok(true) => add_row(&mut source, number, &cells, &roles),
             Ok(false) => {}
             Err(message) => problems.add(Some(number), None, message),
@@ -163,7 +167,13 @@ pub fn table(
 }
 
 /// Whether a row is one of the table's, and not a remark or the header again.
-fn counts(cells: &StringRecord, header: &StringRecord, roles: &[Role], notation: Notation) -> Result<bool, String> {
+fn counts(
+    cells: &StringRecord,
+    header: &StringRecord,
+    roles: &[Role],
+    notation: Notation,
+    is_banner: bool,
+) -> Result<bool, String> {
     if is_comment(cells) || filled(cells).eq(filled(header)) {
         return Ok(false);
     }
@@ -188,7 +198,7 @@ fn counts(cells: &StringRecord, header: &StringRecord, roles: &[Role], notation:
             }
         }
     }
-    if has_input && !has_output && roles.iter().any(|role| matches!(role, Role::Output(_))) {
+    if has_input && (!has_output || is_banner) && roles.iter().any(|role| matches!(role, Role::Output(_))) {
         return Err(
             "it has no output; start a remark with `# `, and write `null` for an output that has no value".into()
         );

@@ -32,33 +32,42 @@ pub fn shown(value: &DataRef<'_>, format: &str) -> String {
     }
 }
 
-/// The first section of a format, without colours, padding, and literal text other than signs.
+/// The first section of a format, without colours, padding and words.
 fn symbols(format: &str) -> String {
-    let (mut letters, mut symbols) = (format.chars(), String::new());
+    let (mut letters, mut symbols, mut is_conditional) = (format.chars(), String::new(), false);
+    let signs = |text: String| {
+        if text.chars().all(|own| SIGNS.contains(own) || "- ".contains(own)) { text } else { String::new() }
+    };
     while let Some(letter) = letters.next() {
         match letter {
-            ';' => break,
-            '"' => symbols.extend(
-                letters.by_ref().take_while(|&end| end != '"').filter(|&own| own == '-' || SIGNS.contains(own)),
-            ),
-            // A condition chooses among the sections, so the value is taken as it is stored.
-            '[' if letters.as_str().starts_with(['<', '>', '=']) => {
-                return format.matches('%').take(1).collect();
+            ';' if !is_conditional => break,
+            '"' => symbols += &signs(letters.by_ref().take_while(|&end| end != '"').collect()),
+            '\\' => symbols += &signs(letters.next().into_iter().collect()),
+            '[' => {
+                is_conditional |= letters.as_str().starts_with(['<', '>', '=']);
+                letters.find(|&end| end == ']');
             }
-            '[' => _ = letters.find(|&end| end == ']'),
-            '\\' => symbols.extend(letters.next().filter(|&own| own == '-' || SIGNS.contains(own))),
             '_' | '*' => _ = letters.next(),
             _ => symbols.push(letter),
         }
     }
+    // With a condition to choose the section, the value is taken as it is stored. A sign then follows it, and is refused.
+    symbols.retain(|own| !is_conditional || own == '%' || SIGNS.contains(own));
     symbols
 }
 
 fn number(value: f64, format: &str) -> String {
-    let symbols = symbols(format).replace("E+", "E");
+    let symbols = symbols(format).replace("E+", "E").replace("e+", "E");
     let (before, after) = symbols.split_at(symbols.find(['0', '#', '?', 'G']).unwrap_or(0));
     let signs = |text: &str| String::from_iter(text.chars().filter(|&own| SIGNS.contains(own)));
-    signs(before.trim_end_matches('+')) + &digits(value, &symbols) + &signs(after)
+    let (sign, mut digits) = (signs(before.trim_end_matches('+')), digits(value, &symbols));
+    // After a sign it reads like typed text, in which three decimals could be thousands.
+    if let Some(point) =
+        digits.find('.').filter(|point| !sign.is_empty() && digits.trim_end_matches('%').len() == point + 4)
+    {
+        digits.insert(point + 4, '0');
+    }
+    sign + &digits + &signs(after)
 }
 
 fn digits(value: f64, symbols: &str) -> String {

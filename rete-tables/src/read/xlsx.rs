@@ -1,7 +1,7 @@
 //! One sheet of an Excel workbook.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fmt::Display,
     io::{self, Cursor, Read},
 };
@@ -54,6 +54,7 @@ pub fn read(
     let rows = grid.rows.into_iter().map(|(row, cells)| (row.saturating_add(1), StringRecord::from(cells)));
     sheet::table(
         rows.filter(|(_, cells)| !sheet::is_empty(cells)).map(Ok),
+        &grid.banners,
         fields,
         policy,
         Notation::Workbook,
@@ -78,6 +79,8 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<(), LoadError> {
 #[derive(Default)]
 struct Grid {
     rows: BTreeMap<u32, Vec<String>>,
+    /// The numbers of the rows that have only one cell, which is merged.
+    banners: BTreeSet<u32>,
     cells: usize,
     bytes: usize,
 }
@@ -124,9 +127,8 @@ impl Grid {
     fn fill(&mut self, Dimensions { start, end }: Dimensions) -> Result<(), LoadError> {
         let Some(cells) = self.rows.get(&start.0) else { return Ok(()) };
         let Some(text) = cells.get(start.1 as usize).filter(|text| !text.is_empty()).cloned() else { return Ok(()) };
-        // A title or a banner has its row to itself, and is no rule.
         if start.0 == end.0 && cells.iter().filter(|text| !text.is_empty()).count() == 1 {
-            return Ok(());
+            self.banners.insert(start.0.saturating_add(1));
         }
         let columns = start.1..=end.1.min(MOST_COLUMNS as u32 - 1);
         let area = (start.0..=end.0).size_hint().0.saturating_mul(columns.size_hint().0);

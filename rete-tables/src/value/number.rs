@@ -10,6 +10,8 @@ use crate::error::Quoted;
 #[derive(Clone, Copy)]
 pub struct Style {
     pub is_integer: bool,
+    /// Whether a program wrote the number, with a decimal point and no groups.
+    pub is_exact: bool,
     /// Whether the header says that the numbers are percentages.
     pub is_percent: bool,
     /// The decimal mark that other cells prove.
@@ -64,17 +66,14 @@ pub fn is_list(text: &str) -> bool {
     text.contains(',') && text.split(',').all(|item| is_plain(item) && !is_padded(item))
 }
 
-/// The decimal marks that the numbers in a cell prove. In a test, `1,2` may be a list unless it is part of a range.
+/// The decimal marks that the numbers in a cell prove. In a test with no sign or range, `1,2` may be a list.
 pub fn proven_marks(cell: &str, is_test: bool, is_integer: bool) -> impl Iterator<Item = char> {
-    let is_numeric = |letter: char| letter.is_ascii_digit() || letter == '.' || letter == ',';
-    let mut may_be_list = is_test;
-    let pieces = cell.split_inclusive(move |letter| !is_numeric(letter)).flat_map(move |piece| {
-        let run = piece.trim_end_matches(|letter| !is_numeric(letter));
-        let is_silent = (is_integer || may_be_list && !run.contains("..")) && is_list(run.trim_matches(','));
-        may_be_list = is_test && !piece.ends_with(['<', '>', '=', '≤', '≥', '≠']) && (may_be_list || !run.is_empty());
-        run.split("..").filter(move |_| !is_silent).map(|number| mark_of(number.trim_matches(',')))
-    });
-    pieces.filter_map(|mark| if let Mark::Known(mark) = mark { Some(mark) } else { None })
+    let may_be_list =
+        is_integer || is_test && !cell.contains(|sign| "<>=≤≥≠%$€£¥".contains(sign)) && !cell.contains("..");
+    let runs = cell.split(|letter: char| !letter.is_ascii_digit() && letter != '.' && letter != ',');
+    let numbers = runs.flat_map(|run| run.split("..")).map(|number| number.trim_matches(','));
+    let sure = numbers.filter(move |number| !(is_list(number) && (may_be_list || number.matches(',').count() > 1)));
+    sure.filter_map(|number| if let Mark::Known(mark) = mark_of(number) { Some(mark) } else { None })
 }
 
 impl Style {
@@ -95,6 +94,7 @@ impl Style {
 
         let mark = match mark_of(number) {
             Mark::Absent => '.',
+            Mark::Doubtful(_) if self.is_exact => '.',
             Mark::Known(mark) => mark,
             Mark::Doubtful(mark) => self.settle(mark, written).ok_or_else(|| doubt(written, number, mark))?,
         };

@@ -48,10 +48,11 @@ pub fn readers(notation: Notation, columns: &[(&Column, Kind, bool)]) -> Vec<Rea
     let common = unanimous(marks.iter().flatten().copied()).filter(|&mark| mark == usual);
     let may_have_commas = usual == ',' || marks.iter().flatten().any(|&mark| mark == ',');
     let reader = |(&(column, kind, _), marks): (&(&Column, Kind, bool), &Vec<char>)| {
-        let mark = if notation == Notation::Feel { Some('.') } else { unanimous(marks.iter().copied()).or(common) };
+        let mark = unanimous(marks.iter().copied()).or(common);
         let is_percent = names::is_percent(&column.header);
         let style = Style {
             is_integer: kind == Kind::Integer,
+            is_exact: notation == Notation::Feel,
             is_percent,
             mark,
             may_have_commas,
@@ -67,9 +68,7 @@ pub fn readers(notation: Notation, columns: &[(&Column, Kind, bool)]) -> Vec<Rea
 impl Reader {
     /// The reader for the values of one cell.
     pub fn for_cell(mut self, cell: &str) -> Self {
-        if is_stored_number(self.notation, cell) {
-            self.style.mark = Some('.');
-        }
+        self.style.is_exact |= is_stored_number(self.notation, cell);
         self
     }
 

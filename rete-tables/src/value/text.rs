@@ -85,7 +85,7 @@ pub fn check_bare(text: &str) -> Result<(), String> {
         name.starts_with(char::is_lowercase) && !name.ends_with(' ') || name.trim_end().eq_ignore_ascii_case("not")
     });
     let is_span = |(low, high): (&str, &str)| {
-        low.len() == high.len()
+        (low.len() == high.len() || low.len().max(high.len()) <= 3)
             && matches!([low, high].map(|end| end.trim().parse::<u64>()), [Ok(low), Ok(high)] if low < high)
     };
     let cause = if text.contains(is_invisible) {
@@ -103,11 +103,11 @@ pub fn check_bare(text: &str) -> Result<(), String> {
     {
         "looks like a test but is none; see what a cell can hold"
     } else if text.split_once('-').is_some_and(is_span) {
-        "looks like a range; write that as `[1..5]`"
+        "looks like a range"
     } else if text.contains([';', '|', '，']) || [" or ", " OR "].iter().any(|word| text.contains(word)) {
         "looks like a list; separate values with commas"
     } else {
         return Ok(());
     };
-    Err(format!("{} {cause}, or put it in double quotes to mean just this text", Quoted(text)))
+    Err(format!("{} {cause}; put it in double quotes to mean just this text", Quoted(text)))
 }

@@ -31,7 +31,6 @@ rules! {
 
     rule dotted { Customer { address.state: "NY" } => {} }
     rule awaits { Order => if true { fetch().await } }
-    rule into { Hold { customer }, Order { total: == customer.into() } => {} }
 
     rule unharmed { Customer { name } => show(name) }
 }
