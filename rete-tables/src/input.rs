@@ -29,23 +29,31 @@ pub struct Input {
     pub cells: Vec<u32>,
 }
 
-/// Numbers the different values of a column as they are met.
+/// Numbers the values of a column as they are met.
 struct Operands<'a> {
     values: &'a mut dyn Values,
-    numbers: HashMap<Box<str>, u32>,
     spellings: Texts,
+    /// The first number of each string, by its lower case.
+    strings: HashMap<String, u32>,
 }
 
 impl Operands<'_> {
     fn number(&mut self, plain: &str) -> Result<u32, String> {
-        if let Some(&number) = self.numbers.get(plain) {
-            return Ok(number);
-        }
         self.values.add(plain)?;
-        let number = self.spellings.len() as u32;
-        self.numbers.insert(plain.into(), number);
         self.spellings.push(plain);
-        Ok(number)
+        Ok(self.spellings.len() as u32 - 1)
+    }
+
+    /// Refuses `ny` beside `NY`, since one of them would most likely match nothing.
+    fn check_case(&mut self, number: u32) -> Result<u32, String> {
+        let text = self.spellings.get(number as usize);
+        let first = self.spellings.get(*self.strings.entry(text.to_lowercase()).or_insert(number) as usize);
+        let advice = "letter case matters here, so make them alike, or put one in double quotes if both are meant";
+        if first == text {
+            Ok(number)
+        } else {
+            Err(format!("{} is also written {}; {advice}", Quoted(text), Quoted(first)))
+        }
     }
 
     fn are_uneven_numbers(&self, ends: [u32; 2]) -> bool {
@@ -54,7 +62,10 @@ impl Operands<'_> {
     }
 
     fn test(&mut self, cell: &str, reader: Reader, traits: Traits) -> Result<Test, String> {
-        let test = cell::parse(cell, reader, &mut |plain| self.number(plain))?;
+        let is_bare_text = traits.kind == Kind::Text && !cell.contains(['"', '“', '”']);
+        let mut number =
+            |plain: &str| self.number(plain).and_then(|own| if is_bare_text { self.check_case(own) } else { Ok(own) });
+        let test = cell::parse(cell, reader, &mut number)?;
         // A DMN model does not know the field's type.
         let may_be_null = traits.is_optional || reader.notation == Notation::Feel;
         for item in test.items() {
@@ -90,7 +101,7 @@ impl Input {
         values: &mut dyn Values,
         problems: &mut Problems,
     ) -> Self {
-        let mut operands = Operands { values, numbers: HashMap::default(), spellings: Texts::default() };
+        let mut operands = Operands { values, strings: HashMap::default(), spellings: Texts::default() };
         traits.kind.all_values().into_iter().flatten().for_each(|value| drop(operands.number(value)));
 
         // The first test is of the values that the column allows.

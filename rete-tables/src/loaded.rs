@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rust_decimal::Decimal;
 
 use crate::{
-    analysis::{Space, Warning, coverage, spelt_alike},
+    analysis::{Space, Warning, coverage},
     index::Index,
     input::Input,
     positions::INCOMPARABLE,
@@ -60,12 +60,7 @@ impl<In, Out> Loaded<In, Out> {
     }
 
     pub fn find_warnings(&self) -> Vec<Warning> {
-        let Self { source, inputs, .. } = self;
-        let numbers = Vec::from_iter(self.order.iter().map(|&at| source.rows[at as usize]));
-        let mut warnings =
-            coverage(&self.space(), &self.index, &numbers, !self.has_default(), source.policy.hides_rows());
-        warnings
-            .extend(source.inputs.iter().zip(inputs).flat_map(|(column, input)| spelt_alike(&column.header, input)));
-        warnings
+        let numbers = Vec::from_iter(self.order.iter().map(|&at| self.source.rows[at as usize]));
+        coverage(&self.space(), &self.index, &numbers, !self.has_default(), self.source.policy.hides_rows())
     }
 }

@@ -106,6 +106,7 @@ fn a_malformed_cell_is_an_error_that_names_the_cause() {
         ("age", "=> 25", "the signs are"),
         ("age", ">= 18, <= 65", "a comma means \"or\""),
         ("score", "null, >= 1, < 5", "a comma means \"or\""),
+        ("state", "NY, NJ, ny", "`ny` is also written `NY`"),
         ("state", "5-10", "looks like a range"),
         ("state", "!= NY, != NJ", "a comma means \"or\""),
         ("state", "NJ, Not(NY)", "looks like a test"),
@@ -260,12 +261,11 @@ fn an_overlap_is_found_in_a_type_that_refuses_most_numbers() {
 
 #[test]
 fn warnings_name_rows_and_give_examples() {
-    let table = rates("age,state,percent\n<= 24,NY,1\n[25..65],-,2\n30,ny,3\n< 0,-,4\n<= 24,!= NY,5");
+    let table = rates("age,state,percent\n<= 24,NY,1\n[25..65],-,2\n30,NJ,3\n< 0,-,4\n<= 24,!= NY,5");
     let expected = [
         "no row fits age = 66",
-        "row 4 never wins: it fits age = 30, state = \"ny\", for example, but there row 3 wins",
+        "row 4 never wins: it fits age = 30, state = \"NJ\", for example, but there row 3 wins",
         "row 5 never wins: no value fits its `age`",
-        "column `state` has both `NY` and `ny`, which are different",
     ];
     assert_eq!(warnings(&table), expected);
 }

@@ -129,6 +129,7 @@ fn what_could_be_misread_is_refused() {
     let refusal = |cell| load(&workbook(&[&["ratio", "percent"], &[cell, "1"]], "")).unwrap_err();
     assert!(refusal("0.35@2").starts_with("row 2, column `ratio`: `35.0%` has a percent sign"));
     assert!(refusal("=B2").starts_with("row 2: the formula in cell 1 of this row has no result"));
+    assert!(refusal("2.000").contains("could have thousands or decimals"));
     assert!(refusal("< 10.000").contains("could have thousands or decimals"));
     let banner = workbook(&[&["state", "reason", "percent"], &["East coast"], &["NY", "x", "1"]], &merged(&["A2:C2"]));
     assert!(load(&banner).unwrap_err().starts_with("row 2: it has no output"));

@@ -12,4 +12,4 @@ mod warning;
 pub use coverage::coverage;
 pub use overlap::overlaps;
 pub use space::Space;
-pub use warning::{Example, Warning, spelt_alike};
+pub use warning::{Example, Warning};

@@ -2,13 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use foldhash::HashMap;
-
-use crate::{
-    error::{Line, Quoted, write_list},
-    input::Input,
-    value::Kind,
-};
+use crate::error::{Line, Quoted, write_list};
 
 /// Something about a table that may be a mistake, though the table has one clear meaning.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,13 +25,6 @@ pub enum Warning {
         row: u32,
         /// The header of the cell.
         header: String,
-    },
-    /// A column has two strings that differ only in letter case, and so fit different inputs.
-    Spellings {
-        /// The header of the column.
-        header: String,
-        /// The two strings.
-        spellings: [String; 2],
     },
     /// There are more gaps than are listed.
     MoreGaps,
@@ -66,20 +53,8 @@ impl Display for Warning {
                 write!(f, "row {row} never wins: it fits {example}, for example, but there row {winner} wins")
             }
             Self::NeverFits { row, header } => write!(f, "row {row} never wins: no value fits its {}", Quoted(header)),
-            Self::Spellings { header, spellings: [a, b] } => {
-                write!(f, "column {} has both {} and {}, which are different", Quoted(header), Quoted(a), Quoted(b))
-            }
             Self::MoreGaps => f.write_str("there are more gaps than these"),
             Self::Unfinished => f.write_str("the search for gaps and for rows that never win ran out of its budget"),
         }
     }
-}
-
-/// The strings of a column that differ from an earlier one only in letter case.
-pub fn spelt_alike(header: &str, input: &Input) -> impl Iterator<Item = Warning> {
-    let mut seen = HashMap::default();
-    input.spellings.iter().take_while(|_| input.traits.kind == Kind::Text).filter_map(move |text| {
-        let other = seen.insert(text.to_lowercase(), text)?;
-        Some(Warning::Spellings { header: header.into(), spellings: [other.into(), text.into()] })
-    })
 }

@@ -3,6 +3,8 @@
 use calamine::DataRef;
 use rust_decimal::{Decimal, RoundingStrategy};
 
+use crate::value::is_plain;
+
 /// The days up to the year 10000, where a spreadsheet's dates end.
 const DAYS: f64 = 2_958_466.0;
 /// Text of a format that changes what a number means as a test, as in `>= 700` and `700+`.
@@ -14,8 +16,9 @@ pub fn shown(value: &DataRef<'_>, format: &str) -> String {
         DataRef::Empty => String::new(),
         DataRef::Int(value) => number(*value as f64, format),
         DataRef::Float(value) => number(*value, format),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
-        DataRef::SharedString(text) => (*text).into(),
+        DataRef::String(text) => typed(text),
+        DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::SharedString(text) => typed(text),
         DataRef::Bool(value) => value.to_string(),
         DataRef::Error(error) => error.to_string(),
         DataRef::DateTime(time) if !(0.0..DAYS).contains(&time.as_f64()) => "####".into(),
@@ -29,6 +32,15 @@ pub fn shown(value: &DataRef<'_>, format: &str) -> String {
                 _ => clock,
             }
         }
+    }
+}
+
+/// Text such as `2.000` may have thousands. In quotes it does not pass for a stored number, and is the same text.
+fn typed(text: &str) -> String {
+    if is_plain(text.trim().trim_end_matches('%')) && text.contains('.') {
+        format!("\"{}\"", text.trim())
+    } else {
+        text.into()
     }
 }
 

@@ -9,6 +9,8 @@ mod text;
 
 pub use date::days_between;
 pub use kind::Kind;
+#[cfg(feature = "xlsx")]
+pub use number::is_plain;
 pub use number::{is_list, numbers_between};
 pub use plain::{Asked, Plain, Refusal, parse};
 pub use reader::{Reader, readers};

@@ -54,7 +54,7 @@ fn mark_of(number: &str) -> Mark {
 }
 
 /// Whether a number has only an optional minus, digits and a decimal point.
-pub(super) fn is_plain(text: &str) -> bool {
+pub fn is_plain(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text);
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, "0"));
     [whole, fraction].iter().all(|part| !part.is_empty() && is_digits(part))

@@ -76,7 +76,9 @@ impl Reader {
     pub fn operand<'a>(&self, written: &'a str) -> Result<Cow<'a, str>, String> {
         self.check(written)?;
         match self.kind {
-            Kind::Integer | Kind::Fraction => self.style.read(written),
+            Kind::Integer | Kind::Fraction => {
+                self.style.read(written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(written))
+            }
             Kind::Date => date::read(written, self.day_first).map(Cow::Owned),
             Kind::Bool => match written.to_lowercase().as_str() {
                 "true" | "yes" | "y" | "1" => Ok("true".into()),
