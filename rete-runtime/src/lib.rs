@@ -28,7 +28,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `std`, on by default | `live`: input from other threads. Without it the crate needs only `alloc` |
-//! | `serde` | snapshots, and `Serialize` for explanations, firings and coverage |
+//! | `serde` | snapshots, and `Serialize` for `Proof`, `WhyNot`, `Firing` and `Coverage` |
 //! | `tracing` | an observer that reports each firing |
 //! | `uncertainty` | degrees, fuzzy sets, and aggregates of evidence |
 //! | `search` | choosing what to fire by trying it on forks |

@@ -32,7 +32,8 @@ struct Strip {
     edges: Option<Vec<u32>>,
     /// For each place, the blocks in which a cell fits.
     blocks: Vec<u64>,
-    /// For each 64 places, and within that for each block. It is empty once the strip is spread out.
+    /// Says which vector holds, for each 64 places and within that for each block.
+    /// It is empty if `vectors` has one for every place and block.
     changes: Vec<Changes>,
     vectors: Vec<Vector>,
 }
@@ -192,7 +193,7 @@ impl Index {
 }
 
 impl Vector {
-    /// It has no branch on where the bit is, which would be mispredicted.
+    /// Clears the lowest bit and gives its number, with no branch on its word, which would be mispredicted.
     #[inline]
     fn take_lowest(&mut self) -> Option<usize> {
         let word = self.0.iter().rev().fold(0_u32, |words, &word| words << 1 | u32::from(word != 0)).trailing_zeros();

@@ -37,7 +37,7 @@ pub(super) struct Progress {
     pub has_had_cursors: bool,
     /// Whether it has to find all its rows again.
     pub restarts: bool,
-    /// Whether an `infer` rule or a meta-rule ends in it that has had a match.
+    /// If an `infer` rule or a meta-rule ends in it, whether that rule has ever had a match.
     pub has_held: bool,
     /// If a rule ends in it, how often that has fired and the number of its last firing.
     pub firings: (u64, u64),

@@ -76,6 +76,7 @@ impl Reader {
     pub fn operand<'a>(&self, written: &'a str) -> Result<Cow<'a, str>, String> {
         self.check(written)?;
         match self.kind {
+            // A number that a workbook holds as text comes in quotes.
             Kind::Integer | Kind::Fraction => {
                 self.style.read(written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(written))
             }
