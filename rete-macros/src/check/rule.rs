@@ -56,7 +56,12 @@ impl Scope<'_> {
         let copies =
             head.fields.iter().filter_map(|(member, value)| Some((member_name(member), self.copied(&value.form)?)));
         let copies = copies.collect();
-        Head { ty: self.types.named(&head.path), fact: self.code(&head.expression.code, None), constants, copies }
+        let ty = self.types.named(&head.path);
+        if self.types.is_reference(ty) {
+            let help = "help: take the type out of `reference`, or work its facts out beforehand and insert them";
+            self.diagnostics.error(&head.path, format!("reference data is stated, and cannot be inferred\n{help}"));
+        }
+        Head { ty, fact: self.code(&head.expression.code, None), constants, copies }
     }
 
     /// The variable, or the field of a matched fact, whose value an expression has.

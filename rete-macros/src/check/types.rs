@@ -26,6 +26,7 @@ pub struct FactType {
     pub kind: TypeKind,
     /// Whether only `insert!(Type::function(..))` names it, so that it may not be meant as a fact.
     pub is_presumed: bool,
+    pub is_reference: bool,
     /// The places within its fields that patterns name.
     pub nested: Vec<NestedField>,
 }
@@ -41,8 +42,9 @@ impl Types {
     pub fn declared(rule_set: &syntax::RuleSet, diagnostics: &mut Diagnostics) -> Self {
         let aliases = rule_set.facts.iter().filter_map(|each| Some((each.alias.clone()?, each.path.clone())));
         let mut types = Self { all: Vec::new(), aliases: aliases.collect() };
-        for syntax::Declared { path, alias } in &rule_set.facts {
-            types.named(&alias.clone().map_or_else(|| path.clone(), Path::from));
+        for syntax::Declared { is_reference, path, alias } in &rule_set.facts {
+            let ty = types.named(&alias.clone().map_or_else(|| path.clone(), Path::from));
+            types.all[ty].is_reference |= is_reference;
         }
         for syntax::Backward { path, inputs } in &rule_set.backward {
             let answer = types.named(path);
@@ -59,6 +61,7 @@ impl Types {
                 arguments: String::new(),
                 kind: TypeKind::Goal { answer, inputs: inputs.clone() },
                 is_presumed: false,
+is_reference: false,
                 nested: Vec::new(),
             });
         }
@@ -105,6 +108,7 @@ impl Types {
                 arguments: arguments.clone(),
                 kind: TypeKind::Written(Vec::new()),
                 is_presumed: false,
+is_reference: false,
                 nested: Vec::new(),
             });
             self.all.len() - 1
@@ -133,6 +137,11 @@ impl Types {
             TypeKind::Written(_) if arguments.is_empty() => name.clone(),
             TypeKind::Written(_) => format!("{name}<{}>", arguments.split_whitespace().collect::<String>()),
         }
+    }
+
+    /// A number past the types is that of a collector's results.
+    pub fn is_reference(&self, ty: TypeId) -> bool {
+        self.all.get(ty).is_some_and(|ty| ty.is_reference)
     }
 
     pub fn is_goal(&self, ty: TypeId) -> bool {

@@ -13,7 +13,12 @@ use crate::{
 impl Emitter<'_> {
     /// The trait whose message fits, should a type be no fact.
     fn requirement(self, ty: TypeId) -> Ident {
-        Ident::new(if self.model.types.all[ty].is_presumed { "Inserted" } else { "DerivesFact" }, self.fact(ty).span())
+        let name = match &self.model.types.all[ty] {
+            own if own.is_reference => "Reference",
+            own if own.is_presumed => "Inserted",
+            _ => "DerivesFact",
+        };
+        Ident::new(name, self.fact(ty).span())
     }
 
     /// Aliases, and assertions about types that the macro knows only by their spelling.
@@ -81,11 +86,19 @@ impl Emitter<'_> {
                 __rete::fields(__a).differences(__a, __b, __forms)
             }
         });
+        let is_reference = |ty| self.model.types.is_reference(ty);
+        let store_types = (0..count).map(|id| match (is_reference(id), self.ty(id), self.fact(id)) {
+            (true, _, checked) => quote!(__rete::SharedStore<#checked>),
+            (false, ty, _) => quote!(__rete::Store<#ty>),
+        });
+        let clear_stores = (0..count).map(|ty| (is_reference(ty), store(ty)));
+        let clear_stores = clear_stores.map(|(is_shared, store)| is_shared.then(|| quote!(fn clear_store(&mut self) { self.#store.clear(); })));
+        let has_reference = (0..count).any(is_reference);
         let (memory, nested) = (self.shown_name("Facts"), (0..count).map(|ty| self.nested_differences(ty)));
         quote! {
             use {#memory as __Memory, __rete::joins::Joins as __Joins};
 
-            pub struct #memory { #(#stores: __rete::Store<#types>,)* folds: __Folds }
+            pub struct #memory { #(#stores: #store_types,)* folds: __Folds }
 
             impl __rete::Default for __Memory {
                 #[inline]
@@ -112,6 +125,8 @@ impl Emitter<'_> {
 
                 #code
                 const TYPES: &'static [__rete::TypeOps<Self>] = &[#(#operations),*];
+
+                const HAS_REFERENCE: __rete::bool = #has_reference;
 
                 fn plan() -> &'static __rete::Plan { &__PLAN }
 
@@ -153,6 +168,7 @@ impl Emitter<'_> {
                     #differences
                 }
 
+                #clear_stores
                 #nested
 
                 fn describe(__fact: &#types) -> __rete::Option<&dyn __rete::Debug> {

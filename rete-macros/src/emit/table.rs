@@ -175,10 +175,10 @@ impl Emitter<'_> {
         let types = &self.model.types;
         let (goal, backward) = (types.is_goal(ty), types.directions(ty).next().is_some());
         let (answer, nested) = (backward && repair.is_some(), types.all[ty].nested.iter().map(NestedField::name));
-        let (ty, repair) = (self.fact(ty), option(repair));
+        let (reference, ty, repair) = (types.is_reference(ty), self.fact(ty), option(repair));
         quote_spanned! {ty.span()=>
             __rete::FactType {
-                nested: &[#(#nested),*], repair: #repair, goal: #goal, backward: #backward, answer: #answer,
+                nested: &[#(#nested),*], repair: #repair, goal: #goal, backward: #backward, answer: #answer, reference: #reference,
                 ..__rete::FactType::of::<#ty>()
             }
         }

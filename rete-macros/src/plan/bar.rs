@@ -30,6 +30,7 @@ pub fn allow_bars(clauses: &mut [Clause<'_>], sharing: &Sharing, context: Contex
         let is_own = |at: usize| sharing.get(&prefixes[at.max(1)]).is_none_or(|&users| users == 1);
         for (_, clause) in earlier.iter_mut().enumerate().filter(|&(at, _)| is_own(at)) {
             if let Kind::Pattern(pattern) = &mut clause.kind
+                && !context.types.is_reference(pattern.ty)
                 && let Some(tests) = tests_about(negated, pattern)
             {
                 pattern.barred_by.push(hash_of(&(negated.ty, context.body.reads.get(&negated.id), tests)));

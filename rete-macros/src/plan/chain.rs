@@ -7,7 +7,7 @@ use super::{
     layout::{Layout, column, follow},
 };
 use crate::{
-    check::{Body, Step, StepId, TypeId},
+    check::{Body, Step, StepId, TypeId, Types},
     syntax::Source,
 };
 
@@ -15,6 +15,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub body: &'a Body,
+    pub types: &'a Types,
     /// Only rules of one class share nodes, since the nodes of each tier are in firing order.
     pub class: u64,
     pub optimised: bool,

@@ -96,7 +96,9 @@ impl Planner<'_> {
         // A choice comes to its rows nearest first, whatever their ends.
         let back =
             search.keys.iter().chain(search.bounds.iter().take(if matches!(sense, Sense::Best(_)) { 1 } else { 2 }));
-        let reverse = (!search.bounds.is_empty() || matches!(sense, Sense::Best(_)))
+        // No row can wait in a bucket that clones share.
+        let is_shared = self.model.types.is_reference(*ty) && !search.keys.is_empty();
+        let reverse = (is_shared || !search.bounds.is_empty() || matches!(sense, Sense::Best(_)))
             .then(|| self.probe(&rows, &Vec::from_iter(back.map(Link::mirrored)), &facts.layout));
         let choice = (if let Sense::Best(rank) = sense { Some(rank) } else { None }).map(|rank| {
             let value = facts.layout.place(&rank.value);

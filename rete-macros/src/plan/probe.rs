@@ -84,9 +84,10 @@ impl Planner<'_> {
     /// Facts of one type share an index on the same fields. An index of tokens serves one join.
     fn index(&mut self, input: Input, keys: &[Term], entry: &Layout) -> IndexId {
         let (next, leaf) = (self.joins.indexes.len() as IndexId, hash_leaf(keys.iter(), entry));
-        let (wish, mut fields) = (hash_of(&leaf), None);
+        let (wish, mut fields, mut is_shared) = (hash_of(&leaf), None, false);
         if let Input::Alpha(id) = input {
             let alpha = &self.joins.alphas[id as usize];
+            is_shared = self.model.types.is_reference(alpha.ty);
             let plain = tested_fields(&[keys]).filter(|_| !keys.iter().any(Term::has_code) && !alpha.is_of_results);
             fields = plain.map(|plain: Reads| (alpha.ty, alpha.reads.within(&plain)));
             let known =
@@ -94,12 +95,12 @@ impl Planner<'_> {
             if known != next {
                 return known;
             }
-            if fields.is_some() {
+            if fields.is_some() && !is_shared {
                 self.known.shortcuts.entry(wish).or_insert(next);
             }
         }
         let key = (!keys.is_empty()).then(|| self.leaves.leaf(leaf));
-        self.joins.indexes.push(Index { key, fields, class: next, list: 0, caption: caption::of_terms(keys, ", ") });
+        self.joins.indexes.push(Index { key, fields, class: next, list: 0, is_shared, caption: caption::of_terms(keys, ", ") });
         next
     }
 
@@ -133,7 +134,8 @@ impl Planner<'_> {
                 .chain(stages.iter_mut().map(|stage| &mut stage.probe))
         });
         for probe in probes.filter(|probe| matches!(probe.input, Input::Alpha(_))) {
-            probe.shortcut = probe.wish.and_then(|(column, wish)| Some((column, *self.known.shortcuts.get(&wish)?)));
+            let wish = probe.wish.filter(|_| !indexes[probe.index as usize].is_shared);
+            probe.shortcut = wish.and_then(|(column, wish)| Some((column, *self.known.shortcuts.get(&wish)?)));
             if let Some((_, other)) = probe.shortcut
                 && let [from, to] = [probe.index, other].map(|index| indexes[index as usize].class)
                 && from != to

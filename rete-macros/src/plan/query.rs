@@ -91,6 +91,7 @@ impl Planner<'_> {
         wants_oldest: bool,
     ) -> Question {
         let context = Context {
+            types: &self.model.types,
             body,
             class: 0,
             optimised: self.model.written.optimised,

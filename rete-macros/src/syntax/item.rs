@@ -63,7 +63,7 @@ impl Items<'_> {
 
     fn salvage(&mut self, item: &Item) {
         let tokens = match item.body() {
-            _ if item.is("facts") => stream(&item.tokens),
+            _ if item.lists_types() => stream(&item.tokens),
             Some(body) => body.stream(),
             None => return,
         };
@@ -93,11 +93,10 @@ impl Items<'_> {
                 self.set.groups.push(named()?);
                 self.items(&outline::items(body(input)?.stream()), Some(self.set.groups.len() - 1));
             }
-            "facts" => {
-                self.set
-                    .facts
-                    .extend(Punctuated::<_, Token![,]>::parse_separated_nonempty_with(input, Declared::parse)?);
-                input.parse::<Token![;]>().map_err(|_| syn::Error::new(keyword.span(), "expected `facts A, B;`"))?;
+            word @ ("facts" | "reference") => {
+                let types = Punctuated::<_, Token![,]>::parse_separated_nonempty_with(input, Declared::parse)?;
+                self.set.facts.extend(types.into_iter().map(|ty| Declared { is_reference: word == "reference", ..ty }));
+                input.parse::<Token![;]>().map_err(|_| syn::Error::new(keyword.span(), format!("expected `{word} A, B;`")))?;
             }
             "backward" => self.set.backward.push(Backward::parse(input)?),
             // Those that are well formed have been replaced by now.
@@ -186,6 +185,7 @@ fn in_braces<T>(body: &Group, parse: impl FnOnce(ParseStream<'_>) -> Result<T>) 
 impl Declared {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         Ok(Self {
+            is_reference: false,
             path: input.parse()?,
             alias: input.parse::<Option<Token![as]>>()?.map(|_| input.parse()).transpose()?,
         })

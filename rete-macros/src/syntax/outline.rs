@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The words that begin an item.
-pub const ITEMS: [&str; 6] = ["rule", "query", "group", "facts", "backward", "include"];
+pub const ITEMS: [&str; 7] = ["rule", "query", "group", "facts", "reference", "backward", "include"];
 
 /// The struct, or one item after it.
 #[derive(Clone, Default)]
@@ -30,6 +30,11 @@ impl Item {
 
     pub fn is(&self, keyword: &str) -> bool {
         self.after_visibility().first().is_some_and(|first| is_word(first, keyword))
+    }
+
+    /// Whether it is `facts` or `reference`.
+    pub fn lists_types(&self) -> bool {
+        self.is("facts") || self.is("reference")
     }
 
     pub fn name(&self) -> Option<&Ident> {

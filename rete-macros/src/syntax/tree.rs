@@ -30,8 +30,9 @@ pub struct Named {
     pub levels: Levels,
 }
 
-/// One type of `facts A, b::A as B;`.
+/// One type of `facts A, b::A as B;`, or of `reference`.
 pub struct Declared {
+    pub is_reference: bool,
     pub path: Path,
     pub alias: Option<Ident>,
 }

@@ -20,6 +20,9 @@ impl Log {
         if let Some(fault) = self.fault.take() {
             return Err(fault);
         }
+        if M::HAS_REFERENCE {
+            self.changes.iter().for_each(|change| (M::TYPES[change.ty as usize].unshare)(memory));
+        }
         for Bumped(write) in writes {
             let change = &mut self.changes[write.change as usize];
             if change.value.is_some() || change.retracted {

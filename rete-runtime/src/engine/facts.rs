@@ -186,10 +186,11 @@ impl<R: RuleSet> Engine<R> {
         if T::IDENTITY == Identity::Set && !self.matcher.is_stated(place) {
             return Err(ErrorKind::OnlyInferred(handle.into()).into());
         }
+        let store = self.memory.store_mut();
         let is_gone = self.matcher.retract(place);
         self.watch.forget(&self.matcher, place);
         if is_gone {
-            self.memory.store_mut().take(handle.raw.slot);
+            store.take(handle.raw.slot);
         }
         Ok(())
     }
@@ -202,10 +203,10 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        let place = self.modifiable(handle)?;
+        let (place, store) = (self.modifiable(handle)?, self.memory.store_mut());
         self.matcher.retract(place);
         self.watch.forget(&self.matcher, place);
-        Ok(self.memory.store_mut().take(handle.raw.slot))
+        Ok(store.take(handle.raw.slot))
     }
 
     /// Settles, and gives the net changes to a type since the last call. The first call starts the

@@ -3,6 +3,7 @@
 mod handle;
 mod identities;
 mod shard;
+mod shared;
 mod store;
 
 use alloc::string::String;
@@ -11,6 +12,7 @@ use core::{hash::Hasher, ops::BitOrAssign};
 pub(crate) use handle::RawHandle;
 pub use handle::{FactId, Handle};
 pub use shard::{Shard, ShardKey};
+pub use shared::SharedStore;
 pub use store::Store;
 pub(crate) use store::{Proposals, Verdict};
 

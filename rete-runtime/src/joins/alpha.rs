@@ -11,7 +11,7 @@ use super::{
     negation,
     plan::Alpha,
     query,
-    store::{Entry, Fields, News, Premise, Tick, ones},
+    store::{Entry, Fields, NONE, News, Premise, Tick, ones},
     watch,
 };
 use crate::matcher::{Count, FactRef};
@@ -174,7 +174,7 @@ fn renew(joins: &mut Joins, code: &dyn Code, alpha: &Alpha, entry: Entry, fields
 fn is_selected(joins: &mut Joins, alpha: u32, slot: u32) -> bool {
     let is_paused = joins.is_paused(alpha);
     if is_paused && joins.news.catching_up.is_none() {
-        joins.news.missed.insert((alpha, slot));
+        joins.news.missed.insert((alpha, if joins.program.alpha(alpha).source.is_reference { NONE } else { slot }));
     }
     !is_paused && joins.news.catching_up.is_none_or(|only| only == alpha)
 }
@@ -203,6 +203,9 @@ pub(super) fn resume(joins: &mut Joins, code: &dyn Code) -> Result<(), Full> {
     for at in (0..joins.news.resumed.len()).rev() {
         let (id, mut undecided) = (joins.news.resumed[at], None::<u32>);
         let Alpha { ty, bit, .. } = joins.program.plan.alphas[id as usize];
+        if !joins.is_paused(id) && joins.news.missed.remove(&(id, NONE)) {
+            joins.news.missed.extend(joins.tables[ty].slots().map(|slot| (id, slot)));
+        }
         while !joins.is_paused(id)
             && let Some(&(_, slot)) =
                 joins.news.missed.range((id, undecided.map_or(0, |slot| slot + 1))..(id + 1, 0)).next()

@@ -3,7 +3,7 @@
 use super::{
     Code, Full, Joins, agenda, alpha, collect, decision, infer, listing,
     program::{MemoryId, NEEDS},
-    query, recall, sweep, watch,
+    query, recall, reference, sweep, watch,
 };
 use crate::{
     matcher::{Extent, Obstacle, Off, Stop},
@@ -48,6 +48,9 @@ fn end_cycle(joins: &mut Joins, code: &mut impl Code, extent: Extent) -> Result<
         joins.next = listing::find_next(joins, code, extent)?;
     } else if extent != Extent::Facts {
         joins.next = agenda::find_next(joins, code)?;
+    }
+    if joins.next.is_none() && !joins.program.reference_types.is_empty() {
+        reference::tidy(joins, code)?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::{
     memory::{add_to_view, count_current, is_current},
     negation,
     plan::Alpha,
-    program::{Filing, Index, Probe},
+    program::{Index, Probe},
     search::Ages,
     store::{Bucket, Entry, Fields, RowId, Sorting, ViewOf},
 };
@@ -75,12 +75,19 @@ pub(super) fn listed_bucket(
     bucket(joins, code, probe, row)
 }
 
-/// The bucket that a probe leads a row to, which is made if it is not there.
+/// The bucket that a probe leads a row to, which is made if it is not there and a row could wait in it.
 #[inline(always)]
 pub(super) fn ensure_bucket(joins: &mut Joins, code: &dyn Code, probe: &Probe, row: &[u32]) -> Result<Bucket, Full> {
     match stand_in(joins, code, probe)?.or_else(|| shortcut(joins, probe, row)) {
         Some(bucket) => Ok(bucket),
-        None => home(joins, code, (probe.index.class, probe.key), row),
+        None => {
+            let (class, hash) = (probe.index.class, hash(joins, code, probe.key, row));
+            match joins.buckets.find(class, hash) {
+                Some(bucket) => Ok(bucket),
+                None if probe.source.is_reference => Ok(Bucket::EMPTY),
+                None => add_bucket(joins, class, hash),
+            }
+        }
     }
 }
 
@@ -151,7 +158,7 @@ pub(super) fn unfile_fact(joins: &mut Joins, FactRef { ty, slot }: FactRef, fiel
 #[inline(never)]
 pub(super) fn read_ahead(joins: &Joins, FactRef { ty, slot }: FactRef) {
     let buckets = joins.tables[ty].indexes.iter().filter_map(|&index| joins.indexes[index].bucket(slot));
-    hint::black_box(buckets.fold(0, |all, bucket| all ^ joins.buckets[(bucket, 0)].first()));
+    hint::black_box(buckets.fold(0, |all, bucket| all ^ joins.buckets.peek(bucket)));
 }
 
 /// Files a row in the index that a probe searches.
@@ -185,17 +192,21 @@ pub(super) fn file_tokens(joins: &mut Joins, probe: &Probe) {
     }
 }
 
+/// Notes that an index may have facts from here on, which have to leave it when they change.
+pub(super) fn expect_facts(joins: &mut Joins, ty: u32, index: u32) {
+    let table = &mut joins.tables[ty];
+    if !table.indexes.contains(&index) {
+        table.indexes.push(index);
+        table.keys = table.keys | joins.program.indexes[index].fields;
+    }
+}
+
 /// Files the entries of an index at its first search. Many an index leads from a type that never changes, and so has none.
 #[cold]
 fn take_into_use(joins: &mut Joins, code: &dyn Code, probe @ Probe { source, index, .. }: &Probe) -> Result<(), Full> {
     if let Some(ty) = source.ty {
-        let (Filing { alphas: users, fields, .. }, table) = (&joins.program.indexes[index.id], &mut joins.tables[ty]);
-        // From here on it may have facts, which have to leave it when they change.
-        if !table.indexes.contains(&index.id) {
-            table.indexes.push(index.id);
-            table.keys = table.keys | *fields;
-        }
-        let mut next = table.next_younger(None);
+        expect_facts(joins, ty, index.id);
+        let (users, mut next) = (&joins.program.indexes[index.id].alphas, joins.tables[ty].next_younger(None));
         while let Some(slot) = next {
             let table = &joins.tables[ty];
             next = table.next_younger(next);

@@ -41,6 +41,7 @@ mod product;
 mod query;
 mod rank;
 mod recall;
+mod reference;
 mod result;
 mod row;
 mod search;
@@ -69,7 +70,7 @@ pub use self::{
     program::Program,
     query::{Limit, UNLIMITED, passes},
     state::Joins,
-    store::{Fields, List},
+    store::{Fields, List, shared_list},
 };
 pub(crate) use self::{
     collect::{take_any_turn as collect_by_plan, take_turn as collect},

@@ -50,8 +50,8 @@ pub(super) fn enter(joins: &mut Joins, alpha: u32, fact: Entry) {
             if joins.nodes[node].ran != Tick::START {
                 joins.checks.arrived.push((node, fact));
             }
-        } else if let Some(bucket) = joins.indexes[linked.index].bucket(fact.id) {
-            let waiting = mem::take(&mut joins.buckets[(bucket, linked.list)]);
+        } else if let Some((bucket, list)) = joins.indexes[linked.index].bucket(fact.id).zip(linked.list) {
+            let waiting = mem::take(&mut joins.buckets[(bucket, list)]);
             joins.checks.recheck(waiting, Clue::Newcomer(fact.id));
         }
     }
@@ -186,7 +186,7 @@ fn find(
 /// Finds the first witness of a row among many facts.
 ///
 /// That of the row before often serves. In `not Bid { amount: > amount }` the highest bid serves all but one, and to
-/// find that takes no sorting.
+/// find that takes no sorting. Reference data is sorted once for all clones.
 #[inline(never)]
 fn find_first(
     joins: &mut Joins,
@@ -200,7 +200,7 @@ fn find_first(
         return Ok(slot);
     }
     let work = joins.settings.work;
-    let found = match stage.probe.range.filter(|range| range.end.is_none()) {
+    let found = match stage.probe.range.filter(|range| range.end.is_none() && !stage.probe.source.is_reference) {
         Some(range) if walked < WALKS_PER_SORT * search.size(joins) as u64 => {
             search.find_farthest(joins, code, range, is_wanted)
         }
@@ -214,7 +214,7 @@ fn find_first(
 pub(super) fn offer(joins: &mut Joins, code: &dyn Code, node: NodeId, fact: Entry) -> Result<(), Full> {
     let (node, row) = (joins.program.node(node), &[fact.id][..]);
     let Some(negation @ Negation { reverse: Some(probe), last, choice, .. }) = node.negation() else {
-        unreachable!("only a negation with a range or a choice is offered facts")
+        unreachable!("only a negation with an index of its own is offered facts")
     };
     joins.busy = Some(node.source.id);
     let is_current = is_current(joins, &last.probe.source, fact);
@@ -276,13 +276,13 @@ pub(super) fn share(joins: &mut Joins, witness: Witness, alike: List) {
     }
 }
 
-/// Has a row with no witness wait for one: in a bucket, unless the alpha memory is empty or has no index.
+/// Has a row with no witness wait for one: in a bucket, unless the alpha memory is empty, has no index or is shared.
 #[inline]
 fn wait(joins: &mut Joins, (node, negation): (&Node, &Negation), id: RowId, group: u32, bucket: Option<Bucket>) {
     row::set_passing(joins, node, id, !negation.is_exists);
-    let list = match bucket.filter(|bucket| bucket.has_lists()) {
+    let list = match bucket.filter(|bucket| bucket.has_lists()).zip(joins.program.witness_groups[group].list) {
         None => &mut joins.checks.unkeyed[group],
-        Some(bucket) => &mut joins.buckets[(bucket, joins.program.witness_groups[group].list)],
+        Some(place) => &mut joins.buckets[place],
     };
     joins.chains.push(list, Entry { tick: joins.tick, id: id.0 });
 }

@@ -66,7 +66,7 @@ pub struct Index {
     pub fields: Option<Mask>,
     /// The indexes of one class share their buckets, so a fact in one leads to the others with no hashing.
     pub class: u32,
-    /// The place of its list in those.
+    /// The place of its list in those, which for reference data is a [`shared_list`](super::shared_list).
     pub list: u32,
     /// What pictures say of it.
     pub caption: &'static str,

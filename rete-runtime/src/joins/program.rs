@@ -7,7 +7,7 @@ use super::{
     key_plan::KeyPlan,
     plan::{self, Input, JoinPlan},
     progress::{Memory, Progress},
-    store::{Array, Fields, NodeSet, Schedule, Shape, Sorting, ViewOf},
+    store::{Array, Fields, NodeSet, Schedule, Shape, Sorting, ViewOf, shared_list},
 };
 use crate::{
     fact::Mask,
@@ -34,6 +34,7 @@ pub struct Program {
     pub(super) is_by_arrival: bool,
     /// Whether it has eager nodes or groups, which every cycle has to look after.
     pub(super) has_upkeep: bool,
+    pub(super) reference_types: Vec<u32>,
     pub(super) publish: Option<NodeId>,
     /// For each memory, how many rules and queries need it.
     pub(super) users: Array<u32>,
@@ -62,6 +63,7 @@ pub(super) struct Type {
     pub is_inferable: bool,
     /// Whether they infer from them.
     pub is_premise: bool,
+    pub is_reference: bool,
 }
 
 /// A memory, as its readers see it.
@@ -78,6 +80,7 @@ pub(super) struct Source {
     pub node: NodeId,
     /// How many cells of an entry generated code reads.
     pub columns: u16,
+    pub is_reference: bool,
 }
 
 pub(super) struct Alpha {
@@ -267,12 +270,12 @@ pub(super) const UNGROUPED: u32 = 1;
 pub(super) struct WitnessGroup {
     pub index: u32,
     pub shares_witnesses: bool,
-    /// The one node that it serves, if that has a range and so an index of its own.
+    /// The one node that it serves, if that has an index of its own, as for a range.
     pub ordered: Option<NodeId>,
     /// The same if that is dependent, since its rows wait for its turn as one list.
     pub dependent: Option<NodeId>,
-    /// The place in a bucket of the list of rows with no witness.
-    pub list: u32,
+    /// The place in a bucket of the list of rows with no witness, if they wait there.
+    pub list: Option<u32>,
 }
 
 /// What the buckets of one class hold.
@@ -281,6 +284,8 @@ pub(super) struct Class {
     pub width: u32,
     /// The places of the lists of rows. The others are of facts.
     pub row_lists: Vec<u32>,
+    /// Whether it has one index of reference data, and nothing else.
+    pub is_shared: bool,
 }
 
 impl Node {
@@ -346,6 +351,13 @@ impl Program {
     #[inline]
     pub(super) fn class_of_sorted(&self, sorted: u32) -> u32 {
         self.classes.end() - 1 - sorted
+    }
+
+    /// The place in a bucket of the root of such an index.
+    #[inline]
+    pub(super) fn list_of_sorted(&self, sorted: u32) -> u32 {
+        let class = self.class_of_sorted(sorted);
+        if self.classes[class].is_shared { shared_list(class) } else { 0 }
     }
 
     #[inline]

@@ -22,7 +22,7 @@ pub(super) fn enter(joins: &mut Joins, alpha: u32, member: Entry) {
 pub(super) fn leave(joins: &mut Joins, alpha: u32, slot: u32) {
     for &sorted in &joins.program.alpha(alpha).sorted {
         if let Some(bucket) = joins.trees[sorted].owner(slot) {
-            let parent = joins.trees[sorted].remove(slot, &mut joins.buckets[(bucket, 0)]);
+            let parent = joins.trees[sorted].remove(slot, &mut joins.buckets[(bucket, joins.program.list_of_sorted(sorted))]);
             if joins.program.plan.sorted[sorted as usize].by_age {
                 let table = &joins.tables[joins.program.alpha(alpha).plan.ty];
                 joins.trees[sorted].date_removed(parent, |slot| *table.birth(slot));
@@ -52,12 +52,12 @@ fn place(joins: &mut Joins, code: &dyn Code, id: u32, slot: u32) -> Result<(), F
     let Sorted { alpha, key, order, by_age, .. } = joins.program.plan.sorted[id as usize];
     let bucket = index::home(joins, code, (joins.program.class_of_sorted(id), key), &[slot])?;
     (joins.trees[id].reserve(slot) && (!by_age || joins.trees[id].reserve_age(slot))).then_some(()).ok_or(Full)?;
-    let table = &joins.tables[joins.program.alpha(alpha).plan.ty];
-    let (place, _) = joins.trees[id].seek(joins.buckets[(bucket, 0)].first(), |other| match order {
+    let (table, root) = (&joins.tables[joins.program.alpha(alpha).plan.ty], (bucket, joins.program.list_of_sorted(id)));
+    let (place, _) = joins.trees[id].seek(joins.buckets[root].first(), |other| match order {
         Some(order) => Order::from_leaf(code.call(order, joins, &[other], &[slot])) != Order::Greater,
         None => table.birth(other) < table.birth(slot),
     });
-    joins.trees[id].insert(slot, place, bucket, &mut joins.buckets[(bucket, 0)]);
+    joins.trees[id].insert(slot, place, bucket, &mut joins.buckets[root]);
     if by_age {
         joins.trees[id].date_inserted(slot, |slot| *table.birth(slot));
     }
@@ -122,7 +122,7 @@ impl Joins {
         let sorted = &self.program.plan.sorted[id as usize];
         let hash = (self.memories[sorted.alpha].count > 0).then(|| sorted.key.map_or(0, |_| key()));
         let bucket = hash.and_then(|hash| self.buckets.find(self.program.class_of_sorted(id), hash));
-        bucket.map_or(NONE, |bucket| self.buckets[(bucket, 0)].first())
+        bucket.map_or(NONE, |bucket| self.buckets[(bucket, self.program.list_of_sorted(id))].first())
     }
 
     /// Puts facts of one type in order of age.

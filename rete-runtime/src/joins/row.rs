@@ -7,7 +7,7 @@ use super::{
     program::{Check, Column, Node, Operand, Outlet, Way},
     progress::Switches,
     recall::{self, Subject},
-    store::{Array, Entry, Fields, Premise, RowId, Rows, State, Table, Tick, Word, to_word},
+    store::{Entry, Fields, Premise, RowId, Rows, State, Tables, Tick, Word, to_word},
     watch,
 };
 use crate::{matcher::Count, plan::NodeId};
@@ -139,7 +139,7 @@ impl Found {
 
 /// Gives a row of plain facts its key.
 #[inline(always)]
-fn write_births(tables: &Array<Table>, columns: &[Column], slots: &[u32], words: &mut [Word]) {
+fn write_births(tables: &Tables, columns: &[Column], slots: &[u32], words: &mut [Word]) {
     for ((word, column), &slot) in words.iter_mut().zip(columns).zip(slots) {
         *word = to_word(*tables[column.ty].birth(slot));
     }

@@ -14,7 +14,8 @@ use super::{
     memory::{count_current, is_current, is_current_row, logged, slots},
     program::{Probe, Source},
     rank::Key,
-    store::{Bucket, Direction, Entry, List, Sorting, Stab, Stretch, Tick, View, ViewOf},
+    reference,
+    store::{Bucket, Direction, Entry, FixedView, List, Sorting, Stab, Stretch, Tick, View, ViewOf},
 };
 use crate::{compare::Order, hash::stir, plan::Leaf};
 
@@ -42,6 +43,11 @@ impl Ages {
     pub fn admit(self, listed: Tick) -> bool {
         self.after < listed && listed <= self.until
     }
+}
+
+enum AnyView<'a> {
+    Own(&'a mut View),
+    Fixed(&'a FixedView),
 }
 
 /// One search of a bucket.
@@ -203,6 +209,9 @@ impl<'a> Search<'a> {
     /// Whether its bucket is large, and any two of its values that were compared had an order.
     pub fn is_in_one_order(self, joins: &mut Joins, code: &dyn Code) -> Result<bool, Full> {
         let Some(range) = self.probe.range.filter(|_| self.is_large(joins)) else { return Ok(false) };
+        if let Some(view) = self.fixed_view(joins, code) {
+            return Ok(!view.has_rivals);
+        }
         self.expect_view(joins, self.probe.view())?;
         Ok(self.with_view(joins, self.probe.view(), |joins, view| {
             self.sort(joins, code, view, range.order);
@@ -262,7 +271,8 @@ impl<'a> Search<'a> {
         let (place, key) =
             ((self.bucket, self.probe.index.list), (self.probe.source.id, self.probe.view(), self.bucket));
         let has_view = || joins.memories[key.0].has_views && joins.views.contains_key(&key);
-        if let Some(ty) = self.probe.source.ty.filter(|_| self.probe.range.is_none() && !has_view()) {
+        let is_walked = |_: &u32| self.probe.range.is_none() && !has_view() && self.fixed_view(joins, code).is_none();
+        if let Some(ty) = self.probe.source.ty.filter(is_walked) {
             let (found, waste) = self.walk(joins, (ty, Some(joins.buckets[place])), is_wanted);
             if waste > SMALL / 2 && self.expect_view(joins, key.1).is_ok() {
                 self.with_view(joins, key.1, |_, _| ());
@@ -284,50 +294,71 @@ impl<'a> Search<'a> {
         dice: Option<u64>,
         is_wanted: &mut dyn FnMut(&Joins, u32) -> bool,
     ) -> Result<Option<u32>, Full> {
+        if let Some(view) = self.fixed_view(joins, code) {
+            return Ok(self.find_among(joins, code, (AnyView::Fixed(view), dice), is_wanted).map(|entry| entry.id));
+        }
+        self.expect_view(joins, self.probe.view())?;
+        let find = |joins: &Joins, view: &mut View| self.find_among(joins, code, (AnyView::Own(view), dice), is_wanted);
+        Ok(self.with_view(joins, self.probe.view(), find).map(|entry| entry.id))
+    }
+
+    #[inline]
+    fn fixed_view<'j>(self, joins: &'j Joins, code: &dyn Code) -> Option<&'j FixedView> {
+        let source = &self.probe.source;
+        source.is_reference.then(|| reference::view(joins, code, source, (self.probe.view(), self.bucket)))?
+    }
+
+    fn find_among(
+        self,
+        joins: &Joins,
+        code: &dyn Code,
+        (view, dice): (AnyView<'_>, Option<u64>),
+        is_wanted: &mut dyn FnMut(&Joins, u32) -> bool,
+    ) -> Option<Entry> {
         let (Self { probe, row, ages, .. }, source) = (self, &self.probe.source);
-        self.expect_view(joins, probe.view())?;
-        let found = self.with_view(joins, probe.view(), |joins, view| {
-            let is_current = |entry| is_current(joins, source, entry);
-            let mut admits = |entry: Entry| ages.admit(entry.tick) && is_wanted(joins, entry.id);
-            let Some(range) = probe.range else {
-                view.sort(&is_current, |a, b| a.tick <= b.tick);
-                let stretch = Stretch {
-                    direction: Direction::Down,
-                    has_begun: |_| true,
-                    reaches: |entry: Entry| entry.tick > ages.after,
-                };
-                return view.find(&is_current, stretch, dice, admits);
+        let is_current = |entry| is_current(joins, source, entry);
+        let mut admits = |entry: Entry| ages.admit(entry.tick) && is_wanted(joins, entry.id);
+        let Some(range) = probe.range else {
+            let reaches = |entry: Entry| entry.tick > ages.after;
+            let stretch = Stretch { direction: Direction::Down, has_begun: |_| true, reaches };
+            return match view {
+                AnyView::Fixed(view) => view.find(stretch, admits),
+                AnyView::Own(view) => {
+                    view.sort(&is_current, |a, b| a.tick <= b.tick);
+                    view.find(&is_current, stretch, dice, admits)
+                }
             };
-            let order = |leaf, left: &[u32], right: Entry| {
-                Order::from_leaf(code.call(leaf, joins, left, slots(joins, source, &right.id)))
+        };
+        let order = |leaf, left: &[u32], right: Entry| {
+            Order::from_leaf(code.call(leaf, joins, left, slots(joins, source, &right.id)))
+        };
+        let order_of = |leaf, a: Entry, b| order(leaf, slots(joins, source, &a.id), b);
+        // Values of two types have no order, and then every entry is offered.
+        let is_within = |leaf, above: bool, inclusive, entry| match order(leaf, row, entry) {
+            Order::Unknown => true,
+            Order::Equal => inclusive,
+            order => (order == Order::Greater) == above,
+        };
+        let has_begun = |entry| is_within(range.bound, range.above, range.inclusive, entry);
+        let reaches = |entry| range.end.is_none_or(|end| is_within(end.bound, end.above, end.inclusive, entry));
+        if let Some(End { order: Some(ends), above, .. }) = range.end {
+            let wanted = |above| if above { Order::Greater } else { Order::Less };
+            let outlasts = &|a, b| order_of(ends, a, b) == wanted(above);
+            let value = Stab { is_current: &is_current, has_begun: &has_begun, reaches: &reaches, outlasts, dice };
+            let precedes = |a, b| order_of(range.order, a, b) != wanted(!range.above);
+            return match view {
+                AnyView::Fixed(view) => view.stab(&value, &mut admits),
+                AnyView::Own(view) => view.windows(&is_current, precedes).stab(&value, &mut admits),
             };
-            let order_of = |leaf, a: Entry, b| order(leaf, slots(joins, source, &a.id), b);
-            // Values of two types have no order, and then every entry is offered.
-            let is_within = |leaf, above: bool, inclusive, entry| match order(leaf, row, entry) {
-                Order::Unknown => true,
-                Order::Equal => inclusive,
-                order => (order == Order::Greater) == above,
-            };
-            let has_begun = |entry| is_within(range.bound, range.above, range.inclusive, entry);
-            let reaches = |entry| range.end.is_none_or(|end| is_within(end.bound, end.above, end.inclusive, entry));
-            if let Some(End { order: Some(ends), above, .. }) = range.end {
-                let wanted = |above| if above { Order::Greater } else { Order::Less };
-                let outlasts = |a, b| order_of(ends, a, b) == wanted(above);
-                let value = Stab {
-                    is_current: &is_current,
-                    has_begun: &has_begun,
-                    reaches: &reaches,
-                    outlasts: &outlasts,
-                    dice,
-                };
-                let windows = view.windows(&is_current, |a, b| order_of(range.order, a, b) != wanted(!range.above));
-                return windows.stab(&value, &mut admits);
+        }
+        let stretch = Stretch { direction: if range.above { Direction::Up } else { Direction::Down }, has_begun, reaches };
+        match view {
+            AnyView::Fixed(view) => view.find(stretch, admits),
+            AnyView::Own(view) => {
+                self.sort(joins, code, view, range.order);
+                view.find(&is_current, stretch, dice, admits)
             }
-            self.sort(joins, code, view, range.order);
-            let direction = if range.above { Direction::Up } else { Direction::Down };
-            view.find(&is_current, Stretch { direction, has_begun, reaches }, dice, admits)
-        });
-        Ok(found.map(|entry| entry.id))
+        }
     }
 
     /// Fails unless there is room for a view of its bucket, with all its entries in order.
@@ -362,7 +393,9 @@ impl<'a> Search<'a> {
             }
         };
         entries.reverse();
-        View::new(entries, list.len())
+        let mut view = View::new(entries, list.len());
+        view.is_of_reference = source.is_reference;
+        view
     }
 }
 

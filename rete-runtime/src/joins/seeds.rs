@@ -49,7 +49,7 @@ pub(super) fn run(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32) -> Resul
         // Logs drop what every reader has seen, and a dormant node does not count as one.
         if turn.node.starts_dormant || joins.nodes[turn.node.id].ran != Tick::START {
             return match first.ty.filter(|_| !joins.memories[first.id].is_walked) {
-                Some(ty) => run_from_members(joins, turn, trigger, (ty, first)),
+                Some(_) => run_from_members(joins, turn, trigger, fewest_facts(joins, inputs)),
                 None => run_from(joins, code, turn, trigger, (0, first)),
             };
         }
@@ -80,20 +80,27 @@ pub(super) fn run(joins: &mut Joins, turn: &mut Turn<'_>, trigger: u32) -> Resul
     Ok(())
 }
 
-/// Runs the loops from each fact of a type that is in the first input.
+/// The first input, or if that is reference data, the one whose type has the fewest facts.
+fn fewest_facts(joins: &Joins, inputs: &'static [Operand]) -> (u32, u32, &'static Source) {
+    let choices = (0..).zip(inputs).take(if inputs[0].source.is_reference { usize::MAX } else { 1 });
+    let choices = choices.filter_map(|(at, Operand { source, .. })| Some((at, source.ty?, source)));
+    choices.min_by_key(|&(_, ty, _)| joins.tables[ty].count()).expect("the first input has facts")
+}
+
+/// Runs the loops from each fact of a type that is in one input.
 #[cold]
 fn run_from_members(
     joins: &mut Joins,
     turn: &mut Turn<'_>,
     trigger: u32,
-    (ty, first): (u32, &'static Source),
+    (input, ty, source): (u32, u32, &'static Source),
 ) -> Result<(), Full> {
     let mut last = None;
     while let Some(id) = joins.tables[ty].next_younger(last) {
         last = Some(id);
-        if joins.tables[ty].is_in(id, first.bit) {
+        if joins.tables[ty].is_in(id, source.bit) {
             let only = Log::of(Entry { tick: joins.tick, id });
-            run_from_each(joins, turn.code, turn, (trigger, 0), Seeds::new(first, only))?;
+            run_from_each(joins, turn.code, turn, (trigger, input), Seeds::new(source, only))?;
         }
     }
     Ok(())

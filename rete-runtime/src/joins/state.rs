@@ -19,9 +19,10 @@ use super::{
     program::{MemoryId, Node, Program, Way},
     progress::{Memory, Progress, Switches},
     recall::Recalls,
+    reference,
     store::{
-        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Groups, List, RowId, Rows, Schedule, Sorting,
-        Table, Tick, Trees, View, ViewOf, Watches,
+        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Groups, List, RowId, Rows, Schedule, Sharing, Sorting,
+        Table, Tables, Tick, Trees, ViewOf, Views, Watches,
     },
     valve::Valve,
 };
@@ -69,18 +70,18 @@ pub struct Joins {
     /// The tick at which something last went out of date. Whatever is later needs no check.
     pub(super) outdated: Tick,
     /// One for each type and each collector, once it has started.
-    pub(super) tables: Array<Table>,
+    pub(super) tables: Tables,
     pub(super) fact_count: usize,
     pub(super) news: Backlog,
 
     pub(super) memories: Array<Memory>,
     /// The links of the memories' logs.
     pub(super) logs: Chains,
-    pub(super) indexes: Array<FactIndex>,
+    pub(super) indexes: Sharing<FactIndex>,
     /// One for each index that queries search.
-    pub(super) trees: Array<Trees<Bucket>>,
+    pub(super) trees: Sharing<Trees<Bucket>>,
     pub(super) buckets: Buckets,
-    pub(super) views: HashMap<(MemoryId, ViewOf, Bucket), View, FixedState>,
+    pub(super) views: Views,
     pub(super) switched_after: BTreeMap<NodeId, Switches>,
     pub(super) cursors: Cursors,
     pub(super) bars: Bars,
@@ -147,6 +148,7 @@ pub(super) struct Backlog {
     /// If the filing of the next one has begun, the tick before that.
     pub filing_since: Option<Tick>,
     /// Alpha memories, each with a slot that it did not test because only disabled rules needed it, or had barred.
+    /// For a reference type, no slot stands for all.
     pub missed: BTreeSet<(u32, u32)>,
     /// Those of them that are needed again.
     pub resumed: Vec<u32>,
@@ -268,16 +270,16 @@ impl Joins {
             clocks: Clocks::default(),
             tick: Tick::START,
             outdated: Tick::START,
-            tables: Array::default(),
+            tables: Tables::default(),
             fact_count: 0,
             news: Backlog::default(),
 
             memories: Array::default(),
             logs: Chains::default(),
-            indexes: Array::default(),
-            trees: Array::default(),
+            indexes: Sharing::default(),
+            trees: Sharing::default(),
             buckets: Buckets::default(),
-            views: HashMap::default(),
+            views: Views::default(),
             switched_after: BTreeMap::new(),
             cursors: Cursors::default(),
             bars: Bars::new(),
@@ -327,6 +329,7 @@ impl Joins {
             ("view", has_view(|sorting| sorting == Sorting::Arrival)),
             ("ordered_view", has_view(|sorting| matches!(sorting, Sorting::Range(_)))),
             ("windows_view", has_view(|sorting| matches!(sorting, Sorting::Windows(..)))),
+            ("fixed_view", (0..self.tables.end()).filter_map(|ty| self.tables.derived(ty)?.get()).flatten().any(|own| own.get().is_some_and(|own| !own.is_empty()))),
             ("group_tree", self.groups.iter().flat_map(|groups| &groups.trees).any(|tree| tree.bytes() > 0)),
         ];
         ways.into_iter().filter_map(|(name, is_taken)| is_taken.then_some(name))
@@ -393,14 +396,19 @@ impl Joins {
     fn lay_out(&mut self) {
         let program = self.program;
         self.tick.advance();
-        if self.tables.is_empty() {
-            self.tables.extend(program.types.iter().map(|ty| Table::new(ty.alphas.len())));
+        if program.reference_types.is_empty() {
+            if self.tables.plain().is_empty() {
+                self.tables.plain().extend(program.types.iter().map(|ty| Table::new(ty.alphas.len())));
+            }
+            self.indexes.plain().resize(program.indexes.len(), FactIndex::default());
+            self.trees.plain().resize(program.plan.sorted.len(), Trees::default());
+        } else {
+            reference::lay_out(self);
+        }
+        if self.groups.is_empty() {
             self.groups.extend(program.plan.collectors.iter().map(|collector| Groups::new(collector.ranks.len())));
         }
-
         self.memories.extend_from_slice(&program.blank.0);
-        self.indexes.resize(program.indexes.len(), FactIndex::default());
-        self.trees.resize(program.plan.sorted.len(), Trees::default());
         self.checks.unkeyed.resize(program.witness_groups.len(), List::default());
         self.nodes.extend_from_slice(&program.blank.1);
         self.schedule.copy_from(&program.schedule);
@@ -412,9 +420,9 @@ impl Joins {
 
     /// Forgets all but the settings. It keeps the room that it has just needed, unless that is much.
     pub(super) fn clear(&mut self) {
-        self.tables.iter_mut().for_each(Table::empty);
-        self.indexes.iter_mut().for_each(FactIndex::empty);
-        self.trees.iter_mut().for_each(Trees::empty);
+        self.tables.empty();
+        self.indexes.empty();
+        self.trees.empty();
         self.groups.iter_mut().for_each(Groups::empty);
         let Self { news, checks, scratch, .. } = self;
         let all: [&mut dyn Recycle; 19] = [
@@ -426,7 +434,7 @@ impl Joins {
             &mut news.unplaced,
             &mut self.logs,
             &mut self.buckets,
-            &mut self.views,
+            &mut *self.views,
             &mut self.rows,
             &mut self.chains,
             &mut self.deadlines,

@@ -13,6 +13,11 @@ use crate::matcher::FactRef;
 /// How many empty places cost as much to walk as one stale link does to keep.
 const EMPTY_PER_LINK: usize = 8;
 
+#[inline(always)]
+fn add(watches: &mut Watches, program: &Program, premise: Premise, watcher: Watcher) -> bool {
+    watches.add(premise, watcher, |alpha| program.alpha(alpha).source.is_reference)
+}
+
 /// Has a watcher hear of all that a row with these cells is made from.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn add_cells(
@@ -27,7 +32,7 @@ pub(super) fn add_cells(
         rows,
         row,
         #[inline(always)]
-        |premise| has_room &= watches.add(premise, watcher),
+        |premise| has_room &= add(watches, program, premise, watcher),
     );
     has_room.then_some(()).ok_or(Full)
 }
@@ -42,10 +47,10 @@ pub(super) fn add_row(joins: &mut Joins, watcher: Watcher, node: &Node, id: RowI
 #[inline]
 pub(super) fn add_entry(joins: &mut Joins, watcher: Watcher, source: &Source, id: u32) -> Result<(), Full> {
     if source.ty.is_some() {
-        return joins.watches.add(Premise::Member(source.id, id), watcher).then_some(()).ok_or(Full);
+        return add(&mut joins.watches, joins.program, Premise::Member(source.id, id), watcher).then_some(()).ok_or(Full);
     }
     let node = joins.program.node(source.node);
-    (node.check.is_none() || joins.watches.add(Premise::Token(RowId(id)), watcher)).then_some(()).ok_or(Full)?;
+    (node.check.is_none() || add(&mut joins.watches, joins.program, Premise::Token(RowId(id)), watcher)).then_some(()).ok_or(Full)?;
     add_row(joins, watcher, node, RowId(id))
 }
 

@@ -33,6 +33,8 @@ pub trait Memory: Default + 'static {
     const COLLECTORS: &'static [joins::CollectorFn<Self>];
     /// What can be done to each type, by number.
     const TYPES: &'static [TypeOps<Self>];
+    /// Whether any type is reference data.
+    const HAS_REFERENCE: bool;
 
     /// The types, rules and groups.
     fn plan() -> &'static Plan;
@@ -57,8 +59,13 @@ pub trait Has<T>: Memory {
 
     /// Its facts.
     fn store(&self) -> &Store<T>;
-    /// Its facts.
+    /// Its facts. If they are shared, this clones them.
     fn store_mut(&mut self) -> &mut Store<T>;
+    /// Drops them.
+    #[inline]
+    fn clear_store(&mut self) {
+        self.store_mut().clear();
+    }
     /// The values that an action has prepared.
     fn stage(staged: &mut Self::Staged) -> &mut Stage<T>;
     /// As [`Fact::differences`], with the traits that the type's parameters have here.
@@ -106,6 +113,8 @@ pub struct TypeOps<M: Memory> {
     pub(crate) discard: fn(&mut M, u32),
     pub(super) proposals: fn(&mut M) -> &mut dyn Proposals,
     pub(crate) clear: fn(&mut M),
+    /// Clones the facts if they are shared, so that to change them runs no user code.
+    pub(crate) unshare: fn(&mut M),
     /// As [`Store::reserve`].
     pub(crate) reserve: fn(&mut M, usize) -> Option<usize>,
     pub(crate) at_mut: fn(&mut M, u32) -> &mut dyn Any,
@@ -128,7 +137,8 @@ impl<M: Memory> TypeOps<M> {
         Self {
             discard: |memory, slot| drop(memory.store_mut().take(slot)),
             proposals: |memory| memory.store_mut(),
-            clear: |memory| memory.store_mut().clear(),
+            clear: M::clear_store,
+            unshare: |memory| _ = memory.store_mut(),
             reserve: |memory, more| memory.store_mut().reserve(more),
             at_mut: |memory, slot| memory.store_mut().at_mut(slot),
             describe: |memory, slot| M::describe(memory.store().at(slot)),

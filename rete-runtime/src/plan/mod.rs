@@ -75,6 +75,8 @@ pub struct FactType {
     pub backward: bool,
     /// Whether it is a backward type that rules infer, so that its facts come and go with their goals.
     pub answer: bool,
+    /// Whether clones share its facts.
+    pub reference: bool,
 }
 
 impl FactType {
@@ -91,6 +93,7 @@ impl FactType {
             goal: false,
             backward: false,
             answer: false,
+            reference: false,
         }
     }
 }

@@ -31,7 +31,7 @@ pub use crate::{
     element::*,
     engine::Proving,
     fact::{
-        CompareFields, Differences, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey, Store,
+        CompareFields, Differences, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey, SharedStore, Store,
         field, nested_field, reads,
     },
     goal::{Goal, InputOf},

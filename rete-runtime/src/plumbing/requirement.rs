@@ -70,6 +70,16 @@ requirement! {
 }
 
 requirement! {
+    /// A type in `reference`.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be reference data",
+        label = "needs `Fact` and `Clone`",
+        note = "an engine that changes shared facts makes its own copy; put `#[derive(Fact, Clone)]` on `{Self}`"
+    )]
+    Reference: Fact + Clone
+}
+
+requirement! {
     /// What `retract!`, `modify!` and `handle!` act on.
     #[diagnostic::on_unimplemented(
         message = "`{Self}` is neither a matched fact nor a handle",

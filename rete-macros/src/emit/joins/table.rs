@@ -19,6 +19,11 @@ use crate::{
     },
 };
 
+/// The place of an index's list in a bucket.
+pub(super) fn place_of_list(class: u32, list: u32, is_shared: bool) -> TokenStream {
+    if is_shared { quote!(__plan::shared_list(#class)) } else { quote!(#list) }
+}
+
 /// The constant that says whether the two sides of a key hash alike.
 pub(super) fn agreement(pair: usize) -> Ident {
     format_ident!("__HASH_ALIKE_{pair}")
@@ -298,7 +303,8 @@ impl Writer<'_> {
         }
     }
 
-    fn index(&self, constants: &mut Constants, Index { key, fields, class, list, caption }: &Index) -> TokenStream {
+    fn index(&self, constants: &mut Constants, Index { key, fields, class, list, is_shared, caption }: &Index) -> TokenStream {
+        let list = place_of_list(*class, *list, *is_shared);
         let (key, fields) =
             (option(*key), option(fields.as_ref().map(|(ty, fields)| self.mask(constants, *ty, fields))));
         quote!(__plan::Index { key: #key, fields: #fields, class: #class, list: #list, caption: #caption })

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Writer, table::agreement};
+use super::{Writer, table::{agreement, place_of_list}};
 use crate::{
     check::TypeId,
     emit::{table::option, term::number},
@@ -72,7 +72,8 @@ impl Writer<'_> {
     /// One function for each way to find facts by a key, which all loops that need it share.
     pub(super) fn lookups(&self) -> TokenStream {
         let functions = self.joins.lookups.iter().map(|lookup @ Lookup { ty, takes_any, index, key, shortcut, pairs }| {
-            let (name, key, Index { class, list, .. }) = (self.lookup_name(lookup), &self.leaves[*key as usize], &self.joins.indexes[*index as usize]);
+            let (name, key, &Index { class, list, is_shared, .. }) = (self.lookup_name(lookup), &self.leaves[*key as usize], &self.joins.indexes[*index as usize]);
+            let list = place_of_list(class, list, is_shared);
             let is_narrow = self.joins.alphas.iter().all(|alpha| alpha.ty != *ty || alpha.bit < 64);
             let (ty, shortcut) = (number(*ty), option(shortcut.map(|(column, index)| quote!((#column, #index)))));
             let (pairs, constant) = (pairs.iter().copied().map(agreement), constant(&name));

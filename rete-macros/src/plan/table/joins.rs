@@ -58,6 +58,8 @@ pub struct Index {
     pub fields: Option<(TypeId, Reads)>,
     pub class: u32,
     pub list: u32,
+    /// Whether it lists reference data, and so has its buckets to itself.
+    pub is_shared: bool,
     pub caption: String,
 }
 

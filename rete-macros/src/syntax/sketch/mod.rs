@@ -47,7 +47,7 @@ fn item(written: &outline::Item) -> Option<Item> {
         (None, Some(body)) if written.is("rule") || written.is("query") => {
             ItemKind::Rule(rule(written, &trees(body.stream())))
         }
-        _ if written.is("facts") => {
+        _ if written.lists_types() => {
             let types = written.tokens[1..].split(|token| is_symbol(token, ',') || is_symbol(token, ';'));
             let types = types.filter_map(|tokens| tokens.split(|token| is_word(token, "as")).next());
             ItemKind::Facts(types.map(stream).collect())

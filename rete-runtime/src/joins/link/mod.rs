@@ -14,7 +14,7 @@ use super::{
     plan::{self, JoinPlan},
     program::{Alpha, Class, Filing, Index, Node, Program, Source, Type},
     progress::{Memory, Progress},
-    store::{Array, Fields, Schedule, ones},
+    store::{Array, Fields, Schedule, ones, shared_list},
 };
 use crate::{
     fact::{EVERY_FIELD, VARIANT_BIT},
@@ -64,6 +64,7 @@ fn link(plan: &'static JoinPlan) -> Program {
         is_ranked: is_ranked(plan.plan),
         is_by_arrival: plan.plan.strategy.iter().any(|own| matches!(own, Criterion::Depth | Criterion::Breadth)),
         has_upkeep: !plan.eager.is_empty() || !plan.collectors.is_empty(),
+        reference_types: (0..).zip(plan.plan.types).filter(|(_, ty)| ty.reference).map(|(ty, _)| ty).collect(),
         publish: None,
         alphas: Array::default(),
         nodes: Array::default(),
@@ -82,7 +83,8 @@ fn link(plan: &'static JoinPlan) -> Program {
     };
     for index in plan.indexes {
         let class = &mut program.classes[index.class];
-        class.width = class.width.max(index.list + 1);
+        class.is_shared = index.list == shared_list(index.class);
+        class.width = if class.is_shared { 1 } else { class.width.max(index.list + 1) };
     }
     let mut memories = vec![0; plan.nodes.len()];
     program.owners.iter().zip(plan.alphas.len() as u32..).for_each(|(&node, memory)| memories[node as usize] = memory);
@@ -90,8 +92,11 @@ fn link(plan: &'static JoinPlan) -> Program {
     plan.nodes.iter().zip(memories).for_each(|(node, memory)| add_node(&mut program, node, memory));
     let rules = plan.plan.rules.iter().filter(|rule| !matches!(rule.effect, Effect::Answer));
     rules.for_each(|rule| add_rule(&mut program, rule));
+    for &plan::Sorted { alpha, .. } in plan.sorted.iter().rev() {
+        let is_shared = program.alpha(alpha).source.is_reference;
+        program.classes.push(Class { width: 1, row_lists: Vec::new(), is_shared });
+    }
     for (sorted, id) in plan.sorted.iter().zip(0..) {
-        program.classes.push(Class { width: 1, row_lists: Vec::new() });
         program.users[sorted.alpha] += 1;
         program.alpha_mut(sorted.alpha).sorted.push(id);
     }
@@ -110,7 +115,8 @@ fn new_type(ty: &FactType) -> Type {
     // A nested field may be a part of any of those.
     let (own, nested) = ((ty.fields_with_forms)(), ((1 << ty.nested.len()) - 1) << ty.fields.len());
     let with_forms = if own == 0 { 0 } else { own | nested };
-    Type { fields, with_forms, spare: EVERY_FIELD & !fields, is_inferable: ty.repair.is_some(), ..Type::default() }
+    let (spare, is_inferable, is_reference) = (EVERY_FIELD & !fields, ty.repair.is_some(), ty.reference);
+    Type { fields, with_forms, spare, is_inferable, is_reference, ..Type::default() }
 }
 
 fn is_ranked(plan: &crate::plan::Plan) -> bool {
@@ -128,7 +134,7 @@ fn add_alpha(program: &mut Program, plan @ &plan::Alpha { id, ty, bit, reads, re
     // A pattern that reads every field reads no spare one.
     let (bar, reads) = (Fields::new(spare), reads & !Fields::new(EVERY_FIELD & !own.fields));
     own.alphas.push(Alpha {
-        source: Source { id, ty: Some(ty), reads: reads | bar, bit, node: NodeId::MAX, columns: 1 },
+        source: Source { id, ty: Some(ty), reads: reads | bar, bit, node: NodeId::MAX, columns: 1, is_reference: own.is_reference },
         plan,
         bar,
         views: Vec::new(),

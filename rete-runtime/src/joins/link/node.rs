@@ -96,7 +96,7 @@ pub(super) fn add_node(program: &mut Program, planned: &'static plan::Node, memo
     let plain_trigger = way.trigger.filter(|_| !way.has_context && !way.inputs.is_empty());
     // With no input it has its one row from the start.
     program.schedule.set_behind(id, way.inputs.is_empty() && way.trigger.is_some());
-    let source = Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, columns: count };
+    let source = Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, columns: count, is_reference: false };
     let tokens = |input: &Operand| {
         let parent = program.node(input.source.node);
         1 + parent.premises - parent.columns.len().max(1) - usize::from(parent.check.is_some())
@@ -142,7 +142,7 @@ fn note_walks(program: &mut Program, (work, outlet): (Work, Outlet), way: &Way) 
         // Loops start again from their first input when one of the others has a new entry, or an `infer` rule is enabled.
         // The tokens of a parent are searched in their log until they have an index.
         program.blank.0[input.source.id as usize].is_walked |= match work {
-            Work::Product => at <= way.joined.start || at >= way.joined.end,
+            Work::Product => !way.joined.contains(&at) || at == way.joined.start && !input.source.is_reference,
             _ => input.source.ty.is_none() && (outlet == Outlet::Heads || way.has_parent),
         };
     }

@@ -11,9 +11,6 @@ use crate::{
     plan::NodeId,
 };
 
-/// The place of a list that there is none of.
-const UNPLACED: u32 = u32::MAX;
-
 fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.push(item);
@@ -33,7 +30,7 @@ pub(super) fn probe(program: &mut Program, &plan::Probe { input, index, key, sho
         alphas.resize(alphas.len().max(word + 1), 0);
         alphas[word] |= 1 << (source.bit % 64);
         *filed_by = fields.map_or(source.reads, Fields::new);
-        program.blank.0[source.id as usize].is_walked |= probe.takes_all();
+        program.blank.0[source.id as usize].is_walked |= probe.takes_all() && !source.is_reference;
     }
     add_view(program, source, probe.view());
     probe
@@ -65,8 +62,9 @@ fn stage(program: &mut Program, node: NodeId, planned: &plan::Stage, is_ordered:
     let known = own.iter().copied().find(|&known| witness_groups[known] == with_list(witness_groups[known].list));
     let group = known.unwrap_or_else(|| {
         let (group, class) = (program.witness_groups.len() as u32, &mut program.classes[probe.index.class]);
-        program.witness_groups.push(with_list(if is_ordered { UNPLACED } else { class.width }));
-        if !is_ordered {
+        let list = Some(class.width).filter(|_| !is_ordered && !class.is_shared);
+        program.witness_groups.push(with_list(list));
+        if list.is_some() {
             class.row_lists.push(class.width);
             class.width += 1;
         }

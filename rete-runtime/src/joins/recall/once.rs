@@ -14,13 +14,13 @@ use crate::{
     joins::{
         Full, Joins,
         memory::is_current_row,
-        store::{Array, Entry, RowId, State, Table},
+        store::{Entry, RowId, State, Tables},
     },
     matcher::{Cause, FactRef, Fate},
     plan::Part,
 };
 
-pub(super) fn is_there(tables: &Array<Table>, (fact, birth): Parent) -> bool {
+pub(super) fn is_there(tables: &Tables, (fact, birth): Parent) -> bool {
     tables[fact.ty].handle(fact.slot).is_some_and(|handle| handle.birth == birth)
 }
 

@@ -78,6 +78,12 @@ impl Chains {
         self.links.len() - self.free.len()
     }
 
+    /// How many links it has, in lists or free.
+    #[inline]
+    pub fn room(&self) -> usize {
+        self.links.len()
+    }
+
     pub fn bytes(&self) -> usize {
         self.links.capacity() * size_of::<Link>()
     }

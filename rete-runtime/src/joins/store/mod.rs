@@ -7,12 +7,14 @@ mod deadlines;
 mod derivations;
 mod fact_index;
 mod fields;
+mod fixed_view;
 mod groups;
 mod intervals;
 mod log;
 mod pool;
 mod rows;
 mod schedule;
+mod sharing;
 mod table;
 mod trees;
 mod verdicts;
@@ -26,19 +28,21 @@ pub(super) use self::{
     deadlines::Deadlines,
     derivations::{Derivation, Derivations},
     fact_index::FactIndex,
+    fixed_view::{FixedView, FixedViews},
     groups::{Group, GroupKey, Groups, Member, sees_members},
     intervals::{Intervals, Stab},
     log::Log,
     pool::Pool,
     rows::{Heap, RowId, Rows, Shape, State, Word, copy_cells, from_word, row_of, to_word},
     schedule::{Gates, NodeSet, Schedule, ones},
-    table::{News, Since, Table},
+    sharing::Sharing,
+    table::{News, Since, Table, Tables},
     trees::{Place, Trees},
     verdicts::Verdicts,
-    view::{Direction, Sorting, Stretch, View, ViewOf},
+    view::{Direction, Sorting, Stretch, View, ViewOf, Views},
     watches::{Premise, Watcher, Watches},
 };
-pub use self::{chains::List, fields::Fields};
+pub use self::{buckets::shared_list, chains::List, fields::Fields};
 
 /// Stands for no slot, row or link.
 pub(super) const NONE: u32 = u32::MAX;

@@ -3,8 +3,11 @@
 use alloc::vec::Vec;
 use core::{iter, mem};
 
-use super::{Array, Fields, NONE, Tick, Verdicts};
+use super::{Array, Fields, FixedViews, NONE, Sharing, Tick, Verdicts};
 use crate::{fact::RawHandle, recycle::Recycle};
+
+/// One for each type and each collector.
+pub type Tables = Sharing<Table, FixedViews>;
 
 /// The records of one type's facts, by slot.
 ///

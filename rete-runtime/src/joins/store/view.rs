@@ -1,8 +1,12 @@
 //! The entries of one memory in one large bucket, in order.
 
 use alloc::{collections::VecDeque, vec::Vec};
+use core::ops::{Deref, DerefMut};
 
-use super::{Entry, Intervals};
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
+
+use super::{Bucket, Entry, Intervals};
 use crate::{joins::IS_TIGHT, plan::Leaf};
 
 /// How many entries are tried from a random place. If none is wanted, few are, and the usual order does as well.
@@ -43,6 +47,33 @@ pub struct Stretch<B, R> {
     pub reaches: R,
 }
 
+/// The views of an engine, each by its memory.
+#[derive(Default)]
+pub struct Views(HashMap<(u32, ViewOf, Bucket), View, FixedState>);
+
+/// A clone has the [fixed views](super::FixedView) of reference data, in place of copies.
+impl Clone for Views {
+    fn clone(&self) -> Self {
+        Self(self.0.iter().filter(|(_, view)| !view.is_of_reference).map(|(&key, view)| (key, view.clone())).collect())
+    }
+}
+
+impl Deref for Views {
+    type Target = HashMap<(u32, ViewOf, Bucket), View, FixedState>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Views {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
 /// A place between two entries: a chunk, and an offset in that. It holds until the view next drops an entry.
 type Position = (usize, usize);
 
@@ -66,6 +97,7 @@ pub struct View {
     placed: usize,
     /// Whether two entries were in no order, so that the first need not be the least.
     pub has_rivals: bool,
+    pub is_of_reference: bool,
 }
 
 impl View {
@@ -80,6 +112,7 @@ impl View {
             added: entries,
             placed: 0,
             has_rivals: false,
+            is_of_reference: false,
         }
     }
 

@@ -38,28 +38,38 @@ pub struct Watches {
 struct Firsts {
     /// By alpha memory and slot.
     of_members: Array<Array<u32>>,
-    of_tokens: HashMap<RowId, u32, foldhash::fast::FixedState>,
+    /// Tokens, and reference facts, of which one engine watches few.
+    of_others: Others,
 }
+
+type Others = HashMap<Premise, u32, foldhash::fast::FixedState>;
 
 impl Firsts {
     #[inline(always)]
     fn get_mut(&mut self, premise: Premise) -> Option<&mut u32> {
-        match premise {
-            Premise::Member(alpha, slot) => self.of_members.get_mut(alpha)?.get_mut(slot),
-            Premise::Token(id) => self.of_tokens.get_mut(&id),
+        if let Premise::Member(alpha, slot) = premise
+            && let Some(first) = self.of_members.get_mut(alpha).and_then(|firsts| firsts.get_mut(slot))
+        {
+            return Some(first);
         }
+        if self.of_others.is_empty() { None } else { find(&mut self.of_others, premise) }
     }
 
     /// Gives a premise an empty list, if there is room.
-    fn reach(&mut self, premise: Premise) -> bool {
+    fn reach(&mut self, premise: Premise, is_reference: impl Fn(u32) -> bool) -> bool {
         match premise {
-            Premise::Member(alpha, slot) => {
+            Premise::Member(alpha, slot) if !is_reference(alpha) => {
                 self.of_members.fill_to(alpha as usize + 1, Array::default())
                     && self.of_members[alpha].reach(slot, NONE)
             }
-            Premise::Token(id) => self.of_tokens.try_reserve(1).map(|()| self.of_tokens.insert(id, NONE)).is_ok(),
+            _ => self.of_others.try_reserve(1).map(|()| self.of_others.insert(premise, NONE)).is_ok(),
         }
     }
+}
+
+#[inline(never)]
+fn find(others: &mut Others, premise: Premise) -> Option<&mut u32> {
+    others.get_mut(&premise)
 }
 
 impl Watches {
@@ -70,7 +80,7 @@ impl Watches {
 
     pub fn bytes(&self) -> usize {
         let firsts: usize = self.firsts.of_members.iter().map(|firsts| firsts.capacity() * 4).sum();
-        self.links.capacity() * size_of::<(Watcher, u32)>() + firsts + self.firsts.of_tokens.allocation_size()
+        self.links.capacity() * size_of::<(Watcher, u32)>() + firsts + self.firsts.of_others.allocation_size()
     }
 
     /// About how many links take as much memory as it holds.
@@ -78,10 +88,10 @@ impl Watches {
         self.bytes() / size_of::<(Watcher, u32)>()
     }
 
-    /// Gives whether there was memory for it.
+    /// Gives whether there was memory for it. `is_reference` says that of an alpha memory.
     #[inline(always)]
-    pub fn add(&mut self, premise: Premise, watcher: Watcher) -> bool {
-        let Some(first) = self.firsts.get_mut(premise) else { return self.add_first(premise, watcher) };
+    pub fn add(&mut self, premise: Premise, watcher: Watcher, is_reference: impl Fn(u32) -> bool + Copy) -> bool {
+        let Some(first) = self.firsts.get_mut(premise) else { return self.add_first(premise, watcher, is_reference) };
         if let Some(free) = self.links.get_mut(self.free.head) {
             let next = mem::replace(first, self.free.head);
             self.free = List { head: mem::replace(free, (watcher, next)).1, len: self.free.len - 1 };
@@ -95,15 +105,15 @@ impl Watches {
     }
 
     #[inline(never)]
-    fn add_first(&mut self, premise: Premise, watcher: Watcher) -> bool {
-        self.firsts.reach(premise) && self.add(premise, watcher)
+    fn add_first(&mut self, premise: Premise, watcher: Watcher, is_reference: impl Fn(u32) -> bool + Copy) -> bool {
+        self.firsts.reach(premise, is_reference) && self.add(premise, watcher, is_reference)
     }
 
     /// Forgets all watchers, and keeps all room.
     pub fn clear(&mut self) {
         self.links.clear();
         self.firsts.of_members.iter_mut().for_each(|firsts| firsts.fill(NONE));
-        self.firsts.of_tokens.clear();
+        self.firsts.of_others.clear();
         (self.free, self.stale) = (List::default(), 0);
     }
 
@@ -122,7 +132,7 @@ impl Recycle for Watches {
     fn empty(&mut self) {
         self.links.empty();
         self.firsts.of_members.iter_mut().for_each(|firsts| firsts.empty());
-        self.firsts.of_tokens.empty();
+        self.firsts.of_others.empty();
         (self.free, self.stale) = (List::default(), 0);
     }
 }
@@ -134,7 +144,7 @@ mod tests {
     #[test]
     fn each_premise_wakes_its_own_watchers_once() {
         let (mut watches, premises) = (Watches::default(), [Premise::Member(2, 40), Premise::Token(RowId(40))]);
-        (0..3).for_each(|id| assert!(watches.add(premises[id as usize % 2], Watcher { table: 0, id })));
+        (0..3).for_each(|id| assert!(watches.add(premises[id as usize % 2], Watcher { table: 0, id }, |_| false)));
         assert_eq!(watches.pop(Premise::Member(1, 40)), None);
         assert_eq!(
             [0, 0, 0, 1].map(|at| watches.pop(premises[at]).map(|own| own.id)),
