@@ -3,7 +3,7 @@
 //! `rules!` runs four stages, each plain data in and out: `syntax` parses, `check` resolves names and
 //! finds mistakes, `plan` chooses the network, and `emit` writes the code. Before them, `gather` decides
 //! `#[cfg]`s and fetches fragments. Beside them, `editor` writes a copy of the rules for rust-analyzer.
-//! Below all of these lie `diagnostics`, `names` and `tokens`.
+//! Below all of these lie `diagnostics`, `names`, `secrets` and `tokens`.
 
 mod check;
 mod columns;
@@ -18,6 +18,7 @@ mod gather;
 mod mutation;
 mod names;
 mod plan;
+mod secrets;
 mod syntax;
 mod tokens;
 
@@ -29,7 +30,8 @@ use crate::{diagnostics::Diagnostics, gather::Outcome};
 ///
 /// `#[fact(set)]` on the type makes equal values one fact. `#[fact(key)]` on one or more fields makes
 /// a fact replace the one that has the same key. `#[fact(shard)]` on a field has `rete-timely` choose
-/// the fact's worker by it.
+/// the fact's worker by it. `#[fact(redact)]` on a field or on the type keeps its value out of every proof, report,
+/// trace, recording and error.
 #[proc_macro_derive(Fact, attributes(fact))]
 pub fn derive_fact(input: TokenStream) -> TokenStream {
     derive::expand(&syn::parse_macro_input!(input)).into()

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, collections::BTreeSet, string::String, vec::Vec};
 use core::{fmt, iter};
 
 use crate::{
-    Activation, FactId,
+    Activation, ConditionError, FactId,
     matcher::{Obstacle, Stop},
     plan::{Effect, NodeId, Plan, Rule},
 };
@@ -47,6 +47,8 @@ pub enum ErrorKind {
     ReferenceChanged(&'static str),
     /// An action failed.
     Action(ActionError),
+    /// A `?` in a condition, a salience or a head met this error. [`Error::facts`] are those matched up to there.
+    Condition(ConditionError),
     /// A run reached this many firings, or a `run_until` this many deadlines.
     FiringLimit(u64),
     /// Facts and partial matches would have passed this number, or the memory to be had.
@@ -57,8 +59,10 @@ pub enum ErrorKind {
     Incomparable,
     /// [`Engine::view`](crate::Engine::view) was called with changes pending.
     Unsettled,
-    /// A rule with `need` has yet to fetch an answer.
+    /// A rule with `need` has yet to fetch an answer, or one that it has deferred is on its way.
     NeedWaiting,
+    /// [`Engine::resume`](crate::Engine::resume) was given what another engine waits for.
+    ForeignPending,
     /// The activation has fired, was skipped or no longer matches.
     NotOnAgenda,
     /// The clock was asked to go back from the first time to the second.
@@ -104,6 +108,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn about(mut self, facts: Vec<FactId>) -> Self {
+        self.0.facts = facts;
+        self
+    }
+
     pub(crate) fn in_action(mut self, activation: Activation) -> Self {
         self.0.rules.push(activation.rule());
         self.0.activation = Some(activation);
@@ -122,7 +131,7 @@ impl Error {
         &self.0.rules
     }
 
-    /// The facts of a sum that overflows, or of two members that cannot be compared, oldest first.
+    /// The facts of a condition that fails, of a sum that overflows, or of two members that cannot be compared, oldest first.
     #[must_use]
     pub fn facts(&self) -> &[FactId] {
         &self.0.facts
@@ -172,6 +181,7 @@ impl fmt::Display for ErrorKind {
                 )
             }
             Self::Action(cause) => write!(f, "the action failed: {cause}"),
+            Self::Condition(cause) => write!(f, "a condition failed: {cause}"),
             Self::FiringLimit(limit) => {
                 write!(f, "still going at the limit of {limit} firings in one run, or deadlines in one `run_until`")
             }
@@ -181,7 +191,12 @@ impl fmt::Display for ErrorKind {
             Self::Overflow => f.write_str("a sum overflows its type"),
             Self::Incomparable => f.write_str("two members cannot be compared, so none is the highest or lowest"),
             Self::Unsettled => f.write_str("changes are pending; call `query` or `run` before `view`"),
-            Self::NeedWaiting => f.write_str("an answer has yet to be fetched; call `run` or `prove` before asking"),
+            Self::NeedWaiting => f.write_str(
+                "an answer has yet to be fetched; call `run` or `prove` before asking, and `resume` what was deferred",
+            ),
+            Self::ForeignPending => {
+                f.write_str("this `Pending` is another engine's; a restored engine fetches again for itself")
+            }
             Self::NotOnAgenda => f.write_str("the activation is not on the agenda"),
             Self::ClockBackwards(now, to) => write!(f, "the clock cannot go back from {now} to {to}"),
             Self::Unsavable(why) => write!(f, "cannot take a snapshot of {why}"),
@@ -221,6 +236,7 @@ impl core::error::Error for Error {
     fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
         match self.kind() {
             ErrorKind::Action(cause) => Some(&**cause),
+            ErrorKind::Condition(cause) => Some(&**cause),
             _ => None,
         }
     }

@@ -39,6 +39,12 @@ pub struct Goal<const N: u32>(SmallVec<[Arc<dyn Input>; 2]>);
 /// The type of one input.
 pub struct InputOf<V>(core::marker::PhantomData<V>);
 
+impl<V> Default for InputOf<V> {
+    fn default() -> Self {
+        Self(core::marker::PhantomData)
+    }
+}
+
 impl<V: Input> InputOf<V> {
     /// The type of the field that this function reads.
     #[inline]

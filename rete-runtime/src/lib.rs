@@ -53,6 +53,7 @@ mod error;
 mod excerpt;
 pub mod explain;
 mod fact;
+mod failure;
 mod goal;
 mod hash;
 mod id;
@@ -62,6 +63,7 @@ pub mod live;
 mod matcher;
 mod memory;
 pub mod observe;
+mod pending;
 pub mod picture;
 mod plan;
 #[doc(hidden)]
@@ -88,7 +90,9 @@ pub use coverage::Coverage;
 pub use engine::{Changes, Engine, Knows, Limits, Report, RuleSet, Stats};
 pub use error::{ActionError, Error, ErrorKind};
 pub use fact::{Fact, FactId, Handle, KeyOf};
+pub use failure::ConditionError;
 pub use id::{GroupId, RuleId, RuleOrGroup};
+pub use pending::Pending;
 pub use rete_macros::{Fact, rules};
 #[cfg(feature = "serde")]
 pub use snapshot::{Persistent, Snapshot, UnknownTypes};

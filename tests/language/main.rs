@@ -5,6 +5,7 @@ mod support;
 
 mod actions;
 mod aggregates;
+mod boxes;
 mod changes;
 mod conditions;
 mod control;
@@ -13,6 +14,7 @@ mod elements;
 mod engine;
 mod facts;
 mod failures;
+mod fallible;
 mod floats;
 mod memory;
 mod order;

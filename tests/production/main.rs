@@ -5,11 +5,14 @@
 mod assertions;
 mod audit;
 mod changes;
+mod deferred;
 mod failures;
 mod fraud;
 mod limits;
 mod live;
 mod memory;
+mod redaction;
+mod reference;
 mod removal;
 mod rules_as_data;
 mod service;

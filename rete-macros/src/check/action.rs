@@ -58,6 +58,10 @@ impl Action<'_> {
         self.code.into_iter().flat_map(Code::calls).map(|(call, _)| call)
     }
 
+    pub fn defers(&self) -> bool {
+        self.calls().any(|call| matches!(call, Call::Defer))
+    }
+
     /// The matched fact that a call acts on.
     fn target(&self, call: &Call) -> Option<(&Variable, &FactVariable)> {
         let name = call.target().filter(|_| !matches!(call, Call::Handle(_)))?.as_name()?;

@@ -23,25 +23,30 @@ use crate::{
 /// For each pattern on a backward type, the conditions before it and the goal that they set.
 pub fn demands(body: &Body) -> Vec<(Body, Head)> {
     let mut found = Vec::new();
-    collect(body, &body.steps, &mut Vec::new(), &mut found);
+    prefixes(body, &mut |before, step| {
+        if let StepKind::Match(Match { goal: Some(goal), .. }) = &step.kind {
+            found.push((before(), goal.clone()));
+        }
+    });
     found
 }
 
-fn collect<'a>(body: &Body, steps: &'a [Step], before: &mut Vec<&'a Step>, found: &mut Vec<(Body, Head)>) {
+/// Is given what makes the conditions before a step, and that step.
+type Visit<'v> = &'v mut dyn FnMut(&dyn Fn() -> Body, &Step);
+
+/// Visits each step, at any depth.
+pub fn prefixes(body: &Body, visit: Visit<'_>) {
+    visit_each(body, &body.steps, &mut Vec::new(), visit);
+}
+
+fn visit_each<'a>(body: &Body, steps: &'a [Step], before: &mut Vec<&'a Step>, visit: Visit<'_>) {
     let outer = before.len();
     for step in steps {
-        match &step.kind {
-            StepKind::Match(Match { goal: Some(goal), .. }) => {
-                let body = Body {
-                    steps: before.iter().copied().cloned().collect(),
-                    reads: body.reads.clone(),
-                    exposed: body.exposed.clone(),
-                    specificity: 0,
-                };
-                found.push((body, goal.clone()));
-            }
-            StepKind::Nested(nested) => nested.branches.iter().for_each(|branch| collect(body, branch, before, found)),
-            _ => {}
+        let (reads, exposed) = (&body.reads, &body.exposed);
+        let earlier = || before.iter().copied().cloned().collect();
+        visit(&|| Body { steps: earlier(), reads: reads.clone(), exposed: exposed.clone(), specificity: 0 }, step);
+        if let StepKind::Nested(nested) = &step.kind {
+            nested.branches.iter().for_each(|branch| visit_each(body, branch, before, visit));
         }
         before.push(step);
     }
@@ -141,7 +146,7 @@ impl Scope<'_> {
                     equal(value.code.span, input, typed.peeled())
                 })
                 .collect();
-            steps.push(Step { id: self.new_step(), kind: StepKind::Filter(tests), source });
+            steps.push(Step { id: self.new_step(), kind: StepKind::Filter(tests), source }.tried());
         }
         steps
     }

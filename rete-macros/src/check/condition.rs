@@ -3,6 +3,7 @@
 use proc_macro2::Ident;
 
 use super::{
+    failure::computes,
     model::{FactVariable, Nested, Outcome, Rank, Step, StepKind},
     pattern::{Lowering, Site},
     scope::{Fence, Frame, Scope},
@@ -30,7 +31,8 @@ fn failing(id: StepId, steps: &[Step]) -> Option<StepKind> {
     let guards =
         steps.iter().map(|step| if let StepKind::Filter(tests) = &step.kind { Some(&tests[..]) } else { None });
     let all = Op::All.of(guards.collect::<Option<Vec<_>>>()?.concat());
-    all.steps.iter().all(|&step| step < id).then(|| StepKind::Filter(vec![Op::Not.of([all])]))
+    let can_fail = all.args.iter().any(|test| matches!(test.op, Op::Tried));
+    (!can_fail && all.steps.iter().all(|&step| step < id)).then(|| StepKind::Filter(vec![Op::Not.of([all])]))
 }
 
 fn patterns_on(ty: TypeId, steps: &[Step]) -> usize {
@@ -44,8 +46,15 @@ impl Scope<'_> {
             if let ConditionKind::Need(pattern, asked) = kind {
                 steps.extend(self.need(pattern, asked, source));
             } else {
-                let id = self.new_step();
-                steps.push(Step { id, kind: self.condition(id, kind, source), source: source.clone() });
+                let step = self.securing(
+                    &mut steps,
+                    || source.clone(),
+                    |scope| {
+                        let id = scope.new_step();
+                        Step { id, kind: scope.condition(id, kind, source), source: source.clone() }
+                    },
+                );
+                steps.push(step.tried());
             }
         }
         steps
@@ -62,15 +71,17 @@ impl Scope<'_> {
             }
             ConditionKind::Let(pattern, ty, value) => {
                 let value = self.code(&value.code, ty.as_ref().map(Code::verbatim)).peeled();
-                StepKind::Let(value.clone(), self.lower(Site::Let(id), pattern, &value))
+                let tried = value.can_fail().then(|| computes(&value));
+                let seen = if tried.is_some() { Op::After(id).of([value.clone()]) } else { value.clone() };
+                StepKind::Let(value, tried.into_iter().chain(self.lower(Site::Let(id), pattern, &seen)).collect())
             }
             ConditionKind::For(pattern, elements) => {
-                let elements = self.code(&elements.code, None);
+                let elements = self.computed(&elements.code);
                 let element = Op::Element.of([elements.clone(), Op::Hole(id).of([])]).peeled();
                 StepKind::For(elements, self.lower(Site::For(id), pattern, &element))
             }
             ConditionKind::Time { start, end } => {
-                StepKind::Timer(self.code(&start.code, None), end.as_ref().map(|end| self.code(&end.code, None)))
+                StepKind::Timer(self.computed(&start.code), end.as_ref().map(|end| self.computed(&end.code)))
             }
             ConditionKind::Exists(inner) => {
                 let (steps, frame) = self.nested(|scope| scope.conditions(inner));
@@ -154,8 +165,9 @@ impl Scope<'_> {
 
     fn members(&mut self, over: &Over, value: Option<&Expression>) -> Members {
         let ((steps, value, by), frame) = self.nested(|scope| {
-            let steps = scope.conditions(&over.conditions);
-            let value = value.map(|value| scope.contribution(value));
+            let mut steps = scope.conditions(&over.conditions);
+            let value = value
+                .map(|value| scope.securing(&mut steps, || value.code.source(), |scope| scope.contribution(value)));
             (steps, value, over.by.iter().filter_map(|name| scope.group_key(name)).collect())
         });
         Members { steps, value, by, frame }
@@ -173,7 +185,7 @@ impl Scope<'_> {
         }
         let value = self.value(value, Likeness::Identical);
         self.expose(&value);
-        value
+        self.secured(value)
     }
 
     fn group_key(&mut self, name: &Ident) -> Option<Term> {

@@ -70,7 +70,7 @@ impl Scope<'_> {
                 bound.or_else(|| self.wanted(inner.as_ref()?))
             }
             Pattern::Compare(comparison, value) if comparison.operator == Operator::Equal => {
-                Some(self.code(&value.code, None))
+                Some(self.computed(&value.code))
             }
             _ => pattern.only_value().map(constant_value),
         }
@@ -156,7 +156,7 @@ impl Scope<'_> {
         };
         let asked = format!("a goal asks for {}", asked.text);
         let goal = Step { id, kind: matching(ty, tests), source: Source { text: asked, ..source.clone() } };
-        vec![goal, step(absence, StepKind::Nested(unanswered))]
+        vec![goal.tried(), step(absence, StepKind::Nested(unanswered))]
     }
 }
 

@@ -8,6 +8,7 @@ mod backward;
 mod condition;
 pub mod equal;
 mod fact;
+mod failure;
 mod lint;
 mod model;
 mod pattern;

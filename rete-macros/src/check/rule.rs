@@ -6,6 +6,7 @@ use proc_macro2::Ident;
 use super::{
     backward,
     fact::variant_constant,
+    failure::failures,
     model::{Action, Body, Effect, Head, Model, Query, Rule, Salience, Step},
     scope::Scope,
     term::{FieldName, Op, Term},
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     diagnostics::Diagnostics,
     names::member_name,
-    syntax::{self, Code, Condition, Constant, Form, Known},
+    syntax::{self, Call, Code, Condition, Constant, Form, Known},
 };
 
 /// Adds the written rules and queries to the model, and gives the rules that backward chaining adds.
@@ -46,6 +47,13 @@ impl Scope<'_> {
         }
     }
 
+    fn refuse_defer(&mut self, action: &Code) {
+        for (_, name) in action.calls().into_iter().filter(|(call, _)| matches!(call, Call::Defer) && !self.has_need) {
+            let help = "help: declare the answer's type `backward`, and fetch it in a rule that begins with `need`";
+            self.diagnostics.error(name, format!("`defer!` belongs in a rule with `need`\n{help}"));
+        }
+    }
+
     fn head(&mut self, head: &syntax::Head) -> Head {
         let constant = |(member, value): &(syn::Member, syntax::Expression)| match &value.form {
             Form::Constant(constant) => Some((member_name(member), vec![constant.clone()])),
@@ -61,7 +69,7 @@ impl Scope<'_> {
             let help = "help: take the type out of `reference`, or work its facts out beforehand and insert them";
             self.diagnostics.error(&head.path, format!("reference data is stated, and cannot be inferred\n{help}"));
         }
-        Head { ty, fact: self.code(&head.expression.code, None), constants, copies }
+        Head { ty, fact: self.computed(&head.expression.code), constants, copies }
     }
 
     /// The variable, or the field of a matched fact, whose value an expression has.
@@ -103,8 +111,9 @@ impl<'a> Resolver<'a, '_> {
             versions = vec![(Body::default(), Effect::Act(Action::default()))];
         }
         let demands = versions.iter().flat_map(|(body, _)| backward::demands(body));
-        let demands: Vec<_> = demands.map(|(body, head)| (body, Effect::Infer(vec![head]))).collect();
-        let mut rules = versions.into_iter().chain(demands).map(|(body, effect)| Rule { index, written, body, effect });
+        let failures = versions.iter().flat_map(|(body, _)| failures(body, &mut self.model.types));
+        let hidden: Vec<_> = demands.chain(failures).map(|(body, head)| (body, Effect::Infer(vec![head]))).collect();
+        let mut rules = versions.into_iter().chain(hidden).map(|(body, effect)| Rule { index, written, body, effect });
         self.model.rules.extend(rules.next());
         self.added.extend(rules);
     }
@@ -125,7 +134,8 @@ impl<'a> Resolver<'a, '_> {
 
     fn action(&mut self, written: &syntax::Rule, conditions: &[Condition], code: &'a Code) -> (Body, Effect<'a>) {
         let mut scope = self.scope();
-        let steps = scope.conditions(conditions);
+        let mut steps = scope.conditions(conditions);
+        scope.refuse_defer(code);
         let salience = match written.salience.as_ref().map(|salience| (&salience.form, &salience.code)) {
             None => Salience::default(),
             Some((&Form::Constant(Constant { known: Known::Integer(number), .. }), _))
@@ -133,7 +143,9 @@ impl<'a> Resolver<'a, '_> {
             {
                 Salience::Literal(number as i64)
             }
-            Some((_, code)) => Salience::Computed(scope.code(code, None)),
+            Some((_, code)) => {
+                Salience::Computed(scope.securing(&mut steps, || code.source(), |scope| scope.computed(code)))
+            }
         };
         let action = Action { code: Some(code), variables: scope.captured(code), salience, has_need: scope.has_need };
         (scope.finish(steps), Effect::Act(action))
@@ -155,11 +167,14 @@ impl<'a> Resolver<'a, '_> {
         for (own, goal) in versions {
             let mut scope = self.scope();
             scope.refuse_need(conditions);
-            let steps = match &goal {
+            let mut steps = match &goal {
                 Some((goal, inputs)) => scope.for_goal((*goal, inputs), own[0], conditions),
                 None => scope.conditions(conditions),
             };
-            let own = own.into_iter().map(|head| scope.head(head)).collect();
+            let resolve = |head: &syntax::Head| {
+                scope.securing(&mut steps, || head.expression.code.source(), |scope| scope.head(head))
+            };
+            let own = own.into_iter().map(resolve).collect();
             heads.iter().for_each(|head| drop(scope.captured(&head.expression.code)));
             resolved.push((scope.finish(steps), Effect::Infer(own)));
             if self.diagnostics.count() > errors {
@@ -174,6 +189,7 @@ impl<'a> Resolver<'a, '_> {
         let mut query = Query { written, body: None, variables: Vec::new(), demands: Vec::new() };
         if let Some((conditions, result)) = &written.body {
             let mut scope = self.scope();
+            scope.is_query = true;
             scope.refuse_need(conditions);
             for (index, (name, ty)) in written.parameters.iter().enumerate() {
                 scope.bind_new(name, Op::Parameter(index, Code::verbatim(ty)).at(name.span(), []).peeled(), None);

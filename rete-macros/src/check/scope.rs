@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use proc_macro2::Ident;
 
 use super::{
+    failure::Attempts,
     model::{FactVariable, Variable},
     reads::Reads,
     term::{Binding, FieldName, Likeness, Op, StepId, Term},
@@ -24,6 +25,8 @@ pub struct Scope<'a> {
     pub exposed: BTreeMap<StepId, Reads>,
     pub specificity: u32,
     pub has_need: bool,
+    pub is_query: bool,
+    pub(super) attempts: Attempts,
     pub(super) slots: Vec<Slot>,
     frames: Vec<Frame>,
     last_step: StepId,
@@ -74,6 +77,8 @@ impl<'a> Scope<'a> {
             exposed: BTreeMap::new(),
             specificity: 0,
             has_need: false,
+            is_query: false,
+            attempts: Attempts::default(),
             slots: Vec::new(),
             frames,
             last_step: 0,
@@ -184,6 +189,11 @@ impl<'a> Scope<'a> {
     /// The term of users' code in a condition, a salience or a head.
     pub fn code(&mut self, code: &Code, ty: Option<Code>) -> Term {
         self.refuse_effects(code);
+        if let Some(mark) = code.question_mark().filter(|_| self.is_query) {
+            let help = "help: pass such facts over with `let Ok(value) = ..`, or have a rule `infer` the value";
+            self.diagnostics
+                .error_at(mark, format!("a query has no error to return, so its conditions cannot use `?`\n{help}"));
+        }
         let (mut bindings, mut args): (Vec<Binding>, Vec<Term>) = Default::default();
         let mentions = code.mentions();
         let mut variables = self.decoys(code, &mentions);
@@ -199,6 +209,12 @@ impl<'a> Scope<'a> {
         let term = Op::Code(code.clone(), bindings, ty).at(code.span, args);
         term.args.iter().filter(|_| !term.is_handle()).for_each(|variable| self.expose(variable));
         term
+    }
+
+    /// The same for a value that is no part of a test, and so is [secured](Self::secured).
+    pub fn computed(&mut self, code: &Code) -> Term {
+        let value = self.code(code, None);
+        self.secured(value)
     }
 
     /// Refuses what only an action may do.

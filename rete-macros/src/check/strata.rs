@@ -123,7 +123,7 @@ fn negation<'a>(graph: &'a Graph<'a>, stratum: &Stratum) -> Option<(usize, &'a D
 fn answer_type(model: &Model<'_>, ty: usize) -> Option<usize> {
     match model.types.all[ty].kind {
         TypeKind::Goal { answer, .. } => Some(answer),
-        TypeKind::Written(_) => None,
+        TypeKind::Written(_) | TypeKind::Failure => None,
     }
 }
 

@@ -125,6 +125,8 @@ pub enum Op {
     Choose,
     /// A new goal of a `backward` declaration, from its inputs.
     Goal(TypeId, Vec<FieldName>),
+    /// The hidden fact for the error of a test that fails.
+    Failure,
 
     // Tests.
     Fits(Shape),
@@ -135,6 +137,12 @@ pub enum Op {
     All,
     Any,
     Not,
+    /// Computes a value, and holds.
+    Computes,
+    /// The test, which does not hold if a `?` in it meets an error.
+    Tried,
+    /// Whether one does.
+    Fails,
     /// The test with this number among those whose verdicts the facts of a type keep, and the place of its fact.
     Remembered(TypeId, u32),
     /// The handle of a fact.
@@ -262,6 +270,15 @@ impl Term {
             Op::Code(code, ..) if !code.is_cast() => true,
             Op::After(_) | Op::Branch(_) => false,
             _ => self.args.iter().any(Term::can_panic),
+        }
+    }
+
+    /// Whether computing it may meet an error that no earlier condition has ruled out.
+    pub fn can_fail(&self) -> bool {
+        match &self.op {
+            Op::Code(code, ..) if code.question_mark().is_some() => true,
+            Op::After(_) | Op::Branch(_) | Op::Choose | Op::Tried => false,
+            _ => self.args.iter().any(Term::can_fail),
         }
     }
 

@@ -36,6 +36,8 @@ pub enum TypeKind {
     Written(Vec<Path>),
     /// The goals of one `backward` declaration.
     Goal { answer: TypeId, inputs: Vec<Member> },
+    /// The errors that `?` has met. They are kept as goals are.
+    Failure,
 }
 
 impl Types {
@@ -56,14 +58,7 @@ impl Types {
                 continue;
             }
             let name = format!("goal of {}", types.all[answer].name);
-            types.all.push(FactType {
-                name,
-                arguments: String::new(),
-                kind: TypeKind::Goal { answer, inputs: inputs.clone() },
-                is_presumed: false,
-is_reference: false,
-                nested: Vec::new(),
-            });
+            types.add(name, String::new(), TypeKind::Goal { answer, inputs: inputs.clone() });
         }
         types
     }
@@ -102,17 +97,7 @@ is_reference: false,
     pub fn named(&mut self, path: &Path) -> TypeId {
         let written = self.written(path);
         let (name, arguments) = name_and_arguments(&written);
-        let id = self.find(path).unwrap_or_else(|| {
-            self.all.push(FactType {
-                name,
-                arguments: arguments.clone(),
-                kind: TypeKind::Written(Vec::new()),
-                is_presumed: false,
-is_reference: false,
-                nested: Vec::new(),
-            });
-            self.all.len() - 1
-        });
+        let id = self.find(path).unwrap_or_else(|| self.add(name, arguments.clone(), TypeKind::Written(Vec::new())));
         let FactType { arguments: known, kind: TypeKind::Written(spellings), .. } = &mut self.all[id] else {
             return id;
         };
@@ -134,8 +119,8 @@ is_reference: false,
                 let inputs: Vec<String> = inputs.iter().map(member_name).collect();
                 format!("{}{{{}}}", self.saved_name(*answer), inputs.join(","))
             }
-            TypeKind::Written(_) if arguments.is_empty() => name.clone(),
-            TypeKind::Written(_) => format!("{name}<{}>", arguments.split_whitespace().collect::<String>()),
+            _ if arguments.is_empty() => name.clone(),
+            _ => format!("{name}<{}>", arguments.split_whitespace().collect::<String>()),
         }
     }
 
@@ -144,8 +129,24 @@ is_reference: false,
         self.all.get(ty).is_some_and(|ty| ty.is_reference)
     }
 
+    /// Whether it is one of the hidden types.
     pub fn is_goal(&self, ty: TypeId) -> bool {
-        matches!(self.all[ty].kind, TypeKind::Goal { .. })
+        !matches!(self.all[ty].kind, TypeKind::Written(_))
+    }
+
+    pub fn find_failure(&self) -> Option<TypeId> {
+        self.all.iter().position(|ty| matches!(ty.kind, TypeKind::Failure))
+    }
+
+    /// The type of errors, which is known from now on.
+    pub fn failure(&mut self) -> TypeId {
+        self.find_failure()
+            .unwrap_or_else(|| self.add("error of a condition".to_owned(), String::new(), TypeKind::Failure))
+    }
+
+    fn add(&mut self, name: String, arguments: String, kind: TypeKind) -> TypeId {
+        self.all.push(FactType { name, arguments, kind, is_presumed: false, is_reference: false, nested: Vec::new() });
+        self.all.len() - 1
     }
 
     /// The goal types of a type, each with its inputs.

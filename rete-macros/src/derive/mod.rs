@@ -3,6 +3,7 @@
 mod difference;
 mod implementation;
 mod lookup;
+mod redact;
 mod shard;
 
 use proc_macro2::TokenStream;
@@ -23,6 +24,7 @@ struct Field<'a> {
     bit: usize,
     is_key: bool,
     is_shard: bool,
+    is_redacted: bool,
 }
 
 /// A struct, or one variant of an enum.
@@ -35,6 +37,7 @@ struct Shape<'a> {
 struct Fact<'a> {
     input: &'a DeriveInput,
     is_set: bool,
+    is_redacted: bool,
     shapes: Vec<Shape<'a>>,
     /// The fields' names, by bit.
     names: Vec<String>,
@@ -65,10 +68,11 @@ fn words(attributes: &[Attribute], allowed: &[&'static str], diagnostics: &mut D
                 "set" => return Err(meta.error("`#[fact(set)]` goes on the type")),
                 "key" => return Err(meta.error("`#[fact(key)]` goes on a field of a struct")),
                 "shard" => return Err(meta.error("`#[fact(shard)]` goes on a field")),
+                "redact" => return Err(meta.error("`#[fact(redact)]` goes on a field, or on the type")),
                 name => {
                     return Err(meta.error(format!(
-                        "unknown option `{name}`; a fact takes `set`, `key` and `shard`{}",
-                        did_you_mean(name, ["set", "key", "shard"])
+                        "unknown option `{name}`; a fact takes `set`, `key`, `shard` and `redact`{}",
+                        did_you_mean(name, ["set", "key", "shard", "redact"])
                     )));
                 }
             }
@@ -81,8 +85,9 @@ fn words(attributes: &[Attribute], allowed: &[&'static str], diagnostics: &mut D
 
 impl<'a> Fact<'a> {
     fn read(input: &'a DeriveInput, diagnostics: &mut Diagnostics) -> Self {
-        let is_set = !words(&input.attrs, &["set"], diagnostics).is_empty();
-        let mut fact = Self { input, is_set, shapes: Vec::new(), names: Vec::new() };
+        let own = words(&input.attrs, &["set", "redact"], diagnostics);
+        let [is_set, is_redacted] = ["set", "redact"].map(|word| own.contains(&word));
+        let mut fact = Self { input, is_set, is_redacted, shapes: Vec::new(), names: Vec::new() };
         match &input.data {
             Data::Struct(data) => fact.add_shape(None, &data.fields, diagnostics),
             Data::Enum(data) => {
@@ -107,8 +112,8 @@ impl<'a> Fact<'a> {
 
     fn add_shape(&mut self, variant: Option<&'a syn::Ident>, fields: &'a syn::Fields, diagnostics: &mut Diagnostics) {
         let (path, allowed) = match variant {
-            Some(name) => (quote!(Self::#name), &["shard"][..]),
-            None => (quote!(Self), &["key", "shard"][..]),
+            Some(name) => (quote!(Self::#name), &["shard", "redact"][..]),
+            None => (quote!(Self), &["key", "shard", "redact"][..]),
         };
         let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
             let name = member_name(&member);
@@ -117,7 +122,8 @@ impl<'a> Fact<'a> {
                 self.names.len() - 1
             });
             let words = words(&field.attrs, allowed, diagnostics);
-            Field { member, ty: &field.ty, bit, is_key: words.contains(&"key"), is_shard: words.contains(&"shard") }
+            let [is_key, is_shard, is_redacted] = ["key", "shard", "redact"].map(|word| words.contains(&word));
+            Field { member, ty: &field.ty, bit, is_key, is_shard, is_redacted }
         });
         let fields = fields.collect();
         self.shapes.push(Shape { path, variant, fields });

@@ -29,6 +29,7 @@ impl Scope {
             Piece::Edit(arguments) => call(quote!(edit), arguments),
             Piece::Handle(target) => call(quote!(handle), target),
             Piece::Now => quote!((*__editor::never::<__editor::u64>())),
+            Piece::Defer => quote!(__editor::defer()),
             Piece::Steer => quote!({}),
             Piece::Change(arguments) => {
                 let statement = self.expression(arguments);

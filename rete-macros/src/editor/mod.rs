@@ -38,8 +38,9 @@ pub fn typed_copy(input: TokenStream) -> TokenStream {
         #[allow(warnings)]
         const _: () = {
             mod __editor {
-                pub use #plumbing::{ActionError, Done, Handle, IntoIterator, Result, Target, bind, never, peel, u64, usize};
+                pub use #plumbing::{ActionError, Done, Handle, IntoIterator, Pending, Result, Target, bind, never, peel, u64, unboxed, usize};
                 pub fn element<I: IntoIterator>(_: I) -> I::Item { loop {} }
+                pub fn defer() -> Pending { loop {} }
                 pub fn slice<T>(all: &[T]) -> &[T] { all }
                 pub fn handle<X: Target>(_: X) -> Handle<X::Fact> { loop {} }
                 pub fn edit<X: Target>(_: X, _: impl ::core::ops::FnOnce(&mut X::Fact)) {}

@@ -36,8 +36,11 @@ impl Scope {
                     Element::NamedRest => quote!(#place @ ..),
                 });
                 let shape = Group::new(*delimiter, quote!(#(#shape),*));
-                let whole =
-                    if *delimiter == Delimiter::Bracket { quote!(__editor::slice(#value)) } else { quote!(#value) };
+                let whole = if *delimiter == Delimiter::Bracket {
+                    quote!(__editor::slice(#value))
+                } else {
+                    quote!(__editor::unboxed(#value).get(#value))
+                };
                 let free = free + elements.len();
                 let each = elements.iter().zip(&places).map(|((_, pattern), place)| self.pattern(pattern, place, free));
                 quote!(let #path #shape = #whole else { loop {} }; #(#each)*)
@@ -56,6 +59,6 @@ impl Scope {
         let place = local(free);
         let (shape, pattern) =
             (one_field(path, field.member.as_ref(), &place), self.pattern(&field.pattern, &place, free + 1));
-        quote!(let #shape = #value else { loop {} }; #pattern)
+        quote!(let #shape = __editor::unboxed(#value).get(#value) else { loop {} }; #pattern)
     }
 }

@@ -66,6 +66,7 @@ impl Surroundings<'_> {
             }
             Call::Focus(_) => quote!(()),
             Call::Halt => quote_spanned!(span=> __transaction.halt()),
+            Call::Defer => quote_spanned!(span=> __transaction.defer()),
             Call::Now => quote_spanned!(span=> __joins.now()),
         }
     }

@@ -6,7 +6,7 @@ use syn::{PathArguments, spanned::Spanned};
 
 use super::{Emitter, store, term::Block};
 use crate::{
-    check::{FieldName, TypeId, TypeKind},
+    check::{Effect, FieldName, TypeId, TypeKind},
     names::{fingerprint, generated_at, member_name},
 };
 
@@ -32,7 +32,7 @@ impl Emitter<'_> {
         });
         let spellings = types.all.iter().flat_map(|ty| match &ty.kind {
             TypeKind::Written(spellings) => spellings[1..].iter().map(|other| (&spellings[0], other)).collect(),
-            TypeKind::Goal { .. } => Vec::new(),
+            TypeKind::Goal { .. } | TypeKind::Failure => Vec::new(),
         });
         let spellings = spellings.map(|(first, other)| {
             quote_spanned!(generated_at(other.span())=> const _: () = __rete::same_type::<#first, #other>();)
@@ -58,7 +58,7 @@ impl Emitter<'_> {
         // An input must be a field even if no rule asks for it yet.
         let inputs = types.all.iter().flat_map(|ty| match &ty.kind {
             TypeKind::Goal { answer, inputs } => inputs.iter().map(|input| (*answer, input)).collect(),
-            TypeKind::Written(_) => Vec::new(),
+            TypeKind::Written(_) | TypeKind::Failure => Vec::new(),
         });
         let inputs = inputs.map(|(answer, input)| Block::new(self, false).input(answer, &FieldName(input.clone())));
         quote!(#(#facts)* #(const _: fn() = || { #inputs; };)* #(#aliases)* #(#spellings)* #(#writes)* #(#distinct)*)
@@ -92,7 +92,12 @@ impl Emitter<'_> {
             (false, ty, _) => quote!(__rete::Store<#ty>),
         });
         let clear_stores = (0..count).map(|ty| (is_reference(ty), store(ty)));
-        let clear_stores = clear_stores.map(|(is_shared, store)| is_shared.then(|| quote!(fn clear_store(&mut self) { self.#store.clear(); })));
+        let clear_stores = clear_stores
+            .map(|(is_shared, store)| is_shared.then(|| quote!(fn clear_store(&mut self) { self.#store.clear(); })));
+        let (secret_arguments, sources) =
+            ((0..count).map(|ty| self.secret_arguments(ty)), self.sources_of_aggregates());
+        let failures = self.model.types.find_failure().map(|ty| ty as u32).into_iter();
+        let defers = self.model.rules.iter().any(|rule| matches!(&rule.effect, Effect::Act(action) if action.defers()));
         let has_reference = (0..count).any(is_reference);
         let (memory, nested) = (self.shown_name("Facts"), (0..count).map(|ty| self.nested_differences(ty)));
         quote! {
@@ -127,6 +132,10 @@ impl Emitter<'_> {
                 const TYPES: &'static [__rete::TypeOps<Self>] = &[#(#operations),*];
 
                 const HAS_REFERENCE: __rete::bool = #has_reference;
+                const DEFERS: __rete::bool = #defers;
+                #(const FAILURES: __rete::Option<__rete::Failures<Self>> = __rete::Some(__rete::Failures::of::<#failures>());)*
+
+                #sources
 
                 fn plan() -> &'static __rete::Plan { &__PLAN }
 
@@ -170,6 +179,7 @@ impl Emitter<'_> {
 
                 #clear_stores
                 #nested
+                #secret_arguments
 
                 fn describe(__fact: &#types) -> __rete::Option<&dyn __rete::Debug> {
                     __rete::describe(__fact).get(__fact)

@@ -11,6 +11,7 @@ mod lifetime;
 mod memory;
 mod nested;
 mod query;
+mod redact;
 mod rule_set;
 mod shape;
 mod shard;
@@ -86,7 +87,7 @@ impl Emitter<'_> {
     fn ty(self, ty: TypeId) -> TokenStream {
         match &self.model.types.all[ty].kind {
             TypeKind::Written(spellings) => spellings[0].to_token_stream(),
-            TypeKind::Goal { .. } => {
+            TypeKind::Goal { .. } | TypeKind::Failure => {
                 let number = ty as u32;
                 quote!(__rete::Goal<#number>)
             }

@@ -10,29 +10,37 @@ use crate::{
     names::{fingerprint, generated_at, member_name},
 };
 
-/// A pattern on the field, with `inner` at the place.
-fn reaching(place: &NestedField, inner: TokenStream) -> TokenStream {
-    place.parts.iter().rev().fold(inner, |inner, (part, span)| shape::binding(part, &inner, generated_at(*span)))
+/// An expression for what lies at the place in the field `__part`, if it has the place and that fits `last`.
+fn reaching(place: &NestedField, last: Option<(TokenStream, Span)>) -> TokenStream {
+    let step = |pattern: TokenStream, span: Span, inner: TokenStream| quote_spanned!(generated_at(span)=> match __rete::unboxed(__part).get(__part) { #pattern => #inner, _ => __rete::None });
+    let found = match last {
+        Some((pattern, span)) => step(pattern, span, quote!(__rete::Some(()))),
+        None => quote!(__rete::Some(__part)),
+    };
+    place.parts.iter().rev().fold(found, |inner, (part, span)| {
+        step(shape::binding(part, &quote!(__part), generated_at(*span)), *span, inner)
+    })
 }
 
 /// An expression for how the fields `__a` and `__b` differ at the place.
 fn difference(place: &NestedField, span: Span) -> TokenStream {
-    let (inner, within) = match &place.watched {
-        Watched::Value => {
-            (None, quote!(__rete::change(__rete::type_of(__a)).compare()(__a, __b, __forms & __bit != 0)))
-        }
-        Watched::Shape(shape, span) => {
-            (Some(shape::fitting(shape, generated_at(*span))), quote!(__rete::Difference::None))
-        }
-        Watched::Variant(constant) => (Some(constant.tokens.clone()), quote!(__rete::Difference::None)),
+    let last = match &place.watched {
+        Watched::Value => None,
+        Watched::Shape(shape, span) => Some((shape::fitting(shape, generated_at(*span)), *span)),
+        Watched::Variant(constant) => Some((constant.tokens.clone(), span)),
     };
-    let [a, b] = [quote!(__a), quote!(__b)].map(|name| reaching(place, inner.clone().unwrap_or(name)));
-    // With the span that the pattern's own test has, rustc reports a pattern of the wrong type once.
-    let (old, new) = (quote_spanned!(span=> __a), quote_spanned!(span=> __b));
+    let (within, reach) = match last {
+        None => (
+            quote!(__rete::change(__rete::type_of(__a)).compare()(__a, __b, __forms & __bit != 0)),
+            reaching(place, None),
+        ),
+        last => (quote!(__rete::Difference::None), reaching(place, last)),
+    };
     quote! {
-        match #old {
-            #a => match #new { #b => #within, _ => __rete::Difference::Value },
-            _ => match #new { #b => __rete::Difference::Value, _ => __rete::Difference::None },
+        match [__a, __b].map(|__part| #reach) {
+            [__rete::Some(__a), __rete::Some(__b)] => #within,
+            [__rete::None, __rete::None] => __rete::Difference::None,
+            _ => __rete::Difference::Value,
         }
     }
 }

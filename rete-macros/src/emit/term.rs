@@ -29,6 +29,8 @@ pub struct Block<'a> {
     count: usize,
     /// Within an arm whose value is a reference: the locals outside it that own what it computes.
     owners: Option<Vec<Ident>>,
+    /// Whether they are in a closure that a `?` can leave.
+    is_trying: bool,
 }
 
 pub fn parameter(index: usize) -> Ident {
@@ -67,7 +69,15 @@ fn operator(operator: Operator, span: Span) -> [TokenStream; 2] {
 
 impl<'a> Block<'a> {
     pub fn new(emitter: Emitter<'a>, has_parameters: bool) -> Self {
-        Self { emitter, has_parameters, statements: TokenStream::new(), locals: HashMap::new(), count: 0, owners: None }
+        Self {
+            emitter,
+            has_parameters,
+            statements: TokenStream::new(),
+            locals: HashMap::new(),
+            count: 0,
+            owners: None,
+            is_trying: false,
+        }
     }
 
     pub fn push(&mut self, statement: TokenStream) {
@@ -180,7 +190,7 @@ impl<'a> Block<'a> {
 
     /// A reference that is made from another.
     fn projection(&mut self, term: &Term, span: Span) -> TokenStream {
-        let of = self.value(&term.args[0]);
+        let of = if let Op::Part(_) = term.op { self.unboxed(&term.args[0]) } else { self.value(&term.args[0]) };
         match &term.op {
             Op::Field(FieldName(member)) => quote_spanned!(span=> &#of.#member),
             Op::Part(part) => {
@@ -229,7 +239,12 @@ impl<'a> Block<'a> {
             Op::Constant(code) => code.tokens.clone(),
             Op::Code(code, bindings, ty) => {
                 self.bind(bindings.iter().cloned().zip(&term.args));
-                let code = Surroundings::default().code(code);
+                let code = match (Surroundings::default().code(code), code.question_mark()) {
+                    (code, Some(_)) if !self.is_trying => {
+                        quote_spanned!(span=> __rete::succeeded(|| __rete::Ok(#code)))
+                    }
+                    (code, _) => code,
+                };
                 match ty {
                     Some(Code { tokens, .. }) => quote_spanned!(span=> { let __value: #tokens = #code; __value }),
                     None => code,
@@ -238,6 +253,10 @@ impl<'a> Block<'a> {
             Op::AsInput(answer, member) => {
                 let (input, value) = (self.input(*answer, member), self.owned(&term.args[0]));
                 quote_spanned!(span=> #input.typed(#value))
+            }
+            Op::Failure => {
+                let outcome = self.attempt(&term.args[0]);
+                quote_spanned!(span=> __rete::failure(#outcome))
             }
             Op::Element => self.element(term),
             Op::Number => self.place(&term.args[0]),
@@ -331,14 +350,14 @@ impl<'a> Block<'a> {
         match &test.op {
             Op::Fits(_) | Op::IsConstant(_) => {
                 let subject = match test.op {
-                    Op::Fits(_) => self.value(&test.args[0]).into_token_stream(),
+                    Op::Fits(_) => self.unboxed(&test.args[0]).into_token_stream(),
                     _ => self.matched(&test.args[0]),
                 };
                 let pattern = self.pattern(test);
                 quote_spanned!(span=> match #subject { #pattern => true, _ => false })
             }
             Op::IsText(text) => {
-                let value = self.value(&test.args[0]);
+                let value = self.unboxed(&test.args[0]);
                 quote_spanned!(span=> __rete::Str::str(#value) == #text)
             }
             Op::Compare(comparison) => self.comparison(*comparison, span, &test.args[0], &test.args[1]),
@@ -349,6 +368,14 @@ impl<'a> Block<'a> {
             Op::Not => {
                 let test = self.inner(|block| block.test(&test.args[0]));
                 quote_spanned!(span=> { let __holds: __rete::bool = #test; !__holds })
+            }
+            Op::Computes => {
+                let value = self.owned(&test.args[0]);
+                quote_spanned!(span=> match (#value) { _ => true })
+            }
+            Op::Tried | Op::Fails => {
+                let outcome = self.attempt(&test.args[0]);
+                if matches!(test.op, Op::Tried) { quote!(#outcome.unwrap_or(false)) } else { quote!(#outcome.is_err()) }
             }
             Op::Remembered(ty, at) => {
                 let (ty, slot, test) =
@@ -361,6 +388,23 @@ impl<'a> Block<'a> {
             }
             _ => self.owned(test),
         }
+    }
+
+    /// An expression for whether a test holds, or else for the error that a `?` in it meets.
+    fn attempt(&mut self, test: &Term) -> TokenStream {
+        let outer = (mem::replace(&mut self.is_trying, true), self.owners.take());
+        let (span, holds) = (generated_at(test.span), self.inner(|block| block.test(test)));
+        (self.is_trying, self.owners) = outer;
+        quote_spanned!(span=> __rete::attempt(|| { let __holds: __rete::bool = #holds; __rete::Ok(__holds) }))
+    }
+
+    /// The local that refers to what a pattern looks at: the value, or what a `Box`, an `Rc` or an `Arc` holds.
+    pub fn unboxed(&mut self, term: &Term) -> Ident {
+        let value = self.value(term);
+        if term.is_fact() || matches!(term.op, Op::Slice) {
+            return value;
+        }
+        self.local(term.span, quote_spanned!(value.span()=> __rete::unboxed(#value).get(#value)))
     }
 
     /// What constants are matched against: a place, since a named one does not see through a reference.
@@ -389,7 +433,7 @@ impl<'a> Block<'a> {
             && let Op::Constant(number) = &constant.op
             && number.is_number()
         {
-            let number = &number.tokens;
+            let (a, number) = (self.unboxed(left), &number.tokens);
             return quote_spanned!(a.span()=> *#a #operator #number);
         }
         let b = self.value(right);

@@ -50,7 +50,15 @@ fn of_term(term: &Term) -> String {
         Op::All => of_terms(&term.args, " && "),
         Op::Not => format!("!({})", of_terms(&term.args, "")),
         Op::Any => format!("({})", of_terms(&term.args, " || ")),
-        Op::Peel | Op::Slice | Op::After(_) | Op::Typed(_) | Op::AsInput(..) | Op::GroupKey => subject(),
+        Op::Peel
+        | Op::Slice
+        | Op::After(_)
+        | Op::Typed(_)
+        | Op::AsInput(..)
+        | Op::GroupKey
+        | Op::Computes
+        | Op::Tried => subject(),
+        Op::Fails => format!("{} fails", subject()),
         _ => "…".to_owned(),
     }
 }

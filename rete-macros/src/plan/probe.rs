@@ -100,7 +100,14 @@ impl Planner<'_> {
             }
         }
         let key = (!keys.is_empty()).then(|| self.leaves.leaf(leaf));
-        self.joins.indexes.push(Index { key, fields, class: next, list: 0, is_shared, caption: caption::of_terms(keys, ", ") });
+        self.joins.indexes.push(Index {
+            key,
+            fields,
+            class: next,
+            list: 0,
+            is_shared,
+            caption: caption::of_terms(keys, ", "),
+        });
         next
     }
 

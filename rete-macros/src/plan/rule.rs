@@ -83,7 +83,8 @@ impl<'a> Reading<'a> {
         let (rule, syntax::RuleSet { optimised, strategy, .. }) = (&model.rules[index], model.written);
         let (body, acts, infers) = (&rule.body, tier(rule).is_some(), matches!(rule.effect, Effect::Infer(_)));
         let class = hash_of(&(tier(rule), infers, (!optimised).then_some(index)));
-        let context = Context { body, types: &model.types, class, optimised: *optimised, infers, recursive, may_bar: false };
+        let context =
+            Context { body, types: &model.types, class, optimised: *optimised, infers, recursive, may_bar: false };
         let is_whole = !optimised || infers || body.steps.is_empty() || acts && needs_whole_matches(rule, strategy);
         let tied = computed_salience(rule).map(|term| term.steps.clone()).unwrap_or_default();
         let mut parts = if is_whole { vec![Vec::from_iter(&body.steps)] } else { components(&body.steps, &tied) };

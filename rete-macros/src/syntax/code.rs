@@ -14,7 +14,7 @@ use syn::{
 };
 
 use super::{
-    Known, foreign,
+    Known, Source, foreign,
     path::{constructed, is_free_constant},
 };
 use crate::tokens::{first_span, is_one_of, is_symbol, is_word, without_trailing_comma};
@@ -57,6 +57,7 @@ pub enum Call {
     Handle(Code),
     Focus(Ident),
     Halt,
+    Defer,
     Now,
 }
 
@@ -81,6 +82,10 @@ impl Code {
 
     fn of(pieces: Rc<[Piece]>, tokens: TokenStream) -> Self {
         Self { pieces, text: tokens.to_string().into(), span: first_span(&tokens), tokens }
+    }
+
+    pub fn source(&self) -> Source {
+        Source::new(self.tokens.clone())
     }
 
     /// The name that is all of this code.
@@ -265,6 +270,8 @@ impl Call {
             }
             "halt" => Self::Halt,
             "now" => Self::Now,
+            // With arguments it is the macro of some other crate.
+            "defer" if arguments.is_empty() => Self::Defer,
             _ => return Ok(None),
         }))
     }

@@ -165,7 +165,7 @@ pub fn in_action(action: &TokenStream) -> Result<()> {
         }
     }
     let message = "an action cannot await\n\
-        help: note the request in `self`, await it once `run` has returned, and insert the answer as a fact";
+        help: in a rule with `need`, keep `defer!()` in `self`; await once `run` has returned, insert the answer, and `resume`";
     awaited.map_or(Ok(()), |span| Err(Error::new(span, message)))
 }
 

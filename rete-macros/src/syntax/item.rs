@@ -96,7 +96,9 @@ impl Items<'_> {
             word @ ("facts" | "reference") => {
                 let types = Punctuated::<_, Token![,]>::parse_separated_nonempty_with(input, Declared::parse)?;
                 self.set.facts.extend(types.into_iter().map(|ty| Declared { is_reference: word == "reference", ..ty }));
-                input.parse::<Token![;]>().map_err(|_| syn::Error::new(keyword.span(), format!("expected `{word} A, B;`")))?;
+                input
+                    .parse::<Token![;]>()
+                    .map_err(|_| syn::Error::new(keyword.span(), format!("expected `{word} A, B;`")))?;
             }
             "backward" => self.set.backward.push(Backward::parse(input)?),
             // Those that are well formed have been replaced by now.

@@ -11,6 +11,7 @@ mod condition;
 mod constant;
 mod effect;
 mod expression;
+mod fallible;
 mod fitting;
 mod foreign;
 pub mod fragment;

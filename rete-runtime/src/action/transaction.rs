@@ -15,6 +15,7 @@ use crate::{
     joins::Joins,
     matcher::{FactRef, Facts, Matcher},
     memory::{Has, Memory, Target},
+    pending::{Deferred, Pending},
 };
 
 /// One running action: memory as it was when the action began, and the changes that it asks for.
@@ -25,6 +26,7 @@ pub struct Transaction<'a, 'b, M: Memory> {
     pub matcher: &'a Joins,
     pub(crate) staged: &'a mut M::Staged,
     pub(crate) log: &'a mut Log,
+    pub(crate) deferred: &'a mut Deferred,
     pub(crate) writes: &'a mut Writes<'b>,
     pub(crate) patches: &'b Bump,
 }
@@ -212,6 +214,11 @@ impl<M: Memory> Transaction<'_, '_, M> {
     /// `focus!`.
     pub fn focus<R>(&mut self, group: GroupId<R>) {
         self.log.focus.push(group.index);
+    }
+
+    /// `defer!`.
+    pub fn defer(&mut self) -> Pending {
+        self.deferred.defer()
     }
 
     /// `halt!`.

@@ -7,9 +7,17 @@ use super::{Float, Text};
 
 ladder!(<T> BindCopy, BindReference);
 ladder!(<T> PeelReference, PeelNothing);
-ladder!(<T> MatchText, MatchItself);
+ladder!(<T> MatchText, MatchPointee, MatchItself);
+ladder!(<T> UnboxPointer, UnboxNothing);
 ladder!(<T> IdentityOfFloat, IdentityByHash);
 ladder!(<T> DescribeByDebug, DescribeNothing);
+
+/// Where a generated function would have to go on without a value that a test has already seen.
+#[cold]
+#[track_caller]
+pub fn impure() -> ! {
+    panic!("a condition gave two results for the same facts; conditions must be pure")
+}
 
 /// Chooses what a variable is: the value if that is `Copy`, else the reference.
 #[inline(always)]
@@ -55,7 +63,36 @@ impl<T: ?Sized> PeelNothing<T> {
     }
 }
 
-/// Chooses what a constant is matched against: a `&str` for any string, else the value.
+/// What patterns see through.
+pub trait Pointer: Deref {}
+
+impl<T: ?Sized> Pointer for Box<T> {}
+impl<T: ?Sized> Pointer for Rc<T> {}
+impl<T: ?Sized> Pointer for Arc<T> {}
+
+/// Chooses what a pattern looks at: what a [`Pointer`] holds, else the value.
+#[inline(always)]
+pub fn unboxed<T: ?Sized>(_: &T) -> UnboxPointer<T> {
+    UnboxPointer(PhantomData)
+}
+
+impl<T: Pointer> UnboxPointer<T> {
+    /// What it holds.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: &'a T) -> &'a T::Target {
+        value
+    }
+}
+
+impl<T: ?Sized> UnboxNothing<T> {
+    /// The reference.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: &'a T) -> &'a T {
+        value
+    }
+}
+
+/// Chooses what a constant is matched against: a `&str` for any string, else as for [`unboxed`].
 #[inline(always)]
 pub fn matched<T: ?Sized>(_: &T) -> MatchText<T> {
     MatchText(PhantomData)
@@ -88,6 +125,14 @@ impl<T: Text + ?Sized> MatchText<T> {
     #[inline(always)]
     pub fn get<'a>(&self, value: &'a T) -> <T as Hold<'a>>::Held {
         HeldText(value.text())
+    }
+}
+
+impl<T: Pointer> MatchPointee<T> {
+    /// What it holds.
+    #[inline(always)]
+    pub fn get<'a>(&self, value: &'a T) -> &'a T::Target {
+        value
     }
 }
 

@@ -15,20 +15,26 @@ impl<R: RuleSet> Engine<R> {
     /// # Errors
     /// If the engine cannot settle.
     pub fn agenda(&mut self) -> Result<Vec<Activation>, Error> {
+        self.retry_dropped();
         self.matching(|matcher, code| matcher.settle(code, Extent::Facts))?;
-        let agenda = self.matching(|matcher, code| matcher.agenda(code))?;
+        self.refuse_failure()?;
+        let mut agenda = self.matching(|matcher, code| matcher.agenda(code))?;
+        agenda.retain(|each| self.waiting() == 0 || self.has_need(each.rule));
         Ok(agenda.into_iter().map(|each| Activation::new(&self.matcher, each)).collect())
     }
 
     /// Fires a chosen match, whatever its place on the agenda.
     ///
     /// # Errors
-    /// If the match is not on the agenda, or its action fails.
+    /// If the match is not on the agenda, has to wait for an answer, or its action fails.
     pub fn fire(&mut self, activation: &Activation) -> Result<Report, Error> {
         let chosen = self.locate(activation)?;
+        if !self.has_need(chosen.rule) {
+            self.refuse_while_waiting()?;
+        }
         let halted = self.fire_match(chosen)?;
         self.settle(Extent::Facts)?;
-        Ok(Report { fired: 1, halted })
+        Ok(Report { fired: 1, halted, waiting: self.waiting() })
     }
 
     /// Drops a match from the agenda as if it had fired.
@@ -39,6 +45,10 @@ impl<R: RuleSet> Engine<R> {
         let chosen = self.locate(activation)?;
         self.matcher.spend(chosen, false);
         Ok(())
+    }
+
+    fn has_need(&self, rule: u32) -> bool {
+        matches!(&self.matcher.plan().rule(rule).effect, Effect::Act(action) if action.need)
     }
 
     fn locate(&mut self, activation: &Activation) -> Result<Candidate, Error> {

@@ -34,9 +34,13 @@ impl<R: RuleSet> Engine<R> {
     }
 
     /// Asks one query, which may read backward types. Rules with `need` fire, and no others.
-    /// The goals end with the call.
+    /// The goals end with the call, or if it has to wait for a deferred answer, with the next one that does not.
     pub fn prove(&mut self) -> R::Prover<'_> {
         R::prover(Proving { engine: Some(self), goals: Vec::new() })
+    }
+
+    fn has_failure(&self) -> bool {
+        R::Memory::FAILURES.is_some_and(|failures| self.matcher.count(failures.ty) > 0)
     }
 
     fn reader(&self) -> Reader<'_, R::Memory> {
@@ -44,8 +48,10 @@ impl<R: RuleSet> Engine<R> {
     }
 
     fn settled_reader(&self) -> Result<Reader<'_, R::Memory>, Error> {
+        self.refuse_while_waiting()?;
         match self.matcher.next_need() {
             Some(need) => Err(Error::from(ErrorKind::NeedWaiting).in_rules([self.matcher.plan().rule(need.rule).name])),
+            None if self.has_failure() => Err(ErrorKind::Unsettled.into()),
             None => Ok(self.reader()),
         }
     }
@@ -94,7 +100,11 @@ impl<'a, R: RuleSet> Proving<'a, R> {
 
     fn end_goals(&mut self) {
         let Some(engine) = &mut self.engine else { return };
-        for (ty, handle) in self.goals.drain(..) {
+        // A goal that was set anew would be fetched anew, and one that has no answer for ever.
+        if engine.waiting() > 0 {
+            return engine.standing_goals.append(&mut self.goals);
+        }
+        for (ty, handle) in self.goals.drain(..).chain(engine.standing_goals.drain(..)) {
             if engine.matcher.holds(ty, handle) && engine.matcher.retract(FactRef { ty, slot: handle.slot }) {
                 (R::Memory::TYPES[ty as usize].discard)(&mut engine.memory, handle.slot);
             }

@@ -42,7 +42,7 @@ impl<R: RuleSet> Engine<R> {
     }
 
     /// Runs, moves the clock to each deadline up to `time` in turn and runs there, and ends at `time`.
-    /// If an action halts, the clock stays where it then is.
+    /// If an action halts, or an answer is deferred, the clock stays where it then is.
     ///
     /// # Errors
     /// If `time` is in the past, or as for [`run`](Self::run). Each of the runs has the whole firing limit, and
@@ -53,7 +53,7 @@ impl<R: RuleSet> Engine<R> {
         }
         let mut report = self.run()?;
         let (mut limit, mut stops, mut since) = (None, 0, 0);
-        while !report.halted {
+        while !report.halted && report.waiting == 0 {
             let Some(deadline) = self.matcher.next_deadline(time) else {
                 self.matcher.advance(time);
                 break;
@@ -72,7 +72,7 @@ impl<R: RuleSet> Engine<R> {
             stops += 1;
             self.matcher.advance(deadline);
             let next = self.run()?;
-            report = Report { fired: report.fired + next.fired, halted: next.halted };
+            report = Report { fired: report.fired + next.fired, ..next };
         }
         Ok(report)
     }

@@ -2,11 +2,11 @@
 
 use core::mem;
 
-use super::{Changes, Engine};
+use super::Engine;
 use crate::{
     Error, ErrorKind, Fact, Handle, KeyOf, Knows, RuleSet,
     fact::Identity,
-    matcher::{Extent, FactRef, Facts, oldest_first},
+    matcher::{FactRef, Facts, oldest_first},
     memory::Has,
 };
 
@@ -190,7 +190,7 @@ impl<R: RuleSet> Engine<R> {
         let is_gone = self.matcher.retract(place);
         self.watch.forget(&self.matcher, place);
         if is_gone {
-            store.take(handle.raw.slot);
+            store.discard(handle.raw.slot);
         }
         Ok(())
     }
@@ -206,19 +206,7 @@ impl<R: RuleSet> Engine<R> {
         let (place, store) = (self.modifiable(handle)?, self.memory.store_mut());
         self.matcher.retract(place);
         self.watch.forget(&self.matcher, place);
+        store.removed.iter_mut().for_each(|removed| _ = removed.note(handle.raw.slot, None));
         Ok(store.take(handle.raw.slot))
-    }
-
-    /// Settles, and gives the net changes to a type since the last call. The first call starts the
-    /// tracking and gives none.
-    ///
-    /// # Errors
-    /// If the engine cannot settle.
-    pub fn changes<T: Fact>(&mut self) -> Result<Changes<T>, Error>
-    where
-        R: Knows<T>,
-    {
-        self.settle(Extent::Facts)?;
-        Ok(Changes::of(&self.matcher.journal(R::Memory::TYPE).take()))
     }
 }

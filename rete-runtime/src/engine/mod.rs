@@ -4,6 +4,7 @@ mod agenda;
 mod ask;
 mod changes;
 mod clock;
+mod defer;
 mod explain;
 mod facts;
 mod limits;
@@ -12,6 +13,7 @@ mod run;
 #[cfg(feature = "shard")]
 mod shard;
 
+use alloc::vec::Vec;
 use core::{
     hash::BuildHasher,
     sync::atomic::{AtomicU32, Ordering},
@@ -22,14 +24,16 @@ use foldhash::fast::RandomState;
 use sync_wrapper::SyncWrapper;
 
 use crate::{
-    Error, GroupId, RuleOrGroup,
+    Error, ErrorKind, GroupId, RuleOrGroup,
     action::Log,
     aggregate::Values,
     explain::{History, scene},
+    fact::RawHandle,
     joins::Joins,
-    matcher::{Agenda, Extent, Facts, Inspect, Matcher, Matching, Off, Stop},
+    matcher::{Agenda, Extent, FactRef, Facts, Ground, Inspect, Matcher, Matching, Off, Stop},
     memory::{Generated, Memory},
     observe::Watch,
+    pending::Deferred,
 };
 
 pub use ask::Proving;
@@ -52,6 +56,9 @@ pub struct Engine<R: RuleSet> {
     pub(crate) matcher: Joins,
     staged: Staged<R>,
     log: Log,
+    pub(crate) deferred: Deferred,
+    /// The goals of the queries that could not be answered for want of those.
+    standing_goals: Vec<(u32, RawHandle)>,
     patches: SyncWrapper<Bump>,
     pub(crate) limits: Limits,
     pub(crate) watch: Watch,
@@ -99,6 +106,8 @@ impl<R: RuleSet> Engine<R> {
             matcher,
             staged: Staged::<R>::default(),
             log: Log::default(),
+            deferred: Deferred::default(),
+            standing_goals: Vec::new(),
             patches: SyncWrapper::default(),
             limits,
             watch: Watch::default(),
@@ -128,6 +137,10 @@ impl<R: RuleSet> Engine<R> {
     pub fn reset(&mut self) {
         self.reset_matcher();
         self.matcher.set_origin(new_origin());
+        if R::Memory::DEFERS {
+            self.deferred.clear();
+            self.standing_goals.clear();
+        }
         self.watch.history.iter_mut().for_each(History::clear);
         R::Memory::TYPES.iter().for_each(|ops| (ops.clear)(&mut self.memory));
     }
@@ -193,9 +206,31 @@ impl<R: RuleSet> Engine<R> {
         work(&mut self.matcher, code).map_err(|stop| Error::stopped(self.matcher.plan(), stop))
     }
 
-    #[inline(never)]
     pub(crate) fn settle(&mut self, extent: Extent) -> Result<(), Error> {
+        self.settle_matcher(extent)?;
+        self.refuse_failure()
+    }
+
+    /// The same, even if a condition fails. That leaves nothing half done.
+    #[inline(never)]
+    pub(crate) fn settle_matcher(&mut self, extent: Extent) -> Result<(), Error> {
         self.settle_inline(extent)
+    }
+
+    /// Gives the oldest error that a `?` has met, unless an answer that has yet to be fetched may end it.
+    #[inline(always)]
+    fn refuse_failure(&mut self) -> Result<(), Error> {
+        let Some(failures) = R::Memory::FAILURES else { return Ok(()) };
+        let Some(slot) = self.matcher.next_younger(failures.ty, None) else { return Ok(()) };
+        if self.waiting() > 0 || self.matcher.next_need().is_some() {
+            return Ok(());
+        }
+        let error = Error::from(ErrorKind::Condition((failures.error)(&self.memory, slot)));
+        let (code, fact) =
+            (Generated { memory: &mut self.memory, values: &mut self.values }, FactRef { ty: failures.ty, slot });
+        let (rule, grounds) = self.matcher.grounds_of_inference(code, fact, usize::MAX).expect("an error is inferred");
+        let facts = self.matcher.public_ids(grounds.iter().flat_map(Ground::facts).copied());
+        Err(error.in_rules([self.matcher.plan().rule(rule).name]).about(facts))
     }
 
     /// The firing loop has a copy of its own.
@@ -229,6 +264,8 @@ impl<R: RuleSet<Memory: Clone> + Clone> Clone for Engine<R> {
             matcher,
             staged: Staged::<R>::default(),
             log: Log::default(),
+            deferred: self.deferred.clone(),
+            standing_goals: self.standing_goals.clone(),
             patches: SyncWrapper::default(),
             limits: self.limits,
             watch: self.watch.clone(),

@@ -7,6 +7,7 @@ use crate::{
     explain::scene,
     joins::Joins,
     matcher::{Agenda, Candidate, Extent, Facts, Matcher},
+    memory::Memory,
 };
 
 /// What a run did.
@@ -17,6 +18,8 @@ pub struct Report {
     pub fired: u64,
     /// Whether an action ended the run with `halt!`.
     pub halted: bool,
+    /// How many answers are on their way. Only rules with `need` fire until each [`Pending`](crate::Pending) is resumed.
+    pub waiting: usize,
 }
 
 /// The rules in a loop are taken to be those that fired in this many last firings or deadlines before a limit.
@@ -33,7 +36,7 @@ pub(super) fn runaway(matcher: &dyn Matcher, limit: u64, since: u64, next: Optio
 }
 
 impl<R: RuleSet> Engine<R> {
-    /// Fires the best match, settles, and repeats until none is left or an action halts.
+    /// Fires the best match, settles, and repeats until none is left, an action halts, or the rest wait for answers.
     ///
     /// # Errors
     /// If an action fails or a limit is reached. Another `run` goes on from there.
@@ -72,9 +75,13 @@ impl<R: RuleSet> Engine<R> {
     ) -> Result<Report, Error> {
         let mut report = Report::default();
         let mut limit = None;
+        self.retry_dropped();
         while report.fired < most && !report.halted {
-            self.settle_inline(extent)?;
-            let Some(next) = select(&mut self.matcher) else { return Ok(report) };
+            let waiting = self.waiting();
+            self.settle_inline(if waiting > 0 { Extent::Facts } else { extent })?;
+            self.refuse_failure()?;
+            let next = if waiting > 0 { self.matcher.next_need() } else { select(&mut self.matcher) };
+            let Some(next) = next else { return Ok(Report { waiting, ..report }) };
             let limit = *limit.get_or_insert_with(|| self.limits.firings_for(self.matcher.fact_count()));
             if report.fired >= limit {
                 let since = self.matcher.clocks().firings.saturating_sub(loop_window(limit));
@@ -84,20 +91,25 @@ impl<R: RuleSet> Engine<R> {
             report.fired += 1;
         }
         self.settle(Extent::Facts)?;
-        Ok(report)
+        Ok(Report { waiting: self.waiting(), ..report })
     }
 
     /// Runs an action and applies its changes. Gives whether it halted.
     pub(super) fn fire_match(&mut self, chosen: Candidate) -> Result<bool, Error> {
-        let Self { state, memory, values, matcher, staged, log, patches, watch, .. } = self;
+        let Self { state, memory, values, matcher, staged, log, deferred, patches, watch, .. } = self;
         let patches = patches.get_mut();
         patches.reset();
         let mut writes = Writes::new();
         // An action that panicked has left its changes behind.
         log.clear::<R::Memory>(staged);
-        let mut transaction = Transaction { memory: &*memory, matcher, staged, log, writes: &mut writes, patches };
+        if R::Memory::DEFERS {
+            deferred.new.clear();
+        }
+        let mut transaction =
+            Transaction { memory: &*memory, matcher, staged, log, deferred, writes: &mut writes, patches };
         let acted = state.act(chosen.rule, &mut transaction, chosen.row).map_err(ErrorKind::Action);
-        if acted.is_ok() && log.is_blank() && !watch.is_on() {
+        let defers = R::Memory::DEFERS && !deferred.new.is_empty();
+        if acted.is_ok() && log.is_blank() && !defers && !watch.is_on() {
             // It is empty, which its destructor takes a call to find out.
             core::mem::forget(writes);
             matcher.spend(chosen, true);
@@ -114,6 +126,9 @@ impl<R: RuleSet> Engine<R> {
             return Err(Error::from(fault).in_action(Activation::new(matcher, chosen)));
         }
         let before = watch.is_on().then(|| watch.before(scene(memory, values, matcher), chosen, log));
+        if defers {
+            deferred.confirm(&matcher.name(chosen));
+        }
         matcher.spend(chosen, true);
         log.apply(chosen.rule, memory, staged, &mut writes, matcher);
         if let Some(before) = before {

@@ -1,12 +1,14 @@
 //! An engine with its types forgotten, so that explanations are compiled once for all rule sets.
 
-use alloc::{boxed::Box, string::String, vec::Vec};
-use core::fmt::Debug;
+use alloc::{
+    boxed::Box,
+    string::{String, ToString},
+    vec::Vec,
+};
 
 use super::{ShownFact, ShownRule};
 use crate::{
     aggregate::Values,
-    excerpt::excerpt,
     joins::Joins,
     matcher::{Candidate, FactRef, Ground, Matcher, Matching, ValueRef},
     memory::{Generated, Memory},
@@ -23,7 +25,7 @@ pub(crate) trait Showing {
     fn matcher(&self) -> &dyn Matcher;
     #[cfg(feature = "record")]
     fn matcher_mut(&mut self) -> &mut dyn Matcher;
-    fn describe(&self, fact: FactRef) -> Option<&dyn Debug>;
+    fn show(&self, fact: FactRef) -> Option<String>;
     fn grounds_of_match(&mut self, of: Candidate, most: usize) -> Vec<Ground>;
     fn grounds_of_inference(&mut self, fact: FactRef, most: usize) -> Option<(u32, Vec<Ground>)>;
     fn value(&mut self, aggregate: ValueRef) -> Option<String>;
@@ -33,7 +35,7 @@ pub(crate) trait Showing {
     /// A fact as it is now, unless it is a goal or is gone.
     fn fact(&self, fact: FactRef) -> Option<ShownFact> {
         let id = self.matcher().public_id(fact)?;
-        Some(ShownFact { id, text: excerpt(self.describe(fact).unwrap_or(&id)) })
+        Some(ShownFact { id, text: self.show(fact).unwrap_or_else(|| id.to_string()) })
     }
 
     fn rule(&self, rule: u32) -> ShownRule {
@@ -67,8 +69,8 @@ impl<M: Memory> Showing for Typed<'_, M> {
         self.matcher
     }
 
-    fn describe(&self, fact: FactRef) -> Option<&dyn Debug> {
-        (M::TYPES[fact.ty as usize].describe)(self.memory, fact.slot)
+    fn show(&self, fact: FactRef) -> Option<String> {
+        (M::TYPES[fact.ty as usize].show)(self.memory, fact.slot)
     }
 
     fn grounds_of_match(&mut self, of: Candidate, most: usize) -> Vec<Ground> {

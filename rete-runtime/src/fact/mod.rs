@@ -2,6 +2,8 @@
 
 mod handle;
 mod identities;
+pub(crate) mod redact;
+mod removed;
 mod shard;
 mod shared;
 mod store;
@@ -11,6 +13,8 @@ use core::{hash::Hasher, ops::BitOrAssign};
 
 pub(crate) use handle::RawHandle;
 pub use handle::{FactId, Handle};
+pub use redact::{Visited, secrets, show_fields};
+pub(crate) use removed::Removed;
 pub use shard::{Shard, ShardKey};
 pub use shared::SharedStore;
 pub use store::Store;
@@ -46,6 +50,9 @@ pub trait Fact: Sized + 'static {
     /// Whether it has [`cite`](Self::cite).
     #[doc(hidden)]
     const IS_CITED: bool = false;
+    /// The fields that are marked `redact`.
+    #[doc(hidden)]
+    const REDACTED: Mask = 0;
 
     /// The fields in which two values differ. It need look for a difference in form only in `forms`.
     #[doc(hidden)]
@@ -71,6 +78,18 @@ pub trait Fact: Sized + 'static {
     #[doc(hidden)]
     fn hash_shard<H: Hasher>(&self, _: &mut H) -> Mask {
         0
+    }
+
+    /// The fields that hold facts with redacted fields.
+    #[doc(hidden)]
+    fn fields_with_secrets(_: &mut Visited) -> Mask {
+        0
+    }
+
+    /// Its text without the fields that are marked, if any is, and without these.
+    #[doc(hidden)]
+    fn redacted(&self, _hidden: Mask) -> Option<String> {
+        None
     }
 
     /// The part of a large fact that some calls look up, which a proof shows in place of the whole.

@@ -35,12 +35,12 @@ impl<T: Clone> DerefMut for SharedStore<T> {
     }
 }
 
-impl<T> SharedStore<T> {
-    /// Drops all facts, and copies none to do so.
+impl<T: Clone> SharedStore<T> {
+    /// Drops all facts. It copies none to do so, unless their values are wanted.
     pub fn clear(&mut self) {
-        match self.shared.as_mut().and_then(Arc::get_mut) {
-            Some(own) => own.clear(),
-            None => self.shared = None,
+        match &self.shared {
+            Some(shared) if Arc::strong_count(shared) == 1 || shared.removed.is_some() => self.deref_mut().clear(),
+            _ => self.shared = None,
         }
     }
 }

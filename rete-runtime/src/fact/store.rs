@@ -1,6 +1,6 @@
 //! The values of one type's facts.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::{
     hash::{BuildHasher, Hasher},
     hint::black_box,
@@ -9,7 +9,7 @@ use core::{
 
 use foldhash::fast::RandomState;
 
-use super::{EVERY_FIELD, Fact, Identity, KeyOf, Mask, identities::Identities};
+use super::{EVERY_FIELD, Fact, Identity, KeyOf, Mask, Removed, identities::Identities};
 use crate::{hash::shorten, recycle::Recycle};
 
 /// A slab of facts, which can find keyed facts and set members by their identity.
@@ -19,6 +19,8 @@ pub struct Store<T> {
     /// What `infer` rules have concluded in this batch, each with its hash.
     proposed: Vec<(u32, Option<T>)>,
     slots: Slots,
+    /// If their values are wanted.
+    pub(crate) removed: Option<Box<Removed<T>>>,
 }
 
 /// The vacant slots form a list, so that to retract a fact needs no memory.
@@ -56,7 +58,7 @@ fn finish(hasher: &impl Hasher) -> u32 {
 
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        Self { values: Vec::new(), proposed: Vec::new(), slots: Slots::default() }
+        Self { values: Vec::new(), proposed: Vec::new(), slots: Slots::default(), removed: None }
     }
 }
 
@@ -105,7 +107,24 @@ impl<T> Store<T> {
         fact
     }
 
+    /// Vacates a slot, and gives its value to be dropped unless that is kept for a report.
+    #[inline]
+    pub(crate) fn discard(&mut self, slot: u32) -> Option<T> {
+        let fact = Some(self.take(slot));
+        match &mut self.removed {
+            Some(removed) => removed.note(slot, fact),
+            None => fact,
+        }
+    }
+
     pub(crate) fn clear(&mut self) {
+        if let Some(removed) = &mut self.removed {
+            for (slot, value) in (0..).zip(self.values.drain(..)) {
+                if let Slot::Full(fact) = value {
+                    removed.note(slot, Some(fact));
+                }
+            }
+        }
         self.slots.vacant = 0;
         self.slots.identities.clear();
         self.proposed.clear();

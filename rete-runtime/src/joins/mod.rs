@@ -50,6 +50,7 @@ mod sweep;
 mod timer;
 mod turn;
 mod unroll;
+mod unspend;
 mod valve;
 mod watch;
 

@@ -22,7 +22,8 @@ pub(super) fn enter(joins: &mut Joins, alpha: u32, member: Entry) {
 pub(super) fn leave(joins: &mut Joins, alpha: u32, slot: u32) {
     for &sorted in &joins.program.alpha(alpha).sorted {
         if let Some(bucket) = joins.trees[sorted].owner(slot) {
-            let parent = joins.trees[sorted].remove(slot, &mut joins.buckets[(bucket, joins.program.list_of_sorted(sorted))]);
+            let parent =
+                joins.trees[sorted].remove(slot, &mut joins.buckets[(bucket, joins.program.list_of_sorted(sorted))]);
             if joins.program.plan.sorted[sorted as usize].by_age {
                 let table = &joins.tables[joins.program.alpha(alpha).plan.ty];
                 joins.trees[sorted].date_removed(parent, |slot| *table.birth(slot));

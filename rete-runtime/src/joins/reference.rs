@@ -26,7 +26,8 @@ pub(super) fn lay_out(joins: &mut Joins) {
     let program = joins.program;
     let is_shared = |class: u32| program.classes[class].is_shared;
     joins.tables = Sharing::mixed(program.types.iter().map(|ty| (Table::new(ty.alphas.len()), ty.is_reference)));
-    joins.indexes = Sharing::mixed(program.indexes.iter().map(|own| (FactIndex::default(), is_shared(own.index.class))));
+    joins.indexes =
+        Sharing::mixed(program.indexes.iter().map(|own| (FactIndex::default(), is_shared(own.index.class))));
     let sorted = 0..program.plan.sorted.len() as u32;
     joins.trees = Sharing::mixed(sorted.map(|id| (Trees::default(), is_shared(program.class_of_sorted(id)))));
     joins.buckets = Buckets::with_shared((0..program.classes.end()).map(is_shared));

@@ -351,7 +351,8 @@ impl<'a> Search<'a> {
                 AnyView::Own(view) => view.windows(&is_current, precedes).stab(&value, &mut admits),
             };
         }
-        let stretch = Stretch { direction: if range.above { Direction::Up } else { Direction::Down }, has_begun, reaches };
+        let stretch =
+            Stretch { direction: if range.above { Direction::Up } else { Direction::Down }, has_begun, reaches };
         match view {
             AnyView::Fixed(view) => view.find(stretch, admits),
             AnyView::Own(view) => {

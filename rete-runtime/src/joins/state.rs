@@ -21,8 +21,8 @@ use super::{
     recall::Recalls,
     reference,
     store::{
-        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Groups, List, RowId, Rows, Schedule, Sharing, Sorting,
-        Table, Tables, Tick, Trees, ViewOf, Views, Watches,
+        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Groups, List, RowId, Rows, Schedule, Sharing,
+        Sorting, Table, Tables, Tick, Trees, ViewOf, Views, Watches,
     },
     valve::Valve,
 };
@@ -40,6 +40,8 @@ pub(crate) trait Code {
     fn write(&mut self, writer: Leaf, joins: &Joins, row: &[u32], target: u32) -> u64;
     fn values(&mut self) -> &mut Values;
     fn lane(&mut self, lane: Lane) -> &mut dyn AnyLane;
+    /// Whether its values are computed from a redacted field.
+    fn is_secret(&self, lane: Lane) -> bool;
     /// What the heads of `infer` rules have given, of one type.
     fn proposals(&mut self, ty: u32) -> &mut dyn Proposals;
     /// A hash of the value of the set fact in a slot.
@@ -329,7 +331,13 @@ impl Joins {
             ("view", has_view(|sorting| sorting == Sorting::Arrival)),
             ("ordered_view", has_view(|sorting| matches!(sorting, Sorting::Range(_)))),
             ("windows_view", has_view(|sorting| matches!(sorting, Sorting::Windows(..)))),
-            ("fixed_view", (0..self.tables.end()).filter_map(|ty| self.tables.derived(ty)?.get()).flatten().any(|own| own.get().is_some_and(|own| !own.is_empty()))),
+            (
+                "fixed_view",
+                (0..self.tables.end())
+                    .filter_map(|ty| self.tables.derived(ty)?.get())
+                    .flatten()
+                    .any(|own| own.get().is_some_and(|own| !own.is_empty())),
+            ),
             ("group_tree", self.groups.iter().flat_map(|groups| &groups.trees).any(|tree| tree.bytes() > 0)),
         ];
         ways.into_iter().filter_map(|(name, is_taken)| is_taken.then_some(name))

@@ -47,10 +47,14 @@ pub(super) fn add_row(joins: &mut Joins, watcher: Watcher, node: &Node, id: RowI
 #[inline]
 pub(super) fn add_entry(joins: &mut Joins, watcher: Watcher, source: &Source, id: u32) -> Result<(), Full> {
     if source.ty.is_some() {
-        return add(&mut joins.watches, joins.program, Premise::Member(source.id, id), watcher).then_some(()).ok_or(Full);
+        return add(&mut joins.watches, joins.program, Premise::Member(source.id, id), watcher)
+            .then_some(())
+            .ok_or(Full);
     }
     let node = joins.program.node(source.node);
-    (node.check.is_none() || add(&mut joins.watches, joins.program, Premise::Token(RowId(id)), watcher)).then_some(()).ok_or(Full)?;
+    (node.check.is_none() || add(&mut joins.watches, joins.program, Premise::Token(RowId(id)), watcher))
+        .then_some(())
+        .ok_or(Full)?;
     add_row(joins, watcher, node, RowId(id))
 }
 

@@ -101,13 +101,15 @@ impl<R: RuleSet> Live<R> {
             self.engine.start_at(self.time);
             // A message that came before a deadline is dealt with before it, however late the engine is.
             let (time, is_last) = queue.horizon();
-            let Report { fired: more, halted } = self.engine.run_until(time.max(self.engine.now()))?;
+            let Report { fired: more, halted, waiting } = self.engine.run_until(time.max(self.engine.now()))?;
             (self.time, fired) = (self.time.max(time.min(self.engine.now())), fired + more);
             if halted || is_last {
-                return Ok(Report { fired, halted });
+                return Ok(Report { fired, halted, waiting });
             }
             match queue.take(time) {
                 Some(message) => message.deliver(&mut self.engine),
+                // No deadline passes until the message comes that resumes it.
+                None if waiting > 0 => queue.sleep(time, None),
                 None => queue.sleep(time, self.engine.next_deadline()?),
             }
         }

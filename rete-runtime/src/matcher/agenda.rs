@@ -12,6 +12,15 @@ pub struct Candidate {
     pub row: u32,
 }
 
+/// A match that has fired, as it can be known again later.
+#[derive(Clone)]
+pub struct Spent {
+    pub rule: u32,
+    /// Where it was then.
+    pub row: u32,
+    pub name: Vec<u64>,
+}
+
 /// Chooses what fires. Its answers are those of the last settling.
 pub trait Agenda {
     /// The match to fire next. Groups with nothing to fire lose the focus.
@@ -20,6 +29,10 @@ pub trait Agenda {
     fn next_need(&self) -> Option<Candidate>;
     /// Takes a match off the agenda as fired, or as skipped.
     fn spend(&mut self, spent: Candidate, fired: bool);
+    /// What a match that is about to be spent is known by.
+    fn name(&self, of: Candidate) -> Spent;
+    /// Undoes that for those which are still matches, and gives them.
+    fn unspend(&mut self, all: &mut dyn Iterator<Item = &Spent>) -> Vec<Candidate>;
 
     /// The facts of a match, in the order of their patterns.
     fn matched_facts(&self, of: Candidate) -> Vec<FactRef>;

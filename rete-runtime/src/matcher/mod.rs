@@ -18,7 +18,7 @@ pub use self::graph::{Edge, Graph, Node, NodeKind};
 #[cfg(feature = "serde")]
 pub(crate) use self::past::{Life, Memos};
 pub(crate) use self::{
-    agenda::{Agenda, Candidate, Disabled, Off},
+    agenda::{Agenda, Candidate, Disabled, Off, Spent},
     facts::{FactRef, Facts, oldest_first},
     inspect::{Basis, Footing, Ground, Inspect, Tally, Usage, ValueRef},
     journal::{Event, Journal},

@@ -46,6 +46,10 @@ impl<M: Memory> Code for Generated<'_, M> {
         self.memory.lane(fold, lane)
     }
 
+    fn is_secret(&self, Lane { fold, lane }: Lane) -> bool {
+        M::sources(fold, lane).iter().any(|&(ty, fields)| (M::TYPES[ty as usize].secrets)() & fields != 0)
+    }
+
     fn proposals(&mut self, ty: u32) -> &mut dyn Proposals {
         (M::TYPES[ty as usize].proposals)(self.memory)
     }

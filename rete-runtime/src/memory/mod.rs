@@ -5,6 +5,8 @@ mod stage;
 mod target;
 mod types;
 
+#[cfg(feature = "serde")]
+pub(crate) use self::types::secrets;
 pub(crate) use self::{generated::Generated, stage::Change};
 pub use self::{
     generated::collect,

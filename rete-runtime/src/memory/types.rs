@@ -7,7 +7,8 @@ use super::stage::{Change, Stage};
 use crate::{
     Fact,
     aggregate::AnyLane,
-    fact::{Differences, Mask, Proposals, Store},
+    fact::{Differences, EVERY_FIELD, Mask, Proposals, Store, Visited, redact},
+    failure::Failures,
     hash::{Digest, debug_digest, stir},
     joins::{self, Joins},
     plan::Plan,
@@ -35,6 +36,10 @@ pub trait Memory: Default + 'static {
     const TYPES: &'static [TypeOps<Self>];
     /// Whether any type is reference data.
     const HAS_REFERENCE: bool;
+    /// Whether any action has `defer!`.
+    const DEFERS: bool;
+    /// Where the errors are, if any condition has `?`.
+    const FAILURES: Option<Failures<Self>> = None;
 
     /// The types, rules and groups.
     fn plan() -> &'static Plan;
@@ -43,6 +48,11 @@ pub trait Memory: Default + 'static {
 
     /// One aggregate, by the fold of its type and its place in that.
     fn lane(&mut self, fold: u32, lane: u32) -> &mut dyn AnyLane;
+    /// The types, each with its fields, that the value of such an aggregate is computed from.
+    #[must_use]
+    fn sources(_fold: u32, _lane: u32) -> &'static [(u32, Mask)] {
+        &[]
+    }
     /// Drops the state of every aggregate.
     fn clear_folds(&mut self);
 }
@@ -84,6 +94,20 @@ pub trait Has<T>: Memory {
     }
     /// The fact, if it has `Debug`.
     fn describe(fact: &T) -> Option<&dyn Debug>;
+    /// Whether the type's arguments name a fact with redacted fields.
+    fn has_secret_arguments(_: &mut Visited) -> bool {
+        false
+    }
+}
+
+/// The fields of a type that no text may show.
+pub(crate) fn secrets<M: Has<T>, T: Fact>() -> Mask {
+    // A fact that is cited shows nothing of its arguments.
+    if !T::IS_CITED && M::has_secret_arguments(&mut Visited::default()) {
+        EVERY_FIELD
+    } else {
+        redact::secret_fields::<T>()
+    }
 }
 
 /// What a write gives a fact.
@@ -118,7 +142,9 @@ pub struct TypeOps<M: Memory> {
     /// As [`Store::reserve`].
     pub(crate) reserve: fn(&mut M, usize) -> Option<usize>,
     pub(crate) at_mut: fn(&mut M, u32) -> &mut dyn Any,
-    pub(crate) describe: fn(&M, u32) -> Option<&dyn Debug>,
+    /// The text of a fact, unless it goes by its id.
+    pub(crate) show: fn(&M, u32) -> Option<String>,
+    pub(crate) secrets: fn() -> Mask,
     pub(crate) cite: Option<Cite<M>>,
     /// A hash of the value of a set fact.
     pub(crate) digest: fn(&M, u32) -> u64,
@@ -135,13 +161,17 @@ impl<M: Memory> TypeOps<M> {
         M: Has<T>,
     {
         Self {
-            discard: |memory, slot| drop(memory.store_mut().take(slot)),
+            discard: |memory, slot| drop(memory.store_mut().discard(slot)),
             proposals: |memory| memory.store_mut(),
             clear: M::clear_store,
             unshare: |memory| _ = memory.store_mut(),
             reserve: |memory, more| memory.store_mut().reserve(more),
             at_mut: |memory, slot| memory.store_mut().at_mut(slot),
-            describe: |memory, slot| M::describe(memory.store().at(slot)),
+            show: |memory, slot| {
+                let fact = memory.store().at(slot);
+                redact::show(fact, M::describe(fact)?, secrets::<M, T>())
+            },
+            secrets: secrets::<M, T>,
             cite: if T::IS_CITED { Some(|memory, slot, calls| memory.store().at(slot).cite(calls)) } else { None },
             digest: |memory, slot| {
                 let (fact, mut digest) = (memory.store().at(slot), Digest::default());
@@ -190,7 +220,7 @@ impl<M: Memory> StagedOps<M> {
                     (Some(slot), None) => (slot, None),
                 };
                 stage.values.extend(old.map(Some));
-                stage.values.extend(change.retracted.then(|| Some(store.take(slot))));
+                stage.values.extend(change.retracted.then(|| store.discard(slot)));
                 slot
             },
             clear: |staged| {

@@ -3,7 +3,7 @@
 mod requirement;
 mod support;
 
-pub use alloc::vec::Vec;
+pub use alloc::{string::String, vec::Vec};
 pub use core::{
     clone::Clone,
     cmp::{Ord, Ordering},
@@ -24,16 +24,17 @@ pub use support::*;
 #[cfg(feature = "serde")]
 pub use crate::snapshot::{Savable, Saved, SavedType};
 pub use crate::{
-    __if_serde as if_serde, ActionError, Error, Fact, GroupId, Handle, RuleId, RuleSet,
+    __if_serde as if_serde, ActionError, Error, Fact, GroupId, Handle, Pending, RuleId, RuleSet,
     action::{Done, Field, Transaction},
     aggregate::*,
     compare::*,
     element::*,
     engine::Proving,
     fact::{
-        CompareFields, Differences, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey, SharedStore, Store,
-        field, nested_field, reads,
+        CompareFields, Differences, EVERY_FIELD, Identity, Lookup, Mask, Modifiable, SetMember, Shard, ShardKey,
+        SharedStore, Store, Visited, field, nested_field, reads, secrets, show_fields,
     },
+    failure::{Failures, attempt, failure, succeeded},
     goal::{Goal, InputOf},
     hash::fingerprint,
     memory::{Has, Memory, Stage, Target, TypeOps, Written, collect, handle},

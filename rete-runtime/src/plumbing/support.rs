@@ -1,12 +1,5 @@
 //! The small pieces that generated code is built from.
 
-/// Where a generated function would have to go on without a value that a test has already seen.
-#[cold]
-#[track_caller]
-pub fn impure() -> ! {
-    panic!("a condition gave two results for the same facts; conditions must be pure")
-}
-
 /// Where `modify!` finds that its fact has become another variant.
 #[cold]
 #[track_caller]

@@ -11,6 +11,9 @@ use crate::{Handle, fact::RawHandle};
 
 pub(super) const VERSION: u32 = 2;
 
+/// After a type's name among the facts, it names the values that `changes_with_removed` has yet to give.
+pub(super) const REMOVED: &str = " (removed)";
+
 /// The name under which a change of an enum's variant is dated.
 pub(super) const VARIANT: &str = "";
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, de::IgnoredAny};
 
 use super::{
     Persistent, Saved, Snapshot, UnknownTypes,
-    format::{Entry, Header, SavedChanges, SavedLimits, VARIANT, VERSION},
+    format::{Entry, Header, REMOVED, SavedChanges, SavedLimits, VARIANT, VERSION},
     tape::Tape,
     types::Codec,
     version1::{self, Births},
@@ -63,7 +63,7 @@ impl<R: RuleSet> Engine<R> {
         let lives = engine.load_facts(snapshot, &header, unknown, &rules)?;
         let births = (snapshot.version == 1).then(|| engine.births(&lives, &header));
         reinstate(&mut engine.matcher, lives, &header, header.stamp)?;
-        engine.restore_changes(&header);
+        engine.restore_changes(snapshot, &header)?;
         engine.restore_goals(&header)?;
         match births {
             Some(births) => engine.recall_version_1(&snapshot.engine.read().map_err(bad)?, &rules, &births),
@@ -107,7 +107,7 @@ impl<R: Persistent> Engine<R> {
     ) -> Result<Vec<Life>, Error> {
         let rule = |saved: Option<u32>| *rules.get(saved? as usize)?;
         let mut lives = Vec::new();
-        for (name, tape) in &snapshot.facts {
+        for (name, tape) in snapshot.facts.iter().filter(|(name, _)| !name.ends_with(REMOVED)) {
             let known = Self::type_named(name).map(|ty| (ty, &R::Memory::SAVED[ty as usize].codec));
             let Some((ty, Codec::Facts { load, .. })) = known else {
                 if unknown == UnknownTypes::Refuse && has_stated_facts(tape)? {
@@ -131,11 +131,18 @@ impl<R: Persistent> Engine<R> {
         Ok(lives)
     }
 
-    fn restore_changes(&mut self, header: &Header) {
+    fn restore_changes(&mut self, snapshot: &Snapshot, header: &Header) -> Result<(), Error> {
         for saved in &header.changes {
             let Some(ty) = Self::type_named(&saved.name) else { continue };
             *self.matcher.journal(ty) = journal(saved);
+            if let Codec::Facts { load_removed, .. } = R::Memory::SAVED[ty as usize].codec
+                && let Some(tape) = snapshot.facts.get(&format!("{}{REMOVED}", saved.name))
+            {
+                load_removed(&mut self.memory, tape)
+                    .map_err(|why| bad(format_args!("a removed `{}`: {why}", saved.name)))?;
+            }
         }
+        Ok(())
     }
 
     /// Derives the goals again, which gives them new births, and then starts over with their old ones.
@@ -148,7 +155,7 @@ impl<R: Persistent> Engine<R> {
         if births.is_empty() {
             return Ok(());
         }
-        self.settle(Extent::Facts)?;
+        self.settle_matcher(Extent::Facts)?;
         let types = 0..R::Memory::SAVED.len() as u32;
         let mut lives = lives(&self.matcher, types.clone());
         let mut stamp = header.stamp;
@@ -206,7 +213,7 @@ impl<R: Persistent> Engine<R> {
         for (saved, rule) in self.acting(&header.rules, rules) {
             self.matcher.set_firings(rule, (saved.times_fired, saved.last_fired));
         }
-        self.settle(Extent::Facts)?;
+        self.settle_matcher(Extent::Facts)?;
         let focus = header.focus.iter().filter_map(|name| self.group_named(name)).map(|group| group.index).collect();
         let known: BTreeSet<u32> = rules.iter().flatten().copied().collect();
         self.matcher.refocus(focus, &|rule| !known.contains(&rule));

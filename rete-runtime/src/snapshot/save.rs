@@ -4,14 +4,14 @@ use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 use super::{
     Persistent, Saved, Snapshot,
-    format::{Entry, Header, History, SavedChanges, SavedGoals, SavedLimits, SavedRule, VARIANT, VERSION},
+    format::{Entry, Header, History, REMOVED, SavedChanges, SavedGoals, SavedLimits, SavedRule, VARIANT, VERSION},
     history::TypeName,
     tape::{NO_MEMORY, Tape},
     types::Codec,
 };
 use crate::{
     Changes, Engine, Error, ErrorKind, Limits, RuleSet,
-    matcher::{Extent, FactRef, Facts, Matcher, Matching, Memos, Off, oldest_first},
+    matcher::{Agenda, Extent, FactRef, Facts, Matcher, Matching, Memos, Off, oldest_first},
     plan::FactType,
 };
 
@@ -25,8 +25,12 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Persistent,
     {
-        self.settle(Extent::Facts)?;
-        let memos = self.matching(|matcher, code| matcher.memos(code))?;
+        self.settle_matcher(Extent::Facts)?;
+        // No `Pending` reaches the restored engine, so there its match has yet to fire.
+        let deferred = self.matcher.unspend(&mut self.deferred.matches());
+        let memos = self.matching(|matcher, code| matcher.memos(code));
+        deferred.into_iter().for_each(|own| self.matcher.spend(own, false));
+        let memos = memos?;
         let mut header = header(&self.matcher, self.limits, memos, |ty| R::Memory::SAVED[ty as usize].name)?;
         let mut facts = BTreeMap::new();
         for (ty, saved) in (0..).zip(R::Memory::SAVED) {
@@ -43,6 +47,12 @@ impl<R: RuleSet> Engine<R> {
                     let births = handles.map(|goal| (digest(&self.memory, goal.slot), goal.birth)).collect();
                     header.goals.push(SavedGoals { name: name.into(), births });
                 }
+            }
+            if let Codec::Facts { save_removed, .. } = saved.codec
+                && let Some(tape) = save_removed(&self.memory)
+            {
+                let tape = tape.map_err(|why| unsavable(&format!("a removed `{name}`"), &why, self.limits))?;
+                facts.insert(format!("{name}{REMOVED}"), tape);
             }
             let nested = self.matcher.plan().types[ty as usize].nested;
             header

@@ -1,18 +1,21 @@
 //! The part of saving and restoring that knows each fact's type.
 
-use alloc::{format, string::String, vec::Vec};
-use core::hash::Hasher;
+use alloc::{boxed::Box, format, string::String, vec::Vec};
+use core::{fmt::Display, hash::Hasher};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{format::Entry, tape::Tape};
+use super::{
+    format::Entry,
+    tape::{NO_MEMORY, Tape},
+};
 use crate::{
     Fact,
     compare::TextBySerde,
-    fact::Store,
+    fact::{Removed, Store},
     goal::Goal,
     hash::Digest,
-    memory::{Has, Memory},
+    memory::{Has, Memory, secrets},
     rival::{Rival, Unmet},
 };
 
@@ -65,6 +68,9 @@ pub(super) enum Codec<M> {
         save: fn(&M, u32, EntryOf<'_>) -> Result<Tape, String>,
         /// Fills the type's store, with or without the facts that were only inferred.
         load: fn(&mut M, &Tape, bool) -> Result<Slots, String>,
+        /// Writes the values of removed facts, if they are kept.
+        save_removed: fn(&M) -> Option<Result<Tape, String>>,
+        load_removed: fn(&mut M, &Tape) -> Result<(), String>,
     },
     Goals {
         /// Hashes the inputs of the goal in a slot.
@@ -79,7 +85,8 @@ impl<M: Memory> SavedType<M> {
     where
         M: Has<T>,
     {
-        Self { name, codec: Codec::Facts { save: save::<M, T>, load: load::<M, T> } }
+        let (save_removed, load_removed) = (save_removed::<M, T>, load_removed::<M, T>);
+        Self { name, codec: Codec::Facts { save: save::<M, T>, load: load::<M, T>, save_removed, load_removed } }
     }
 
     /// The goals of a `backward` declaration.
@@ -109,16 +116,24 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
 /// Writes the facts, and reads each back, so that what could not be restored fails now.
 fn save<M: Has<T>, T: Savable>(memory: &M, slots: u32, entry_of: EntryOf<'_>) -> Result<Tape, String> {
     let entries = || (0..slots).map(|slot| Some(entry_of(slot)?.swap(memory.store().at(slot)).0));
-    let tape = Tape::of(&Streamed(entries)).map_err(|fault| format!("{fault}"))?;
+    let tape = Tape::of(&Streamed(entries)).map_err(cause::<M, T>)?;
     let copies = tape.elements::<Option<Entry<T>>>().map_err(|fault| format!("{fault}"))?;
     for (entry, copy) in entries().zip(copies) {
         let Some(Entry { born, fact, .. }) = entry else { continue };
-        let copy = copy.map_err(|fault| format!("fact #{born} cannot be read back: {fault}"))?;
+        let copy = copy.map_err(|fault| format!("fact #{born} cannot be read back: {}", cause::<M, T>(fault)))?;
         if let Some(field) = copy.and_then(|copy| lost_field::<M, T>(fact, &copy.fact)) {
             return Err(format!("fact #{born} is read back with another value in `{field}`"));
         }
     }
     Ok(tape)
+}
+
+/// Why a fact could not be written or read. Serde's messages quote values, so none is given for a type with secrets.
+pub(super) fn cause<M: Has<T>, T: Fact>(fault: impl Display) -> String {
+    match format!("{fault}") {
+        why if why == NO_MEMORY || secrets::<M, T>() == 0 => why,
+        _ => "the cause is not shown, since it may quote a redacted value".into(),
+    }
 }
 
 /// The first field in which a fact that was read back differs from the one written.
@@ -132,7 +147,7 @@ pub(super) fn lost_field<M: Has<T>, T: Fact>(fact: &T, copy: &T) -> Option<&'sta
 fn load<M: Has<T>, T: Savable>(memory: &mut M, tape: &Tape, with_inferred: bool) -> Result<Slots, String> {
     let (mut slots, mut facts) = (Slots::new(), Vec::new());
     for entry in tape.elements::<Option<Entry<T>>>().map_err(|fault| format!("{fault}"))? {
-        let entry = entry.map_err(|fault| format!("entry {}: {fault}", slots.len()))?;
+        let entry = entry.map_err(|fault| format!("entry {}: {}", slots.len(), cause::<M, T>(fault)))?;
         let (entry, fact) = entry.filter(|entry| with_inferred || !entry.inferred).map(|entry| entry.swap(())).unzip();
         slots.push(entry);
         facts.push(fact);
@@ -140,4 +155,29 @@ fn load<M: Has<T>, T: Savable>(memory: &mut M, tape: &Tape, with_inferred: bool)
     *memory.store_mut() = Store::with_slots(facts)
         .map_err(|(first, second)| format!("entries {first} and {second} have the same key, or are equal set facts"))?;
     Ok(slots)
+}
+
+fn save_removed<M: Has<T>, T: Savable>(memory: &M) -> Option<Result<Tape, String>> {
+    let removed = memory.store().removed.as_ref()?;
+    Some(save_labelled::<M, T, _, _>(|| removed.0.iter().map(|(&slot, value)| (slot, value.as_ref()))))
+}
+
+/// Writes values that are not in the store, each with a label, and reads them back.
+fn save_labelled<'a, M: Has<T>, T: Savable, L: Serialize + DeserializeOwned, I: Iterator<Item = (L, Option<&'a T>)>>(
+    values: impl Fn() -> I,
+) -> Result<Tape, String> {
+    let tape = Tape::of(&Streamed(&values)).map_err(cause::<M, T>)?;
+    for ((_, value), copy) in values().zip(tape.elements::<(L, Option<T>)>().map_err(cause::<M, T>)?) {
+        let (_, copy) = copy.map_err(|fault| format!("it cannot be read back: {}", cause::<M, T>(fault)))?;
+        if let Some(field) = value.zip(copy).and_then(|(value, copy)| lost_field::<M, T>(value, &copy)) {
+            return Err(format!("it is read back with another value in `{field}`"));
+        }
+    }
+    Ok(tape)
+}
+
+fn load_removed<M: Has<T>, T: Savable>(memory: &mut M, tape: &Tape) -> Result<(), String> {
+    let values: Vec<(u32, Option<T>)> = tape.read().map_err(cause::<M, T>)?;
+    memory.store_mut().removed = Some(Box::new(Removed(values.into_iter().collect())));
+    Ok(())
 }

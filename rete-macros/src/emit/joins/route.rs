@@ -64,7 +64,7 @@ impl Writer<'_> {
         let is_text = matches!(tests[0].op, Op::IsText(_));
         let scrutinee = match is_text {
             true => {
-                let value = block.value(subject);
+                let value = block.unboxed(subject);
                 quote_spanned!(generated_at(subject.span)=> __rete::fingerprint(__rete::Str::str(#value)))
             }
             false => block.matched(subject),

@@ -303,7 +303,11 @@ impl Writer<'_> {
         }
     }
 
-    fn index(&self, constants: &mut Constants, Index { key, fields, class, list, is_shared, caption }: &Index) -> TokenStream {
+    fn index(
+        &self,
+        constants: &mut Constants,
+        Index { key, fields, class, list, is_shared, caption }: &Index,
+    ) -> TokenStream {
         let list = place_of_list(*class, *list, *is_shared);
         let (key, fields) =
             (option(*key), option(fields.as_ref().map(|(ty, fields)| self.mask(constants, *ty, fields))));

@@ -3,7 +3,10 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Writer, table::{agreement, place_of_list}};
+use super::{
+    Writer,
+    table::{agreement, place_of_list},
+};
 use crate::{
     check::TypeId,
     emit::{table::option, term::number},

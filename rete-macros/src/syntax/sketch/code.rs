@@ -19,6 +19,7 @@ pub enum Piece {
     Edit(Code),
     Handle(Code),
     Now,
+    Defer,
     /// `focus!` or `halt!`.
     Steer,
     /// The arguments of any other of our macros.
@@ -64,6 +65,7 @@ fn call(name: &str, arguments: &[TokenTree]) -> Option<Piece> {
         ("insert" | "retract" | "modify", _) => Piece::Change(Code::new(arguments)),
         ("handle", _) => Piece::Handle(Code::new(arguments)),
         ("now", _) => Piece::Now,
+        ("defer", []) => Piece::Defer,
         ("focus" | "halt", _) => Piece::Steer,
         _ => return None,
     })

@@ -134,7 +134,15 @@ fn add_alpha(program: &mut Program, plan @ &plan::Alpha { id, ty, bit, reads, re
     // A pattern that reads every field reads no spare one.
     let (bar, reads) = (Fields::new(spare), reads & !Fields::new(EVERY_FIELD & !own.fields));
     own.alphas.push(Alpha {
-        source: Source { id, ty: Some(ty), reads: reads | bar, bit, node: NodeId::MAX, columns: 1, is_reference: own.is_reference },
+        source: Source {
+            id,
+            ty: Some(ty),
+            reads: reads | bar,
+            bit,
+            node: NodeId::MAX,
+            columns: 1,
+            is_reference: own.is_reference,
+        },
         plan,
         bar,
         views: Vec::new(),

@@ -96,7 +96,8 @@ pub(super) fn add_node(program: &mut Program, planned: &'static plan::Node, memo
     let plain_trigger = way.trigger.filter(|_| !way.has_context && !way.inputs.is_empty());
     // With no input it has its one row from the start.
     program.schedule.set_behind(id, way.inputs.is_empty() && way.trigger.is_some());
-    let source = Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, columns: count, is_reference: false };
+    let source =
+        Source { id: memory, ty: None, reads: Fields::NONE, bit: 0, node: id, columns: count, is_reference: false };
     let tokens = |input: &Operand| {
         let parent = program.node(input.source.node);
         1 + parent.premises - parent.columns.len().max(1) - usize::from(parent.check.is_some())

@@ -3,8 +3,11 @@
 use alloc::vec::Vec;
 
 use crate::{
-    joins::{Joins, agenda, cycle, listing, parts, program::NEEDS, progress::Progress, rank, store::RowId},
-    matcher::{Agenda, Candidate, Disabled, FactRef, Off},
+    joins::{
+        Joins, agenda, cycle, listing, parts, program::NEEDS, progress::Progress, rank, recall, store::RowId,
+        unspend::unspend,
+    },
+    matcher::{Agenda, Candidate, Disabled, FactRef, Off, Spent},
 };
 
 impl Agenda for Joins {
@@ -21,6 +24,14 @@ impl Agenda for Joins {
     #[inline(always)]
     fn spend(&mut self, spent: Candidate, fired: bool) {
         agenda::spend(self, spent, fired);
+    }
+
+    fn name(&self, Candidate { rule, row }: Candidate) -> Spent {
+        Spent { rule, row, name: recall::name_of(self, rule, RowId(row)).into_vec() }
+    }
+
+    fn unspend(&mut self, all: &mut dyn Iterator<Item = &Spent>) -> Vec<Candidate> {
+        unspend(self, all)
     }
 
     fn matched_facts(&self, of: Candidate) -> Vec<FactRef> {

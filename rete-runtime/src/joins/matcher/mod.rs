@@ -24,6 +24,7 @@ use super::{
 };
 use crate::{
     excerpt::excerpt,
+    fact::redact::REDACTED,
     matcher::{Agenda, Candidate, Clocks, Event, Extent, FactRef, Ground, Matcher, Matching, Stop, Tally, ValueRef},
 };
 
@@ -138,6 +139,7 @@ impl<C: Code> Matching<C> for Joins {
 
     fn describe_value(&mut self, mut code: C, ValueRef { collector, accumulator, group }: ValueRef) -> Option<String> {
         match self.program.collector(collector).accumulators[accumulator as usize].lane() {
+            Some(lane) if code.is_secret(lane) => Some(REDACTED.into()),
             Some(lane) => code.lane(lane).describe(group).map(excerpt),
             None => Some(format!("{}", self.count_of(collector, accumulator, group))),
         }

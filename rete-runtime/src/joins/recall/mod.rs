@@ -34,7 +34,7 @@ pub(super) use self::{
     dependents::{Subject, dependents, index},
     known::Known,
     name::{name_of, owner_words, write_name},
-    once::{mark, reserve_mark},
+    once::{mark, reserve_mark, unmark},
 };
 
 #[derive(Clone, Default)]

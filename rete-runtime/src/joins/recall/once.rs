@@ -84,6 +84,12 @@ pub(in crate::joins) fn mark(joins: &mut Joins, rule: u32, id: RowId) {
     }
 }
 
+/// Takes back the marks that stand for the match with a name.
+pub(in crate::joins) fn unmark(joins: &mut Joins, rule: u32, name: &[u64]) {
+    let keys = Vec::from_iter(standing_for(joins, rule, name).map(|(key, _)| key.clone()));
+    remove(joins, rule, &keys);
+}
+
 /// Has the matches that a rule was waiting for use up their marks.
 pub(super) fn use_marks(joins: &mut Joins, rule: u32, arrivals: &mut [Arrival]) {
     let mut used = Vec::new();

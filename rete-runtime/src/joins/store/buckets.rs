@@ -76,7 +76,10 @@ impl Buckets {
 
     /// Those that a sweep walks.
     pub fn len(&self) -> usize {
-        (0..self.classes.end()).filter(|&id| !self.classes.is_held_elsewhere(id)).map(|id| self.classes[id].known.len()).sum()
+        (0..self.classes.end())
+            .filter(|&id| !self.classes.is_held_elsewhere(id))
+            .map(|id| self.classes[id].known.len())
+            .sum()
     }
 
     pub fn bytes(&self) -> usize {
@@ -119,7 +122,8 @@ impl Buckets {
             }
             let Class { known, free, lists: own } = &mut self.classes[class];
             known.retain(|bucket| {
-                let lists = if own.is_empty() { &mut self.lists } else { &mut *own }.span_mut(bucket, width(class) as u16);
+                let lists =
+                    if own.is_empty() { &mut self.lists } else { &mut *own }.span_mut(bucket, width(class) as u16);
                 tidy(class, lists);
                 let goes = lists.iter().all(|list| list.is_empty()) && free.try_reserve(1).is_ok();
                 free.extend(goes.then_some(Bucket(bucket)));

@@ -87,7 +87,8 @@ mod tests {
         let (end, steps) = (|window: Entry| if window.id == 3 { 5000 } else { window.id + 2 }, Cell::new(0));
         let (entries, outlasts) = ((0..1000).map(|id| Entry { id, ..Entry::default() }), &|a, b| end(a) > end(b));
         let reaches = &|window| steps.replace(steps.get() + 1) < 60 && end(window) >= 900;
-        let value = Stab { is_current: &|_| true, has_begun: &|window| window.id <= 900, reaches, outlasts, dice: None };
+        let value =
+            Stab { is_current: &|_| true, has_begun: &|window| window.id <= 900, reaches, outlasts, dice: None };
         let mut found = Vec::new();
         FixedView::new(entries.collect(), false, Some(outlasts)).stab(&value, &mut |window| {
             found.push(window.id);
