@@ -40,6 +40,7 @@ fn field_constants(pattern: &FactPattern) -> Constants {
 impl Scope<'_> {
     pub fn fact(&mut self, id: StepId, pattern: &FactPattern) -> Match {
         let FactPattern { name, path, fields, guard } = pattern;
+        self.types.refuse_parameters(path, self.diagnostics);
         let (ty, variant) = (self.types.named(path), variant(path));
         let (fact, goal) = (fact_term(ty, id, path.span()), self.goal(ty, pattern));
         self.watch(id, ty, pattern);

@@ -35,6 +35,12 @@ impl Step {
         self
     }
 
+    /// Whether it was not written, and only tries the values of what follows.
+    pub fn is_attempt(&self) -> bool {
+        let is_value = |test: &Term| matches!(test.op, Op::Tried) && matches!(test.args[0].op, Op::Computes);
+        matches!(&self.kind, StepKind::Filter(tests) if tests.first().is_some_and(is_value))
+    }
+
     fn tests_mut(&mut self) -> Option<&mut Vec<Term>> {
         match &mut self.kind {
             StepKind::Match(pattern) => Some(&mut pattern.tests),

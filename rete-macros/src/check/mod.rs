@@ -11,6 +11,7 @@ mod fact;
 mod failure;
 mod lint;
 mod model;
+mod parameters;
 mod pattern;
 mod reads;
 mod rule;

@@ -64,6 +64,7 @@ impl Scope<'_> {
         let copies =
             head.fields.iter().filter_map(|(member, value)| Some((member_name(member), self.copied(&value.form)?)));
         let copies = copies.collect();
+        self.types.refuse_parameters(&head.path, self.diagnostics);
         let ty = self.types.named(&head.path);
         if self.types.is_reference(ty) {
             let help = "help: take the type out of `reference`, or work its facts out beforehand and insert them";

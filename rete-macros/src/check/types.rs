@@ -4,7 +4,7 @@
 use proc_macro2::Ident;
 use syn::{Member, Path};
 
-use super::{reads::NestedField, term::TypeId};
+use super::{parameters, reads::NestedField, term::TypeId};
 use crate::{
     diagnostics::Diagnostics,
     names::member_name,
@@ -18,6 +18,8 @@ pub struct Types {
     pub all: Vec<FactType>,
     /// The names given by `facts a::Order as AOrder;`.
     pub aliases: Vec<(Ident, Path)>,
+    /// The type parameters of the rule set's struct.
+    parameters: Vec<Ident>,
 }
 
 pub struct FactType {
@@ -42,8 +44,14 @@ pub enum TypeKind {
 
 impl Types {
     pub fn declared(rule_set: &syntax::RuleSet, diagnostics: &mut Diagnostics) -> Self {
-        let aliases = rule_set.facts.iter().filter_map(|each| Some((each.alias.clone()?, each.path.clone())));
-        let mut types = Self { all: Vec::new(), aliases: aliases.collect() };
+        let parameters = rule_set.state.generics.type_params().map(|parameter| parameter.ident.clone()).collect();
+        let mut types = Self { all: Vec::new(), aliases: Vec::new(), parameters };
+        rule_set.facts.iter().for_each(|each| types.refuse_parameters(&each.path, diagnostics));
+        let aliases = rule_set
+            .facts
+            .iter()
+            .filter_map(|each| Some((each.alias.clone()?, parameters::replaced(&each.path, &types.parameters))));
+        types.aliases = aliases.collect();
         for syntax::Declared { is_reference, path, alias } in &rule_set.facts {
             let ty = types.named(&alias.clone().map_or_else(|| path.clone(), Path::from));
             types.all[ty].is_reference |= is_reference;
@@ -63,9 +71,13 @@ impl Types {
         types
     }
 
+    pub fn refuse_parameters(&self, path: &Path, diagnostics: &mut Diagnostics) {
+        parameters::refuse(path, &self.parameters, diagnostics);
+    }
+
     /// The type in a path, under its alias if `facts` gives one to that spelling.
     fn written(&self, path: &Path) -> Path {
-        let ty = type_of(path);
+        let ty = parameters::replaced(&type_of(path), &self.parameters);
         let is_alike =
             |other: &Path| as_pattern(other) == as_pattern(&ty) && name_and_arguments(other) == name_and_arguments(&ty);
         self.aliases

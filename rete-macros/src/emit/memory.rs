@@ -13,12 +13,7 @@ use crate::{
 impl Emitter<'_> {
     /// The trait whose message fits, should a type be no fact.
     fn requirement(self, ty: TypeId) -> Ident {
-        let name = match &self.model.types.all[ty] {
-            own if own.is_reference => "Reference",
-            own if own.is_presumed => "Inserted",
-            _ => "DerivesFact",
-        };
-        Ident::new(name, self.fact(ty).span())
+        Ident::new(if self.model.types.all[ty].is_presumed { "Inserted" } else { "DerivesFact" }, self.fact(ty).span())
     }
 
     /// Aliases, and assertions about types that the macro knows only by their spelling.
@@ -52,8 +47,8 @@ impl Emitter<'_> {
             quote_spanned!(generated_at(span)=> const _: () = ::core::assert!(!::core::matches!(#value, #(#patterns)|*), "{}", #message);)
         });
         let facts = (0..types.all.len()).map(|ty| {
-            let (fact, requirement, ty) = (self.fact(ty), self.requirement(ty), self.ty(ty));
-            quote_spanned!(fact.span()=> type #fact = <#ty as __rete::#requirement>::Checked;)
+            let (fact, requirement, spelt, ty) = (self.fact(ty), self.requirement(ty), self.spelt(ty), self.ty(ty));
+            quote_spanned!(fact.span()=> type #ty = #spelt; type #fact = <#ty as __rete::#requirement>::Checked;)
         });
         // An input must be a field even if no rule asks for it yet.
         let inputs = types.all.iter().flat_map(|ty| match &ty.kind {
@@ -87,10 +82,7 @@ impl Emitter<'_> {
             }
         });
         let is_reference = |ty| self.model.types.is_reference(ty);
-        let store_types = (0..count).map(|id| match (is_reference(id), self.ty(id), self.fact(id)) {
-            (true, _, checked) => quote!(__rete::SharedStore<#checked>),
-            (false, ty, _) => quote!(__rete::Store<#ty>),
-        });
+        let store_types = (0..count).map(|ty| if is_reference(ty) { quote!(SharedStore) } else { quote!(Store) });
         let clear_stores = (0..count).map(|ty| (is_reference(ty), store(ty)));
         let clear_stores = clear_stores
             .map(|(is_shared, store)| is_shared.then(|| quote!(fn clear_store(&mut self) { self.#store.clear(); })));
@@ -99,11 +91,11 @@ impl Emitter<'_> {
         let failures = self.model.types.find_failure().map(|ty| ty as u32).into_iter();
         let defers = self.model.rules.iter().any(|rule| matches!(&rule.effect, Effect::Act(action) if action.defers()));
         let has_reference = (0..count).any(is_reference);
-        let (memory, nested) = (self.shown_name("Facts"), (0..count).map(|ty| self.nested_differences(ty)));
+        let (memory, nested) = (self.shown_name("FactTypes"), (0..count).map(|ty| self.nested_differences(ty)));
         quote! {
             use {#memory as __Memory, __rete::joins::Joins as __Joins};
 
-            pub struct #memory { #(#stores: #store_types,)* folds: __Folds }
+            pub struct #memory { #(#stores: __rete::#store_types<#types>,)* folds: __Folds }
 
             impl __rete::Default for __Memory {
                 #[inline]

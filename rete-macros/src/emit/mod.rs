@@ -84,7 +84,12 @@ fn store(ty: TypeId) -> Ident {
 }
 
 impl Emitter<'_> {
+    /// An alias, so that a mistake in the type's spelling is reported once.
     fn ty(self, ty: TypeId) -> TokenStream {
+        format_ident!("__Type{ty}", span = generated_at(self.spelt(ty).span())).into_token_stream()
+    }
+
+    fn spelt(self, ty: TypeId) -> TokenStream {
         match &self.model.types.all[ty].kind {
             TypeKind::Written(spellings) => spellings[0].to_token_stream(),
             TypeKind::Goal { .. } | TypeKind::Failure => {

@@ -1,6 +1,6 @@
 //! Compares the places within a fact's fields that patterns name.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
@@ -12,7 +12,13 @@ use crate::{
 
 /// An expression for what lies at the place in the field `__part`, if it has the place and that fits `last`.
 fn reaching(place: &NestedField, last: Option<(TokenStream, Span)>) -> TokenStream {
-    let step = |pattern: TokenStream, span: Span, inner: TokenStream| quote_spanned!(generated_at(span)=> match __rete::unboxed(__part).get(__part) { #pattern => #inner, _ => __rete::None });
+    let step = |pattern: TokenStream, span: Span, inner: TokenStream| {
+        // With the spans that the pattern's own test has, rustc reports a pattern of the wrong type once.
+        let part = Ident::new("__part", generated_at(place.member.span()));
+        quote_spanned! {generated_at(span)=>
+            { let #part = __rete::unboxed(__part).get(__part); match #part { #pattern => #inner, _ => __rete::None } }
+        }
+    };
     let found = match last {
         Some((pattern, span)) => step(pattern, span, quote!(__rete::Some(()))),
         None => quote!(__rete::Some(__part)),

@@ -58,12 +58,18 @@ impl Emitter<'_> {
         }
         let (generics, state) = (self.borrowing_generics(), self.state());
         let (parameters, arguments, bounds) = generics.split_for_impl();
-        let (view, prover) = (self.shown_name("View"), self.shown_name("Prover"));
+        let (view, prover) = (self.shown_name("Queries"), self.shown_name("Prover"));
         quote_spanned! {view.span()=>
             use {#view as __View, #prover as __Prover};
 
             #[derive(__rete::Clone, __rete::Copy)]
             pub struct #view<'engine>(__rete::Reader<'engine, __Memory>);
+
+            impl __rete::Debug for __View<'_> {
+                fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    __formatter.debug_struct("View").finish_non_exhaustive()
+                }
+            }
 
             #[allow(dead_code)]
             impl<'engine> __View<'engine> { #views }

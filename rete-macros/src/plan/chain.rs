@@ -51,7 +51,12 @@ pub struct Counter {
 
 impl Counter {
     pub fn new(kind: DescentKind, test: Option<LeafId>, step: Option<&Step>) -> Self {
-        Self { kind, test, condition: step.map(|step| (step.id, step.source.clone())), until: None }
+        Self {
+            kind,
+            test,
+            condition: step.filter(|step| !step.is_attempt()).map(|step| (step.id, step.source.clone())),
+            until: None,
+        }
     }
 }
 

@@ -17,7 +17,7 @@ use super::{
     Known, Source, foreign,
     path::{constructed, is_free_constant},
 };
-use crate::tokens::{first_span, is_one_of, is_symbol, is_word, without_trailing_comma};
+use crate::tokens::{first_span, is_symbol, is_word, without_trailing_comma};
 
 const MODIFY: &str = "expected `modify!(fact { field: value })` or `modify!(fact, |fact| ..)`";
 
@@ -181,26 +181,6 @@ impl Code {
     /// Whether it calls a function or a method.
     pub fn has_call(&self) -> bool {
         has_call(&self.pieces)
-    }
-
-    /// Whether it calls one of these methods on a variable.
-    pub fn calls_on(&self, variable: &Ident, methods: &[&str]) -> bool {
-        let mut open = vec![&self.pieces[..]];
-        while let Some(pieces) = open.pop() {
-            let is_call = |three: &[Piece]| {
-                matches!(three, [Piece::Token(TokenTree::Ident(name)), Piece::Token(dot), Piece::Token(method)]
-                    if name == variable && is_symbol(dot, '.') && is_one_of(method, methods))
-            };
-            if pieces.windows(3).any(is_call) {
-                return true;
-            }
-            open.extend(
-                pieces
-                    .iter()
-                    .filter_map(|piece| if let Piece::Group(.., inner) = piece { Some(&inner[..]) } else { None }),
-            );
-        }
-        false
     }
 
     /// Whether it is like `a == x || a == y`, each side of which an index could serve.

@@ -8,7 +8,7 @@ use syn::{
     token::{Brace, Paren},
 };
 
-use super::{Comparison, word::peek_word};
+use super::{Comparison, Known, word::peek_word};
 use crate::{
     names::is_capitalised,
     tokens::{is_symbol, is_word, stream, trees},
@@ -144,6 +144,13 @@ pub fn in_operand(operand: &Expr) -> Result<()> {
     match operand {
         Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
             Err(Error::new_spanned(binary.op, ONE_COMPARISON))
+        }
+        Expr::MethodCall(call)
+            if call.method == "into" && call.args.is_empty() && Known::of_expression(operand).is_none() =>
+        {
+            let message = "this is computed apart from the field, so `into()` cannot tell which type to make\n\
+                help: name the type, as in `== u64::from(value)`";
+            Err(Error::new(call.method.span(), message))
         }
         _ => Ok(()),
     }

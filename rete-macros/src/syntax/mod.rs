@@ -25,6 +25,7 @@ mod operator;
 pub mod outline;
 pub mod path;
 mod pattern;
+mod receiver;
 mod salvage;
 pub mod sketch;
 mod source;

@@ -16,8 +16,9 @@ impl<R: RuleSet> Engine<R> {
     /// Settles, and gives a view with a method for each query. No action fires.
     ///
     /// # Errors
-    /// If the engine cannot settle, or a rule with `need` is waiting to fire.
+    /// If the engine cannot settle, or a rule with `need` has yet to fire or to be answered.
     pub fn query(&mut self) -> Result<R::View<'_>, Error> {
+        self.retry_dropped();
         self.settle(Extent::Facts)?;
         self.settled_reader().map(R::view)
     }
@@ -25,7 +26,7 @@ impl<R: RuleSet> Engine<R> {
     /// The view of [`query`](Self::query), through a shared reference.
     ///
     /// # Errors
-    /// If anything has changed since the engine last settled, or a rule with `need` is waiting to fire.
+    /// If anything has changed since the engine last settled, or a rule with `need` has yet to fire or to be answered.
     pub fn view(&self) -> Result<R::View<'_>, Error> {
         if !self.matcher.is_settled() {
             return Err(ErrorKind::Unsettled.into());

@@ -39,7 +39,7 @@ use crate::{
 pub use ask::Proving;
 pub use changes::Changes;
 pub use limits::Limits;
-pub use rule_set::{Knows, RuleSet};
+pub use rule_set::{ClonesFacts, Knows, RuleSet};
 pub use run::Report;
 #[cfg(feature = "shard")]
 pub use shard::{find_like, keep_to, rule_at_fault};
@@ -253,7 +253,7 @@ impl<R: RuleSet + Default> Default for Engine<R> {
     }
 }
 
-impl<R: RuleSet<Memory: Clone> + Clone> Clone for Engine<R> {
+impl<R: ClonesFacts + Clone> Clone for Engine<R> {
     fn clone(&self) -> Self {
         let mut matcher = self.matcher.clone();
         matcher.set_origin(new_origin());

@@ -66,3 +66,13 @@ pub trait Knows<T>: RuleSet<Memory: Has<T>> {}
 
 #[diagnostic::do_not_recommend]
 impl<R: RuleSet<Memory: Has<T>>, T> Knows<T> for R {}
+
+/// A rule set whose facts and aggregates all have `Clone`, as those of an engine that is cloned must.
+#[diagnostic::on_unimplemented(
+    message = "not all facts of `{Self}` can be cloned",
+    note = "to clone an engine, put `#[derive(Clone)]` on its struct, each fact type and each `Aggregate` of your own"
+)]
+pub trait ClonesFacts: RuleSet<Memory: Clone> {}
+
+#[diagnostic::do_not_recommend]
+impl<R: RuleSet<Memory: Clone>> ClonesFacts for R {}

@@ -53,7 +53,7 @@ requirement! {
     #[diagnostic::on_unimplemented(
         message = "`{Self}` is not a fact",
         label = "not a fact",
-        note = "put `#[derive(Fact)]` on `{Self}`"
+        note = "put `#[derive(Fact)]` on `{Self}`, or if another crate defines that, on a struct of your own that holds it"
     )]
     DerivesFact: Fact
 }
@@ -67,16 +67,6 @@ requirement! {
         note = "if it makes a `{Self}`, put `#[derive(Fact)]` on `{Self}`"
     )]
     Inserted: Fact
-}
-
-requirement! {
-    /// A type in `reference`.
-    #[diagnostic::on_unimplemented(
-        message = "`{Self}` cannot be reference data",
-        label = "needs `Fact` and `Clone`",
-        note = "an engine that changes shared facts makes its own copy; put `#[derive(Fact, Clone)]` on `{Self}`"
-    )]
-    Reference: Fact + Clone
 }
 
 requirement! {

@@ -1,5 +1,19 @@
 include!("../shop.rs");
 
+#[derive(Fact)]
+struct Stock(Vec<u32>);
+
+#[derive(Fact)]
+struct Limits {
+    most: u32,
+}
+
+impl Limits {
+    fn allow(&self, id: u32) -> bool {
+        id < self.most
+    }
+}
+
 fn near(a: u32, b: u32) -> bool {
     a.abs_diff(b) < 5
 }
@@ -51,6 +65,11 @@ rules! {
     rule rank { Order { total }, let below = count() over Order { total: < total } => show(below) }
     rule rank_by_key { Order { customer, total }, let below = count() over Order { customer, total: < total } => show(below) }
     rule above_a_limit { Pair(limit, _), let above = count() over Order { id: > limit } => show(above) }
+
+    rule wrapped_lookup { Order { id }, Stock(all) if all.binary_search(&id).is_ok() => {} }
+    rule named_lookup { Order { items }, Hold { customer } if items.contains(&customer) => {} }
+    rule lookup_in_a_fact { limits @ Limits, Order { id } if limits.allow(id) => {} }
+    rule scan_by_method { Hold { customer }, Order { id } if id.abs_diff(customer) < 5 => {} }
 }
 
 fn main() {}

@@ -24,7 +24,7 @@ pub fn lint(model: &Model<'_>, diagnostics: &mut Diagnostics) {
     for (named, conditions, body) in rules.chain(queries).filter(|(_, _, Body { steps, .. })| !steps.is_empty()) {
         never::lint(named, conditions, diagnostics);
         joined_by_id(model, &carriers, named, conditions, diagnostics);
-        scan::lint(named, body, diagnostics);
+        scan::lint(named, body, &model.types, diagnostics);
     }
     duplicates(&model.written.rules, diagnostics);
 }

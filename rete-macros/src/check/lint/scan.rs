@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    check::{Binding, Body, Nested, Op, Outcome, Step, StepId, StepKind, Term},
+    check::{Body, Nested, Op, Outcome, Step, StepId, StepKind, Term, Types},
     diagnostics::{Diagnostics, Lint},
+    names::member_name,
     syntax::{Named, Operator},
 };
 
-pub fn lint(named: &Named, body: &Body, diagnostics: &mut Diagnostics) {
+const LOOKUPS: [&str; 6] = ["get", "contains", "contains_key", "all", "aggregate", "explain"];
+
+pub fn lint(named: &Named, body: &Body, types: &Types, diagnostics: &mut Diagnostics) {
     let patterns: BTreeSet<StepId> = body.patterns().iter().map(|(step, ..)| step.id).collect();
     let mut levels = vec![&body.steps];
     while let Some(steps) = levels.pop() {
@@ -24,7 +27,7 @@ pub fn lint(named: &Named, body: &Body, diagnostics: &mut Diagnostics) {
                     diagnostics.warn(Lint::ScanningJoin, &named.levels, test.span, message);
                 }
             }
-            if let Some(link) = only_link(step, &steps[at + 1..], &patterns) {
+            if let Some(link) = only_link(step, &steps[at + 1..], &patterns, types) {
                 let (kind, help) = match &link.op {
                     Op::Code(code, ..) if code.is_either_equality() => {
                         ("`||`", "give each side a branch of an `either`")
@@ -57,7 +60,7 @@ fn only_self_comparison<'a>(nested: &'a Nested, body: &Body) -> Option<&'a Term>
 }
 
 /// The call or the `||` that links a pattern to earlier ones, if nothing that an index can use does.
-fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>) -> Option<Term> {
+fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>, types: &Types) -> Option<Term> {
     let StepKind::Match(pattern) = &step.kind else { return None };
     let is_own = |term: &Term| term.steps.contains(&step.id);
     let is_earlier = |term: &Term| term.steps.range(..step.id).next().is_some();
@@ -78,7 +81,7 @@ fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>) -> Option
         let spans_patterns = is_own(part) && part.steps.range(..step.id).any(|earlier| patterns.contains(earlier));
         if spans_patterns
             && matches!(&part.op, Op::Code(code, ..) if code.has_call() || code.is_either_equality())
-            && !is_lookup(part)
+            && !is_lookup(part, types)
         {
             found = Some(part.clone());
         }
@@ -88,9 +91,20 @@ fn only_link(step: &Step, later: &[Step], patterns: &BTreeSet<StepId>) -> Option
     found
 }
 
-/// Whether code asks a fact for an entry, as in `rates.get(order)`. There is seldom more than one such fact.
-fn is_lookup(term: &Term) -> bool {
+/// Whether code asks one fact for an entry, as in `rates.get(order)`. There is seldom more than one such fact.
+///
+/// The signs are the name of the method, or a fact that is reference data or holds nothing else that the rule names.
+fn is_lookup(term: &Term, types: &Types) -> bool {
     let Op::Code(code, bindings, _) = &term.op else { return false };
-    let is_asked = |fact: &Binding| code.calls_on(&fact.name, &["get", "all", "aggregate", "explain"]);
-    bindings.iter().filter(|binding| binding.is_fact).any(is_asked)
+    let is_reference = |part: &Term| matches!(part.op, Op::Fact(ty) if types.is_reference(ty));
+    let is_wrapped = |term: &Term| term.as_fact_field().is_some_and(|(_, member)| member_name(member) == "0");
+    code.receivers().iter().any(|(name, method)| {
+        let Some(at) = bindings.iter().position(|own| own.name == *name) else { return false };
+        let (receiver, mut others) = (&term.args[at], term.args.iter().filter(|&other| *other != term.args[at]));
+        let stands_out = |is_it: &dyn Fn(&Term) -> bool| is_it(receiver) && !others.clone().any(is_it);
+        let is_alone = stands_out(&Term::is_fact) || stands_out(&is_wrapped);
+        LOOKUPS.contains(&method.as_str())
+            || receiver.any(&mut { is_reference })
+            || is_alone && others.all(|other| other.steps != receiver.steps)
+    })
 }
