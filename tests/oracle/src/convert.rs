@@ -94,6 +94,18 @@ impl<T: FromValue> FromValue for Option<T> {
     }
 }
 
+impl<T: ToValue> ToValue for Box<T> {
+    fn to_value(&self) -> Value {
+        T::to_value(self)
+    }
+}
+
+impl<T: FromValue> FromValue for Box<T> {
+    fn from_value(value: &Value) -> Self {
+        Box::new(T::from_value(value))
+    }
+}
+
 impl<T: ToValue> ToValue for Vec<T> {
     fn to_value(&self) -> Value {
         Value::List(self.iter().map(T::to_value).collect())

@@ -38,7 +38,7 @@ pub struct Bag {
     pub items: Vec<i64>,
     pub extra: Option<i64>,
     pub alias: Option<String>,
-    pub spot: Spot,
+    pub spot: Box<Spot>,
     pub colour: Colour,
 }
 

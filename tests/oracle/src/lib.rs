@@ -23,5 +23,7 @@ pub mod prelude {
     pub use crate::facts::*;
     pub use crate::subject::{Generated, Rows, Store, Version};
     pub use crate::suite::Build;
-    pub use crate::user::{Log, Row, Spread, Squares, digest, edited, fragile, instant, roles, row, weigh, wrap};
+    pub use crate::user::{
+        Log, Row, Spread, Squares, checked, digest, edited, fragile, instant, roles, row, weigh, wrap,
+    };
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use rete_reference::call::{Call, Control, Reply, Switch};
+use rete_reference::call::{Call, Control, Fault, Reply, Switch};
 use rete_reference::program::Returns;
 use rete_reference::schema::{Fact, Type};
 use rete_reference::value::Value;
@@ -42,15 +42,19 @@ pub fn concludes_as_fresh(used: &mut Trial) -> Result<(), Difference> {
 }
 
 /// The rows of a query in no order. Of the first row, only whether there is one.
-fn answers(trial: &mut Trial, query: usize) -> Result<Vec<Vec<Value>>, Difference> {
+fn answers(trial: &mut Trial, query: usize) -> Result<Option<Vec<Vec<Value>>>, Difference> {
     let asked = &trial.program.queries[query];
     let argument = |ty: &Type| if *ty == Type::Str { Value::Str("ash") } else { Value::Int(1) };
     let arguments = asked.parameters.iter().map(argument).collect();
     trial.call(Call::Control(Control::Ask { query, arguments, prove: trial.program.must_prove(asked) }))?;
-    let Reply::Rows(mut rows) = trial.last.reply.clone() else { return Err(format!("{:?}", trial.last.reply)) };
+    let mut rows = match trial.last.reply.clone() {
+        Reply::Rows(rows) => rows,
+        Reply::Failed(Fault::Condition) => return Ok(None),
+        other => return Err(format!("{other:?}")),
+    };
     rows.iter_mut().filter(|_| asked.returns == Returns::First).for_each(Vec::clear);
     rows.sort();
-    Ok(rows)
+    Ok(Some(rows))
 }
 
 /// Once every fact is retracted, as many partial matches are left as a fresh engine has.
@@ -95,13 +99,16 @@ fn fresh_like<'a>(used: &Trial<'a>) -> Result<Trial<'a>, Difference> {
     Ok(fresh)
 }
 
-/// Has the engine do all the matching that it has put off, and counts what it then holds.
-fn wake(trial: &mut Trial) -> Result<usize, Difference> {
+/// Has the engine do all the matching that it has put off, and counts what it then holds, unless a condition fails.
+fn wake(trial: &mut Trial) -> Result<Option<usize>, Difference> {
     switch(trial, trial.interpreter.disabled().clone(), true)?;
     (0..trial.program.rules.len()).try_for_each(|rule| trial.call(Call::Control(Control::Explain(rule))))?;
     trial.call(Call::Control(Control::Agenda))?;
+    if trial.last.reply == Reply::Failed(Fault::Condition) {
+        return Ok(None);
+    }
     trial.engine.wake_last_rule().map_err(|error| error.to_string())?;
-    Ok(trial.engine.stats().partial_matches)
+    Ok(Some(trial.engine.stats().partial_matches))
 }
 
 fn switch(trial: &mut Trial, switches: impl IntoIterator<Item = Switch>, on: bool) -> Result<(), Difference> {

@@ -1,6 +1,7 @@
 //! Drives a compiled rule set. This is the only code that is built again for each of them.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use rete_reference::call::{Call, Control, FIRING_LIMIT, Fault, Observation, Reply, Switch};
@@ -140,6 +141,10 @@ where
     }
 }
 
+thread_local! {
+    static KEPT: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
+}
+
 fn control<R: Generated>(engine: &mut Engine<R>, control: &Control) -> Result<Reply<FactId>, Error>
 where
     Engine<R>: Clone,
@@ -175,13 +180,24 @@ where
         }
         Control::Fork => {
             let fork = engine.clone();
+            // One more keeps the reference data shared. It must not keep a `Pending` from being dropped.
+            let mut kept = engine.clone();
+            kept.state_mut().log().pending.clear();
+            KEPT.set(Some(Box::new(kept)));
             // Whatever becomes of the original must not show in the fork.
             _ = std::mem::replace(engine, fork).run();
         }
         Control::Restore => {
             let snapshot = engine.snapshot()?;
             *engine = Engine::from_snapshot(engine.state().clone(), &snapshot, UnknownTypes::Refuse)?;
+            engine.state_mut().log().pending.clear();
         }
+        Control::Resume => {
+            for pending in std::mem::take(&mut engine.state_mut().log().pending) {
+                _ = engine.resume(pending);
+            }
+        }
+        Control::GiveUp => engine.state_mut().log().pending.clear(),
         Control::Reset => engine.reset(),
         Control::Failing(failing) => engine.state_mut().log().failing = failing,
         Control::Upgrade => unreachable!("it makes an engine of another type"),
@@ -221,6 +237,7 @@ pub fn fault(error: &Error) -> Fault {
         ErrorKind::OnlyInferred(_) => Fault::OnlyInferred,
         ErrorKind::WrittenTwice(..) => Fault::WrittenTwice,
         ErrorKind::Action(_) => Fault::Action,
+        ErrorKind::Condition(_) => Fault::Condition,
         ErrorKind::FiringLimit(_) => Fault::Runaway,
         ErrorKind::NeedWaiting => Fault::Needed,
         ErrorKind::MemoryLimit(_) => Fault::Memory,

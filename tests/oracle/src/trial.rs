@@ -185,7 +185,7 @@ impl<'a> Trial<'a> {
         self.tally.note_call(&call, &engine.reply);
         self.tally.note_adaptations(self.engine.matcher());
         self.remember(engine);
-        if matches!(call, Call::Control(Control::Explain(_))) { self.check_proofs() } else { Ok(()) }
+        if matches!(self.last.reply, Reply::Counts(_)) { self.check_proofs() } else { Ok(()) }
     }
 
     /// Every fact has a proof, which rests on an `infer` rule unless the fact is stated.
@@ -236,7 +236,7 @@ impl<'a> Trial<'a> {
             Err(error) => {
                 let mut blamed = error.rules().iter().map(|name| rule_index(name));
                 if sabotage.is_none()
-                    && fault(&error) != Fault::Memory
+                    && !matches!(fault(&error), Fault::Memory | Fault::Condition)
                     && !seen.firings.is_empty()
                     && !blamed.any(|rule| seen.firings.iter().any(|firing| firing.rule == rule))
                 {

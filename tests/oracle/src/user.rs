@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use rete_reference::call::{Firing, Trouble};
 use rete_reference::value::{self, Value};
-use rete_runtime::{Aggregate, FactId, Handle};
+use rete_runtime::{Aggregate, FactId, Handle, Pending};
 
 use crate::convert::{Member, ToValue};
 use crate::fuse::{Site, blows, pass};
@@ -44,6 +44,12 @@ pub fn fragile(rule: Option<usize>, number: i64) -> i64 {
     number
 }
 
+/// The number, unless it is negative.
+pub fn checked(number: i64) -> Result<i64, &'static str> {
+    pass(Site::Expression);
+    if number < 0 { Err("negative") } else { Ok(number) }
+}
+
 /// A hash set, in an order of its own.
 pub fn roles<'a>(roles: impl Iterator<Item = &'a i64>) -> HashSet<i64> {
     roles.copied().collect()
@@ -72,6 +78,7 @@ pub fn edited<T>(value: T) -> T {
 pub struct Log {
     pub(crate) firings: Vec<Firing<FactId>>,
     pub(crate) failing: bool,
+    pub(crate) pending: Vec<Pending>,
     /// How many firings there were when one called `halt!`.
     halted_at: Option<usize>,
 }
@@ -86,6 +93,11 @@ impl Log {
     /// Ends an action that has asked for changes.
     pub fn finish(&self) {
         pass(Site::Action);
+    }
+
+    /// Keeps what the action has deferred.
+    pub fn awaits(&mut self, pending: Pending) {
+        self.pending.push(pending);
     }
 
     /// Notes that the action halts.

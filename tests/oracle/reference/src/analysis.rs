@@ -133,7 +133,7 @@ impl Expr {
     pub fn parts(&self) -> Vec<&Expr> {
         let operands: Vec<&Expr> = match self {
             Self::Add(a, b) | Self::Compare(_, a, b) | Self::And(a, b) | Self::Or(a, b) => vec![a, b],
-            Self::Wrap(a) | Self::UpTo(a) | Self::Fragile(a) | Self::Distinct(a) => vec![a],
+            Self::Wrap(a) | Self::UpTo(a) | Self::Fragile(a) | Self::Checked(a) | Self::Distinct(a) => vec![a],
             Self::Array(items) => items.iter().collect(),
             _ => Vec::new(),
         };
@@ -362,5 +362,12 @@ impl Program {
             }
             _ => false,
         })
+    }
+}
+
+impl Program {
+    /// Whether an action has `defer!`.
+    pub fn defers(&self) -> bool {
+        self.rules.iter().flat_map(Rule::steps).any(|step| matches!(step.unconditional(), Step::Defer))
     }
 }

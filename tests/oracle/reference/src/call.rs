@@ -58,6 +58,10 @@ pub enum Control {
     Restore,
     /// The same, under the other version of the rule set.
     Upgrade,
+    /// `resume`, with all that was deferred.
+    Resume,
+    /// Drops all that was deferred.
+    GiveUp,
     /// `reset`
     Reset,
     /// Makes the actions that can fail do so, or stop doing so.
@@ -148,9 +152,11 @@ pub enum Fault {
     WrittenTwice,
     /// An action returned an error.
     Action,
+    /// A `?` in a condition, a salience or a head met an error.
+    Condition,
     /// The run passed [`FIRING_LIMIT`].
     Runaway,
-    /// A `need` rule is waiting to fire.
+    /// A `need` rule is waiting to fire, or its answer is on its way.
     Needed,
 }
 

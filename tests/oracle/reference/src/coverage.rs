@@ -63,6 +63,13 @@ pub fn constructs(program: &Program, index: usize) -> BTreeSet<String> {
         ("chain", program.strategy.len() > 1),
         ("recursive", program.is_recursive(index)),
         ("backward", rule.heads().iter().any(|head| program.infers_on_demand(head.shape.kind))),
+        (
+            "reference",
+            flatten(&rule.conditions)
+                .into_iter()
+                .filter_map(Condition::pattern)
+                .any(|own| program.reference.contains(&own.shape.kind)),
+        ),
         ("gate", has_gate(&rule.conditions)),
         ("shared_start", (0..index).any(|earlier| start(earlier) == start(index))),
     ];

@@ -19,6 +19,9 @@ pub fn source(program: &Program) -> String {
     lines.push("#[derive(Clone, Default)]".into());
     lines.push("pub struct Rules { pub log: Log }".into());
     lines.push(format!("facts {};", commas(&program.kinds, |kind| format!("{kind:?}"))));
+    if !program.reference.is_empty() {
+        lines.push(format!("reference {};", commas(&program.reference, |kind| format!("{kind:?}"))));
+    }
     if let Some(Backward { kind, inputs }) = program.backward {
         lines.extend(inputs.is_empty().then(|| format!("backward {kind:?};")));
         lines
@@ -202,6 +205,7 @@ impl Printer {
             Expr::SixOver(var) => format!("6 / {}", self.var(*var)),
             Expr::Wrap(value) => format!("wrap({})", self.expr(value)),
             Expr::Fragile(value) => format!("fragile({:?}, {})", self.rule, self.expr(value)),
+            Expr::Checked(value) => format!("checked({})?", self.expr(value)),
             Expr::Scale(var) => format!("{}.1", self.var(*var)),
             Expr::Distinct(list) => format!("roles({}.iter())", self.expr(list)),
             Expr::Halves(var) => format!("{}.iter().map(|role| role / 2)", self.var(*var)),
@@ -220,6 +224,7 @@ impl Printer {
         match (shape.fields()[field].1, self.expr(value)) {
             (Type::Str, text) => format!("{text}.to_owned()"),
             (Type::List | Type::Series, text) => format!("{text}.to_vec()"),
+            (Type::Spot, text) => format!("Box::new(Spot::clone(&{text}))"),
             (Type::Roles, text) => format!("roles({text}.iter())"),
             (Type::MaybeStr, text) if text != "None" => format!("{text}.map(str::to_owned)"),
             (_, text) => text,
@@ -268,6 +273,7 @@ impl Printer {
             Step::Focus(group) => format!("focus!(g{group});"),
             Step::Halt => "self.log.halts(); halt!();".into(),
             Step::Fail => "self.log.attempt()?;".into(),
+            Step::Defer => "self.log.awaits(defer!());".into(),
             Step::Return => "return;".into(),
             Step::When(test, step) => return format!("if {} {{ {} }}", self.expr(test), self.step(step)),
         };

@@ -11,6 +11,8 @@ pub type Var = usize;
 pub struct Program {
     /// Every fact type that it knows.
     pub kinds: Vec<Kind>,
+    /// Those that are `reference` data.
+    pub reference: Vec<Kind>,
     /// The criteria of `#[strategy]`.
     pub strategy: Vec<Criterion>,
     /// Its `backward` declaration.
@@ -280,6 +282,8 @@ pub enum Expr {
     Wrap(Box<Expr>),
     /// `fragile(rule, a)`, which is `a`, and panics if that rule is disabled.
     Fragile(Box<Expr>),
+    /// `checked(a)?`, which is `a`, and fails if that is negative.
+    Checked(Box<Expr>),
     /// The scale of an amount.
     Scale(Var),
     /// A list's elements, collected in a new hash set.
@@ -341,6 +345,8 @@ pub enum Step {
     Halt,
     /// Fails with `?` while the harness has failures switched on.
     Fail,
+    /// `defer!()`
+    Defer,
     /// `return;`
     Return,
     /// `if test { step }`

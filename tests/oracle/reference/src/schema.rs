@@ -23,7 +23,7 @@ pub enum Type {
     MaybeStr,
     /// `Vec<i64>`
     List,
-    /// `Spot`
+    /// `Box<Spot>`
     Spot,
     /// `Option<Spot>`
     MaybeSpot,

@@ -22,7 +22,9 @@ impl Builder<'_> {
     /// A rule with an action, in a rule set that has so many groups.
     pub fn action_rule(&mut self, conditions: Vec<Condition>, groups: usize) -> Rule {
         let count = self.dice.pick(&[0, 0, 1, 1, 2, 3, 4]);
+        let fallible = std::mem::take(&mut self.palette.fallible);
         let steps: Vec<_> = (0..count).filter_map(|_| self.step(groups)).collect();
+        self.palette.fallible = fallible;
         let feeds = steps.iter().any(|step| match step.unconditional() {
             Step::Write(_, fields) => fields.iter().any(|(_, value)| !matches!(value, Expr::Const(_))),
             Step::Insert(fact) => fact.shape.kind.keys() > 0,

@@ -30,6 +30,16 @@ pub fn sequence(dice: &mut Dice, program: &Program, has_edit: bool) -> Vec<Call<
     for _ in 0..if dice.percent(10) { 12 } else { 0 } {
         calls.insert(dice.below(calls.len()), Call::Control(Control::Restore));
     }
+    // Only a clone shares reference data.
+    for _ in 0..if program.reference.is_empty() { 0 } else { 8 } {
+        calls.insert(dice.below(calls.len()), Call::Control(Control::Fork));
+    }
+    for _ in 0..if program.defers() { 8 } else { 0 } {
+        calls.insert(
+            dice.below(calls.len()),
+            Call::Control(dice.pick(&[Control::Resume, Control::Resume, Control::GiveUp])),
+        );
+    }
     for _ in 0..if has_edit { 1 + dice.below(5) } else { 0 } {
         calls.insert(dice.below(calls.len()), Call::Control(Control::Upgrade));
     }
@@ -93,7 +103,9 @@ fn control(dice: &mut Dice, program: &Program, timed: bool) -> Option<Control> {
         36..41 => {
             let (query, asked) = dice.any(program.queries.iter().enumerate())?;
             let arguments = asked.parameters.iter().map(|ty| dice.value(*ty)).collect();
-            Control::Ask { query, arguments, prove: program.must_prove(asked) || dice.percent(20) }
+            let prove = program.must_prove(asked) || dice.percent(20);
+            // The interpreter has no goals that outlast their query.
+            (!prove || !program.defers()).then_some(Control::Ask { query, arguments, prove })?
         }
         41 => Control::Fork,
         42 if dice.percent(25) => Control::Reset,

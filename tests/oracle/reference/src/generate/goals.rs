@@ -63,7 +63,7 @@ impl Builder<'_> {
     }
 
     /// A rule that fetches a price, though perhaps not every one.
-    pub fn need_rule(&mut self) -> Rule {
+    pub fn need_rule(&mut self, defers: bool) -> Rule {
         let (sku, shape): (Var, _) = (self.bind(Type::Int), Kind::Price.shape());
         let need = Condition::Need(Pattern { fact: None, shape, fields: vec![(0, Test::Bind(sku))], guard: None });
         let fetch = Step::Insert(Template { shape, fields: vec![Expr::Var(sku), self.field_value(Type::Int)] });
@@ -71,6 +71,7 @@ impl Builder<'_> {
             Some(test) => Step::When(test, fetch.into()),
             None => fetch,
         };
-        Rule::new(vec![need], self.act(vec![fetch]))
+        let deferral = defers.then(|| self.test().map_or(Step::Defer, |test| Step::When(test, Step::Defer.into())));
+        Rule::new(vec![need], self.act([fetch].into_iter().chain(deferral).collect()))
     }
 }

@@ -73,12 +73,18 @@ pub fn case(seed: u64, number: usize) -> Case {
     let chained = first.is_some() && dice.percent(50);
     let last = dice.pick(&FIRST_CRITERIA).filter(|_| chained);
     let theme = if flat { Theme::Flat } else { THEMES[number % THEMES.len()] };
+    let theme = match theme {
+        Theme::Need if number.is_multiple_of(3) => Theme::Deferral,
+        Theme::Actions if number % 3 == 1 => Theme::Failures,
+        _ => theme,
+    };
     let (program, unrelated) = Composer::new(dice, theme, first, last).compose();
     let mut builds = vec![program.clone()];
     let mut twin = program.clone();
     match if flat { [0, 2, 1, 2][number % 4] } else { number % 9 } {
         0 => twin.unoptimised = true,
-        4 => {
+        // One that shares a `?` would go on failing when the others are disabled.
+        4 if theme != Theme::Failures => {
             twin.kinds.extend(unrelated.heads().iter().map(|head| head.shape.kind));
             twin.rules.push(unrelated);
         }

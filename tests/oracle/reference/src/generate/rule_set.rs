@@ -20,6 +20,10 @@ pub enum Theme {
     Recursion,
     Backward,
     Need,
+    /// A `need` whose answers come later.
+    Deferral,
+    /// `?` in conditions, saliences and heads.
+    Failures,
     /// Only patterns, negations and timers, with longer rules and more of them.
     Flat,
 }
@@ -45,6 +49,7 @@ impl Composer {
             Theme::Inference | Theme::Recursion => {
                 vec![dice.pick(&[Edge, Link]), dice.pick(&[Mark, Mark, Link, Alarm, Tag, Shade])]
             }
+            Theme::Failures => vec![dice.pick(&[Mark, Link])],
             Theme::Flat => Vec::new(),
             _ if dice.percent(25) => vec![dice.pick(&[Mark, Link, Alarm])],
             _ => Vec::new(),
@@ -53,7 +58,7 @@ impl Composer {
         let strategy: Vec<_> = first.into_iter().chain(last.filter(|last| first != Some(*last))).collect();
         let telling = strategy.contains(&Criterion::Random);
         let timers = theme == Theme::Time
-            || matches!(theme, Theme::Recursion | Theme::Backward | Theme::Flat) && dice.percent(25);
+            || matches!(theme, Theme::Recursion | Theme::Backward | Theme::Failures | Theme::Flat) && dice.percent(25);
         let program = Program { kinds: kinds.clone(), strategy, ..Program::default() };
         let palette = Palette {
             kinds,
@@ -62,6 +67,7 @@ impl Composer {
             telling,
             groups: theme == Theme::Groups,
             ranges: theme == Theme::Ranges,
+            fallible: theme == Theme::Failures,
             flat: theme == Theme::Flat,
         };
         Self { dice, theme, palette, program, prefixes: Vec::new() }
@@ -71,7 +77,7 @@ impl Composer {
     pub fn compose(mut self) -> (Program, Rule) {
         self.add_goals();
         self.add_inference();
-        let grouped = self.theme == Theme::Steering || self.theme != Theme::Need && self.dice.percent(20);
+        let grouped = self.theme == Theme::Steering || !self.program.fetches() && self.dice.percent(20);
         let groups = if grouped { self.dice.pick(&[1, 2, 2]) } else { 0 };
         let (flat, count) = (self.palette.flat, self.dice.pick(&[2, 3, 3, 4]).max(groups + 1));
         for _ in 0..count + if flat { 2 } else { 0 } {
@@ -85,16 +91,21 @@ impl Composer {
             self.add_meta_rules();
         }
         self.assign_groups(groups);
+        self.palette.fallible = false;
         if self.program.backward.is_some() || self.dice.percent(60) {
             self.add_query(self.program.backward);
         }
-        if self.theme == Theme::Need || flat && self.dice.percent(40) {
+        if self.program.fetches() || flat && self.dice.percent(40) {
             self.add_query(None);
         }
         let (conditions, mut builder) = self.conditions(false, 100);
         let unrelated = Rule::new(conditions, Consequence::Infer(vec![builder.template(Kind::Aside)]));
         self.program.kinds.sort();
         self.program.kinds.dedup();
+        if self.dice.percent(30) {
+            let stated = self.program.kinds.iter().copied().filter(|&kind| !self.program.concludes(kind));
+            self.program.reference = stated.filter(|_| self.dice.percent(60)).collect();
+        }
         (self.program, unrelated)
     }
 
@@ -160,8 +171,9 @@ impl Composer {
                 self.add_closure(Kind::Reach, inputs.len() > 1);
                 Backward { kind: Kind::Reach, inputs }
             }
-            Theme::Need => {
-                let rule = self.builder().need_rule();
+            Theme::Need | Theme::Deferral => {
+                let defers = self.theme == Theme::Deferral;
+                let rule = self.builder().need_rule(defers);
                 self.add_anywhere(rule);
                 Backward { kind: Kind::Price, inputs: &[0] }
             }

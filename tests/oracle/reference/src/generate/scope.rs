@@ -34,6 +34,8 @@ pub struct Palette {
     pub ranges: bool,
     /// Whether there are only patterns, tests, and `not` and `exists` over one pattern.
     pub flat: bool,
+    /// Whether there may be a `?`.
+    pub fallible: bool,
     /// Whether a firing's log must tell its match from every other.
     pub telling: bool,
 }
@@ -117,6 +119,7 @@ impl<'a> Builder<'a> {
         };
         let term = special.or_else(|| self.var_of(Type::Int).map(Expr::Var))?;
         let term = if self.dice.percent(10) { Expr::Fragile(term.into()) } else { term };
+        let term = if self.palette.fallible && self.dice.percent(25) { Expr::Checked(term.into()) } else { term };
         Some(if self.dice.percent(15) { Expr::Add(term.into(), self.int().into()) } else { term })
     }
 

@@ -52,8 +52,9 @@ impl Interpreter<'_> {
         self.effects[activation.rule] += 1;
         self.histories[activation.rule].last_fired = self.firings;
         self.histories[activation.rule].refract(&activation.found, rule);
+        self.deferred.extend(steps.iter().filter(|step| matches!(step, Step::Defer)).map(|_| Some(activation.clone())));
         self.settled = false;
-        self.settle();
+        self.settle_or_fail()?;
         Ok(steps.iter().any(|step| matches!(step, Step::Halt)))
     }
 }

@@ -12,10 +12,11 @@ use crate::program::{Consequence, Criterion};
 use crate::value::Value;
 
 /// A match that can fire.
+#[derive(Clone)]
 pub struct Activation {
     pub rule: usize,
     pub found: Match,
-    appeared: u64,
+    pub appeared: u64,
     salience: i64,
     /// Newest first.
     stamps: Vec<u64>,
@@ -28,7 +29,9 @@ impl Interpreter<'_> {
             return;
         }
         self.cycle += 1;
+        self.failed.set(false);
         self.infer();
+        self.has_failure = self.failed.get();
         let rules = &self.program.rules;
         let mut goals =
             self.proving.as_ref().map(|(query, arguments)| self.search(*query, arguments).1).unwrap_or_default();
@@ -49,8 +52,12 @@ impl Interpreter<'_> {
             }
             let mut matcher = Matcher::new(self.world(), &self.watched[index]);
             matcher.goals = goals;
-            let matches = matcher.all(&rules[index].conditions, Bindings::default());
+            self.failed.set(false);
+            let (world, mut matches) = (self.world(), matcher.all(&rules[index].conditions, Bindings::default()));
+            let salience = |found: &Match| rules[index].salience.as_ref().map(|own| world.value(own, &found.bindings));
+            matches.retain(|found| world.attempt(|| salience(found)).is_some());
             goals = matcher.goals;
+            self.has_failure |= self.failed.get();
             let groups = match self.histories[index].has_spent_groups() {
                 true => Matcher::new(self.world(), &self.watched[index]).groups(&rules[index].conditions),
                 false => BTreeSet::new(),
@@ -66,6 +73,9 @@ impl Interpreter<'_> {
             if self.histories[index].advance(&rules[index], matches, &cycle) {
                 woken.push(index);
             }
+        }
+        for deferred in &mut self.deferred {
+            deferred.take_if(|own| !self.histories[own.rule].matches.contains_key(&own.found.identity));
         }
         self.memory.settled_at = self.memory.stamp;
         for &index in woken.iter().rev() {
@@ -183,13 +193,14 @@ impl Interpreter<'_> {
                 groups.push(group);
             }
         }
+        groups.retain(|_| self.deferred.is_empty());
         self.needs().into_iter().chain(groups.into_iter().flat_map(|group| self.in_group(group))).collect()
     }
 
     /// The match to fire next. Looking for it pops the groups that have none.
     pub(super) fn next(&mut self) -> Option<Activation> {
         let mut ranked = self.needs();
-        while ranked.is_empty() {
+        while ranked.is_empty() && self.deferred.is_empty() {
             ranked = self.in_group(self.stack.last().copied());
             if ranked.is_empty() {
                 self.stack.pop()?;

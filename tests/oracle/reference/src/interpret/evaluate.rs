@@ -35,6 +35,8 @@ pub struct World<'a> {
     pub now: u64,
     /// Counts the facts and elements that are tried.
     pub effort: &'a Cell<u64>,
+    /// Whether a `?` has met an error.
+    pub failed: &'a Cell<bool>,
 }
 
 /// The most facts and elements that one interpreter tries.
@@ -49,6 +51,14 @@ impl<'a> World<'a> {
         if self.effort.replace(self.effort.get() + 1) > MOST_EFFORT {
             panic::resume_unwind(Box::new(Exhausted));
         }
+    }
+
+    /// What some work gives, unless a `?` in it meets an error.
+    pub fn attempt<T>(self, work: impl FnOnce() -> T) -> Option<T> {
+        let before = self.failed.take();
+        let result = Some(work()).filter(|_| !self.failed.get());
+        self.failed.update(|failed| failed || before);
+        result
     }
 
     pub fn fact(self, var: Var, bindings: &Bindings) -> &'a Fact {
@@ -74,6 +84,11 @@ impl<'a> World<'a> {
             Expr::SixOver(var) => Value::Int(6 / bindings.get(*var).int()),
             Expr::Wrap(inner) => Value::Int(wrap(value(inner).int())),
             Expr::Fragile(inner) => value(inner),
+            Expr::Checked(inner) => {
+                let value = value(inner);
+                self.failed.update(|failed| failed || value.int() < 0);
+                value
+            }
             Expr::Scale(var) => match bindings.get(*var) {
                 Value::Amount(_, scale) => Value::Int(scale.0),
                 other => panic!("{other:?} is not an amount"),

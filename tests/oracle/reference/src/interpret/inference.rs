@@ -46,7 +46,12 @@ impl Interpreter<'_> {
             let supports = Matcher::new(world, &self.watched[index]).all(&rule.conditions, Bindings::default());
             let conclusions: Vec<_> = supports
                 .iter()
-                .flat_map(|support| rule.heads().iter().map(|head| world.build(head, &support.bindings)))
+                .filter_map(|support| {
+                    world.attempt(|| {
+                        Vec::from_iter(rule.heads().iter().map(|head| world.build(head, &support.bindings)))
+                    })
+                })
+                .flatten()
                 .collect();
             for fact in conclusions {
                 if let Some((id, entry)) = former.remove(&fact) {

@@ -167,17 +167,18 @@ impl<'a> Matcher<'a> {
         let world = self.world;
         let value = |expr| world.value(expr, &from.bindings);
         let reached = |time| world.now >= instant(value(time).int());
+        let passes = |test: &mut dyn FnMut() -> bool| world.attempt(test) == Some(true);
         let keep_if = |holds: bool| if holds { vec![from.clone()] } else { Vec::new() };
         match condition {
             Condition::Pattern(pattern) => self.pattern(pattern, from),
             Condition::Need(pattern) => self.need(pattern, from),
-            Condition::If(test) => keep_if(world.holds(test, &from.bindings)),
+            Condition::If(test) => keep_if(passes(&mut || world.holds(test, &from.bindings))),
             Condition::Let(test, expr) => {
                 let mut next = from.clone();
-                if world.fits(&value(expr), test, &mut next.bindings) { vec![next] } else { Vec::new() }
+                if passes(&mut || world.fits(&value(expr), test, &mut next.bindings)) { vec![next] } else { Vec::new() }
             }
             Condition::For(var, items) => {
-                let items = value(items);
+                let Some(items) = world.attempt(|| value(items)) else { return Vec::new() };
                 let element = |(position, item): (usize, &Value)| {
                     world.exert();
                     let count = items.list()[..position].iter().filter(|&earlier| earlier == item).count();
@@ -191,11 +192,14 @@ impl<'a> Matcher<'a> {
             Condition::Not(inner) => keep_if(self.inside(inner, from).is_empty()),
             Condition::Exists(inner) => keep_if(!self.inside(inner, from).is_empty()),
             Condition::Forall(left, right) => {
-                keep_if(self.inside(left, from).iter().all(|case| !self.inside(right, case).is_empty()))
+                keep_if(self.inside(left, from).iter().filter(|case| self.inside(right, case).is_empty()).count() == 0)
             }
             Condition::Either { branches, out } => self.either(branches, out, from),
             Condition::Aggregate { var, ty, function, of, over, by } => {
-                let members = self.inside(over, from);
+                let mut members = self.inside(over, from);
+                members.retain(|member| {
+                    world.attempt(|| of.as_ref().map(|of| world.value(of, &member.bindings))).is_some()
+                });
                 let summarise = |(mut next, members): (Match, Vec<Match>)| {
                     let contribution =
                         |member: &Match| of.as_ref().map_or(Value::Int(1), |of| world.value(of, &member.bindings));
@@ -214,8 +218,8 @@ impl<'a> Matcher<'a> {
                 self.group(members, by, from, 0).into_iter().filter_map(summarise).collect()
             }
             Condition::Best { highest, of, over, by } => self.best(*highest, of, over, by, from),
-            Condition::After(time) => keep_if(reached(time)),
-            Condition::During(start, end) => keep_if(reached(start) && !reached(end)),
+            Condition::After(time) => keep_if(passes(&mut || reached(time))),
+            Condition::During(start, end) => keep_if(passes(&mut || reached(start) & !reached(end))),
         }
     }
 
@@ -236,9 +240,11 @@ impl<'a> Matcher<'a> {
             if let Some(var) = pattern.fact {
                 bindings.bind(var, Value::Fact(id));
             }
-            if pattern.fields.iter().all(|(field, test)| world.fits(&entry.fact.fields[*field], test, &mut bindings))
-                && pattern.guard.iter().all(|guard| world.holds(guard, &bindings))
-            {
+            let fits = || {
+                pattern.fields.iter().all(|(field, test)| world.fits(&entry.fact.fields[*field], test, &mut bindings))
+                    && pattern.guard.iter().all(|guard| world.holds(guard, &bindings))
+            };
+            if world.attempt(fits) == Some(true) {
                 let seen = entry.changes.iter().filter(|(_, field, values)| self.sees(pattern, *field, values));
                 let stamp = seen.map(|(stamp, ..)| *stamp).fold(entry.stamp, u64::max);
                 let mut next = Match { bindings, ..from.with(Part::Fact(pattern.shape.kind, id)) };
@@ -297,7 +303,8 @@ impl<'a> Matcher<'a> {
     }
 
     fn best(&mut self, highest: bool, of: &Expr, over: &[Condition], by: &[Var], from: &Match) -> Vec<Match> {
-        let (world, members) = (self.world, self.solve(over, from));
+        let (world, mut members) = (self.world, self.solve(over, from));
+        members.retain(|member| world.attempt(|| world.value(of, &member.bindings)).is_some());
         let choose = |(group, members): (Match, Vec<Match>)| {
             let scored = members.into_iter().map(|member| (world.value(of, &member.bindings), member));
             let better = |best: (Value, Match), next: (Value, Match)| {

@@ -14,9 +14,10 @@ mod memory;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use self::agenda::Activation;
 use self::evaluate::{Bindings, World};
 pub use self::evaluate::{Exhausted, digest};
-use self::history::History;
+use self::history::{Fate, History};
 use self::matching::{Matcher, Watched, watched};
 use self::memory::Memory;
 use crate::call::{Call, Control, FIRING_LIMIT, Fault, Firing, Observation, Reply, Switch};
@@ -57,6 +58,11 @@ pub struct Interpreter<'a> {
     firings: u64,
     settled: bool,
     failing: bool,
+    failed: Cell<bool>,
+    /// Whether a `?` met an error in the last cycle.
+    has_failure: bool,
+    /// For each answer that is on its way, the match that deferred it, unless that has ended.
+    deferred: Vec<Option<Activation>>,
     /// The query that `prove` is asking, with its arguments.
     proving: Option<(usize, Vec<Value>)>,
     log: Vec<Firing<Id>>,
@@ -89,6 +95,9 @@ impl<'a> Interpreter<'a> {
             firings: 0,
             settled: false,
             failing: false,
+            failed: Cell::new(false),
+            has_failure: false,
+            deferred: Vec::new(),
             proving: None,
             log: Vec::new(),
             choices: Choices::default(),
@@ -131,7 +140,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn world(&self) -> World<'_> {
-        World { memory: &self.memory, now: self.now, effort: &self.effort }
+        World { memory: &self.memory, now: self.now, effort: &self.effort, failed: &self.failed }
     }
 
     fn perform(&mut self, call: &Call<Id>) -> Result<Reply<Id>, Fault> {
@@ -172,7 +181,7 @@ impl<'a> Interpreter<'a> {
             Control::Advance(by) => return self.run(u64::MAX, self.now + by),
             Control::Ask { query, ref arguments, prove } => return self.ask(query, arguments, prove),
             Control::Agenda => {
-                self.settle();
+                self.settle_or_fail()?;
                 let listed = self
                     .agenda()
                     .into_iter()
@@ -180,7 +189,7 @@ impl<'a> Interpreter<'a> {
                 return Ok(Reply::Agenda(listed.collect()));
             }
             Control::Fire(place) | Control::Skip(place) => {
-                self.settle();
+                self.settle_or_fail()?;
                 let agenda = self.agenda();
                 let Some(chosen) = agenda.iter().cycle().nth(place) else { return Ok(Reply::Done) };
                 if matches!(control, Control::Fire(_)) {
@@ -198,14 +207,19 @@ impl<'a> Interpreter<'a> {
                 self.settled = false;
             }
             Control::Explain(rule) => {
-                self.settle();
+                self.settle_or_fail()?;
                 let conditions = if self.is_enabled(rule) { &self.program.rules[rule].conditions[..] } else { &[] };
                 let mut matcher = Matcher::new(self.world(), &self.watched[rule]);
                 let count = |end| matcher.all(&conditions[..=end], Bindings::default()).len() as u64;
                 return Ok(Reply::Counts((0..conditions.len()).map(count).collect()));
             }
             Control::Fork | Control::Watch | Control::Sabotage(_) => {}
-            Control::Restore => self.settle(),
+            Control::Restore => {
+                self.settle();
+                self.give_up();
+            }
+            Control::Resume => self.deferred.clear(),
+            Control::GiveUp => self.give_up(),
             Control::Upgrade => self.upgrade(),
             Control::Reset => {
                 let old = std::mem::replace(self, Self::new([self.program, self.other]));
@@ -215,6 +229,19 @@ impl<'a> Interpreter<'a> {
             Control::Failing(failing) => self.failing = failing,
         }
         Ok(Reply::Done)
+    }
+
+    fn settle_or_fail(&mut self) -> Result<(), Fault> {
+        self.settle();
+        if self.has_failure { Err(Fault::Condition) } else { Ok(()) }
+    }
+
+    /// Puts the matches that deferred their answers back on the agenda.
+    fn give_up(&mut self) {
+        for Activation { rule, found, appeared, .. } in self.deferred.drain(..).flatten() {
+            let record = self.histories[rule].matches.get_mut(&found.identity);
+            record.filter(|own| own.fate == Fate::Fired).into_iter().for_each(|own| own.fate = Fate::Waiting(appeared));
+        }
     }
 
     fn upgrade(&mut self) {
@@ -231,7 +258,7 @@ impl<'a> Interpreter<'a> {
     /// Fires up to `most` matches, and moves the clock a tick whenever none is left.
     fn run(&mut self, most: u64, until: u64) -> Result<Reply<Id>, Fault> {
         let (mut fired, mut halted, mut limit) = (0, false, FIRING_LIMIT);
-        self.settle();
+        self.settle_or_fail()?;
         while fired < most && !halted {
             match self.next() {
                 Some(_) if fired == limit => return Err(Fault::Runaway),
@@ -243,7 +270,7 @@ impl<'a> Interpreter<'a> {
                     self.now += 1;
                     limit = fired + FIRING_LIMIT;
                     self.settled = false;
-                    self.settle();
+                    self.settle_or_fail()?;
                 }
                 None => break,
             }
@@ -252,7 +279,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn ask(&mut self, index: usize, arguments: &[Value], prove: bool) -> Result<Reply<Id>, Fault> {
-        self.settle();
+        self.settle_or_fail()?;
         let fetches = prove && self.program.fetches();
         if fetches {
             // What rules already need comes first.
@@ -263,7 +290,7 @@ impl<'a> Interpreter<'a> {
                 }
             }
             self.set_proving(None);
-        } else if !self.needs().is_empty() {
+        } else if !self.needs().is_empty() || !self.deferred.is_empty() {
             return Err(Fault::Needed);
         }
         let query = &self.program.queries[index];
