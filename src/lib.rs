@@ -33,6 +33,10 @@ mod pictures {}
 mod embedding {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/services.md")]
+mod services {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/diagnostics.md")]
 mod diagnostics {}
 

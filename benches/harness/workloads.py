@@ -177,6 +177,12 @@ def interfaces(_: Namespace) -> Iterator[Row]:
             yield Row(f"{label}, {name}", "one call", duration(taken[name]))
 
 
+def reference(_: Namespace) -> Iterator[Row]:
+    for size in [100, 100_000]:
+        taken = compare("reference", [size], rules=9)["rules"]
+        yield speed(f"reference {size:,}", "a new engine", taken["seconds"], taken["alone"], within=2, charted=False)
+
+
 def debug(_: Namespace) -> Iterator[Row]:
     commands = {profile: [programs.built("planner", profile), 200] for profile in ["dev", "release"]}
     taken = in_turn(commands, lambda _: 5)
@@ -202,7 +208,7 @@ ALL = {
     for workload in [
         *[planner, puzzle, configurator],
         *[manners, manners_large, waltz, churn, churn_large, request, wide, shapes, closure],
-        *[window, frame, score, newcomer, interfaces, debug, scaling],
+        *[window, frame, score, newcomer, interfaces, reference, debug, scaling],
     ]
 }
 # Each of these takes minutes.

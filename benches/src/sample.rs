@@ -23,6 +23,11 @@ impl Sample {
         Ok((Self(json!({ "seconds": seconds, "bytes": bytes })), value))
     }
 
+    /// The time that the job took.
+    pub fn seconds(&self) -> Value {
+        self.0["seconds"].clone()
+    }
+
     /// Adds the result, which every side of the workload must agree on.
     pub fn result(self, result: impl Into<Value>) -> Self {
         self.with("result", result)

@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use rete_runtime::{Fact, rules};
 use rust_decimal::{Decimal, RoundingStrategy};
-use serde::{Deserialize, Serialize};
 
 /// What the shop sells, and the coupons that it honours.
 #[derive(Debug, PartialEq)]
@@ -66,18 +65,16 @@ impl Catalogue {
 pub struct Shelf(pub Arc<Catalogue>);
 
 /// Inserting a cart again, under the same `id`, replaces it.
-#[derive(Fact, Debug, Clone, Deserialize)]
+#[derive(Fact, Debug, Clone)]
 pub struct Cart {
     #[fact(key)]
     pub id: u32,
-    #[serde(default)]
     pub member: bool,
     pub items: Vec<Item>,
-    #[serde(default)]
     pub coupons: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Item {
     pub sku: String,
     pub quantity: u32,
@@ -153,7 +150,7 @@ struct Redeemed {
 }
 
 /// A priced cart. The amounts of its entries add up to `total`.
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq)]
 pub struct Quote {
     pub goods: Vec<Entry>,
     pub discounts: Vec<Entry>,
@@ -164,7 +161,7 @@ pub struct Quote {
 }
 
 /// One line of a receipt.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
     pub label: String,
     pub amount: Decimal,

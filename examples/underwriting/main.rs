@@ -1,98 +1,57 @@
-//! Prices loan applications from a sheet of rates, and follows that sheet as it is edited.
+//! Decides on loans, as an HTTP service or for a file of applications.
+//!
+//! ```text
+//! cargo run --example underwriting -- --serve 8080 examples/underwriting/tenants.toml
+//! curl localhost:8080/inland/decisions --json @examples/underwriting/request.json
+//! ```
+//!
+//! The service listens on loopback only, and port 0 takes any that is free. It prints a line of JSON for each request,
+//! with the proof of each decision and none of the applicant's secrets. `bureau.rs` says how to make the bureau fail.
 //!
 //! ```text
 //! cargo run --example underwriting -- examples/underwriting/rates.csv examples/underwriting/applications.csv --watch
 //! ```
 //!
 //! With `--watch` it goes on until it is stopped. Each time that the rates are saved, it prints only the decisions that
-//! change. A broken file is reported, and the rates in use stay as they were. With no files it uses those above.
+//! change. A broken file is reported, and the rates in use stay as they were.
+//!
+//! With no files, either form uses those above.
 
 mod applications;
+mod batch;
+mod bureau;
+mod rates;
 mod rules;
+mod service;
 #[path = "../support/table.rs"]
 mod table;
+mod tenants;
 
 use std::{
     env,
     error::Error,
-    fs,
     path::{Path, PathBuf},
     process::ExitCode,
-    thread,
-    time::Duration,
 };
-
-use rete_runtime::{Engine, Handle};
-use rete_tables::Policy;
-
-use crate::rules::{Decision, Rates, Underwriting};
 
 type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
 
-/// The bytes of a file, or why they cannot be read.
-type Contents = Result<Vec<u8>, String>;
-
-fn read(path: &Path) -> Contents {
-    fs::read(path).map_err(|error| error.to_string())
-}
-
-fn load(path: &Path, contents: &Contents) -> Result<Rates, String> {
-    let parse = |bytes| Rates::from_csv(bytes, Policy::First).map_err(|error| error.to_string());
-    let rates = contents.as_ref().map_err(String::clone).and_then(parse);
-    let rates = rates.map_err(|error| format!("{} was not loaded:\n{error}", path.display()))?;
-    rates.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
-    Ok(rates)
-}
-
-/// Prints the decisions that are new since the last call.
-fn report(engine: &mut Engine<Underwriting>) -> Result<()> {
-    let added = engine.changes::<Decision>()?.added;
-    let mut decisions = Vec::from_iter(added.into_iter().filter_map(|handle| engine.get(handle)));
-    decisions.sort_by_key(|decision| decision.id);
-    for Decision { id, percent, reason } in &decisions {
-        let verdict = percent.map_or("declined".into(), |percent| format!("{}%", percent.normalize()));
-        println!("application {id}: {verdict}: {}", reason.replace('\n', "\n    "));
-    }
-    println!("{} of {} decisions are new", decisions.len(), engine.count::<Decision>());
-    Ok(())
-}
-
-fn watch(engine: &mut Engine<Underwriting>, rates: Handle<Rates>, path: &Path, mut tried: Contents) -> Result<()> {
-    let mut last = tried.clone();
-    loop {
-        thread::sleep(Duration::from_millis(200));
-        let now = read(path);
-        // Half of a file may be a valid table, so wait until the writing has stopped.
-        if now == last && now != tried {
-            match load(path, &now) {
-                Ok(newer) => {
-                    engine.replace(rates, newer)?;
-                    report(engine)?;
-                }
-                Err(error) => eprintln!("error: {error}\nthe rates in use are unchanged"),
-            }
-            tried = now.clone();
-        }
-        last = now;
-    }
-}
+const USAGE: &str = "expected: --serve PORT [TENANTS.toml [RATES.csv]], or [RATES.csv [APPLICATIONS.csv]] [--watch]";
 
 fn run() -> Result<()> {
-    let (flags, files): (Vec<_>, Vec<_>) = env::args_os().skip(1).partition(|argument| argument == "--watch");
-    if files.len() > 2 {
-        return Err("expected: [RATES.csv [APPLICATIONS.csv]] [--watch]".into());
-    }
+    let (flags, values): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|argument| argument.starts_with("--"));
     let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/underwriting");
-    let file = |at: usize, name: &str| files.get(at).map_or(own.join(name), PathBuf::from);
-    let path = file(0, "rates.csv");
-    let contents = read(&path);
-
-    let mut engine = Engine::new(Underwriting);
-    engine.changes::<Decision>()?;
-    let rates = engine.insert(load(&path, &contents)?);
-    engine.extend(table::read(&file(1, "applications.csv"), applications::parse)?);
-    report(&mut engine)?;
-    if flags.is_empty() { Ok(()) } else { watch(&mut engine, rates, &path, contents) }
+    let file = |at: usize, name: &str| values.get(at).map_or(own.join(name), PathBuf::from);
+    match (flags.concat().as_str(), values.len()) {
+        ("--serve", 1..=3) => {
+            let port = values[0].parse().map_err(|_| format!("{:?} is not a port", values[0]))?;
+            service::serve(port, tenants::load(&file(1, "tenants.toml"), &file(2, "rates.csv"))?)
+        }
+        ("" | "--watch", 0..=2) => {
+            batch::decide(&file(0, "rates.csv"), &file(1, "applications.csv"), !flags.is_empty())
+        }
+        _ => Err(USAGE.into()),
+    }
 }
 
 fn main() -> ExitCode {

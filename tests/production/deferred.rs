@@ -80,6 +80,15 @@ fn a_fetch_that_is_given_up_is_made_again_and_no_other_is() {
 }
 
 #[test]
+fn a_fetch_that_is_given_up_holds_no_query_back_once_its_answer_is_there() {
+    let (mut engine, [given_up]) = asking([1]);
+    drop(given_up);
+    assert!(matches!(engine.query().unwrap_err().kind(), ErrorKind::NeedWaiting));
+    engine.insert(Score { id: 1, points: 700 });
+    assert!(engine.query().is_ok());
+}
+
+#[test]
 fn a_once_rule_tries_again_and_a_failed_action_promises_nothing() {
     rules! {
         struct Flaky { tries: u32 }
