@@ -5,8 +5,9 @@
 //! curl localhost:8080/inland/decisions --json @examples/underwriting/request.json
 //! ```
 //!
-//! The service listens on loopback only, and port 0 takes any that is free. It prints a line of JSON for each request,
-//! with the proof of each decision and none of the applicant's secrets. `bureau.rs` says how to make the bureau fail.
+//! The service listens on loopback only, and port 0 takes any that is free. For each well-formed request it prints a
+//! line of JSON, with the proof of each decision and none of the applicant's secrets. `bureau.rs` says how to make the
+//! bureau fail.
 //!
 //! ```text
 //! cargo run --example underwriting -- examples/underwriting/rates.csv examples/underwriting/applications.csv --watch

@@ -190,7 +190,9 @@ impl fmt::Display for ErrorKind {
             }
             Self::Overflow => f.write_str("a sum overflows its type"),
             Self::Incomparable => f.write_str("two members cannot be compared, so none is the highest or lowest"),
-            Self::Unsettled => f.write_str("changes are pending; call `query` or `run` before `view`"),
+            Self::Unsettled => {
+                f.write_str("changes are pending, or a condition fails; call `query` or `run` before `view`")
+            }
             Self::NeedWaiting => f.write_str(
                 "an answer has yet to be fetched; call `run` or `prove` before asking, and `resume` what was deferred",
             ),

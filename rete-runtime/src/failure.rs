@@ -16,7 +16,7 @@ use crate::{
 /// What `?` converts to in a condition. Each call that fails because of it gives it again.
 pub type ConditionError = Arc<dyn core::error::Error + Send + Sync>;
 
-/// An error, which is the same as another with its text.
+/// An error, which is the same as another that prints alike in both ways.
 struct Failure(String, ConditionError);
 
 impl PartialEq for Failure {
@@ -76,5 +76,5 @@ pub fn succeeded<T>(code: impl FnOnce() -> Result<T, ActionError>) -> T {
 #[track_caller]
 pub fn failure<const N: u32>(outcome: Result<bool, ActionError>) -> Goal<N> {
     let Err(error) = outcome else { impure() };
-    InputOf::<Failure>::default().push(Goal::default(), Failure(format!("{error}"), error.into()))
+    InputOf::<Failure>::default().push(Goal::default(), Failure(format!("{error} {error:?}"), error.into()))
 }

@@ -89,10 +89,6 @@ impl Deferred {
         let dropped = self.waiting.extract_if(.., |_, (ticket, _)| ticket.strong_count() == 0);
         dropped.map(|(_, (_, spent))| spent).collect()
     }
-
-    pub fn clear(&mut self) {
-        self.waiting.clear();
-    }
 }
 
 /// A clone waits for the same answers. With none to wait for, it shares no count with the threads of other clones.

@@ -115,3 +115,27 @@ fn it_meets_only_what_has_passed_the_conditions_before_it() {
     engine.insert(Limit(0));
     assert_eq!(engine.run().unwrap_err().rules(), ["waiting"]);
 }
+
+#[test]
+fn an_error_is_that_of_its_own_fact_though_another_reads_alike() {
+    #[derive(Debug)]
+    struct Bad(u32);
+    impl std::error::Error for Bad {}
+    impl std::fmt::Display for Bad {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("bad")
+        }
+    }
+    #[derive(Fact)]
+    struct Entry(u32);
+    rules! {
+        struct Reader;
+        rule read { Entry(number), if Err(Bad(number))? => {} }
+    }
+    let mut engine = Engine::new(Reader);
+    let [first, _] = [1, 2].map(|number| engine.insert(Entry(number)));
+    engine.run().unwrap_err();
+    engine.retract(first).unwrap();
+    let error = engine.run().unwrap_err();
+    assert!(matches!(error.kind(), ErrorKind::Condition(cause) if matches!(cause.downcast_ref(), Some(Bad(2)))));
+}

@@ -148,6 +148,25 @@ fn a_query_is_asked_again_and_its_goal_lasts_until_it_is_answered() {
 }
 
 #[test]
+fn a_query_that_is_given_up_holds_nothing_back() {
+    let mut engine = Engine::new(Lender::default());
+    engine.prove().score(1).unwrap_err();
+    let [_] = asked(&mut engine);
+    engine.prove().score(1).unwrap_err();
+    let [_] = asked(&mut engine);
+    assert_eq!(engine.run().map(|report| (report.fired, report.waiting)).unwrap(), (0, 0));
+}
+
+#[test]
+fn nothing_is_proved_while_an_answer_is_on_its_way_and_a_reset_waits_for_none() {
+    let (mut engine, [pending]) = asking([1]);
+    let (unscored, _) = engine.entries::<Unscored>().next().unwrap();
+    assert!(matches!(engine.why(unscored).unwrap_err().kind(), ErrorKind::NeedWaiting));
+    engine.reset();
+    assert!(matches!(engine.resume(pending).unwrap_err().kind(), ErrorKind::ForeignPending));
+}
+
+#[test]
 fn a_live_engine_is_resumed_by_a_message() {
     rules! {
         struct Desk { bureau: mpsc::Sender<(u32, Pending)>, points: u16 }

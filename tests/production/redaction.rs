@@ -116,3 +116,26 @@ fn a_snapshot_keeps_it_and_its_errors_do_not_quote_it() {
     let error = Engine::from_snapshot(Edited, &snapshot, rete_runtime::UnknownTypes::Drop).unwrap_err().to_string();
     assert!(error.contains("`Person`: entry 0") && !error.contains(&SECRET[1..]), "{error}");
 }
+
+#[test]
+fn types_that_hold_each_other_and_constant_arguments() {
+    const CAP: usize = 2;
+    #[derive(Fact, Debug)]
+    struct Pin(#[fact(redact)] u32);
+    #[derive(Fact, Debug)]
+    struct Team(Vec<Club>, Option<Pin>);
+    #[derive(Fact, Debug)]
+    struct Club(Vec<Team>);
+    #[derive(Fact, Debug)]
+    struct Buffer<const N: usize>([u8; N]);
+    #[derive(Fact, Debug)]
+    struct League<const N: usize>(#[fact(redact)] u8, Team, Club, Buffer<N>, Buffer<CAP>);
+    rules! {
+        struct Sport;
+        facts League<CAP>;
+    }
+    let (mut engine, team) = (Engine::new(Sport), || Team(Vec::new(), Some(Pin(4321))));
+    let league = engine.insert(League::<CAP>(0, team(), Club(vec![team()]), Buffer([1; 2]), Buffer([2; 2])));
+    let expected = "League(<redacted>, <redacted>, <redacted>, Buffer([1, 1]), Buffer([2, 2])): stated";
+    assert_eq!(engine.why(league).unwrap().to_string().trim_end(), expected);
+}

@@ -125,7 +125,7 @@ fn spread(values: &mut BTreeSet<Value>, equal: &[[Value; 2]]) {
 fn level(model: &Model<'_>, body: &Body, steps: &[Step]) -> Vec<Clause> {
     let clause = |step: &Step| match &step.kind {
         // A goal decides only which answers are worked out, and not what they are.
-        StepKind::Match(pattern) if model.types.is_goal(pattern.ty) => None,
+        StepKind::Match(pattern) if model.types.is_hidden(pattern.ty) => None,
         StepKind::Match(pattern) => Some(Clause::Fact(Mention::pattern(step.id, pattern, body))),
         StepKind::Nested(inner) => Some(nested(model, body, step, inner)),
         _ => None,

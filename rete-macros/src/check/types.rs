@@ -142,7 +142,7 @@ impl Types {
     }
 
     /// Whether it is one of the hidden types.
-    pub fn is_goal(&self, ty: TypeId) -> bool {
+    pub fn is_hidden(&self, ty: TypeId) -> bool {
         !matches!(self.all[ty].kind, TypeKind::Written(_))
     }
 

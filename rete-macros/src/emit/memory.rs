@@ -185,7 +185,7 @@ impl Emitter<'_> {
         let (types, mut bounds, mut saved) = (&self.model.types, Vec::new(), Vec::new());
         for id in 0..types.all.len() {
             let (name, ty, number) = (types.saved_name(id), self.ty(id), id as u32);
-            if types.is_goal(id) {
+            if types.is_hidden(id) {
                 saved.push(quote!(goals::<#number>(#name)));
             } else {
                 saved.push(quote!(facts::<#ty>(#name)));

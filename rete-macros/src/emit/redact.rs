@@ -2,14 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{GenericArgument, PathArguments};
 
 use super::{Emitter, term::number};
 use crate::{
     check::{FieldName, Op, Reads, Term, TypeId, TypeKind},
     names::member_name,
     plan::{Lane, Leaf},
-    secrets::holds_secrets,
+    secrets::{holds_secrets, type_arguments},
     syntax::Use,
 };
 
@@ -19,10 +18,7 @@ impl Emitter<'_> {
         let TypeKind::Written(spellings) = &self.model.types.all[ty].kind else { return None };
         let is_named = |alias: &&(syn::Ident, syn::Path)| spellings[0].is_ident(&alias.0);
         let path = self.model.types.aliases.iter().find(is_named).map_or(&spellings[0], |(_, path)| path);
-        let PathArguments::AngleBracketed(list) = &path.segments.last()?.arguments else { return None };
-        let test = holds_secrets(
-            list.args.iter().filter_map(|own| if let GenericArgument::Type(ty) = own { Some(ty) } else { None }),
-        )?;
+        let test = holds_secrets(type_arguments(&path.segments.last()?.arguments))?;
         Some(self.naming_the_state(
             quote!(fn has_secret_arguments(__visited: &mut __rete::Visited) -> __rete::bool { #test }),
         ))

@@ -55,7 +55,8 @@ fn deed(rule: &Rule<'_>, heads: &[Mention]) -> TokenStream {
 
 impl Emitter<'_> {
     fn rule_outline(self, rule: &Rule<'_>) -> Option<TokenStream> {
-        if matches!(&rule.effect, Effect::Infer(heads) if heads.iter().any(|head| self.model.types.is_goal(head.ty))) {
+        if matches!(&rule.effect, Effect::Infer(heads) if heads.iter().any(|head| self.model.types.is_hidden(head.ty)))
+        {
             return None;
         }
         let (conditions, heads) = equalities(self.model, rule);
@@ -78,7 +79,7 @@ impl Emitter<'_> {
             _ => None,
         });
         let shared_criterion = shared_criterion.unwrap_or_else(|| quote!(None));
-        let facts = (0..all.len()).filter(|&ty| !self.model.types.is_goal(ty));
+        let facts = (0..all.len()).filter(|&ty| !self.model.types.is_hidden(ty));
         let (numbers, facts): (Vec<_>, Vec<_>) = facts.map(|ty| (ty as u32, self.ty(ty))).unzip();
         quote! {
             impl __rete::shard::Outlined for __Memory {

@@ -173,7 +173,7 @@ impl Emitter<'_> {
 
     fn fact_type(self, ty: TypeId, repair: Option<NodeId>) -> TokenStream {
         let types = &self.model.types;
-        let (goal, backward) = (types.is_goal(ty), types.directions(ty).next().is_some());
+        let (goal, backward) = (types.is_hidden(ty), types.directions(ty).next().is_some());
         let (answer, nested) = (backward && repair.is_some(), types.all[ty].nested.iter().map(NestedField::name));
         let (reference, ty, repair) = (types.is_reference(ty), self.fact(ty), option(repair));
         quote_spanned! {ty.span()=>

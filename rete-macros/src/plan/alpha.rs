@@ -47,7 +47,7 @@ impl Planner<'_> {
                 Vec::from_iter(pattern.alpha[0].iter().filter(|_| context.optimised).map(|test| layout.place(test)));
             self.entrances[*ty].push(Entrance::new(alpha, &constants, constants.len() < tests.len()));
             let caption =
-                if self.model.types.is_goal(*ty) { pattern.text.clone() } else { caption::of_terms(&tests, ", ") };
+                if self.model.types.is_hidden(*ty) { pattern.text.clone() } else { caption::of_terms(&tests, ", ") };
             let (ty, bit, reads) = (*ty, self.entrances[*ty].len() - 1, reads.clone());
             self.joins.alphas.push(Alpha {
                 ty,

@@ -1,6 +1,7 @@
 //! Queries, and the goals that last for one of them.
 
 use alloc::vec::Vec;
+use core::mem;
 
 use super::Engine;
 use crate::{
@@ -35,13 +36,19 @@ impl<R: RuleSet> Engine<R> {
     }
 
     /// Asks one query, which may read backward types. Rules with `need` fire, and no others.
-    /// The goals end with the call, or if it has to wait for a deferred answer, with the next one that does not.
+    /// The goals end with the call, or if it has to wait for a deferred answer, when it is asked again or the fetch is given up.
     pub fn prove(&mut self) -> R::Prover<'_> {
-        R::prover(Proving { engine: Some(self), goals: Vec::new() })
+        self.retry_dropped();
+        let goals = mem::take(&mut self.standing_goals);
+        R::prover(Proving { engine: Some(self), goals })
     }
 
-    fn has_failure(&self) -> bool {
-        R::Memory::FAILURES.is_some_and(|failures| self.matcher.count(failures.ty) > 0)
+    pub(super) fn end_goals(&mut self, goals: Vec<(u32, RawHandle)>) {
+        for (ty, handle) in goals {
+            if self.matcher.holds(ty, handle) && self.matcher.retract(FactRef { ty, slot: handle.slot }) {
+                (R::Memory::TYPES[ty as usize].discard)(&mut self.memory, handle.slot);
+            }
+        }
     }
 
     fn reader(&self) -> Reader<'_, R::Memory> {
@@ -101,15 +108,11 @@ impl<'a, R: RuleSet> Proving<'a, R> {
 
     fn end_goals(&mut self) {
         let Some(engine) = &mut self.engine else { return };
-        // A goal that was set anew would be fetched anew, and one that has no answer for ever.
+        // The next call has to find these goals, or it would fetch a missing answer again, and so on for ever.
         if engine.waiting() > 0 {
             return engine.standing_goals.append(&mut self.goals);
         }
-        for (ty, handle) in self.goals.drain(..).chain(engine.standing_goals.drain(..)) {
-            if engine.matcher.holds(ty, handle) && engine.matcher.retract(FactRef { ty, slot: handle.slot }) {
-                (R::Memory::TYPES[ty as usize].discard)(&mut engine.memory, handle.slot);
-            }
-        }
+        engine.end_goals(mem::take(&mut self.goals));
     }
 
     /// Ends the goals, and drops their answers.

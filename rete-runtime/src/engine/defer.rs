@@ -1,5 +1,7 @@
 //! Waiting for the answers that `defer!` has promised.
 
+use core::mem;
+
 use super::Engine;
 use crate::{
     Error, ErrorKind, Pending, RuleSet,
@@ -36,8 +38,12 @@ impl<R: RuleSet> Engine<R> {
     /// Puts the matches whose fetches were given up back on the agenda.
     #[inline(always)]
     pub(super) fn retry_dropped(&mut self) {
-        if R::Memory::DEFERS {
-            self.matcher.unspend(&mut self.deferred.take_dropped().iter());
+        let dropped = if R::Memory::DEFERS { self.deferred.take_dropped() } else { return };
+        if !dropped.is_empty() {
+            self.matcher.unspend(&mut dropped.iter());
+            // A query that was given up must not hold the rules back. If it is asked again, it sets its goals again.
+            let abandoned = mem::take(&mut self.standing_goals);
+            self.end_goals(abandoned);
         }
     }
 }

@@ -17,10 +17,11 @@ impl<R: RuleSet> Engine<R> {
     /// rule matched if [history](Self::keep_history) was on when it fired.
     ///
     /// # Errors
-    /// If the engine cannot settle, or the fact is gone.
+    /// If the engine cannot settle, the fact is gone, or a deferred answer is on its way.
     pub fn why(&mut self, fact: impl Into<FactId>) -> Result<Proof, Error> {
         let id = fact.into();
         self.settle(Extent::Facts)?;
+        self.refuse_while_waiting()?;
         let mut types = 0..self.matcher.plan().types.len() as u32;
         let fact = types.find(|&ty| self.matcher.holds(ty, id.raw)).map(|ty| FactRef { ty, slot: id.raw.slot });
         let mut scene = scene(&mut self.memory, &mut self.values, &mut self.matcher);

@@ -7,6 +7,7 @@ mod clock;
 mod defer;
 mod explain;
 mod facts;
+mod failure;
 mod limits;
 mod rule_set;
 mod run;
@@ -24,13 +25,13 @@ use foldhash::fast::RandomState;
 use sync_wrapper::SyncWrapper;
 
 use crate::{
-    Error, ErrorKind, GroupId, RuleOrGroup,
+    Error, GroupId, RuleOrGroup,
     action::Log,
     aggregate::Values,
     explain::{History, scene},
     fact::RawHandle,
     joins::Joins,
-    matcher::{Agenda, Extent, FactRef, Facts, Ground, Inspect, Matcher, Matching, Off, Stop},
+    matcher::{Agenda, Extent, Facts, Inspect, Matcher, Matching, Off, Stop},
     memory::{Generated, Memory},
     observe::Watch,
     pending::Deferred,
@@ -39,7 +40,7 @@ use crate::{
 pub use ask::Proving;
 pub use changes::Changes;
 pub use limits::Limits;
-pub use rule_set::{ClonesFacts, Knows, RuleSet};
+pub use rule_set::{EveryFactHasClone, Knows, RuleSet};
 pub use run::Report;
 #[cfg(feature = "shard")]
 pub use shard::{find_like, keep_to, rule_at_fault};
@@ -57,7 +58,7 @@ pub struct Engine<R: RuleSet> {
     staged: Staged<R>,
     log: Log,
     pub(crate) deferred: Deferred,
-    /// The goals of the queries that could not be answered for want of those.
+    /// The goals of the queries that wait for a deferred answer.
     standing_goals: Vec<(u32, RawHandle)>,
     patches: SyncWrapper<Bump>,
     pub(crate) limits: Limits,
@@ -138,7 +139,7 @@ impl<R: RuleSet> Engine<R> {
         self.reset_matcher();
         self.matcher.set_origin(new_origin());
         if R::Memory::DEFERS {
-            self.deferred.clear();
+            self.deferred = Deferred::default();
             self.standing_goals.clear();
         }
         self.watch.history.iter_mut().for_each(History::clear);
@@ -217,22 +218,6 @@ impl<R: RuleSet> Engine<R> {
         self.settle_inline(extent)
     }
 
-    /// Gives the oldest error that a `?` has met, unless an answer that has yet to be fetched may end it.
-    #[inline(always)]
-    fn refuse_failure(&mut self) -> Result<(), Error> {
-        let Some(failures) = R::Memory::FAILURES else { return Ok(()) };
-        let Some(slot) = self.matcher.next_younger(failures.ty, None) else { return Ok(()) };
-        if self.waiting() > 0 || self.matcher.next_need().is_some() {
-            return Ok(());
-        }
-        let error = Error::from(ErrorKind::Condition((failures.error)(&self.memory, slot)));
-        let (code, fact) =
-            (Generated { memory: &mut self.memory, values: &mut self.values }, FactRef { ty: failures.ty, slot });
-        let (rule, grounds) = self.matcher.grounds_of_inference(code, fact, usize::MAX).expect("an error is inferred");
-        let facts = self.matcher.public_ids(grounds.iter().flat_map(Ground::facts).copied());
-        Err(error.in_rules([self.matcher.plan().rule(rule).name]).about(facts))
-    }
-
     /// The firing loop has a copy of its own.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn settle_inline(&mut self, extent: Extent) -> Result<(), Error> {
@@ -253,7 +238,7 @@ impl<R: RuleSet + Default> Default for Engine<R> {
     }
 }
 
-impl<R: ClonesFacts + Clone> Clone for Engine<R> {
+impl<R: EveryFactHasClone + Clone> Clone for Engine<R> {
     fn clone(&self) -> Self {
         let mut matcher = self.matcher.clone();
         matcher.set_origin(new_origin());

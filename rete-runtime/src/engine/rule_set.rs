@@ -72,7 +72,7 @@ impl<R: RuleSet<Memory: Has<T>>, T> Knows<T> for R {}
     message = "not all facts of `{Self}` can be cloned",
     note = "to clone an engine, put `#[derive(Clone)]` on its struct, each fact type and each `Aggregate` of your own"
 )]
-pub trait ClonesFacts: RuleSet<Memory: Clone> {}
+pub trait EveryFactHasClone: RuleSet<Memory: Clone> {}
 
 #[diagnostic::do_not_recommend]
-impl<R: RuleSet<Memory: Clone>> ClonesFacts for R {}
+impl<R: RuleSet<Memory: Clone>> EveryFactHasClone for R {}

@@ -31,9 +31,13 @@ impl<T: Fact> SecretsOfFact<T> {
         if T::REDACTED != 0 || visited.0.contains(&TypeId::of::<T>()) {
             return T::REDACTED != 0;
         }
+        let known = visited.0.len();
         visited.0.push(TypeId::of::<T>());
         let exist = T::fields_with_secrets(visited) != 0;
-        visited.0.retain(|&other| !exist || other != TypeId::of::<T>());
+        if exist {
+            // Those that seemed to have none may hold this type.
+            visited.0.truncate(known);
+        }
         exist
     }
 }

@@ -22,7 +22,9 @@ pub(super) fn unspend(joins: &mut Joins, all: &mut dyn Iterator<Item = &Spent>) 
     }
     // A write of an equal value gives a match another row, or leaves it as a memo until the next cycle.
     if !moved.is_empty() {
-        let rows = (0..joins.rows.end()).filter_map(|row| Some((row, fired(joins, RowId(row))?)));
+        let ends = BTreeSet::from_iter(moved.iter().map(|&(rule, _)| joins.program.rules[rule].end));
+        let rows = (0..joins.rows.end()).filter(|&row| ends.contains(&joins.rows[RowId(row)].node));
+        let rows = rows.filter_map(|row| Some((row, fired(joins, RowId(row))?)));
         found.extend(rows.filter(|(_, own)| moved.contains(own)).map(|(row, (rule, _))| Candidate { rule, row }));
         for (&rule, recall) in &mut joins.recalls.open {
             recall.memos.retain(|memo| memo.fate != Fate::Fired || !moved.contains(&(rule, memo.name.clone())));

@@ -191,7 +191,10 @@ impl<'a> Trial<'a> {
     /// Every fact has a proof, which rests on an `infer` rule unless the fact is stated.
     fn check_proofs(&mut self) -> Result<(), Difference> {
         for (name, fact) in &self.last.facts {
-            let proof = self.engine.why(self.engine_names.0[*name]).map_err(|error| error.to_string())?;
+            let proof = match self.engine.why(self.engine_names.0[*name]) {
+                Err(error) if matches!(error.kind(), rete_runtime::ErrorKind::NeedWaiting) => return Ok(()),
+                proof => proof.map_err(|error| error.to_string())?,
+            };
             let is_inferred = matches!(proof.reason(), Reason::Inferred(_));
             if is_inferred == self.last.stated.contains(fact) {
                 return Err(format!("the wrong reason for {fact:?}:\n{proof}"));
