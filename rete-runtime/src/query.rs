@@ -3,6 +3,7 @@
 //! A query keeps a match in one array, with columns for each of its conditions, and stores nothing in the engine.
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 use core::{iter, ops::Range};
 
 use crate::{
@@ -113,11 +114,7 @@ impl Question<'_> {
     }
 
     /// Splits rows by their keys, in the order of each group's first.
-    pub fn groups<const W: usize>(
-        self,
-        rows: Vec<[u32; W]>,
-        key: impl Fn(&mut KeyVisit<'_>, &[u32; W]),
-    ) -> Vec<Vec<[u32; W]>> {
+    pub fn groups<T>(self, rows: Vec<T>, key: impl Fn(&mut KeyVisit<'_>, &T)) -> Vec<Vec<T>> {
         let (mut keys, mut groups) = (KeySet::default(), Vec::new());
         for row in rows {
             let number = keys.number(self.joins, |visit| key(visit, &row));
@@ -154,6 +151,34 @@ impl Question<'_> {
             _ => best,
         });
         best.copied()
+    }
+
+    /// The rows that `rank` puts among the first `count` of their key, in the order in which they came.
+    pub fn top<const W: usize>(
+        self,
+        rows: &[[u32; W]],
+        facts: FactColumns,
+        key: impl Fn(&mut KeyVisit<'_>, &[u32; W]),
+        count: impl Fn(&[u32; W]) -> u64,
+        rank: impl Fn(&[u32; W], &[u32; W]) -> u64,
+    ) -> Vec<[u32; W]> {
+        let order = |a: usize, b: usize| Order::from_leaf(rank(&rows[a], &rows[b]));
+        let ranked = (0..rows.len()).filter(|&at| order(at, at) != Order::Unknown).collect();
+        let mut chosen = Vec::new();
+        for mut group in self.groups(ranked, |visit, &at| key(visit, &rows[at])) {
+            let count = usize::try_from(count(&rows[group[0]])).unwrap_or(usize::MAX);
+            if count < group.len() {
+                group.select_nth_unstable_by(count, |&a, &b| match order(a, b) {
+                    Order::Less => Ordering::Less,
+                    Order::Equal => a.cmp(&b),
+                    Order::Greater => Ordering::Greater,
+                    Order::Unknown => self.fail(Obstacle::Incomparable(self.facts(&[rows[a], rows[b]], facts))),
+                });
+            }
+            chosen.extend(group.into_iter().take(count));
+        }
+        chosen.sort_unstable();
+        chosen.into_iter().map(|at| rows[at]).collect()
     }
 
     /// The value of an aggregate.

@@ -1,10 +1,12 @@
 //! Resolves conditions to steps.
 
+use std::mem;
+
 use proc_macro2::Ident;
 
 use super::{
     failure::computes,
-    model::{FactVariable, Nested, Outcome, Rank, Step, StepKind},
+    model::{FactVariable, Nested, Outcome, Rank, Step, StepKind, Top},
     pattern::{Lowering, Site},
     scope::{Fence, Frame, Scope},
     term::{Likeness, Op, StepId, Term, TypeId},
@@ -18,6 +20,7 @@ use crate::{
 struct Members {
     steps: Vec<Step>,
     value: Option<Term>,
+    count: Option<Term>,
     by: Vec<Term>,
     frame: Frame,
 }
@@ -113,11 +116,12 @@ impl Scope<'_> {
                 self.refuse_own_result(&aggregate.name, strangers);
                 kind
             }
-            ConditionKind::Best { highest, value, over } => {
-                let Members { steps, value, by, frame } = self.members(over, Some(value));
+            ConditionKind::Best { highest, value, count, over } => {
+                let Members { steps, value, count, mut by, frame } = self.members(over, Some(value), count.as_ref());
                 frame.bound.iter().for_each(|&slot| self.reveal(slot));
                 let value = value.expect("a value was asked for");
-                nested(Outcome::Best(Rank { value, highest: *highest }), steps, &frame, by)
+                let top = count.map(|count| Top { count, by: mem::take(&mut by) });
+                nested(Outcome::Best(Rank { value, highest: *highest }, top), steps, &frame, by)
             }
         }
     }
@@ -163,14 +167,16 @@ impl Scope<'_> {
         StepKind::Nested(Nested { outcome: Outcome::Either(values), branches, inputs, by: Vec::new() })
     }
 
-    fn members(&mut self, over: &Over, value: Option<&Expression>) -> Members {
-        let ((steps, value, by), frame) = self.nested(|scope| {
+    fn members(&mut self, over: &Over, value: Option<&Expression>, count: Option<&Expression>) -> Members {
+        let ((steps, value, count, by), frame) = self.nested(|scope| {
+            // It comes first, since it can use only variables from outside.
+            let count = count.map(|count| scope.computed(&count.code));
             let mut steps = scope.conditions(&over.conditions);
             let value = value
                 .map(|value| scope.securing(&mut steps, || value.code.source(), |scope| scope.contribution(value)));
-            (steps, value, over.by.iter().filter_map(|name| scope.group_key(name)).collect())
+            (steps, value, count, over.by.iter().filter_map(|name| scope.group_key(name)).collect())
         });
-        Members { steps, value, by, frame }
+        Members { steps, value, count, by, frame }
     }
 
     fn contribution(&mut self, value: &Expression) -> Term {
@@ -202,7 +208,7 @@ impl Scope<'_> {
 
     fn aggregate(&mut self, id: StepId, aggregate: &Aggregate, source: &Source) -> StepKind {
         let Aggregate { name, ty, function, argument, over } = aggregate;
-        let Members { mut steps, value, by, frame } = self.members(over, argument.as_ref());
+        let Members { mut steps, value, by, frame, .. } = self.members(over, argument.as_ref(), None);
         for &slot in &frame.bound {
             match over.by.contains(&self.variable(slot).name) {
                 true => self.reveal(slot),

@@ -148,7 +148,7 @@ fn nested(model: &Model<'_>, body: &Body, step: &Step, nested: &Nested) -> Claus
         clauses
     });
     let needs_match =
-        !nested.by.is_empty() || matches!(nested.outcome, Outcome::Present | Outcome::Best(_) | Outcome::Either(_));
+        !nested.by.is_empty() || matches!(nested.outcome, Outcome::Present | Outcome::Best(..) | Outcome::Either(_));
     Clause::Nested(needs_match, branches.collect())
 }
 
@@ -156,7 +156,7 @@ fn nested(model: &Model<'_>, body: &Body, step: &Step, nested: &Nested) -> Claus
 /// out is not among them, since it was chosen from matches with other values too.
 fn exits(id: StepId, nested: &Nested, branch: usize) -> Vec<(Value, Value)> {
     let Outcome::Either(variables) = &nested.outcome else {
-        return nested.by.iter().map(|key| (Value::of(key), Value::of(key))).collect();
+        return nested.keys().iter().map(|key| (Value::of(key), Value::of(key))).collect();
     };
     let exit = |(index, inner): (usize, &Term)| {
         let choices = variables.iter().map(|branch| branch[index].clone());

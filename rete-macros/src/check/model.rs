@@ -161,7 +161,7 @@ pub enum Outcome {
     Count,
     /// With the order of members, for `min` and `max`.
     Fold(Fold, Term, Option<Rank>),
-    Best(Rank),
+    Best(Rank, Option<Top>),
     /// For each branch, the values that come out.
     Either(Vec<Vec<Term>>),
 }
@@ -172,7 +172,23 @@ pub struct Rank {
     pub highest: bool,
 }
 
+/// Asks for several best matches. Their groups are no part of a match, so their keys are not [`Nested::by`].
+#[derive(Clone)]
+pub struct Top {
+    pub count: Term,
+    pub by: Vec<Term>,
+}
+
 impl Nested {
+    /// The values by which its matches are put into groups.
+    pub fn keys(&self) -> &[Term] {
+        self.top().map_or(&self.by, |top| &top.by)
+    }
+
+    pub fn top(&self) -> Option<&Top> {
+        if let Outcome::Best(_, top) = &self.outcome { top.as_ref() } else { None }
+    }
+
     /// The pattern, if its conditions are one pattern and then only filters.
     pub fn only_pattern(&self) -> Option<&Match> {
         let [Step { kind: StepKind::Match(pattern), .. }, filters @ ..] = &self.branches[0][..] else { return None };
@@ -223,6 +239,13 @@ impl Step {
 }
 
 impl Body {
+    /// Whether a pattern on the type is within a `not` or a `forall`.
+    pub fn negates(&self, ty: TypeId) -> bool {
+        let is_negation = |step: &&Step| matches!(step.kind, StepKind::Nested(Nested { outcome: Outcome::Absent, .. }));
+        let negations = self.steps.iter().flat_map(Step::flattened).filter(is_negation);
+        negations.flat_map(Step::flattened).any(|step| step.is_pattern_on(ty))
+    }
+
     /// Each pattern, with its step and whether a fact that it matches can undo a match.
     pub fn patterns(&self) -> Vec<(&Step, &Match, bool)> {
         let mut found = Vec::new();

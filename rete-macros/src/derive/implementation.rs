@@ -109,7 +109,7 @@ impl Fact<'_> {
         };
         let (text, differences, forms) = (name.to_string(), self.differences(), self.fields_with_forms());
         let (identity, shard) = ((self.is_set || key != 0).then(|| self.identity()), self.shard());
-        let redaction = self.redaction();
+        let (redaction, expiry) = (self.redaction(), self.expiry());
         let compare = [false, true].map(|has_debug| self.generic_differences(has_debug));
         quote! {
             #[automatically_derived]
@@ -126,6 +126,7 @@ impl Fact<'_> {
                 #identity
                 #shard
                 #redaction
+                #expiry
             }
 
             #[automatically_derived]

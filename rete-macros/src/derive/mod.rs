@@ -1,6 +1,7 @@
 //! `#[derive(Fact)]`. This file reads the type, and the others write its traits.
 
 mod difference;
+mod expiry;
 mod implementation;
 mod lookup;
 mod redact;
@@ -8,7 +9,7 @@ mod shard;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Attribute, Data, DeriveInput, Generics, Member, Type, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Expr, Generics, Member, Type, parse_quote};
 
 use crate::{
     diagnostics::{Diagnostics, did_you_mean},
@@ -38,6 +39,7 @@ struct Fact<'a> {
     input: &'a DeriveInput,
     is_set: bool,
     is_redacted: bool,
+    expires: Option<Expr>,
     shapes: Vec<Shape<'a>>,
     /// The fields' names, by bit.
     names: Vec<String>,
@@ -58,12 +60,26 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     }
 }
 
-/// Which of the `allowed` words the attributes hold as `#[fact(word)]`.
-fn words(attributes: &[Attribute], allowed: &[&'static str], diagnostics: &mut Diagnostics) -> Vec<&'static str> {
-    let mut found = Vec::new();
+/// Which of the `allowed` words the attributes hold as `#[fact(word)]`, and the value of `expires`.
+fn options(
+    attributes: &[Attribute],
+    allowed: &[&'static str],
+    diagnostics: &mut Diagnostics,
+) -> (Vec<&'static str>, Option<Expr>) {
+    let (mut found, mut expires) = (Vec::new(), None);
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("fact")) {
         let parsed = attribute.parse_nested_meta(|meta| {
             match meta.path.to_token_stream().to_string().as_str() {
+                "expires" if !allowed.contains(&"expires") => {
+                    return Err(meta.error("`#[fact(expires = ..)]` goes on the type"));
+                }
+                "expires" if expires.is_some() => {
+                    return Err(meta.error("a fact expires once; combine the two with `min`"));
+                }
+                "expires" => {
+                    let value = meta.value().map_err(|_| meta.error("say when, as in `#[fact(expires = at + 60)]`"))?;
+                    expires = Some(value.parse()?);
+                }
                 name if allowed.contains(&name) => found.extend(allowed.iter().find(|&&word| word == name)),
                 "set" => return Err(meta.error("`#[fact(set)]` goes on the type")),
                 "key" => return Err(meta.error("`#[fact(key)]` goes on a field of a struct")),
@@ -71,8 +87,8 @@ fn words(attributes: &[Attribute], allowed: &[&'static str], diagnostics: &mut D
                 "redact" => return Err(meta.error("`#[fact(redact)]` goes on a field, or on the type")),
                 name => {
                     return Err(meta.error(format!(
-                        "unknown option `{name}`; a fact takes `set`, `key`, `shard` and `redact`{}",
-                        did_you_mean(name, ["set", "key", "shard", "redact"])
+                        "unknown option `{name}`; a fact takes `set`, `key`, `shard`, `redact` and `expires`{}",
+                        did_you_mean(name, ["set", "key", "shard", "redact", "expires"])
                     )));
                 }
             }
@@ -80,19 +96,19 @@ fn words(attributes: &[Attribute], allowed: &[&'static str], diagnostics: &mut D
         });
         parsed.unwrap_or_else(|error| diagnostics.add(error));
     }
-    found
+    (found, expires)
 }
 
 impl<'a> Fact<'a> {
     fn read(input: &'a DeriveInput, diagnostics: &mut Diagnostics) -> Self {
-        let own = words(&input.attrs, &["set", "redact"], diagnostics);
+        let (own, expires) = options(&input.attrs, &["set", "redact", "expires"], diagnostics);
         let [is_set, is_redacted] = ["set", "redact"].map(|word| own.contains(&word));
-        let mut fact = Self { input, is_set, is_redacted, shapes: Vec::new(), names: Vec::new() };
+        let mut fact = Self { input, is_set, is_redacted, expires, shapes: Vec::new(), names: Vec::new() };
         match &input.data {
             Data::Struct(data) => fact.add_shape(None, &data.fields, diagnostics),
             Data::Enum(data) => {
                 for variant in &data.variants {
-                    words(&variant.attrs, &[], diagnostics);
+                    options(&variant.attrs, &[], diagnostics);
                     fact.add_shape(Some(&variant.ident), &variant.fields, diagnostics);
                 }
             }
@@ -121,7 +137,7 @@ impl<'a> Fact<'a> {
                 self.names.push(name);
                 self.names.len() - 1
             });
-            let words = words(&field.attrs, allowed, diagnostics);
+            let (words, _) = options(&field.attrs, allowed, diagnostics);
             let [is_key, is_shard, is_redacted] = ["key", "shard", "redact"].map(|word| words.contains(&word));
             Field { member, ty: &field.ty, bit, is_key, is_shard, is_redacted }
         });

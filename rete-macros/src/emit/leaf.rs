@@ -159,6 +159,10 @@ impl<'a> Emitter<'a> {
                 let (span, time) = (generated_at(time.span), block.owned(time));
                 quote_spanned!(span=> let __time: __rete::u64 = #time; __time)
             }
+            Leaf::Count(count) => {
+                let (span, count) = (generated_at(count.span), block.owned(count));
+                quote_spanned!(span=> let __count: __rete::usize = #count; __count as __rete::u64)
+            }
             Leaf::Salience(salience) => {
                 let (span, salience) = (generated_at(salience.span), block.owned(salience));
                 quote_spanned!(span=> let __salience: __rete::i64 = #salience; __salience.cast_unsigned())

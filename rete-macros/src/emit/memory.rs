@@ -1,5 +1,7 @@
 //! The typed storage of a rule set, and the checks of what was assumed of its types.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{PathArguments, spanned::Spanned};
@@ -50,13 +52,23 @@ impl Emitter<'_> {
             let (fact, requirement, spelt, ty) = (self.fact(ty), self.requirement(ty), self.spelt(ty), self.ty(ty));
             quote_spanned!(fact.span()=> type #ty = #spelt; type #fact = <#ty as __rete::#requirement>::Checked;)
         });
+        let heads = self
+            .model
+            .rules
+            .iter()
+            .flat_map(|rule| if let Effect::Infer(heads) = &rule.effect { &heads[..] } else { &[] });
+        let inferred = heads.filter(|head| !types.is_hidden(head.ty)).map(|head| (head.ty, head.fact.span));
+        let inferred = BTreeMap::from_iter(inferred).into_iter().map(|(ty, span)| {
+            let (ty, message) = (self.fact(ty), "this type expires, but an inferred fact lasts as long as its reasons; let those expire, or use `insert!`");
+            quote_spanned!(generated_at(span)=> const _: () = ::core::assert!(!<#ty as __rete::Fact>::EXPIRES, #message);)
+        });
         // An input must be a field even if no rule asks for it yet.
         let inputs = types.all.iter().flat_map(|ty| match &ty.kind {
             TypeKind::Goal { answer, inputs } => inputs.iter().map(|input| (*answer, input)).collect(),
             TypeKind::Written(_) | TypeKind::Failure => Vec::new(),
         });
         let inputs = inputs.map(|(answer, input)| Block::new(self, false).input(answer, &FieldName(input.clone())));
-        quote!(#(#facts)* #(const _: fn() = || { #inputs; };)* #(#aliases)* #(#spellings)* #(#writes)* #(#distinct)*)
+        quote!(#(#facts)* #(const _: fn() = || { #inputs; };)* #(#aliases)* #(#spellings)* #(#writes)* #(#distinct)* #(#inferred)*)
     }
 
     pub(super) fn memory(self) -> TokenStream {

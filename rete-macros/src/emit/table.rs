@@ -175,10 +175,16 @@ impl Emitter<'_> {
         let types = &self.model.types;
         let (goal, backward) = (types.is_hidden(ty), types.directions(ty).next().is_some());
         let (answer, nested) = (backward && repair.is_some(), types.all[ty].nested.iter().map(NestedField::name));
+        let is_blocked = |rule: &check::Rule<'_>| {
+            matches!(&rule.effect, Effect::Act(action) if !action.has_need) && rule.body.negates(ty)
+        };
+        let blocks =
+            Vec::from_iter((0_u32..).zip(&self.model.rules).filter(|(_, rule)| is_blocked(rule)).map(|(at, _)| at));
         let (reference, ty, repair) = (types.is_reference(ty), self.fact(ty), option(repair));
         quote_spanned! {ty.span()=>
             __rete::FactType {
                 nested: &[#(#nested),*], repair: #repair, goal: #goal, backward: #backward, answer: #answer, reference: #reference,
+                blocks: &[#(#blocks),*],
                 ..__rete::FactType::of::<#ty>()
             }
         }

@@ -52,7 +52,7 @@ fn ends_in_aggregate(steps: &[&Step]) -> bool {
     let last = steps.iter().rfind(|step| step.filter().is_none()).map(|step| &step.kind);
     matches!(
         last,
-        Some(StepKind::Nested(Nested { outcome: Outcome::Count | Outcome::Fold(..) | Outcome::Best(_), .. }))
+        Some(StepKind::Nested(Nested { outcome: Outcome::Count | Outcome::Fold(..) | Outcome::Best(..), .. }))
     )
 }
 

@@ -53,7 +53,7 @@ impl Reduction {
             Outcome::Fold(fold, value, rank) => {
                 Self::Fold(fold.clone(), members.place(value), rank.as_ref().map(|rank| Leaf::rank(rank, members)))
             }
-            Outcome::Best(rank) => Self::Best(Leaf::rank(rank, members)),
+            Outcome::Best(rank, _) => Self::Best(Leaf::rank(rank, members)),
         })
     }
 }

@@ -17,7 +17,7 @@ fn matched(steps: &[Step]) -> Vec<&Nested> {
 
 /// Whether what its conditions match becomes part of the outer match.
 pub fn passes_on(nested: &Nested) -> bool {
-    matches!(nested.outcome, Outcome::Either(_) | Outcome::Best(_))
+    matches!(nested.outcome, Outcome::Either(_) | Outcome::Best(..))
 }
 
 /// Whether a condition adds a `by` group to the match.
@@ -44,7 +44,7 @@ pub fn types(branch: &[Step]) -> Option<Vec<Option<TypeId>>> {
         StepKind::Nested(Nested { outcome, branches, by, .. }) => match outcome {
             _ if !by.is_empty() => None,
             Outcome::Either(_) => None,
-            Outcome::Best(_) => types(&branches[0]),
+            Outcome::Best(..) => types(&branches[0]),
             _ => Some(Vec::new()),
         },
         _ => Some(Vec::new()),

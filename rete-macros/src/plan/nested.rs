@@ -57,9 +57,9 @@ impl Planner<'_> {
             chain.count(Counter::new(DescentKind::Entries(Input::Alpha(alpha)), None, Some(last)));
             return vec![Clause::filters(filters)];
         }
-        let id = RESULTS + step.id;
+        let (id, scope_of) = (RESULTS + step.id, if nested.top().is_some() { "scope_of_member" } else { "scope_of" });
         let key = scope.place.map(|(_, at)| Link {
-            own: Op::Number.of([follow("scope_of", collector, Op::Hole(id).of([]))]),
+            own: Op::Number.of([follow(scope_of, collector, Op::Hole(id).of([]))]),
             other: Op::Number.of([column(at)]),
             operator: Operator::Equal,
         });
@@ -168,11 +168,13 @@ impl Planner<'_> {
             members.layout.set(sharer.branches[0][0].id, place);
         }
         let (has_by, feeds) =
-            (!first.by.is_empty(), vec![self.feed(&members, Some(&first.by[..]).filter(|by| !by.is_empty()), context)]);
-        let mut draft = Draft {
-            feeds,
-            ..Draft::new(if has_by { Purpose::By } else { Purpose::Total }, scope.place.map(|place| place.0), context)
+            (!first.by.is_empty(), vec![self.feed(&members, Some(first.keys()).filter(|by| !by.is_empty()), context)]);
+        let purpose = match first.top() {
+            Some(top) => Purpose::Top(self.leaves.leaf(Leaf::Count(members.layout.place(&top.count)))),
+            None if has_by => Purpose::By,
+            None => Purpose::Total,
         };
+        let mut draft = Draft { feeds, ..Draft::new(purpose, scope.place.map(|place| place.0), context) };
         draft.reductions = all.iter().filter_map(|(_, nested)| Reduction::new(nested, &members.layout)).collect();
         if !has_by && matches!(first.outcome, Outcome::Absent | Outcome::Count | Outcome::Fold(_, _, None)) {
             draft.keeper = Some(self.input(&scope.root, context));
@@ -256,7 +258,7 @@ pub fn merges(nested: &Nested, values: &[Vec<Term>]) -> bool {
 
 /// The one pattern of a `highest`, `lowest`, `min` or `max` that ranks its facts by their own values.
 pub fn ranked_pattern<'a>(nested: &'a Nested, context: Context<'_>) -> Option<(&'a Rank, Pattern<'a>)> {
-    let (Outcome::Best(rank) | Outcome::Fold(_, _, Some(rank))) = &nested.outcome else { return None };
+    let (Outcome::Best(rank, None) | Outcome::Fold(_, _, Some(rank))) = &nested.outcome else { return None };
     let pattern = Pattern::inside(nested, nested.only_pattern()?, context);
     (context.optimised && nested.by.is_empty() && rank.value.steps.iter().eq([&pattern.id])).then_some((rank, pattern))
 }

@@ -60,7 +60,7 @@ fn identity(steps: &[Step], layout: &Layout) -> Vec<Ingredient> {
     let of_step = |step: &Step| match (&step.kind, layout.place(&Op::Hole(step.id).of([]))) {
         (StepKind::Match(own), place) => vec![Ingredient::Fact(own.ty, place)],
         (StepKind::For(..), place) => vec![Ingredient::Element(place)],
-        (StepKind::Nested(Nested { outcome: Outcome::Best(_), branches, .. }), _) => identity(&branches[0], layout),
+        (StepKind::Nested(Nested { outcome: Outcome::Best(..), branches, .. }), _) => identity(&branches[0], layout),
         (StepKind::Nested(Nested { outcome: Outcome::Either(_), branches, .. }), place) => {
             vec![Ingredient::Branches(place, branches.iter().map(|branch| identity(branch, layout)).collect())]
         }
@@ -199,7 +199,8 @@ impl Planner<'_> {
             }
             None => self.loops(&nested.branches[0], row),
         };
-        let by = (!nested.by.is_empty()).then(|| Leaf::key(&nested.by, &row.layout));
+        let by = (!nested.keys().is_empty()).then(|| Leaf::key(nested.keys(), &row.layout));
+        let count = nested.top().map(|top| Leaf::Count(row.layout.place(&top.count)));
         let (reduction, mut value) = (Reduction::new(nested, &row.layout), None);
         if let Some(Reduction::Count | Reduction::Fold(..)) = reduction {
             let at = row.widen(1);
@@ -216,7 +217,7 @@ impl Planner<'_> {
             row.layout.set(step.id, kept.map_or(Op::Counted, |(list, fold)| Op::Kept(list, fold)).of([column(at)]));
             value = Some((at, kept));
         }
-        QueryResult::Reduce { members, facts: facts(&nested.branches[0], &row.layout), by, reduction, value }
+        QueryResult::Reduce { members, facts: facts(&nested.branches[0], &row.layout), by, reduction, count, value }
     }
 
     /// The searches for one pattern, which gets a column. Each but the last only has to find a fact, before the next one's

@@ -133,11 +133,14 @@ fn kind(input: ParseStream<'_>) -> Result<ConditionKind> {
         Some(word @ ("highest" | "lowest")) => {
             let content;
             parenthesized!(content in input);
-            Ok(ConditionKind::Best {
-                highest: word == "highest",
-                value: Expression::parse(&content)?,
-                over: over(input)?,
-            })
+            let value = Expression::parse(&content)?;
+            let has_count = content.parse::<Option<Token![,]>>()?.is_some() && !content.is_empty();
+            let count = has_count.then(|| Expression::parse(&content)).transpose()?;
+            content.parse::<Option<Token![,]>>()?;
+            if !content.is_empty() {
+                return Err(content.error(format!("`{word}` takes a value and a count; put several values in a tuple")));
+            }
+            Ok(ConditionKind::Best { highest: word == "highest", value, count, over: over(input)? })
         }
         Some("after") => Ok(ConditionKind::Time { start: Expression::parse(input)?, end: None }),
         Some("during") => during(input),

@@ -111,6 +111,8 @@ pub enum ConditionKind {
     Best {
         highest: bool,
         value: Expression,
+        /// How many, if it says.
+        count: Option<Expression>,
         over: Over,
     },
     Time {

@@ -6,6 +6,7 @@ use super::{Engine, Report};
 use crate::{
     Activation, Error, ErrorKind, RuleSet,
     matcher::{Agenda, Candidate, Extent, Facts, Matching},
+    memory::Memory,
     plan::Effect,
 };
 
@@ -16,6 +17,9 @@ impl<R: RuleSet> Engine<R> {
     /// If the engine cannot settle.
     pub fn agenda(&mut self) -> Result<Vec<Activation>, Error> {
         self.retry_dropped();
+        if R::Memory::EXPIRES {
+            self.expire()?;
+        }
         self.matching(|matcher, code| matcher.settle(code, Extent::Facts))?;
         self.refuse_failure()?;
         let mut agenda = self.matching(|matcher, code| matcher.agenda(code))?;

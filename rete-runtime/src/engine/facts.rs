@@ -7,7 +7,7 @@ use crate::{
     Error, ErrorKind, Fact, Handle, KeyOf, Knows, RuleSet,
     fact::Identity,
     matcher::{FactRef, Facts, oldest_first},
-    memory::Has,
+    memory::{Arrival, Has},
 };
 
 impl<R: RuleSet> Engine<R> {
@@ -18,17 +18,7 @@ impl<R: RuleSet> Engine<R> {
     where
         R: Knows<T>,
     {
-        let (ty, store) = (R::Memory::TYPE, self.memory.store_mut());
-        let (slot, _old) = match store.locate(&fact) {
-            (hash, None) => return Handle::new(self.matcher.add(FactRef { ty, slot: store.put(fact, hash) }, None)),
-            (_, Some(slot)) if T::IDENTITY == Identity::Set => (slot, Some(fact)),
-            (_, Some(slot)) => {
-                let fields = R::Memory::changes(store.at(slot), &fact, self.matcher.retested_fields(ty));
-                self.matcher.write(FactRef { ty, slot }, fields, None);
-                (slot, Some(mem::replace(store.at_mut(slot), fact)))
-            }
-        };
-        Handle::new(self.matcher.state(FactRef { ty, slot }, None))
+        Handle::new(Arrival::of(&self.memory, &self.matcher, &fact).admit(&mut self.memory, &mut self.matcher, fact))
     }
 
     /// Inserts each of these facts.

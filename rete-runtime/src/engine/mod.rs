@@ -5,6 +5,7 @@ mod ask;
 mod changes;
 mod clock;
 mod defer;
+mod expiry;
 mod explain;
 mod facts;
 mod failure;
@@ -30,6 +31,7 @@ use crate::{
     aggregate::Values,
     explain::{History, scene},
     fact::RawHandle,
+    held::Held,
     joins::Joins,
     matcher::{Agenda, Extent, Facts, Inspect, Matcher, Matching, Off, Stop},
     memory::{Generated, Memory},
@@ -60,6 +62,8 @@ pub struct Engine<R: RuleSet> {
     pub(crate) deferred: Deferred,
     /// The goals of the queries that wait for a deferred answer.
     standing_goals: Vec<(u32, RawHandle)>,
+    pub(crate) held: Held<R::Memory>,
+    forgetting: Option<expiry::Forgetting>,
     patches: SyncWrapper<Bump>,
     pub(crate) limits: Limits,
     pub(crate) watch: Watch,
@@ -74,6 +78,8 @@ pub struct Engine<R: RuleSet> {
 pub struct Stats {
     /// The facts, stated and inferred.
     pub facts: usize,
+    /// The facts that [`insert_at`](Engine::insert_at) holds for later.
+    pub held: usize,
     /// The partial and complete matches that are stored. Some may have ended, and wait to be freed.
     pub partial_matches: usize,
     /// The bytes that hold the network's matches, those that are free for reuse included.
@@ -109,6 +115,8 @@ impl<R: RuleSet> Engine<R> {
             log: Log::default(),
             deferred: Deferred::default(),
             standing_goals: Vec::new(),
+            held: Held::default(),
+            forgetting: None,
             patches: SyncWrapper::default(),
             limits,
             watch: Watch::default(),
@@ -142,6 +150,8 @@ impl<R: RuleSet> Engine<R> {
             self.deferred = Deferred::default();
             self.standing_goals.clear();
         }
+        (self.held, self.forgetting) = Default::default();
+        self.matcher.set_held(0);
         self.watch.history.iter_mut().for_each(History::clear);
         R::Memory::TYPES.iter().for_each(|ops| (ops.clear)(&mut self.memory));
     }
@@ -164,6 +174,7 @@ impl<R: RuleSet> Engine<R> {
         let usage = self.matcher.usage();
         Stats {
             facts: self.matcher.fact_count(),
+            held: self.held.places.len(),
             partial_matches: usage.partial_matches,
             network_bytes: usage.bytes,
             work: usage.work,
@@ -213,14 +224,29 @@ impl<R: RuleSet> Engine<R> {
     }
 
     /// The same, even if a condition fails. That leaves nothing half done.
-    #[inline(never)]
     pub(crate) fn settle_matcher(&mut self, extent: Extent) -> Result<(), Error> {
-        self.settle_inline(extent)
+        if R::Memory::EXPIRES {
+            self.expire()?;
+        }
+        self.cycle(extent)
     }
 
     /// The firing loop has a copy of its own.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn settle_inline(&mut self, extent: Extent) -> Result<(), Error> {
+        if R::Memory::EXPIRES {
+            self.expire()?;
+        }
+        self.cycle_inline(extent)
+    }
+
+    #[inline(never)]
+    pub(crate) fn cycle(&mut self, extent: Extent) -> Result<(), Error> {
+        self.cycle_inline(extent)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn cycle_inline(&mut self, extent: Extent) -> Result<(), Error> {
         let code = Generated { memory: &mut self.memory, values: &mut self.values };
         if let Err(stop) = self.matcher.settle(code, extent) {
             return Err(Error::stopped(self.matcher.plan(), stop));
@@ -251,6 +277,8 @@ impl<R: EveryFactHasClone + Clone> Clone for Engine<R> {
             log: Log::default(),
             deferred: self.deferred.clone(),
             standing_goals: self.standing_goals.clone(),
+            held: self.held.clone(),
+            forgetting: self.forgetting.clone(),
             patches: SyncWrapper::default(),
             limits: self.limits,
             watch: self.watch.clone(),

@@ -1,5 +1,6 @@
 //! What the engine knows about users' types, and where it keeps their values.
 
+mod expiry;
 mod handle;
 mod identities;
 pub(crate) mod redact;
@@ -29,6 +30,8 @@ use crate::hash::fingerprint;
 /// | plain | adds a second fact |
 /// | `#[fact(set)]` | changes nothing |
 /// | `#[fact(key)]` on fields | replaces the fact with the same key |
+///
+/// With `#[fact(expires = at + 60)]`, a fact goes at the time that the expression gives for its fields.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a fact",
     label = "not a fact",
@@ -53,6 +56,15 @@ pub trait Fact: Sized + 'static {
     /// The fields that are marked `redact`.
     #[doc(hidden)]
     const REDACTED: Mask = 0;
+    /// Whether it has [`expiry`](Self::expiry).
+    #[doc(hidden)]
+    const EXPIRES: bool = false;
+
+    /// The time at which it goes.
+    #[doc(hidden)]
+    fn expiry(&self) -> u64 {
+        u64::MAX
+    }
 
     /// The fields in which two values differ. It need look for a difference in form only in `forms`.
     #[doc(hidden)]

@@ -8,8 +8,9 @@ use core::{
 };
 
 use foldhash::fast::RandomState;
+use slab::Slab;
 
-use super::{EVERY_FIELD, Fact, Identity, KeyOf, Mask, Removed, identities::Identities};
+use super::{EVERY_FIELD, Fact, Identity, KeyOf, Mask, Removed, expiry::Expiries, identities::Identities};
 use crate::{hash::shorten, recycle::Recycle};
 
 /// A slab of facts, which can find keyed facts and set members by their identity.
@@ -21,6 +22,8 @@ pub struct Store<T> {
     slots: Slots,
     /// If their values are wanted.
     pub(crate) removed: Option<Box<Removed<T>>>,
+    /// The values that wait for their time, once any has.
+    held: Option<Box<Slab<T>>>,
 }
 
 /// The vacant slots form a list, so that to retract a fact needs no memory.
@@ -39,6 +42,8 @@ struct Slots {
     /// Empty for plain facts.
     identities: Identities,
     hasher: RandomState,
+    /// Only for a type that expires.
+    expiries: Option<Box<Expiries>>,
 }
 
 impl Slots {
@@ -58,7 +63,7 @@ fn finish(hasher: &impl Hasher) -> u32 {
 
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        Self { values: Vec::new(), proposed: Vec::new(), slots: Slots::default(), removed: None }
+        Self { values: Vec::new(), proposed: Vec::new(), slots: Slots::default(), removed: None, held: None }
     }
 }
 
@@ -68,6 +73,11 @@ const FIRST_BYTES: usize = 512;
 #[cold]
 fn vacant() -> ! {
     unreachable!("a slot in use holds a fact")
+}
+
+#[inline]
+fn expiry<T: Fact>(values: &[Slot<T>], slot: u32) -> Option<u64> {
+    if let Slot::Full(fact) = &values[slot as usize] { Some(fact.expiry()) } else { None }
 }
 
 impl<T> Store<T> {
@@ -91,9 +101,17 @@ impl<T> Store<T> {
         [slot, slot.wrapping_sub(1)].into_iter().find(holds).map(|slot| slot as u32)
     }
 
-    #[inline]
-    pub(crate) fn at_mut(&mut self, slot: u32) -> &mut T {
-        if let Slot::Full(fact) = &mut self.values[slot as usize] { fact } else { vacant() }
+    /// Keeps a value that is no fact yet, and gives its index.
+    pub(crate) fn hold(&mut self, value: T) -> usize {
+        self.held.get_or_insert_default().insert(value)
+    }
+
+    pub(crate) fn held(&self, index: usize) -> &T {
+        self.held.as_ref().map_or_else(|| vacant(), |held| &held[index])
+    }
+
+    pub(crate) fn release(&mut self, index: usize) -> T {
+        self.held.as_mut().map_or_else(|| vacant(), |held| held.remove(index))
     }
 
     #[inline]
@@ -125,7 +143,7 @@ impl<T> Store<T> {
                 }
             }
         }
-        self.slots.vacant = 0;
+        (self.slots.vacant, self.slots.expiries, self.held) = (0, None, None);
         self.slots.identities.clear();
         self.proposed.clear();
         self.values.empty();
@@ -149,7 +167,37 @@ impl<T: Fact> Store<T> {
                 _ => {}
             }
         }
+        if T::EXPIRES {
+            store.slots.expiries.get_or_insert_default().touch_all(store.values.len());
+        }
         Ok(store)
+    }
+
+    #[inline]
+    pub(crate) fn at_mut(&mut self, slot: u32) -> &mut T {
+        self.touch(slot);
+        if let Slot::Full(fact) = &mut self.values[slot as usize] { fact } else { vacant() }
+    }
+
+    /// Notes that the fact in a slot may expire at another time.
+    #[inline(always)]
+    fn touch(&mut self, slot: u32) {
+        if T::EXPIRES {
+            self.slots.expiries.get_or_insert_default().touch(slot, self.values.len());
+        }
+    }
+
+    /// The time and slot of the fact that expires first, unless the store has to [update](Self::update_expiries) that.
+    #[inline]
+    pub(crate) fn first_expiry(&self) -> Option<Option<(u64, u32)>> {
+        let Some(expiries) = &self.slots.expiries else { return Some(None) };
+        expiries.is_current(|slot| expiry(&self.values, slot)).then(|| expiries.first())
+    }
+
+    /// Gives the same, if there is room to work it out. It notes the new and changed facts that are due by `now`.
+    pub(crate) fn update_expiries(&mut self, now: u64, overdue: &mut Vec<u32>) -> Option<Option<(u64, u32)>> {
+        let expiries = self.slots.expiries.get_or_insert_default();
+        expiries.update(|slot| expiry(&self.values, slot), now, overdue).then(|| expiries.first())
     }
 
     #[inline]
@@ -185,7 +233,8 @@ impl<T: Fact> Store<T> {
     pub(crate) fn reserve(&mut self, more: usize) -> Option<usize> {
         let slots = self.values.len() + more.saturating_sub(self.slots.vacant as usize);
         let has_room = (slots <= self.values.capacity() || self.grow(slots))
-            && (T::IDENTITY == Identity::Plain || self.slots.identities.reserve(more, slots));
+            && (T::IDENTITY == Identity::Plain || self.slots.identities.reserve(more, slots))
+            && (!T::EXPIRES || self.slots.expiries.get_or_insert_default().reserve(more));
         has_room.then_some(slots)
     }
 
@@ -212,6 +261,7 @@ impl<T: Fact> Store<T> {
         if T::IDENTITY != Identity::Plain {
             self.slots.identities.insert(hash, slot);
         }
+        self.touch(slot);
         slot
     }
 

@@ -14,7 +14,7 @@ use super::{
     recall, result,
     row::{self, Found},
     store::{Entry, Group, GroupKey, Groups, Member, NONE, RowId, Watcher, from_word, sees_members, to_word},
-    watch,
+    top, watch,
 };
 use crate::{
     aggregate::Keys,
@@ -29,7 +29,7 @@ fn is_ordered(own: &Collector, code: &mut dyn Code) -> bool {
     match own.purpose {
         Purpose::Scope | Purpose::Union => false,
         Purpose::Total => !own.ranks.is_empty() || own.folds().any(|(_, lane, _)| code.lane(lane).needs_order()),
-        Purpose::By | Purpose::Merge | Purpose::Anchor(_) => true,
+        Purpose::By | Purpose::Top(_) | Purpose::Merge | Purpose::Anchor(_) => true,
     }
 }
 
@@ -76,7 +76,7 @@ pub(crate) fn take_turn(joins: &mut Joins, code: &mut dyn Code, own: &Collector)
     while let Some(&group) = joins.groups[own.id].dirty.last() {
         result::publish(joins, code, own, group)?;
     }
-    Ok(())
+    if own.is_top() { top::show_entrants(joins, code, own) } else { Ok(()) }
 }
 
 /// Takes the items of the members that have left out of their groups' aggregates, unless that was done.
@@ -106,7 +106,7 @@ fn let_go(joins: &mut Joins, code: &mut dyn Code, own: &Collector) {
     joins.busy = Some(joins.program.node(own.node).source.id);
     drop_items(&mut joins.groups[own.id], code, own);
     while let Some(group) = joins.groups[own.id].pop_leaver() {
-        if joins.groups[own.id].groups[group].count == 0 {
+        if joins.groups[own.id].groups[group].count == 0 && !own.is_top() {
             result::hide(joins, own, group);
             own.lanes().for_each(|lane| code.lane(lane).close(group));
         }
@@ -135,6 +135,7 @@ fn admit(
     let row = copy.as_deref().unwrap_or(slice::from_ref(&entry.id));
     count(joins, joins.program.node(own.node).source.id, Count::Tests, 1);
     let id = joins.groups[own.id].reserve_member().filter(|_| row::room(joins) > 0).ok_or(Full)?;
+    (!own.is_top() || joins.groups[own.id].entrants.try_reserve(1).is_ok()).then_some(()).ok_or(Full)?;
     let group = find_group(joins, code, own, (feed, is_keeper), row)?;
     let &Group { joins_itself, count: fellows, .. } = joins.groups[own.id].mark(group);
     let folds = || own.folds().filter(|&(at, ..)| !is_keeper && sees_members(at, joins_itself));
@@ -164,6 +165,9 @@ fn admit(
                 (ranking.best, ranking.is_new) = (id, true);
             }
         }
+    }
+    if own.is_top() {
+        top::admit(groups, id);
     }
     joins.member_count += 1;
     if enrolled.len() > 0 {
@@ -300,6 +304,9 @@ pub(super) fn check_member(joins: &mut Joins, own: &Collector, id: u32) {
         return;
     }
     let groups = &mut joins.groups[own.id];
+    if own.is_top() {
+        top::demote(groups, id);
+    }
     let group = groups.unlink(id);
     groups.leavers.push((id, group));
     if !mem::replace(&mut groups.is_deserted, true) {
@@ -313,6 +320,8 @@ pub(super) fn check_member(joins: &mut Joins, own: &Collector, id: u32) {
     // Within a recursion, nothing may outlive its one reason even for a turn.
     if own.purpose == Purpose::Union {
         result::hide(joins, own, group);
+    } else if own.is_top() {
+        result::hide(joins, own, id);
     }
 }
 

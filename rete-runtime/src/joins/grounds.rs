@@ -49,10 +49,7 @@ impl Reading<'_> {
                     grounds.extend(self.of_member(collector, self.joins.groups[collector].groups[cell(column)].first));
                 }
                 Part::Best { column, collector, text, .. } => {
-                    grounds.push(condition(
-                        text,
-                        self.facts(collector, [self.joins.groups[collector].ranking(cell(column), 1).best]),
-                    ));
+                    grounds.push(condition(text, self.facts(collector, [self.joins.chosen(collector, cell(column))])));
                 }
                 Part::Value { column, collector, accumulator, text } => {
                     let value = ValueRef { collector, accumulator, group: cell(column) };

@@ -48,6 +48,7 @@ mod search;
 mod seeds;
 mod sweep;
 mod timer;
+mod top;
 mod turn;
 mod unroll;
 mod unspend;

@@ -37,11 +37,24 @@ impl Joins {
         self.member(collector, self.groups[collector].groups[group].first)
     }
 
-    /// The columns of its best member.
+    /// The member that a result of `highest` or `lowest` stands for.
+    #[inline]
+    pub(super) fn chosen(&self, collector: u32, result: u32) -> u32 {
+        if self.program.collector(collector).is_top() { result } else { self.groups[collector].ranking(result, 1).best }
+    }
+
+    /// The columns of that.
     #[inline]
     #[must_use]
-    pub fn best_of(&self, collector: u32, group: u32) -> &[u32] {
-        self.member(collector, self.groups[collector].ranking(group, 1).best)
+    pub fn best_of(&self, collector: u32, result: u32) -> &[u32] {
+        self.member(collector, self.chosen(collector, result))
+    }
+
+    /// The scope that the group of a member was formed for.
+    #[inline]
+    #[must_use]
+    pub fn scope_of_member(&self, collector: u32, member: u32) -> u32 {
+        self.scope_of(collector, self.groups[collector].members[member].group)
     }
 
     /// The branch that its first member comes from.

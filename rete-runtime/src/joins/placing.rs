@@ -46,7 +46,7 @@ impl Places {
         let Group { last, count: fellows, joins_itself, is_sorted: was_sorted, .. } =
             joins.groups[own.id].groups[group];
         let ranks = own.ranks.iter().zip(1..).filter(|&(_, order)| joins_itself || is_first_order(own, order));
-        let is_sorted = was_sorted || fellows as usize > SMALL;
+        let is_sorted = was_sorted || fellows as usize > SMALL || own.is_top();
         if is_sorted && !was_sorted {
             sort(joins, code, own, group, ranks.clone())?;
         }

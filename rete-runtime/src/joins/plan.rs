@@ -320,6 +320,12 @@ pub(super) fn try_each<T, E>(items: &[T], mut visit: impl FnMut(usize, &T) -> Re
 }
 
 impl Collector {
+    /// Whether its results are members, and not groups.
+    #[inline(always)]
+    pub(super) fn is_top(&self) -> bool {
+        matches!(self.purpose, Purpose::Top(_))
+    }
+
     /// Where the typed state of its accumulators is.
     #[inline(always)]
     pub(super) fn lanes(&self) -> impl Iterator<Item = Lane> {
@@ -345,6 +351,8 @@ pub enum Purpose {
     Total,
     /// For `by`.
     By,
+    /// To give the best matches in a scope, or of each key in it. The leaf says how many.
+    Top(Leaf),
     /// To count once what several branches of an `either` match.
     Merge,
     /// To give each match of a branch a group of its own.

@@ -9,6 +9,7 @@ use super::{
     plan::try_each,
     recall::{self, Subject},
     store::{Entry, Group, GroupKey, NONE, sees_members},
+    top,
 };
 use crate::{
     aggregate::Outcome,
@@ -26,6 +27,9 @@ pub(super) fn publish(joins: &mut Joins, code: &mut dyn Code, own: &Collector, i
     if count == 0 && keepers == 0 {
         close(joins, code, own, id);
         return Ok(());
+    }
+    if let Purpose::Top(count) = own.purpose {
+        return top::adjust(joins, code, own, count, id);
     }
     let mut holds = true;
     try_each(
@@ -182,7 +186,9 @@ fn choose_anew(
 
 #[inline(never)]
 fn close(joins: &mut Joins, code: &mut dyn Code, own: &Collector, id: u32) {
-    hide(joins, own, id);
+    if !own.is_top() {
+        hide(joins, own, id);
+    }
     own.lanes().for_each(|lane| code.lane(lane).close(id));
     joins.groups[own.id].unmark_last();
     if let Some(GroupKey::Stored(key)) = joins.groups[own.id].close(id) {

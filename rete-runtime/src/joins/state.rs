@@ -21,13 +21,14 @@ use super::{
     recall::Recalls,
     reference,
     store::{
-        Array, Bucket, Buckets, Chains, Deadlines, Entry, FactIndex, Groups, List, RowId, Rows, Schedule, Sharing,
-        Sorting, Table, Tables, Tick, Trees, ViewOf, Views, Watches,
+        Array, Bucket, Buckets, Chains, Entry, FactIndex, Groups, List, RowId, Rows, Schedule, Sharing, Sorting, Table,
+        Tables, Tick, Trees, ViewOf, Views, Watches,
     },
     valve::Valve,
 };
 use crate::{
     aggregate::{AnyLane, Values},
+    deadlines::Deadlines,
     fact::Proposals,
     matcher::{Candidate, Clocks, Disabled, FactRef, Journal, Meter, Obstacle},
     plan::{Leaf, NodeId},
@@ -101,7 +102,7 @@ pub struct Joins {
     /// The links of all other lists of rows.
     pub(super) chains: Chains,
     pub(super) checks: Checks,
-    pub(super) deadlines: Deadlines,
+    pub(super) deadlines: Deadlines<Entry>,
     pub(super) recalls: Recalls,
     pub(super) garbage: Garbage,
 
@@ -129,6 +130,8 @@ pub struct Joins {
 pub(super) struct Settings {
     pub origin: u32,
     pub limit: usize,
+    /// How much of that the facts take which the engine holds for later.
+    pub held: usize,
     pub disabled: Disabled,
     /// For each memory, how many of the rules that need it are disabled. Empty until one is.
     pub idle_users: Vec<u32>,

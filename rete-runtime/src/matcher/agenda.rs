@@ -36,6 +36,8 @@ pub trait Agenda {
 
     /// The facts of a match, in the order of their patterns.
     fn matched_facts(&self, of: Candidate) -> Vec<FactRef>;
+    /// What a match keeps while its facts and aggregates change.
+    fn identity(&self, of: Candidate) -> Vec<u64>;
     /// What tells a match from the others of its rule, in this engine and its clones.
     fn key(&self, of: Candidate) -> Vec<u32>;
 

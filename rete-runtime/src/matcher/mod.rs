@@ -54,6 +54,8 @@ pub trait Matcher: Facts + Agenda + Inspect + Past {
     fn set_origin(&mut self, origin: u32);
     /// The most facts and partial matches.
     fn limit(&self) -> usize;
+    /// Has so many facts that it does not know of count against that.
+    fn set_held(&mut self, held: usize);
     fn set_limit(&mut self, limit: usize);
 
     /// Forgets all facts, matches and time, and keeps the settings.
@@ -75,6 +77,8 @@ pub trait Matching<Code>: Matcher + Clone {
     /// The first of those.
     #[cfg(feature = "record")]
     fn preview(&mut self, code: Code, most: usize) -> Result<Vec<Candidate>, Stop>;
+    /// Every unfired match of some rules, hidden or not.
+    fn matches(&mut self, code: Code, rules: &[u32]) -> Result<Vec<Candidate>, Stop>;
     /// The unfired match of a rule that has this [key](Agenda::key).
     fn locate(&mut self, code: Code, rule: u32, key: &[u32]) -> Result<Option<Candidate>, Stop>;
 

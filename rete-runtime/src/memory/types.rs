@@ -1,6 +1,6 @@
 //! The traits that a rule set's memory implements, and what they let the runtime do to a type that it cannot name.
 
-use alloc::string::String;
+use alloc::{string::String, vec::Vec};
 use core::{any::Any, fmt::Debug, hash::Hasher, mem};
 
 use super::stage::{Change, Stage};
@@ -36,6 +36,14 @@ pub trait Memory: Default + 'static {
     const TYPES: &'static [TypeOps<Self>];
     /// Whether any type is reference data.
     const HAS_REFERENCE: bool;
+    /// Whether any type expires.
+    const EXPIRES: bool = {
+        let mut types = Self::TYPES;
+        while let [TypeOps { next_expiry: None, .. }, rest @ ..] = types {
+            types = rest;
+        }
+        !types.is_empty()
+    };
     /// Whether any action has `defer!`.
     const DEFERS: bool;
     /// Where the errors are, if any condition has `?`.
@@ -132,6 +140,9 @@ impl<'a, T> Written<'a, T> {
 /// As [`Fact::cite`], for the fact in a slot.
 type Cite<M> = fn(&M, u32, &dyn Fn()) -> Option<String>;
 
+/// As [`Store::update_expiries`]. It leaves a shared store shared unless that is out of date.
+pub(crate) type NextExpiry<M> = fn(&mut M, u64, &mut Vec<u32>) -> Option<Option<(u64, u32)>>;
+
 /// What can be done to the facts of one type, without naming it.
 pub struct TypeOps<M: Memory> {
     pub(crate) discard: fn(&mut M, u32),
@@ -146,6 +157,7 @@ pub struct TypeOps<M: Memory> {
     pub(crate) show: fn(&M, u32) -> Option<String>,
     pub(crate) secrets: fn() -> Mask,
     pub(crate) cite: Option<Cite<M>>,
+    pub(crate) next_expiry: Option<NextExpiry<M>>,
     /// A hash of the value of a set fact.
     pub(crate) digest: fn(&M, u32) -> u64,
     pub(crate) staged: StagedOps<M>,
@@ -173,6 +185,12 @@ impl<M: Memory> TypeOps<M> {
             },
             secrets: secrets::<M, T>,
             cite: if T::IS_CITED { Some(|memory, slot, calls| memory.store().at(slot).cite(calls)) } else { None },
+            next_expiry: match T::EXPIRES {
+                true => Some(|memory, now, overdue| {
+                    memory.store().first_expiry().or_else(|| memory.store_mut().update_expiries(now, overdue))
+                }),
+                false => None,
+            },
             digest: |memory, slot| {
                 let (fact, mut digest) = (memory.store().at(slot), Digest::default());
                 fact.hash_identity(&mut digest);

@@ -77,6 +77,8 @@ pub struct FactType {
     pub answer: bool,
     /// Whether clones share its facts.
     pub reference: bool,
+    /// The rules with actions that have it in a `not` or a `forall`.
+    pub blocks: &'static [u32],
 }
 
 impl FactType {
@@ -94,6 +96,7 @@ impl FactType {
             backward: false,
             answer: false,
             reference: false,
+            blocks: &[],
         }
     }
 }

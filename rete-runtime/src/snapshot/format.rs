@@ -13,6 +13,8 @@ pub(super) const VERSION: u32 = 2;
 
 /// After a type's name among the facts, it names the values that `changes_with_removed` has yet to give.
 pub(super) const REMOVED: &str = " (removed)";
+/// The same for the facts that `insert_at` holds.
+pub(super) const HELD: &str = " (held)";
 
 /// The name under which a change of an enum's variant is dated.
 pub(super) const VARIANT: &str = "";

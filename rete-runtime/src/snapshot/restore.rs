@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, de::IgnoredAny};
 
 use super::{
     Persistent, Saved, Snapshot, UnknownTypes,
-    format::{Entry, Header, REMOVED, SavedChanges, SavedLimits, VARIANT, VERSION},
+    format::{Entry, HELD, Header, REMOVED, SavedChanges, SavedLimits, VARIANT, VERSION},
     tape::Tape,
     types::Codec,
     version1::{self, Births},
@@ -64,6 +64,7 @@ impl<R: RuleSet> Engine<R> {
         let births = (snapshot.version == 1).then(|| engine.births(&lives, &header));
         reinstate(&mut engine.matcher, lives, &header, header.stamp)?;
         engine.restore_changes(snapshot, &header)?;
+        engine.restore_held(snapshot, unknown)?;
         engine.restore_goals(&header)?;
         match births {
             Some(births) => engine.recall_version_1(&snapshot.engine.read().map_err(bad)?, &rules, &births),
@@ -107,7 +108,8 @@ impl<R: Persistent> Engine<R> {
     ) -> Result<Vec<Life>, Error> {
         let rule = |saved: Option<u32>| *rules.get(saved? as usize)?;
         let mut lives = Vec::new();
-        for (name, tape) in snapshot.facts.iter().filter(|(name, _)| !name.ends_with(REMOVED)) {
+        for (name, tape) in snapshot.facts.iter().filter(|(name, _)| !name.ends_with(REMOVED) && !name.ends_with(HELD))
+        {
             let known = Self::type_named(name).map(|ty| (ty, &R::Memory::SAVED[ty as usize].codec));
             let Some((ty, Codec::Facts { load, .. })) = known else {
                 if unknown == UnknownTypes::Refuse && has_stated_facts(tape)? {
@@ -145,6 +147,19 @@ impl<R: Persistent> Engine<R> {
         Ok(())
     }
 
+    fn restore_held(&mut self, snapshot: &Snapshot, unknown: UnknownTypes) -> Result<(), Error> {
+        for (name, tape) in snapshot.facts.iter().filter_map(|(name, tape)| Some((name.strip_suffix(HELD)?, tape))) {
+            match Self::type_named(name).map(|ty| &R::Memory::SAVED[ty as usize].codec) {
+                Some(Codec::Facts { load_held, .. }) => load_held(&mut self.memory, &mut self.held, tape)
+                    .map_err(|why| bad(format_args!("a held `{name}`: {why}")))?,
+                _ if unknown == UnknownTypes::Refuse => return Err(ErrorKind::UnknownType(name.into()).into()),
+                _ => {}
+            }
+        }
+        self.matcher.set_held(self.held.places.len());
+        Ok(())
+    }
+
     /// Derives the goals again, which gives them new births, and then starts over with their old ones.
     fn restore_goals(&mut self, header: &Header) -> Result<(), Error> {
         let mut births = BTreeMap::new();
@@ -155,7 +170,7 @@ impl<R: Persistent> Engine<R> {
         if births.is_empty() {
             return Ok(());
         }
-        self.settle_matcher(Extent::Facts)?;
+        self.cycle(Extent::Facts)?;
         let types = 0..R::Memory::SAVED.len() as u32;
         let mut lives = lives(&self.matcher, types.clone());
         let mut stamp = header.stamp;

@@ -4,7 +4,9 @@ use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 use super::{
     Persistent, Saved, Snapshot,
-    format::{Entry, Header, History, REMOVED, SavedChanges, SavedGoals, SavedLimits, SavedRule, VARIANT, VERSION},
+    format::{
+        Entry, HELD, Header, History, REMOVED, SavedChanges, SavedGoals, SavedLimits, SavedRule, VARIANT, VERSION,
+    },
     history::TypeName,
     tape::{NO_MEMORY, Tape},
     types::Codec,
@@ -32,7 +34,8 @@ impl<R: RuleSet> Engine<R> {
         deferred.into_iter().for_each(|own| self.matcher.spend(own, false));
         let memos = memos?;
         let mut header = header(&self.matcher, self.limits, memos, |ty| R::Memory::SAVED[ty as usize].name)?;
-        let mut facts = BTreeMap::new();
+        let (mut facts, mut held) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+        self.held.places.iter().for_each(|(&turn, place)| held.entry(place.ty).or_default().push((turn, place.index)));
         for (ty, saved) in (0..).zip(R::Memory::SAVED) {
             let name = saved.name;
             match saved.codec {
@@ -53,6 +56,13 @@ impl<R: RuleSet> Engine<R> {
             {
                 let tape = tape.map_err(|why| unsavable(&format!("a removed `{name}`"), &why, self.limits))?;
                 facts.insert(format!("{name}{REMOVED}"), tape);
+            }
+            if let Codec::Facts { save_held, .. } = saved.codec
+                && let Some(places) = held.get(&ty)
+            {
+                let tape = save_held(&self.memory, places);
+                let tape = tape.map_err(|why| unsavable(&format!("a held `{name}`"), &why, self.limits))?;
+                facts.insert(format!("{name}{HELD}"), tape);
             }
             let nested = self.matcher.plan().types[ty as usize].nested;
             header

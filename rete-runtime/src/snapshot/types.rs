@@ -15,6 +15,7 @@ use crate::{
     fact::{Removed, Store},
     goal::Goal,
     hash::Digest,
+    held::{Held, Turn},
     memory::{Has, Memory, secrets},
     rival::{Rival, Unmet},
 };
@@ -71,6 +72,9 @@ pub(super) enum Codec<M> {
         /// Writes the values of removed facts, if they are kept.
         save_removed: fn(&M) -> Option<Result<Tape, String>>,
         load_removed: fn(&mut M, &Tape) -> Result<(), String>,
+        /// Writes the held values with these indexes.
+        save_held: fn(&M, &[(Turn, usize)]) -> Result<Tape, String>,
+        load_held: fn(&mut M, &mut Held<M>, &Tape) -> Result<(), String>,
     },
     Goals {
         /// Hashes the inputs of the goal in a slot.
@@ -86,7 +90,8 @@ impl<M: Memory> SavedType<M> {
         M: Has<T>,
     {
         let (save_removed, load_removed) = (save_removed::<M, T>, load_removed::<M, T>);
-        Self { name, codec: Codec::Facts { save: save::<M, T>, load: load::<M, T>, save_removed, load_removed } }
+        let (save, load, save_held, load_held) = (save::<M, T>, load::<M, T>, save_held::<M, T>, load_held::<M, T>);
+        Self { name, codec: Codec::Facts { save, load, save_removed, load_removed, save_held, load_held } }
     }
 
     /// The goals of a `backward` declaration.
@@ -179,5 +184,18 @@ fn save_labelled<'a, M: Has<T>, T: Savable, L: Serialize + DeserializeOwned, I: 
 fn load_removed<M: Has<T>, T: Savable>(memory: &mut M, tape: &Tape) -> Result<(), String> {
     let values: Vec<(u32, Option<T>)> = tape.read().map_err(cause::<M, T>)?;
     memory.store_mut().removed = Some(Box::new(Removed(values.into_iter().collect())));
+    Ok(())
+}
+
+fn save_held<M: Has<T>, T: Savable>(memory: &M, places: &[(Turn, usize)]) -> Result<Tape, String> {
+    save_labelled::<M, T, _, _>(|| places.iter().map(|&(turn, index)| (turn, Some(memory.store().held(index)))))
+}
+
+fn load_held<M: Has<T>, T: Savable>(memory: &mut M, held: &mut Held<M>, tape: &Tape) -> Result<(), String> {
+    for entry in tape.elements::<(Turn, Option<T>)>().map_err(cause::<M, T>)? {
+        let (turn, fact) = entry.map_err(cause::<M, T>)?;
+        let fact = fact.filter(|_| !held.places.contains_key(&turn)).ok_or("it is empty, or in the turn of another")?;
+        held.add_in_turn(memory, turn, fact);
+    }
     Ok(())
 }

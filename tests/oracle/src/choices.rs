@@ -88,6 +88,7 @@ fn of_collector(collector: &Collector) -> impl Iterator<Item = &'static str> {
         Purpose::By => "by",
         Purpose::Merge => "merge",
         Purpose::Union => "union",
+        Purpose::Top(_) => "top",
         Purpose::Anchor(_) => "anchor",
     };
     [purpose].into_iter().chain((collector.accumulators.len() > 1).then_some("fused"))

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::convert::{FromValue, Member, ToValue};
 use crate::fuse::{Site, pass};
+use crate::user::expiry;
 
 #[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 pub struct Item {
@@ -57,6 +58,23 @@ pub enum Event {
     Open { a: i64, b: i64 },
     Close(i64),
     Tick,
+}
+
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
+#[fact(expires = expiry(b, c))]
+pub struct Ticket {
+    pub a: i64,
+    pub b: i64,
+    pub c: i64,
+}
+
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
+#[fact(expires = expiry(b, c))]
+pub struct Lease {
+    #[fact(key)]
+    pub id: i64,
+    pub b: i64,
+    pub c: i64,
 }
 
 #[derive(Fact, Debug, Clone, Serialize, Deserialize)]
@@ -227,6 +245,8 @@ structs! {
     Note { a name weight }
     Bag { a items extra alias spot colour }
     Kit { a amount roles couple place series }
+    Ticket { a b c }
+    Lease { id b c }
     Account { id a b }
     Cell { name a weight }
     Paint { colour a trim }

@@ -9,6 +9,7 @@ use rete_reference::call::Trouble;
 #[derive(Clone, Copy, Debug)]
 pub enum Site {
     Expression,
+    Expiry,
     Salience,
     Action,
     Closure,

@@ -24,6 +24,6 @@ pub mod prelude {
     pub use crate::subject::{Generated, Rows, Store, Version};
     pub use crate::suite::Build;
     pub use crate::user::{
-        Log, Row, Spread, Squares, checked, digest, edited, fragile, instant, roles, row, weigh, wrap,
+        Log, Row, Spread, Squares, checked, digest, edited, fragile, instant, places, roles, row, weigh, wrap,
     };
 }

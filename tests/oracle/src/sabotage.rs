@@ -45,7 +45,7 @@ impl Ordeal<'_> {
     /// The outcome of what is left of the call, or the name of what interrupted it.
     fn attempt(&mut self, call: &Call<FactId>, start: u64, trouble: Trouble, delay: u32) -> Result<Outcome, String> {
         let stats = self.engine.stats();
-        let room = stats.facts + stats.partial_matches + delay as usize;
+        let room = stats.facts + stats.held + stats.partial_matches + delay as usize;
         let limits = if trouble == Trouble::Memory { Limits { memory: room, ..LIMITS } } else { LIMITS };
         fuse::set(Some((trouble, delay)));
         let outcome = catch_unwind(AssertUnwindSafe(|| self.resume(call, start, limits)));

@@ -92,7 +92,7 @@ where
     fn perform(&mut self, call: &Call<FactId>, handles: &mut Handles) -> Result<Reply<FactId>, Error> {
         let kind = match call {
             Call::Control(control) => return self::control(self, control),
-            Call::Insert(fact) => fact.kind(),
+            Call::Insert(fact) | Call::InsertAt(_, fact) => fact.kind(),
             Call::Modify(id, _) | Call::Replace(id, _) | Call::Retract(id) | Call::Take(id) => handles.0[id].0,
         };
         let mut place = 0;
@@ -286,6 +286,10 @@ fn change<R: Knows<T>, T: Member>(
 ) -> Result<Reply<FactId>, Error> {
     match call {
         Call::Insert(fact) => return Ok(Reply::Inserted(handles.keep(engine.insert(T::from_fact(fact))))),
+        Call::InsertAt(time, fact) => {
+            let late = engine.insert_at(*time, T::from_fact(fact)).err();
+            return Ok(late.map_or(Reply::Done, |late| Reply::Taken(late.fact.to_fact())));
+        }
         Call::Take(id) => return Ok(Reply::Taken(engine.take(handles.get::<T>(id))?.to_fact())),
         Call::Modify(id, fact) => engine.modify(handles.get(id), assign::<T>(fact))?,
         Call::Replace(id, fact) => engine.replace(handles.get(id), T::from_fact(fact))?,

@@ -12,7 +12,7 @@ use crate::choices::choices;
 
 /// Each of these must take effect at least [`OFTEN`] times. A line is a family and its members.
 const EXPECTED: &str = "
-    fact Item Pair Flag Note Bag Kit Event Account Cell Paint Edge Tag Mark Link Shade Alarm Reach Price
+    fact Item Pair Flag Note Bag Kit Event Ticket Lease Account Cell Paint Edge Tag Mark Link Shade Alarm Reach Price
     field Any Bind Same Is OneOf Within BindFrom Present First SpotX Second Compare
     expr Field Digest Handle Signed Length SixOver Compare And Or Array UpTo Fragile Checked Scale Distinct Halves Pieces
     condition Pattern Need If Let For Not Exists Forall Either Aggregate Best After During
@@ -22,24 +22,24 @@ const EXPECTED: &str = "
     inEither Pattern If Let For Not Exists Forall Either Aggregate Best
     inAggregate Pattern For Not Exists Either Aggregate Best
     inBest Pattern Not Either Aggregate
-    whole Count CountDistinct Sum Collect Min Max Mean Squares Spread Best
-    by Count CountDistinct Sum Collect Min Max Mean Squares Spread Best
+    whole Count CountDistinct Sum Collect Min Max Mean Squares Spread Best Top
+    by Count CountDistinct Sum Collect Min Max Mean Squares Spread Best Top
     then Act Infer Prefer Block
     selection Named Matching Changing Mentioning
     step Insert Retract Write Bump Overwrite Focus Halt Defer Fail Return
     rule once repeat auto_focus group static_salience dynamic_salience chain
-    rule recursive backward gate shared_start reference
+    rule recursive backward gate shared_start reference expiring_blocker
     plan start pair chain tokens shared product product_of_tokens not exists same_witnesses ordered_negation
     plan query_range query_by_age after during long_chain inlined_part shortcut scan range token_range computed_key
-    plan window best_witness dependent_negation scope absence total by merge union fused
+    plan window best_witness dependent_negation scope absence total by top merge union fused
     plan query_oldest_in_range barring_not range_of_results
     plan anchor guarded_key sleeping_collector lazy_collector shared_loops detour best_of_key two_values
     adaptation beta_memories valves valves_by_depth cursors bars index view ordered_view windows_view fixed_view verdicts group_tree
     strategy Recency Specificity Simplicity Depth Breadth LeastUsed Order Random Lex Mea
-    call Insert Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
+    call Insert InsertAt Modify Replace Retract Take Run RunFor Step Advance Agenda Fire Skip
     call Focus Switch Ask Explain Watch Fork Restore Upgrade Resume GiveUp Reset
     error Stale SetFact KeyChanged OnlyInferred WrittenTwice Action Condition Runaway Needed
-    interruption Expression Salience Action Closure Observer Hash Eq Ord Clone
+    interruption Expression Expiry Salience Action Closure Observer Hash Eq Ord Clone
     interruption AggregateAdd AggregateRemove AggregateValue Overflow Memory
 ";
 

@@ -149,6 +149,7 @@ impl<'a> Trial<'a> {
         };
         Some(match call {
             Call::Insert(fact) => Call::Insert(fact.clone()),
+            Call::InsertAt(time, fact) => Call::InsertAt(*time, fact.clone()),
             Call::Modify(pick, new) => write(pick, new).map(|(name, new)| Call::Modify(name, new))?,
             Call::Replace(pick, new) => write(pick, new).map(|(name, new)| Call::Replace(name, new))?,
             Call::Retract(pick) => Call::Retract(*choose(pick)?.0),

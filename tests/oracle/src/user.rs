@@ -61,6 +61,18 @@ pub fn instant(number: i64) -> u64 {
     value::instant(number)
 }
 
+/// When a fact expires.
+pub fn expiry(b: i64, c: i64) -> u64 {
+    pass(Site::Expiry);
+    value::expiry(b, c)
+}
+
+/// How many best matches are wanted.
+pub fn places(number: i64) -> usize {
+    pass(Site::Expression);
+    value::places(number)
+}
+
 /// A computed salience.
 pub fn weigh(salience: i64) -> i64 {
     pass(Site::Salience);

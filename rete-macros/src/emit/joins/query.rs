@@ -164,7 +164,25 @@ impl Loops<'_> {
             QueryResult::Either(column, branches) => {
                 return Self { wanted: Wanted::All, ..self }.either(*column, branches, list);
             }
-            QueryResult::Reduce { members, facts, by, reduction, value } => {
+            QueryResult::Reduce {
+                members,
+                facts,
+                by,
+                reduction: Some(Reduction::Best(rank)),
+                count: Some(count),
+                ..
+            } => {
+                let (rows, facts) = (Self { is_ordered: true, ..self }.rows(members), fact_columns(facts));
+                let (visits, count, rank) =
+                    (by.as_ref().map(|by| self.emitter.visits(by, true)), self.leaf(count), self.leaf(rank));
+                return quote! {
+                    let __best = __question.top(
+                        &#rows, #facts, |__visit, __left| { __visit.word(0); #visits }, |__left| { #count }, |__left, __right| { #rank },
+                    );
+                    __rete::Extend::extend(&mut #list.rows, __best);
+                };
+            }
+            QueryResult::Reduce { members, facts, by, reduction, value, .. } => {
                 (members, fact_columns(facts), by, reduction, value)
             }
         };

@@ -107,7 +107,11 @@ fn collector(id: usize, node: usize, own: &Collector) -> TokenStream {
         }
         Accumulator::Best => quote!(Best),
     });
-    let purpose = if let Purpose::Anchor(owners) = purpose { quote!(Anchor(#owners)) } else { variant(purpose) };
+    let purpose = match purpose {
+        Purpose::Anchor(owners) => quote!(Anchor(#owners)),
+        Purpose::Top(count) => quote!(Top(#count)),
+        plain => variant(plain),
+    };
     let (scope, joins_itself) = (option(*scope), option(*joins_itself));
     let (name, alpha, [id, node]) = (collector_name(id), alpha_name(*alpha as usize), [id, node].map(number));
     quote!(const #name: &__plan::Collector = &__plan::Collector {

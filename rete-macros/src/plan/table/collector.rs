@@ -19,6 +19,7 @@ pub enum Purpose {
     Scope,
     Total,
     By,
+    Top(LeafId),
     Merge,
     Union,
     Anchor(usize),

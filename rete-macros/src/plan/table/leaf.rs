@@ -24,6 +24,8 @@ pub enum Leaf {
     Nan(Term),
     Elements(Term),
     Instant(Term),
+    /// How many best matches are wanted.
+    Count(Term),
     Salience(Term),
     /// Makes a match's calls on whole facts again, for a proof to cite what they look up.
     Calls {

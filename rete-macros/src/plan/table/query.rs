@@ -56,6 +56,8 @@ pub enum QueryResult {
         facts: Vec<(TypeId, u32)>,
         by: Option<Leaf>,
         reduction: Option<Reduction>,
+        /// How many best matches are wanted, if several.
+        count: Option<Leaf>,
         /// The column for a count, or for the place of a value in a list that is of a fold.
         value: Option<(usize, Option<(usize, u32)>)>,
     },

@@ -8,6 +8,7 @@ use crate::{
         unspend::unspend,
     },
     matcher::{Agenda, Candidate, Disabled, FactRef, Off, Spent},
+    plan::word,
 };
 
 impl Agenda for Joins {
@@ -38,6 +39,11 @@ impl Agenda for Joins {
         let mut facts = Vec::new();
         parts::facts(self, self.program.rules[of.rule].parts, self.row(of.row), &mut |fact, _| facts.push(fact));
         facts
+    }
+
+    fn identity(&self, Candidate { rule, row }: Candidate) -> Vec<u64> {
+        let name = recall::name_of(self, rule, RowId(row));
+        self.program.rules[rule].naming.by_value.iter().map(|&at| name[at]).filter(|&own| own != word::ABSENT).collect()
     }
 
     /// The slot of a fact to find it by, if it has one, and then its key.

@@ -80,6 +80,10 @@ impl Matcher for Joins {
         self.settings.limit = limit;
     }
 
+    fn set_held(&mut self, held: usize) {
+        self.settings.held = held;
+    }
+
     fn reset(&mut self) {
         for (journal, table) in self.settings.journals.iter_mut().zip(self.tables.iter()) {
             table
@@ -116,6 +120,10 @@ impl<C: Code> Matching<C> for Joins {
     #[cfg(feature = "record")]
     fn preview(&mut self, mut code: C, most: usize) -> Result<Vec<Candidate>, Stop> {
         first_matches(self, &mut code, most)
+    }
+
+    fn matches(&mut self, mut code: C, rules: &[u32]) -> Result<Vec<Candidate>, Stop> {
+        attempt(self, |joins| matches(joins, &mut code, rules))
     }
 
     fn locate(&mut self, mut code: C, rule: u32, key: &[u32]) -> Result<Option<Candidate>, Stop> {
@@ -158,6 +166,19 @@ fn candidate(joins: &Joins, id: RowId) -> Candidate {
 
 fn first_matches(joins: &mut Joins, code: &mut dyn Code, most: usize) -> Result<Vec<Candidate>, Stop> {
     Ok(attempt(joins, |joins| list(joins, code, most))?.into_iter().map(|id| candidate(joins, id)).collect())
+}
+
+fn matches(joins: &mut Joins, code: &mut dyn Code, rules: &[u32]) -> Result<Vec<Candidate>, Full> {
+    let mut rows = Vec::new();
+    for &rule in rules {
+        if !joins.settings.disabled.contains(rule) {
+            bring_up(joins, code, rule)?;
+            if !joins.is_asleep(joins.program.end(rule)) {
+                draw(joins, code, joins.program.rules[rule].end, usize::MAX, &mut rows)?;
+            }
+        }
+    }
+    Ok(rows.into_iter().map(|id| candidate(joins, id)).collect())
 }
 
 /// The first column of a rule's matches that holds a fact.

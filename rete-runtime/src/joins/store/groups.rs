@@ -17,6 +17,8 @@ pub struct Member {
     pub is_token: bool,
     /// Whether it only keeps its group in being, and is not in its list.
     pub is_keeper: bool,
+    /// Whether it is among the best, where several are wanted.
+    pub is_top: bool,
     previous: u32,
     next: u32,
 }
@@ -24,7 +26,7 @@ pub struct Member {
 impl Member {
     #[inline]
     pub fn new(entry: Entry, group: u32, feed: u16, is_token: bool, is_keeper: bool) -> Self {
-        Self { entry, group, feed, is_token, is_keeper, previous: NONE, next: NONE }
+        Self { entry, group, feed, is_token, is_keeper, is_top: false, previous: NONE, next: NONE }
     }
 }
 
@@ -43,7 +45,7 @@ pub struct Group {
     hash: u32,
     /// No member has an age that begins with a greater number.
     pub latest: u64,
-    /// The count that was last published.
+    /// The count that was last published, or how many members are among the best.
     pub shown_count: u32,
     /// A bit for each input, of which there are at most 32, that has lost a member since it was last published.
     left: u32,
@@ -83,7 +85,7 @@ pub enum GroupKey {
 /// One order of a group's members.
 #[derive(Clone, Copy)]
 pub struct Ranking {
-    /// The first in that order, unless it `is_lost` or the group `is_sorted`.
+    /// The first in that order, unless it `is_lost` or the group `is_sorted`. Where several are wanted, the last of them.
     pub best: u32,
     pub is_lost: bool,
     /// Whether the best has changed since it was last published.
@@ -107,6 +109,8 @@ pub struct Groups {
     /// Whether it is listed among the collectors that have lost members in this cycle.
     pub is_deserted: bool,
     pub dirty: Vec<u32>,
+    /// The members that have come to be among the best, and are not yet shown.
+    pub entrants: Vec<u32>,
     /// Whether the members of a group are kept in order of age, once that is known.
     pub is_ordered: Option<bool>,
 
@@ -302,8 +306,8 @@ impl Recycle for Groups {
         self.is_deserted = false;
 
         self.trees.iter_mut().for_each(Trees::empty);
-        let Self { members, groups, rankings, arrivals, leavers, dirty, .. } = self;
-        let all: [&mut dyn Recycle; 6] = [members, groups, &mut **rankings, arrivals, leavers, dirty];
+        let Self { members, groups, rankings, arrivals, leavers, dirty, entrants, .. } = self;
+        let all: [&mut dyn Recycle; 7] = [members, groups, &mut **rankings, arrivals, leavers, dirty, entrants];
         all.into_iter().for_each(Recycle::empty);
     }
 }

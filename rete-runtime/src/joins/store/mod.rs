@@ -3,7 +3,6 @@
 mod array;
 mod buckets;
 mod chains;
-mod deadlines;
 mod derivations;
 mod fact_index;
 mod fields;
@@ -25,7 +24,6 @@ pub(super) use self::{
     array::Array,
     buckets::{Bucket, Buckets},
     chains::{Chains, Entry},
-    deadlines::Deadlines,
     derivations::{Derivation, Derivations},
     fact_index::FactIndex,
     fixed_view::{FixedView, FixedViews},

@@ -47,7 +47,7 @@ impl Condition {
             Self::Pattern(pattern) | Self::Need(pattern) => pattern.guard.iter().collect(),
             Self::If(expr) | Self::Let(_, expr) | Self::For(_, expr) | Self::After(expr) => vec![expr],
             Self::Aggregate { of, .. } => of.iter().collect(),
-            Self::Best { of, .. } => vec![of],
+            Self::Best { of, top, .. } => top.iter().map(|top| &top.count).chain([of]).collect(),
             Self::During(from, until) => vec![from, until],
             _ => Vec::new(),
         };
@@ -69,6 +69,9 @@ impl Condition {
         }
         if let Self::Aggregate { by, .. } | Self::Best { by, .. } = self {
             used.extend(by);
+        }
+        if let Self::Best { top: Some(top), .. } = self {
+            used.extend(&top.by);
         }
         used
     }
@@ -317,6 +320,7 @@ impl Program {
         lists
             .flat_map(|list| flatten(list))
             .any(|condition| matches!(condition, Condition::After(_) | Condition::During(..)))
+            || self.kinds.iter().any(|kind| kind.expires())
     }
 
     /// Whether a rule has the one aggregate that can be made to overflow.
@@ -369,5 +373,14 @@ impl Program {
     /// Whether an action has `defer!`.
     pub fn defers(&self) -> bool {
         self.rules.iter().flat_map(Rule::steps).any(|step| matches!(step.unconditional(), Step::Defer))
+    }
+}
+
+impl Rule {
+    /// Whether a pattern on the type is within a `not` or a `forall`.
+    pub fn negates(&self, kind: Kind) -> bool {
+        let is_negation = |each: &&Condition| matches!(each, Condition::Not(_) | Condition::Forall(..));
+        let mut negations = flatten(&self.conditions).into_iter().filter(is_negation);
+        negations.any(|negation| matches_kind(std::slice::from_ref(negation), kind))
     }
 }

@@ -13,6 +13,8 @@ pub const FIRING_LIMIT: u64 = 12;
 pub enum Call<F> {
     /// `insert`
     Insert(Fact),
+    /// `insert_at`
+    InsertAt(u64, Fact),
     /// `modify`, with a closure that assigns this.
     Modify(F, Fact),
     /// `replace`
@@ -121,7 +123,7 @@ pub enum Reply<F> {
     Done,
     /// The handle from `insert`.
     Inserted(F),
-    /// The fact from `take`.
+    /// The fact from `take`, or one that is too late.
     Taken(Fact),
     /// A `Report`.
     Ran { fired: u64, halted: bool },
@@ -193,6 +195,7 @@ impl<F: Copy> Call<F> {
     pub fn rename<G>(&self, name: impl FnOnce(F) -> G) -> Call<G> {
         match self.clone() {
             Self::Insert(fact) => Call::Insert(fact),
+            Self::InsertAt(time, fact) => Call::InsertAt(time, fact),
             Self::Modify(id, fact) => Call::Modify(name(id), fact),
             Self::Replace(id, fact) => Call::Replace(name(id), fact),
             Self::Retract(id) => Call::Retract(name(id)),

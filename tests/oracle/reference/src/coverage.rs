@@ -30,9 +30,15 @@ pub fn constructs(program: &Program, index: usize) -> BTreeSet<String> {
             Condition::Aggregate { function, by, .. } => {
                 note(if by.is_empty() { "whole" } else { "by" }, variant(function))
             }
+            Condition::Best { top: Some(top), .. } => {
+                note(if top.by.is_empty() { "whole" } else { "by" }, "Top".into())
+            }
             Condition::Best { by, .. } => note(if by.is_empty() { "whole" } else { "by" }, "Best".into()),
             _ => false,
         };
+    }
+    if rule.acts() && program.kinds.iter().any(|&kind| kind.expires() && rule.negates(kind)) {
+        note("rule", "expiring_blocker".into());
     }
     for expr in rule.watching_expressions() {
         note("expr", variant(expr));

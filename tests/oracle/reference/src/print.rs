@@ -153,9 +153,10 @@ impl Printer {
                     self.over(over, by)
                 )
             }
-            Condition::Best { highest, of, over, by } => {
+            Condition::Best { highest, of, over, by, top } => {
                 let which = if *highest { "highest" } else { "lowest" };
-                format!("{which}({}) {}", self.expr(of), self.over(over, by))
+                let count = top.as_ref().map(|top| format!(", places({})", self.expr(&top.count))).unwrap_or_default();
+                format!("{which}({}{count}) {}", self.expr(of), self.over(over, top.as_ref().map_or(by, |top| &top.by)))
             }
             Condition::After(time) => format!("after instant({})", self.expr(time)),
             Condition::During(from, until) => {

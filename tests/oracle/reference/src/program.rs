@@ -185,11 +185,20 @@ pub enum Condition {
     /// `let var: ty = function(of) over { .. } by (..)`
     Aggregate { var: Var, ty: Type, function: Function, of: Option<Expr>, over: Vec<Condition>, by: Vec<Var> },
     /// `highest(of) over { .. } by (..)`, or `lowest`.
-    Best { highest: bool, of: Expr, over: Vec<Condition>, by: Vec<Var> },
+    Best { highest: bool, of: Expr, over: Vec<Condition>, by: Vec<Var>, top: Option<Top> },
     /// `after instant(t)`
     After(Expr),
     /// `during instant(a)..instant(b)`
     During(Expr, Expr),
+}
+
+/// The `places(count)` of a `highest` or `lowest`, with its `by`, whose groups are no part of a match.
+#[derive(Clone, Debug)]
+pub struct Top {
+    /// An integer.
+    pub count: Expr,
+    /// The keys.
+    pub by: Vec<Var>,
 }
 
 /// The function of an aggregate.

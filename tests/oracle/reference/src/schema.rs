@@ -1,6 +1,6 @@
 //! The one family of fact types that all generated rule sets draw on.
 
-use crate::value::Value;
+use crate::value::{Value, expiry};
 
 /// The type of a field or a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +56,10 @@ pub enum Kind {
     Kit,
     /// A plain enum.
     Event,
+    /// Plain, and expires.
+    Ticket,
+    /// Keyed by one field, and expires.
+    Lease,
     /// Keyed by one field.
     Account,
     /// Keyed by two fields.
@@ -88,10 +92,15 @@ impl Kind {
         self >= Self::Edge
     }
 
+    /// Whether it has `#[fact(expires = ..)]`.
+    pub fn expires(self) -> bool {
+        matches!(self, Self::Ticket | Self::Lease)
+    }
+
     /// How many of its leading fields are `#[fact(key)]`.
     pub fn keys(self) -> usize {
         match self {
-            Self::Account | Self::Paint => 1,
+            Self::Account | Self::Paint | Self::Lease => 1,
             Self::Cell => 2,
             _ => 0,
         }
@@ -139,6 +148,8 @@ impl Kind {
             Self::Event => {
                 &[("Event::Open", &[("a", Int), ("b", Int)]), ("Event::Close", &[("0", Int)]), ("Event::Tick", &[])]
             }
+            Self::Ticket => &[("Ticket", &[("a", Int), ("b", Int), ("c", Int)])],
+            Self::Lease => &[("Lease", &[("id", Int), ("b", Int), ("c", Int)])],
             Self::Account => &[("Account", &[("id", Int), ("a", Int), ("b", Int)])],
             Self::Cell => &[("Cell", &[("name", Str), ("a", Int), ("weight", Float)])],
             Self::Paint => &[("Paint", &[("colour", Colour), ("a", Int), ("trim", Colour)])],
@@ -208,6 +219,11 @@ impl Fact {
     /// Its type.
     pub fn kind(&self) -> Kind {
         self.shape.kind
+    }
+
+    /// Whether it has expired by a time.
+    pub fn is_over(&self, now: u64) -> bool {
+        self.kind().expires() && expiry(self.fields[1].int(), self.fields[2].int()) <= now
     }
 
     /// The values of its key fields.

@@ -177,3 +177,13 @@ pub fn wrap(value: i64) -> i64 {
 pub fn instant(value: i64) -> u64 {
     (value + 1).unsigned_abs() * 2
 }
+
+/// The time at which a fact with these two fields expires.
+pub fn expiry(b: i64, c: i64) -> u64 {
+    (b + 2 * c + 4).rem_euclid(11).unsigned_abs()
+}
+
+/// How many best matches an integer asks for.
+pub fn places(number: i64) -> usize {
+    (number + 2).rem_euclid(4).unsigned_abs() as usize
+}

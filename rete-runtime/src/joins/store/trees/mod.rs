@@ -84,14 +84,23 @@ impl<O: Copy> Trees<O> {
     }
 
     #[inline]
-    fn after(&self, mut slot: u32) -> Option<u32> {
-        let later = self.links[slot].children[1];
-        if later != NONE {
-            return self.seek(later, |_| false).1;
+    pub fn after(&self, slot: u32) -> Option<u32> {
+        self.beside(slot, true)
+    }
+
+    pub fn before(&self, slot: u32) -> Option<u32> {
+        self.beside(slot, false)
+    }
+
+    #[inline(always)]
+    fn beside(&self, mut slot: u32, is_later: bool) -> Option<u32> {
+        let child = self.links[slot].children[usize::from(is_later)];
+        if child != NONE {
+            return Some(self.seek(child, |_| !is_later).0.0);
         }
         loop {
             let parent = self.links[slot].parent;
-            if self.links.get(parent)?.children[0] == mem::replace(&mut slot, parent) {
+            if self.links.get(parent)?.children[usize::from(!is_later)] == mem::replace(&mut slot, parent) {
                 return Some(parent);
             }
         }

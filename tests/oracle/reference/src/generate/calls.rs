@@ -2,6 +2,7 @@
 
 use super::dice::Dice;
 use crate::call::{Call, Control, Pick, Sabotage, Switch, Trouble};
+use crate::interpret::follows_each_cycle;
 use crate::program::Program;
 use crate::schema::Kind;
 
@@ -51,8 +52,16 @@ pub fn sequence(dice: &mut Dice, program: &Program, has_edit: bool) -> Vec<Call<
             calls.insert(place, Call::Control(Control::Switch(Switch::Rule(rule), on)));
         }
     }
+    // Each held fact has a run of its own, which can be neither followed step by step nor resumed within its limit.
+    let holds = timed && !follows_each_cycle(program) && dice.percent(30);
+    for _ in 0..if holds { 12 } else { 0 } {
+        let (place, kind) = (dice.below(calls.len()), dice.pick(&kinds));
+        calls.insert(place, Call::InsertAt((place / 10 + dice.below(4)) as u64, dice.fact(kind)));
+    }
     if dice.percent(40) {
-        calls.insert(dice.below(30), Call::Control(Control::Sabotage(Some(sabotage(dice, program)))));
+        let sabotage = sabotage(dice, program);
+        let sabotage = Sabotage { resumes: sabotage.resumes && !holds, ..sabotage };
+        calls.insert(dice.below(30), Call::Control(Control::Sabotage(Some(sabotage))));
     }
     calls
 }

@@ -2,7 +2,7 @@
 
 use super::scope::{Builder, Variable};
 use crate::{
-    program::{Condition, Expr, Function, Pattern, Test, Var},
+    program::{Condition, Expr, Function, Pattern, Test, Top, Var},
     schema::{Shape, Type},
     value::{Op, Value},
 };
@@ -191,7 +191,7 @@ impl Builder<'_> {
         }
         Some(match form {
             0 => over[0].clone(),
-            1 | 2 => Condition::Best { highest, of, over, by },
+            1 | 2 => Condition::Best { highest, of, over, by, top: None },
             3 => Condition::Not(over),
             4 => Condition::Exists(over),
             _ => {
@@ -483,6 +483,13 @@ impl Builder<'_> {
             return None;
         };
         let by: Vec<Var> = self.keys(outer).iter().map(|key| key.var).collect();
-        Some(Condition::Best { highest: self.dice.percent(50), of: Expr::Var(of.var), over, by })
+        let (highest, of) = (self.dice.percent(50), Expr::Var(of.var));
+        if self.dice.percent(55) {
+            return Some(Condition::Best { highest, of, over, by, top: None });
+        }
+        let known = self.scope.visible[..outer].iter().filter(|own| own.ty == Type::Int).map(|own| Expr::Var(own.var));
+        let count = self.dice.any(known).filter(|_| self.dice.percent(50));
+        let count = count.unwrap_or_else(|| Expr::Const(Value::Int(self.dice.pick(&[-1, 0, 0, 1]))));
+        Some(Condition::Best { highest, of, over, by: Vec::new(), top: Some(Top { count, by }) })
     }
 }

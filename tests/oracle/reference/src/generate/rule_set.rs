@@ -59,6 +59,10 @@ impl Composer {
         let telling = strategy.contains(&Criterion::Random);
         let timers = theme == Theme::Time
             || matches!(theme, Theme::Recursion | Theme::Backward | Theme::Failures | Theme::Flat) && dice.percent(25);
+        if timers && matches!(theme, Theme::Time | Theme::Flat) && dice.percent(70) {
+            kinds[0] = Ticket;
+            kinds.extend(dice.percent(50).then_some(Lease));
+        }
         let program = Program { kinds: kinds.clone(), strategy, ..Program::default() };
         let palette = Palette {
             kinds,

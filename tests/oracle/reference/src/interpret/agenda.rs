@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use super::Interpreter;
 use super::evaluate::Bindings;
 use super::history::Cycle;
+use super::history::History;
 use super::matching::{Match, Matcher, Watched};
+use super::memory::Entry;
 use crate::call::Switch;
 use crate::program::{Consequence, Criterion};
 use crate::value::Value;
@@ -23,8 +25,34 @@ pub struct Activation {
 }
 
 impl Interpreter<'_> {
-    /// Makes one cycle, unless nothing has changed since the last.
+    /// Has the facts expire whose time has come, a type in each cycle.
     pub(super) fn settle(&mut self) {
+        let (program, now, seen) = (self.program, self.now, self.memory.settled_at);
+        self.memory.entries.retain(|&id, entry| id <= seen || !entry.fact.is_over(now));
+        for &kind in &program.kinds {
+            let is_due = |entry: &Entry| entry.fact.kind() == kind && entry.fact.is_over(now);
+            if !self.memory.entries.values().any(is_due) {
+                continue;
+            }
+            self.make_cycle();
+            let waiting = |history: &History| Vec::from_iter(history.waiting().map(|(found, _)| found.clone()));
+            let before = Vec::from_iter(self.histories.iter().map(waiting));
+            self.memory.entries.retain(|_, entry| !is_due(entry));
+            self.settled = false;
+            self.make_cycle();
+            for ((rule, history), before) in program.rules.iter().zip(&mut self.histories).zip(before) {
+                for found in waiting(history).iter().filter(|_| rule.acts() && !rule.needs() && rule.negates(kind)) {
+                    if before.iter().all(|old| old.identity != found.identity) {
+                        history.refract(found, rule);
+                    }
+                }
+            }
+        }
+        self.make_cycle();
+    }
+
+    /// Makes one cycle, unless nothing has changed since the last.
+    fn make_cycle(&mut self) {
         if std::mem::replace(&mut self.settled, true) {
             return;
         }

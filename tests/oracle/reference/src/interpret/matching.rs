@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::aggregate::aggregate;
 use super::evaluate::{Bindings, World, watched_part};
 use crate::analysis::flatten;
-use crate::program::{Condition, Expr, Function, Pattern, Rule, Test, Var};
+use crate::program::{Condition, Expr, Function, Pattern, Rule, Test, Top, Var};
 use crate::schema::Kind;
-use crate::value::{Id, Value, instant};
+use crate::value::{Id, Value, instant, places};
 
 /// One of the things that tell a match from the others of its rule.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -217,7 +217,8 @@ impl<'a> Matcher<'a> {
                 };
                 self.group(members, by, from, 0).into_iter().filter_map(summarise).collect()
             }
-            Condition::Best { highest, of, over, by } => self.best(*highest, of, over, by, from),
+            Condition::Best { highest, of, over, top: Some(top), .. } => self.top(*highest, of, over, top, from),
+            Condition::Best { highest, of, over, by, .. } => self.best(*highest, of, over, by, from),
             Condition::After(time) => keep_if(passes(&mut || reached(time))),
             Condition::During(start, end) => keep_if(passes(&mut || reached(start) & !reached(end))),
         }
@@ -319,6 +320,25 @@ impl<'a> Matcher<'a> {
             Some(winner)
         };
         self.group(members, by, from, from.age.len()).into_iter().filter_map(choose).collect()
+    }
+
+    /// The matches that fewer than `count` others with their key beat.
+    fn top(&mut self, highest: bool, of: &Expr, over: &[Condition], top: &Top, from: &Match) -> Vec<Match> {
+        let (world, mut members) = (self.world, self.solve(over, from));
+        let score = |member: &Match| world.value(of, &member.bindings);
+        members.retain(|member| world.attempt(|| score(member)).is_some_and(|score| !score.is_nan()));
+        let count = places(world.value(&top.count, &from.bindings).int());
+        let scored = Vec::from_iter(members.iter().map(|member| (member.bindings.all(&top.by), score(member))));
+        let is_among_best = |at: usize| {
+            let (key, own) = &scored[at];
+            let beats = |&(place, (theirs, other)): &(usize, &(Vec<Value>, Value))| {
+                world.exert();
+                let (better, worse) = if highest { (other > own, other < own) } else { (other < own, other > own) };
+                theirs == key && (better || !worse && place < at)
+            };
+            scored.iter().enumerate().filter(beats).take(count).count() < count
+        };
+        members.into_iter().enumerate().filter(|&(at, _)| is_among_best(at)).map(|(_, member)| member).collect()
     }
 
     /// Splits members by key, in the order of each group's oldest, and extends the match by each.

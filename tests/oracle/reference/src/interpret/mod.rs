@@ -53,6 +53,8 @@ pub struct Interpreter<'a> {
     /// The value of each fact that was ever inferred on demand.
     answers: BTreeMap<Id, Fact>,
     is_restoring: bool,
+    /// The facts that wait for a time, in the order in which they are to be inserted.
+    held: Vec<(u64, Fact)>,
     now: u64,
     cycle: u64,
     firings: u64,
@@ -90,6 +92,7 @@ impl<'a> Interpreter<'a> {
             paused: BTreeSet::new(),
             answers: BTreeMap::new(),
             is_restoring: false,
+            held: Vec::new(),
             now: 0,
             cycle: 0,
             firings: 0,
@@ -147,6 +150,11 @@ impl<'a> Interpreter<'a> {
         let reply = match call {
             Call::Control(control) => return self.control(control),
             Call::Insert(fact) => Reply::Inserted(self.memory.insert(fact.clone())),
+            Call::InsertAt(time, fact) if *time < self.now => return Ok(Reply::Taken(fact.clone())),
+            Call::InsertAt(time, fact) => {
+                self.held.insert(self.held.partition_point(|(other, _)| other <= time), (*time, fact.clone()));
+                return Ok(Reply::Done);
+            }
             Call::Modify(id, fact) | Call::Replace(id, fact) => {
                 self.memory.replace(*id, fact.clone())?;
                 Reply::Done
@@ -175,10 +183,10 @@ impl<'a> Interpreter<'a> {
 
     fn control(&mut self, control: &Control) -> Result<Reply<Id>, Fault> {
         match *control {
-            Control::Run => return self.run(u64::MAX, self.now),
-            Control::RunFor(most) => return self.run(most, self.now),
-            Control::Step => return self.run(1, self.now),
-            Control::Advance(by) => return self.run(u64::MAX, self.now + by),
+            Control::Run => return self.run(u64::MAX, None),
+            Control::RunFor(most) => return self.run(most, None),
+            Control::Step => return self.run(1, None),
+            Control::Advance(by) => return self.run(u64::MAX, Some(self.now + by)),
             Control::Ask { query, ref arguments, prove } => return self.ask(query, arguments, prove),
             Control::Agenda => {
                 self.settle_or_fail()?;
@@ -255,9 +263,10 @@ impl<'a> Interpreter<'a> {
         self.settle();
     }
 
-    /// Fires up to `most` matches, and moves the clock a tick whenever none is left.
-    fn run(&mut self, most: u64, until: u64) -> Result<Reply<Id>, Fault> {
+    /// Fires up to `most` matches, and on the way to a time inserts a held fact or makes a tick whenever none is left.
+    fn run(&mut self, most: u64, until: Option<u64>) -> Result<Reply<Id>, Fault> {
         let (mut fired, mut halted, mut limit) = (0, false, FIRING_LIMIT);
+        let is_due = |this: &Self| this.held.first().is_some_and(|&(time, _)| time <= this.now);
         self.settle_or_fail()?;
         while fired < most && !halted {
             match self.next() {
@@ -266,8 +275,11 @@ impl<'a> Interpreter<'a> {
                     halted = self.fire(&activation)?;
                     fired += 1;
                 }
-                None if self.now < until => {
-                    self.now += 1;
+                None if until.is_some_and(|until| self.now < until || is_due(self)) => {
+                    match is_due(self) {
+                        true => _ = self.memory.insert(self.held.remove(0).1),
+                        false => self.now += 1,
+                    }
                     limit = fired + FIRING_LIMIT;
                     self.settled = false;
                     self.settle_or_fail()?;

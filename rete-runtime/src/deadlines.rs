@@ -1,14 +1,13 @@
-//! The rows that wait for a time.
+//! What waits for a time.
 
 use alloc::collections::{BinaryHeap, VecDeque};
 use core::cmp::Reverse;
 
-use super::Entry;
 use crate::recycle::{Recycle, is_worth_keeping};
 
 /// Entries by their times, earliest first. Most come in order, and need only a queue.
-#[derive(Clone, Default)]
-pub struct Deadlines {
+#[derive(Clone)]
+pub struct Deadlines<Entry> {
     /// Its times never fall.
     in_order: VecDeque<(u64, Entry)>,
     others: BinaryHeap<Reverse<(u64, Entry)>>,
@@ -16,7 +15,13 @@ pub struct Deadlines {
     earliest: Option<u64>,
 }
 
-impl Deadlines {
+impl<Entry> Default for Deadlines<Entry> {
+    fn default() -> Self {
+        Self { in_order: VecDeque::new(), others: BinaryHeap::new(), earliest: None }
+    }
+}
+
+impl<Entry: Copy + Ord> Deadlines<Entry> {
     /// Entries that are out of date count until they are dropped.
     pub fn len(&self) -> usize {
         self.in_order.len() + self.others.len()
@@ -84,7 +89,7 @@ impl Deadlines {
     }
 }
 
-impl Recycle for Deadlines {
+impl<Entry: Copy + Ord> Recycle for Deadlines<Entry> {
     fn empty(&mut self) {
         if is_worth_keeping(self.in_order.capacity() + self.others.capacity(), self.len()) {
             self.retain(|_| false);
@@ -99,14 +104,14 @@ mod tests {
     use alloc::vec::Vec;
     use core::iter;
 
-    use super::{super::Tick, *};
+    use super::*;
 
     #[test]
     fn the_earliest_comes_first_in_whatever_order_they_came() {
         let mut deadlines = Deadlines::default();
-        [3, 5, 1, 9, 4, 9, 2].into_iter().for_each(|id| deadlines.push(id.into(), Entry { tick: Tick::START, id }));
-        deadlines.retain(|entry| entry.id != 4);
-        assert_eq!([0, 1].map(|now| deadlines.first_by(now).map(|(_, entry)| entry.id)), [None, Some(1)]);
+        [3, 5, 1, 9, 4, 9, 2].into_iter().for_each(|id| deadlines.push(id, id));
+        deadlines.retain(|id| id != 4);
+        assert_eq!([0, 1].map(|now| deadlines.first_by(now).map(|(_, id)| id)), [None, Some(1)]);
         let times = iter::from_fn(|| deadlines.first().map(|(time, _)| time).inspect(|_| deadlines.drop_first()));
         assert_eq!(Vec::from_iter(times), [1, 2, 3, 5, 9, 9]);
     }
