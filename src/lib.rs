@@ -37,6 +37,10 @@ mod embedding {}
 mod services {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/events.md")]
+mod events {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/diagnostics.md")]
 mod diagnostics {}
 

@@ -136,10 +136,25 @@ def closure(_: Namespace) -> Iterator[Row]:
             yield speed(label, f"differential, {edge} edge", ours, edges["differential"][edge], ahead=2)
 
 
+def paths(_: Namespace) -> Iterator[Row]:
+    label, taken = "paths 1,000,000", compare("paths", [1_000_000], rules=5, ascent=5)
+    yield speed(label, "ascent", *times(taken, "ascent"), within=1, charted=False)
+    for change, goal in [("mean change", 100), ("worst change", None)]:
+        pair = taken["rules"][change], taken["ascent"]["seconds"]
+        yield speed(f"{label}, {change}", "ascent's rerun", *pair, ahead=goal, charted=False)
+
+
 def window(_: Namespace) -> Iterator[Row]:
-    taken = compare("window", [1_000_000], rules=5, plain=5, Drools=1)
+    taken = compare("window", [1_000_000], rules=5, plain=5, variant=5, Drools=1)
     yield speed("window 1,000,000", "Drools", *times(taken, "Drools"), ahead=10)
     yield speed("window 1,000,000", HAND, *times(taken, "plain"), within=6)
+    yield speed("window 1,000,000", "a rule that retracts", *times(taken, "variant"), ahead=1, charted=False)
+
+
+def top(_: Namespace) -> Iterator[Row]:
+    for size in [1_000, 100_000]:
+        taken = compare("top", [size], rules=9, plain=9)
+        yield speed(f"top {size:,}", HAND, *times(taken, "plain"), charted=False)
 
 
 def score(_: Namespace) -> Iterator[Row]:
@@ -208,7 +223,7 @@ ALL = {
     for workload in [
         *[planner, puzzle, configurator],
         *[manners, manners_large, waltz, churn, churn_large, request, wide, shapes, closure],
-        *[window, frame, score, newcomer, interfaces, reference, debug, scaling],
+        *[paths, window, top, frame, score, newcomer, interfaces, reference, debug, scaling],
     ]
 }
 # Each of these takes minutes.

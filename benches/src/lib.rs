@@ -33,6 +33,8 @@ pub struct Run {
 pub enum Side {
     /// This engine
     Rules,
+    /// This engine, with the job written another way
+    Variant,
     /// Hand-written Rust
     Plain,
     /// The ascent crate

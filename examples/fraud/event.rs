@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::rules::{Confirmation, Purchase};
 
+/// How many seconds older than an earlier line an event may be.
+pub const LATENESS: u64 = 60;
 /// The end of the year 9999. A later time is in some other unit than seconds.
 const LATEST: u64 = 253_402_300_799;
 

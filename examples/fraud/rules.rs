@@ -16,6 +16,7 @@ const DAY: u64 = 24 * 60 * 60;
 
 /// A payment by card.
 #[derive(Fact, Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[fact(expires = at + DAY)]
 pub struct Purchase {
     pub id: u64,
     #[fact(shard)]
@@ -27,6 +28,7 @@ pub struct Purchase {
 
 /// The cardholder's word that a purchase was theirs.
 #[derive(Fact, Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[fact(expires = at + DAY)]
 pub struct Confirmation {
     pub purchase: u64,
     #[fact(shard)]
@@ -63,6 +65,7 @@ pub struct Burst {
 
 /// When and where a card was last used.
 #[derive(Fact, Debug, Clone, Serialize, Deserialize)]
+#[fact(expires = at + DAY)]
 pub struct LastUse {
     #[fact(key, shard)]
     pub card: u64,
@@ -131,26 +134,5 @@ rules! {
         not Confirmation { card, purchase: id },
         after at + CONFIRM_WITHIN,
         => insert!(Alert { at: now!(), card, kind: Kind::Timeout, purchase: Some(id) })
-    }
-
-    rule forget_purchase {
-        purchase @ Purchase { at },
-        after at + DAY,
-        => retract!(purchase)
-    }
-
-    /// It comes after `forget_purchase`, or the last purchase would count as a first use again.
-    rule forget_use {
-        last @ LastUse { at },
-        after at + DAY,
-        => retract!(last)
-    }
-
-    /// A confirmation outlives its purchase, or that would time out after all.
-    rule forget_confirmation {
-        confirmation @ Confirmation { card, purchase: id, at },
-        after at + DAY,
-        not Purchase { card, id },
-        => retract!(confirmation)
     }
 }

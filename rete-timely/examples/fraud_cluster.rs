@@ -4,7 +4,7 @@
 //! cargo run -p rete-timely --example fraud_cluster -- out -w 4 < examples/fraud/events.jsonl
 //! ```
 //!
-//! The options after the directory are timely's. Process 0 reads events, as JSON Lines in order of time.
+//! The options after the directory are timely's. Process 0 reads events, as JSON Lines up to a minute out of order.
 //! Each worker writes its alerts and checkpoints into the directory. Started again on the same events,
 //! the workers go on from their checkpoint, and each alert ends up in a file exactly once.
 
@@ -31,7 +31,7 @@ use timely::{
 };
 
 use self::{
-    event::Event,
+    event::{Event, LATENESS},
     rules::{Alert, Fraud},
 };
 
@@ -44,8 +44,8 @@ const CHECKPOINT_LINES: usize = 500;
 impl From<Event> for Change<Fraud> {
     fn from(event: Event) -> Self {
         match event {
-            Event::Purchase(purchase) => Self::insert(purchase),
-            Event::Confirmation(confirmation) => Self::insert(confirmation),
+            Event::Purchase(purchase) => Self::insert_at(purchase.at, purchase),
+            Event::Confirmation(confirmation) => Self::insert_at(confirmation.at, confirmation),
         }
     }
 }
@@ -90,16 +90,18 @@ fn forget_from(start: u64, path: &Path) -> io::Result<()> {
     file.set_len(length)
 }
 
-fn feed(worker: &mut Worker, input: &mut Input, run: &Run<Fraud>) -> Result<()> {
+fn feed(worker: &mut Worker, input: &mut Input, run: &Run<Fraud>, newest: &mut u64) -> Result<()> {
     let mut unsaved = 0;
     for (line, number) in io::stdin().lines().zip(1..) {
         let on_line = |why: &dyn std::fmt::Display| format!("line {number}: {why}");
         let line = line.map_err(|error| on_line(&error))?;
         let Some(event) = Event::parse(&line).map_err(|error| on_line(&error))? else { continue };
-        let time = event.at();
-        if time < *input.time() {
-            return Err(on_line(&"its time is before that of an earlier event").into());
+        if event.at() < *input.time() {
+            eprintln!("{}", on_line(&"skipped, since it is over a minute older than an earlier event"));
+            continue;
         }
+        *newest = event.at().max(*newest);
+        let time = newest.saturating_sub(LATENESS);
         input.advance_to(time);
         unsaved += 1;
         if unsaved >= CHECKPOINT_LINES {
@@ -127,9 +129,10 @@ fn work(worker: &mut Worker, directory: &Path) -> Result<()> {
     let mut outcome = forget_from(start, &path).map_err(|error| format!("{}: {error}", path.display()).into());
     if worker.index() == 0 || outcome.is_err() {
         eprintln!("starting from time {start}");
-        outcome = outcome.and_then(|()| feed(worker, &mut input, &run));
+        let mut newest = 0;
+        outcome = outcome.and_then(|()| feed(worker, &mut input, &run, &mut newest));
         // The events end here, but time does not: no purchase is to time out just for that.
-        input.send(Change::stop());
+        input.send(Change::stop().at(newest));
     }
     input.close();
     let finished = run.finish(worker);

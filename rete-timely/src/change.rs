@@ -40,6 +40,16 @@ impl<R: RuleSet> Change<R> {
         Self::new(Kind::Fact(Edit::Insert, Box::new(fact)))
     }
 
+    /// Inserts an event at its time and runs, as [`Engine::insert_at`](rete_runtime::Engine::insert_at) has it.
+    ///
+    /// If `time` is before its timestamp, the run ends in an error. To keep such an event, compare with the input's time first.
+    pub fn insert_at<T: Savable + Clone + Send>(time: u64, fact: T) -> Self
+    where
+        R: Knows<T>,
+    {
+        Self::new(Kind::Fact(Edit::InsertAt, Box::new(fact))).at(time)
+    }
+
     /// Retracts the fact with the same key as this one, or the equal set fact, if there is one.
     ///
     /// A plain fact has nothing by which to find it, so it is a compile error here:
@@ -81,6 +91,17 @@ impl<R: RuleSet> Change<R> {
     #[must_use]
     pub fn at(self, time: u64) -> Self {
         Self { time, ..self }
+    }
+
+    /// Gives it the time at which it takes effect, if it is sent with this timestamp.
+    pub(crate) fn date(&mut self, stamp: u64) {
+        if let Kind::Fact(Edit::InsertAt, fact) = &self.kind
+            && self.time < stamp
+        {
+            let (name, time) = (fact.name(), self.time);
+            self.kind = Kind::Lost(format!("a `{name}` for time {time} is too late: the input is at {stamp}"));
+        }
+        self.time = self.time.max(stamp);
     }
 
     /// The key of the one worker that needs it, unless they all do.

@@ -19,6 +19,8 @@ impl<R: Persistent<Memory: Outlined + Table<Decoder<R>>> + 'static> Shardable fo
 pub enum Edit {
     Insert,
     Retract,
+    /// With a run of its own, after the other changes of its time.
+    InsertAt,
 }
 
 /// A fact of any type that `R` knows.
@@ -51,6 +53,7 @@ impl<R: Knows<T>, T: Savable + Clone + Send> AnyFact<R> for T {
     fn apply(self: Box<Self>, edit: Edit, engine: &mut Engine<R>) -> Result<(), rete_runtime::Error> {
         match edit {
             Edit::Insert => _ = engine.insert(*self),
+            Edit::InsertAt => engine.insert_at(engine.now(), *self).expect("the present is not late"),
             Edit::Retract => find_like(engine, &*self).map_or(Ok(()), |handle| engine.retract(handle))?,
         }
         Ok(())

@@ -121,7 +121,7 @@ fn route<R: Shardable>(changes: StreamVec<'_, u64, Change<R>>, share: Share) -> 
             input.for_each(|stamp, changes| {
                 let mut routed = Vec::with_capacity(changes.len());
                 for mut change in changes.drain(..) {
-                    change.time = stamp.least().map_or(change.time, |&least| change.time.max(least));
+                    change.date(stamp.least().copied().unwrap_or(0));
                     match change.key() {
                         Some(key) => routed.push((key.owner(share.workers), share.index, change)),
                         None => routed.extend((0..share.workers).map(|worker| (worker, share.index, change.clone()))),

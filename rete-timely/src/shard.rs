@@ -99,7 +99,7 @@ impl<R: RuleSet> Shard<R> {
                 }
             }
             if is_changed {
-                engine.run()?;
+                engine.run_until(time)?;
             }
             Ok(())
         })?;

@@ -1,6 +1,7 @@
 //! Inference, backward chaining, explanations and observers.
 
 mod backward;
+mod best;
 mod examples;
 mod goals;
 mod heads;

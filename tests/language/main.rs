@@ -25,6 +25,7 @@ mod refraction;
 mod rule_sets;
 mod rust;
 mod strings;
+mod top;
 mod traps;
 mod types;
 mod work;

@@ -85,7 +85,7 @@ fn a_bad_line_is_reported_with_its_number_and_skipped() {
     let site = Site::new("bad", lines.join(&b'\n'));
     let expected = "events: line 2: expected value at column 1
 events: line 3: missing field `purchase`
-events: line 4: the time 5 is before that of line 1, 1767225600
+events: line 4: the time 5 is too late: line 1 moved the clock to 1767225540
 events: line 5: the time 18446744073709551615 is too late to be in seconds since 1970
 events: line 6: invalid utf-8 sequence of 1 bytes from index 3
 bad lines skipped: 5
@@ -143,10 +143,13 @@ fn a_damaged_place_in_the_checkpoint_is_refused_and_no_alert_is_lost() {
 #[test]
 fn a_late_event_names_the_line_that_moved_the_clock_even_after_a_restart() {
     let event = |at: u64| format!("{}\n", json!({ "type": "confirmation", "purchase": at, "card": 1, "at": at }));
-    let site = Site::new("late", [10, 900, 900].map(event).concat());
+    let site = Site::new("late", [10, 900, 840].map(event).concat());
     assert_eq!(site.run(), "");
-    site.write("events", [10, 900, 900, 20].map(event).concat());
-    assert_eq!(site.run(), "events: line 4: the time 20 is before that of line 2, 900\nbad lines skipped: 1\n");
+    site.write("events", [10, 900, 840, 839].map(event).concat());
+    assert_eq!(
+        site.run(),
+        "events: line 4: the time 839 is too late: line 2 moved the clock to 840\nbad lines skipped: 1\n"
+    );
 }
 
 #[test]
@@ -175,10 +178,27 @@ fn stream(purchases: u64) -> String {
     text
 }
 
+/// The same events, up to a minute out of order.
+fn disordered(events: &str) -> String {
+    let (mut lines, at) =
+        (Vec::from_iter(events.lines()), |line: &str| line.parse::<Value>().unwrap()["at"].as_u64().unwrap());
+    lines.sort_by_cached_key(|line| at(line) + at(line) * 37 % 60);
+    assert!(!lines.is_sorted_by_key(|line| at(line)));
+    lines.join("\n")
+}
+
 #[test]
-fn killed_and_restarted_it_writes_each_alert_exactly_once() {
+fn the_events_of_the_last_minute_wait_unless_no_more_are_to_come() {
+    let site = Site::new("last", Vec::from_iter(SAMPLE.lines().take(7)).join("\n"));
+    assert_eq!((&*site.run(), &*site.alerts()), ("", ""));
+    assert!(site.command().arg("--last").status().unwrap().success());
+    assert_eq!(site.alerts().trim_end(), SAMPLE_ALERTS.lines().next().unwrap());
+}
+
+#[test]
+fn killed_and_restarted_on_events_out_of_order_it_writes_each_alert_exactly_once() {
     let events = stream(4000);
-    let (steady, troubled) = (Site::new("steady", &events), Site::new("troubled", &events));
+    let (steady, troubled) = (Site::new("steady", &events), Site::new("troubled", disordered(&events)));
     assert_eq!(steady.run(), "");
     let expected = steady.alerts();
     assert!(["velocity", "impossible_travel", "timeout"].iter().all(|kind| expected.matches(kind).count() > 50));

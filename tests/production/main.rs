@@ -6,6 +6,7 @@ mod assertions;
 mod audit;
 mod changes;
 mod deferred;
+mod events;
 mod failures;
 mod fraud;
 mod limits;

@@ -62,10 +62,15 @@ impl Fact<'_> {
         }
     }
 
-    fn identity(&self) -> TokenStream {
+    /// The two methods that hash and compare some fields.
+    pub(super) fn identity(
+        &self,
+        [hash_name, same_name]: [syn::Ident; 2],
+        counts: impl Fn(&Field<'_>) -> bool + Copy,
+    ) -> TokenStream {
         let only_identifying = |code: fn(Span, &syn::Ident, &syn::Ident) -> TokenStream| {
             move |field: &Field<'_>, a: &syn::Ident, b: &syn::Ident| {
-                if self.identifies(field) { code(generated_at(field.ty.span()), a, b) } else { TokenStream::new() }
+                if counts(field) { code(generated_at(field.ty.span()), a, b) } else { TokenStream::new() }
             }
         };
         let hash = self.zip(
@@ -84,14 +89,14 @@ impl Fact<'_> {
             .then(|| quote!(__rete::Hash::hash(&::core::mem::discriminant(self), __hasher);));
         quote! {
             #[inline]
-            fn hash_identity<__H: __rete::Hasher>(&self, __hasher: &mut __H) {
+            fn #hash_name<__H: __rete::Hasher>(&self, __hasher: &mut __H) {
                 let __other = self;
                 #variant
                 #hash
             }
 
             #[inline]
-            fn same_identity(&self, __other: &Self) -> __rete::bool {
+            fn #same_name(&self, __other: &Self) -> __rete::bool {
                 #same
                 true
             }
@@ -108,7 +113,9 @@ impl Fact<'_> {
             (false, _) => (quote!(Keyed), quote!(Modifiable)),
         };
         let (text, differences, forms) = (name.to_string(), self.differences(), self.fields_with_forms());
-        let (identity, shard) = ((self.is_set || key != 0).then(|| self.identity()), self.shard());
+        let methods = [format_ident!("hash_identity"), format_ident!("same_identity")];
+        let identity = (self.is_set || key != 0).then(|| self.identity(methods, |field| self.identifies(field)));
+        let (shard, best) = (self.shard(), self.best());
         let (redaction, expiry) = (self.redaction(), self.expiry());
         let compare = [false, true].map(|has_debug| self.generic_differences(has_debug));
         quote! {
@@ -127,6 +134,7 @@ impl Fact<'_> {
                 #shard
                 #redaction
                 #expiry
+                #best
             }
 
             #[automatically_derived]

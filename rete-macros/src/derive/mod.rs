@@ -1,5 +1,6 @@
 //! `#[derive(Fact)]`. This file reads the type, and the others write its traits.
 
+mod best;
 mod difference;
 mod expiry;
 mod implementation;
@@ -11,6 +12,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Attribute, Data, DeriveInput, Expr, Generics, Member, Type, parse_quote};
 
+use self::best::Best;
 use crate::{
     diagnostics::{Diagnostics, did_you_mean},
     names::{member_name, plumbing},
@@ -25,6 +27,7 @@ struct Field<'a> {
     bit: usize,
     is_key: bool,
     is_shard: bool,
+    best: Option<Best>,
     is_redacted: bool,
 }
 
@@ -83,12 +86,13 @@ fn options(
                 name if allowed.contains(&name) => found.extend(allowed.iter().find(|&&word| word == name)),
                 "set" => return Err(meta.error("`#[fact(set)]` goes on the type")),
                 "key" => return Err(meta.error("`#[fact(key)]` goes on a field of a struct")),
+                "min" | "max" => return Err(meta.error("`#[fact(min)]` and `#[fact(max)]` go on a field of a struct")),
                 "shard" => return Err(meta.error("`#[fact(shard)]` goes on a field")),
                 "redact" => return Err(meta.error("`#[fact(redact)]` goes on a field, or on the type")),
                 name => {
                     return Err(meta.error(format!(
-                        "unknown option `{name}`; a fact takes `set`, `key`, `shard`, `redact` and `expires`{}",
-                        did_you_mean(name, ["set", "key", "shard", "redact", "expires"])
+                        "unknown option `{name}`; a fact takes `set`, `key`, `shard`, `redact`, `expires`, `min` and `max`{}",
+                        did_you_mean(name, ["set", "key", "shard", "redact", "expires", "min", "max"])
                     )));
                 }
             }
@@ -123,13 +127,14 @@ impl<'a> Fact<'a> {
             diagnostics.error(&key.member, "a set fact is its own key; use `#[fact(set)]` or `#[fact(key)]`, not both");
         }
         fact.check_shard(diagnostics);
+        fact.check_best(diagnostics);
         fact
     }
 
     fn add_shape(&mut self, variant: Option<&'a syn::Ident>, fields: &'a syn::Fields, diagnostics: &mut Diagnostics) {
         let (path, allowed) = match variant {
             Some(name) => (quote!(Self::#name), &["shard", "redact"][..]),
-            None => (quote!(Self), &["key", "shard", "redact"][..]),
+            None => (quote!(Self), &["key", "shard", "redact", "min", "max"][..]),
         };
         let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
             let name = member_name(&member);
@@ -139,7 +144,16 @@ impl<'a> Fact<'a> {
             });
             let (words, _) = options(&field.attrs, allowed, diagnostics);
             let [is_key, is_shard, is_redacted] = ["key", "shard", "redact"].map(|word| words.contains(&word));
-            Field { member, ty: &field.ty, bit, is_key, is_shard, is_redacted }
+            let best = match ["min", "max"].map(|word| words.contains(&word)) {
+                [true, is_both] => {
+                    if is_both {
+                        diagnostics.error(&member, "a field is `min` or `max`, not both");
+                    }
+                    Some(Best::Min)
+                }
+                [false, is_max] => is_max.then_some(Best::Max),
+            };
+            Field { member, ty: &field.ty, bit, is_key, is_shard, best, is_redacted }
         });
         let fields = fields.collect();
         self.shapes.push(Shape { path, variant, fields });
@@ -170,6 +184,9 @@ impl<'a> Fact<'a> {
         predicates.push(parse_quote!(Self: 'static));
         for Field { ty, .. } in self.fields().filter(|field| self.identifies(field) && self.is_generic(field)) {
             predicates.push(parse_quote!(#ty: __rete::Identifying));
+        }
+        for Field { ty, .. } in self.ranked_fields().filter(|field| self.is_generic(field)) {
+            predicates.push(parse_quote!(#ty: ::core::cmp::Ord));
         }
         for Field { ty, .. } in self.fields().filter(|field| field.is_shard && self.is_generic(field)) {
             predicates.push(parse_quote!(#ty: __rete::ShardKey));

@@ -58,7 +58,17 @@ impl Emitter<'_> {
             .iter()
             .flat_map(|rule| if let Effect::Infer(heads) = &rule.effect { &heads[..] } else { &[] });
         let inferred = heads.filter(|head| !types.is_hidden(head.ty)).map(|head| (head.ty, head.fact.span));
-        let inferred = BTreeMap::from_iter(inferred).into_iter().map(|(ty, span)| {
+        let inferred = BTreeMap::from_iter(inferred);
+        let unranked = (0..types.all.len()).filter(|&ty| !types.is_hidden(ty)).filter_map(|ty| {
+            let message = match (inferred.contains_key(&ty), types.directions(ty).next()) {
+                (_, Some(_)) => "a type with `min` or `max` cannot be `backward`",
+                (false, None) => "`min` and `max` choose among inferred facts, and no rule infers this type; use `lowest` or `highest`",
+                (true, None) => return None,
+            };
+            let ty = self.fact(ty);
+            Some(quote_spanned!(ty.span()=> const _: () = ::core::assert!(!<#ty as __rete::Fact>::IS_RANKED, #message);))
+        });
+        let inferred = inferred.iter().map(|(&ty, &span)| {
             let (ty, message) = (self.fact(ty), "this type expires, but an inferred fact lasts as long as its reasons; let those expire, or use `insert!`");
             quote_spanned!(generated_at(span)=> const _: () = ::core::assert!(!<#ty as __rete::Fact>::EXPIRES, #message);)
         });
@@ -68,7 +78,7 @@ impl Emitter<'_> {
             TypeKind::Written(_) | TypeKind::Failure => Vec::new(),
         });
         let inputs = inputs.map(|(answer, input)| Block::new(self, false).input(answer, &FieldName(input.clone())));
-        quote!(#(#facts)* #(const _: fn() = || { #inputs; };)* #(#aliases)* #(#spellings)* #(#writes)* #(#distinct)* #(#inferred)*)
+        quote!(#(#facts)* #(const _: fn() = || { #inputs; };)* #(#aliases)* #(#spellings)* #(#writes)* #(#distinct)* #(#inferred)* #(#unranked)*)
     }
 
     pub(super) fn memory(self) -> TokenStream {

@@ -48,15 +48,24 @@ impl<R: RuleSet> Engine<R> {
     pub(super) fn expire(&mut self) -> Result<(), Error> {
         let (mut is_any_due, mut overdue) = (self.forgetting.is_some(), Vec::new());
         for (ty, next) in expiring_types::<R::Memory>() {
-            is_any_due |= self.due(next, &mut overdue)?.is_some();
-            // A fact that was over when it came is never matched.
-            while let Some(fact) = overdue.pop().map(|slot| FactRef { ty, slot }) {
-                if self.matcher.handle(fact).is_some_and(|handle| handle.birth > self.matcher.clocks().settled) {
-                    self.remove(fact);
-                }
+            let mut due = self.due(next, &mut overdue)?;
+            if !overdue.is_empty() {
+                self.drop_unseen(ty, &mut overdue);
+                due = self.due(next, &mut overdue)?;
             }
+            is_any_due |= due.is_some();
         }
         if is_any_due { self.expire_each_type() } else { Ok(()) }
+    }
+
+    /// A fact that was over when it came is never matched.
+    #[cold]
+    fn drop_unseen(&mut self, ty: u32, overdue: &mut Vec<u32>) {
+        for fact in overdue.drain(..).map(|slot| FactRef { ty, slot }) {
+            if self.matcher.handle(fact).is_some_and(|handle| handle.birth > self.matcher.clocks().settled) {
+                self.remove(fact);
+            }
+        }
     }
 
     /// Each type has a cycle of its own, so that what that brings is known to come from it.

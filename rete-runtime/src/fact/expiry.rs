@@ -52,7 +52,8 @@ impl Expiries {
         self.queue.first_by(u64::MAX)
     }
 
-    /// Makes it current, if there is room, and notes the touched slots whose time is not after `now`.
+    /// Makes it current, if there is room. If the time of any touched slot is not after `now`, it notes those and
+    /// stops short, so that no panic can lose them.
     #[inline]
     pub fn update(&mut self, time_of: impl TimeOf, now: u64, overdue: &mut Vec<u32>) -> bool {
         // In this order most go to the end of the queue. After a panic some are entered twice, which does no harm.
@@ -65,7 +66,7 @@ impl Expiries {
             overdue.extend((time <= now).then_some(slot));
         }
         self.touched.clear();
-        while !self.is_current(&time_of) {
+        while overdue.is_empty() && !self.is_current(&time_of) {
             self.queue.drop_first();
         }
         true

@@ -5,17 +5,19 @@ mod handle;
 mod identities;
 pub(crate) mod redact;
 mod removed;
+mod rivals;
 mod shard;
 mod shared;
 mod store;
 
 use alloc::string::String;
-use core::{hash::Hasher, ops::BitOrAssign};
+use core::{cmp::Ordering, hash::Hasher, ops::BitOrAssign};
 
 pub(crate) use handle::RawHandle;
 pub use handle::{FactId, Handle};
 pub use redact::{Visited, secrets, show_fields};
 pub(crate) use removed::Removed;
+pub(crate) use rivals::Rivals;
 pub use shard::{Shard, ShardKey};
 pub use shared::SharedStore;
 pub use store::Store;
@@ -31,7 +33,8 @@ use crate::hash::fingerprint;
 /// | `#[fact(set)]` | changes nothing |
 /// | `#[fact(key)]` on fields | replaces the fact with the same key |
 ///
-/// With `#[fact(expires = at + 60)]`, a fact goes at the time that the expression gives for its fields.
+/// With `#[fact(expires = at + 60)]`, a fact goes at the time that the expression gives for its fields. With
+/// `#[fact(min)]` or `#[fact(max)]` on a field of a set fact, only the best of those that agree in the rest is inferred.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a fact",
     label = "not a fact",
@@ -59,6 +62,25 @@ pub trait Fact: Sized + 'static {
     /// Whether it has [`expiry`](Self::expiry).
     #[doc(hidden)]
     const EXPIRES: bool = false;
+
+    /// Whether a field is `min` or `max`, so that it has [`rank`](Self::rank).
+    #[doc(hidden)]
+    const IS_RANKED: bool = false;
+
+    /// Compares that field. The better fact is the lesser.
+    #[doc(hidden)]
+    fn rank(&self, _: &Self) -> Option<Ordering> {
+        None
+    }
+
+    /// Hashes all other fields.
+    #[doc(hidden)]
+    fn hash_contest<H: Hasher>(&self, _: &mut H) {}
+
+    #[doc(hidden)]
+    fn same_contest(&self, _: &Self) -> bool {
+        false
+    }
 
     /// The time at which it goes.
     #[doc(hidden)]

@@ -202,8 +202,13 @@ impl<T: Fact> Store<T> {
 
     #[inline]
     pub(crate) fn hash(&self, fact: &T) -> u32 {
+        self.hash_with(|hasher| fact.hash_identity(hasher))
+    }
+
+    #[inline]
+    pub(super) fn hash_with(&self, feed: impl FnOnce(&mut <RandomState as BuildHasher>::Hasher)) -> u32 {
         let mut hasher = self.slots.hasher.build_hasher();
-        fact.hash_identity(&mut hasher);
+        feed(&mut hasher);
         finish(&hasher)
     }
 
@@ -223,9 +228,7 @@ impl<T: Fact> Store<T> {
     }
 
     pub(crate) fn find(&self, key: &(impl KeyOf<T> + ?Sized)) -> Option<u32> {
-        let mut hasher = self.slots.hasher.build_hasher();
-        key.hash_as_key(&mut hasher);
-        self.search(finish(&hasher), |fact| key.is_key_of(fact))
+        self.search(self.hash_with(|hasher| key.hash_as_key(hasher)), |fact| key.is_key_of(fact))
     }
 
     /// Makes room for more facts, if it is to be had. Gives a number that all their slots will be below.

@@ -61,6 +61,9 @@ pub(super) struct Type {
     pub with_forms: Mask,
     /// Whether rules infer its facts.
     pub is_inferable: bool,
+    /// If only its best facts hold, the announce node of the last stratum that concludes it, and its repair node.
+    pub elector: Option<NodeId>,
+    pub last_repair: NodeId,
     /// Whether they infer from them.
     pub is_premise: bool,
     pub is_reference: bool,

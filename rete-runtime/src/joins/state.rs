@@ -29,7 +29,7 @@ use super::{
 use crate::{
     aggregate::{AnyLane, Values},
     deadlines::Deadlines,
-    fact::Proposals,
+    fact::{Proposals, Rivals},
     matcher::{Candidate, Clocks, Disabled, FactRef, Journal, Meter, Obstacle},
     plan::{Leaf, NodeId},
     recycle::{Recycle, make_room},
@@ -45,6 +45,8 @@ pub(crate) trait Code {
     fn is_secret(&self, lane: Lane) -> bool;
     /// What the heads of `infer` rules have given, of one type.
     fn proposals(&mut self, ty: u32) -> &mut dyn Proposals;
+    /// The facts of a type with `min` or `max`.
+    fn rivals(&self, ty: u32) -> &dyn Rivals;
     /// A hash of the value of the set fact in a slot.
     fn digest(&self, ty: u32, slot: u32) -> u64;
     /// As [`Fact::cite`](crate::Fact::cite).

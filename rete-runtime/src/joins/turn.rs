@@ -90,7 +90,12 @@ pub(super) fn take_awake(joins: &mut Joins, code: &mut dyn Code, node: &'static 
         (_, Work::Collect(collector)) => code.collect(collector, joins)?,
         (_, Work::Steer) => listing::steer(joins, node),
         (_, Work::Repair) => infer::repair(joins, node.id)?,
-        (_, Work::Announce) => infer::announce(joins, code, node.id)?,
+        (_, Work::Announce) => {
+            infer::announce(joins, code, node.id)?;
+            end(joins, code, node)?;
+            joins.schedule.set_behind(node.id, infer::has_elections(joins, node.id));
+            return Ok(());
+        }
         (_, Work::Publish) => infer::publish(joins, code),
     }
     end(joins, code, node)

@@ -140,6 +140,8 @@ pub enum Obstacle {
     Overflow(Vec<FactId>),
     /// These facts, of two members.
     Incomparable(Vec<FactId>),
+    /// A best result that improves on itself.
+    Improving,
 }
 
 impl Stop {

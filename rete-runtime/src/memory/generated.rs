@@ -5,7 +5,7 @@ use alloc::string::String;
 use super::types::Memory;
 use crate::{
     aggregate::{AnyLane, Values},
-    fact::Proposals,
+    fact::{Proposals, Rivals},
     joins::{self, Code, Collector, Full, Joins, Lane, Route, Seeds, Turn},
     plan::Leaf,
 };
@@ -52,6 +52,10 @@ impl<M: Memory> Code for Generated<'_, M> {
 
     fn proposals(&mut self, ty: u32) -> &mut dyn Proposals {
         (M::TYPES[ty as usize].proposals)(self.memory)
+    }
+
+    fn rivals(&self, ty: u32) -> &dyn Rivals {
+        M::TYPES[ty as usize].rivals.expect("only a ranked type has contests")(self.memory)
     }
 
     fn digest(&self, ty: u32, slot: u32) -> u64 {

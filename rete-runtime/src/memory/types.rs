@@ -7,7 +7,7 @@ use super::stage::{Change, Stage};
 use crate::{
     Fact,
     aggregate::AnyLane,
-    fact::{Differences, EVERY_FIELD, Mask, Proposals, Store, Visited, redact},
+    fact::{Differences, EVERY_FIELD, Mask, Proposals, Rivals, Store, Visited, redact},
     failure::Failures,
     hash::{Digest, debug_digest, stir},
     joins::{self, Joins},
@@ -147,6 +147,7 @@ pub(crate) type NextExpiry<M> = fn(&mut M, u64, &mut Vec<u32>) -> Option<Option<
 pub struct TypeOps<M: Memory> {
     pub(crate) discard: fn(&mut M, u32),
     pub(super) proposals: fn(&mut M) -> &mut dyn Proposals,
+    pub(super) rivals: Option<fn(&M) -> &dyn Rivals>,
     pub(crate) clear: fn(&mut M),
     /// Clones the facts if they are shared, so that to change them runs no user code.
     pub(crate) unshare: fn(&mut M),
@@ -175,6 +176,7 @@ impl<M: Memory> TypeOps<M> {
         Self {
             discard: |memory, slot| drop(memory.store_mut().discard(slot)),
             proposals: |memory| memory.store_mut(),
+            rivals: if T::IS_RANKED { Some(|memory| memory.store()) } else { None },
             clear: M::clear_store,
             unshare: |memory| _ = memory.store_mut(),
             reserve: |memory, more| memory.store_mut().reserve(more),

@@ -67,6 +67,8 @@ pub struct FactType {
     pub fields_with_forms: fn() -> Mask,
     /// What inserting an equal fact does.
     pub identity: Identity,
+    /// Whether only its best facts are inferred.
+    pub ranked: bool,
     /// The repair node of the first stratum that concludes it, if any does.
     pub repair: Option<NodeId>,
     /// Whether it is the hidden type that holds the goals of a backward type.
@@ -91,6 +93,7 @@ impl FactType {
             nested: &[],
             fields_with_forms: T::fields_with_forms,
             identity: T::IDENTITY,
+            ranked: T::IS_RANKED,
             repair: None,
             goal: false,
             backward: false,

@@ -30,14 +30,12 @@ pub fn events() -> Vec<Event> {
 }
 
 pub fn alerts_of_one_engine() -> Vec<Alert> {
-    let (mut engine, mut events) = (Engine::new(Fraud), events().into_iter().peekable());
-    while let Some(now) = events.peek().map(Event::at) {
-        engine.run_until(now).unwrap();
-        while let Some(event) = events.next_if(|event| event.at() == now) {
-            match event {
-                Event::Purchase(purchase) => _ = engine.insert(purchase),
-                Event::Confirmation(confirmation) => _ = engine.insert(confirmation),
-            }
+    let mut engine = Engine::new(Fraud);
+    for event in events() {
+        engine.run_until(event.at()).unwrap();
+        match event {
+            Event::Purchase(purchase) => _ = engine.insert(purchase),
+            Event::Confirmation(confirmation) => _ = engine.insert(confirmation),
         }
         engine.run().unwrap();
     }

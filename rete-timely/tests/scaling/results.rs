@@ -9,12 +9,12 @@ use timely::dataflow::{InputHandleVec, operators::Inspect};
 use crate::{
     billing::{Chatty, Flow, Mistake, Outcome, Step, Trap, Usage, play, script, shared_error},
     fraud,
-    fraud_cluster::{Raised, rules::Fraud, take_alerts},
+    fraud_cluster::{Raised, event::LATENESS, rules::Fraud, take_alerts},
     support::{on_workers, serialising_threads, sorted, threads},
 };
 
 #[test]
-fn fraud_raises_the_alerts_of_one_engine_at_their_times() {
+fn fraud_out_of_order_raises_the_alerts_of_one_engine_at_their_times() {
     let expected = fraud::alerts_of_one_engine();
     for workers in [1, 2, 4] {
         let alerts = on_workers(threads(workers), |worker| {
@@ -31,12 +31,15 @@ fn fraud_raises_the_alerts_of_one_engine_at_their_times() {
                 run
             });
             if worker.index() == 0 {
-                for event in fraud::events() {
-                    input.advance_to(event.at());
+                let mut events = fraud::events();
+                let end = events[events.len() - 1].at();
+                events.sort_by_key(|event| event.at() + event.at() * 37 % LATENESS);
+                for event in events {
+                    input.advance_to(event.at().saturating_sub(LATENESS).max(*input.time()));
                     input.send(Change::from(event));
                     worker.step();
                 }
-                input.send(Change::stop());
+                input.send(Change::stop().at(end));
             }
             input.close();
             run.finish(worker).unwrap();
@@ -46,6 +49,19 @@ fn fraud_raises_the_alerts_of_one_engine_at_their_times() {
         assert!(alerts.iter().flatten().all(|(stamp, alert)| *stamp == [alert.at]));
         assert_eq!(sorted(alerts.into_iter().flatten().map(|(_, alert)| alert)), expected, "{workers} workers");
     }
+}
+
+#[test]
+fn an_event_before_its_timestamp_ends_the_run() {
+    let errors = on_workers(threads(2), |worker| {
+        let mut input = InputHandleVec::new();
+        let run = worker.dataflow(|scope| Sharded::new(Fraud).run(input.to_stream(scope), take_alerts).1);
+        input.advance_to(1_000_000);
+        input.send(Change::from(fraud::events().remove(0)));
+        input.close();
+        run.finish(worker).unwrap_err().to_string()
+    });
+    assert!(errors.iter().all(|error| error.ends_with("is too late: the input is at 1000000")), "{errors:?}");
 }
 
 #[test]

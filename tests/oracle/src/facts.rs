@@ -135,6 +135,14 @@ pub struct Link {
 
 #[derive(Fact, Debug, Clone, Serialize, Deserialize)]
 #[fact(set)]
+pub struct Cost {
+    pub node: i64,
+    #[fact(min)]
+    pub total: i64,
+}
+
+#[derive(Fact, Debug, Clone, Serialize, Deserialize)]
+#[fact(set)]
 pub struct Alarm;
 
 #[derive(Fact, Debug, Clone, Serialize, Deserialize)]
@@ -255,6 +263,7 @@ structs! {
     Tag { name weight }
     Mark { a }
     Link { a b }
+    Cost { node total }
     Alarm {}
     Reach { from to }
     Price { sku cost }

@@ -12,7 +12,7 @@ use crate::choices::choices;
 
 /// Each of these must take effect at least [`OFTEN`] times. A line is a family and its members.
 const EXPECTED: &str = "
-    fact Item Pair Flag Note Bag Kit Event Ticket Lease Account Cell Paint Edge Tag Mark Link Shade Alarm Reach Price
+    fact Item Pair Flag Note Bag Kit Event Ticket Lease Account Cell Paint Edge Tag Mark Link Shade Cost Alarm Reach Price
     field Any Bind Same Is OneOf Within BindFrom Present First SpotX Second Compare
     expr Field Digest Handle Signed Length SixOver Compare And Or Array UpTo Fragile Checked Scale Distinct Halves Pieces
     condition Pattern Need If Let For Not Exists Forall Either Aggregate Best After During

@@ -10,6 +10,6 @@ pub fn measure(run: &Run, with_rules: fn(&Script) -> Result<Sample>) -> Result<S
         Side::Rules => Ok(with_rules(&script)?.to_string()),
         Side::Plain => Ok(plain::run(&script)?.to_string()),
         Side::Input => Ok(script.to_csv()),
-        Side::Ascent => Err(NO_SUCH_SIDE.into()),
+        Side::Ascent | Side::Variant => Err(NO_SUCH_SIDE.into()),
     }
 }

@@ -22,6 +22,6 @@ fn measure(side: Side, requests: u32) -> Result<String> {
         Side::Rules => Ok(rules::run(&baskets)?.to_string()),
         Side::Plain => Ok(plain::run(&baskets)?.to_string()),
         Side::Input => Ok(Vec::from_iter(baskets.iter().map(Basket::to_csv)).join("\n")),
-        Side::Ascent => Err(NO_SUCH_SIDE.into()),
+        Side::Ascent | Side::Variant => Err(NO_SUCH_SIDE.into()),
     }
 }

@@ -1,14 +1,15 @@
 //! A stream of events, with a count, sum and maximum for each key over a sliding window.
 
+mod by_rule;
 mod rules;
 
 use std::{collections::VecDeque, process::ExitCode};
 
 use foldhash::HashMap;
 use rete_bench::{Arguments, NO_SUCH_SIDE, Result, Sample, Side};
-use rete_runtime::Engine;
+use rete_runtime::{Engine, Fact, Knows};
 
-use crate::rules::{BUSY, Event, Monitor, digest};
+use crate::{by_rule::{Lasting, Retracting}, rules::{BUSY, Event, Monitor, digest}};
 
 fn main() -> ExitCode {
     rete_bench::main(|Arguments { run }| measure(run.side, run.size.unwrap_or(1_000_000)))
@@ -17,7 +18,8 @@ fn main() -> ExitCode {
 fn measure(side: Side, count: u32) -> Result<String> {
     let events = rules::events(count);
     match side {
-        Side::Rules => Ok(with_rules(&events)?.to_string()),
+        Side::Rules => Ok(with_rules::<_, Event>(Monitor { checksum: 0 }, &events, |own| own.checksum)?.to_string()),
+        Side::Variant => Ok(with_rules::<_, Lasting>(Retracting { checksum: 0 }, &events, |own| own.checksum)?.to_string()),
         Side::Plain => Ok(by_hand(&events)?.to_string()),
         Side::Input => Ok(events
             .iter()
@@ -28,17 +30,17 @@ fn measure(side: Side, count: u32) -> Result<String> {
     }
 }
 
-fn with_rules(events: &[Event]) -> Result<Sample> {
-    let mut engine = Engine::new(Monitor { checksum: 0 });
+fn with_rules<R: Knows<T>, T: Fact + From<Event>>(rules: R, events: &[Event], checksum: fn(&R) -> u64) -> Result<Sample> {
+    let mut engine = Engine::new(rules);
     let (sample, work) = Sample::measure(|| {
         let mut work = events.len() as u64;
         for (next_tick, &event) in (1..).zip(events) {
-            engine.insert(event);
+            engine.insert(T::from(event));
             work += engine.run_until(next_tick)?.fired;
         }
         Ok(work)
     })?;
-    Ok(sample.result(engine.state().checksum).work(work))
+    Ok(sample.result(checksum(engine.state())).work(work))
 }
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 pub const BUSY: usize = 15;
 
 #[derive(Fact, Clone, Copy, Serialize, Deserialize)]
+#[fact(expires = expires)]
 pub struct Event {
     #[fact(shard)]
     pub key: u32,
@@ -16,12 +17,6 @@ pub struct Event {
 
 rules! {
     pub struct Monitor { pub checksum: u64 }
-
-    rule expire {
-        event @ Event { expires },
-        after expires,
-        => retract!(event)
-    }
 
     rule report {
         let events = count() over Event { key } by key,

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::{hint, mem};
 
 use super::{
-    Inferences,
+    Inferences, best,
     standing::{SILENCED, SUPPORTED, UNBORN, WITHDRAWN},
     support::{WORTH_READING_AHEAD, doubt, forget, inference, regain, support, tell},
 };
@@ -43,9 +43,12 @@ pub(in crate::joins) fn conclude(joins: &mut Joins, code: &mut dyn Code, node: &
         for &(ty, head) in heads {
             let slots = code.proposals(ty).reserve(count * heads.len()).ok_or(Full)?;
             let has_room = joins.inferences.chore(announce).news.try_reserve(count * heads.len()).is_ok();
-            (has_room && joins.tables[ty].reserve(slots) && joins.inferences.reserve(ty, slots))
-                .then_some(())
-                .ok_or(Full)?;
+            (has_room
+                && joins.tables[ty].reserve(slots)
+                && joins.inferences.reserve(ty, slots)
+                && best::expect(joins, ty, count * heads.len()))
+            .then_some(())
+            .ok_or(Full)?;
             joins.inferences.batch.iter().for_each(|entry| _ = code.write(head, joins, joins.row(entry.id), 0));
             code.proposals(ty).judge(count, &mut joins.inferences.verdicts);
         }
@@ -92,12 +95,15 @@ fn read_ahead(joins: &Joins, heads: &[(u32, Leaf)], count: usize) {
 #[inline]
 fn uphold(joins: &mut Joins, fact: FactRef, (node, row): (&Node, Entry), announce: NodeId) -> Result<(), Full> {
     let standing = *joins.inferences.of(fact);
-    let is_new =
-        standing.flags == 0 && standing.derivations == NONE && joins.tables[fact.ty].handle(fact.slot).is_none();
+    let waits = best::stand(joins, fact);
+    let is_new = !waits
+        && standing.flags == 0
+        && standing.derivations == NONE
+        && joins.tables[fact.ty].handle(fact.slot).is_none();
     if is_new && life::begin(joins, fact, None).1 {
         tell(joins, fact, Tick::START, Some(announce));
     }
-    let is_support = is_new || standing.is(WITHDRAWN);
+    let is_support = is_new || standing.is(WITHDRAWN) && !waits;
     if is_support && watch::add_row(joins, Watcher { table: fact.ty, id: fact.slot }, node, RowId(row.id)).is_err() {
         doubt(joins, fact, inference(joins, node.id).repair);
         return Err(Full);
@@ -155,6 +161,9 @@ pub(in crate::joins) fn announce(joins: &mut Joins, code: &mut dyn Code, node: N
         alpha::recover(joins);
     }
     recover(joins, code);
+    if !joins.inferences.contests.is_empty() {
+        best::elect(joins, code, node)?;
+    }
     let mut news = mem::take(&mut joins.inferences.chore(node).news);
     news.retain(
         #[inline(always)]
@@ -219,10 +228,11 @@ fn adopt_form(joins: &Joins, code: &mut dyn Code, fact: FactRef, announce: NodeI
 
 /// Removes the facts that inference has ended without.
 pub(in crate::joins) fn publish(joins: &mut Joins, code: &mut dyn Code) {
+    joins.inferences.unseated = 0;
     // The next facts then take these slots in order, which the cache foresees.
     joins.inferences.withdrawn.sort_unstable();
     while let Some(fact) = joins.inferences.withdrawn.pop() {
-        if joins.inferences.of(fact).is(WITHDRAWN) {
+        if joins.inferences.of(fact).is(WITHDRAWN) && !best::retire(joins, fact) {
             forget(joins, fact);
             life::end(joins, fact);
             code.discard(fact.ty, fact.slot);

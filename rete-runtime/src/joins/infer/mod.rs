@@ -6,11 +6,14 @@
 //! After that cascade any derivation that still stands is sound, so its fact is revived and the joins derive the rest
 //! again. All other rules hear only of the net change.
 
+mod best;
+mod contests;
 mod derive;
 mod standing;
 mod support;
 
 pub(super) use self::{
+    best::has_elections,
     derive::{announce, conclude, publish, recover},
     standing::Inferences,
     support::{

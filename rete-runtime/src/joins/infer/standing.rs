@@ -5,6 +5,7 @@ use alloc::{
     vec::Vec,
 };
 
+use super::contests::Contests;
 use crate::{
     fact::Verdict,
     joins::store::{Array, Derivations, Entry, NONE, Tick},
@@ -29,6 +30,8 @@ pub(super) const WITHDRAWN: u8 = 8;
 pub(super) const SILENCED: u8 = 16;
 /// Those news are its birth.
 pub(super) const UNBORN: u8 = 32;
+/// It is not the best of its rivals, or not known to be, so no derivation supports it.
+pub(super) const BEATEN: u8 = 64;
 
 impl Standing {
     pub const BLANK: Self = Self { derivations: NONE, flags: 0 };
@@ -83,6 +86,10 @@ pub(in crate::joins) struct Inferences {
     /// The rows that are being concluded from, and for each head in turn a verdict on each.
     pub(super) batch: Vec<Entry>,
     pub(super) verdicts: Vec<Verdict>,
+    /// For each ranked type that has had a fact.
+    pub(super) contests: BTreeMap<u32, Contests>,
+    /// How many of their facts have been beaten in this cycle.
+    pub(super) unseated: usize,
     /// How often a fact that `infer` rules read was stated, changed or retracted.
     pub revisions: u64,
 }
@@ -90,6 +97,7 @@ pub(in crate::joins) struct Inferences {
 impl Inferences {
     pub fn bytes(&self) -> usize {
         self.derivations.bytes()
+            + self.contests.values().map(Contests::bytes).sum::<usize>()
             + self.standings.iter().map(|own| own.capacity()).sum::<usize>() * size_of::<Standing>()
     }
 
@@ -179,6 +187,7 @@ impl Recycle for Inferences {
         self.derivations.empty();
         self.withdrawn.empty();
         self.batch.clear();
+        (self.contests, self.unseated) = Default::default();
         (self.voided, self.walked, self.chores, self.announcing, self.reforms) = Default::default();
     }
 }

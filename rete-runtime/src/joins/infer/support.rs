@@ -3,7 +3,10 @@
 use alloc::{collections::BTreeSet, vec::Vec};
 use core::{hint, mem};
 
-use super::standing::{SILENCED, STATED, SUPPORTED, Standing, UNBORN, WITHDRAWN};
+use super::{
+    best,
+    standing::{BEATEN, SILENCED, STATED, SUPPORTED, Standing, UNBORN, WITHDRAWN},
+};
 use crate::{
     joins::{
         Fields, Full, Joins, agenda, alpha,
@@ -20,7 +23,7 @@ use crate::{
 pub(super) const WORTH_READING_AHEAD: usize = 4;
 
 #[inline]
-fn derivation(joins: &Joins, id: u32) -> Option<Derivation<'_>> {
+pub(super) fn derivation(joins: &Joins, id: u32) -> Option<Derivation<'_>> {
     joins.inferences.derivations.get(id, |node| joins.program.node(node).shape.cells)
 }
 
@@ -93,7 +96,11 @@ pub(in crate::joins) fn check_support(joins: &mut Joins, fact: FactRef) {
 
 /// Goes through the derivations of a fact and drops those that have ended, up to the first that is `wanted`. It makes that
 /// the first of the list.
-fn find(joins: &mut Joins, fact: FactRef, is_wanted: impl Fn(&Joins, Derivation<'_>) -> bool) -> Option<u32> {
+pub(super) fn find(
+    joins: &mut Joins,
+    fact: FactRef,
+    is_wanted: impl Fn(&Joins, Derivation<'_>) -> bool,
+) -> Option<u32> {
     let (mut previous, mut id, mut passed) = (None, joins.inferences.of(fact).derivations, 0);
     while let Some(own) = derivation(joins, id) {
         // A support is dropped only once its fact has heard that it has ended.
@@ -135,7 +142,11 @@ pub(in crate::joins) fn drop_dead_derivations(joins: &mut Joins) {
 
 /// Makes the first derivation of a fact its support, unless it finds none that is wanted.
 #[inline]
-fn rest_on(joins: &mut Joins, fact: FactRef, is_wanted: impl Fn(&Joins, Derivation<'_>) -> bool) -> Result<bool, Full> {
+pub(super) fn rest_on(
+    joins: &mut Joins,
+    fact: FactRef,
+    is_wanted: impl Fn(&Joins, Derivation<'_>) -> bool,
+) -> Result<bool, Full> {
     if joins.inferences.of(fact).derivations == NONE || find(joins, fact, is_wanted).is_none() {
         return Ok(false);
     }
@@ -172,9 +183,10 @@ pub(super) fn tell(joins: &mut Joins, fact: FactRef, since: Tick, announce: Opti
     joins.schedule.set_behind(announce, true);
 }
 
-fn withdraw(joins: &mut Joins, fact: FactRef) {
+pub(super) fn withdraw(joins: &mut Joins, fact: FactRef) {
     joins.inferences.of(fact).flags |= WITHDRAWN;
     joins.inferences.withdrawn.push(fact);
+    best::vacate(joins, fact);
     joins.program.publish.into_iter().for_each(|publish| joins.schedule.set_behind(publish, true));
     let table = &mut joins.tables[fact.ty];
     if table.edit(fact.slot, Fields::SUPPORT, joins.tick.advance(), 0).is_some() {
@@ -222,7 +234,7 @@ pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Fu
             !inference(joins, node).recursive || joins.program.node(node).columns.iter().all(is_older)
         };
         joins.inferences.withdrawn.try_reserve(1).map_err(|_| Full)?;
-        let is_doomed = is_due && !rest_on(joins, fact, is_sound)?;
+        let is_doomed = is_due && (joins.inferences.of(fact).is(BEATEN) || !rest_on(joins, fact, is_sound)?);
         joins.inferences.chore(node).doubts.pop_front();
         if is_doomed {
             joins.settings.meter.touch(fact);
@@ -232,7 +244,7 @@ pub(in crate::joins) fn repair(joins: &mut Joins, node: NodeId) -> Result<(), Fu
     for at in start..joins.inferences.withdrawn.len() {
         let fact = joins.inferences.withdrawn[at];
         let standing = *joins.inferences.of(fact);
-        if standing.derivations != NONE && !standing.is(STATED | SUPPORTED) {
+        if standing.derivations != NONE && !standing.is(STATED | SUPPORTED | BEATEN) {
             rest_on(joins, fact, |_, _| true)?;
         }
     }
@@ -264,8 +276,9 @@ pub(in crate::joins) fn state(joins: &mut Joins, fact: FactRef, is_new: bool) {
     joins.inferences.revisions += u64::from(ty.is_premise);
     if ty.is_inferable {
         assert!(joins.inferences.reserve(fact.ty, fact.slot as usize), "there is no memory for another fact");
-        debug_assert!(!is_new || joins.inferences.of(fact).flags == 0);
+        debug_assert!(!is_new || joins.inferences.of(fact).flags & !BEATEN == 0);
         joins.inferences.of(fact).flags |= STATED;
+        best::stand(joins, fact);
         joins.inferences.set_hidden(fact, false);
         joins.settings.meter.touch(fact);
         joins.is_settled = false;
@@ -284,10 +297,16 @@ pub(in crate::joins) fn unstate(joins: &mut Joins, fact: FactRef) -> bool {
         follow_support(joins, fact);
         return true;
     }
-    let is_derived = find(joins, fact, |_, _| true).is_some();
+    let is_beaten = joins.inferences.of(fact).is(BEATEN);
+    let is_derived = !is_beaten && find(joins, fact, |_, _| true).is_some();
     if !is_derived && joins.birth(fact.ty, fact.slot) > joins.clocks.settled {
-        forget(joins, fact);
-        return false;
+        if best::contest_of(joins, fact).is_none() && (!is_beaten || joins.inferences.of(fact).derivations == NONE) {
+            forget(joins, fact);
+            return false;
+        }
+        if is_beaten && best::retire(joins, fact) {
+            return true;
+        }
     }
     joins.inferences.set_hidden(fact, !is_derived);
     doubt(joins, fact, repair);

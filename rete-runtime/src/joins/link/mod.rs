@@ -103,7 +103,20 @@ fn link(plan: &'static JoinPlan) -> Program {
     plan.alphas.iter().for_each(|alpha| add_gates(&mut program, alpha));
     (0..program.rules.end()).for_each(|rule| cursor::allow(&mut program, rule));
     debug_assert!(program.nodes.iter().all(|node| is_used(&program, node)), "no `disable` could stop it");
+    choose_electors(&mut program);
     program
+}
+
+fn choose_electors(program: &mut Program) {
+    let plan = program.plan.plan;
+    for rule in plan.rules {
+        let Effect::Infer(inference) = &rule.effect else { continue };
+        for &(ty, _) in inference.heads.iter().filter(|&&(ty, _)| plan.types[ty as usize].ranked) {
+            let own = &mut program.types[ty];
+            (own.elector, own.last_repair) =
+                (own.elector.max(Some(inference.announce)), own.last_repair.max(inference.repair));
+        }
+    }
 }
 
 fn is_used(program: &Program, node: &Node) -> bool {

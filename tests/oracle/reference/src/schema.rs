@@ -76,6 +76,8 @@ pub enum Kind {
     Link,
     /// A set that holds a type with its own `Hash` and `==`.
     Shade,
+    /// A set whose second field is `#[fact(min)]`.
+    Cost,
     /// A unit set.
     Alarm,
     /// The set that backward rules conclude.
@@ -158,6 +160,7 @@ impl Kind {
             Self::Tag => &[("Tag", &[("name", Str), ("weight", Float)])],
             Self::Mark => &[("Mark", &[("a", Int)])],
             Self::Link => &[("Link", &[("a", Int), ("b", Int)])],
+            Self::Cost => &[("Cost", &[("node", Int), ("total", Int)])],
             Self::Alarm => &[("Alarm", &[])],
             Self::Reach => &[("Reach", &[("from", Int), ("to", Int)])],
             Self::Price => &[("Price", &[("sku", Int), ("cost", Int)])],
@@ -219,6 +222,12 @@ impl Fact {
     /// Its type.
     pub fn kind(&self) -> Kind {
         self.shape.kind
+    }
+
+    /// Whether it agrees with another in all fields but a `min`, and is less in that.
+    pub fn beats(&self, other: &Self) -> bool {
+        let are_rivals = [self, other].iter().all(|own| own.kind() == Kind::Cost) && self.fields[0] == other.fields[0];
+        are_rivals && self.fields[1] < other.fields[1]
     }
 
     /// Whether it has expired by a time.

@@ -76,6 +76,7 @@ pub fn case(seed: u64, number: usize) -> Case {
     let theme = match theme {
         Theme::Need if number.is_multiple_of(3) => Theme::Deferral,
         Theme::Actions if number % 3 == 1 => Theme::Failures,
+        Theme::Recursion | Theme::Inference if number % 4 == 1 => Theme::Best,
         _ => theme,
     };
     let (program, unrelated) = Composer::new(dice, theme, first, last).compose();

@@ -24,6 +24,8 @@ pub enum Theme {
     Deferral,
     /// `?` in conditions, saliences and heads.
     Failures,
+    /// Shortest paths, with `#[fact(min)]`.
+    Best,
     /// Only patterns, negations and timers, with longer rules and more of them.
     Flat,
 }
@@ -49,7 +51,7 @@ impl Composer {
             Theme::Inference | Theme::Recursion => {
                 vec![dice.pick(&[Edge, Link]), dice.pick(&[Mark, Mark, Link, Alarm, Tag, Shade])]
             }
-            Theme::Failures => vec![dice.pick(&[Mark, Link])],
+            Theme::Failures | Theme::Best => vec![dice.pick(&[Mark, Link])],
             Theme::Flat => Vec::new(),
             _ if dice.percent(25) => vec![dice.pick(&[Mark, Link, Alarm])],
             _ => Vec::new(),
@@ -80,6 +82,7 @@ impl Composer {
     /// The rule set, and an unrelated rule that could be added to it.
     pub fn compose(mut self) -> (Program, Rule) {
         self.add_goals();
+        self.add_paths();
         self.add_inference();
         let grouped = self.theme == Theme::Steering || !self.program.fetches() && self.dice.percent(20);
         let groups = if grouped { self.dice.pick(&[1, 2, 2]) } else { 0 };
@@ -146,7 +149,7 @@ impl Composer {
     fn add_anywhere(&mut self, rule: Rule) {
         let place = self.dice.below(self.program.rules.len() + 1);
         self.program.rules.insert(place, rule);
-        let may_recurse = matches!(self.theme, Theme::Recursion | Theme::Backward);
+        let may_recurse = matches!(self.theme, Theme::Recursion | Theme::Backward | Theme::Best);
         let strata = stratify(&self.program.rules);
         if !strata.is_some_and(|strata| may_recurse || strata.iter().all(|stratum| !stratum.recursive)) {
             self.program.rules.remove(place);
@@ -187,12 +190,41 @@ impl Composer {
         self.program.backward = Some(backward);
     }
 
+    /// Adds any rules that give costs from stated facts, and one that takes them along links that are not negative.
+    fn add_paths(&mut self) {
+        if self.theme != Theme::Best {
+            return;
+        }
+        let others = std::mem::replace(&mut self.palette.kinds, vec![Kind::Item, Kind::Pair]);
+        for _ in 0..self.dice.pick(&[1, 2]) {
+            let (conditions, mut builder) = self.conditions(false, 0);
+            let head = builder.template(Kind::Cost);
+            self.add_anywhere(Rule::new(conditions, Consequence::Infer(vec![head])));
+        }
+        let pattern = |kind: Kind, tests: &[Test]| {
+            let fields = tests.iter().cloned().enumerate().collect();
+            Condition::Pattern(Pattern { shape: kind.shape(), fact: None, fields, guard: None })
+        };
+        let conditions = vec![
+            pattern(Kind::Cost, &[Test::Bind(0), Test::Bind(1)]),
+            pattern(Kind::Item, &[Test::Same(0), Test::Bind(2), Test::BindFrom(3, 0)]),
+        ];
+        let fields = vec![Expr::Var(2), Expr::Add(Expr::Var(1).into(), Expr::Var(3).into())];
+        self.add_anywhere(Rule::new(
+            conditions,
+            Consequence::Infer(vec![Template { shape: Kind::Cost.shape(), fields }]),
+        ));
+        self.palette.kinds = [&[Kind::Item, Kind::Cost, Kind::Cost], &others[1..]].concat();
+        self.program.kinds.extend([Kind::Item, Kind::Pair, Kind::Cost]);
+    }
+
     fn add_inference(&mut self) {
         let concluded = self.palette.concluded.clone();
         if self.theme == Theme::Recursion && self.dice.percent(70) {
             self.add_closure(concluded[0], false);
         }
         let count = if concluded.len() > 1 { self.dice.pick(&[2, 3, 4]) } else { concluded.len() };
+        let count = if self.theme == Theme::Best { count + self.program.rules.len() } else { count };
         while self.program.rules.iter().filter(|rule| !rule.heads().is_empty()).count() < count {
             let (conditions, mut builder) = self.conditions(false, 30);
             let head = |_| {

@@ -6,7 +6,7 @@ use super::Interpreter;
 use super::evaluate::Bindings;
 use super::matching::Matcher;
 use super::memory::Entry;
-use crate::schema::Fact;
+use crate::schema::{Fact, Kind};
 use crate::strata::Stratum;
 use crate::value::Id;
 
@@ -23,9 +23,14 @@ impl Interpreter<'_> {
         let start = self.memory.stamp;
         for stratum in self.strata.clone() {
             let before = self.memory.stamp;
-            while self.derive(&stratum, &mut former) && stratum.recursive {}
+            while self.derive(&stratum, &mut former, start) && stratum.recursive {}
             if stratum.recursive || self.program.is_goal_driven(&self.program.rules[stratum.rules[0]]) {
                 self.follow_ages(before, |_| true);
+            }
+            // The best facts come together, once the last rule for them has been applied.
+            let mut heads = stratum.rules.iter().flat_map(|&rule| self.program.rules[rule].heads());
+            if stratum.recursive && heads.any(|head| head.shape.kind == Kind::Cost) {
+                self.follow_ages(start, |fact| fact.kind() == Kind::Cost);
             }
         }
         let program = self.program;
@@ -35,9 +40,9 @@ impl Interpreter<'_> {
         self.answers.extend(answers.map(|(&id, entry)| (id, entry.fact.clone())));
     }
 
-    /// Applies each rule once, and says whether that added anything.
-    fn derive(&mut self, stratum: &Stratum, former: &mut BTreeMap<Fact, (Id, Entry)>) -> bool {
-        let count = self.memory.entries.len();
+    /// Applies each rule once, and says whether that added anything. Facts up to `start` are from before this cycle.
+    fn derive(&mut self, stratum: &Stratum, former: &mut BTreeMap<Fact, (Id, Entry)>, start: Id) -> bool {
+        let mut has_added = false;
         for &index in &stratum.rules {
             if !self.is_enabled(index) {
                 continue;
@@ -54,6 +59,14 @@ impl Interpreter<'_> {
                 .flatten()
                 .collect();
             for fact in conclusions {
+                if self.memory.entries.values().any(|entry| entry.fact.beats(&fact)) {
+                    continue;
+                }
+                self.memory.entries.values_mut().for_each(|entry| entry.derived &= !fact.beats(&entry.fact));
+                let beaten = self.memory.entries.extract_if(.., |_, entry| !entry.is_present());
+                former
+                    .extend(beaten.filter(|&(id, _)| id <= start).map(|(id, entry)| (entry.fact.clone(), (id, entry))));
+                has_added |= self.memory.namesake(&fact).is_none();
                 if let Some((id, entry)) = former.remove(&fact) {
                     self.memory.entries.insert(id, Entry { derived: true, ..entry });
                 } else if let Some(id) = self.memory.namesake(&fact) {
@@ -64,7 +77,7 @@ impl Interpreter<'_> {
                 }
             }
         }
-        self.memory.entries.len() > count
+        has_added
     }
 
     /// Ages the chosen facts that came after a stamp in the order that the engine gave them.
