@@ -58,6 +58,7 @@ pub enum ErrorKind {
     /// Of two members of a `highest`, `lowest`, `min` or `max`, neither is greater, less or equal. [`Error::facts`] are theirs.
     Incomparable,
     /// A fact with `#[fact(min)]` or `#[fact(max)]` was beaten by one that follows from it, as on a cycle of negative length.
+    /// [`Error::facts`] has it.
     ImprovingCycle,
     /// [`Engine::view`](crate::Engine::view) was called with changes pending.
     Unsettled,
@@ -92,7 +93,7 @@ impl Error {
         let blamed = plan.rule(rule);
         let mut names = Vec::from([blamed.name]);
         // Which rule of a recursion meets the limit is chance.
-        if let (Obstacle::Memory(_) | Obstacle::Improving, Some(own)) = (&obstacle, recursion(blamed)) {
+        if let (Obstacle::Memory(_) | Obstacle::Improving(_), Some(own)) = (&obstacle, recursion(blamed)) {
             let members = plan.rules.iter().filter(|rule| recursion(rule) == Some(own));
             let mut seen = BTreeSet::new();
             names = members.map(|rule| rule.name).filter(|&name| seen.insert(name)).collect();
@@ -101,7 +102,7 @@ impl Error {
             Obstacle::Memory(limit) => (ErrorKind::MemoryLimit(limit), Vec::new()),
             Obstacle::Overflow(facts) => (ErrorKind::Overflow, facts),
             Obstacle::Incomparable(facts) => (ErrorKind::Incomparable, facts),
-            Obstacle::Improving => (ErrorKind::ImprovingCycle, Vec::new()),
+            Obstacle::Improving(facts) => (ErrorKind::ImprovingCycle, facts),
         };
         Self(Box::new(Details { kind, rules: names, activation: None, facts }))
     }
@@ -192,9 +193,7 @@ impl fmt::Display for ErrorKind {
                 write!(f, "no room for more facts and partial matches; the limit is {limit}, or the memory to be had")
             }
             Self::Overflow => f.write_str("a sum overflows its type"),
-            Self::ImprovingCycle => {
-                f.write_str("a best result leads to a better one in its own place, so a cycle improves on itself")
-            }
+            Self::ImprovingCycle => f.write_str("a cycle improves on itself: a best result leads to one that beats it"),
             Self::Incomparable => f.write_str("two members cannot be compared, so none is the highest or lowest"),
             Self::Unsettled => {
                 f.write_str("changes are pending, or a condition fails; call `query` or `run` before `view`")

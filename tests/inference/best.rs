@@ -99,6 +99,8 @@ fn a_cycle_that_improves_on_itself_is_an_error_until_it_is_broken() {
         for _ in 0..2 {
             let error = engine.run().unwrap_err();
             assert!(matches!(error.kind(), ErrorKind::ImprovingCycle) && error.rules() == ["step"], "{error}");
+            let on_cycle = engine.get::<Cost>(error.facts()[0].handle().unwrap()).unwrap();
+            assert!(on_cycle.node > 0 || ring[1].1 == 0);
         }
         engine.retract(back).unwrap();
         assert_eq!(costs(&mut engine), [(0, 0), (1, 5), (2, 6)]);

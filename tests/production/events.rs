@@ -158,6 +158,20 @@ fn a_fact_that_is_renewed_for_ever_takes_no_more_memory() {
 }
 
 #[test]
+fn a_stream_of_ever_new_keys_takes_no_more_memory() {
+    let mut engine = Engine::new(Site::default());
+    let mut stream = |times: std::ops::Range<u64>| {
+        for at in times {
+            engine.insert_at(at + 5, Visit { page: at as u32 / 4, at }).unwrap();
+            engine.run_until(at).unwrap();
+            engine.state_mut().log.clear();
+        }
+    };
+    stream(0..3_000);
+    assert!(allocation_counter::measure(|| stream(3_000..15_000)).bytes_current < 4_000);
+}
+
+#[test]
 fn an_answer_that_expires_is_fetched_again() {
     #[derive(Fact)]
     #[fact(set, expires = at + 10)]
@@ -177,4 +191,51 @@ fn an_answer_that_expires_is_fetched_again() {
     engine.insert(Account(1));
     engine.run_until(25).unwrap();
     assert_eq!(engine.state().0, [0, 10, 20]);
+}
+
+#[derive(Fact)]
+struct Order(u32);
+
+#[derive(Fact)]
+#[fact(expires = until)]
+struct Payment {
+    order: u32,
+    cents: i8,
+    until: u64,
+}
+
+#[test]
+fn an_error_during_an_expiry_skips_nothing_that_comes_after_it() {
+    rules! {
+        struct Shop(Vec<u32>);
+        rule takings { let _all: i8 = sum(cents) over Payment { cents } => {} }
+        rule unpaid { Order(order), not Payment { order } => self.0.push(order) }
+    }
+    let mut engine = Engine::new(Shop(Vec::new()));
+    let payments = [(1, -100, 5), (2, 100, 50), (3, 100, 50)];
+    let [.., last] = payments.map(|(order, cents, until)| engine.insert(Payment { order, cents, until }));
+    engine.insert(Order(1));
+    assert!(matches!(engine.run_until(10).unwrap_err().kind(), ErrorKind::Overflow));
+    engine.retract(last).unwrap();
+    engine.insert(Order(77));
+    engine.run_until(10).unwrap();
+    assert_eq!(engine.state().0, [77]);
+}
+
+#[test]
+fn a_match_that_is_skipped_takes_no_focus() {
+    rules! {
+        struct Shop;
+        group dunning {
+            #[auto_focus]
+            rule unpaid { Order(order), not Payment { order } => {} }
+            rule other { Order(_) => {} }
+        }
+    }
+    let mut engine = Engine::new(Shop);
+    engine.insert(Order(1));
+    engine.insert(Payment { order: 1, cents: 1, until: 5 });
+    assert_eq!(engine.run_until(10).unwrap().fired, 0);
+    engine.insert(Order(2));
+    assert_eq!(engine.run().unwrap().fired, 3);
 }

@@ -62,7 +62,8 @@ fn with_rules(links: &[Link]) -> Result<Sample> {
         engine.run()?;
         times.push(start.elapsed().as_secs_f64() / 2.0);
     }
-    let (total, mean) = (engine.facts::<Cost>().map(|cost| cost.total).sum::<u64>(), times.iter().sum::<f64>() / times.len() as f64);
+    let (total, mean) =
+        (engine.facts::<Cost>().map(|cost| cost.total).sum::<u64>(), times.iter().sum::<f64>() / times.len() as f64);
     Ok(sample.result(total).with("mean change", mean).with("worst change", quantile(&mut times, 1.0)))
 }
 

@@ -128,6 +128,7 @@ impl<'a> Fact<'a> {
         }
         fact.check_shard(diagnostics);
         fact.check_best(diagnostics);
+        fact.check_expiry(diagnostics);
         fact
     }
 

@@ -191,7 +191,13 @@ fn binding(input: ParseStream<'_>) -> Result<ConditionKind> {
         return Err(syn::Error::new(start, "give this aggregate a plain name, and take it apart in another `let`"));
     };
     if let Some(extra) = call.args.get(1) {
-        return Err(syn::Error::new_spanned(extra, "an aggregate takes one value; put several in a tuple"));
+        let is_extreme = ["min", "max"].iter().any(|word| function.path.is_ident(word));
+        let help =
+            if is_extreme { "\nhelp: `lowest(value, 3)` and `highest(value, 3)` keep the best three" } else { "" };
+        return Err(syn::Error::new_spanned(
+            extra,
+            format!("an aggregate takes one value; put several in a tuple{help}"),
+        ));
     }
     let argument = call.args.first().map(Expression::new).transpose()?;
     let (over, ty) = (over(input)?, ty.map(Code::verbatim));

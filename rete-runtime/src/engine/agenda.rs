@@ -6,7 +6,6 @@ use super::{Engine, Report};
 use crate::{
     Activation, Error, ErrorKind, RuleSet,
     matcher::{Agenda, Candidate, Extent, Facts, Matching},
-    memory::Memory,
     plan::Effect,
 };
 
@@ -17,9 +16,7 @@ impl<R: RuleSet> Engine<R> {
     /// If the engine cannot settle.
     pub fn agenda(&mut self) -> Result<Vec<Activation>, Error> {
         self.retry_dropped();
-        if R::Memory::EXPIRES {
-            self.expire()?;
-        }
+        self.expire()?;
         self.matching(|matcher, code| matcher.settle(code, Extent::Facts))?;
         self.refuse_failure()?;
         let mut agenda = self.matching(|matcher, code| matcher.agenda(code))?;

@@ -13,6 +13,8 @@ use crate::{
 #[derive(Clone)]
 pub(super) struct Forgetting {
     ty: u32,
+    /// The newest stamp then. Facts can be stated after it only if an error has stopped its cycle.
+    stamp: u64,
     /// The matches that were waiting before it, each with its rule.
     waiting: BTreeSet<(u32, Vec<u64>)>,
 }
@@ -44,8 +46,13 @@ impl<R: RuleSet> Engine<R> {
     }
 
     /// Does what has to come before a cycle.
-    #[inline]
+    #[inline(always)]
     pub(super) fn expire(&mut self) -> Result<(), Error> {
+        if R::Memory::EXPIRES { self.expire_due() } else { Ok(()) }
+    }
+
+    #[inline]
+    fn expire_due(&mut self) -> Result<(), Error> {
         let (mut is_any_due, mut overdue) = (self.forgetting.is_some(), Vec::new());
         for (ty, next) in expiring_types::<R::Memory>() {
             let mut due = self.due(next, &mut overdue)?;
@@ -81,7 +88,8 @@ impl<R: RuleSet> Engine<R> {
             if blocks {
                 let waiting =
                     self.blockable(ty)?.into_iter().map(|own| (own.rule, self.matcher.identity(own))).collect();
-                self.forgetting = Some(Forgetting { ty, waiting });
+                self.forgetting = Some(Forgetting { ty, stamp: self.matcher.clocks().stamp, waiting });
+                self.matcher.hold_focus(true);
             }
             self.remove(FactRef { ty, slot: first });
             while let Some(slot) = self.due(next, &mut Vec::new())? {
@@ -110,12 +118,14 @@ impl<R: RuleSet> Engine<R> {
 
     /// Ends the cycle of an expiry, if one is under way.
     fn skip_unblocked(&mut self) -> Result<(), Error> {
-        let Some(Forgetting { ty, .. }) = self.forgetting else { return Ok(()) };
+        let Some(Forgetting { ty, stamp, .. }) = self.forgetting else { return Ok(()) };
         self.cycle(Extent::Facts)?;
         let mut matches = self.blockable(ty)?;
         let waiting = self.forgetting.take().map(|own| own.waiting).unwrap_or_default();
         matches.retain(|&own| !waiting.contains(&(own.rule, self.matcher.identity(own))));
+        matches.retain(|&own| self.matcher.stated_stamp(own) <= stamp);
         matches.into_iter().for_each(|own| self.matcher.spend(own, false));
+        self.matcher.hold_focus(false);
         Ok(())
     }
 }

@@ -140,7 +140,7 @@ impl<R: RuleSet> Engine<R> {
         self.state
     }
 
-    /// Forgets all facts, matches, focus and time. The state and the settings stay.
+    /// Forgets all facts, held facts, matches, focus and time. The state and the settings stay.
     ///
     /// So does the room for another use of the same size, unless that was a burst of hundreds of thousands of facts.
     pub fn reset(&mut self) {
@@ -151,7 +151,6 @@ impl<R: RuleSet> Engine<R> {
             self.standing_goals.clear();
         }
         (self.held, self.forgetting) = Default::default();
-        self.matcher.set_held(0);
         self.watch.history.iter_mut().for_each(History::clear);
         R::Memory::TYPES.iter().for_each(|ops| (ops.clear)(&mut self.memory));
     }
@@ -225,18 +224,14 @@ impl<R: RuleSet> Engine<R> {
 
     /// The same, even if a condition fails. That leaves nothing half done.
     pub(crate) fn settle_matcher(&mut self, extent: Extent) -> Result<(), Error> {
-        if R::Memory::EXPIRES {
-            self.expire()?;
-        }
+        self.expire()?;
         self.cycle(extent)
     }
 
     /// The firing loop has a copy of its own.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn settle_inline(&mut self, extent: Extent) -> Result<(), Error> {
-        if R::Memory::EXPIRES {
-            self.expire()?;
-        }
+        self.expire()?;
         self.cycle_inline(extent)
     }
 

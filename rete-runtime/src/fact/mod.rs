@@ -3,9 +3,9 @@
 mod expiry;
 mod handle;
 mod identities;
+mod ranked;
 pub(crate) mod redact;
 mod removed;
-mod rivals;
 mod shard;
 mod shared;
 mod store;
@@ -15,9 +15,9 @@ use core::{cmp::Ordering, hash::Hasher, ops::BitOrAssign};
 
 pub(crate) use handle::RawHandle;
 pub use handle::{FactId, Handle};
+pub(crate) use ranked::Rivals;
 pub use redact::{Visited, secrets, show_fields};
 pub(crate) use removed::Removed;
-pub(crate) use rivals::Rivals;
 pub use shard::{Shard, ShardKey};
 pub use shared::SharedStore;
 pub use store::Store;

@@ -20,8 +20,10 @@ pub struct SharedStore<T> {
 struct Shared<T> {
     store: Store<T>,
     /// The first clone leaves this here, so only an engine that is cloned needs facts with `Clone`.
-    copy: OnceBox<fn(&Store<T>) -> Store<T>>,
+    copy: OnceBox<Copier<T>>,
 }
+
+type Copier<T> = fn(&Store<T>) -> Store<T>;
 
 fn share<T>(store: Store<T>) -> Arc<Shared<T>> {
     Arc::new(Shared { store, copy: OnceBox::new() })

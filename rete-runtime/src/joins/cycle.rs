@@ -100,7 +100,7 @@ fn do_what_cannot_wait(joins: &mut Joins, code: &mut impl Code) -> Result<(), Fu
         recall::recognise(joins, code, rule)?;
         from = rule + 1;
     }
-    if !joins.attracting.is_empty() {
+    if !joins.attracting.is_empty() && !joins.is_focus_held {
         listing::follow_attraction(joins);
     }
     collect::tidy(joins, code);

@@ -43,8 +43,7 @@ impl Places {
         (group, id): (u32, u32),
         (feed, row): (u16, &[u32]),
     ) -> Result<(), Full> {
-        let Group { last, count: fellows, joins_itself, is_sorted: was_sorted, .. } =
-            joins.groups[own.id].groups[group];
+        let Group { count: fellows, joins_itself, is_sorted: was_sorted, .. } = joins.groups[own.id].groups[group];
         let ranks = own.ranks.iter().zip(1..).filter(|&(_, order)| joins_itself || is_first_order(own, order));
         let is_sorted = was_sorted || fellows as usize > SMALL || own.is_top();
         if is_sorted && !was_sorted {
@@ -53,6 +52,30 @@ impl Places {
         if is_sorted && !joins.groups[own.id].trees.iter_mut().all(|tree| tree.reserve(id)) {
             return Err(Full);
         }
+        // Ties among the best are decided as they are compared.
+        if !own.is_top() {
+            self.find_by_age(joins, own, group, (feed, row), is_sorted);
+        }
+        for (&rank, order) in ranks {
+            match stand(joins, code, own, (group, order, rank), (feed, row), is_sorted) {
+                Ok(None) => {}
+                Ok(Some(placing)) => self.placings.push((order, placing)),
+                Err(other) => return Err(incomparable(joins, own, other, row)),
+            }
+        }
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn find_by_age(
+        &mut self,
+        joins: &mut Joins,
+        own: &Collector,
+        group: u32,
+        (feed, row): (u16, &[u32]),
+        is_sorted: bool,
+    ) {
+        let last = joins.groups[own.id].groups[group].last;
         // Most members are the youngest so far, and to see that reads no other.
         let age = if let &[Feed { parts: &[Part::Fact { column, ty, .. }, ..], .. }] = own.feeds {
             joins.birth(ty, row[column as usize])
@@ -74,14 +97,6 @@ impl Places {
                 |&member: &u32| Some(groups.previous(member)).filter(|&other| other != NONE && !is_older(other));
             self.next = iter::successors(Some(last), earlier).last();
         }
-        for (&rank, order) in ranks {
-            match stand(joins, code, own, (group, order, rank), new, is_sorted) {
-                Ok(None) => {}
-                Ok(Some(placing)) => self.placings.push((order, placing)),
-                Err(other) => return Err(incomparable(joins, own, other, row)),
-            }
-        }
-        Ok(())
     }
 }
 

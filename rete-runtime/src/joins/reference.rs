@@ -14,8 +14,8 @@ use super::{
     limits::expect_to_allocate,
     program::{Alpha, Node, Source},
     store::{
-        Bucket, Buckets, Chains, Direction, Entry, FactIndex, FixedView, Log, Sharing, Sorting, Stretch, Table, Tick,
-        Trees, View, ViewOf,
+        Bucket, Buckets, Direction, Entry, FactIndex, FixedView, Sharing, Sorting, Stretch, Table, Tick, Trees, View,
+        ViewOf,
     },
 };
 use crate::compare::Order;
@@ -96,9 +96,9 @@ fn has_nothing_to_join(joins: &Joins, node: &'static Node) -> bool {
 /// Gives back the links that a bulk load has left free.
 #[cold]
 fn compact_logs(joins: &mut Joins) {
-    let old = mem::replace(&mut joins.logs, Chains::default());
+    let old = mem::take(&mut joins.logs);
     for memory in joins.memories.iter_mut() {
-        let entries = Vec::from_iter(mem::replace(&mut memory.log, Log::default()).after(&old, Tick::START));
+        let entries = Vec::from_iter(mem::take(&mut memory.log).after(&old, Tick::START));
         entries.into_iter().rev().for_each(|entry| memory.log.push(&mut joins.logs, entry));
     }
     joins.garbage.logged = joins.logs.len();

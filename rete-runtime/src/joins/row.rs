@@ -17,7 +17,7 @@ use crate::{matcher::Count, plan::NodeId};
 pub(super) fn room(joins: &Joins) -> usize {
     // A rule that was disabled for taking all the room must not go on failing the others.
     let limit = joins.settings.limit.saturating_add(joins.garbage.paused_rows);
-    limit.saturating_sub(joins.fact_count + joins.settings.held + held(joins))
+    limit.saturating_sub(joins.fact_count + joins.settings.future_facts + held(joins))
 }
 
 /// How many matches are stored, in one form or another.

@@ -114,6 +114,8 @@ pub struct Joins {
     pub(super) listings: Listings,
     /// The new matches of `#[auto_focus]` rules in this cycle.
     pub(super) attracting: Vec<Entry>,
+    /// Whether those wait, since they may be skipped.
+    pub(super) is_focus_held: bool,
     /// The match to fire next, and how many groups keep the focus for it.
     pub(super) next: Option<(Candidate, usize)>,
     /// The match that fired last, until the next change. That most often ends it.
@@ -132,8 +134,8 @@ pub struct Joins {
 pub(super) struct Settings {
     pub origin: u32,
     pub limit: usize,
-    /// How much of that the facts take which the engine holds for later.
-    pub held: usize,
+    /// How many facts wait outside for their time. They count against the limit.
+    pub future_facts: usize,
     pub disabled: Disabled,
     /// For each memory, how many of the rules that need it are disabled. Empty until one is.
     pub idle_users: Vec<u32>,
@@ -298,6 +300,7 @@ impl Joins {
             inferences: Inferences::default(),
             listings: Listings::default(),
             attracting: Vec::new(),
+            is_focus_held: false,
             obstacle: None,
             rows: Rows::default(),
             chains: Chains::default(),

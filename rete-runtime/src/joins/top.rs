@@ -1,7 +1,7 @@
 //! Keeps the best `k` members of each group, for `highest(e, k)` and `lowest(e, k)`.
 //!
-//! Those are the first in the group's tree, and the last of them is its *boundary*. Each is a result of its own, in the
-//! slot with its number. So a change costs a search, and a step of the boundary.
+//! Those are the first in the group's tree, and the last of them is its *boundary*, which the ranking keeps as `best`.
+//! Each is a result of its own, in the slot with its number. So a change costs a search, and a step of the boundary.
 
 use super::{
     Code, Collector, Full, Joins, result,
@@ -42,15 +42,15 @@ pub(super) fn adjust(joins: &mut Joins, code: &dyn Code, own: &Collector, count:
     let wanted = code.call(count, joins, joins.first_of(own.id, group), &[]);
     loop {
         let groups = &mut joins.groups[own.id];
-        let (held, ranking) = (u64::from(groups.groups[group].shown_count), *groups.ranking(group, ORDER));
-        if held > wanted {
+        let (shown, ranking) = (u64::from(groups.groups[group].shown_count), *groups.ranking(group, ORDER));
+        if shown > wanted {
             demote(groups, ranking.best);
             result::hide(joins, own, ranking.best);
             continue;
         }
         let tree = &groups.trees[ORDER];
-        let next = if held == 0 { tree.seek(ranking.tree.first(), |_| false).1 } else { tree.after(ranking.best) };
-        let Some(next) = next.filter(|_| held < wanted) else { break };
+        let next = if shown == 0 { tree.seek(ranking.tree.first(), |_| false).1 } else { tree.after(ranking.best) };
+        let Some(next) = next.filter(|_| shown < wanted) else { break };
         groups.entrants.try_reserve(1).map_err(|_| Full)?;
         promote(groups, next);
         groups.ranking_mut(group, ORDER).best = next;

@@ -36,6 +36,8 @@ pub trait Agenda {
 
     /// The facts of a match, in the order of their patterns.
     fn matched_facts(&self, of: Candidate) -> Vec<FactRef>;
+    /// The newest stamp among the stated facts of a match.
+    fn stated_stamp(&self, of: Candidate) -> u64;
     /// What a match keeps while its facts and aggregates change.
     fn identity(&self, of: Candidate) -> Vec<u64>;
     /// What tells a match from the others of its rule, in this engine and its clones.
@@ -44,6 +46,8 @@ pub trait Agenda {
     /// The groups on the focus stack, the one in focus last.
     fn focus(&self) -> &[u32];
     fn push_focus(&mut self, group: u32);
+    /// Keeps new matches from taking the focus, or lets those do so that have not been spent meanwhile.
+    fn hold_focus(&mut self, is_held: bool);
     fn disabled(&self) -> &Disabled;
     /// Sets or clears one of the reasons for which a rule is disabled.
     fn switch(&mut self, rule: u32, reason: Off, enabled: bool);

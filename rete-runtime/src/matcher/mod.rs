@@ -140,8 +140,8 @@ pub enum Obstacle {
     Overflow(Vec<FactId>),
     /// These facts, of two members.
     Incomparable(Vec<FactId>),
-    /// A best result that improves on itself.
-    Improving,
+    /// This best result, which improves on itself.
+    Improving(Vec<FactId>),
 }
 
 impl Stop {

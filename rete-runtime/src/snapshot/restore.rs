@@ -64,8 +64,8 @@ impl<R: RuleSet> Engine<R> {
         let births = (snapshot.version == 1).then(|| engine.births(&lives, &header));
         reinstate(&mut engine.matcher, lives, &header, header.stamp)?;
         engine.restore_changes(snapshot, &header)?;
-        engine.restore_held(snapshot, unknown)?;
         engine.restore_goals(&header)?;
+        engine.restore_held(snapshot, unknown)?;
         match births {
             Some(births) => engine.recall_version_1(&snapshot.engine.read().map_err(bad)?, &rules, &births),
             None => engine.recall(&header, &rules),

@@ -18,7 +18,7 @@ use crate::{
 };
 
 impl<R: RuleSet> Engine<R> {
-    /// Settles, and saves the facts with their handles, the clock, the focus, the disabled rules, the
+    /// Settles, and saves the facts with their handles, the held facts, the clock, the focus, the disabled rules, the
     /// limits and what has fired. The state is yours to save.
     ///
     /// # Errors

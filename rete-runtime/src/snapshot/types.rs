@@ -57,6 +57,9 @@ pub(super) type Slots = Vec<Option<Entry<()>>>;
 /// Gives the entry of a slot, without its fact.
 pub(super) type EntryOf<'a> = &'a dyn Fn(u32) -> Option<Entry<()>>;
 
+/// The turn and the index of each held value of a type.
+type Places = [(Turn, usize)];
+
 /// How one type is saved.
 pub struct SavedType<M> {
     pub(super) name: &'static str,
@@ -73,7 +76,7 @@ pub(super) enum Codec<M> {
         save_removed: fn(&M) -> Option<Result<Tape, String>>,
         load_removed: fn(&mut M, &Tape) -> Result<(), String>,
         /// Writes the held values with these indexes.
-        save_held: fn(&M, &[(Turn, usize)]) -> Result<Tape, String>,
+        save_held: fn(&M, &Places) -> Result<Tape, String>,
         load_held: fn(&mut M, &mut Held<M>, &Tape) -> Result<(), String>,
     },
     Goals {
@@ -187,7 +190,7 @@ fn load_removed<M: Has<T>, T: Savable>(memory: &mut M, tape: &Tape) -> Result<()
     Ok(())
 }
 
-fn save_held<M: Has<T>, T: Savable>(memory: &M, places: &[(Turn, usize)]) -> Result<Tape, String> {
+fn save_held<M: Has<T>, T: Savable>(memory: &M, places: &Places) -> Result<Tape, String> {
     save_labelled::<M, T, _, _>(|| places.iter().map(|&(turn, index)| (turn, Some(memory.store().held(index)))))
 }
 

@@ -14,6 +14,21 @@ struct Misspelt {
 }
 
 #[derive(Fact)]
+#[fact(expires = 60)]
+struct Lifetime;
+
+#[derive(Fact)]
+#[fact(expires = now!() + 60)]
+struct Clocked;
+
+#[derive(Fact)]
+#[fact(expires = at + 60)]
+enum Signal {
+    Beat { at: u64 },
+    Stop,
+}
+
+#[derive(Fact)]
 struct NoSet(#[fact(min)] u64);
 
 #[derive(Fact)]
@@ -44,6 +59,7 @@ rules! {
     struct Counts;
     rule three { highest(total, id, 3) over Order { id, total } => {} }
     rule inner { highest(total, id as usize) over Order { id, total } => {} }
+    rule most { let _all: u64 = max(total, 3) over Order { total } => {} }
     rule narrow { Order { id }, highest(total, id) over Order { total } => {} }
 }
 

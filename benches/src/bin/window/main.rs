@@ -9,7 +9,10 @@ use foldhash::HashMap;
 use rete_bench::{Arguments, NO_SUCH_SIDE, Result, Sample, Side};
 use rete_runtime::{Engine, Fact, Knows};
 
-use crate::{by_rule::{Lasting, Retracting}, rules::{BUSY, Event, Monitor, digest}};
+use crate::{
+    by_rule::{Lasting, Retracting},
+    rules::{BUSY, Event, Monitor, digest},
+};
 
 fn main() -> ExitCode {
     rete_bench::main(|Arguments { run }| measure(run.side, run.size.unwrap_or(1_000_000)))
@@ -19,7 +22,9 @@ fn measure(side: Side, count: u32) -> Result<String> {
     let events = rules::events(count);
     match side {
         Side::Rules => Ok(with_rules::<_, Event>(Monitor { checksum: 0 }, &events, |own| own.checksum)?.to_string()),
-        Side::Variant => Ok(with_rules::<_, Lasting>(Retracting { checksum: 0 }, &events, |own| own.checksum)?.to_string()),
+        Side::Variant => {
+            Ok(with_rules::<_, Lasting>(Retracting { checksum: 0 }, &events, |own| own.checksum)?.to_string())
+        }
         Side::Plain => Ok(by_hand(&events)?.to_string()),
         Side::Input => Ok(events
             .iter()
@@ -30,7 +35,11 @@ fn measure(side: Side, count: u32) -> Result<String> {
     }
 }
 
-fn with_rules<R: Knows<T>, T: Fact + From<Event>>(rules: R, events: &[Event], checksum: fn(&R) -> u64) -> Result<Sample> {
+fn with_rules<R: Knows<T>, T: Fact + From<Event>>(
+    rules: R,
+    events: &[Event],
+    checksum: fn(&R) -> u64,
+) -> Result<Sample> {
     let mut engine = Engine::new(rules);
     let (sample, work) = Sample::measure(|| {
         let mut work = events.len() as u64;

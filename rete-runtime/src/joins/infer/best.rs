@@ -51,7 +51,6 @@ pub(super) fn expect(joins: &mut Joins, ty: u32, more: usize) -> bool {
 }
 
 /// Has a fact that was just derived or stated wait for an election, if it has to. Gives whether it does.
-#[inline]
 pub(super) fn stand(joins: &mut Joins, fact: FactRef) -> bool {
     let Some(node) = elector(joins, fact.ty).filter(|_| !is_holder(joins, fact)) else { return false };
     joins.inferences.of(fact).flags |= BEATEN;
@@ -61,7 +60,6 @@ pub(super) fn stand(joins: &mut Joins, fact: FactRef) -> bool {
 }
 
 /// Notes that a fact has been withdrawn, which may have been a holder.
-#[inline]
 pub(super) fn vacate(joins: &mut Joins, fact: FactRef) {
     if let Some(node) = elector(joins, fact.ty).filter(|_| is_holder(joins, fact)) {
         let contests = contests(joins, fact.ty);
@@ -73,7 +71,8 @@ pub(super) fn vacate(joins: &mut Joins, fact: FactRef) {
 /// Whether an announce node needs another turn, once the facts that it has elected have been joined.
 #[inline]
 pub(in crate::joins) fn has_elections(joins: &Joins, node: NodeId) -> bool {
-    joins.inferences.contests.iter().any(|(&ty, own)| elector(joins, ty) == Some(node) && own.has_work())
+    joins.inferences.has_contests()
+        && joins.inferences.contests.iter().any(|(&ty, own)| elector(joins, ty) == Some(node) && own.has_work())
 }
 
 /// Holds one round of the elections that fall to an announce node.
@@ -171,7 +170,7 @@ fn unseat(joins: &mut Joins, (holder, contest): (FactRef, u32), better: FactRef)
     if !has_reason(joins, better) || joins.inferences.unseated > joins.settings.limit.max(1 << 20) {
         joins.inferences.unseated = 0;
         joins.busy = source.map(|source| joins.program.node(source).source.id).or(joins.busy);
-        return Err(joins.fail(Obstacle::Improving));
+        return Err(joins.fail(Obstacle::Improving(joins.public_ids([holder]))));
     }
     Ok(())
 }

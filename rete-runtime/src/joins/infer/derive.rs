@@ -95,7 +95,7 @@ fn read_ahead(joins: &Joins, heads: &[(u32, Leaf)], count: usize) {
 #[inline]
 fn uphold(joins: &mut Joins, fact: FactRef, (node, row): (&Node, Entry), announce: NodeId) -> Result<(), Full> {
     let standing = *joins.inferences.of(fact);
-    let waits = best::stand(joins, fact);
+    let waits = joins.inferences.has_contests() && best::stand(joins, fact);
     let is_new = !waits
         && standing.flags == 0
         && standing.derivations == NONE
@@ -161,7 +161,7 @@ pub(in crate::joins) fn announce(joins: &mut Joins, code: &mut dyn Code, node: N
         alpha::recover(joins);
     }
     recover(joins, code);
-    if !joins.inferences.contests.is_empty() {
+    if joins.inferences.has_contests() {
         best::elect(joins, code, node)?;
     }
     let mut news = mem::take(&mut joins.inferences.chore(node).news);
@@ -232,7 +232,7 @@ pub(in crate::joins) fn publish(joins: &mut Joins, code: &mut dyn Code) {
     // The next facts then take these slots in order, which the cache foresees.
     joins.inferences.withdrawn.sort_unstable();
     while let Some(fact) = joins.inferences.withdrawn.pop() {
-        if joins.inferences.of(fact).is(WITHDRAWN) && !best::retire(joins, fact) {
+        if joins.inferences.of(fact).is(WITHDRAWN) && !(joins.inferences.has_contests() && best::retire(joins, fact)) {
             forget(joins, fact);
             life::end(joins, fact);
             code.discard(fact.ty, fact.slot);

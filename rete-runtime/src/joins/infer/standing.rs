@@ -101,6 +101,12 @@ impl Inferences {
             + self.standings.iter().map(|own| own.capacity()).sum::<usize>() * size_of::<Standing>()
     }
 
+    /// Whether any type is ranked, and has been derived or stated.
+    #[inline]
+    pub(super) fn has_contests(&self) -> bool {
+        !self.contests.is_empty()
+    }
+
     /// What a walk of all derived facts costs, however few there are now.
     pub fn slots(&self) -> usize {
         self.standings.iter().map(|own| own.len()).sum()

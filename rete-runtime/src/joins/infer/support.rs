@@ -186,7 +186,9 @@ pub(super) fn tell(joins: &mut Joins, fact: FactRef, since: Tick, announce: Opti
 pub(super) fn withdraw(joins: &mut Joins, fact: FactRef) {
     joins.inferences.of(fact).flags |= WITHDRAWN;
     joins.inferences.withdrawn.push(fact);
-    best::vacate(joins, fact);
+    if joins.inferences.has_contests() {
+        best::vacate(joins, fact);
+    }
     joins.program.publish.into_iter().for_each(|publish| joins.schedule.set_behind(publish, true));
     let table = &mut joins.tables[fact.ty];
     if table.edit(fact.slot, Fields::SUPPORT, joins.tick.advance(), 0).is_some() {

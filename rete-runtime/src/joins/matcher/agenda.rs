@@ -41,6 +41,14 @@ impl Agenda for Joins {
         facts
     }
 
+    fn stated_stamp(&self, of: Candidate) -> u64 {
+        let mut newest = 0;
+        parts::facts(self, self.program.rules[of.rule].parts, self.row(of.row), &mut |fact, alpha| {
+            newest = newest.max(if self.inferences.is_stated(fact) { parts::stamp(self, fact, alpha) } else { 0 });
+        });
+        newest
+    }
+
     fn identity(&self, Candidate { rule, row }: Candidate) -> Vec<u64> {
         let name = recall::name_of(self, rule, RowId(row));
         self.program.rules[rule].naming.by_value.iter().map(|&at| name[at]).filter(|&own| own != word::ABSENT).collect()
@@ -61,6 +69,13 @@ impl Agenda for Joins {
     fn push_focus(&mut self, group: u32) {
         if self.focus.last() != Some(&group) {
             self.focus.push(group);
+        }
+    }
+
+    fn hold_focus(&mut self, is_held: bool) {
+        self.is_focus_held = is_held;
+        if !is_held && !self.attracting.is_empty() {
+            listing::follow_attraction(self);
         }
     }
 

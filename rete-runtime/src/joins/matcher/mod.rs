@@ -81,7 +81,7 @@ impl Matcher for Joins {
     }
 
     fn set_held(&mut self, held: usize) {
-        self.settings.held = held;
+        self.settings.future_facts = held;
     }
 
     fn reset(&mut self) {
@@ -92,6 +92,7 @@ impl Matcher for Joins {
                 .for_each(|handle| journal.record(handle, Event::Removed));
         }
         self.clear();
+        (self.settings.future_facts, self.is_focus_held) = (0, false);
         let paused =
             Vec::from_iter(self.settings.disabled.rules().filter(|&rule| self.program.rules[rule].action.is_some()));
         paused.into_iter().for_each(|rule| recall::switch(self, rule));

@@ -34,12 +34,13 @@ impl Interpreter<'_> {
             if !self.memory.entries.values().any(is_due) {
                 continue;
             }
-            self.make_cycle();
+            let woken = self.make_cycle();
+            self.attract(&woken);
             let waiting = |history: &History| Vec::from_iter(history.waiting().map(|(found, _)| found.clone()));
             let before = Vec::from_iter(self.histories.iter().map(waiting));
             self.memory.entries.retain(|_, entry| !is_due(entry));
             self.settled = false;
-            self.make_cycle();
+            let mut woken = self.make_cycle();
             for ((rule, history), before) in program.rules.iter().zip(&mut self.histories).zip(before) {
                 for found in waiting(history).iter().filter(|_| rule.acts() && !rule.needs() && rule.negates(kind)) {
                     if before.iter().all(|old| old.identity != found.identity) {
@@ -47,14 +48,25 @@ impl Interpreter<'_> {
                     }
                 }
             }
+            woken.retain(|&index| self.histories[index].waiting().any(|(_, appeared)| appeared == self.cycle));
+            self.attract(&woken);
         }
-        self.make_cycle();
+        let woken = self.make_cycle();
+        self.attract(&woken);
     }
 
-    /// Makes one cycle, unless nothing has changed since the last.
-    fn make_cycle(&mut self) {
+    fn attract(&mut self, woken: &[usize]) {
+        for &index in woken.iter().rev() {
+            if self.bonus(index).is_some() {
+                self.focus(self.program.rules[index].group.expect("only a rule in a group takes the focus"));
+            }
+        }
+    }
+
+    /// Makes one cycle, unless nothing has changed since the last. Gives the `#[auto_focus]` rules that got a match.
+    fn make_cycle(&mut self) -> Vec<usize> {
         if std::mem::replace(&mut self.settled, true) {
-            return;
+            return Vec::new();
         }
         self.cycle += 1;
         self.failed.set(false);
@@ -106,13 +118,9 @@ impl Interpreter<'_> {
             deferred.take_if(|own| !self.histories[own.rule].matches.contains_key(&own.found.identity));
         }
         self.memory.settled_at = self.memory.stamp;
-        for &index in woken.iter().rev() {
-            if !rules[index].acts() {
-                self.effects[index] += 1;
-            } else if rules[index].auto_focus && !is_restoring && self.bonus(index).is_some() {
-                self.focus(rules[index].group.expect("only a rule in a group takes the focus"));
-            }
-        }
+        woken.iter().filter(|&&index| !rules[index].acts()).for_each(|&index| self.effects[index] += 1);
+        woken.retain(|&index| rules[index].auto_focus && !is_restoring);
+        woken
     }
 
     /// The matches of a query, and the goals that it sets.
