@@ -88,7 +88,11 @@ fn under_a_memory_cap(name: &str, test: fn()) {
     if env::var_os("RETE_CAPPED").is_some() {
         return test();
     }
-    let script = format!("ulimit -v {} && exec \"$0\" --exact limits::{name}", size(100_000, 1_000_000));
+    // The code of all these tests takes address space too, and grows with their number.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let code = status.lines().find_map(|line| line.strip_prefix("VmExe:")?.trim().strip_suffix(" kB")?.parse().ok());
+    let kilobytes = code.unwrap_or(0) + size(75_000, 1_000_000);
+    let script = format!("ulimit -v {kilobytes} && exec \"$0\" --exact limits::{name}");
     let mut shell = Command::new("sh");
     // Without the second variable, glibc sets aside 64 MB for each thread.
     shell.args(["-c", &script]).arg(env::current_exe().unwrap()).env("RETE_CAPPED", "1").env("MALLOC_ARENA_MAX", "1");
